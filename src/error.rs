@@ -1,0 +1,88 @@
+//! The one error type: what went wrong, in which file, and where in it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The class of an [`Error`], for programs that react to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read or written.
+    Io,
+    /// A file's content or an argument is wrong.
+    Invalid,
+    /// There is no graphics adapter or display, or it failed.
+    Graphics,
+}
+
+/// Displays as `file: place: cause`, with the parts that are known.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    file: Option<PathBuf>,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+        Self { kind, file: None, message: cause.to_string() }
+    }
+
+    pub(crate) fn invalid(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    pub(crate) fn io(file: &Path, action: &str, cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot {action} it: {cause}")).in_file(file)
+    }
+
+    /// Adds the place. An error from another file becomes the cause, whole.
+    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {self}"))
+    }
+
+    pub(crate) fn at_line(self, line: usize) -> Self {
+        self.at(format_args!("line {line}"))
+    }
+
+    /// Names the file, unless one is named already.
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The file at fault, if there is one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}: ", file.display())?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns an [`ErrorKind::Invalid`] error unless the condition holds. NaN fails comparisons.
+macro_rules! ensure {
+    ($holds:expr, $($cause:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err($crate::Error::invalid(format_args!($($cause)+)));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,79 @@
+//! MEDIT's text `.mesh`: keywords, each followed by a count and records that end in a tag.
+
+use super::text::{Words, decode_text, opening, parse_number};
+use crate::Result;
+use crate::mesh::{RawMesh, Tag};
+
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    let opening = opening(bytes);
+    opening.contains("meshversionformatted")
+        || matches!(Words::flowing(&opening).next(), Some("dimension" | "vertices"))
+}
+
+pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
+    let text = decode_text(bytes);
+    let mut mesh = RawMesh::default();
+    // Points first, wherever they stand, so that a bad index is caught at its own line.
+    each_keyword(&text, |keyword, words| match keyword {
+        "dimension" => match words.integer::<u32>("the dimension")? {
+            3 => Ok(()),
+            other => Err(words.error(format_args!("the mesh has {other} dimensions, not 3"))),
+        },
+        "vertices" => each_record(words, "vertices", |words| {
+            mesh.points.push(words.point()?);
+            mesh.point_tags.push(words.tag()?);
+            Ok(())
+        }),
+        _ => Ok(()),
+    })?;
+    let points = mesh.points.len();
+    each_keyword(&text, |keyword, words| match keyword {
+        "tetrahedra" | "tetrahedrap2" => each_record(words, "tetrahedra", |words| {
+            let (corners, tag) = cell(words, points, if keyword == "tetrahedra" { 0 } else { 6 })?;
+            mesh.tets.push(corners);
+            mesh.tet_tags.push(tag);
+            Ok(())
+        }),
+        "triangles" | "trianglesp2" => each_record(words, "triangles", |words| {
+            mesh.tagged_triangles.push(cell(words, points, if keyword == "triangles" { 0 } else { 3 })?);
+            Ok(())
+        }),
+        _ => Ok(()),
+    })?;
+    Ok(mesh)
+}
+
+/// Visits keywords in lower case. The numbers of a section that `visit` leaves are passed over.
+fn each_keyword(text: &str, mut visit: impl FnMut(&str, &mut Words) -> Result<()>) -> Result<()> {
+    let mut words = Words::flowing(text);
+    while let Some(word) = words.next() {
+        if word.eq_ignore_ascii_case("end") {
+            break;
+        }
+        if word.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            visit(&word.to_ascii_lowercase(), &mut words)?;
+        }
+    }
+    Ok(())
+}
+
+fn each_record(words: &mut Words, what: &str, mut record: impl FnMut(&mut Words) -> Result<()>) -> Result<()> {
+    let count: usize = words.integer(&format!("the number of {what}"))?;
+    (0..count).try_for_each(|_| record(words))?;
+    if words.peek().and_then(parse_number).is_some() {
+        words.next();
+        return Err(words.error(format_args!("there are more than the {count} {what} that the section declares")));
+    }
+    Ok(())
+}
+
+fn cell<const N: usize>(words: &mut Words, points: usize, mid_edge_nodes: usize) -> Result<([u32; N], Tag)> {
+    let corners = words.corners(|number| match (1..=points as i64).contains(&number) {
+        true => Ok(number as u32 - 1),
+        false => Err(format!("index {number} is out of range: the {points} vertices are numbered from 1")),
+    })?;
+    for _ in 0..mid_edge_nodes {
+        words.number("a mid-edge node")?;
+    }
+    Ok((corners, words.tag()?))
+}

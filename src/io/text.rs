@@ -1,0 +1,124 @@
+//! Text as people and programs save it: any line ending, byte-order mark, spacing or exponent.
+
+use std::borrow::Cow;
+
+use glam::DVec3;
+
+use crate::mesh::Tag;
+use crate::{Error, Result};
+
+/// Decodes UTF-8 or UTF-16, without the mark, and with a lone CR as a line break.
+pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    };
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+}
+
+/// The start of a file as lower-case text, for telling its format.
+pub(super) fn opening(bytes: &[u8]) -> String {
+    decode_text(&bytes[..bytes.len().min(16_384)]).to_ascii_lowercase()
+}
+
+/// A number, also with Fortran's `D` for its exponent.
+pub(super) fn parse_number(word: &str) -> Option<f64> {
+    word.parse().ok().or_else(|| word.replace(['D', 'd'], "e").parse().ok())
+}
+
+/// A word short and plain enough for a message.
+pub(super) fn quoted(word: &str) -> String {
+    format!("{:?}", word.chars().take(32).collect::<String>())
+}
+
+/// The words of a text, less its `#` comments, with the line that each is on.
+#[derive(Clone)]
+pub(super) struct Words<'a> {
+    lines: std::str::Lines<'a>,
+    words: std::str::SplitWhitespace<'a>,
+    line: usize,
+    /// Whether a missing word may be taken from the next line.
+    wraps: bool,
+}
+
+impl<'a> Words<'a> {
+    /// For formats in which line breaks mean nothing.
+    pub fn flowing(text: &'a str) -> Self {
+        Self { lines: text.lines(), words: "".split_whitespace(), line: 0, wraps: true }
+    }
+
+    /// For formats with a record on each line: call [`Self::next_line`] before each.
+    pub fn by_line(text: &'a str) -> Self {
+        Self { wraps: false, ..Self::flowing(text) }
+    }
+
+    /// Moves to the next line that has words, if there is one.
+    pub fn next_line(&mut self) -> bool {
+        for line in self.lines.by_ref() {
+            self.line += 1;
+            let content = line.split('#').next().unwrap_or_default().trim();
+            if !content.is_empty() {
+                self.words = content.split_whitespace();
+                return true;
+            }
+        }
+        false
+    }
+
+    pub fn next(&mut self) -> Option<&'a str> {
+        self.words.next().or_else(|| (self.wraps && self.next_line()).then(|| self.words.next())?)
+    }
+
+    pub fn peek(&self) -> Option<&'a str> {
+        self.clone().next()
+    }
+
+    pub fn left_on_line(&self) -> usize {
+        self.words.clone().count()
+    }
+
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::invalid(cause).at_line(self.line.max(1))
+    }
+
+    fn parse<T>(&mut self, what: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
+        let Some(word) = self.next() else {
+            let ends = if self.clone().next_line() { "the line ends" } else { "the file is cut short" };
+            return Err(self.error(format_args!("{ends} where {what} should be")));
+        };
+        parse(word).ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
+    }
+
+    pub fn number(&mut self, what: &str) -> Result<f64> {
+        self.parse(what, parse_number)
+    }
+
+    /// Also takes a whole number written as `3.0` or `3e0`.
+    pub fn integer<T: TryFrom<i64>>(&mut self, what: &str) -> Result<T> {
+        let whole = |word: &str| parse_number(word).filter(|n| n.fract() == 0.0).map(|n| n as i64);
+        self.parse(what, |word| T::try_from(word.parse().ok().or_else(|| whole(word))?).ok())
+    }
+
+    pub fn tag(&mut self) -> Result<Tag> {
+        self.integer("a whole number for a tag")
+    }
+
+    pub fn point(&mut self) -> Result<DVec3> {
+        let mut coordinate = || self.parse("a finite coordinate", |w| parse_number(w).filter(|n| n.is_finite()));
+        Ok(DVec3::new(coordinate()?, coordinate()?, coordinate()?))
+    }
+
+    /// Reads indices, which `resolve` turns into places among the points or refuses with a cause.
+    pub fn corners<const N: usize>(&mut self, resolve: impl Fn(i64) -> Result<u32, String>) -> Result<[u32; N]> {
+        let mut corners = [0; N];
+        for corner in &mut corners {
+            *corner = resolve(self.integer("a point's index")?).map_err(|cause| self.error(cause))?;
+        }
+        Ok(corners)
+    }
+}

@@ -1,0 +1,20 @@
+//! VTK's XML format for unstructured grids.
+
+mod arrays;
+mod document;
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(crate) use write::Grid;
+
+/// VTK's numbers for the kinds of cell.
+const TRIANGLE: u8 = 5;
+const TET: u8 = 10;
+const QUADRATIC_TRIANGLE: u8 = 22;
+const QUADRATIC_TET: u8 = 24;
+const LAGRANGE_TET: u8 = 71;
+
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    super::text::opening(bytes).contains("<vtkfile")
+}

@@ -1,0 +1,57 @@
+//! Writing a file whole or not at all.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// Writes beside `path`, then renames, so a failure leaves whatever was there.
+pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, content).map_err(|cause| Error::io(path, "write", cause))
+}
+
+fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let fill = |file: &fs::File| {
+        let mut out = BufWriter::new(file);
+        content(&mut out)?;
+        out.flush()
+    };
+    let existing = fs::metadata(path).ok();
+    // A rename would put a file in the place of a pipe or a device.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return fill(&fs::OpenOptions::new().write(true).open(path)?);
+    }
+    // Likewise a link: it is its target that is replaced.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    if !folder.is_dir() {
+        return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"));
+    }
+    // Made as any new file is, for the usual permissions: tempfile's own are private.
+    let draft = tempfile::Builder::new().prefix(".tetskin").make_in(folder, |name| fs::File::create_new(name))?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    fill(draft.as_file())?;
+    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept.txt");
+        fs::write(&path, "old").unwrap();
+        let failed = write_whole(&path, |out| {
+            out.write_all(&[0; 100_000])?;
+            Err(io::Error::other("the disk is full"))
+        });
+        assert!(failed.unwrap_err().to_string().contains("kept.txt: cannot write it: the disk is full"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,143 @@
+//! Tags, UVs and colours, per particle and per wedge (one corner of one face of one tet).
+//!
+//! UV (0, 0) is an image's lower left corner. Colours are linear RGBA.
+
+use glam::{Vec2, Vec4, dvec3};
+
+use super::{FaceId, ParticleId, Revision, TetId, TetMesh};
+
+/// A number that marks a region, a surface or some particles. 0 means none.
+pub type Tag = i32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct FaceData {
+    pub uvs: Option<[Vec2; 3]>,
+    pub colors: Option<[Vec4; 3]>,
+    pub tag: Tag,
+    pub exposed: bool,
+}
+
+impl TetMesh {
+    /// The region that a tet is in.
+    pub fn tet_tag(&self, tet: TetId) -> Tag {
+        self.tets[tet].tag
+    }
+
+    /// Puts a tet in a region.
+    pub fn set_tet_tag(&mut self, tet: TetId, tag: Tag) {
+        self.tets[tet].tag = tag;
+        self.revision = Revision::next();
+    }
+
+    /// The surface that a face is part of.
+    pub fn face_tag(&self, face: FaceId) -> Tag {
+        self.face_data(face).tag
+    }
+
+    /// A particle's own tag.
+    pub fn particle_tag(&self, particle: ParticleId) -> Tag {
+        self.particle_tags[particle]
+    }
+
+    /// The corners of the faces with this tag; failing those, the particles that have it
+    /// themselves; failing those, the corners of the tets with it.
+    pub fn particles_tagged(&self, tag: Tag) -> Vec<ParticleId> {
+        let faces = self.tagged_faces().filter(|&(_, t)| t == tag);
+        let mut found: Vec<_> = faces.flat_map(|(face, _)| self.face_corners(face)).collect();
+        if found.is_empty() {
+            found.extend(self.particles().filter(|&p| self.particle_tag(p) == tag));
+        }
+        if found.is_empty() {
+            found.extend(self.tets().filter(|&t| self.tet_tag(t) == tag).flat_map(|t| self.corners(t)));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    pub(crate) fn tagged_faces(&self) -> impl Iterator<Item = (FaceId, Tag)> + '_ {
+        self.faces.iter().map(|(&face, data)| (face, data.tag)).filter(|&(_, tag)| tag != 0)
+    }
+
+    /// Whether an edit brought this face to the boundary.
+    pub fn is_exposed(&self, face: FaceId) -> bool {
+        self.face_data(face).exposed
+    }
+
+    /// A face's three UVs, if it has its own.
+    pub fn wedge_uvs(&self, face: FaceId) -> Option<[Vec2; 3]> {
+        self.face_data(face).uvs
+    }
+
+    /// Gives a face its own UVs, in the order of [`face_corners`](Self::face_corners).
+    pub fn set_wedge_uvs(&mut self, face: FaceId, uvs: [Vec2; 3]) {
+        self.face_data_mut(face).uvs = Some(uvs);
+    }
+
+    /// A face's three colours, if it has its own.
+    pub fn wedge_colors(&self, face: FaceId) -> Option<[Vec4; 3]> {
+        self.face_data(face).colors
+    }
+
+    /// Gives a face its own colours, which hide those of its particles.
+    pub fn set_wedge_colors(&mut self, face: FaceId, colors: [Vec4; 3]) {
+        self.face_data_mut(face).colors = Some(colors);
+    }
+
+    /// One UV for each particle, if the mesh has them. A [`Body`](crate::Body)'s mesh always has.
+    pub fn particle_uvs(&self) -> Option<&[Vec2]> {
+        self.particle_uvs.as_deref()
+    }
+
+    /// Gives each particle a UV.
+    pub fn set_particle_uvs(&mut self, uv: impl FnMut(ParticleId) -> Vec2) {
+        self.particle_uvs = Some(self.per_particle(uv));
+        self.revision = Revision::next();
+    }
+
+    /// One colour for each particle, if the mesh has them.
+    pub fn particle_colors(&self) -> Option<&[Vec4]> {
+        self.particle_colors.as_deref()
+    }
+
+    /// Gives each particle a colour, which blends across its faces.
+    pub fn set_particle_colors(&mut self, color: impl FnMut(ParticleId) -> Vec4) {
+        self.particle_colors = Some(self.per_particle(color));
+        self.revision = Revision::next();
+    }
+
+    /// Where there are no particle UVs, takes each from one of its wedges or from a projection.
+    pub(crate) fn fill_particle_uvs(&mut self) {
+        const TILES: f64 = 2.0;
+        if self.particle_uvs.is_some() {
+            return;
+        }
+        // Along the diagonal, so that no axis-aligned face is seen edge on.
+        let (u, v) = (dvec3(1.0, 0.0, -1.0).normalize(), dvec3(-1.0, 2.0, -1.0).normalize());
+        let bounds = self.bounds();
+        let mut uvs = self.per_particle(|p| {
+            let offset = (self.positions[p] - bounds.min) * TILES / bounds.size().max_element();
+            Vec2::new(offset.dot(u) as f32, offset.dot(v) as f32)
+        });
+        for (&face, data) in &self.faces {
+            for (particle, uv) in self.face_corners(face).into_iter().zip(data.uvs.into_iter().flatten()) {
+                uvs[particle] = uv;
+            }
+        }
+        self.set_particle_uvs(|p| uvs[p]);
+    }
+
+    fn per_particle<T>(&self, value: impl FnMut(ParticleId) -> T) -> Vec<T> {
+        (0..self.positions.len()).map(ParticleId::new).map(value).collect()
+    }
+
+    pub(super) fn face_data(&self, face: FaceId) -> FaceData {
+        self.faces.get(&face).copied().unwrap_or_default()
+    }
+
+    pub(super) fn face_data_mut(&mut self, face: FaceId) -> &mut FaceData {
+        assert!(self.has_tet(face.tet()), "{face:?} is not part of this mesh");
+        self.revision = Revision::next();
+        self.faces.entry(face).or_default()
+    }
+}

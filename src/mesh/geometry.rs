@@ -1,0 +1,138 @@
+//! Measures of tets, triangles and boxes, over plain points.
+
+use glam::{DMat3, DVec3};
+
+/// The corners at the ends of a tet's six edges.
+pub(crate) const TET_EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: DVec3,
+    /// The highest corner.
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The smallest box around the points. With none, it contains nothing and has no size.
+    pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
+        let empty = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+        points.into_iter().fold(empty, |b, p| Self { min: b.min.min(p), max: b.max.max(p) })
+    }
+
+    /// The lengths of its sides.
+    pub fn size(&self) -> DVec3 {
+        (self.max - self.min).max(DVec3::ZERO)
+    }
+
+    /// Its middle, or the origin if it is empty.
+    pub fn center(&self) -> DVec3 {
+        if self.min.x <= self.max.x { self.min.midpoint(self.max) } else { DVec3::ZERO }
+    }
+
+    /// Whether the point is inside or on a side.
+    pub fn contains(&self, point: DVec3) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
+    pub(crate) fn grown(&self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+}
+
+/// The edges from the first corner, as columns.
+pub(crate) fn edge_matrix([a, b, c, d]: [DVec3; 4]) -> DMat3 {
+    DMat3::from_cols(b - a, c - a, d - a)
+}
+
+pub(crate) fn signed_volume(tet: [DVec3; 4]) -> f64 {
+    edge_matrix(tet).determinant() / 6.0
+}
+
+pub(crate) fn mean<const N: usize>(points: [DVec3; N]) -> DVec3 {
+    points.into_iter().sum::<DVec3>() / N as f64
+}
+
+pub(crate) fn rms_edge(tet: [DVec3; 4]) -> f64 {
+    (TET_EDGES.iter().map(|&[i, j]| tet[i].distance_squared(tet[j])).sum::<f64>() / 6.0).sqrt()
+}
+
+/// Volume over that of the regular tet with the same RMS edge: 1 at best, negative if inverted.
+pub(crate) fn quality(tet: [DVec3; 4]) -> f64 {
+    let edge = rms_edge(tet);
+    if edge > 0.0 { signed_volume(tet) * 72f64.sqrt() / (edge * edge * edge) } else { 0.0 }
+}
+
+/// Whether the tet is too thin for single precision to tell its volume from zero.
+pub(crate) fn is_flat(tet: [DVec3; 4]) -> bool {
+    quality(tet).abs() < 1e-5
+}
+
+/// Twice the triangle's area, along its normal.
+pub(crate) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// The smallest angle between two faces, in degrees.
+pub(crate) fn min_dihedral(tet: [DVec3; 4]) -> f64 {
+    let angle = |&[i, j]: &[usize; 2]| {
+        let mut others = (0..4).filter(|&k| k != i && k != j);
+        let mut normal = || others.next().map_or(DVec3::ZERO, |k| area_vector([tet[i], tet[j], tet[k]]));
+        let (m, n) = (normal(), normal());
+        m.cross(n).length().atan2(m.dot(n))
+    };
+    TET_EDGES.iter().map(angle).fold(f64::INFINITY, f64::min).to_degrees()
+}
+
+/// How many times `direction` it is from `origin` to the triangle, from either side
+/// (Möller and Trumbore 1997), and the corners' weights there.
+pub(crate) fn ray_triangle(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<(f64, [f64; 3])> {
+    // Without slack, a ray along an edge can miss both of its triangles.
+    const SLACK: f64 = 1e-9;
+    let (across, offset) = (direction.cross(c - a), origin - a);
+    let scale = (b - a).dot(across).recip();
+    let up = offset.cross(b - a);
+    let (v, w) = (offset.dot(across) * scale, direction.dot(up) * scale);
+    let (distance, weights) = ((c - a).dot(up) * scale, [1.0 - v - w, v, w]);
+    (distance >= 0.0 && weights.iter().all(|&w| w >= -SLACK)).then_some((distance, weights))
+}
+
+/// The largest eigenvalue of a symmetric matrix, in closed form (Smith 1961).
+pub(crate) fn largest_eigenvalue(m: DMat3) -> f64 {
+    let third = (m.x_axis.x + m.y_axis.y + m.z_axis.z) / 3.0;
+    let deviator = m - DMat3::IDENTITY * third;
+    let spread = (deviator.to_cols_array().iter().map(|e| e * e).sum::<f64>() / 6.0).sqrt();
+    if spread <= 1e-12 * third.abs() {
+        return third;
+    }
+    let cosine = ((deviator / spread).determinant() / 2.0).clamp(-1.0, 1.0);
+    third + 2.0 * spread * (cosine.acos() / 3.0).cos()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::dvec3;
+
+    #[test]
+    fn a_regular_tet_has_the_textbook_measures() {
+        let tet = [dvec3(1., 1., 1.), dvec3(1., -1., -1.), dvec3(-1., -1., 1.), dvec3(-1., 1., -1.)];
+        assert!((signed_volume(tet) - 8.0 / 3.0).abs() < 1e-12);
+        assert!((quality(tet) - 1.0).abs() < 1e-12);
+        assert!((min_dihedral(tet) - (1f64 / 3.0).acos().to_degrees()).abs() < 1e-9);
+    }
+
+    #[test]
+    fn the_largest_eigenvalue_survives_a_rotation() {
+        let turn = DMat3::from_axis_angle(dvec3(1., 2., 3.).normalize(), 0.7);
+        for values in [dvec3(5., 2., 1.), dvec3(3., 3., 3.), dvec3(0., 4., 4.), DVec3::ZERO] {
+            let m = turn * DMat3::from_diagonal(values) * turn.transpose();
+            assert!((largest_eigenvalue(m) - values.max_element()).abs() < 1e-6);
+        }
+    }
+}

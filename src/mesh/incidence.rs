@@ -1,0 +1,45 @@
+//! Which tets meet at each particle: linked lists in two flat arrays, so a snapshot is two copies.
+
+use super::{ParticleId, TetId};
+
+/// Links are `4 * tet + corner`.
+const END: u32 = u32::MAX;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Incidence {
+    first: Vec<u32>,
+    next: Vec<u32>,
+}
+
+impl Incidence {
+    pub fn is_used(&self, particle: ParticleId) -> bool {
+        self.first.get(particle.index()).is_some_and(|&link| link != END)
+    }
+
+    pub fn around(&self, particle: ParticleId) -> impl Iterator<Item = TetId> + '_ {
+        let some = |link: u32| (link != END).then_some(link);
+        let first = self.first.get(particle.index()).copied().and_then(some);
+        std::iter::successors(first, move |&link| some(self.next[link as usize])).map(|link| TetId(link / 4))
+    }
+
+    pub fn insert(&mut self, particle: ParticleId, tet: TetId, corner: usize) {
+        let link = 4 * tet.index() + corner;
+        self.first.resize(self.first.len().max(particle.index() + 1), END);
+        self.next.resize(self.next.len().max(link + 1), END);
+        self.next[link] = std::mem::replace(&mut self.first[particle], link as u32);
+    }
+
+    pub fn remove(&mut self, particle: ParticleId, tet: TetId, corner: usize) {
+        let link = 4 * tet.0 + corner as u32;
+        let after = self.next[link as usize];
+        let mut at = self.first[particle];
+        if at == link {
+            self.first[particle] = after;
+            return;
+        }
+        while self.next[at as usize] != link {
+            at = self.next[at as usize];
+        }
+        self.next[at as usize] = after;
+    }
+}

@@ -1,0 +1,211 @@
+//! The tetrahedral mesh at rest: its topology, its attributes and the edits that change them.
+
+mod attributes;
+mod build;
+mod changes;
+pub(crate) mod geometry;
+mod ids;
+mod incidence;
+mod pieces;
+mod remove;
+mod shapes;
+mod validate;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DAffine3, DVec3, Vec2, Vec4};
+
+pub use attributes::Tag;
+pub(crate) use build::RawMesh;
+pub use build::Repairs;
+pub use changes::Changes;
+pub use geometry::Bounds;
+pub use ids::{FaceId, ParticleId, TetId};
+pub(crate) use pieces::Pieces;
+pub use shapes::{BoxBuilder, CylinderBuilder, EllipsoidBuilder};
+
+use crate::Result;
+use crate::error::ensure;
+use attributes::FaceData;
+use incidence::Incidence;
+
+/// Tets that share particles, in the order of the file that they came from.
+///
+/// Every tet is positively oriented. Methods that take an id panic if it is from another mesh.
+#[derive(Clone, Debug)]
+pub struct TetMesh {
+    positions: Vec<DVec3>,
+    particle_tags: Vec<Tag>,
+    particle_uvs: Option<Vec<Vec2>>,
+    particle_colors: Option<Vec<Vec4>>,
+    tets: Vec<Tet>,
+    /// Sparse, because most faces are buried and have nothing to say.
+    faces: BTreeMap<FaceId, FaceData>,
+    incidence: Incidence,
+    particle_count: usize,
+    tet_count: usize,
+    repairs: Repairs,
+    revision: Revision,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Tet {
+    corners: [ParticleId; 4],
+    glued_to: [Option<FaceId>; 4],
+    tag: Tag,
+    alive: bool,
+}
+
+/// Equal only for meshes with the same content, even across clones, so caches can key on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Revision(u64);
+
+impl Revision {
+    fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl TetMesh {
+    /// How many particles are corners of tets.
+    pub fn particle_count(&self) -> usize {
+        self.particle_count
+    }
+
+    /// How many tets there are.
+    pub fn tet_count(&self) -> usize {
+        self.tet_count
+    }
+
+    /// The particles, in order.
+    pub fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
+        (0..self.positions.len()).map(ParticleId::new).filter(|&p| self.has_particle(p))
+    }
+
+    /// The tets, in order.
+    pub fn tets(&self) -> impl Iterator<Item = TetId> + '_ {
+        (0..self.tets.len()).map(TetId::new).filter(|&t| self.tets[t].alive)
+    }
+
+    /// Whether the particle is still part of the mesh.
+    pub fn has_particle(&self, particle: ParticleId) -> bool {
+        self.incidence.is_used(particle)
+    }
+
+    /// Whether the tet is still part of the mesh.
+    pub fn has_tet(&self, tet: TetId) -> bool {
+        self.tets.get(tet.index()).is_some_and(|t| t.alive)
+    }
+
+    /// Rest positions, indexed by [`ParticleId`]. Removed particles keep their places.
+    pub fn positions(&self) -> &[DVec3] {
+        &self.positions
+    }
+
+    /// A tet's corners.
+    pub fn corners(&self, tet: TetId) -> [ParticleId; 4] {
+        self.tets[tet].corners
+    }
+
+    /// A face's corners, anticlockwise from outside its tet. Its wedges come in this order.
+    pub fn face_corners(&self, face: FaceId) -> [ParticleId; 3] {
+        let corners = self.corners(face.tet());
+        face.corners().map(|i| corners[i])
+    }
+
+    /// The face of the next tet that this one is glued to, or `None` on the boundary.
+    pub fn neighbor(&self, face: FaceId) -> Option<FaceId> {
+        self.tets[face.tet()].glued_to[face.side()]
+    }
+
+    /// The tets that have this particle as a corner.
+    pub fn tets_around(&self, particle: ParticleId) -> impl Iterator<Item = TetId> + '_ {
+        self.incidence.around(particle)
+    }
+
+    /// The faces that are glued to nothing, in order.
+    pub fn boundary(&self) -> impl Iterator<Item = FaceId> + '_ {
+        self.tets().flat_map(TetId::faces).filter(|&face| self.neighbor(face).is_none())
+    }
+
+    /// One tet's volume at rest.
+    pub fn tet_volume(&self, tet: TetId) -> f64 {
+        geometry::signed_volume(self.tet_points(tet)).max(0.0)
+    }
+
+    /// The volume at rest.
+    pub fn volume(&self) -> f64 {
+        self.tets().fold(0.0, |sum, tet| sum + self.tet_volume(tet))
+    }
+
+    /// The box around the rest positions.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.particles().map(|p| self.positions[p]))
+    }
+
+    /// The smallest angle between two faces of a tet, in degrees.
+    pub fn min_dihedral(&self) -> f64 {
+        self.tets().map(|t| geometry::min_dihedral(self.tet_points(t))).fold(180.0, f64::min)
+    }
+
+    /// How many sets of tets there are that share no particle with each other.
+    pub fn piece_count(&self) -> usize {
+        Pieces::of(self).count()
+    }
+
+    /// What was wrong with the input, and has been mended.
+    pub fn repairs(&self) -> Repairs {
+        self.repairs
+    }
+
+    /// Moves the rest shape. A transform that mirrors or flattens it is refused.
+    pub fn transform(&mut self, transform: DAffine3) -> Result<()> {
+        ensure!(
+            transform.is_finite() && transform.matrix3.determinant() > 0.0,
+            "a mesh's transform must be finite, and must not mirror or flatten it"
+        );
+        for position in &mut self.positions {
+            *position = transform.transform_point3(*position);
+        }
+        self.revision = Revision::next();
+        Ok(())
+    }
+
+    pub(crate) fn tet_points(&self, tet: TetId) -> [DVec3; 4] {
+        self.corners(tet).map(|p| self.positions[p])
+    }
+
+    pub(crate) fn is_flat(&self, tet: TetId) -> bool {
+        geometry::is_flat(self.tet_points(tet))
+    }
+
+    /// One more than the highest [`TetId`] ever given out.
+    pub(crate) fn tet_slots(&self) -> usize {
+        self.tets.len()
+    }
+
+    pub(crate) fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    fn set_neighbor(&mut self, face: FaceId, neighbor: Option<FaceId>) {
+        self.tets[face.tet()].glued_to[face.side()] = neighbor;
+    }
+
+    fn glue(&mut self, a: FaceId, b: FaceId) {
+        self.set_neighbor(a, Some(b));
+        self.set_neighbor(b, Some(a));
+    }
+
+    fn push_tet(&mut self, corners: [ParticleId; 4], tag: Tag) -> TetId {
+        let tet = TetId::new(self.tets.len());
+        self.tets.push(Tet { corners, glued_to: [None; 4], tag, alive: true });
+        self.tet_count += 1;
+        for (corner, particle) in corners.into_iter().enumerate() {
+            self.incidence.insert(particle, tet, corner);
+        }
+        tet
+    }
+}

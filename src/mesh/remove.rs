@@ -1,0 +1,48 @@
+//! The edit that takes tets out.
+
+use super::{Changes, Revision, TetId, TetMesh};
+
+impl TetMesh {
+    /// Removes tets, and the particles that only they held. Ids that are gone already are ignored.
+    pub fn remove_tets(&mut self, tets: impl IntoIterator<Item = TetId>) -> Changes {
+        let mut changes = Changes::default();
+        let mut doomed: Vec<_> = tets.into_iter().collect();
+        while let Some(tet) = doomed.pop() {
+            if !self.has_tet(tet) {
+                continue;
+            }
+            self.remove_tet(tet, &mut changes);
+            for particle in self.corners(tet) {
+                // Flat tets alone would leave a particle with no mass.
+                if self.tets_around(particle).all(|t| self.is_flat(t)) {
+                    doomed.extend(self.tets_around(particle));
+                }
+            }
+        }
+        changes.faces_exposed.retain(|face| self.has_tet(face.tet()));
+        changes
+    }
+
+    fn remove_tet(&mut self, tet: TetId, changes: &mut Changes) {
+        for face in tet.faces() {
+            self.faces.remove(&face);
+            if let Some(neighbor) = self.neighbor(face) {
+                self.set_neighbor(face, None);
+                self.set_neighbor(neighbor, None);
+                self.face_data_mut(neighbor).exposed = true;
+                changes.faces_exposed.push(neighbor);
+            }
+        }
+        for (corner, particle) in self.corners(tet).into_iter().enumerate() {
+            self.incidence.remove(particle, tet, corner);
+            if !self.has_particle(particle) {
+                self.particle_count -= 1;
+                changes.particles_removed.push(particle);
+            }
+        }
+        self.tets[tet].alive = false;
+        self.tet_count -= 1;
+        self.revision = Revision::next();
+        changes.tets_removed.push(tet);
+    }
+}

@@ -1,0 +1,92 @@
+//! What a body is made of.
+
+use std::collections::BTreeMap;
+
+use crate::Result;
+use crate::error::ensure;
+use crate::mesh::Tag;
+
+/// A stable neo-Hookean solid (Smith et al. 2018). At small strain it is linear elasticity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// Young's modulus, in pascals.
+    pub young: f64,
+    /// Poisson's ratio, from 0 to just under 0.5.
+    pub poisson: f64,
+    /// In kilograms a cubic metre.
+    pub density: f64,
+    /// The share of non-rigid velocity that is lost each frame, from 0 to 1.
+    pub damping: f64,
+    /// All velocity decays as exp(-drag t), with t in seconds.
+    pub drag: f64,
+}
+
+impl Default for Material {
+    /// Soft tissue.
+    fn default() -> Self {
+        Self::new(5e4, 0.45, 1000.0)
+    }
+}
+
+impl Material {
+    /// A material with a damping of 0.1 and no drag.
+    pub fn new(young: f64, poisson: f64, density: f64) -> Self {
+        Self { young, poisson, density, damping: 0.1, drag: 0.0 }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { young, poisson, density, damping, drag } = *self;
+        ensure!(young > 0.0 && young <= 1e13, "`young` must be above 0 and at most 1e13 Pa, not {young}");
+        ensure!((0.0..0.5).contains(&poisson), "`poisson` must be at least 0 and below 0.5, not {poisson}");
+        ensure!((1e-3..=1e9).contains(&density), "`density` must be from 0.001 to 1e9 kg/m³, not {density}");
+        ensure!((0.0..=1.0).contains(&damping), "`damping` must be from 0 to 1, not {damping}");
+        ensure!(drag >= 0.0 && drag.is_finite(), "`drag` must be finite and at least 0, not {drag}");
+        Ok(())
+    }
+
+    /// Lamé's μ.
+    pub(crate) fn shear_modulus(&self) -> f64 {
+        self.young / (2.0 * (1.0 + self.poisson))
+    }
+
+    /// Lamé's λ + μ, which weighs the volume term.
+    pub(crate) fn volume_modulus(&self) -> f64 {
+        self.shear_modulus() / (1.0 - 2.0 * self.poisson)
+    }
+}
+
+/// How the tets with one tag differ from the rest of their body. `None` follows the body.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Region {
+    /// See [`Material::young`].
+    pub young: Option<f64>,
+    /// See [`Material::poisson`].
+    pub poisson: Option<f64>,
+    /// See [`Material::density`].
+    pub density: Option<f64>,
+}
+
+impl Region {
+    pub(crate) fn over(&self, base: Material) -> Material {
+        Material {
+            young: self.young.unwrap_or(base.young),
+            poisson: self.poisson.unwrap_or(base.poisson),
+            density: self.density.unwrap_or(base.density),
+            ..base
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Materials {
+    pub base: Material,
+    pub regions: BTreeMap<Tag, Region>,
+}
+
+impl Materials {
+    pub fn of(&self, tag: Tag) -> Material {
+        self.regions.get(&tag).map_or(self.base, |region| region.over(self.base))
+    }
+}

@@ -1,0 +1,22 @@
+//! Softbodies and what acts on them.
+
+mod body;
+mod footing;
+mod grab;
+mod material;
+mod pin;
+mod ray;
+mod rigid;
+mod solver;
+mod step;
+
+pub use body::Body;
+pub use grab::GrabId;
+pub use material::{Material, Region};
+pub use pin::PinId;
+pub use ray::{Hit, Ray};
+pub use solver::Simd;
+pub(crate) use step::{Conditions, step};
+
+/// The length of one step, in seconds.
+pub const FRAME: f64 = 1.0 / 60.0;

@@ -1,0 +1,46 @@
+//! Casting a ray at a body's skin as it is now.
+
+use glam::DVec3;
+
+use super::Body;
+use crate::mesh::FaceId;
+use crate::mesh::geometry::{area_vector, ray_triangle};
+
+/// A half-line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: DVec3,
+    /// Where it goes. Its length does not matter.
+    pub direction: DVec3,
+}
+
+/// Where a [`Ray`] first meets a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// From the ray's origin, in metres.
+    pub distance: f64,
+    /// The point on the skin.
+    pub point: DVec3,
+    /// The face's outward normal.
+    pub normal: DVec3,
+    /// The face that was hit.
+    pub face: FaceId,
+    /// The point's weights on [`TetMesh::face_corners`](crate::TetMesh::face_corners).
+    pub weights: [f64; 3],
+}
+
+impl Body {
+    /// The nearest point of the skin along a ray, from either side.
+    pub fn raycast(&self, ray: Ray) -> Option<Hit> {
+        let direction = ray.direction.try_normalize()?;
+        let hit = |face| {
+            let triangle = self.mesh.face_corners(face).map(|p| self.positions[p]);
+            let (distance, weights) = ray_triangle(ray.origin, direction, triangle)?;
+            let (point, normal) = (ray.origin + direction * distance, area_vector(triangle).normalize_or_zero());
+            Some(Hit { distance, point, normal, face, weights })
+        };
+        self.mesh.boundary().filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+}

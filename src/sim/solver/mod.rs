@@ -1,0 +1,146 @@
+//! XPBD with small steps (Macklin et al. 2019): many substeps, and one sweep over the tets in each.
+//!
+//! Tets are grouped into compact blocks, and a block's tets into batches that share no particle.
+//! A thread copies a block's particles to a scratch array, sweeps its batches with SIMD, and copies
+//! them back. Blocks that share a particle run in a fixed order, so the threads change no result.
+
+mod block;
+mod kernel;
+mod lanes;
+mod particles;
+mod partition;
+mod schedule;
+mod scratch;
+mod shared;
+mod simd;
+
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+
+pub(super) use particles::{Launch, Spring};
+pub use simd::Simd;
+
+use super::FRAME;
+use super::material::Materials;
+use super::pin::Pins;
+use crate::mesh::{Changes, ParticleId, TetId, TetMesh};
+use block::Block;
+use particles::{Outcome, Particles};
+use schedule::Plan;
+
+/// Of the tets' mean natural frequency. It leaves a clamped beam about 3% too soft.
+const SUBSTEPS_PER_RADIAN: f64 = 1.1;
+
+/// All that the packed tets are made from.
+pub(super) struct Model<'a> {
+    pub mesh: &'a TetMesh,
+    pub materials: &'a Materials,
+    pub masses: &'a [f64],
+    pub pins: &'a Pins,
+}
+
+pub(super) struct Substeps {
+    pub count: u32,
+    pub dt: f32,
+    pub gravity: Vec3A,
+    pub friction: f32,
+    pub simd: Simd,
+}
+
+/// One body's tets, packed for the sweep.
+#[derive(Clone, Debug)]
+pub(super) struct Solver {
+    blocks: Vec<Block>,
+    block_of_tet: Vec<u32>,
+    /// The order of the sweep: each block, and the earlier places in this list that it waits for.
+    order: Vec<(usize, Vec<usize>)>,
+    particles: Particles,
+}
+
+impl Solver {
+    /// Needs a [`rebuild`](Self::rebuild) before it runs.
+    pub fn new(mesh: &TetMesh) -> Self {
+        Self {
+            blocks: vec![Block::unpacked(mesh.tets().collect())],
+            block_of_tet: vec![0; mesh.tet_slots()],
+            order: Vec::new(),
+            particles: Particles::default(),
+        }
+    }
+
+    pub fn invalidate(&mut self, tet: TetId) {
+        self.blocks[self.block_of_tet[tet] as usize].stale = true;
+    }
+
+    pub fn follow(&mut self, changes: &Changes) {
+        changes.tets_removed.iter().for_each(|&tet| self.invalidate(tet));
+    }
+
+    /// Packs the stale blocks again, dividing any that is too large.
+    pub fn rebuild(&mut self, model: &Model) {
+        for index in 0..self.blocks.len() {
+            if !self.blocks[index].stale {
+                continue;
+            }
+            let mut tets = std::mem::take(&mut self.blocks[index].tets);
+            tets.retain(|&tet| model.mesh.has_tet(tet));
+            let mut parts = partition::divide(model.mesh, tets).into_iter();
+            self.blocks[index].tets = parts.next().unwrap_or_default();
+            for part in parts {
+                part.iter().for_each(|&tet| self.block_of_tet[tet] = self.blocks.len() as u32);
+                self.blocks.push(Block::unpacked(part));
+            }
+        }
+        let stale: Vec<_> = self.blocks.iter_mut().filter(|block| block.stale).collect();
+        stale.into_par_iter().for_each(|block| block.pack(model));
+        self.order = partition::sweep_order(&self.blocks, model.masses.len());
+    }
+
+    pub fn wanted_substeps(&self) -> f64 {
+        let total = |of: fn(&Block) -> f64| self.blocks.iter().map(of).sum::<f64>();
+        let volume = total(|block| block.volume);
+        if volume > 0.0 { FRAME * SUBSTEPS_PER_RADIAN * total(|block| block.demand) / volume } else { 0.0 }
+    }
+
+    pub fn begin_frame(&mut self, positions: &[DVec3], drag: f64) {
+        self.particles.reset(positions.len(), drag);
+        self.blocks.par_iter_mut().for_each(|block| block.measure_edges(positions));
+    }
+
+    pub fn launch(&mut self, particle: ParticleId, launch: Launch) {
+        self.particles.launch(particle, launch);
+    }
+
+    pub fn add_spring(&mut self, spring: Spring) {
+        self.particles.add_spring(spring);
+    }
+
+    pub fn outcome(&mut self, particle: ParticleId) -> Outcome {
+        self.particles.outcome(particle)
+    }
+
+    /// The force of the tets on a pinned particle, summed over the substeps.
+    pub fn summed_force(&self, particle: ParticleId) -> DVec3 {
+        self.particles.forces[particle].get().truncate().as_dvec3()
+    }
+}
+
+/// Runs one frame's substeps on all the bodies together.
+pub(super) fn run(solvers: &[&Solver], substeps: &Substeps) {
+    let mut plan = Plan::default();
+    let mut tets = 0;
+    for &solver in solvers {
+        plan.movers.extend((0..solver.particles.chunks()).map(|chunk| (solver, chunk)));
+        let first = plan.sweepers.len();
+        for (block, waits_for) in &solver.order {
+            plan.sweepers.push(((solver, &solver.blocks[*block]), first, waits_for));
+            tets += solver.blocks[*block].tets.len();
+        }
+    }
+    plan.run(
+        schedule::workers(tets),
+        substeps.count,
+        |(solver, chunk), substep| solver.particles.advance(*chunk, substep, substeps),
+        |(solver, block), scratch| block.sweep(&solver.particles, scratch, substeps),
+    );
+}

@@ -1,0 +1,72 @@
+//! Dividing tets into compact blocks, and ordering blocks so that many can run at once.
+
+use glam::DVec3;
+
+use super::block::{Block, distinct_corners};
+use super::scratch::MAX_PARTICLES;
+use crate::mesh::geometry::mean;
+use crate::mesh::{Bounds, TetId, TetMesh};
+
+/// Larger blocks fill their batches better; smaller ones share out better among threads.
+const MAX_TETS: usize = 1536;
+
+/// Halves the tets across their longest side, again and again, until each part fits a block.
+pub(super) fn divide(mesh: &TetMesh, tets: Vec<TetId>) -> Vec<Vec<TetId>> {
+    if fits(mesh, &tets) {
+        return vec![tets];
+    }
+    let mut placed: Vec<_> = tets.into_iter().map(|tet| (mean(mesh.tet_points(tet)), tet)).collect();
+    let mut parts = Vec::new();
+    bisect(mesh, &mut placed, &mut parts);
+    parts
+}
+
+fn fits(mesh: &TetMesh, tets: &[TetId]) -> bool {
+    tets.len() <= MAX_TETS && (4 * tets.len() <= MAX_PARTICLES || distinct_corners(mesh, tets).len() <= MAX_PARTICLES)
+}
+
+fn bisect(mesh: &TetMesh, placed: &mut [(DVec3, TetId)], parts: &mut Vec<Vec<TetId>>) {
+    if placed.len() <= MAX_TETS {
+        let mut tets: Vec<_> = placed.iter().map(|&(_, tet)| tet).collect();
+        if fits(mesh, &tets) {
+            tets.sort_unstable();
+            parts.push(tets);
+            return;
+        }
+    }
+    let axis = Bounds::around(placed.iter().map(|&(center, _)| center)).size().max_position();
+    // In proportion to the blocks on each side, so that all come out nearly full.
+    let blocks = placed.len().div_ceil(MAX_TETS).max(2);
+    let middle = placed.len() * (blocks / 2) / blocks;
+    placed.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    let (low, high) = placed.split_at_mut(middle);
+    bisect(mesh, low, parts);
+    bisect(mesh, high, parts);
+}
+
+/// Sorts blocks by a greedy colouring, so that neighbours in the list seldom touch. Gives each with
+/// the earlier places in the list that last used its particles.
+pub(super) fn sweep_order(blocks: &[Block], particles: usize) -> Vec<(usize, Vec<usize>)> {
+    let mut colors_at = vec![0u64; particles];
+    let mut colored = Vec::new();
+    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| !block.tets.is_empty()) {
+        let taken = block.particles.iter().fold(0, |taken, &p| taken | colors_at[p]);
+        // Running out of colours costs only speed: the waits below keep the order.
+        let color = taken.trailing_ones().min(63);
+        block.particles.iter().for_each(|&p| colors_at[p] |= 1 << color);
+        colored.push((color, index));
+    }
+    colored.sort_unstable();
+
+    let mut last_user = vec![None; particles];
+    let with_waits = |(place, (_, index)): (usize, (u32, usize))| {
+        let mut waits_for = Vec::new();
+        for earlier in blocks[index].particles.iter().filter_map(|&p| last_user[p].replace(place)) {
+            if !waits_for.contains(&earlier) {
+                waits_for.push(earlier);
+            }
+        }
+        (index, waits_for)
+    };
+    colored.into_iter().enumerate().map(with_waits).collect()
+}

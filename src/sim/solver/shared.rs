@@ -1,0 +1,25 @@
+//! Four floats that threads take turns to change.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use glam::Vec4;
+
+/// Relaxed atomics compile to plain moves, and spare the solver any `unsafe`. The schedule keeps
+/// two threads from using one at a time, and orders their turns.
+#[derive(Debug, Default)]
+#[repr(align(16))]
+pub(super) struct Shared([AtomicU64; 2]);
+
+impl Shared {
+    #[inline(always)]
+    pub fn get(&self) -> Vec4 {
+        bytemuck::cast([self.0[0].load(Relaxed), self.0[1].load(Relaxed)])
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: Vec4) {
+        let [low, high]: [u64; 2] = bytemuck::cast(value);
+        self.0[0].store(low, Relaxed);
+        self.0[1].store(high, Relaxed);
+    }
+}

@@ -1,0 +1,48 @@
+//! The instruction sets that the solver can use.
+
+use fearless_simd::Level;
+
+/// An instruction set that this processor has. The default is the fastest.
+#[derive(Clone, Copy, Debug)]
+pub struct Simd {
+    name: &'static str,
+    level: Level,
+}
+
+impl Simd {
+    /// Every one that this processor has, from the fastest to `portable`.
+    pub fn available() -> Vec<Self> {
+        let mut found = Vec::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        found.extend([
+            ("avx512", Level::new().as_avx512().map(Level::Avx512)),
+            ("avx2", Level::new().as_avx2().map(Level::Avx2)),
+            ("sse4.2", Level::new().as_sse4_2().map(Level::Sse4_2)),
+        ]);
+        #[cfg(target_arch = "aarch64")]
+        found.push(("neon", Level::new().as_neon().map(Level::Neon)));
+        found.push(("portable", Some(Level::fallback())));
+        found.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+    }
+
+    /// `avx512`, `avx2`, `sse4.2`, `neon` or `portable`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    pub(super) fn level(self) -> Level {
+        self.level
+    }
+}
+
+impl Default for Simd {
+    fn default() -> Self {
+        Self::available()[0]
+    }
+}
+
+impl PartialEq for Simd {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}

@@ -1,0 +1,139 @@
+//! The world owns the bodies and runs the frame.
+
+mod settings;
+
+use std::collections::BTreeMap;
+
+pub use settings::Settings;
+
+use crate::Result;
+use crate::sim::{self, Body, Conditions, FRAME, Hit, Ray};
+
+/// The range of the automatic choice. Below it, fast motion and contact suffer whatever the material.
+const AUTOMATIC_SUBSTEPS: (f64, f64) = (16.0, 400.0);
+
+/// Names a body in a [`World`]. It is never given to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(u32);
+
+/// Bodies, gravity and a floor. The same calls give the same results on any number of threads.
+///
+/// A clone is a complete snapshot. Work runs on the current rayon pool.
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    settings: Settings,
+    bodies: BTreeMap<BodyId, Body>,
+    bodies_made: u32,
+    frame: u64,
+    /// Time given to [`advance`](Self::advance) that is not yet a whole step.
+    owed: f64,
+}
+
+impl World {
+    /// Gravity, the floor and the substeps.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// Edits the settings. If a value is out of range, nothing changes.
+    ///
+    /// ```
+    /// let mut world = tetskin::World::default();
+    /// world.configure(|settings| settings.ground = None)?;
+    /// assert!(world.configure(|settings| settings.friction = -1.0).is_err());
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
+    pub fn configure(&mut self, edit: impl FnOnce(&mut Settings)) -> Result<()> {
+        let mut settings = self.settings;
+        edit(&mut settings);
+        settings.check()?;
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// Adds a body.
+    pub fn add(&mut self, body: Body) -> BodyId {
+        let id = BodyId(self.bodies_made);
+        self.bodies_made += 1;
+        self.bodies.insert(id, body);
+        id
+    }
+
+    /// Takes a body out, if it is there.
+    pub fn remove(&mut self, id: BodyId) -> Option<Body> {
+        self.bodies.remove(&id)
+    }
+
+    /// A body. Panics if it has been removed.
+    pub fn body(&self, id: BodyId) -> &Body {
+        self.get(id).expect("the body is not in this world")
+    }
+
+    /// A body, to change. Panics if it has been removed.
+    pub fn body_mut(&mut self, id: BodyId) -> &mut Body {
+        self.get_mut(id).expect("the body is not in this world")
+    }
+
+    /// A body, if it is there.
+    pub fn get(&self, id: BodyId) -> Option<&Body> {
+        self.bodies.get(&id)
+    }
+
+    /// A body to change, if it is there.
+    pub fn get_mut(&mut self, id: BodyId) -> Option<&mut Body> {
+        self.bodies.get_mut(&id)
+    }
+
+    /// The bodies, in the order that they were added.
+    pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
+        self.bodies.iter().map(|(&id, body)| (id, body))
+    }
+
+    /// How many steps have been taken.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// The substeps of the next step: those set, or what the most demanding body needs.
+    pub fn substeps(&self) -> u32 {
+        let (fewest, most) = AUTOMATIC_SUBSTEPS;
+        self.settings.substeps.unwrap_or_else(|| self.wanted_substeps().clamp(fewest, most).ceil() as u32)
+    }
+
+    pub(crate) fn wanted_substeps(&self) -> f64 {
+        self.bodies.values().map(Body::wanted_substeps).fold(0.0, f64::max)
+    }
+
+    /// Moves everything on by one [`FRAME`].
+    pub fn step(&mut self) {
+        let Settings { gravity, ground, friction, simd, .. } = self.settings;
+        let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd };
+        sim::step(&mut self.bodies.values_mut().collect::<Vec<_>>(), &conditions);
+        self.frame += 1;
+    }
+
+    /// Takes the whole steps that fit in `elapsed` seconds, and says how many. The remainder is
+    /// kept for the next call. Time beyond [`Settings::max_steps`] is dropped, so a slow machine
+    /// sees slow motion rather than ever longer frames.
+    pub fn advance(&mut self, elapsed: f64) -> u32 {
+        let steps = self.steps_due(elapsed);
+        (0..steps).for_each(|_| self.step());
+        steps
+    }
+
+    pub(crate) fn steps_due(&mut self, elapsed: f64) -> u32 {
+        if elapsed > 0.0 && elapsed.is_finite() {
+            self.owed += elapsed;
+        }
+        // The slack keeps a sum of exact frames from rounding to one too few.
+        let due = (self.owed / FRAME + 1e-6).floor();
+        self.owed = (self.owed - due * FRAME).clamp(0.0, FRAME);
+        (due as u32).min(self.settings.max_steps)
+    }
+
+    /// The first body that a ray meets, and where.
+    pub fn raycast(&self, ray: Ray) -> Option<(BodyId, Hit)> {
+        let hits = self.bodies().filter_map(|(id, body)| Some((id, body.raycast(ray)?)));
+        hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+    }
+}
