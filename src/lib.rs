@@ -1,11 +1,46 @@
+//! A real-time softbody simulator that you can cut.
+//!
+//! A [`World`] moves [`Body`]s, each a [`TetMesh`] with a [`Material`], and cuts them with a
+//! [`Blade`]. A [`Skin`] turns a body into vertices for any renderer. A [`Scene`] holds all of
+//! these, as a scene file describes them. Units are metres, kilograms, seconds and degrees; Y is up.
+//!
+//! ```
+//! use tetskin::{Blade, Body, CutMode, Material, Skin, World, mesh::BoxBuilder};
+//!
+//! let mut world = World::default();
+//! let jelly = world.add(Body::new(BoxBuilder::new([0.2; 3]).build()?, Material::default())?);
+//!
+//! let (before, after) = ([[0.01, 1.0, -1.0], [0.01, 1.0, 1.0]], [[0.01, -1.0, -1.0], [0.01, -1.0, 1.0]]);
+//! world.cut(&Blade::sweep(before, after), CutMode::Exact);
+//! world.advance(1.0 / 60.0);
+//! assert_eq!(world.body(jelly).piece_count(), 2);
+//!
+//! let mut skin = Skin::default();
+//! let vertices = skin.rebuild(world.body(jelly));
+//! # assert!(!vertices.is_empty());
+//! # Ok::<(), tetskin::Error>(())
+//! ```
+
+#[cfg(feature = "app")]
+mod app;
+#[doc(hidden)]
+pub mod cli;
+mod cut;
 mod error;
 pub mod io;
 pub mod mesh;
+#[cfg(feature = "render")]
+pub mod render;
+mod scene;
 mod sim;
+mod skin;
 mod world;
 
+pub use cut::{Blade, CutMode};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use mesh::TetMesh;
-pub use sim::{Body, FRAME, GrabId, Hit, Material, PinId, Ray, Region, Simd};
-pub use world::{BodyId, Settings, World};
+pub use scene::{Camera, Scene};
+pub use sim::{Body, Crumbs, FRAME, GrabId, Hit, Material, Piece, PinId, Ray, Region, Simd};
+pub use skin::{Interior, Layer, Look, Skin, Texture, UvStorage, Vertex};
+pub use world::{BodyId, History, Settings, World};

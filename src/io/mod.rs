@@ -9,7 +9,7 @@ mod whole_file;
 use std::path::{Path, PathBuf};
 
 pub(crate) use text::decode_text;
-pub(crate) use whole_file::write_whole;
+pub(crate) use whole_file::{check_folder, write_whole};
 
 use crate::mesh::{RawMesh, TetMesh};
 use crate::{Error, Result};

@@ -8,7 +8,15 @@ use crate::{Error, Result};
 
 /// Writes beside `path`, then renames, so a failure leaves whatever was there.
 pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    check_folder(path)?;
     replace(path, content).map_err(|cause| Error::io(path, "write", cause))
+}
+
+pub(crate) fn check_folder(path: &Path) -> Result<()> {
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(Error::io(path, "write", format_args!("there is no folder {}", folder.display()))),
+        None => Ok(()),
+    }
 }
 
 fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -25,9 +33,6 @@ fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     // Likewise a link: it is its target that is replaced.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    if !folder.is_dir() {
-        return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"));
-    }
     // Made as any new file is, for the usual permissions: tempfile's own are private.
     let draft = tempfile::Builder::new().prefix(".tetskin").make_in(folder, |name| fs::File::create_new(name))?;
     if let Some(metadata) = existing {

@@ -4,7 +4,7 @@
 
 use glam::{Vec2, Vec4, dvec3};
 
-use super::{FaceId, ParticleId, Revision, TetId, TetMesh};
+use super::{Blend, FaceId, ParticleId, Revision, TetId, TetMesh};
 
 /// A number that marks a region, a surface or some particles. 0 means none.
 pub type Tag = i32;
@@ -15,6 +15,29 @@ pub(super) struct FaceData {
     pub colors: Option<[Vec4; 3]>,
     pub tag: Tag,
     pub exposed: bool,
+}
+
+impl FaceData {
+    /// The attributes of a face with these corners, once one of them has moved to a point in it.
+    pub fn moved(mut self, corners: [ParticleId; 3], corner: ParticleId, to: &Blend) -> Self {
+        let place = |particle| corners.iter().position(|&p| p == particle).unwrap_or_default();
+        if let Some(uvs) = &mut self.uvs {
+            uvs[place(corner)] = to.mix(|p, weight| uvs[place(p)] * weight as f32);
+        }
+        if let Some(colors) = &mut self.colors {
+            colors[place(corner)] = to.mix(|p, weight| colors[place(p)] * weight as f32);
+        }
+        self
+    }
+
+    pub fn copy_wedge(&mut self, corner: usize, from: &Self, from_corner: usize) {
+        if let Some((uvs, from)) = self.uvs.as_mut().zip(from.uvs) {
+            uvs[corner] = from[from_corner];
+        }
+        if let Some((colors, from)) = self.colors.as_mut().zip(from.colors) {
+            colors[corner] = from[from_corner];
+        }
+    }
 }
 
 impl TetMesh {

@@ -7,12 +7,14 @@ use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
 use super::geometry::{is_flat, signed_volume};
-use super::{FaceId, ParticleId, Revision, Tag, TetId, TetMesh};
+use super::{Bounds, FaceId, ParticleId, Revision, Tag, TetId, TetMesh};
 use crate::Result;
 use crate::error::ensure;
 
 /// Beyond this, products of coordinates overflow single precision in the solver.
 const MAX_COORDINATE: f64 = 1e9;
+/// Below this they underflow.
+const MIN_LENGTH: f64 = 1e-7;
 
 /// A mesh as it was read. Indices count from 0, and lists of tags may be empty.
 #[derive(Debug, Default)]
@@ -174,6 +176,16 @@ impl RawMesh {
     fn tet_points(&self, tet: usize) -> [DVec3; 4] {
         self.tets[tet].map(|i| self.points[i as usize])
     }
+}
+
+pub(super) fn check_extent(bounds: Bounds) -> Result<()> {
+    let (length, reach) = (bounds.size().max_element(), bounds.min.abs().max(bounds.max.abs()).max_element());
+    ensure!(
+        reach <= MAX_COORDINATE,
+        "the mesh would reach {reach:e} m from the origin; the limit is {MAX_COORDINATE:e}"
+    );
+    ensure!(length >= MIN_LENGTH, "the mesh would be {length:e} m long; the least is {MIN_LENGTH:e}");
+    Ok(())
 }
 
 pub(super) fn sorted<T: Ord, const N: usize>(mut items: [T; N]) -> [T; N] {

@@ -1,15 +1,82 @@
 //! The log of an edit, from which everything that depends on a mesh updates itself.
 
+use std::ops::{Add, Mul};
+
 use super::{FaceId, ParticleId, TetId};
 
-/// What an edit did to a mesh.
+/// What edits did to a mesh. Something that was made may also be among the removed.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Changes {
-    /// Tets that are gone.
-    pub tets_removed: Vec<TetId>,
+    /// Particles that were made or moved, in order. New ones take the next free index.
+    pub particles_placed: Vec<(ParticleId, Blend)>,
     /// Particles that lost their last tet.
     pub particles_removed: Vec<ParticleId>,
+    /// New tets, each with the tet that it was part of.
+    pub tets_added: Vec<(TetId, TetId)>,
+    /// Tets whose corners were replaced or moved. One may be listed more than once.
+    pub tets_changed: Vec<TetId>,
+    /// Tets that are gone.
+    pub tets_removed: Vec<TetId>,
     /// Faces that came to the boundary.
     pub faces_exposed: Vec<FaceId>,
+}
+
+impl Changes {
+    /// Whether nothing changed.
+    pub fn is_empty(&self) -> bool {
+        self.tets_changed.is_empty() && self.tets_removed.is_empty() && self.faces_exposed.is_empty()
+    }
+}
+
+/// A point in the flesh: up to four particles of one tet, with weights that sum to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Blend {
+    parents: [(ParticleId, f64); 4],
+    count: usize,
+}
+
+impl Blend {
+    /// Drops weights that are not positive, and scales the rest.
+    pub(crate) fn new(weights: impl IntoIterator<Item = (ParticleId, f64)>) -> Self {
+        let mut blend = Self { parents: [(ParticleId(0), 0.0); 4], count: 0 };
+        for parent in weights.into_iter().filter(|parent| parent.1 > 0.0) {
+            blend.parents[blend.count] = parent;
+            blend.count += 1;
+        }
+        let total: f64 = blend.parents().iter().map(|parent| parent.1).sum();
+        blend.parents[..blend.count].iter_mut().for_each(|parent| parent.1 /= total);
+        blend.parents[..blend.count].sort_by(|a, b| b.1.total_cmp(&a.1));
+        blend
+    }
+
+    /// The particles and their weights, heaviest first.
+    pub fn parents(&self) -> &[(ParticleId, f64)] {
+        &self.parents[..self.count]
+    }
+
+    pub(crate) fn heaviest(&self) -> (ParticleId, f64) {
+        self.parents[0]
+    }
+
+    pub(crate) fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
+        self.parents().iter().map(|parent| parent.0)
+    }
+
+    pub(crate) fn mix<T: Add<Output = T>>(&self, weighted: impl Fn(ParticleId, f64) -> T) -> T {
+        let (first, weight) = self.heaviest();
+        self.parents()[1..].iter().fold(weighted(first, weight), |sum, &(p, w)| sum + weighted(p, w))
+    }
+
+    pub(crate) fn of<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(&self, values: &[T]) -> T {
+        self.mix(|particle, weight| values[particle] * weight)
+    }
+}
+
+/// Stores the value of a particle that was moved or has just been made.
+pub(crate) fn put<T>(values: &mut Vec<T>, particle: ParticleId, value: T) {
+    match values.get_mut(particle.index()) {
+        Some(old) => *old = value,
+        None => values.push(value),
+    }
 }

@@ -39,10 +39,12 @@ impl Bounds {
     pub(crate) fn grown(&self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
+}
 
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
-    }
+/// The corners' weights at a point, or `None` if the tet has no volume.
+pub(crate) fn tet_weights(point: DVec3, tet: [DVec3; 4]) -> Option<[f64; 4]> {
+    let [x, y, z] = (edge_matrix(tet).try_inverse()? * (point - tet[0])).to_array();
+    Some([1.0 - x - y - z, x, y, z])
 }
 
 /// The edges from the first corner, as columns.
@@ -100,6 +102,33 @@ pub(crate) fn ray_triangle(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3
     let (v, w) = (offset.dot(across) * scale, direction.dot(up) * scale);
     let (distance, weights) = ((c - a).dot(up) * scale, [1.0 - v - w, v, w]);
     (distance >= 0.0 && weights.iter().all(|&w| w >= -SLACK)).then_some((distance, weights))
+}
+
+/// The corners' weights at the foot of `point` on the triangle's plane.
+pub(crate) fn triangle_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
+    let normal = area_vector([a, b, c]);
+    [[b, c], [c, a], [a, b]].map(|[p, q]| area_vector([point, p, q]).dot(normal) / normal.length_squared())
+}
+
+pub(crate) fn closest_on_segment(point: DVec3, [a, b]: [DVec3; 2]) -> DVec3 {
+    a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
+}
+
+pub(crate) fn closest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
+    let weights = triangle_weights(point, [a, b, c]);
+    if weights.iter().all(|&weight| weight >= 0.0) {
+        return a * weights[0] + b * weights[1] + c * weights[2];
+    }
+    let nearer = |p: DVec3, q: DVec3| if p.distance_squared(point) <= q.distance_squared(point) { p } else { q };
+    [[a, b], [b, c], [c, a]].map(|edge| closest_on_segment(point, edge)).into_iter().fold(a, nearer)
+}
+
+/// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.
+pub(crate) fn largest_eigenvector(mut m: DMat3) -> DVec3 {
+    for _ in 0..10 {
+        m = m * m / (m.x_axis.x + m.y_axis.y + m.z_axis.z).powi(2);
+    }
+    m.col(DVec3::new(m.x_axis.x, m.y_axis.y, m.z_axis.z).max_position()).normalize_or(DVec3::X)
 }
 
 /// The largest eigenvalue of a symmetric matrix, in closed form (Smith 1961).

@@ -8,7 +8,11 @@ mod ids;
 mod incidence;
 mod pieces;
 mod remove;
+mod separate;
+mod sets;
 mod shapes;
+mod slide;
+mod split;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -19,10 +23,12 @@ use glam::{DAffine3, DVec3, Vec2, Vec4};
 pub use attributes::Tag;
 pub(crate) use build::RawMesh;
 pub use build::Repairs;
-pub use changes::Changes;
+pub(crate) use changes::put;
+pub use changes::{Blend, Changes};
 pub use geometry::Bounds;
 pub use ids::{FaceId, ParticleId, TetId};
 pub(crate) use pieces::Pieces;
+pub(crate) use sets::DisjointSets;
 pub use shapes::{BoxBuilder, CylinderBuilder, EllipsoidBuilder};
 
 use crate::Result;
@@ -160,12 +166,14 @@ impl TetMesh {
         self.repairs
     }
 
-    /// Moves the rest shape. A transform that mirrors or flattens it is refused.
+    /// Moves the rest shape. A transform that mirrors or flattens it, or takes it out of range, is refused.
     pub fn transform(&mut self, transform: DAffine3) -> Result<()> {
         ensure!(
             transform.is_finite() && transform.matrix3.determinant() > 0.0,
             "a mesh's transform must be finite, and must not mirror or flatten it"
         );
+        let moved = Bounds::around(self.particles().map(|p| transform.transform_point3(self.positions[p])));
+        build::check_extent(moved)?;
         for position in &mut self.positions {
             *position = transform.transform_point3(*position);
         }
@@ -190,6 +198,14 @@ impl TetMesh {
         self.revision
     }
 
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let per_particle =
+            size_of::<(DVec3, Tag, Vec2, u32)>() + self.particle_colors.as_ref().map_or(0, |_| size_of::<Vec4>());
+        // A B-tree's nodes are about two thirds full.
+        let faces = self.faces.len() * size_of::<(FaceId, FaceData)>() * 3 / 2;
+        self.positions.len() * per_particle + self.tets.len() * size_of::<(Tet, [u32; 4])>() + faces
+    }
+
     fn set_neighbor(&mut self, face: FaceId, neighbor: Option<FaceId>) {
         self.tets[face.tet()].glued_to[face.side()] = neighbor;
     }
@@ -197,6 +213,40 @@ impl TetMesh {
     fn glue(&mut self, a: FaceId, b: FaceId) {
         self.set_neighbor(a, Some(b));
         self.set_neighbor(b, Some(a));
+    }
+
+    fn add_particle(&mut self, at: Blend, changes: &mut Changes) -> ParticleId {
+        let particle = ParticleId::new(self.positions.len());
+        self.place_particle(particle, at, changes);
+        self.particle_count += 1;
+        particle
+    }
+
+    /// Gives a particle the rest position and the attributes that the flesh has at a point.
+    fn place_particle(&mut self, particle: ParticleId, at: Blend, changes: &mut Changes) {
+        let (position, tag) = (at.of(&self.positions), self.particle_tags[at.heaviest().0]);
+        let tag = if at.particles().all(|p| self.particle_tags[p] == tag) { tag } else { 0 };
+        put(&mut self.positions, particle, position);
+        put(&mut self.particle_tags, particle, tag);
+        if let Some(uvs) = &mut self.particle_uvs {
+            let uv = at.mix(|p, weight| uvs[p] * weight as f32);
+            put(uvs, particle, uv);
+        }
+        if let Some(colors) = &mut self.particle_colors {
+            let color = at.mix(|p, weight| colors[p] * weight as f32);
+            put(colors, particle, color);
+        }
+        self.revision = Revision::next();
+        changes.particles_placed.push((particle, at));
+    }
+
+    fn replace_corner(&mut self, tet: TetId, old: ParticleId, new: ParticleId, changes: &mut Changes) {
+        if let Some(corner) = self.corners(tet).iter().position(|&p| p == old) {
+            self.incidence.remove(old, tet, corner);
+            self.incidence.insert(new, tet, corner);
+            self.tets[tet].corners[corner] = new;
+            changes.tets_changed.push(tet);
+        }
     }
 
     fn push_tet(&mut self, corners: [ParticleId; 4], tag: Tag) -> TetId {

@@ -1,6 +1,6 @@
 //! Connected pieces: sets of tets joined through particles.
 
-use super::{ParticleId, TetMesh};
+use super::{DisjointSets, ParticleId, TetMesh};
 
 /// Pieces are numbered in the order of their first particles.
 #[derive(Clone, Debug, Default)]
@@ -11,21 +11,17 @@ pub(crate) struct Pieces {
 
 impl Pieces {
     pub fn of(mesh: &TetMesh) -> Self {
-        // Union-find, in which a set's lowest particle is its root.
-        let mut parent: Vec<u32> = (0..mesh.positions.len() as u32).collect();
-        for tet in mesh.tets() {
-            let roots = mesh.corners(tet).map(|p| find_root(&mut parent, p.0));
-            let lowest = roots.into_iter().fold(u32::MAX, u32::min);
-            roots.into_iter().for_each(|root| parent[root as usize] = lowest);
-        }
-        let mut pieces = Self { of_particle: vec![0; parent.len()], first_particles: Vec::new() };
+        let mut sets = DisjointSets::new(mesh.positions.len());
+        mesh.tets().for_each(|tet| sets.join(mesh.corners(tet).map(ParticleId::index)));
+        // Removed particles are sets of their own, and get no number.
+        let (sets, count) = sets.into_labels();
+        let mut numbers = vec![None; count];
+        let mut pieces = Self { of_particle: vec![0; sets.len()], first_particles: Vec::new() };
         for particle in mesh.particles() {
-            pieces.of_particle[particle] = if parent[particle] == particle.0 {
+            pieces.of_particle[particle] = *numbers[sets[particle] as usize].get_or_insert_with(|| {
                 pieces.first_particles.push(particle);
-                pieces.count() as u32 - 1
-            } else {
-                pieces.of_particle[parent[particle] as usize]
-            };
+                pieces.first_particles.len() as u32 - 1
+            });
         }
         pieces
     }
@@ -41,12 +37,4 @@ impl Pieces {
     pub fn first_particles(&self) -> &[ParticleId] {
         &self.first_particles
     }
-}
-
-fn find_root(parent: &mut [u32], mut at: u32) -> u32 {
-    while parent[at as usize] != at {
-        parent[at as usize] = parent[parent[at as usize] as usize];
-        at = parent[at as usize];
-    }
-    at
 }

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
+use super::edit::Crumbs;
 use super::grab::Grabs;
 use super::material::{Material, Materials, Region};
 use super::pin::Pins;
 use super::solver::{Model, Solver};
 use crate::Result;
 use crate::error::ensure;
-use crate::mesh::geometry::signed_volume;
-use crate::mesh::{Bounds, Changes, ParticleId, Pieces, Tag, TetId, TetMesh};
+use crate::mesh::geometry::{TET_EDGES, signed_volume};
+use crate::mesh::{Bounds, ParticleId, Pieces, Revision, Tag, TetId, TetMesh};
 
 /// A softbody. It starts where its mesh is, and moves once it is in a [`World`](crate::World).
 #[derive(Clone, Debug)]
@@ -26,6 +27,26 @@ pub struct Body {
     pub(super) pins: Pins,
     pub(super) grabs: Grabs,
     pub(super) solver: Solver,
+    pub(super) grain: Grain,
+    pub(super) crumbs: Crumbs,
+}
+
+/// The mesh as it was before any cut.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grain {
+    pub revision: Revision,
+    /// The mean of its tets' edges, and of their volumes.
+    pub edge: f64,
+    pub volume: f64,
+}
+
+impl Grain {
+    fn of(mesh: &TetMesh) -> Self {
+        let edges = |points: [DVec3; 4]| TET_EDGES.map(|[i, j]| points[i].distance(points[j]));
+        let length: f64 = mesh.tets().flat_map(|tet| edges(mesh.tet_points(tet))).sum();
+        let tets = mesh.tet_count().max(1) as f64;
+        Self { revision: mesh.revision(), edge: length / (6.0 * tets), volume: mesh.volume() / tets }
+    }
 }
 
 impl Body {
@@ -43,6 +64,8 @@ impl Body {
             pins: Pins::default(),
             grabs: Grabs::default(),
             solver: Solver::new(&mesh),
+            grain: Grain::of(&mesh),
+            crumbs: Crumbs::default(),
             mesh,
         };
         body.refresh_all();
@@ -110,8 +133,10 @@ impl Body {
 
     /// Adds momentum, in newton seconds, to the flesh within `radius` of the particle nearest `point`.
     pub fn apply_impulse(&mut self, point: DVec3, radius: f64, impulse: DVec3) {
-        for (particle, share) in self.patch(point, radius) {
-            let velocity = self.velocities[particle] + impulse * share / self.masses[particle];
+        let patch = self.patch(point, radius);
+        let mass: f64 = patch.iter().map(|&(particle, weight)| self.masses[particle] * weight).sum();
+        for (particle, weight) in patch {
+            let velocity = self.velocities[particle] + impulse * weight / mass;
             self.set_particle(particle, self.positions[particle], velocity);
         }
     }
@@ -142,23 +167,29 @@ impl Body {
         Bounds::around(self.mesh.particles().map(|p| self.positions[p]))
     }
 
-    /// How many sets of tets there are that share no particle with each other.
-    pub fn piece_count(&self) -> usize {
-        self.pieces.count()
+    pub(crate) fn grain(&self) -> Grain {
+        self.grain
     }
 
-    /// Removes tets, and their mass with them.
-    pub fn remove_tets(&mut self, tets: impl IntoIterator<Item = TetId>) -> Changes {
-        let changes = self.mesh.remove_tets(tets);
-        self.follow(&changes);
-        changes
+    pub(crate) fn can_tear(&self) -> bool {
+        let Materials { base, regions } = &self.materials;
+        base.tear_strain.is_some() || regions.values().any(|region| region.tear_strain.is_some())
+    }
+
+    pub(crate) fn tear_strain(&self, tet: TetId) -> Option<f64> {
+        self.materials.of(self.mesh.tet_tag(tet)).tear_strain.filter(|strain| strain.is_finite())
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let per_particle = size_of::<(DVec3, DVec3, f64, u32, Option<u32>)>();
+        self.mesh.heap_bytes() + self.solver.heap_bytes() + self.positions.len() * per_particle
     }
 
     pub(crate) fn tet_points(&self, tet: TetId) -> [DVec3; 4] {
         self.mesh.corners(tet).map(|p| self.positions[p])
     }
 
-    /// The particles about the one nearest `point`, in its piece, with shares that sum to 1.
+    /// The particles about the one nearest `point`, in its piece, with weights that fall from 1 to 0.
     pub(super) fn patch(&self, point: DVec3, radius: f64) -> Vec<(ParticleId, f64)> {
         let distance = |p: &ParticleId| self.positions[*p].distance_squared(point);
         let nearest = self.mesh.particles().min_by(|a, b| distance(a).total_cmp(&distance(b)));
@@ -167,24 +198,9 @@ impl Body {
         let same_piece = |&p: &ParticleId| self.pieces.of_particle(p) == self.pieces.of_particle(nearest);
         let weigh = |p: ParticleId| {
             let falloff = 1.0 - self.positions[p].distance_squared(self.positions[nearest]) / reach;
-            (falloff > 0.0).then(|| (p, self.masses[p] * falloff * falloff))
+            (falloff > 0.0).then_some((p, falloff * falloff))
         };
-        let mut patch: Vec<_> = self.mesh.particles().filter(same_piece).filter_map(weigh).collect();
-        let total: f64 = patch.iter().map(|&(_, weight)| weight).sum();
-        patch.iter_mut().for_each(|(_, weight)| *weight /= total);
-        patch
-    }
-
-    /// Brings everything that depends on the mesh up to date with an edit.
-    fn follow(&mut self, changes: &Changes) {
-        if changes.tets_removed.is_empty() {
-            return;
-        }
-        self.pins.follow(changes, &self.mesh);
-        self.grabs.follow(changes, &self.mesh);
-        self.solver.follow(changes);
-        self.pieces = Pieces::of(&self.mesh);
-        self.refresh(changes.tets_removed.iter().flat_map(|&tet| self.mesh.corners(tet)).collect());
+        self.mesh.particles().filter(same_piece).filter_map(weigh).collect()
     }
 
     fn refresh_all(&mut self) {
@@ -199,7 +215,7 @@ impl Body {
         for particle in particles {
             masses[particle] = 0.0;
             for tet in mesh.tets_around(particle) {
-                masses[particle] += materials.of(mesh.tet_tag(tet)).density * mesh.tet_volume(tet) / 4.0;
+                masses[particle] += materials.tet_mass(mesh, tet) / 4.0;
                 solver.invalidate(tet);
             }
         }

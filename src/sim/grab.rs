@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::solver::Spring;
 use super::{Body, FRAME};
-use crate::mesh::{Changes, ParticleId, TetMesh};
+use crate::mesh::{Blend, ParticleId, TetMesh};
 
 /// In radians a second. A body that hangs from the spring stretches it by g / 50², or 4 mm.
 const FREQUENCY: f64 = 50.0;
@@ -25,14 +25,13 @@ struct Grab {
     stride: f64,
     /// Newtons a metre, enough to deform the flesh however light it is.
     least_stiffness: f64,
-    grips: Vec<Grip>,
+    grips: BTreeMap<ParticleId, Grip>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Grip {
-    particle: ParticleId,
     from_hand: DVec3,
-    share: f64,
+    weight: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,9 +41,21 @@ pub(super) struct Grabs {
 }
 
 impl Grabs {
-    pub fn follow(&mut self, _changes: &Changes, mesh: &TetMesh) {
+    /// Gives a particle that is being placed the grip that the flesh has there.
+    pub fn carry(&mut self, particle: ParticleId, from: &Blend, positions: &[DVec3]) {
         for grab in self.all.values_mut() {
-            grab.grips.retain(|grip| mesh.has_particle(grip.particle));
+            let weight = from.mix(|p, share| grab.grips.get(&p).map_or(0.0, |grip| grip.weight * share));
+            let pull = |grip: &Grip, p: ParticleId| (grip.from_hand - positions[p]) * grip.weight / weight;
+            if weight > 0.0 {
+                let pull = from.mix(|p, share| grab.grips.get(&p).map_or(DVec3::ZERO, |grip| pull(grip, p) * share));
+                grab.grips.insert(particle, Grip { from_hand: from.of(positions) + pull, weight });
+            }
+        }
+    }
+
+    pub fn drop_removed(&mut self, mesh: &TetMesh) {
+        for grab in self.all.values_mut() {
+            grab.grips.retain(|&particle, _| mesh.has_particle(particle));
         }
     }
 
@@ -52,20 +63,22 @@ impl Grabs {
     pub fn advance(
         &mut self,
         positions: &[DVec3],
+        masses: &[f64],
         mut load: impl FnMut(ParticleId) -> f64,
         mut add: impl FnMut(Spring),
     ) {
         for grab in self.all.values_mut() {
             let stride = (grab.target - grab.hand).clamp_length_max(grab.stride);
-            for grip in &grab.grips {
-                let mass = load(grip.particle);
+            let gripped: f64 = grab.grips.iter().map(|(&particle, grip)| masses[particle] * grip.weight).sum();
+            for (&particle, grip) in &grab.grips {
+                let (mass, share) = (load(particle), masses[particle] * grip.weight / gripped);
                 let stiffness = (mass * FREQUENCY * FREQUENCY).max(grab.least_stiffness);
                 add(Spring {
-                    particle: grip.particle,
-                    start: (grab.hand + grip.from_hand - positions[grip.particle]).as_vec3a(),
+                    particle,
+                    start: (grab.hand + grip.from_hand - positions[particle]).as_vec3a(),
                     velocity: (stride / FRAME).as_vec3a(),
-                    stiffness: (grip.share * stiffness) as f32,
-                    damping: (grip.share * 2.0 * DAMPING_RATIO * (mass * stiffness).sqrt()) as f32,
+                    stiffness: (share * stiffness) as f32,
+                    damping: (share * 2.0 * DAMPING_RATIO * (mass * stiffness).sqrt()) as f32,
                 });
             }
             grab.hand += stride;
@@ -76,7 +89,7 @@ impl Grabs {
 impl Body {
     /// Takes hold of the flesh within `radius` of the particle nearest `point`.
     pub fn grab(&mut self, point: DVec3, radius: f64) -> GrabId {
-        let grip = |(particle, share)| Grip { particle, from_hand: self.positions[particle] - point, share };
+        let grip = |(particle, weight)| (particle, Grip { from_hand: self.positions[particle] - point, weight });
         let size = self.mesh.bounds().size().length();
         let grab = Grab {
             hand: point,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::error::ensure;
-use crate::mesh::Tag;
+use crate::mesh::{Tag, TetId, TetMesh};
 
 /// A stable neo-Hookean solid (Smith et al. 2018). At small strain it is linear elasticity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,8 @@ pub struct Material {
     pub damping: f64,
     /// All velocity decays as exp(-drag t), with t in seconds.
     pub drag: f64,
+    /// It tears where stretched by this share of its length. `None` never tears.
+    pub tear_strain: Option<f64>,
 }
 
 impl Default for Material {
@@ -30,18 +32,20 @@ impl Default for Material {
 }
 
 impl Material {
-    /// A material with a damping of 0.1 and no drag.
+    /// A material with a damping of 0.1 and no drag, which never tears.
     pub fn new(young: f64, poisson: f64, density: f64) -> Self {
-        Self { young, poisson, density, damping: 0.1, drag: 0.0 }
+        Self { young, poisson, density, damping: 0.1, drag: 0.0, tear_strain: None }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let Self { young, poisson, density, damping, drag } = *self;
+        let Self { young, poisson, density, damping, drag, .. } = *self;
+        let tear_strain = self.tear_strain.unwrap_or(f64::INFINITY);
         ensure!(young > 0.0 && young <= 1e13, "`young` must be above 0 and at most 1e13 Pa, not {young}");
         ensure!((0.0..0.5).contains(&poisson), "`poisson` must be at least 0 and below 0.5, not {poisson}");
         ensure!((1e-3..=1e9).contains(&density), "`density` must be from 0.001 to 1e9 kg/m³, not {density}");
         ensure!((0.0..=1.0).contains(&damping), "`damping` must be from 0 to 1, not {damping}");
         ensure!(drag >= 0.0 && drag.is_finite(), "`drag` must be finite and at least 0, not {drag}");
+        ensure!(tear_strain > 0.0, "`tear_strain` must be above 0, not {tear_strain}");
         Ok(())
     }
 
@@ -66,6 +70,8 @@ pub struct Region {
     pub poisson: Option<f64>,
     /// See [`Material::density`].
     pub density: Option<f64>,
+    /// See [`Material::tear_strain`]. Infinity never tears.
+    pub tear_strain: Option<f64>,
 }
 
 impl Region {
@@ -74,6 +80,7 @@ impl Region {
             young: self.young.unwrap_or(base.young),
             poisson: self.poisson.unwrap_or(base.poisson),
             density: self.density.unwrap_or(base.density),
+            tear_strain: self.tear_strain.or(base.tear_strain),
             ..base
         }
     }
@@ -86,6 +93,10 @@ pub(crate) struct Materials {
 }
 
 impl Materials {
+    pub fn tet_mass(&self, mesh: &TetMesh, tet: TetId) -> f64 {
+        self.of(mesh.tet_tag(tet)).density * mesh.tet_volume(tet)
+    }
+
     pub fn of(&self, tag: Tag) -> Material {
         self.regions.get(&tag).map_or(self.base, |region| region.over(self.base))
     }

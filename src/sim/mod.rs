@@ -1,9 +1,11 @@
 //! Softbodies and what acts on them.
 
 mod body;
+mod edit;
 mod footing;
 mod grab;
 mod material;
+mod piece;
 mod pin;
 mod ray;
 mod rigid;
@@ -11,8 +13,11 @@ mod solver;
 mod step;
 
 pub use body::Body;
+pub use edit::Crumbs;
+pub(crate) use edit::Edit;
 pub use grab::GrabId;
 pub use material::{Material, Region};
+pub use piece::Piece;
 pub use pin::PinId;
 pub use ray::{Hit, Ray};
 pub use solver::Simd;

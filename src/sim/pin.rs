@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::Body;
-use crate::mesh::{Changes, ParticleId, TetMesh};
+use crate::mesh::{Blend, ParticleId, TetMesh};
 
 /// Names a pin of one [`Body`]. Once it has let go, calls with its id do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +13,7 @@ pub struct PinId(u32);
 
 #[derive(Clone, Debug)]
 pub(super) struct Pin {
+    /// Sorted.
     pub particles: Vec<ParticleId>,
     /// From where it was made: now, and after the next step.
     pub offset: DVec3,
@@ -37,7 +38,18 @@ impl Pins {
         self.holder(particle).is_some()
     }
 
-    pub fn follow(&mut self, _changes: &Changes, mesh: &TetMesh) {
+    /// A new particle between those of a pin is part of it. A pinned particle never moves.
+    pub fn carry(&mut self, particle: ParticleId, from: &Blend) {
+        for (&id, pin) in self.all.iter_mut().rev() {
+            if from.particles().all(|parent| pin.particles.binary_search(&parent).is_ok()) {
+                pin.particles.push(particle);
+                self.holders.resize(particle.index() + 1, None);
+                self.holders[particle] = Some(id);
+            }
+        }
+    }
+
+    pub fn drop_removed(&mut self, mesh: &TetMesh) {
         for pin in self.all.values_mut() {
             pin.particles.retain(|&p| mesh.has_particle(p));
         }

@@ -27,7 +27,7 @@ pub(crate) struct Conditions {
 }
 
 /// What is known of one piece during a frame.
-struct Piece {
+struct Tally {
     start: Moments,
     end: Moments,
     /// The particles on the floor, weighed by its impulse.
@@ -38,7 +38,7 @@ struct Piece {
     damped_momentum: DVec3,
 }
 
-impl Piece {
+impl Tally {
     fn near(origin: DVec3) -> Self {
         let empty = Moments::about(origin);
         let (lowest, damped_momentum) = (f64::INFINITY, DVec3::ZERO);
@@ -84,9 +84,9 @@ impl Body {
         self.solver.wanted_substeps()
     }
 
-    fn begin_frame(&mut self, conditions: &Conditions) -> Vec<Piece> {
+    fn begin_frame(&mut self, conditions: &Conditions) -> Vec<Tally> {
         let Self { mesh, positions, velocities, masses, pieces: labels, pins, grabs, solver, .. } = self;
-        let mut pieces: Vec<_> = labels.first_particles().iter().map(|&p| Piece::near(positions[p])).collect();
+        let mut pieces: Vec<_> = labels.first_particles().iter().map(|&p| Tally::near(positions[p])).collect();
         for p in mesh.particles() {
             let piece = &mut pieces[labels.of_particle(p)];
             piece.start.add(masses[p], positions[p], velocities[p]);
@@ -118,11 +118,11 @@ impl Body {
             piece.grabbed = true;
             piece.start.mass
         };
-        grabs.advance(positions, load, |spring| solver.add_spring(spring));
+        grabs.advance(positions, masses, load, |spring| solver.add_spring(spring));
         pieces
     }
 
-    fn end_frame(&mut self, pieces: &mut [Piece], conditions: &Conditions) {
+    fn end_frame(&mut self, pieces: &mut [Tally], conditions: &Conditions) {
         // Input wild enough to overflow costs the body its motion, not its shape.
         if !self.mesh.particles().all(|p| self.solver.outcome(p).is_finite()) {
             self.velocities.fill(DVec3::ZERO);
@@ -141,7 +141,7 @@ impl Body {
         }
     }
 
-    fn take_outcomes(&mut self, pieces: &mut [Piece], ground: Option<f64>) {
+    fn take_outcomes(&mut self, pieces: &mut [Tally], ground: Option<f64>) {
         let Self { mesh, positions, velocities, masses, pins, .. } = self;
         for p in mesh.particles() {
             let (piece, outcome) = (&mut pieces[self.pieces.of_particle(p)], self.solver.outcome(p));
@@ -160,7 +160,7 @@ impl Body {
     }
 
     /// Splits velocities into each piece's rigid motion and a wobble, and corrects both.
-    fn damp(&mut self, pieces: &mut [Piece], friction: f64) {
+    fn damp(&mut self, pieces: &mut [Tally], friction: f64) {
         let material = self.materials.base;
         let motions: Vec<_> =
             pieces.iter().map(|piece| [piece.end.motion(), piece.due_motion(&material, friction)]).collect();

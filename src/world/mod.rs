@@ -1,12 +1,16 @@
 //! The world owns the bodies and runs the frame.
 
+mod history;
 mod settings;
 
 use std::collections::BTreeMap;
 
+pub use history::History;
 pub use settings::Settings;
 
 use crate::Result;
+use crate::cut::{Blade, CutMode, Wounds};
+use crate::mesh::Changes;
 use crate::sim::{self, Body, Conditions, FRAME, Hit, Ray};
 
 /// The range of the automatic choice. Below it, fast motion and contact suffer whatever the material.
@@ -23,7 +27,9 @@ pub struct BodyId(u32);
 pub struct World {
     settings: Settings,
     bodies: BTreeMap<BodyId, Body>,
+    wounds: BTreeMap<BodyId, Wounds>,
     bodies_made: u32,
+    tears: u64,
     frame: u64,
     /// Time given to [`advance`](Self::advance) that is not yet a whole step.
     owed: f64,
@@ -61,6 +67,7 @@ impl World {
 
     /// Takes a body out, if it is there.
     pub fn remove(&mut self, id: BodyId) -> Option<Body> {
+        self.wounds.remove(&id);
         self.bodies.remove(&id)
     }
 
@@ -104,12 +111,35 @@ impl World {
         self.bodies.values().map(Body::wanted_substeps).fold(0.0, f64::max)
     }
 
-    /// Moves everything on by one [`FRAME`].
+    /// Moves everything on by one [`FRAME`], and tears what is stretched too far.
     pub fn step(&mut self) {
         let Settings { gravity, ground, friction, simd, .. } = self.settings;
         let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd };
         sim::step(&mut self.bodies.values_mut().collect::<Vec<_>>(), &conditions);
+        for (&id, body) in &mut self.bodies {
+            self.tears += u64::from(self.wounds.entry(id).or_default().tear(body));
+        }
         self.frame += 1;
+    }
+
+    /// Cuts every body that the blade meets, at once, and says what changed in each.
+    ///
+    /// A blade that sweeps no area, or is not finite, cuts nothing.
+    pub fn cut(&mut self, blade: &Blade, mode: CutMode) -> Vec<(BodyId, Changes)> {
+        let bodies = self.bodies.iter_mut().filter(|_| blade.is_finite());
+        let changes = bodies.map(|(&id, body)| (id, self.wounds.entry(id).or_default().cut(body, blade, mode)));
+        changes.filter(|(_, changes)| !changes.is_empty()).collect()
+    }
+
+    /// A count that goes up whenever a body tears.
+    pub fn tears(&self) -> u64 {
+        self.tears
+    }
+
+    /// About how much memory a clone takes.
+    fn bytes(&self) -> usize {
+        let bodies = self.bodies.values().map(Body::heap_bytes);
+        size_of::<Self>() + bodies.chain(self.wounds.values().map(Wounds::heap_bytes)).sum::<usize>()
     }
 
     /// Takes the whole steps that fit in `elapsed` seconds, and says how many. The remainder is

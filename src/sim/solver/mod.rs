@@ -73,7 +73,17 @@ impl Solver {
     }
 
     pub fn follow(&mut self, changes: &Changes) {
-        changes.tets_removed.iter().for_each(|&tet| self.invalidate(tet));
+        for &(tet, parent) in &changes.tets_added {
+            let block = self.block_of_tet[parent];
+            self.block_of_tet.push(block);
+            self.blocks[block as usize].tets.push(tet);
+        }
+        changes.tets_changed.iter().chain(&changes.tets_removed).for_each(|&tet| self.invalidate(tet));
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let bytes = |block: &Block| size_of_val(&block.batches[..]) + 4 * (block.tets.len() + block.particles.len());
+        self.blocks.iter().map(bytes).sum::<usize>() + size_of_val(&self.block_of_tet[..])
     }
 
     /// Packs the stale blocks again, dividing any that is too large.

@@ -1,0 +1,69 @@
+//! Opening the window, or saying why it cannot be opened.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::Arc;
+
+use eframe::egui_wgpu::WgpuSetup;
+use eframe::{NativeOptions, egui};
+
+use super::{ACCENT, App, Session, Tools, Viewport};
+use crate::render::{Gpu, NO_ADAPTER};
+use crate::{Error, ErrorKind, Result};
+
+const NO_DISPLAY: &str = "The app needs a desktop (DISPLAY or WAYLAND_DISPLAY) and its libraries: on Debian and \
+    Ubuntu, `apt install libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0`. \
+    `tetskin run` needs no display";
+
+pub(crate) fn run(file: &Path) -> Result<()> {
+    let session = Session::open(file)?;
+    let viewport =
+        egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([480.0, 320.0]);
+    let mut options = NativeOptions { viewport, ..Default::default() };
+    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        setup.device_descriptor = Arc::new(Gpu::wishes);
+    }
+
+    // winit panics when it cannot load a keyboard library. Until the app exists, that is a message.
+    let usual_hook = Arc::new(panic::take_hook());
+    panic::set_hook(Box::new(|_| {}));
+    let restore_hook = || {
+        let hook = usual_hook.clone();
+        panic::set_hook(Box::new(move |info| hook(info)));
+    };
+    let mut started = false;
+    let create = |context: &eframe::CreationContext| {
+        restore_hook();
+        started = true;
+        style(&context.egui_ctx);
+        let viewport = Viewport::new(context.wgpu_render_state.clone().ok_or("wgpu did not start")?);
+        Ok(Box::new(App { session, tools: Tools::default(), viewport, typed_path: None, error: None })
+            as Box<dyn eframe::App>)
+    };
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("tetskin", options, Box::new(create))));
+    restore_hook();
+
+    let cause = match outcome {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(eframe::Error::Wgpu(_))) => format!("no graphics adapter can draw to this display. {NO_ADAPTER}"),
+        Ok(Err(error)) if started => format!("the window failed: {error}"),
+        Err(panic) if started => panic::resume_unwind(panic),
+        Ok(Err(_)) | Err(_) => format!("cannot open a window. {NO_DISPLAY}"),
+    };
+    Err(Error::new(ErrorKind::Graphics, cause))
+}
+
+fn style(ctx: &egui::Context) {
+    ctx.set_theme(egui::Theme::Dark);
+    ctx.global_style_mut(|style| {
+        style.visuals.panel_fill = egui::Color32::from_rgb(0x1c, 0x1e, 0x23);
+        style.visuals.selection.bg_fill = ACCENT.gamma_multiply(0.75);
+        style.visuals.selection.stroke.color = egui::Color32::WHITE;
+        style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(175);
+        style.visuals.slider_trailing_fill = true;
+        style.spacing.item_spacing = egui::vec2(6.0, 5.0);
+        style.spacing.button_padding = egui::vec2(7.0, 2.0);
+        style.spacing.slider_width = 96.0;
+        style.interaction.selectable_labels = false;
+    });
+}

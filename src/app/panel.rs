@@ -1,0 +1,178 @@
+//! The side panel.
+
+use eframe::egui::{self, Slider, SliderClamping, Ui};
+
+use super::viewport::VIEWS;
+use super::{App, Session, Tool, interior_panel};
+use crate::{Body, CutMode, UvStorage};
+
+pub(super) const WIDTH: f32 = 290.0;
+
+impl App {
+    pub(super) fn panel(&mut self, ui: &mut Ui) {
+        ui.add_space(8.0);
+        self.transport(ui);
+        self.session.notes.iter().for_each(|note| _ = ui.colored_label(ui.visuals().warn_fg_color, note));
+        section(ui, "Tool", true, |ui| self.tool_settings(ui));
+        section(ui, "View", true, |ui| self.view_settings(ui));
+        section(ui, "Material", true, |ui| material(ui, &mut self.session));
+        section(ui, "World", false, |ui| world(ui, &mut self.session));
+        if let Some(look) = self.session.look_mut() {
+            section(ui, "Inside", false, |ui| interior_panel::show(ui, &mut look.interior));
+        }
+        section(ui, "Live", true, |ui| self.figures(ui));
+    }
+
+    fn transport(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let mut button =
+                |text, tip| ui.add_sized([86.0, 26.0], egui::Button::new(text)).on_hover_text(tip).clicked();
+            self.session.playing ^= button(if self.session.playing { "Pause" } else { "Play" }, "Space");
+            if button("Step", "One frame (full stop)") {
+                self.session.single_step();
+            }
+            if button("Reset", "Back to the start (R)") {
+                self.rewind(Session::reset);
+            }
+        });
+    }
+
+    fn tool_settings(&mut self, ui: &mut Ui) {
+        let tools = &mut self.tools;
+        ui.horizontal(|ui| {
+            for tool in Tool::ALL {
+                ui.selectable_value(&mut tools.tool, tool, format!("{tool:?}")).on_hover_text(tool.key().name());
+            }
+        });
+        ui.horizontal(|ui| {
+            ui.label("Cut");
+            ui.selectable_value(&mut tools.mode, CutMode::Exact, "Exact")
+                .on_hover_text("New faces where the blade went");
+            ui.selectable_value(&mut tools.mode, CutMode::Split, "Split").on_hover_text("Unglues the nearest faces");
+            ui.selectable_value(&mut tools.mode, CutMode::Remove, "Remove")
+                .on_hover_text("Takes out the tets it touches");
+        });
+        match tools.tool {
+            Tool::Scalpel => {
+                ui.add(Slider::new(&mut tools.depth_mm, 1.0..=100.0).logarithmic(true).suffix(" mm").text("Depth"))
+            }
+            _ => ui.add_enabled(
+                tools.tool != Tool::Knife,
+                Slider::new(&mut tools.reach_percent, 2.0..=50.0).suffix(" %").text("Reach"),
+            ),
+        };
+    }
+
+    fn view_settings(&mut self, ui: &mut Ui) {
+        let renderer = &mut self.viewport.renderer;
+        ui.horizontal(|ui| {
+            VIEWS
+                .into_iter()
+                .for_each(|(view, name)| _ = ui.selectable_value(&mut renderer.view, view, name).on_hover_text("V"))
+        });
+        let Some(look) = self.session.look_mut() else { return };
+        ui.horizontal(|ui| {
+            ui.label("UVs");
+            ui.selectable_value(&mut look.uv_storage, UvStorage::PerParticle, "Per-Particle")
+                .on_hover_text("Seams collapse (U)");
+            ui.selectable_value(&mut look.uv_storage, UvStorage::PerWedge, "Per-Wedge").on_hover_text("Seams hold (U)");
+        });
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut look.smooth, "Smooth normals").on_hover_text("N");
+            ui.checkbox(&mut renderer.wireframe, "Wireframe").on_hover_text("W");
+        });
+    }
+
+    fn figures(&self, ui: &mut Ui) {
+        let Session { scene, step_ms, rebuild_ms, .. } = &self.session;
+        let total =
+            |count: fn(&Body) -> usize| scene.world.bodies().map(|(_, body)| count(body)).sum::<usize>().to_string();
+        let triangles: usize = scene.skins().map(|(_, skin)| skin.faces().len()).sum();
+        let rows = [
+            ("Tets", total(|body| body.mesh().tet_count())),
+            ("Particles", total(|body| body.mesh().particle_count())),
+            ("Triangles", triangles.to_string()),
+            (
+                "Pieces",
+                format!("{}, and {} crumbs dropped", total(Body::piece_count), total(|body| body.crumbs().count)),
+            ),
+            ("Substeps", format!("{} on {}", scene.world.substeps(), scene.world.settings().simd.name())),
+            ("Step", format!("{step_ms:.2} ms")),
+            ("Skin", format!("{rebuild_ms:.2} ms")),
+            ("Frame", format!("{:.1} ms", self.viewport.frame_ms)),
+        ];
+        let forces = scene.forces().into_iter().map(|(name, force)| (name, format!("{:.2} N", force.length())));
+        egui::Grid::new("figures").min_col_width(70.0).min_row_height(0.0).show(ui, |ui| {
+            for (name, value) in rows.into_iter().chain(forces) {
+                ui.weak(name);
+                ui.label(value);
+                ui.end_row();
+            }
+        });
+    }
+}
+
+fn section(ui: &mut Ui, title: &str, open: bool, content: impl FnOnce(&mut Ui)) {
+    ui.separator();
+    egui::CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(open).show_unindented(ui, content);
+}
+
+/// Shows a value from a scene file as it is, even beyond the slider's ends.
+pub(super) fn slider<'a, T: egui::emath::Numeric>(
+    value: &'a mut T,
+    range: std::ops::RangeInclusive<T>,
+    name: &str,
+) -> Slider<'a> {
+    Slider::new(value, range).clamping(SliderClamping::Edits).text(name)
+}
+
+/// A checkbox, and a slider for the value while there is one.
+fn optional<T: egui::emath::Numeric>(
+    ui: &mut Ui,
+    value: &mut Option<T>,
+    name: &str,
+    first: T,
+    range: std::ops::RangeInclusive<T>,
+) {
+    ui.horizontal(|ui| {
+        let mut on = value.is_some();
+        ui.checkbox(&mut on, name);
+        *value = on.then(|| value.unwrap_or(first));
+        value.iter_mut().for_each(|value| _ = ui.add(slider(value, range.clone(), "").logarithmic(true)));
+    });
+}
+
+fn material(ui: &mut Ui, session: &mut Session) {
+    let bodies: Vec<_> = session.scene.world.bodies().map(|(id, _)| id).collect();
+    if bodies.len() > 1 {
+        ui.horizontal_wrapped(|ui| {
+            ui.label("Body");
+            bodies.iter().zip(1..).for_each(|(&id, number)| {
+                _ = ui.selectable_value(&mut session.selected, Some(id), format!("{number}"))
+            });
+        });
+    }
+    let Some(body) = session.selected.and_then(|id| session.scene.world.get_mut(id)) else { return };
+    let (mut material, mut kilopascals) = (body.material(), body.material().young / 1e3);
+    if ui.add(slider(&mut kilopascals, 1.0..=5e3, "Young, kPa").logarithmic(true)).changed() {
+        material.young = kilopascals * 1e3;
+    }
+    ui.add(slider(&mut material.poisson, 0.0..=0.495, "Poisson"));
+    ui.add(slider(&mut material.density, 50.0..=1e4, "Density, kg/m³").logarithmic(true));
+    ui.add(slider(&mut material.damping, 0.0..=1.0, "Damping"));
+    ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"));
+    optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0);
+    if material != body.material() {
+        // A value that is refused leaves the slider where it was.
+        _ = body.set_material(material);
+    }
+}
+
+fn world(ui: &mut Ui, session: &mut Session) {
+    let automatic = session.scene.world.substeps();
+    _ = session.scene.world.configure(|settings| {
+        ui.add(slider(&mut settings.gravity.y, -30.0..=10.0, "Gravity, m/s²"));
+        ui.add(slider(&mut settings.friction, 0.0..=2.0, "Friction"));
+        optional(ui, &mut settings.substeps, "Set substeps", automatic, 1..=400);
+    });
+}

@@ -1,0 +1,149 @@
+//! An open scene: playing it, rewinding it and timing it.
+
+use std::path::Path;
+use std::time::Instant;
+
+use glam::DVec3;
+
+use crate::scene::placement;
+use crate::{BodyId, Camera, FRAME, History, Look, Result, Scene, World, io};
+
+/// A bare mesh whose length is outside this range, in metres, is scaled to the figure after it.
+const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
+const FITTED_LENGTH: f64 = 0.3;
+/// Undoing a tear goes back to a state that had been whole for this many frames.
+const CALM_FRAMES: u64 = 30;
+
+pub(super) struct Session {
+    pub scene: Scene,
+    pub camera: Camera,
+    pub playing: bool,
+    /// The body that the panel edits.
+    pub selected: Option<BodyId>,
+    pub history: History,
+    pub notes: Vec<String>,
+    pub step_ms: f64,
+    pub rebuild_ms: f64,
+    start: World,
+    /// The state to record if the world tears, and the frame of the last tear.
+    before_tear: Option<World>,
+    last_tear: Option<u64>,
+}
+
+impl Session {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (mut scene, note) = if Scene::is_bare_mesh(path) { fitted(path)? } else { (Scene::open(path)?, None) };
+        scene.rebuild_skins().for_each(drop);
+        let selected = scene.world.bodies().next().map(|(id, _)| id);
+        Ok(Self {
+            camera: scene.view(1.0),
+            playing: true,
+            selected,
+            history: History::default(),
+            notes: note.into_iter().chain(scene.warnings().iter().cloned()).collect(),
+            step_ms: 0.0,
+            rebuild_ms: 0.0,
+            start: scene.world.clone(),
+            before_tear: None,
+            last_tear: None,
+            scene,
+        })
+    }
+
+    pub fn look_mut(&mut self) -> Option<&mut Look> {
+        Some(self.scene.look_mut(self.selected?))
+    }
+
+    /// `grabbing` keeps the hand out of the states that undo returns to.
+    pub fn play(&mut self, elapsed: f64, grabbing: bool) {
+        if self.playing {
+            // Steps that cannot keep up would only make the next frame later still.
+            let affordable = if self.step_ms > 1e3 * FRAME { FRAME } else { elapsed };
+            self.advance(elapsed.min(affordable), grabbing);
+        }
+        let start = Instant::now();
+        self.scene.rebuild_skins().for_each(drop);
+        average(&mut self.rebuild_ms, start, 1);
+    }
+
+    pub fn single_step(&mut self) {
+        self.playing = false;
+        self.advance(FRAME, true);
+    }
+
+    fn advance(&mut self, elapsed: f64, grabbing: bool) {
+        let is_old = |state: &World| self.scene.world.frame() >= state.frame() + CALM_FRAMES;
+        if !grabbing && self.before_tear.as_ref().is_none_or(is_old) {
+            self.expect_tear();
+        }
+        let (tears, start) = (self.scene.world.tears(), Instant::now());
+        let steps = self.scene.advance(elapsed);
+        average(&mut self.step_ms, start, steps);
+        if self.scene.world.tears() > tears {
+            self.last_tear = Some(self.scene.world.frame());
+            self.before_tear.take().into_iter().for_each(|state| self.history.record(state));
+        }
+    }
+
+    /// Keeps the present state for undoing the next tear, unless one is still running.
+    pub fn expect_tear(&mut self) {
+        let world = &self.scene.world;
+        let calm = self.last_tear.is_none_or(|frame| world.frame() >= frame + CALM_FRAMES);
+        self.before_tear = (calm && world.bodies().any(|(_, body)| body.can_tear())).then(|| world.clone());
+    }
+
+    pub fn record(&mut self, before: World) {
+        self.history.record(before);
+        self.before_tear = None;
+    }
+
+    pub fn undo(&mut self) {
+        let tears = self.scene.world.tears();
+        self.history.undo(&mut self.scene.world);
+        // Left to play, it might tear again at once.
+        self.playing &= self.scene.world.tears() == tears;
+        (self.before_tear, self.last_tear) = (None, None);
+    }
+
+    pub fn redo(&mut self) {
+        self.history.redo(&mut self.scene.world);
+        (self.before_tear, self.last_tear) = (None, None);
+    }
+
+    /// Starts again, with the materials and settings as they now are. It can be undone.
+    pub fn reset(&mut self) {
+        let before = std::mem::replace(&mut self.scene.world, self.start.clone());
+        // These values were accepted once, so they cannot be refused.
+        _ = self.scene.world.configure(|settings| *settings = before.settings());
+        for (id, body) in before.bodies() {
+            _ = self.scene.world.get_mut(id).map(|fresh| fresh.set_material(body.material()));
+        }
+        self.record(before);
+        self.last_tear = None;
+    }
+
+    pub fn frame_all(&mut self) {
+        let framing = Camera::framing(self.scene.bounds(), 1.0);
+        let back = self.camera.axes().z_axis * framing.eye.distance(framing.target);
+        self.camera = Camera::new(framing.target + back, framing.target);
+    }
+}
+
+/// A mesh at a size that its default material can bear, just above the floor.
+fn fitted(path: &Path) -> Result<(Scene, Option<String>)> {
+    let mut mesh = io::load_tets(path)?;
+    let bounds = mesh.bounds();
+    let length = bounds.size().max_element();
+    let scale = if NATURAL_LENGTHS.contains(&length) { 1.0 } else { FITTED_LENGTH / length };
+    let foot = bounds.center().with_y(bounds.min.y - 0.1 * length);
+    mesh.transform(placement(scale, DVec3::ZERO, -foot * scale)).map_err(|error| error.in_file(path))?;
+    let note = (scale != 1.0).then(|| format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
+    Ok((Scene::of_mesh(mesh, &path.display().to_string())?, note))
+}
+
+fn average(milliseconds: &mut f64, start: Instant, repeats: u32) {
+    if repeats > 0 {
+        let latest = start.elapsed().as_secs_f64() * 1e3 / f64::from(repeats);
+        *milliseconds = if *milliseconds == 0.0 { latest } else { *milliseconds + 0.1 * (latest - *milliseconds) };
+    }
+}

@@ -1,0 +1,70 @@
+//! The command line.
+
+mod info;
+mod run;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{Error, ErrorKind, Result};
+
+/// A real-time softbody simulator that you can cut.
+#[derive(Parser)]
+#[command(name = "tetskin", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// Opens the app on a scene (.toml), a tet mesh (.node, .mesh, .vtu) or a built-in scene's name
+    #[arg(default_value = "watermelon")]
+    file: PathBuf,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Describes a tet mesh
+    Info(info::Arguments),
+    /// Simulates a scene without a window
+    Run(run::Arguments),
+}
+
+/// Runs the `tetskin` program.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let done = match arguments.command {
+        Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Run(arguments)) => run::run(&arguments),
+        #[cfg(feature = "app")]
+        None => crate::app::run(&arguments.file),
+        #[cfg(not(feature = "app"))]
+        None => Err(Error::new(ErrorKind::Graphics, "this build has no `app` feature; `tetskin run` works without it")),
+    };
+    match done {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tell("error", &error.to_string());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn tell(kind: &str, message: &str) {
+    // There is nowhere left to report a failure of standard error.
+    _ = writeln!(io::stderr(), "{kind}: {message}");
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell("warning", warning));
+}
+
+/// A reader that has stopped listening, as `head` does, is no error.
+fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match content(&mut io::stdout().lock()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(ErrorKind::Io, format_args!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,67 @@
+//! A blade's movement, and the ways that it can cut.
+
+use glam::DVec3;
+
+/// How a blade parts the flesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CutMode {
+    /// Makes new faces on the surface that the blade swept.
+    #[default]
+    Exact,
+    /// Unglues the faces nearest that surface. It adds no tets, and the cut is as rough as the mesh.
+    Split,
+    /// Removes the tets that the blade touches.
+    Remove,
+}
+
+/// The move of a straight cutting edge from one place to another.
+///
+/// A sweep that starts exactly where an earlier one ended carries on that stroke, and allows for
+/// how the flesh has moved in between.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Blade {
+    pub(crate) before: [DVec3; 2],
+    pub(crate) after: [DVec3; 2],
+    pub(crate) finished: bool,
+}
+
+impl Blade {
+    /// The edge moves from `before` to `after`. Each gives its two ends, in the same order.
+    pub fn sweep(before: [impl Into<DVec3>; 2], after: [impl Into<DVec3>; 2]) -> Self {
+        Self { before: before.map(Into::into), after: after.map(Into::into), finished: true }
+    }
+
+    /// Says that another sweep will follow. An exact cut then trails the edge by up to a tet, rather
+    /// than adding particles wherever each frame happens to leave it.
+    pub fn unfinished(self) -> Self {
+        Self { finished: false, ..self }
+    }
+
+    /// Part `index` of this sweep, divided into `count` equal ones: one for each frame, say.
+    pub fn part(&self, index: u32, count: u32) -> Self {
+        let at = |step: u32| match step {
+            0 => self.before,
+            _ if step >= count => self.after,
+            _ => self.edge_at(f64::from(step) / f64::from(count)),
+        };
+        let next = index.saturating_add(1);
+        Self { before: at(index), after: at(next), finished: self.finished && next >= count }
+    }
+
+    pub(super) fn edge_at(&self, time: f64) -> [DVec3; 2] {
+        [0, 1].map(|end| self.before[end].lerp(self.after[end], time))
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.before.iter().chain(&self.after).all(|end| end.is_finite())
+    }
+
+    pub(crate) fn has_area(&self) -> bool {
+        let ([a, b], [c, d]) = (self.before, self.after);
+        let spans = |u: DVec3, v: DVec3| u.cross(v).length() > 1e-9 * u.length() * v.length();
+        spans(b - a, c - a) || spans(b - a, d - a) || spans(d - c, a - c)
+    }
+}

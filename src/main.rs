@@ -1,0 +1,5 @@
+//! The `tetskin` program.
+
+fn main() -> std::process::ExitCode {
+    tetskin::cli::main()
+}

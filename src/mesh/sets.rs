@@ -1,0 +1,36 @@
+//! Union-find, in which a set's lowest member is its root.
+
+pub(crate) struct DisjointSets {
+    parents: Vec<u32>,
+}
+
+impl DisjointSets {
+    pub fn new(count: usize) -> Self {
+        Self { parents: (0..count as u32).collect() }
+    }
+
+    pub fn join<const N: usize>(&mut self, members: [usize; N]) {
+        let roots = members.map(|member| self.root(member as u32));
+        let lowest = roots.into_iter().fold(u32::MAX, u32::min);
+        roots.into_iter().for_each(|root| self.parents[root as usize] = lowest);
+    }
+
+    /// Each member's set, numbered in the order of their lowest members, and how many there are.
+    pub fn into_labels(self) -> (Vec<u32>, usize) {
+        let (mut labels, mut count) = (self.parents, 0);
+        for member in 0..labels.len() {
+            let parent = labels[member] as usize;
+            labels[member] = if parent == member { count } else { labels[parent] };
+            count += u32::from(parent == member);
+        }
+        (labels, count as usize)
+    }
+
+    fn root(&mut self, mut at: u32) -> u32 {
+        while self.parents[at as usize] != at {
+            self.parents[at as usize] = self.parents[self.parents[at as usize] as usize];
+            at = self.parents[at as usize];
+        }
+        at
+    }
+}

@@ -1,0 +1,98 @@
+//! The adapter and its device.
+
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) const NO_ADAPTER: &str = "Install your GPU's Vulkan driver, or a software one: on Debian and Ubuntu, \
+    `apt install mesa-vulkan-drivers libvulkan1`. `tetskin run` needs no adapter unless it has --render";
+
+#[derive(Clone)]
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Software adapters get neither MSAA nor anisotropic filtering at full strength: each would
+    /// cost them more than half their frame rate.
+    pub samples: u32,
+    pub anisotropy: u16,
+}
+
+impl Gpu {
+    pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let (samples, anisotropy) = if software { (1, 2) } else { (4, 16) };
+        Self { device, queue, samples, anisotropy }
+    }
+
+    pub fn headless() -> Result<Self> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| failure(format_args!("there is no graphics adapter. {NO_ADAPTER}")))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter)))
+            .map_err(|cause| failure(format_args!("cannot open the graphics adapter: {cause}")))?;
+        Ok(Self::new(&adapter, device, queue))
+    }
+
+    /// All that the adapter has, so that large meshes and textures fit.
+    pub fn wishes(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() }
+    }
+
+    pub fn max_size(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
+    }
+
+    /// Turns wgpu's errors during `work`, which would panic, into ours.
+    pub fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
+            .map(|kind| self.device.push_error_scope(kind));
+        let result = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(result, |cause| Err(failure(format_args!("the graphics adapter failed: {cause}"))))
+    }
+
+    pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: bytes as u64,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Binds the resources in order.
+    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
+        let entries =
+            resources.iter().cloned().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
+    }
+}
+
+/// A flat texture with one level and one sample.
+pub(super) fn texture(
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
+
+pub(super) fn failure(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Graphics, cause)
+}

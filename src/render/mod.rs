@@ -1,0 +1,113 @@
+//! Drawing a [`Scene`] with wgpu. It draws into a texture, and knows no window.
+
+mod body;
+mod frame;
+mod gpu;
+mod images;
+mod pipelines;
+mod target;
+
+use std::collections::BTreeMap;
+
+pub(crate) use gpu::{Gpu, NO_ADAPTER};
+
+use crate::error::ensure;
+use crate::{BodyId, Camera, Result, Scene, Texture};
+use body::BodyBuffers;
+use frame::FrameUniform;
+use pipelines::Pipelines;
+use target::Target;
+
+/// What the pixels of a body show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// Its materials, lit.
+    #[default]
+    Shaded,
+    /// Its colours, with no lighting.
+    Albedo,
+    /// Its normals, as red, green and blue.
+    Normals,
+    /// A checkerboard in place of its texture.
+    Checker,
+}
+
+/// Draws scenes.
+///
+/// ```no_run
+/// let mut scene = tetskin::Scene::open("watermelon")?;
+/// tetskin::render::Renderer::new()?.render(&mut scene, 1280, 720)?.save_png("melon.png")?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+pub struct Renderer {
+    /// What the pixels of a body show.
+    pub view: View,
+    /// Whether to draw the edges of its triangles over that.
+    pub wireframe: bool,
+    gpu: Gpu,
+    pipelines: Pipelines,
+    target: Option<Target>,
+    bodies: BTreeMap<BodyId, BodyBuffers>,
+}
+
+impl Renderer {
+    /// Uses the best adapter there is, which may be a software one. It needs no display.
+    pub fn new() -> Result<Self> {
+        Gpu::headless().map(Self::on)
+    }
+
+    pub(crate) fn on(gpu: Gpu) -> Self {
+        let pipelines = Pipelines::new(&gpu);
+        Self { view: View::default(), wireframe: false, gpu, pipelines, target: None, bodies: BTreeMap::new() }
+    }
+
+    /// Rebuilds the scene's skins, and draws them from [`Scene::view`].
+    pub fn render(&mut self, scene: &mut Scene, width: u32, height: u32) -> Result<Texture> {
+        let (longest, limit) = (width.max(height), self.gpu.max_size());
+        ensure!(
+            width.min(height) > 0 && longest <= limit,
+            "a picture's sides must be from 1 to {limit} on this adapter"
+        );
+        // Without MSAA, a still can afford four samples a pixel the plain way.
+        let scale = if self.gpu.samples == 1 && 2 * longest <= limit.min(4096) { 2 } else { 1 };
+        let camera = scene.view(f64::from(width) / f64::from(height));
+        scene.rebuild_skins().for_each(drop);
+        let gpu = self.gpu.clone();
+        let picture = gpu.checked(|| self.draw(scene, &camera, [width * scale, height * scale]).read(&gpu))?;
+        Ok(if scale == 2 { images::halved(&picture) } else { picture })
+    }
+
+    /// Draws the skins as they were last rebuilt.
+    pub(crate) fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
+        let Self { gpu, pipelines, bodies, .. } = self;
+        let size = size.map(|side| side.clamp(1, gpu.max_size()));
+        self.target.take_if(|target| target.size != size);
+        let target = self.target.get_or_insert_with(|| Target::new(gpu, size));
+
+        bodies.retain(|&id, _| scene.world.get(id).is_some());
+        for (id, skin) in scene.skins() {
+            let earlier = bodies.remove(&id);
+            bodies.extend(BodyBuffers::upload(earlier, skin, gpu, pipelines).map(|buffers| (id, buffers)));
+        }
+        let uniform = FrameUniform::new(scene, camera, size, self.view, self.wireframe);
+        gpu.queue.write_buffer(&pipelines.frame_buffer, 0, bytemuck::bytes_of(&uniform));
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for shadow in &pipelines.shadows {
+            let mut pass = shadow.begin(&mut encoder);
+            pass.set_bind_group(0, &pipelines.frame, &[]);
+            bodies.values().for_each(|body| body.draw_depth(&mut pass));
+        }
+        let mut pass = target.begin(&mut encoder);
+        pass.set_bind_group(0, &pipelines.frame, &[]);
+        pass.set_bind_group(1, &pipelines.shadow_maps, &[]);
+        bodies.values().for_each(|body| body.draw(&mut pass, pipelines));
+        // Last, so that it is shaded only where no body is.
+        pass.set_pipeline(&pipelines.backdrop);
+        pass.draw(0..3, 0..1);
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+        target
+    }
+}

@@ -1,0 +1,188 @@
+//! Everything on the adapter that is made once: shaders, layouts, samplers and shadow maps.
+
+use std::mem::offset_of;
+
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::{
+    BindingType, CompareFunction, FilterMode, SamplerBindingType, TextureSampleType, TextureViewDimension, VertexFormat,
+};
+
+use super::frame::FrameUniform;
+use super::gpu::{Gpu, texture};
+use super::target::{COLOR, DEPTH, cleared_depth};
+use crate::Vertex;
+
+pub(super) const SUN_MAP_SIZE: u32 = 1024;
+/// Coarse on purpose: its filtering is most of the blur.
+const UNDERSIDE_MAP_SIZE: u32 = 48;
+
+const SHADERS: &str = concat!(
+    include_str!("../../shaders/common.wgsl"),
+    include_str!("../../shaders/shadow.wgsl"),
+    include_str!("../../shaders/lighting.wgsl"),
+    include_str!("../../shaders/backdrop.wgsl"),
+    include_str!("../../shaders/interior.wgsl"),
+    include_str!("../../shaders/skin.wgsl"),
+);
+
+const VERTICES: wgpu::VertexBufferLayout = {
+    const fn attribute(shader_location: u32, format: VertexFormat, offset: usize) -> wgpu::VertexAttribute {
+        wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
+    }
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &[
+            attribute(0, VertexFormat::Float32x3, offset_of!(Vertex, position)),
+            attribute(1, VertexFormat::Float32x3, offset_of!(Vertex, normal)),
+            attribute(2, VertexFormat::Float32x2, offset_of!(Vertex, uv)),
+            attribute(3, VertexFormat::Float32x4, offset_of!(Vertex, color)),
+            attribute(4, VertexFormat::Float32x3, offset_of!(Vertex, rest)),
+        ],
+    }
+};
+
+pub(super) struct Pipelines {
+    pub frame_buffer: wgpu::Buffer,
+    pub frame: wgpu::BindGroup,
+    pub shadows: [Shadow; 2],
+    pub shadow_maps: wgpu::BindGroup,
+    pub look_layout: wgpu::BindGroupLayout,
+    pub albedo_sampler: wgpu::Sampler,
+    pub grid_sampler: wgpu::Sampler,
+    pub skin: wgpu::RenderPipeline,
+    pub exposed: wgpu::RenderPipeline,
+    pub backdrop: wgpu::RenderPipeline,
+}
+
+pub(super) struct Shadow {
+    pipeline: wgpu::RenderPipeline,
+    map: wgpu::TextureView,
+}
+
+impl Shadow {
+    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        let depth_stencil_attachment = Some(cleared_depth(&self.map, 1.0));
+        let mut pass =
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
+        pass.set_pipeline(&self.pipeline);
+        pass
+    }
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        let device = &gpu.device;
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let image =
+            |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        let filtered = |dimension| image(TextureSampleType::Float { filterable: true }, dimension);
+        let (depth_map, filter) = (
+            image(TextureSampleType::Depth, TextureViewDimension::D2),
+            BindingType::Sampler(SamplerBindingType::Filtering),
+        );
+        let frame_layout = layout(device, &[uniform]);
+        let shadow_layout =
+            layout(device, &[depth_map, depth_map, BindingType::Sampler(SamplerBindingType::Comparison)]);
+        let look_layout = layout(
+            device,
+            &[uniform, filtered(TextureViewDimension::D2), filter, filtered(TextureViewDimension::D3), filter],
+        );
+
+        let source = wgpu::ShaderSource::Wgsl(SHADERS.into());
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let groups = [Some(&frame_layout), Some(&shadow_layout), Some(&look_layout)];
+        let shadow = |vertex, size| {
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+            let map = device.create_texture(&texture([size; 2], DEPTH, usage)).create_view(&Default::default());
+            Shadow { pipeline: pipeline(gpu, &module, &groups[..1], vertex, &[Some(VERTICES)], None), map }
+        };
+        let shadows = [shadow("from_sun", SUN_MAP_SIZE), shadow("from_floor", UNDERSIDE_MAP_SIZE)];
+
+        let linear = wgpu::SamplerDescriptor {
+            mag_filter: FilterMode::Linear,
+            min_filter: FilterMode::Linear,
+            ..Default::default()
+        };
+        let comparing =
+            device.create_sampler(&wgpu::SamplerDescriptor { compare: Some(CompareFunction::LessEqual), ..linear });
+        let frame_buffer = gpu.buffer(size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM);
+        Self {
+            frame: gpu.bind(&frame_layout, &[frame_buffer.as_entire_binding()]),
+            frame_buffer,
+            shadow_maps: gpu.bind(
+                &shadow_layout,
+                &[TextureView(&shadows[0].map), TextureView(&shadows[1].map), Sampler(&comparing)],
+            ),
+            shadows,
+            albedo_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: wgpu::AddressMode::Repeat,
+                address_mode_v: wgpu::AddressMode::Repeat,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp: gpu.anisotropy,
+                ..linear
+            }),
+            grid_sampler: device.create_sampler(&linear),
+            skin: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Some("skin")),
+            exposed: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Some("exposed")),
+            backdrop: pipeline(gpu, &module, &groups[..2], "cover", &[], Some("backdrop")),
+            look_layout,
+        }
+    }
+}
+
+fn layout(device: &wgpu::Device, bindings: &[BindingType]) -> wgpu::BindGroupLayout {
+    let entry = |(&ty, binding)| {
+        let in_vertices = matches!(ty, BindingType::Buffer { .. });
+        let visibility = if in_vertices { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
+        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+    };
+    let entries: Vec<_> = bindings.iter().zip(0..).map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+/// With no fragment stage, it is for a shadow map.
+fn pipeline(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    groups: &[Option<&wgpu::BindGroupLayout>],
+    vertex: &str,
+    buffers: &[Option<wgpu::VertexBufferLayout>],
+    fragment: Option<&str>,
+) -> wgpu::RenderPipeline {
+    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: groups, ..Default::default() };
+    let (compare, count) =
+        if fragment.is_some() { (CompareFunction::GreaterEqual, gpu.samples) } else { (CompareFunction::Less, 1) };
+    let targets = [Some(COLOR.into())];
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: fragment.or(Some(vertex)),
+        layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(vertex),
+            compilation_options: Default::default(),
+            buffers,
+        },
+        primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count, ..Default::default() },
+        fragment: fragment.map(|name| wgpu::FragmentState {
+            module,
+            entry_point: Some(name),
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}

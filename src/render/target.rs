@@ -1,0 +1,72 @@
+//! The texture that a picture is drawn into, and reading it back.
+
+use wgpu::TextureUsages as Usage;
+
+use super::gpu::{Gpu, failure, texture};
+use crate::{Result, Texture};
+
+pub(super) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub(super) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+pub(crate) struct Target {
+    pub size: [u32; 2],
+    pub color: wgpu::TextureView,
+    multisampled: Option<wgpu::TextureView>,
+    depth: wgpu::TextureView,
+}
+
+impl Target {
+    pub(super) fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        let view = |format, usage, sample_count| {
+            let descriptor =
+                wgpu::TextureDescriptor { sample_count, ..texture(size, format, Usage::RENDER_ATTACHMENT | usage) };
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+        };
+        Self {
+            size,
+            color: view(COLOR, Usage::TEXTURE_BINDING | Usage::COPY_SRC, 1),
+            multisampled: (gpu.samples > 1).then(|| view(COLOR, Usage::empty(), gpu.samples)),
+            depth: view(DEPTH, Usage::empty(), gpu.samples),
+        }
+    }
+
+    pub(super) fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: self.multisampled.as_ref().unwrap_or(&self.color),
+                depth_slice: None,
+                resolve_target: self.multisampled.as_ref().map(|_| &self.color),
+                ops: wgpu::Operations::default(),
+            })],
+            // Depth is reversed, so 0 is infinitely far.
+            depth_stencil_attachment: Some(cleared_depth(&self.depth, 0.0)),
+            ..Default::default()
+        })
+    }
+
+    pub(super) fn read(&self, gpu: &Gpu) -> Result<Texture> {
+        let [width, height] = self.size;
+        let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu.buffer(stride as usize * height as usize, wgpu::BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        let (mut encoder, source) = (gpu.device.create_command_encoder(&Default::default()), self.color.texture());
+        encoder.copy_texture_to_buffer(
+            source.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            source.size(),
+        );
+        gpu.queue.submit([encoder.finish()]);
+
+        // A failure to map shows as the error of getting the range.
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failure)?;
+        let bytes = buffer.get_mapped_range(..).map_err(failure)?;
+        let rows: Vec<_> = bytes.chunks(stride as usize).map(|row| &row[..4 * width as usize]).collect();
+        Texture::from_rgba(width, height, rows.concat())
+    }
+}
+
+pub(super) fn cleared_depth(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+}

@@ -1,0 +1,210 @@
+//! A scene file's `body` tables, with their regions, pins and layers.
+
+use glam::DVec3;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::source::{Source, unknown};
+use super::timeline::{Motion, ScriptedPin};
+use super::values::{Color, Numbers, Vector};
+use super::{Scene, builtin, mesh_warnings, placement};
+use crate::error::ensure;
+use crate::mesh::{Bounds, ParticleId, Tag, TetMesh};
+use crate::skin::{Interior, Layer, Look, Texture, UvStorage};
+use crate::{Body, Error, Material, Region, Result, io};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[body]] table")]
+pub(super) struct BodyTable {
+    mesh: String,
+    young: Option<f64>,
+    poisson: Option<f64>,
+    density: Option<f64>,
+    damping: Option<f64>,
+    drag: Option<f64>,
+    tear_strain: Option<f64>,
+    scale: Option<f64>,
+    size: Option<f64>,
+    #[serde(default)]
+    rotation: Vector,
+    #[serde(default)]
+    position: Vector,
+    #[serde(default)]
+    velocity: Vector,
+    #[serde(default)]
+    spin: Vector,
+    albedo: Option<String>,
+    uv_storage: Option<UvStorage>,
+    smooth: Option<bool>,
+    crease_angle: Option<f32>,
+    roughness: Option<f32>,
+    interior: Option<String>,
+    wetness: Option<f32>,
+    seeds: Option<f32>,
+    #[serde(default)]
+    layer: Vec<Spanned<LayerTable>>,
+    #[serde(default)]
+    region: Vec<Spanned<RegionTable>>,
+    #[serde(default)]
+    pin: Vec<Spanned<PinTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[body.layer]] table")]
+struct LayerTable {
+    color: Color,
+    vein_color: Option<Color>,
+    thickness: Option<f32>,
+    grain: Option<Vector>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[body.region]] table")]
+struct RegionTable {
+    tag: Tag,
+    young: Option<f64>,
+    poisson: Option<f64>,
+    density: Option<f64>,
+    tear_strain: Option<f64>,
+    color: Option<Color>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[body.pin]] table")]
+struct PinTable {
+    name: Option<String>,
+    min: Option<Vector>,
+    max: Option<Vector>,
+    tag: Option<Tag>,
+    velocity: Option<Vector>,
+    path: Option<Vec<Numbers<4>>>,
+    until: Option<u64>,
+}
+
+impl BodyTable {
+    pub fn add_to(table: &Spanned<Self>, scene: &mut Scene, source: &Source) -> Result<()> {
+        let (mut body, mut look) = source.within(table, |table| table.read(source))?;
+        let table = table.get_ref();
+        scene.warnings.extend(mesh_warnings(body.mesh(), &table.mesh));
+        if !table.layer.is_empty() {
+            let layers = table.layer.iter().map(|layer| source.within(layer, LayerTable::read));
+            look.interior.layers = layers.collect::<Result<_>>()?;
+        }
+        for region in &table.region {
+            let RegionTable { tag, young, poisson, density, tear_strain, color } = *region.get_ref();
+            source.within(region, |_| body.set_region(tag, Region { young, poisson, density, tear_strain }))?;
+            look.interior.region_colors.extend(color.map(|color| (tag, color.0)));
+        }
+        body.set_motion(table.velocity.into(), table.spin.into());
+
+        let id = scene.add(body, look);
+        let body = scene.world.body_mut(id);
+        for pin in &table.pin {
+            let (particles, motion) = source.within(pin, |pin| Ok((pin.particles(body.mesh())?, pin.motion()?)))?;
+            if particles.is_empty() {
+                let (line, Bounds { min, max }) = (source.line_at(pin.span().start), body.bounds());
+                scene.warnings.push(format!("line {line}: the pin holds nothing; the body spans {min:.4} to {max:.4}"));
+            }
+            let PinTable { name, until, .. } = pin.get_ref();
+            scene.timeline.pins.push(ScriptedPin {
+                name: name.clone(),
+                body: id,
+                pin: body.pin(particles),
+                motion,
+                until: *until,
+            });
+        }
+        Ok(())
+    }
+
+    fn read(&self, source: &Source) -> Result<(Body, Look)> {
+        let loaded = match self.mesh.strip_prefix("builtin:") {
+            Some(name) => builtin::body(name),
+            None => io::load_tets(source.folder.join(&self.mesh)).map(|mesh| (mesh, builtin::default_look())),
+        };
+        let (mut mesh, look) = loaded.map_err(|error| error.at("`mesh`"))?;
+        // Before it is placed, so that the pattern does not depend on where or how it starts.
+        mesh.fill_particle_uvs();
+        let key = if self.size.is_some() { "`size`" } else { "`scale`" };
+        let transform = placement(self.scale(&mesh)?, self.rotation.into(), self.position.into());
+        mesh.transform(transform).map_err(|error| error.at(key))?;
+
+        let (young, poisson, density, tear_strain) = (self.young, self.poisson, self.density, self.tear_strain);
+        let mut material = Region { young, poisson, density, tear_strain }.over(Material::default());
+        material.damping = self.damping.unwrap_or(material.damping);
+        material.drag = self.drag.unwrap_or(material.drag);
+        Ok((Body::new(mesh, material)?, self.look(look, source)?))
+    }
+
+    fn scale(&self, mesh: &TetMesh) -> Result<f64> {
+        ensure!(self.scale.is_none() || self.size.is_none(), "give `scale` or `size`, not both");
+        let (key, value) = self.size.map_or(("scale", self.scale.unwrap_or(1.0)), |size| ("size", size));
+        ensure!(value > 0.0 && value.is_finite(), "`{key}` must be finite and above 0, not {value}");
+        Ok(self.size.map_or(value, |size| size / mesh.bounds().size().max_element()))
+    }
+
+    fn look(&self, mut look: Look, source: &Source) -> Result<Look> {
+        if let Some(albedo) = &self.albedo {
+            look.albedo = Some(Texture::load(source.folder.join(albedo)).map_err(|error| error.at("`albedo`"))?);
+        }
+        if let Some(name) = &self.interior {
+            let refuse =
+                || Error::invalid(unknown("preset", name, Interior::presets().iter().map(|p| p.0))).at("`interior`");
+            look.interior = Interior::presets().into_iter().find(|preset| preset.0 == name).ok_or_else(refuse)?.1;
+        }
+        look.uv_storage = self.uv_storage.unwrap_or(look.uv_storage);
+        look.smooth = self.smooth.unwrap_or(look.smooth);
+        for (key, given, value, most) in [
+            ("crease_angle", self.crease_angle, &mut look.crease_angle, 180.0),
+            ("roughness", self.roughness, &mut look.roughness, 1.0),
+            ("wetness", self.wetness, &mut look.interior.wetness, 1.0),
+            ("seeds", self.seeds, &mut look.interior.seeds, 1.0),
+        ] {
+            *value = given.unwrap_or(*value);
+            ensure!((0.0..=most).contains(value), "`{key}` must be from 0 to {most}, not {value}");
+        }
+        ensure!(self.layer.len() <= Interior::MAX_LAYERS, "a body has at most {} layers", Interior::MAX_LAYERS);
+        Ok(look)
+    }
+}
+
+impl LayerTable {
+    fn read(&self) -> Result<Layer> {
+        let mut layer = Layer::new(self.thickness.unwrap_or(0.005), self.color.0);
+        layer.vein_color = self.vein_color.unwrap_or(self.color).0;
+        layer.grain = self.grain.map_or(layer.grain, |grain| grain.0.map(|size| size as f32));
+        ensure!(layer.thickness >= 0.0 && layer.thickness.is_finite(), "`thickness` must be finite and at least 0");
+        ensure!(layer.grain.iter().all(|&size| size > 0.0), "each size in `grain` must be above 0");
+        Ok(layer)
+    }
+}
+
+impl PinTable {
+    /// Those in the box, and those with the tag.
+    fn particles(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
+        ensure!(self.min.is_some() == self.max.is_some(), "a pin's box needs both `min` and `max`");
+        ensure!(self.min.is_some() || self.tag.is_some(), "a pin needs a box, from `min` to `max`, or a `tag`");
+        let mut particles = Vec::new();
+        if let Some(tag) = self.tag {
+            particles = mesh.particles_tagged(tag);
+            ensure!(!particles.is_empty(), "nothing in the mesh has the `tag` {tag}");
+        }
+        if let Some((min, max)) = self.min.zip(self.max) {
+            let bounds = Bounds { min: min.into(), max: max.into() };
+            ensure!(bounds.min.cmple(bounds.max).all(), "`min` must not be above `max` on any axis");
+            // A face that is meant to lie on the box's side may be a rounding error outside it.
+            let bounds = bounds.grown(1e-7 * mesh.bounds().size().max_element());
+            particles.extend(mesh.particles().filter(|&p| bounds.contains(mesh.positions()[p])));
+        }
+        Ok(particles)
+    }
+
+    fn motion(&self) -> Result<Motion> {
+        let Some(path) = &self.path else { return Ok(Motion::Steady(self.velocity.unwrap_or_default().into())) };
+        ensure!(self.velocity.is_none(), "give a pin a `path` or a `velocity`, not both");
+        let keys: Vec<_> = path.iter().map(|Numbers([frame, offset @ ..])| (*frame, DVec3::from(*offset))).collect();
+        let rising = keys.is_sorted_by(|a, b| a.0 < b.0) && keys.iter().all(|key| key.0 >= 0.0);
+        ensure!(rising, "the frames of a `path` must rise, from 0 or later");
+        Ok(Motion::Path(keys))
+    }
+}

@@ -1,0 +1,94 @@
+//! The scenes, meshes and textures that are compiled in.
+
+mod letters;
+mod patterns;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use glam::DVec3;
+
+use super::placement;
+use super::source::unknown;
+use crate::mesh::{BoxBuilder, CylinderBuilder, EllipsoidBuilder, TetMesh};
+use crate::skin::{Interior, Look, Texture, UvStorage};
+use crate::{Error, Result};
+
+macro_rules! scenes {
+    ($($name:literal),+) => {
+        &[$(($name, include_str!(concat!("../../../assets/scenes/", $name, ".toml")))),+]
+    };
+}
+
+pub(super) const SCENES: &[(&str, &str)] =
+    scenes!["watermelon", "cube", "cylinder", "beam", "slices", "incision", "tearing"];
+
+type Maker = fn() -> Result<(TetMesh, Look)>;
+const BODIES: [(&str, Maker); 6] = [
+    ("watermelon", watermelon),
+    ("cube", cube),
+    ("cylinder", cylinder),
+    ("beam", beam),
+    ("slab", slab),
+    ("sheet", sheet),
+];
+
+/// The text of the scene with this name, unless a file has the name.
+pub(super) fn scene(name: &Path) -> Option<&'static str> {
+    let text = name.to_str().filter(|_| !name.is_file())?;
+    let name = text.strip_prefix("builtin:").unwrap_or(text);
+    SCENES.iter().find(|scene| scene.0 == name).map(|scene| scene.1)
+}
+
+pub(super) fn body(name: &str) -> Result<(TetMesh, Look)> {
+    let refuse = || Error::invalid(unknown("built-in mesh", name, BODIES.iter().map(|body| body.0)));
+    BODIES.iter().find(|body| body.0 == name).ok_or_else(refuse)?.1()
+}
+
+/// For a mesh that comes with no texture.
+pub(super) fn default_look() -> Look {
+    static TILE: LazyLock<Texture> = LazyLock::new(patterns::skin);
+    Look { albedo: Some(TILE.clone()), ..Look::default() }
+}
+
+fn wrapped(albedo: &Texture, interior: Interior) -> Look {
+    Look { albedo: Some(albedo.clone()), uv_storage: UvStorage::PerWedge, interior, ..Look::default() }
+}
+
+fn watermelon() -> Result<(TetMesh, Look)> {
+    static RIND: LazyLock<Texture> = LazyLock::new(patterns::rind);
+    let mut mesh = EllipsoidBuilder::new([0.125, 0.165, 0.125]).cells(12).build()?;
+    // Lying down, with the seam underneath.
+    mesh.transform(placement(1.0, DVec3::new(-90.0, 90.0, 0.0), DVec3::ZERO))?;
+    Ok((mesh, Look { roughness: 0.3, ..wrapped(&RIND, Interior::watermelon()) }))
+}
+
+fn cube() -> Result<(TetMesh, Look)> {
+    let face_uv = std::array::from_fn(letters::cell);
+    Ok((BoxBuilder::new([0.3; 3]).face_uv(face_uv).build()?, wrapped(&letters::ATLAS, Interior::plain())))
+}
+
+fn cylinder() -> Result<(TetMesh, Look)> {
+    let mesh = CylinderBuilder::new(0.1, 0.28).cells(10, 12).build()?;
+    Ok((mesh, Look { crease_angle: 60.0, ..wrapped(&letters::ATLAS, Interior::plain()) }))
+}
+
+fn beam() -> Result<(TetMesh, Look)> {
+    flesh_box([0.4, 0.1, 0.1], [24, 6, 6])
+}
+
+fn slab() -> Result<(TetMesh, Look)> {
+    flesh_box([0.24, 0.06, 0.16], [20, 5, 14])
+}
+
+fn sheet() -> Result<(TetMesh, Look)> {
+    flesh_box([0.3, 0.2, 0.02], [24, 16, 2])
+}
+
+/// A box with the default texture at the same scale on every side.
+fn flesh_box(size: [f64; 3], cells: [u32; 3]) -> Result<(TetMesh, Look)> {
+    let [x, y, z] = size.map(|side| side as f32 / 0.15);
+    let face_uv = [[x, y], [x, y], [z, y], [z, y], [x, z], [x, z]].map(|[u, v]| [0.0, 0.0, u, v]);
+    let mesh = BoxBuilder::new(size).cells(cells).face_uv(face_uv).build()?;
+    Ok((mesh, Look { uv_storage: UvStorage::PerWedge, crease_angle: 60.0, ..default_look() }))
+}

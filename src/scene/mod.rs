@@ -1,0 +1,174 @@
+//! A world with its looks, camera and timeline: what a scene file describes.
+
+mod body_table;
+mod builtin;
+mod camera;
+mod export;
+mod file;
+mod source;
+mod timeline;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glam::{DAffine3, DVec3};
+
+pub use camera::Camera;
+pub(crate) use export::ExportFormat;
+
+use crate::mesh::{Bounds, TetMesh};
+use crate::skin::{Look, Skin};
+use crate::{Body, BodyId, Error, Material, Result, World, io};
+use timeline::Timeline;
+
+/// In metres. A longer mesh is probably in millimetres or centimetres.
+const PLAUSIBLE_LENGTH: f64 = 20.0;
+
+/// A [`World`], a [`Skin`] for each of its bodies, and the cuts and pin movements that are to come.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// The simulation. Its frame is the timeline's too, so a snapshot put here rewinds both.
+    pub world: World,
+    /// `None` frames whatever there is.
+    pub camera: Option<Camera>,
+    skins: BTreeMap<BodyId, Skin>,
+    timeline: Timeline,
+    warnings: Vec<String>,
+}
+
+impl Scene {
+    /// Opens a `.toml` scene file, a tet mesh as it is, or a built-in scene by its name.
+    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
+        let path = name.as_ref();
+        if let Some(text) = builtin::scene(path) {
+            return Self::from_toml(text, "");
+        }
+        if io::extension(path) == "toml" {
+            let folder = path.parent().unwrap_or(Path::new(""));
+            return Self::from_toml(&io::decode_text(&io::read_file(path)?), folder)
+                .map_err(|error| error.in_file(path));
+        }
+        if path.extension().is_none() && !path.exists() {
+            let names = Self::builtin_names().collect::<Vec<_>>().join(", ");
+            return Err(Error::io(
+                path,
+                "read",
+                format_args!("there is no such file; the built-in scenes are {names}"),
+            ));
+        }
+        Self::of_mesh(io::load_tets(path)?, &path.display().to_string())
+    }
+
+    /// Reads a scene file's text. Its paths are relative to `folder`.
+    pub fn from_toml(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
+        file::read(text, folder.as_ref())
+    }
+
+    /// The names of the scenes that are compiled in.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        builtin::SCENES.iter().map(|&(name, _)| name)
+    }
+
+    /// Whether [`open`](Self::open) takes this for a bare mesh.
+    #[cfg(feature = "app")]
+    pub(crate) fn is_bare_mesh(path: &Path) -> bool {
+        builtin::scene(path).is_none() && io::extension(path) != "toml" && path.exists()
+    }
+
+    pub(crate) fn of_mesh(mesh: TetMesh, name: &str) -> Result<Self> {
+        let mut scene = Self { warnings: mesh_warnings(&mesh, name), ..Self::default() };
+        scene.add(Body::new(mesh, Material::default())?, builtin::default_look());
+        scene.warn_of_stiffness();
+        Ok(scene)
+    }
+
+    /// Adds a body to the world, with a skin.
+    pub fn add(&mut self, body: Body, look: Look) -> BodyId {
+        let id = self.world.add(body);
+        self.skins.insert(id, Skin::new(look));
+        id
+    }
+
+    /// How a body is drawn.
+    pub fn look_mut(&mut self, body: BodyId) -> &mut Look {
+        &mut self.skins.entry(body).or_default().look
+    }
+
+    /// Rebuilds every body's skin, and gives them in the order of the bodies.
+    pub fn rebuild_skins(&mut self) -> impl Iterator<Item = (BodyId, &Skin)> {
+        for (id, body) in self.world.bodies() {
+            self.skins.entry(id).or_default().rebuild(body);
+        }
+        self.skins()
+    }
+
+    pub(crate) fn skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
+        self.world.bodies().filter_map(|(id, _)| Some((id, self.skins.get(&id)?)))
+    }
+
+    /// Makes this frame's cuts, moves its pins, and steps the world.
+    pub fn step(&mut self) {
+        self.timeline.apply(&mut self.world);
+        self.world.step();
+    }
+
+    /// As [`World::advance`], with the timeline.
+    pub fn advance(&mut self, elapsed: f64) -> u32 {
+        let steps = self.world.steps_due(elapsed);
+        (0..steps).for_each(|_| self.step());
+        steps
+    }
+
+    /// What the flesh exerted on each named pin in the last step. Pins that share a name add up.
+    pub fn forces(&self) -> BTreeMap<&str, DVec3> {
+        self.timeline.forces(&self.world)
+    }
+
+    /// What was odd about the input, though not wrong enough to stop it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The box around all the bodies now.
+    pub fn bounds(&self) -> Bounds {
+        let bodies = self.world.bodies().filter(|(_, body)| body.mesh().tet_count() > 0);
+        Bounds::around(bodies.map(|(_, body)| body.bounds()).flat_map(|bounds| [bounds.min, bounds.max]))
+    }
+
+    /// The scene's own camera, or one that frames the bodies in a picture of this width over height.
+    pub fn view(&self, aspect: f64) -> Camera {
+        self.camera.unwrap_or_else(|| Camera::framing(self.bounds(), aspect))
+    }
+
+    fn warn_of_stiffness(&mut self) {
+        let (wanted, used) = (self.world.wanted_substeps(), self.world.substeps());
+        if self.world.settings().substeps.is_none() && wanted > f64::from(used) {
+            self.warnings.push(format!(
+                "the material needs about {wanted:.0} substeps on this mesh and gets {used}, so it will be softer \
+                 than it should; set `substeps`, or use a coarser mesh"
+            ));
+        }
+    }
+}
+
+/// For a mesh that has been scaled and placed.
+pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
+    let (repairs, length) = (mesh.repairs(), mesh.bounds().size().max_element());
+    let damaged = repairs.inverted_tets + repairs.flat_tets + repairs.dropped_tets > 0;
+    let units = format!(
+        "{name}: the mesh is {length:.1} m long. Units are metres: if it is in millimetres, give its body \
+         `scale = 0.001`, or a `size`, in a scene file"
+    );
+    [damaged.then(|| format!("{name}: {repairs}")), (length > PLAUSIBLE_LENGTH).then_some(units)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// Scales, then turns about X, Y and Z by these degrees, then moves.
+pub(crate) fn placement(scale: f64, rotation: DVec3, position: DVec3) -> DAffine3 {
+    let [x, y, z] = rotation.to_array().map(f64::to_radians);
+    let turn = DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x);
+    DAffine3::from_translation(position) * turn * DAffine3::from_scale(DVec3::splat(scale))
+}

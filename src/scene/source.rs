@@ -1,0 +1,61 @@
+//! Pointing at the line of a scene file that an error is about.
+
+use std::path::Path;
+
+use toml::Spanned;
+
+use crate::{Error, Result};
+
+pub(super) struct Source<'a> {
+    pub text: &'a str,
+    pub folder: &'a Path,
+}
+
+impl Source<'_> {
+    pub fn line_at(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    /// Runs `read` on a table. An error gets the line of the first key that it names in backticks.
+    pub fn within<T, R>(&self, table: &Spanned<T>, read: impl FnOnce(&T) -> Result<R>) -> Result<R> {
+        read(table.get_ref()).map_err(|error| {
+            let (start, message) = (table.span().start, error.to_string());
+            let offset = message.split('`').nth(1).and_then(|key| self.find_key(key, start));
+            error.at_line(self.line_at(offset.unwrap_or(start)))
+        })
+    }
+
+    fn find_key(&self, key: &str, from: usize) -> Option<usize> {
+        let rest = self.text.get(from..)?;
+        let table = &rest[..rest.find("\n[").unwrap_or(rest.len())];
+        let is_key = |&at: &usize| {
+            let before = table[..at].trim_end_matches([' ', '\t']);
+            before.ends_with(['\n', '{', ',']) && table[at + key.len()..].trim_start().starts_with('=')
+        };
+        table.match_indices(key).map(|(at, _)| at).find(is_key).map(|at| from + at)
+    }
+
+    /// Rewords the parser's error: with its line and key, and the nearest name for an unknown one.
+    pub fn explain(&self, error: &toml::de::Error) -> Error {
+        let (message, line) = (error.message().trim(), self.line_at(error.span().map_or(0, |span| span.start)));
+        let mut names = message.split('`').skip(1).step_by(2);
+        let key = self.text.lines().nth(line - 1).and_then(|line| line.split_once('=')).map(|(key, _)| key.trim());
+        let cause = match (message.split_once(" `").map(|(start, _)| start), names.next(), key) {
+            (Some("unknown field"), Some(name), _) => unknown("key", name, names),
+            (Some("unknown variant"), Some(name), _) => unknown("value", name, names),
+            (Some("missing field"), Some(name), _) => format!("the key `{name}` is missing"),
+            (_, _, Some(key)) => format!("`{key}`: {message}"),
+            _ => message.to_owned(),
+        };
+        Error::invalid(cause.replace("expected f64", "expected a number")).at_line(line)
+    }
+}
+
+/// Says that a name is unknown, and which known one is nearest.
+pub(super) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
+    match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("unknown {what} `{name}`; the nearest is `{nearest}`"),
+        None => format!("unknown {what} `{name}`"),
+    }
+}

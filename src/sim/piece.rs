@@ -1,0 +1,45 @@
+//! What a script can ask about a body's connected pieces.
+
+use glam::DVec3;
+
+use super::Body;
+use crate::mesh::geometry::mean;
+use crate::mesh::{ParticleId, TetId};
+
+/// A set of tets joined through particles, as it was when it was asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Piece {
+    /// Its tets, in order.
+    pub tets: Vec<TetId>,
+    /// In kilograms.
+    pub mass: f64,
+    /// Its centre of mass.
+    pub center: DVec3,
+}
+
+impl Body {
+    /// How many pieces there are.
+    pub fn piece_count(&self) -> usize {
+        self.pieces.count()
+    }
+
+    /// The place in [`pieces`](Self::pieces) of the one that has this particle. Cuts renumber them.
+    pub fn piece_of(&self, particle: ParticleId) -> usize {
+        self.pieces.of_particle(particle)
+    }
+
+    /// The pieces, in the order of their first particles.
+    pub fn pieces(&self) -> Vec<Piece> {
+        let mut pieces = vec![Piece::default(); self.piece_count()];
+        for tet in self.mesh.tets() {
+            let (piece, mass) =
+                (&mut pieces[self.piece_of(self.mesh.corners(tet)[0])], self.materials.tet_mass(&self.mesh, tet));
+            piece.tets.push(tet);
+            piece.mass += mass;
+            piece.center += mean(self.tet_points(tet)) * mass;
+        }
+        pieces.iter_mut().for_each(|piece| piece.center /= piece.mass);
+        pieces
+    }
+}

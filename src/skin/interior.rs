@@ -1,0 +1,89 @@
+//! What a cut exposes: layers by depth below the uncut skin, patterned by solid noise.
+
+use std::collections::BTreeMap;
+
+use super::to_linear;
+use crate::mesh::Tag;
+
+/// One shell of the inside. Colours are linear RGB.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// In metres. The last layer goes all the way in, whatever this says.
+    pub thickness: f32,
+    /// The main colour.
+    pub color: [f32; 3],
+    /// The colour of the walls between its cells.
+    pub vein_color: [f32; 3],
+    /// The size of the cells along each axis of the rest shape, in metres. One long side makes fibres.
+    pub grain: [f32; 3],
+}
+
+impl Layer {
+    /// A layer of one colour.
+    pub fn new(thickness: f32, color: [f32; 3]) -> Self {
+        Self { thickness, color, vein_color: color, grain: [0.005; 3] }
+    }
+}
+
+/// The inside of a body. It is fixed in the rest shape, so the two sides of a cut match.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Interior {
+    /// From the skin inward. Only the first [`MAX_LAYERS`](Self::MAX_LAYERS) are drawn.
+    pub layers: Vec<Layer>,
+    /// How thickly seeds lie in the last layer, from 0 to 1.
+    pub seeds: f32,
+    /// How much it glistens, from 0 to 1.
+    pub wetness: f32,
+    /// Linear RGB for the tets with these tags, in place of the layers' colours.
+    pub region_colors: BTreeMap<Tag, [f32; 3]>,
+}
+
+impl Interior {
+    /// The most layers that are drawn.
+    pub const MAX_LAYERS: usize = 8;
+
+    /// Rind, pith, and red flesh with seeds.
+    pub fn watermelon() -> Self {
+        let layers = [
+            (0.0025, 0x1d4d1a, 0x2a6420, [0.002; 3]),
+            (0.005, 0x8fbf55, 0xb0d47a, [0.002; 3]),
+            (0.008, 0xe6efc0, 0xf3f4d8, [0.003; 3]),
+            (0.005, 0xf08a7c, 0xf5b5a0, [0.003; 3]),
+            (0.1, 0xe0202f, 0xf4535a, [0.0045; 3]),
+        ];
+        Self::of(&layers, 0.7, 0.8)
+    }
+
+    /// Skin, fat, and muscle with its fibres along X.
+    pub fn flesh() -> Self {
+        let layers = [
+            (0.002, 0xd9988a, 0xc9706a, [0.001; 3]),
+            (0.007, 0xeecb78, 0xd98f55, [0.004; 3]),
+            (0.1, 0x8a141c, 0xc2504e, [0.035, 0.0035, 0.0035]),
+        ];
+        Self::of(&layers, 0.0, 0.9)
+    }
+
+    /// One pale colour.
+    pub fn plain() -> Self {
+        Self::of(&[(0.1, 0xe8b9a0, 0xe8b9a0, [0.005; 3])], 0.0, 0.2)
+    }
+
+    /// Each preset with its name in scene files.
+    pub(crate) fn presets() -> [(&'static str, Self); 3] {
+        [("watermelon", Self::watermelon()), ("flesh", Self::flesh()), ("plain", Self::plain())]
+    }
+
+    fn of(layers: &[(f32, u32, u32, [f32; 3])], seeds: f32, wetness: f32) -> Self {
+        let layer =
+            |&(thickness, color, vein, grain)| Layer { thickness, color: hex(color), vein_color: hex(vein), grain };
+        Self { layers: layers.iter().map(layer).collect(), seeds, wetness, region_colors: BTreeMap::new() }
+    }
+}
+
+/// From sRGB as `0xrrggbb`.
+pub(crate) fn hex(color: u32) -> [f32; 3] {
+    [16, 8, 0].map(|shift| to_linear((color >> shift & 0xff) as f32 / 255.0))
+}

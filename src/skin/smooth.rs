@@ -1,0 +1,56 @@
+//! Smooth shading: a pass that changes only normals.
+
+use glam::Vec3A;
+
+use super::Vertex;
+use super::boundary::Boundary;
+use crate::mesh::geometry::area_vector;
+use crate::mesh::{DisjointSets, TetMesh};
+
+/// In degrees. Where two cuts meet, and at the bottom of an incision, the edge stays sharp.
+const EXPOSED_CREASE_ANGLE: f32 = 50.0;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Smoother {
+    /// For each wedge, its group of wedges that share a normal, and its angle at rest. Weighing by
+    /// angle keeps the thin triangles beside a cut from showing.
+    wedges: Vec<(u32, f32)>,
+    normals: Vec<Vec3A>,
+}
+
+impl Smoother {
+    pub fn new(mesh: &TetMesh, boundary: &Boundary, crease_angle: f32) -> Self {
+        let triangles = || boundary.corners.iter().map(|corners| corners.map(|p| mesh.positions()[p]));
+        let normals: Vec<_> =
+            triangles().map(|triangle| area_vector(triangle).normalize_or_zero().as_vec3a()).collect();
+        let least_cosines = [crease_angle, EXPOSED_CREASE_ANGLE].map(|angle| angle.to_radians().cos() - 1e-6);
+        let mut sets = DisjointSets::new(3 * normals.len());
+        boundary.for_each_shared_edge(|one_end, other_end| {
+            let [a, b] = one_end.map(|wedge| wedge / 3);
+            let exposed = a >= boundary.first_exposed;
+            if exposed == (b >= boundary.first_exposed)
+                && normals[a].dot(normals[b]) >= least_cosines[usize::from(exposed)]
+            {
+                sets.join(one_end);
+                sets.join(other_end);
+            }
+        });
+        let (groups, count) = sets.into_labels();
+        let angles = triangles().flat_map(|[a, b, c]| [(b - a, c - a), (c - b, a - b), (a - c, b - c)]);
+        let angles =
+            angles.map(|(u, v)| (u.normalize_or_zero().dot(v.normalize_or_zero()) as f32).clamp(-1.0, 1.0).acos());
+        Self { wedges: groups.into_iter().zip(angles).collect(), normals: vec![Vec3A::ZERO; count] }
+    }
+
+    /// Takes vertices with their faces' normals.
+    pub fn smooth(&mut self, vertices: &mut [Vertex]) {
+        self.normals.fill(Vec3A::ZERO);
+        for (vertex, &(group, angle)) in vertices.iter().zip(&self.wedges) {
+            self.normals[group as usize] += Vec3A::from(vertex.normal) * angle;
+        }
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3A::Y));
+        for (vertex, &(group, _)) in vertices.iter_mut().zip(&self.wedges) {
+            vertex.normal = self.normals[group as usize].into();
+        }
+    }
+}
