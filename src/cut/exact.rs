@@ -19,7 +19,7 @@ const SLIDE_WEIGHT: f64 = 0.65;
 const NEAR: f64 = 0.07;
 const NEAR_RANGE: (f64, f64) = (0.05, 0.12);
 /// In tets of the uncut body.
-const CRUMB: f64 = 0.02;
+const CRUMB: f64 = 0.25;
 
 pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade) {
     edit.drop_crumbs_under(CRUMB);

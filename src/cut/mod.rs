@@ -34,6 +34,11 @@ impl Wounds {
             None if blade.has_area() => Stroke::begin(body, blade),
             None => return Changes::default(),
         };
+        let blade = &stroke.extend(blade);
+        if mode != CutMode::Remove && !stroke.gains_on_flesh(body, blade) {
+            self.strokes.push(stroke);
+            return Changes::default();
+        }
         let changes = body.edit(|edit| match mode {
             CutMode::Exact => exact::cut(edit, &mut stroke, blade),
             CutMode::Split => split::cut(edit, &stroke, blade),

@@ -12,18 +12,29 @@ use crate::sim::Body;
 
 #[derive(Clone, Debug)]
 pub(super) struct Stroke {
+    /// Where the edge was last given, and where it was when it last cut.
     edge: [DVec3; 2],
-    /// Where the particles were when the edge was there.
+    anchor: [DVec3; 2],
+    /// Where the particles were when the edge was at its anchor.
     pub positions: Vec<DVec3>,
     /// Whether this is its first sweep.
     pub fresh: bool,
     /// The particles that lie on the cut near the edge, with the cut's normal there.
     pub on_cut: BTreeMap<ParticleId, DVec3>,
+    /// For each particle, whether this sweep leaves its piece alone. It may be short.
+    spared: Vec<bool>,
 }
 
 impl Stroke {
     pub fn begin(body: &Body, blade: &Blade) -> Self {
-        Self { edge: blade.before, positions: body.positions().to_vec(), fresh: true, on_cut: BTreeMap::new() }
+        Self {
+            edge: blade.before,
+            anchor: blade.before,
+            spared: Vec::new(),
+            positions: body.positions().to_vec(),
+            fresh: true,
+            on_cut: BTreeMap::new(),
+        }
     }
 
     pub fn is_continued_by(&self, blade: &Blade, body: &Body) -> bool {
@@ -31,7 +42,43 @@ impl Stroke {
     }
 
     pub fn sweep<'a>(&'a self, body: &'a Body, blade: &'a Blade) -> Sweep<'a> {
-        Sweep { blade, mesh: body.mesh(), before: &self.positions, after: body.positions(), fresh: self.fresh }
+        Sweep {
+            blade,
+            mesh: body.mesh(),
+            before: &self.positions,
+            after: body.positions(),
+            fresh: self.fresh,
+            spared: &self.spared,
+        }
+    }
+
+    /// The sweep from the anchor to where `blade` ends.
+    pub fn extend(&mut self, blade: &Blade) -> Blade {
+        self.edge = blade.after;
+        Blade { before: self.anchor, ..*blade }
+    }
+
+    /// Only a blade's front is sharp, so a piece that outruns it is spared. If all that it is near
+    /// do, it stays in its slit: this is false, and the next sweep starts from the same anchor.
+    /// Otherwise flesh that swings back and forth would be shaved at every swing.
+    pub fn gains_on_flesh(&mut self, body: &Body, blade: &Blade) -> bool {
+        if self.fresh {
+            return true;
+        }
+        let ([a, b], [c, d]) = (blade.before, blade.after);
+        let mut gains = vec![0.0; body.piece_count()];
+        for particle in self.sweep(body, blade).nearby_tets().into_iter().flat_map(|tet| body.mesh().corners(tet)) {
+            let (from, to) = (self.positions[particle], body.positions()[particle]);
+            let along = ((from - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let travel = (c.lerp(d, along) - a.lerp(b, along)).reject_from_normalized((b - a).normalize_or_zero());
+            gains[body.piece_of(particle)] += (travel - (to - from)).dot(travel);
+        }
+        let (some_spared, some_cut) = (gains.iter().any(|&gain| gain < 0.0), gains.iter().any(|&gain| gain > 0.0));
+        if some_spared && some_cut {
+            self.spared = vec![false; self.positions.len()];
+            body.mesh().particles().for_each(|p| self.spared[p] = gains[body.piece_of(p)] < 0.0);
+        }
+        some_cut || !some_spared
     }
 
     /// A particle between ones that are on the cut is on it too.
@@ -56,7 +103,8 @@ impl Stroke {
         });
         self.positions.clear();
         self.positions.extend_from_slice(positions);
-        (self.edge, self.fresh) = (blade.after, false);
+        (self.anchor, self.fresh) = (blade.after, false);
+        self.spared.clear();
 
         let resting = Blade::sweep(blade.after, blade.after);
         let in_flesh = || {

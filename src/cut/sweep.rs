@@ -18,6 +18,7 @@ pub(super) struct Sweep<'a> {
     pub before: &'a [DVec3],
     pub after: &'a [DVec3],
     pub fresh: bool,
+    pub spared: &'a [bool],
 }
 
 /// A point's positions at times 0 and 1.
@@ -52,8 +53,9 @@ impl Sweep<'_> {
             let local = axes * (point - a);
             (local.cmplt(quad.min).bitmask() | local.cmpgt(quad.max).bitmask() << 3) as u8
         };
-        let sides: Vec<u8> =
+        let mut sides: Vec<u8> =
             self.before.iter().zip(self.after).map(|(&from, &to)| outside(from) & outside(to)).collect();
+        sides.iter_mut().zip(self.spared).filter(|(_, spared)| **spared).for_each(|(sides, _)| *sides = u8::MAX);
         self.mesh
             .tets()
             .filter(|&tet| self.mesh.corners(tet).iter().fold(u8::MAX, |all, &p| all & sides[p]) == 0)

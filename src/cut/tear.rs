@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::split::separate_without_splinters;
 use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, largest_eigenvector, mean};
-use crate::mesh::{Changes, FaceId, ParticleId, TetId};
+use crate::mesh::{Changes, FaceId, ParticleId, TetId, TetMesh};
 use crate::sim::{Body, Edit};
 
 /// A tip runs at this share of the tear strain: its true strain is far above what its tets can show.
@@ -84,22 +84,35 @@ impl Crack {
         let turned = |(&particle, plane): (&ParticleId, &Plane)| {
             let load = load_at(body, particle).filter(|load| load.share >= TIP_LOAD)?;
             let rest = body.mesh().positions()[particle];
-            let point = rest - (rest - plane.point).project_onto_normalized(plane.normal);
+            // Halfway to the particle, so that it settles into a run of faces instead of sawing across them.
+            let point = rest - (rest - plane.point).project_onto_normalized(plane.normal) / 2.0;
             let normal = (plane.normal + load.direction * TURN * load.direction.dot(plane.normal)).normalize();
             Some((particle, Plane { point, normal }))
         };
         self.tips.iter().filter_map(turned).collect()
     }
 
+    /// Gives a side to the tets around a tip that have none.
+    fn take_sides(&mut self, mesh: &TetMesh, tip: ParticleId, plane: Plane) {
+        let fresh: Vec<_> = mesh.tets_around(tip).filter(|tet| !self.sides.contains_key(tet)).collect();
+        let by_plane = |tet| (mean(mesh.tet_points(tet)) - plane.point).dot(plane.normal) > 0.0;
+        self.sides.extend(fresh.iter().map(|&tet| (tet, by_plane(tet))));
+        // A tet with most of its neighbours on the other side would stick out as a spike.
+        for &tet in &fresh {
+            let votes =
+                mesh.glued_tets(tet).map(|other| self.sides.get(&other).copied().unwrap_or_else(|| by_plane(other)));
+            let balance: i32 = votes.map(|side| if side { 1 } else { -1 }).sum();
+            if balance != 0 {
+                self.sides.insert(tet, balance > 0);
+            }
+        }
+    }
+
     fn run(&mut self, edit: &mut Edit, tips: &[(ParticleId, Plane)]) {
         let (body, mesh) = (edit.body(), edit.mesh());
         let mut faces = Vec::new();
         for &(particle, plane) in tips {
-            for tet in mesh.tets_around(particle) {
-                self.sides
-                    .entry(tet)
-                    .or_insert_with(|| (mean(mesh.tet_points(tet)) - plane.point).dot(plane.normal) > 0.0);
-            }
+            self.take_sides(mesh, particle, plane);
             for face in mesh.tets_around(particle).flat_map(TetId::faces) {
                 let parts = |other: FaceId| {
                     let tets = [face.tet(), other.tet()];

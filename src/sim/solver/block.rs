@@ -9,6 +9,9 @@ use super::{Model, Substeps};
 use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, rms_edge};
 use crate::mesh::{ParticleId, TetId, TetMesh};
 
+/// A sweep softens shear more than volume. Fitted to beams with Poisson's ratios from 0 to 0.49.
+const SHEAR_DEMAND: f64 = 4.5;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Block {
     pub tets: Vec<TetId>,
@@ -101,7 +104,7 @@ impl Block {
         batch.rest_triple[lane] = (6.0 * volume) as f32;
 
         self.volume += volume;
-        self.demand += volume * ((bulk + shear) * volume * free_mobility).sqrt();
+        self.demand += volume * ((bulk + SHEAR_DEMAND * shear) * volume * free_mobility).sqrt();
     }
 
     pub fn measure_edges(&mut self, positions: &[DVec3]) {

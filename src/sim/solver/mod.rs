@@ -28,9 +28,6 @@ use block::Block;
 use particles::{Outcome, Particles};
 use schedule::Plan;
 
-/// Of the tets' mean natural frequency. It leaves a clamped beam about 3% too soft.
-const SUBSTEPS_PER_RADIAN: f64 = 1.1;
-
 /// All that the packed tets are made from.
 pub(super) struct Model<'a> {
     pub mesh: &'a TetMesh,
@@ -106,10 +103,11 @@ impl Solver {
         self.order = partition::sweep_order(&self.blocks, model.masses.len());
     }
 
+    /// One for each radian that the tets' mean natural vibration turns through in a frame.
     pub fn wanted_substeps(&self) -> f64 {
         let total = |of: fn(&Block) -> f64| self.blocks.iter().map(of).sum::<f64>();
         let volume = total(|block| block.volume);
-        if volume > 0.0 { FRAME * SUBSTEPS_PER_RADIAN * total(|block| block.demand) / volume } else { 0.0 }
+        if volume > 0.0 { FRAME * total(|block| block.demand) / volume } else { 0.0 }
     }
 
     pub fn begin_frame(&mut self, positions: &[DVec3], drag: f64) {

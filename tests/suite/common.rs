@@ -1,0 +1,150 @@
+//! Bodies, worlds and measures that many tests need.
+
+use proptest::test_runner::{Config, RngSeed};
+use tetskin::glam::{DAffine3, DVec3, dvec3};
+use tetskin::mesh::{BoxBuilder, EllipsoidBuilder, FaceId};
+use tetskin::{Blade, Body, BodyId, Material, TetMesh, World};
+
+pub const G: f64 = 9.81;
+
+/// A box from the origin to `size`.
+pub fn block(size: [f64; 3], cells: [u32; 3]) -> TetMesh {
+    moved(BoxBuilder::new(size).cells(cells).build().unwrap(), DVec3::from(size) / 2.0)
+}
+
+/// The reference beam, 0.4 x 0.1 x 0.1 m.
+pub fn beam(across: u32) -> TetMesh {
+    block([0.4, 0.1, 0.1], [4 * across, across, across])
+}
+
+/// A lumpy ball about the origin, with no two tets alike.
+pub fn potato(cells: u32) -> TetMesh {
+    let ball = EllipsoidBuilder::new([0.1, 0.08, 0.09]).cells(cells).build().unwrap();
+    let mut random = Random(7);
+    let shaken = ball.positions().iter().map(|&p| p + random.vector() * 0.015 / f64::from(cells));
+    let tets = ball.tets().map(|tet| ball.corners(tet).map(|p| p.index() as u32));
+    TetMesh::new(&shaken.collect::<Vec<_>>(), &tets.collect::<Vec<_>>()).unwrap()
+}
+
+pub fn moved(mut mesh: TetMesh, by: DVec3) -> TetMesh {
+    mesh.transform(DAffine3::from_translation(by)).unwrap();
+    mesh
+}
+
+pub fn body(mesh: TetMesh) -> Body {
+    Body::new(mesh, Material::default()).unwrap()
+}
+
+pub fn on_floor(body: Body) -> (World, BodyId) {
+    let mut world = World::default();
+    let id = world.add(body);
+    (world, id)
+}
+
+/// No floor, and this gravity.
+pub fn in_air(body: Body, gravity: DVec3) -> (World, BodyId) {
+    let (mut world, id) = on_floor(body);
+    world.configure(|settings| (settings.ground, settings.gravity) = (None, gravity)).unwrap();
+    (world, id)
+}
+
+pub fn run(world: &mut World, frames: u32) {
+    (0..frames).for_each(|_| world.step());
+}
+
+/// Sweeps the whole plane at this x, downward.
+pub fn guillotine(x: f64) -> Blade {
+    Blade::sweep([[x, 1.0, -1.0], [x, 1.0, 1.0]], [[x, -1.0, -1.0], [x, -1.0, 1.0]])
+}
+
+/// Sweeps a square 4 m across.
+pub fn plane(point: DVec3, normal: DVec3) -> Blade {
+    let (u, v) = normal.normalize().any_orthonormal_pair();
+    Blade::sweep([point + 2.0 * (u - v), point + 2.0 * (u + v)], [point - 2.0 * (u + v), point - 2.0 * (u - v)])
+}
+
+pub fn rest_triangle(mesh: &TetMesh, face: FaceId) -> [DVec3; 3] {
+    mesh.face_corners(face).map(|p| mesh.positions()[p])
+}
+
+pub fn area([a, b, c]: [DVec3; 3]) -> f64 {
+    (b - a).cross(c - a).length() / 2.0
+}
+
+pub fn exposed_triangles(mesh: &TetMesh) -> Vec<[DVec3; 3]> {
+    mesh.boundary().filter(|&face| mesh.is_exposed(face)).map(|face| rest_triangle(mesh, face)).collect()
+}
+
+/// The share of the exposed area whose corners are all within a tenth of a mean edge of the plane.
+pub fn share_on_plane(uncut: &TetMesh, cut: &TetMesh, point: DVec3, normal: DVec3) -> f64 {
+    let edges = uncut.tets().flat_map(|tet| tet.faces()).map(|face| rest_triangle(uncut, face));
+    let mean_edge = edges.map(|[a, b, c]| a.distance(b) + b.distance(c) + c.distance(a)).sum::<f64>()
+        / (12 * uncut.tet_count()) as f64;
+    let near =
+        |triangle: &[DVec3; 3]| triangle.iter().all(|&p| (p - point).dot(normal.normalize()).abs() <= 0.1 * mean_edge);
+    let exposed = exposed_triangles(cut);
+    exposed.iter().copied().filter(near).map(area).sum::<f64>() / exposed.into_iter().map(area).sum::<f64>()
+}
+
+pub fn momentum(body: &Body) -> DVec3 {
+    body.velocities().iter().zip(body.masses()).map(|(&v, &m)| v * m).sum()
+}
+
+/// The pieces' shares of `whole`, largest first.
+pub fn mass_shares(body: &Body, whole: f64) -> Vec<f64> {
+    let mut shares: Vec<_> = body.pieces().iter().map(|piece| piece.mass / whole).collect();
+    shares.sort_by(|a, b| b.total_cmp(a));
+    shares
+}
+
+#[track_caller]
+pub fn assert_close(found: f64, expected: f64, share: f64) {
+    assert!((found - expected).abs() <= share * expected.abs(), "{found} is not within {share} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_mentions(message: impl ToString, parts: &[&str]) {
+    let message = message.to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+}
+
+#[track_caller]
+pub fn assert_sound(body: &Body) {
+    let mesh = body.mesh();
+    mesh.validate().unwrap();
+    assert!(mesh.tets().all(|tet| mesh.tet_volume(tet) > 0.0));
+    assert!(
+        mesh.particles().all(|p| body.masses()[p] > 0.0 && (body.positions()[p] + body.velocities()[p]).is_finite())
+    );
+    assert_close(body.mass(), mesh.volume() * body.material().density, 1e-9);
+}
+
+pub fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        low + (high - low) * ((mixed ^ mixed >> 31) >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// In the cube from -1 to 1.
+    pub fn vector(&mut self) -> DVec3 {
+        dvec3(self.between(-1.0, 1.0), self.between(-1.0, 1.0), self.between(-1.0, 1.0))
+    }
+
+    /// A stroke of this length and depth into a top face at `center`, in any direction.
+    pub fn incision(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
+        let (sin, cos) = self.between(0.0, std::f64::consts::TAU).sin_cos();
+        let edge = |at: DVec3| [at + DVec3::Y * 0.02, at - DVec3::Y * depth];
+        let half = dvec3(cos, 0.0, sin) * length / 2.0;
+        Blade::sweep(edge(center - half), edge(center + half))
+    }
+}

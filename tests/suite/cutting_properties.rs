@@ -1,0 +1,114 @@
+//! Awkward blades, in any order, on a body that is pinned, grabbed and moving.
+
+use proptest::prelude::*;
+use tetskin::glam::{DVec3, dvec3};
+use tetskin::{Blade, Body, CutMode, Skin};
+
+use crate::common::*;
+
+#[derive(Clone, Copy, Debug)]
+enum Aim {
+    ThroughAParticle,
+    AlongAnEdge,
+    InAFace,
+    EndingOnParticles,
+    OfZeroArea,
+    Outside,
+    Twisted,
+    AsBefore,
+}
+
+fn blade(aim: Aim, body: &Body, random: &mut Random, before: Blade) -> Blade {
+    let tets: Vec<_> = body.mesh().tets().collect();
+    let Some(&tet) = tets.get(random.between(0.0, tets.len() as f64) as usize) else { return before };
+    let [a, b, c, d] = body.mesh().corners(tet).map(|p| body.positions()[p]);
+    let mut near = || a + random.vector() * 0.1;
+    match aim {
+        Aim::ThroughAParticle => plane(a, near() - a),
+        Aim::AlongAnEdge => plane(a, (b - a).cross(near() - a)),
+        Aim::InAFace => plane(a, (b - a).cross(c - a)),
+        Aim::EndingOnParticles => Blade::sweep([a, b], [d, c]),
+        Aim::OfZeroArea => Blade::sweep([a, b], [b, a.lerp(b, 3.0)]),
+        Aim::Outside => plane(a + DVec3::Y * 50.0, near() - a),
+        Aim::Twisted => Blade::sweep([near(), near()], [near(), near()]),
+        Aim::AsBefore => before,
+    }
+}
+
+fn strokes() -> impl Strategy<Value = Vec<(Aim, CutMode, u32, bool)>> {
+    use Aim::*;
+    let aims = vec![ThroughAParticle, AlongAnEdge, InAFace, EndingOnParticles, OfZeroArea, Outside, Twisted, AsBefore];
+    let modes = vec![CutMode::Exact, CutMode::Exact, CutMode::Split, CutMode::Remove];
+    prop::collection::vec((prop::sample::select(aims), prop::sample::select(modes), 1..4u32, any::<bool>()), 1..7)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn no_blade_breaks_a_body(strokes in strokes(), lattice in any::<bool>(), seed in any::<u64>()) {
+        let mut body = body(if lattice { block([0.15; 3], [3; 3]) } else { moved(potato(4), DVec3::splat(0.08)) });
+        body.pin_where(|p| p.x < 0.02);
+        let grab = body.grab(dvec3(0.15, 0.1, 0.08), 0.08);
+        body.move_grab(grab, dvec3(0.17, 0.12, 0.08));
+        let (mut world, id) = on_floor(body);
+        let (mut random, mut last, mut skin) = (Random(seed), guillotine(0.05), Skin::default());
+        for (aim, mode, parts, moving) in strokes {
+            let held = |body: &Body| body.mass() + body.crumbs().mass;
+            let mass = held(world.body(id));
+            last = blade(aim, world.body(id), &mut random, last);
+            for part in 0..parts {
+                let changes = world.cut(&last.part(part, parts), mode);
+                prop_assert!(changes.is_empty() || !matches!(aim, Aim::Outside));
+                run(&mut world, moving.into());
+                assert_sound(world.body(id));
+            }
+            prop_assert!(mode == CutMode::Remove || (held(world.body(id)) - mass).abs() < 1e-4);
+            prop_assert!(skin.rebuild(world.body(id)).iter().all(|vertex| vertex.normal.iter().all(|n| n.is_finite())));
+        }
+        run(&mut world, 3);
+        prop_assert!(world.body(id).max_speed() < 20.0);
+    }
+}
+
+#[test]
+fn cutting_in_the_same_place_again_changes_no_piece() {
+    for mode in [CutMode::Exact, CutMode::Split] {
+        let (mut world, id) = on_floor(body(potato(6)));
+        let blade = plane(dvec3(0.01, 0.0, 0.0), dvec3(1.0, 0.3, 0.2));
+        world.cut(&blade, mode);
+        let shares = mass_shares(world.body(id), 1.0);
+        (0..3).for_each(|_| _ = world.cut(&blade, mode));
+        assert_eq!(world.body(id).piece_count(), 2);
+        assert_close(mass_shares(world.body(id), 1.0)[0], shares[0], 1e-3);
+    }
+}
+
+#[test]
+fn a_blade_with_no_area_or_no_number_cuts_nothing() {
+    let (mut world, _) = on_floor(body(potato(4)));
+    let edge = [DVec3::NEG_X, DVec3::X];
+    for blade in
+        [Blade::sweep(edge, edge), Blade::sweep([DVec3::ZERO; 2], [DVec3::Y; 2]), Blade::sweep(edge, [DVec3::NAN; 2])]
+    {
+        assert!(
+            [CutMode::Exact, CutMode::Split, CutMode::Remove].iter().all(|&mode| world.cut(&blade, mode).is_empty())
+        );
+    }
+}
+
+#[test]
+fn removing_the_last_tet_leaves_an_empty_body_that_still_works() {
+    let mut body = body(block([0.1; 3], [1; 3]));
+    let pin = body.pin_where(|p| p.y > 0.05);
+    body.grab(DVec3::ZERO, 0.2);
+    let (mut world, id) = on_floor(body);
+    world.cut(&guillotine(0.05), CutMode::Remove);
+    world.step();
+    world.cut(&guillotine(0.05), CutMode::Exact);
+    let body = world.body(id);
+    assert_sound(body);
+    assert_eq!([body.mesh().tet_count(), body.mesh().particle_count(), body.piece_count()], [0; 3]);
+    assert_eq!((body.mass(), body.pin_force(pin)), (0.0, DVec3::ZERO));
+    assert!(Skin::default().rebuild(body).is_empty());
+}
