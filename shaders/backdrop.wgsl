@@ -3,15 +3,18 @@
 const FLOOR = vec3f(0.135, 0.14, 0.155);
 const HAZE = vec3f(0.030, 0.034, 0.045);
 
+@group(2) @binding(0) var floor_map: texture_2d<f32>;
+@group(2) @binding(1) var floor_sampler: sampler;
+
 struct Pixel {
     @builtin(position) clip: vec4f,
-    @location(0) ray: vec3f,
+    @location(0) corner: vec2f,
 }
 
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> Pixel {
     let corner = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Pixel(vec4f(corner, 0.0, 1.0), frame.forward.xyz + corner.x * frame.right.xyz + corner.y * frame.up.xyz);
+    return Pixel(vec4f(corner, 0.0, 1.0), corner);
 }
 
 // How much of the sky a point of the floor sees. Far samples count only flesh that is high up too.
@@ -29,19 +32,29 @@ fn openness(position: vec3f) -> f32 {
     return open / 16.0;
 }
 
+// The sun and the sky on the floor near the bodies. Shade is soft, so a small map of it is enough.
+@fragment
+fn floor_shade(pixel: Pixel) -> @location(0) vec4f {
+    let at = frame.floor_patch.xy + frame.floor_patch.z * pixel.corner * vec2f(1.0, -1.0);
+    let position = vec3f(at.x, frame.ground, at.y);
+    let open = openness(position);
+    return vec4f(sunlight(position, vec3f(0.0), 9.0, 12u), open * open, 0.0, 1.0);
+}
+
 @fragment
 fn backdrop(pixel: Pixel) -> @location(0) vec4f {
-    let distance = (frame.ground - frame.eye.y) / min(pixel.ray.y, -1e-6);
-    let position = frame.eye.xyz + pixel.ray * distance;
-    let cells = (position.xz + frame.grid_offset) / frame.grid_spacing;
-    let footprint = fwidth(cells);
-    if frame.has_ground == 0u || distance <= 0.0 {
-        return encode(HAZE);
-    }
+    let ray = frame.forward.xyz + pixel.corner.x * frame.right.xyz + pixel.corner.y * frame.up.xyz;
+    let distance = (frame.ground - frame.eye.y) / min(ray.y, -1e-6);
+    let position = frame.eye.xz + ray.xz * distance;
+    let cells = (position + frame.grid_offset) / frame.grid_spacing;
+    let footprint = fwidth(cells) + 1e-6;
     let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / footprint) * saturate(1.0 - 6.0 * footprint);
     let albedo = FLOOR * (1.0 + 0.22 * max(lines.x, lines.y));
-    let open = openness(position);
-    let light = SKY * open * open + SUN * frame.to_sun.y * sunlight(position, vec3f(0.0), 5.0);
-    let far = length(position.xz) / length(frame.eye.xyz);
-    return encode(mix(HAZE, albedo * light, 1.0 / (1.0 + 1.6 * far * far)));
+
+    let on_patch = (position - frame.floor_patch.xy) / frame.floor_patch.z;
+    let shade = textureSampleLevel(floor_map, floor_sampler, 0.5 + 0.5 * on_patch, 0.0).xy;
+    let seen = select(vec2f(1.0), shade, all(abs(on_patch) < vec2f(1.0)));
+    let light = SUN * frame.to_sun.y * seen.x + SKY * seen.y;
+    let clarity = 1.0 / (1.0 + 1.6 * dot(position, position) / dot(frame.eye.xyz, frame.eye.xyz));
+    return encode(mix(HAZE, albedo * light, select(0.0, clarity, frame.has_ground != 0u && distance > 0.0)));
 }

@@ -11,6 +11,8 @@ struct Frame {
     right: vec4f,
     up: vec4f,
     forward: vec4f,
+    // The middle (x, z) and half the side of the square of floor that can be in shade.
+    floor_patch: vec4f,
     to_sun: vec3f,
     // The width of a texel of the sun's map, in metres.
     sun_texel: f32,

@@ -26,6 +26,9 @@ struct Look {
 @group(2) @binding(3) var depth_grid: texture_3d<f32>;
 @group(2) @binding(4) var grid_sampler: sampler;
 
+// A rotation, so that the lattices of cells and seeds do not line up with cuts along the axes.
+const ASKEW = mat3x3f(0.36, 0.48, -0.8, -0.8, 0.6, 0.0, 0.48, 0.64, 0.6);
+
 struct Tissue {
     color: vec3f,
     // The gradient of a height field over the rest shape.
@@ -79,16 +82,16 @@ fn cells(point: vec3f) -> vec4f {
 
 // How much of a seed covers the point. Seeds lie in a shell, and point at the middle.
 fn seed(point: vec3f, footprint: f32) -> f32 {
-    let spacing = 0.015;
-    let cell = floor(point / spacing);
-    let center = (cell + 0.35 + 0.3 * random(cell)) * spacing;
+    let spacing = 0.017;
+    let cell = floor(ASKEW * point / spacing);
+    let center = (cell + 0.35 + 0.3 * random(cell)) * spacing * ASKEW;
     let luck = random(cell + 71.0);
-    if luck.x >= look.seeds || abs(depth_at(center) / look.deepest - 0.5) > 0.15 {
+    if luck.x >= look.seeds || abs(depth_at(center) / look.deepest - 0.5) > 0.17 {
         return 0.0;
     }
     let along = normalize(normalize(center) + 0.5 * (luck - 0.5));
-    let height = dot(point - center, along) / 0.0052;
-    let width = length(cross(point - center, along)) / (0.0027 * (1.0 + 0.35 * clamp(height, -1.0, 1.0)));
+    let height = dot(point - center, along) / 0.006;
+    let width = length(cross(point - center, along)) / (0.0034 * (1.0 + 0.35 * clamp(height, -1.0, 1.0)));
     return saturate((1.0 - length(vec2f(height, width))) * 0.003 / footprint + 0.5);
 }
 
@@ -96,7 +99,7 @@ fn seed(point: vec3f, footprint: f32) -> f32 {
 fn tissue(rest: vec3f, footprint: f32) -> Tissue {
     let point = rest - look.center;
     let broad = noise(point / 0.021);
-    let fine = noise(point / 0.0037);
+    let fine = noise(point * ASKEW / 0.0037);
     let depth = max(depth_at(point), 0.0);
     let wavy_depth = depth * (1.0 + 0.25 * broad.x + 0.12 * fine.x);
 
@@ -114,13 +117,13 @@ fn tissue(rest: vec3f, footprint: f32) -> Tissue {
 
     let grain = layer.grain.xyz;
     let finest = min(grain.x, min(grain.y, grain.z));
-    let cell = cells(point / grain + 1.3 * broad + 0.55 * fine);
+    let cell = cells(ASKEW * (point / grain) + 1.3 * broad + 0.55 * fine);
     let detail = 1.0 - smoothstep(0.2, 0.7, footprint / finest);
     let vein = mix(0.3, 1.0 - smoothstep(0.0, 0.28, cell.w), detail) * saturate(0.65 + 1.3 * broad.y);
     let color = mix(layer.color, layer.vein_color.rgb, vein) * (1.0 + 0.3 * broad.z + 0.2 * fine.y * detail);
     // A layer of one colour is smooth.
     let relief = saturate(20.0 * distance(layer.color, layer.vein_color.rgb));
-    let slope = relief * (detail * (0.3 * fine - 0.3 * cell.xyz * finest / grain) + 0.2 * broad);
+    let slope = relief * (detail * (0.3 * fine - 0.25 * (cell.xyz * ASKEW) * finest / grain) + 0.2 * broad);
 
     let pip = seed(point, footprint) * last;
     return Tissue(mix(mix(layer.color, color, max(relief, 0.3)), vec3f(0.014, 0.007, 0.004), pip), slope * (1.0 - pip));

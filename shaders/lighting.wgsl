@@ -5,9 +5,9 @@
 @group(1) @binding(2) var shadow_sampler: sampler_comparison;
 
 const PI = 3.14159265;
-// Radiances, such that a white surface that faces the sun is about 1 in all.
-const SUN = vec3f(0.98, 0.93, 0.85);
-const SKY = vec3f(0.40, 0.44, 0.52);
+// What a white surface that faces each of these sends back.
+const SUN = vec3f(0.86, 0.81, 0.74);
+const SKY = vec3f(0.33, 0.36, 0.42);
 const BOUNCE = vec3f(0.15, 0.14, 0.14);
 const TO_FILL = vec3f(0.74, 0.3, 0.6);
 const TO_RIM = vec3f(0.35, 0.56, -0.75);
@@ -37,17 +37,17 @@ fn on_map(point: vec3f) -> bool {
 }
 
 // The share of the sun that reaches a point, blurred over so many texels.
-fn sunlight(position: vec3f, normal: vec3f, blur: f32) -> f32 {
+fn sunlight(position: vec3f, normal: vec3f, blur: f32, samples: u32) -> f32 {
     let point = map_point(frame.sun, position + normal * frame.sun_texel * (1.0 + 1.2 * blur));
     if !on_map(point) {
         return 1.0;
     }
     let radius = blur / f32(textureDimensions(sun_map).x);
     var lit = 0.0;
-    for (var i = 0u; i < 8u; i++) {
-        lit += textureSampleCompareLevel(sun_map, shadow_sampler, point.xy + radius * spiral(i, 8u), point.z);
+    for (var i = 0u; i < samples; i++) {
+        lit += textureSampleCompareLevel(sun_map, shadow_sampler, point.xy + radius * spiral(i, samples), point.z);
     }
-    return lit / 8.0;
+    return lit / f32(samples);
 }
 
 fn fresnel(cosine: f32) -> f32 {
@@ -75,7 +75,7 @@ fn shade(surface: Surface, position: vec3f, sun: f32) -> vec3f {
     let to_eye = normalize(frame.eye.xyz - position);
     let facing = dot(n, frame.to_sun);
     let seep = surface.translucency * sqrt(surface.albedo) * 0.35 * (1.0 - abs(facing)) * (0.4 + 0.6 * sun);
-    let soft = surroundings(n) + 0.22 * saturate(dot(n, TO_FILL)) + 0.25 * saturate(dot(n, TO_RIM));
+    let soft = surroundings(n) + 0.2 * saturate(dot(n, TO_FILL)) + 0.18 * saturate(dot(n, TO_RIM));
     let diffuse = SUN * (saturate(facing) * sun + seep) + soft * surface.occlusion;
 
     let gloss = 1.0 - surface.roughness;

@@ -53,7 +53,7 @@ fn finish(in: Fragment, surface: Surface) -> vec4f {
             // The floor hides some of the sky from whatever is near it and faces down.
             let near_floor = f32(frame.has_ground) * (1.0 - saturate(2.5 * map_point(frame.underside, in.position).z));
             lit.occlusion *= 1.0 - near_floor * near_floor * saturate(0.4 - 0.5 * normal.y);
-            color = develop(shade(lit, in.position, sunlight(in.position, normal, 2.5)));
+            color = develop(shade(lit, in.position, sunlight(in.position, normal, 2.0, 5u)));
         }
     }
     return mix(color, vec4f(0.04, 0.04, 0.05, 1.0), 0.85 * wire);

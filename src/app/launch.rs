@@ -19,7 +19,7 @@ pub(crate) fn run(file: &Path) -> Result<()> {
     let session = Session::open(file)?;
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([480.0, 320.0]);
-    let mut options = NativeOptions { viewport, ..Default::default() };
+    let mut options = NativeOptions { viewport, dithering: false, ..Default::default() };
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(Gpu::wishes);
     }

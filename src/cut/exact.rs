@@ -6,9 +6,9 @@
 use glam::DVec3;
 
 use super::stroke::Stroke;
-use super::sweep::{Crossing, at};
+use super::sweep::{Crossing, Sweep, at};
 use super::{Blade, refine};
-use crate::mesh::geometry::{TET_EDGES, area_vector, mean};
+use crate::mesh::geometry::{TET_EDGES, area_vector, mean, rms_edge};
 use crate::mesh::{Blend, FaceId, ParticleId, TetId};
 use crate::sim::Edit;
 
@@ -26,18 +26,21 @@ pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade) {
     let scale = refine::along_rim(edit, stroke, blade);
     let tets = stroke.sweep(edit.body(), blade).nearby_tets();
     let (followed, added) = (edit.changes().particles_placed.len(), edit.changes().tets_added.len());
-    let mut cutter = Cutter { edit, stroke, blade, scale, followed, marked: Vec::new() };
+    let mut cutter = Cutter { edit, stroke, blade: *blade, still: false, scale, followed, marked: Vec::new() };
     cutter.mark_rim(tets.clone());
     let children = cutter.edit.changes().tets_added[added..].iter().map(|&(tet, _)| tet);
     let crossings = cutter.crossed_edges(tets.into_iter().chain(children));
     cutter.mark_crossings(crossings);
+    cutter.mend_intrusions();
     cutter.open();
 }
 
 struct Cutter<'a, 'b> {
     edit: &'a mut Edit<'b>,
     stroke: &'a mut Stroke,
-    blade: &'a Blade,
+    blade: Blade,
+    /// Whether to take the flesh as standing still where it now is.
+    still: bool,
     /// The length of the edges that the cut aims for.
     scale: f64,
     /// How many of the placed particles the stroke knows of.
@@ -47,6 +50,11 @@ struct Cutter<'a, 'b> {
 }
 
 impl Cutter<'_, '_> {
+    fn sweep(&self) -> Sweep<'_> {
+        let sweep = self.stroke.sweep(self.edit.body(), &self.blade);
+        Sweep { before: if self.still { sweep.after } else { sweep.before }, ..sweep }
+    }
+
     fn is_on_cut(&self, particle: ParticleId) -> bool {
         self.stroke.on_cut.contains_key(&particle)
     }
@@ -85,7 +93,7 @@ impl Cutter<'_, '_> {
         let ([a, b], [c, d]) = (self.blade.before, self.blade.after);
         let normal = (b - a + d - c).cross(c - a + d - b).normalize_or_zero();
         while let Some(tet) = waiting.pop() {
-            let points: Vec<_> = self.stroke.sweep(self.edit.body(), self.blade).rim_points_in(tet).collect();
+            let points: Vec<_> = self.sweep().rim_points_in(tet).collect();
             if let Some(particle) = points.into_iter().find_map(|point| self.particle_for_rim(point)) {
                 self.mark(particle, normal);
                 waiting.push(tet);
@@ -124,7 +132,7 @@ impl Cutter<'_, '_> {
 
     /// Crossings nearest an end come first, since they have most to gain from a slide.
     fn crossed_edges(&self, tets: impl Iterator<Item = TetId>) -> Vec<([ParticleId; 2], Crossing)> {
-        let sweep = self.stroke.sweep(self.edit.body(), self.blade);
+        let sweep = self.sweep();
         let edges_of =
             |corners: [ParticleId; 4]| TET_EDGES.map(|[i, j]| [corners[i].min(corners[j]), corners[i].max(corners[j])]);
         let mut edges: Vec<_> = tets.flat_map(|tet| edges_of(sweep.mesh.corners(tet))).collect();
@@ -145,7 +153,7 @@ impl Cutter<'_, '_> {
                     continue;
                 }
                 let point = Blend::new([(p, 1.0 - crossing.along_segment), (q, crossing.along_segment)]);
-                let normal = self.stroke.sweep(self.edit.body(), self.blade).frame_at(crossing, &point).z_axis;
+                let normal = self.sweep().frame_at(crossing, &point).z_axis;
                 let particle = if splitting {
                     self.edit.split(point).or(Some(point.heaviest().0))
                 } else if self.try_slide(point) {
@@ -160,9 +168,23 @@ impl Cutter<'_, '_> {
         }
     }
 
+    /// Another blade that works in the same tets makes new edges where this one has already been.
+    /// They would bridge the cut, so it goes over the last of its way again, for those alone.
+    fn mend_intrusions(&mut self) {
+        let (mesh, Blade { before, after, .. }) = (self.edit.mesh(), self.blade);
+        let around = self.stroke.intruders.iter().flat_map(|&p| mesh.tets_around(p));
+        let entered: Vec<_> = around.filter(|&tet| mesh.corners(tet).iter().any(|&p| self.is_on_cut(p))).collect();
+        let reach = entered.iter().map(|&tet| 2.0 * rms_edge(mesh.tet_points(tet))).fold(0.0, f64::max);
+        self.blade.before = [0, 1].map(|end| before[end] + (before[end] - after[end]).normalize_or_zero() * reach);
+        self.still = true;
+        let mut crossings = self.crossed_edges(entered.into_iter());
+        crossings.retain(|(ends, _)| ends.iter().any(|end| self.stroke.intruders.contains(end)));
+        self.mark_crossings(crossings);
+    }
+
     /// Whether the blade, going on as it goes at this crossing, passes near the particle.
     fn grazes(&self, particle: ParticleId, crossing: Crossing, point: &Blend) -> bool {
-        let sweep = self.stroke.sweep(self.edit.body(), self.blade);
+        let sweep = self.sweep();
         let offset = at(sweep.path(particle), crossing.time) - point.mix(|p, w| at(sweep.path(p), crossing.time) * w);
         let near = self.near(point);
         let within_stroke = |local: DVec3| {

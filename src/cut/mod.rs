@@ -60,7 +60,10 @@ impl Wounds {
     }
 
     fn follow(&mut self, changes: &Changes) {
-        self.strokes.iter_mut().for_each(|stroke| stroke.follow(&changes.particles_placed));
+        for stroke in &mut self.strokes {
+            stroke.follow(&changes.particles_placed);
+            stroke.intruders.extend(changes.particles_placed.iter().map(|&(particle, _)| particle));
+        }
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -1,6 +1,6 @@
 //! What is remembered of a blade from one sweep to the next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
@@ -21,6 +21,8 @@ pub(super) struct Stroke {
     pub fresh: bool,
     /// The particles that lie on the cut near the edge, with the cut's normal there.
     pub on_cut: BTreeMap<ParticleId, DVec3>,
+    /// Particles that other blades have placed since its last sweep.
+    pub intruders: BTreeSet<ParticleId>,
     /// For each particle, whether this sweep leaves its piece alone. It may be short.
     spared: Vec<bool>,
 }
@@ -31,6 +33,7 @@ impl Stroke {
             edge: blade.before,
             anchor: blade.before,
             spared: Vec::new(),
+            intruders: BTreeSet::new(),
             positions: body.positions().to_vec(),
             fresh: true,
             on_cut: BTreeMap::new(),
@@ -105,6 +108,7 @@ impl Stroke {
         self.positions.extend_from_slice(positions);
         (self.anchor, self.fresh) = (blade.after, false);
         self.spared.clear();
+        self.intruders.clear();
 
         let resting = Blade::sweep(blade.after, blade.after);
         let in_flesh = || {

@@ -22,6 +22,7 @@ pub(super) struct FrameUniform {
     right: Vec4,
     up: Vec4,
     forward: Vec4,
+    floor_patch: Vec4,
     to_sun: Vec3,
     sun_texel: f32,
     grid_offset: Vec2,
@@ -49,6 +50,7 @@ impl FrameUniform {
         let (to_sun, sun_reach) = (TO_SUN.normalize(), 1.05 * radius);
         let ground = scene.world.settings().ground.map(|ground| local(glam::DVec3::Y * ground).y);
         let floor = center.with_y(ground.unwrap_or(0.0));
+        let drift = (to_sun * (floor.y - center.y) / to_sun.y).with_y(0.0);
         // Never so fine as to shimmer, nor so coarse as to say nothing of size.
         let grid_spacing = 10f32.powf((distance / 2.0).log10().floor());
 
@@ -61,6 +63,7 @@ impl FrameUniform {
             right: (axes.x_axis * slope * aspect).extend(0.0),
             up: (axes.y_axis * slope).extend(0.0),
             forward: -axes.z_axis.extend(0.0),
+            floor_patch: (floor + drift / 2.0).xz().extend(1.35 * radius + drift.length() / 2.0).extend(0.0),
             to_sun,
             sun_texel: 2.0 * sun_reach / SUN_MAP_SIZE as f32,
             grid_offset: origin.xz() % grid_spacing,

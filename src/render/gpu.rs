@@ -9,8 +9,7 @@ pub(crate) const NO_ADAPTER: &str = "Install your GPU's Vulkan driver, or a soft
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// Software adapters get neither MSAA nor anisotropic filtering at full strength: each would
-    /// cost them more than half their frame rate.
+    /// Software adapters get neither MSAA nor anisotropic filtering, which they are too slow for.
     pub samples: u32,
     pub anisotropy: u16,
 }
@@ -18,7 +17,7 @@ pub(crate) struct Gpu {
 impl Gpu {
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let (samples, anisotropy) = if software { (1, 2) } else { (4, 16) };
+        let (samples, anisotropy) = if software { (1, 1) } else { (4, 16) };
         Self { device, queue, samples, anisotropy }
     }
 

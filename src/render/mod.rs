@@ -99,11 +99,19 @@ impl Renderer {
             pass.set_bind_group(0, &pipelines.frame, &[]);
             bodies.values().for_each(|body| body.draw_depth(&mut pass));
         }
+        let mut pass = target::begin_pass(&mut encoder, &pipelines.floor_map, None, None);
+        pass.set_bind_group(0, &pipelines.frame, &[]);
+        pass.set_bind_group(1, &pipelines.shadow_maps, &[]);
+        pass.set_pipeline(&pipelines.floor_shade);
+        pass.draw(0..3, 0..1);
+        drop(pass);
+
         let mut pass = target.begin(&mut encoder);
         pass.set_bind_group(0, &pipelines.frame, &[]);
         pass.set_bind_group(1, &pipelines.shadow_maps, &[]);
         bodies.values().for_each(|body| body.draw(&mut pass, pipelines));
         // Last, so that it is shaded only where no body is.
+        pass.set_bind_group(2, &pipelines.floor, &[]);
         pass.set_pipeline(&pipelines.backdrop);
         pass.draw(0..3, 0..1);
         drop(pass);

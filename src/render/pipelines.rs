@@ -15,6 +15,7 @@ use crate::Vertex;
 pub(super) const SUN_MAP_SIZE: u32 = 1024;
 /// Coarse on purpose: its filtering is most of the blur.
 const UNDERSIDE_MAP_SIZE: u32 = 48;
+const FLOOR_MAP_SIZE: u32 = 224;
 
 const SHADERS: &str = concat!(
     include_str!("../../shaders/common.wgsl"),
@@ -52,6 +53,9 @@ pub(super) struct Pipelines {
     pub grid_sampler: wgpu::Sampler,
     pub skin: wgpu::RenderPipeline,
     pub exposed: wgpu::RenderPipeline,
+    pub floor_shade: wgpu::RenderPipeline,
+    pub floor_map: wgpu::TextureView,
+    pub floor: wgpu::BindGroup,
     pub backdrop: wgpu::RenderPipeline,
 }
 
@@ -93,13 +97,18 @@ impl Pipelines {
             &[uniform, filtered(TextureViewDimension::D2), filter, filtered(TextureViewDimension::D3), filter],
         );
 
+        let floor_layout = layout(device, &[filtered(TextureViewDimension::D2), filter]);
+
         let source = wgpu::ShaderSource::Wgsl(SHADERS.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let groups = [Some(&frame_layout), Some(&shadow_layout), Some(&look_layout)];
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+        let map =
+            |size, format| device.create_texture(&texture([size; 2], format, usage)).create_view(&Default::default());
+        let floor_map = map(FLOOR_MAP_SIZE, COLOR);
         let shadow = |vertex, size| {
-            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-            let map = device.create_texture(&texture([size; 2], DEPTH, usage)).create_view(&Default::default());
-            Shadow { pipeline: pipeline(gpu, &module, &groups[..1], vertex, &[Some(VERTICES)], None), map }
+            let map = map(size, DEPTH);
+            Shadow { pipeline: pipeline(gpu, &module, &groups[..1], vertex, &[Some(VERTICES)], Output::Depth), map }
         };
         let shadows = [shadow("from_sun", SUN_MAP_SIZE), shadow("from_floor", UNDERSIDE_MAP_SIZE)];
 
@@ -114,6 +123,7 @@ impl Pipelines {
         Self {
             frame: gpu.bind(&frame_layout, &[frame_buffer.as_entire_binding()]),
             frame_buffer,
+            floor: gpu.bind(&floor_layout, &[TextureView(&floor_map), Sampler(&device.create_sampler(&linear))]),
             shadow_maps: gpu.bind(
                 &shadow_layout,
                 &[TextureView(&shadows[0].map), TextureView(&shadows[1].map), Sampler(&comparing)],
@@ -127,9 +137,18 @@ impl Pipelines {
                 ..linear
             }),
             grid_sampler: device.create_sampler(&linear),
-            skin: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Some("skin")),
-            exposed: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Some("exposed")),
-            backdrop: pipeline(gpu, &module, &groups[..2], "cover", &[], Some("backdrop")),
+            skin: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Picture("skin")),
+            exposed: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Picture("exposed")),
+            backdrop: pipeline(
+                gpu,
+                &module,
+                &[groups[0], groups[1], Some(&floor_layout)],
+                "cover",
+                &[],
+                Output::Picture("backdrop"),
+            ),
+            floor_shade: pipeline(gpu, &module, &groups[..2], "cover", &[], Output::Map("floor_shade")),
+            floor_map,
             look_layout,
         }
     }
@@ -145,18 +164,27 @@ fn layout(device: &wgpu::Device, bindings: &[BindingType]) -> wgpu::BindGroupLay
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-/// With no fragment stage, it is for a shadow map.
+/// What a pipeline draws into, with the fragment stage that does it.
+enum Output {
+    Depth,
+    Map(&'static str),
+    Picture(&'static str),
+}
+
 fn pipeline(
     gpu: &Gpu,
     module: &wgpu::ShaderModule,
     groups: &[Option<&wgpu::BindGroupLayout>],
     vertex: &str,
     buffers: &[Option<wgpu::VertexBufferLayout>],
-    fragment: Option<&str>,
+    output: Output,
 ) -> wgpu::RenderPipeline {
     let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: groups, ..Default::default() };
-    let (compare, count) =
-        if fragment.is_some() { (CompareFunction::GreaterEqual, gpu.samples) } else { (CompareFunction::Less, 1) };
+    let (fragment, compare, count) = match output {
+        Output::Depth => (None, Some(CompareFunction::Less), 1),
+        Output::Map(fragment) => (Some(fragment), None, 1),
+        Output::Picture(fragment) => (Some(fragment), Some(CompareFunction::GreaterEqual), gpu.samples),
+    };
     let targets = [Some(COLOR.into())];
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: fragment.or(Some(vertex)),
@@ -168,7 +196,7 @@ fn pipeline(
             buffers,
         },
         primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-        depth_stencil: Some(wgpu::DepthStencilState {
+        depth_stencil: compare.map(|compare| wgpu::DepthStencilState {
             format: DEPTH,
             depth_write_enabled: Some(true),
             depth_compare: Some(compare),

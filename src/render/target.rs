@@ -31,17 +31,8 @@ impl Target {
     }
 
     pub(super) fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: self.multisampled.as_ref().unwrap_or(&self.color),
-                depth_slice: None,
-                resolve_target: self.multisampled.as_ref().map(|_| &self.color),
-                ops: wgpu::Operations::default(),
-            })],
-            // Depth is reversed, so 0 is infinitely far.
-            depth_stencil_attachment: Some(cleared_depth(&self.depth, 0.0)),
-            ..Default::default()
-        })
+        // Depth is reversed, so 0 is infinitely far.
+        begin_pass(encoder, &self.color, self.multisampled.as_ref(), Some(cleared_depth(&self.depth, 0.0)))
     }
 
     pub(super) fn read(&self, gpu: &Gpu) -> Result<Texture> {
@@ -64,6 +55,22 @@ impl Target {
         let rows: Vec<_> = bytes.chunks(stride as usize).map(|row| &row[..4 * width as usize]).collect();
         Texture::from_rgba(width, height, rows.concat())
     }
+}
+
+pub(super) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    color: &wgpu::TextureView,
+    multisampled: Option<&wgpu::TextureView>,
+    depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
+) -> wgpu::RenderPass<'a> {
+    let (view, resolve_target) = (multisampled.unwrap_or(color), multisampled.map(|_| color));
+    let color = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops: Default::default() };
+    let color_attachments = &[Some(color)];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments,
+        depth_stencil_attachment,
+        ..Default::default()
+    })
 }
 
 pub(super) fn cleared_depth(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {

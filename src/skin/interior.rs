@@ -51,9 +51,9 @@ impl Interior {
             (0.005, 0x8fbf55, 0xb0d47a, [0.002; 3]),
             (0.008, 0xe6efc0, 0xf3f4d8, [0.003; 3]),
             (0.005, 0xf08a7c, 0xf5b5a0, [0.003; 3]),
-            (0.1, 0xe0202f, 0xf4535a, [0.0045; 3]),
+            (0.1, 0xd61e2c, 0xee4f56, [0.0045; 3]),
         ];
-        Self::of(&layers, 0.7, 0.8)
+        Self::of(&layers, 0.9, 0.8)
     }
 
     /// Skin, fat, and muscle with its fibres along X.

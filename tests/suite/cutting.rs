@@ -130,6 +130,25 @@ fn a_new_stroke_can_deepen_an_old_one_and_cross_it() {
 }
 
 #[test]
+fn two_blades_can_cross_while_both_are_moving() {
+    let mut random = Random(6);
+    for mode in [CutMode::Exact, CutMode::Split] {
+        for frames in (3..60).step_by(3) {
+            let (mut world, id) = in_air(body(potato(6)), DVec3::ZERO);
+            let blades = [DVec3::X, DVec3::Z].map(|along| {
+                let (middle, along) = (random.vector() * 0.02, along + random.vector() * 0.1);
+                let edge = |y: f64| [-0.2, 0.2].map(|end| middle.with_y(y) + along * end);
+                Blade::sweep(edge(0.13), edge(-0.13))
+            });
+            for frame in 0..frames {
+                blades.iter().for_each(|blade| _ = world.cut(&blade.part(frame, frames), mode));
+            }
+            assert_eq!(world.body(id).piece_count(), 4, "{mode:?} over {frames} frames");
+        }
+    }
+}
+
+#[test]
 fn a_blade_that_goes_round_in_a_circle_cuts_out_a_plug() {
     for mode in [CutMode::Exact, CutMode::Split] {
         let (mut world, id) = in_air(body(block([0.2, 0.05, 0.2], [10, 3, 10])), DVec3::ZERO);
