@@ -53,7 +53,10 @@ impl Source<'_> {
 
 /// Says that a name is unknown, and which known one is nearest.
 pub(super) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
+    let lower = name.to_lowercase();
+    let likeness = |other: &&str| {
+        strsim::jaro_winkler(&lower, other) + if lower.len() > 3 && other.contains(&lower) { 0.5 } else { 0.0 }
+    };
     match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) => format!("unknown {what} `{name}`; the nearest is `{nearest}`"),
         None => format!("unknown {what} `{name}`"),

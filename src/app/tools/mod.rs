@@ -56,7 +56,7 @@ pub(super) struct Tools {
 impl Default for Tools {
     fn default() -> Self {
         let (tool, mode) = (Tool::Knife, CutMode::default());
-        Self { tool, mode, depth_mm: 20.0, reach_percent: 18.0, gesture: None, trail: Trail::default() }
+        Self { tool, mode, depth_mm: 30.0, reach_percent: 30.0, gesture: None, trail: Trail::default() }
     }
 }
 

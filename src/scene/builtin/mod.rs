@@ -63,9 +63,10 @@ fn watermelon() -> Result<(TetMesh, Look)> {
     Ok((mesh, Look { roughness: 0.3, ..wrapped(&RIND, Interior::watermelon()) }))
 }
 
+/// Coarse, so that the seams which Per-Particle UVs collapse reach into the letters.
 fn cube() -> Result<(TetMesh, Look)> {
     let face_uv = std::array::from_fn(letters::cell);
-    Ok((BoxBuilder::new([0.3; 3]).face_uv(face_uv).build()?, wrapped(&letters::ATLAS, Interior::plain())))
+    Ok((BoxBuilder::new([0.3; 3]).cells([4; 3]).face_uv(face_uv).build()?, wrapped(&letters::ATLAS, Interior::plain())))
 }
 
 fn cylinder() -> Result<(TetMesh, Look)> {
