@@ -21,15 +21,16 @@ const NEAR_RANGE: (f64, f64) = (0.05, 0.12);
 /// In tets of the uncut body.
 const CRUMB: f64 = 0.25;
 
-pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade) {
+/// `tets` are those near the blade.
+pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade, tets: Vec<TetId>) {
     edit.drop_crumbs_under(CRUMB);
     let scale = refine::along_rim(edit, stroke, blade);
-    let tets = stroke.sweep(edit.body(), blade).nearby_tets();
-    let (followed, added) = (edit.changes().particles_placed.len(), edit.changes().tets_added.len());
+    let with_children =
+        |edit: &Edit| tets.iter().copied().chain(edit.changes().tets_added.iter().map(|&(tet, _)| tet)).collect();
+    let followed = edit.changes().particles_placed.len();
     let mut cutter = Cutter { edit, stroke, blade: *blade, still: false, scale, followed, marked: Vec::new() };
-    cutter.mark_rim(tets.clone());
-    let children = cutter.edit.changes().tets_added[added..].iter().map(|&(tet, _)| tet);
-    let crossings = cutter.crossed_edges(tets.into_iter().chain(children));
+    cutter.mark_rim(with_children(cutter.edit));
+    let crossings = cutter.crossed_edges(with_children(cutter.edit));
     cutter.mark_crossings(crossings);
     cutter.mend_intrusions();
     cutter.open();
@@ -131,11 +132,11 @@ impl Cutter<'_, '_> {
     }
 
     /// Crossings nearest an end come first, since they have most to gain from a slide.
-    fn crossed_edges(&self, tets: impl Iterator<Item = TetId>) -> Vec<([ParticleId; 2], Crossing)> {
+    fn crossed_edges(&self, tets: Vec<TetId>) -> Vec<([ParticleId; 2], Crossing)> {
         let sweep = self.sweep();
         let edges_of =
             |corners: [ParticleId; 4]| TET_EDGES.map(|[i, j]| [corners[i].min(corners[j]), corners[i].max(corners[j])]);
-        let mut edges: Vec<_> = tets.flat_map(|tet| edges_of(sweep.mesh.corners(tet))).collect();
+        let mut edges: Vec<_> = tets.into_iter().flat_map(|tet| edges_of(sweep.mesh.corners(tet))).collect();
         edges.sort_unstable();
         edges.dedup();
         edges.retain(|ends| !ends.iter().any(|&p| self.is_on_cut(p)));
@@ -177,7 +178,7 @@ impl Cutter<'_, '_> {
         let reach = entered.iter().map(|&tet| 2.0 * rms_edge(mesh.tet_points(tet))).fold(0.0, f64::max);
         self.blade.before = [0, 1].map(|end| before[end] + (before[end] - after[end]).normalize_or_zero() * reach);
         self.still = true;
-        let mut crossings = self.crossed_edges(entered.into_iter());
+        let mut crossings = self.crossed_edges(entered);
         crossings.retain(|(ends, _)| ends.iter().any(|end| self.stroke.intruders.contains(end)));
         self.mark_crossings(crossings);
     }

@@ -35,15 +35,19 @@ impl Wounds {
             None => return Changes::default(),
         };
         let blade = &stroke.extend(blade);
-        if mode != CutMode::Remove && !stroke.gains_on_flesh(body, blade) {
+        let changes = match mode {
+            CutMode::Exact => {
+                stroke.tets_ahead(body, blade).map(|tets| body.edit(|edit| exact::cut(edit, &mut stroke, blade, tets)))
+            }
+            CutMode::Split => {
+                stroke.tets_ahead(body, blade).map(|tets| body.edit(|edit| split::cut(edit, &stroke, blade, tets)))
+            }
+            CutMode::Remove => Some(body.edit(|edit| remove::cut(edit, &stroke, blade))),
+        };
+        let Some(changes) = changes else {
             self.strokes.push(stroke);
             return Changes::default();
-        }
-        let changes = body.edit(|edit| match mode {
-            CutMode::Exact => exact::cut(edit, &mut stroke, blade),
-            CutMode::Split => split::cut(edit, &stroke, blade),
-            CutMode::Remove => remove::cut(edit, &stroke, blade),
-        });
+        };
         self.follow(&changes);
         self.strokes.extend(stroke.advance(body, blade));
         if self.strokes.len() > MAX_STROKES {

@@ -31,7 +31,8 @@ pub(super) fn along_rim(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade) -> 
     let ahead = |end: usize| blade.after[end] + if blade.finished { DVec3::ZERO } else { lead(end) };
     let reach = Blade { after: [ahead(0), ahead(1)], ..*blade };
 
-    let mut waiting = stroke.sweep(edit.body(), &reach).nearby_tets();
+    let sweep = stroke.sweep(edit.body(), &reach);
+    let mut waiting = if sweep.rim_is_near() { sweep.nearby_tets() } else { Vec::new() };
     while let Some(tet) = waiting.pop() {
         let mesh = edit.mesh();
         let wanted = stroke.sweep(edit.body(), &reach).rim_points_in(tet).next().is_some()

@@ -10,7 +10,7 @@ const CENTER: [f64; 4] = [0.250_31, 0.249_83, 0.250_07, 0.249_79];
 /// The largest group of tets that is kept from falling out of the cut's rough face.
 const MAX_SPLINTER: usize = 6;
 
-pub(super) fn cut(edit: &mut Edit, stroke: &Stroke, blade: &Blade) {
+pub(super) fn cut(edit: &mut Edit, stroke: &Stroke, blade: &Blade, tets: Vec<TetId>) {
     let sweep = stroke.sweep(edit.body(), blade);
     let mesh = sweep.mesh;
     let center = |tet: TetId| {
@@ -25,7 +25,7 @@ pub(super) fn cut(edit: &mut Edit, stroke: &Stroke, blade: &Blade) {
         sweep.crossing([center(face.tet()), [door.of(sweep.before), door.of(sweep.after)]]).is_some()
     };
     let parted = |&face: &FaceId| mesh.neighbor(face).is_some_and(|other| is_crossed(face) && !is_crossed(other));
-    let faces: Vec<_> = sweep.nearby_tets().into_iter().flat_map(TetId::faces).filter(parted).collect();
+    let faces: Vec<_> = tets.into_iter().flat_map(TetId::faces).filter(parted).collect();
     separate_without_splinters(edit, faces);
 }
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Blade;
 use super::sweep::Sweep;
 use crate::mesh::geometry::closest_on_segment;
-use crate::mesh::{Blend, ParticleId, put};
+use crate::mesh::{Blend, ParticleId, TetId, put};
 use crate::sim::Body;
 
 #[derive(Clone, Debug)]
@@ -23,8 +23,6 @@ pub(super) struct Stroke {
     pub on_cut: BTreeMap<ParticleId, DVec3>,
     /// Particles that other blades have placed since its last sweep.
     pub intruders: BTreeSet<ParticleId>,
-    /// For each particle, whether this sweep leaves its piece alone. It may be short.
-    spared: Vec<bool>,
 }
 
 impl Stroke {
@@ -32,7 +30,6 @@ impl Stroke {
         Self {
             edge: blade.before,
             anchor: blade.before,
-            spared: Vec::new(),
             intruders: BTreeSet::new(),
             positions: body.positions().to_vec(),
             fresh: true,
@@ -45,14 +42,7 @@ impl Stroke {
     }
 
     pub fn sweep<'a>(&'a self, body: &'a Body, blade: &'a Blade) -> Sweep<'a> {
-        Sweep {
-            blade,
-            mesh: body.mesh(),
-            before: &self.positions,
-            after: body.positions(),
-            fresh: self.fresh,
-            spared: &self.spared,
-        }
+        Sweep { blade, mesh: body.mesh(), before: &self.positions, after: body.positions(), fresh: self.fresh }
     }
 
     /// The sweep from the anchor to where `blade` ends.
@@ -61,27 +51,23 @@ impl Stroke {
         Blade { before: self.anchor, ..*blade }
     }
 
-    /// Only a blade's front is sharp, so a piece that outruns it is spared. If all that it is near
-    /// do, it stays in its slit: this is false, and the next sweep starts from the same anchor.
-    /// Otherwise flesh that swings back and forth would be shaved at every swing.
-    pub fn gains_on_flesh(&mut self, body: &Body, blade: &Blade) -> bool {
-        if self.fresh {
-            return true;
-        }
+    /// The tets that a sweep may cut. Only a blade's front is sharp, so a piece that outruns it is
+    /// spared. If all that it is near do, it stays in its slit: this is `None`, and the next sweep
+    /// starts from the same anchor. Otherwise flesh that swings would be shaved at every swing.
+    pub fn tets_ahead(&self, body: &Body, blade: &Blade) -> Option<Vec<TetId>> {
+        let mut tets = self.sweep(body, blade).nearby_tets();
         let ([a, b], [c, d]) = (blade.before, blade.after);
+        let (direction, length) = (b - a).normalize_and_length();
         let mut gains = vec![0.0; body.piece_count()];
-        for particle in self.sweep(body, blade).nearby_tets().into_iter().flat_map(|tet| body.mesh().corners(tet)) {
+        for particle in tets.iter().flat_map(|&tet| body.mesh().corners(tet)) {
             let (from, to) = (self.positions[particle], body.positions()[particle]);
-            let along = ((from - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            let travel = (c.lerp(d, along) - a.lerp(b, along)).reject_from_normalized((b - a).normalize_or_zero());
+            let along = ((from - a).dot(direction) / length.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let travel = (c.lerp(d, along) - a.lerp(b, along)).reject_from_normalized(direction);
             gains[body.piece_of(particle)] += (travel - (to - from)).dot(travel);
         }
-        let (some_spared, some_cut) = (gains.iter().any(|&gain| gain < 0.0), gains.iter().any(|&gain| gain > 0.0));
-        if some_spared && some_cut {
-            self.spared = vec![false; self.positions.len()];
-            body.mesh().particles().for_each(|p| self.spared[p] = gains[body.piece_of(p)] < 0.0);
-        }
-        some_cut || !some_spared
+        let was_near = !tets.is_empty();
+        tets.retain(|&tet| gains[body.piece_of(body.mesh().corners(tet)[0])] >= 0.0);
+        (!was_near || !tets.is_empty()).then_some(tets)
     }
 
     /// A particle between ones that are on the cut is on it too.
@@ -107,7 +93,6 @@ impl Stroke {
         self.positions.clear();
         self.positions.extend_from_slice(positions);
         (self.anchor, self.fresh) = (blade.after, false);
-        self.spared.clear();
         self.intruders.clear();
 
         let resting = Blade::sweep(blade.after, blade.after);

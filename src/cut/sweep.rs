@@ -6,7 +6,7 @@
 use glam::{DMat3, DVec3};
 
 use super::Blade;
-use crate::mesh::geometry::{ray_triangle, tet_weights, triangle_weights};
+use crate::mesh::geometry::{closest_on_segment, ray_triangle, tet_weights, triangle_weights};
 use crate::mesh::{Blend, Bounds, ParticleId, TetId, TetMesh};
 
 /// In time and along edges, so that nothing slips between two sweeps or two edges.
@@ -18,7 +18,6 @@ pub(super) struct Sweep<'a> {
     pub before: &'a [DVec3],
     pub after: &'a [DVec3],
     pub fresh: bool,
-    pub spared: &'a [bool],
 }
 
 /// A point's positions at times 0 and 1.
@@ -53,9 +52,8 @@ impl Sweep<'_> {
             let local = axes * (point - a);
             (local.cmplt(quad.min).bitmask() | local.cmpgt(quad.max).bitmask() << 3) as u8
         };
-        let mut sides: Vec<u8> =
+        let sides: Vec<u8> =
             self.before.iter().zip(self.after).map(|(&from, &to)| outside(from) & outside(to)).collect();
-        sides.iter_mut().zip(self.spared).filter(|(_, spared)| **spared).for_each(|(sides, _)| *sides = u8::MAX);
         self.mesh
             .tets()
             .filter(|&tet| self.mesh.corners(tet).iter().fold(u8::MAX, |all, &p| all & sides[p]) == 0)
@@ -77,10 +75,29 @@ impl Sweep<'_> {
     /// The points of a tet that are on the rim of the swept surface: where the blade's tips pass,
     /// and where its edge starts and finishes.
     pub fn rim_points_in(&self, tet: TetId) -> impl Iterator<Item = Blend> + '_ {
-        let rests = [self.fresh.then_some(0.0), self.blade.finished.then_some(1.0)];
-        let rests = rests.into_iter().flatten().flat_map(move |time| self.edge_points_in(tet, time));
-        let faces = tet.faces().map(|face| self.mesh.face_corners(face));
-        rests.chain(faces.into_iter().flat_map(move |face| (0..2).filter_map(move |end| self.tip_through(end, face))))
+        let paths = self.mesh.corners(tet).map(|p| self.path(p));
+        let center = paths[0][1];
+        let reach = paths.as_flattened().iter().map(|p| p.distance_squared(center)).fold(0.0, f64::max) * (1.0 + 1e-3);
+        let is_near = move |segment| closest_on_segment(center, segment).distance_squared(center) <= reach;
+
+        let rests = self.resting_times().filter(move |&time| is_near(self.blade.edge_at(time)));
+        let tips = (0..2).filter(move |&end| is_near(self.tip(end))).flat_map(move |end| {
+            tet.faces().into_iter().filter_map(move |face| self.tip_through(end, self.mesh.face_corners(face)))
+        });
+        rests.flat_map(move |time| self.edge_points_in(tet, time)).chain(tips)
+    }
+
+    /// Whether the rim comes anywhere near the body. That of a slice right through does not.
+    pub fn rim_is_near(&self) -> bool {
+        let bounds = Bounds::around(self.before.iter().chain(self.after).copied());
+        let mut rim = self.resting_times().map(|time| self.blade.edge_at(time)).chain([self.tip(0), self.tip(1)]);
+        rim.any(|segment| {
+            closest_on_segment(bounds.center(), segment).distance(bounds.center()) <= 0.51 * bounds.size().length()
+        })
+    }
+
+    fn resting_times(&self) -> impl Iterator<Item = f64> + use<> {
+        [self.fresh.then_some(0.0), self.blade.finished.then_some(1.0)].into_iter().flatten()
     }
 
     /// Where the edge, held still at time 0 or 1, ends in a tet or pierces its faces.

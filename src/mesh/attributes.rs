@@ -79,7 +79,7 @@ impl TetMesh {
     }
 
     pub(crate) fn tagged_faces(&self) -> impl Iterator<Item = (FaceId, Tag)> + '_ {
-        self.faces.iter().map(|(&face, data)| (face, data.tag)).filter(|&(_, tag)| tag != 0)
+        self.faces.iter().map(|(face, data)| (face, data.tag)).filter(|&(_, tag)| tag != 0)
     }
 
     /// Whether an edit brought this face to the boundary.
@@ -142,7 +142,7 @@ impl TetMesh {
             let offset = (self.positions[p] - bounds.min) * TILES / bounds.size().max_element();
             Vec2::new(offset.dot(u) as f32, offset.dot(v) as f32)
         });
-        for (&face, data) in &self.faces {
+        for (face, data) in self.faces.iter() {
             for (particle, uv) in self.face_corners(face).into_iter().zip(data.uvs.into_iter().flatten()) {
                 uvs[particle] = uv;
             }
@@ -154,13 +154,14 @@ impl TetMesh {
         (0..self.positions.len()).map(ParticleId::new).map(value).collect()
     }
 
-    pub(super) fn face_data(&self, face: FaceId) -> FaceData {
-        self.faces.get(&face).copied().unwrap_or_default()
+    pub(super) fn face_data(&self, face: FaceId) -> &FaceData {
+        const NONE: FaceData = FaceData { uvs: None, colors: None, tag: 0, exposed: false };
+        self.faces.get(face).unwrap_or(&NONE)
     }
 
     pub(super) fn face_data_mut(&mut self, face: FaceId) -> &mut FaceData {
         assert!(self.has_tet(face.tet()), "{face:?} is not part of this mesh");
         self.revision = Revision::next();
-        self.faces.entry(face).or_default()
+        self.faces.get_or_default(face)
     }
 }

@@ -1,6 +1,6 @@
 //! From lists of points and corners, as files have them, to a sound mesh.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use glam::{DVec3, Vec2};
@@ -104,7 +104,7 @@ impl RawMesh {
             particle_uvs: self.point_uvs.as_ref().map(|uvs| old_points.iter().map(|&i| uvs[i]).collect()),
             particle_colors: None,
             tets: Vec::with_capacity(kept.len()),
-            faces: BTreeMap::new(),
+            faces: Default::default(),
             incidence: Default::default(),
             particle_count: old_points.len(),
             tet_count: 0,

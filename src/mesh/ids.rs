@@ -1,5 +1,6 @@
 //! Names for the parts of a mesh. They survive edits and are never reused.
 
+use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 macro_rules! id {
@@ -50,21 +51,28 @@ id! {
 
 /// One side of one tet. Face `i` is opposite corner `i`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FaceId(u32);
+pub struct FaceId(
+    /// One more than its index, so that an absent neighbour takes no more room.
+    NonZeroU32,
+);
 
 impl FaceId {
     pub(crate) fn new(tet: TetId, side: usize) -> Self {
-        Self(tet.0 * 4 + side as u32)
+        Self(NonZeroU32::MIN.saturating_add(tet.0 * 4 + side as u32))
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0.get() as usize - 1
     }
 
     /// The tet that it belongs to.
     pub fn tet(self) -> TetId {
-        TetId(self.0 / 4)
+        TetId::new(self.index() / 4)
     }
 
     /// The corner of that tet which it is opposite, from 0 to 3.
     pub fn side(self) -> usize {
-        self.0 as usize % 4
+        self.index() % 4
     }
 
     /// The tet's corners that make this face, anticlockwise from outside.

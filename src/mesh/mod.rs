@@ -3,6 +3,7 @@
 mod attributes;
 mod build;
 mod changes;
+mod face_table;
 pub(crate) mod geometry;
 mod ids;
 mod incidence;
@@ -15,7 +16,6 @@ mod slide;
 mod split;
 mod validate;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DVec3, Vec2, Vec4};
@@ -33,7 +33,7 @@ pub use shapes::{BoxBuilder, CylinderBuilder, EllipsoidBuilder};
 
 use crate::Result;
 use crate::error::ensure;
-use attributes::FaceData;
+use face_table::FaceTable;
 use incidence::Incidence;
 
 /// Tets that share particles, in the order of the file that they came from.
@@ -46,8 +46,7 @@ pub struct TetMesh {
     particle_uvs: Option<Vec<Vec2>>,
     particle_colors: Option<Vec<Vec4>>,
     tets: Vec<Tet>,
-    /// Sparse, because most faces are buried and have nothing to say.
-    faces: BTreeMap<FaceId, FaceData>,
+    faces: FaceTable,
     incidence: Incidence,
     particle_count: usize,
     tet_count: usize,
@@ -133,7 +132,8 @@ impl TetMesh {
 
     /// The faces that are glued to nothing, in order.
     pub fn boundary(&self) -> impl Iterator<Item = FaceId> + '_ {
-        self.tets().flat_map(TetId::faces).filter(|&face| self.neighbor(face).is_none())
+        let open = self.tets().filter(|&tet| self.tets[tet].glued_to.contains(&None));
+        open.flat_map(TetId::faces).filter(|&face| self.neighbor(face).is_none())
     }
 
     /// One tet's volume at rest.
@@ -201,9 +201,7 @@ impl TetMesh {
     pub(crate) fn heap_bytes(&self) -> usize {
         let per_particle =
             size_of::<(DVec3, Tag, Vec2, u32)>() + self.particle_colors.as_ref().map_or(0, |_| size_of::<Vec4>());
-        // A B-tree's nodes are about two thirds full.
-        let faces = self.faces.len() * size_of::<(FaceId, FaceData)>() * 3 / 2;
-        self.positions.len() * per_particle + self.tets.len() * size_of::<(Tet, [u32; 4])>() + faces
+        self.positions.len() * per_particle + self.tets.len() * size_of::<(Tet, [u32; 4])>() + self.faces.heap_bytes()
     }
 
     fn set_neighbor(&mut self, face: FaceId, neighbor: Option<FaceId>) {

@@ -29,7 +29,7 @@ impl TetMesh {
 
     fn remove_tet(&mut self, tet: TetId, changes: &mut Changes) {
         for face in tet.faces() {
-            self.faces.remove(&face);
+            self.faces.remove(face);
             if let Some(neighbor) = self.neighbor(face) {
                 self.set_neighbor(face, None);
                 self.expose(neighbor, changes);

@@ -10,9 +10,14 @@ impl DisjointSets {
     }
 
     pub fn join<const N: usize>(&mut self, members: [usize; N]) {
+        // Most calls find them joined already.
+        if members.iter().all(|&member| self.parents[member] == self.parents[members[0]]) {
+            return;
+        }
         let roots = members.map(|member| self.root(member as u32));
         let lowest = roots.into_iter().fold(u32::MAX, u32::min);
         roots.into_iter().for_each(|root| self.parents[root as usize] = lowest);
+        members.into_iter().for_each(|member| self.parents[member] = lowest);
     }
 
     /// Each member's set, numbered in the order of their lowest members, and how many there are.

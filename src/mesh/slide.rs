@@ -31,7 +31,7 @@ impl TetMesh {
             return false;
         }
         let faces = tets.iter().flat_map(|tet| tet.faces()).filter(|&f| self.face_corners(f).contains(&particle));
-        let skin: Vec<_> = faces.filter(|f| self.neighbor(*f).is_none() || self.faces.contains_key(f)).collect();
+        let skin: Vec<_> = faces.filter(|f| self.neighbor(*f).is_none() || self.faces.get(*f).is_some()).collect();
         let moved = match skin.iter().find(|&&face| to.particles().all(|p| self.face_corners(face).contains(&p))) {
             Some(&home) if skin.iter().all(|&face| self.skin_is_unchanged(face, home, &to, point)) => {
                 let corner = self.corner_in(home, particle);
@@ -44,7 +44,7 @@ impl TetMesh {
         if let Some((home, home_corner)) = moved {
             for face in skin {
                 let corner = self.corner_in(face, particle);
-                self.faces.entry(face).and_modify(|data| data.copy_wedge(corner, &home, home_corner));
+                self.faces.get_or_default(face).copy_wedge(corner, &home, home_corner);
             }
         }
         self.place_particle(particle, to, changes);

@@ -31,8 +31,7 @@ impl TetMesh {
             0 => tets[place],
             _ => TetId::new(first_new + place * (parents.len() - 1) + i - 1),
         };
-        let originals: Vec<_> =
-            tets.iter().map(|&t| (self.tets[t], t.faces().map(|f| self.faces.remove(&f)))).collect();
+        let originals: Vec<_> = tets.iter().map(|&t| (self.tets[t], t.faces().map(|f| self.faces.remove(f)))).collect();
         for (&tet, (original, _)) in tets.iter().zip(&originals) {
             for &parent in &parents[1..] {
                 let added = self.push_tet(original.corners.map(|p| if p == parent { made } else { p }), original.tag);
@@ -66,7 +65,7 @@ impl TetMesh {
                         None => self.set_neighbor(face, None),
                     }
                     if let Some(data) = data {
-                        self.faces.insert(face, data);
+                        *self.faces.get_or_default(face) = data;
                     }
                 }
             }

@@ -36,7 +36,7 @@ impl TetMesh {
         }
         ensure!(listed == 4 * self.tet_count, "some corners are missing from their particles' lists");
 
-        for (&face, data) in &self.faces {
+        for (face, data) in self.faces.iter() {
             ensure!(self.has_tet(face.tet()), "{face:?} has attributes but no tet");
             ensure!(!data.exposed || self.neighbor(face).is_none(), "{face:?} is both exposed and glued");
         }

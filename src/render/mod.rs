@@ -119,3 +119,20 @@ impl Renderer {
         target
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A software adapter never takes this path by itself.
+    #[test]
+    fn msaa_draws_the_same_picture_as_supersampling() {
+        let (gpu, mut scene) = (Gpu::headless().unwrap(), Scene::open("cube").unwrap());
+        let [plain, multisampled] = [(1, 1), (4, 16)].map(|(samples, anisotropy)| {
+            Renderer::on(Gpu { samples, anisotropy, ..gpu.clone() }).render(&mut scene, 160, 120).unwrap()
+        });
+        let errors = plain.rgba().iter().zip(multisampled.rgba()).map(|(a, b)| usize::from(a.abs_diff(*b)));
+        let total: usize = errors.sum();
+        assert!(total > 0 && total < plain.rgba().len(), "{total}");
+    }
+}

@@ -204,19 +204,23 @@ impl Body {
     }
 
     fn refresh_all(&mut self) {
-        self.refresh(self.mesh.particles().collect());
+        self.refresh(self.mesh.particles().collect(), true);
     }
 
-    /// Weighs these particles again, and has the solver pack the tets around them again.
-    pub(super) fn refresh(&mut self, mut particles: Vec<ParticleId>) {
+    /// Weighs these particles again, and has the solver pack the tets around them again: where the
+    /// mass has changed, or everywhere if `forced`.
+    pub(super) fn refresh(&mut self, mut particles: Vec<ParticleId>, forced: bool) {
         particles.sort_unstable();
         particles.dedup();
         let Self { mesh, materials, masses, pins, solver, .. } = self;
         for particle in particles {
-            masses[particle] = 0.0;
+            let earlier = std::mem::take(&mut masses[particle]);
             for tet in mesh.tets_around(particle) {
                 masses[particle] += materials.tet_mass(mesh, tet) / 4.0;
-                solver.invalidate(tet);
+            }
+            // Most particles near a cut weigh what they did, and their tets can stay as they are.
+            if forced || (masses[particle] - earlier).abs() > 1e-9 * earlier {
+                mesh.tets_around(particle).for_each(|tet| solver.invalidate(tet));
             }
         }
         solver.rebuild(&Model { mesh, materials, masses, pins });

@@ -126,7 +126,7 @@ impl Body {
         let tets = added.chain(&changes.tets_changed).chain(&changes.tets_removed);
         // A particle that was replaced in a tet has lost mass too.
         let parents = changes.particles_placed.iter().flat_map(|(_, from)| from.particles());
-        self.refresh(tets.flat_map(|&tet| self.mesh.corners(tet)).chain(parents).collect());
+        self.refresh(tets.flat_map(|&tet| self.mesh.corners(tet)).chain(parents).collect(), false);
         changes
     }
 }

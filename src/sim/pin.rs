@@ -77,7 +77,7 @@ impl Body {
             Pin { particles: particles.clone(), offset: DVec3::ZERO, next_offset: DVec3::ZERO, force: DVec3::ZERO };
         self.pins.all.insert(id, pin);
         self.pins.index_holders(&self.mesh);
-        self.refresh(particles);
+        self.refresh(particles, true);
         id
     }
 
@@ -97,7 +97,7 @@ impl Body {
     pub fn release_pin(&mut self, pin: PinId) {
         if let Some(pin) = self.pins.all.remove(&pin) {
             self.pins.index_holders(&self.mesh);
-            self.refresh(pin.particles);
+            self.refresh(pin.particles, true);
         }
     }
 

@@ -21,18 +21,23 @@ impl Boundary {
     /// Calls `visit` for each edge that two faces share, with the wedges (3 × face + corner) that
     /// meet at one end, and those at the other.
     pub fn for_each_shared_edge(&self, mut visit: impl FnMut([usize; 2], [usize; 2])) {
-        let particle = |wedge: usize| self.corners[wedge / 3][wedge % 3];
-        let edge_from = |wedge: usize| {
+        // For each particle, a linked list of the edges seen so far of which it is the lower end.
+        const END: u32 = u32::MAX;
+        let particles = self.corners.as_flattened();
+        let mut first = vec![END; particles.iter().max().map_or(0, |p| p.index() + 1)];
+        let mut seen: Vec<[u32; 3]> = Vec::with_capacity(particles.len());
+        for wedge in 0..particles.len() {
             let next = wedge - wedge % 3 + (wedge + 1) % 3;
-            let [low, high] = if particle(wedge) < particle(next) { [wedge, next] } else { [next, wedge] };
-            ((particle(low).index() as u64) << 32 | particle(high).index() as u64, low as u32, high as u32)
-        };
-        let mut edges: Vec<_> = (0..3 * self.faces.len()).map(edge_from).collect();
-        edges.sort_unstable_by_key(|edge| edge.0);
-        for same in edges.chunk_by(|a, b| a.0 == b.0) {
-            for (i, a) in same.iter().enumerate() {
-                same[..i].iter().for_each(|b| visit([a.1 as usize, b.1 as usize], [a.2 as usize, b.2 as usize]));
+            let [low, high] = if particles[wedge] < particles[next] { [wedge, next] } else { [next, wedge] };
+            let head = std::mem::replace(&mut first[particles[low]], wedge as u32);
+            let mut at = head;
+            while let Some(&[other_low, other_high, earlier]) = seen.get(at as usize) {
+                if particles[other_high as usize] == particles[high] {
+                    visit([low, other_low as usize], [high, other_high as usize]);
+                }
+                at = earlier;
             }
+            seen.push([low as u32, high as u32, head]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Depth below the uncut skin, on a grid over the rest shape.
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, FloatExt, IVec3};
 
 use crate::mesh::geometry::{closest_on_triangle, tet_weights};
 use crate::mesh::{Bounds, TetMesh};
@@ -51,8 +51,13 @@ impl DepthGrid {
     pub(super) fn sample(&self, point: DVec3) -> f32 {
         let at = ((point - self.origin) / self.cell).clamp(DVec3::ZERO, (self.nodes - 1).as_dvec3());
         let low = at.as_ivec3().min(self.nodes - 2);
-        let weight = |node: IVec3| (1.0 - (at - node.as_dvec3()).abs()).element_product() as f32;
-        nodes_between(low, low + 1).map(|node| self.depths[self.index(node)] * weight(node)).sum()
+        let (share, first) = ((at - low.as_dvec3()).as_vec3(), self.index(low));
+        let along_x = |offset: IVec3| {
+            let index = first + self.index(offset);
+            self.depths[index].lerp(self.depths[index + 1], share.x)
+        };
+        let along_y = |offset: IVec3| along_x(offset).lerp(along_x(offset + IVec3::Y), share.y);
+        along_y(IVec3::ZERO).lerp(along_y(IVec3::Z), share.z)
     }
 
     /// Exact near the skin. Further in, nodes hand their points on to their neighbours (Danielsson 1980).

@@ -119,32 +119,29 @@ impl Skin {
         let (mesh, grain) = (body.mesh(), body.grain());
         self.made_from = Some((mesh.revision(), self.look.clone()));
         self.boundary = Boundary::of(mesh);
-        self.smoother = match self.look.smooth {
-            true => Smoother::new(mesh, &self.boundary, self.look.crease_angle),
-            false => Smoother::default(),
-        };
         self.depth.take_if(|(uncut, _)| *uncut != grain.revision);
         let (_, depth) = self.depth.get_or_insert_with(|| (grain.revision, Arc::new(DepthGrid::of(mesh, grain.edge))));
 
-        self.vertices.clear();
-        self.tangents.clear();
-        for (index, (&face, &corners)) in self.boundary.faces.iter().zip(&self.boundary.corners).enumerate() {
-            let exposed = index >= self.boundary.first_exposed;
-            let (uvs, colors) =
-                (face_uvs(mesh, face, corners, &self.look), face_colors(mesh, face, corners, &self.look));
-            self.tangents.push(tangent_mix(uvs));
-            self.vertices.extend((0..3).map(|corner| {
-                let rest = mesh.positions()[corners[corner]];
-                let depth = if exposed { depth.sample(rest).max(0.0) } else { 0.0 };
-                Vertex {
-                    uv: uvs[corner].into(),
-                    color: colors[corner].into(),
-                    rest: rest.as_vec3().into(),
-                    depth,
-                    ..Vertex::default()
+        let Self { look, boundary, vertices, tangents, .. } = self;
+        vertices.resize(3 * boundary.faces.len(), Vertex::default());
+        tangents.clear();
+        let smoother =
+            || if look.smooth { Smoother::new(mesh, boundary, look.crease_angle) } else { Smoother::default() };
+        let fixed_parts = || {
+            for ((&face, &corners), vertices) in
+                boundary.faces.iter().zip(&boundary.corners).zip(vertices.chunks_exact_mut(3))
+            {
+                let (uvs, colors) = (face_uvs(mesh, face, corners, look), face_colors(mesh, face, corners, look));
+                tangents.push(tangent_mix(uvs));
+                for (corner, vertex) in vertices.iter_mut().enumerate() {
+                    let rest = mesh.positions()[corners[corner]];
+                    (vertex.uv, vertex.color, vertex.rest) =
+                        (uvs[corner].into(), colors[corner].into(), rest.as_vec3().into());
+                    vertex.depth = if mesh.is_exposed(face) { depth.sample(rest).max(0.0) } else { 0.0 };
                 }
-            }));
-        }
+            }
+        };
+        (self.smoother, ()) = rayon::join(smoother, fixed_parts);
     }
 }
 

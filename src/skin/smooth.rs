@@ -1,5 +1,7 @@
 //! Smooth shading: a pass that changes only normals.
 
+use std::f32::consts::PI;
+
 use glam::Vec3A;
 
 use super::Vertex;
@@ -36,10 +38,13 @@ impl Smoother {
             }
         });
         let (groups, count) = sets.into_labels();
-        let angles = triangles().flat_map(|[a, b, c]| [(b - a, c - a), (c - b, a - b), (a - c, b - c)]);
-        let angles =
-            angles.map(|(u, v)| (u.normalize_or_zero().dot(v.normalize_or_zero()) as f32).clamp(-1.0, 1.0).acos());
-        Self { wedges: groups.into_iter().zip(angles).collect(), normals: vec![Vec3A::ZERO; count] }
+        let mut wedges = Vec::with_capacity(groups.len());
+        for ([a, b, c], groups) in triangles().zip(groups.chunks_exact(3)) {
+            let [u, v, w] = [b - a, c - b, a - c].map(|edge| edge.as_vec3a().normalize_or(Vec3A::X));
+            let (first, second) = (u.angle_between(-w), v.angle_between(-u));
+            wedges.extend([(groups[0], first), (groups[1], second), (groups[2], PI - first - second)]);
+        }
+        Self { wedges, normals: vec![Vec3A::ZERO; count] }
     }
 
     /// Takes vertices with their faces' normals.

@@ -46,6 +46,14 @@ impl Batch {
         twist_rate: [0.0; LANES],
         pinned: 0,
     };
+
+    /// The empty slot has no inverse mass and its edges no length, so the lane then does nothing.
+    pub fn clear_lane(&mut self, lane: usize) {
+        for corner in 0..4 {
+            self.slots[corner][lane] = Slot::EMPTY;
+            self.pinned &= !(1 << (corner * LANES + lane));
+        }
+    }
 }
 
 // An implicit step divides a force by 1 + z, where z is stiffness times dt² over mass. Within a
@@ -84,7 +92,7 @@ pub(super) fn sweep(batches: &[Batch], scratch: &mut Scratch, substeps: &Substep
 /// Each stage is done for every part of a batch before the next. The parts are independent, so the
 /// processor overlaps their long chains of dependent instructions.
 #[inline(always)]
-fn sweep_with<S: Simd, F: Transpose<S>, const PARTS: usize>(
+pub(super) fn sweep_with<S: Simd, F: Transpose<S>, const PARTS: usize>(
     simd: S,
     batches: &[Batch],
     scratch: &mut Scratch,

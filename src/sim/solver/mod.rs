@@ -13,6 +13,7 @@ mod schedule;
 mod scratch;
 mod shared;
 mod simd;
+mod vacancies;
 
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
@@ -66,7 +67,7 @@ impl Solver {
     }
 
     pub fn invalidate(&mut self, tet: TetId) {
-        self.blocks[self.block_of_tet[tet] as usize].stale = true;
+        self.blocks[self.block_of_tet[tet] as usize].stale.push(tet);
     }
 
     pub fn follow(&mut self, changes: &Changes) {
@@ -74,32 +75,35 @@ impl Solver {
             let block = self.block_of_tet[parent];
             self.block_of_tet.push(block);
             self.blocks[block as usize].tets.push(tet);
+            self.invalidate(tet);
         }
         changes.tets_changed.iter().chain(&changes.tets_removed).for_each(|&tet| self.invalidate(tet));
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let bytes = |block: &Block| size_of_val(&block.batches[..]) + 4 * (block.tets.len() + block.particles.len());
-        self.blocks.iter().map(bytes).sum::<usize>() + size_of_val(&self.block_of_tet[..])
+        self.blocks.iter().map(Block::heap_bytes).sum::<usize>() + size_of_val(&self.block_of_tet[..])
     }
 
-    /// Packs the stale blocks again, dividing any that is too large.
+    /// Packs the stale tets again, dividing any block that has grown too large.
     pub fn rebuild(&mut self, model: &Model) {
         for index in 0..self.blocks.len() {
-            if !self.blocks[index].stale {
+            let block = &mut self.blocks[index];
+            if block.stale.is_empty() {
                 continue;
             }
-            let mut tets = std::mem::take(&mut self.blocks[index].tets);
-            tets.retain(|&tet| model.mesh.has_tet(tet));
-            let mut parts = partition::divide(model.mesh, tets).into_iter();
-            self.blocks[index].tets = parts.next().unwrap_or_default();
+            block.tets.retain(|&tet| model.mesh.has_tet(tet));
+            if !partition::is_overgrown(model.mesh, block) {
+                continue;
+            }
+            let mut parts = partition::divide(model.mesh, &block.tets).into_iter();
+            *block = Block::unpacked(parts.next().unwrap_or_default());
             for part in parts {
                 part.iter().for_each(|&tet| self.block_of_tet[tet] = self.blocks.len() as u32);
                 self.blocks.push(Block::unpacked(part));
             }
         }
-        let stale: Vec<_> = self.blocks.iter_mut().filter(|block| block.stale).collect();
-        stale.into_par_iter().for_each(|block| block.pack(model));
+        let stale: Vec<_> = self.blocks.iter_mut().filter(|block| !block.stale.is_empty()).collect();
+        stale.into_par_iter().for_each(|block| block.repack(model));
         self.order = partition::sweep_order(&self.blocks, model.masses.len());
     }
 

@@ -10,25 +10,28 @@ use crate::mesh::{Bounds, TetId, TetMesh};
 /// Larger blocks fill their batches better; smaller ones share out better among threads.
 const MAX_TETS: usize = 1536;
 
+/// A block may grow by half before it is divided, so that a cut seldom has to pack all of one.
+pub(super) fn is_overgrown(mesh: &TetMesh, block: &Block) -> bool {
+    let may_overflow = block.particles.len() + 4 * block.stale.len() > MAX_PARTICLES;
+    block.tets.len() > MAX_TETS * 3 / 2 || (may_overflow && !fits_scratch(mesh, &block.tets))
+}
+
 /// Halves the tets across their longest side, again and again, until each part fits a block.
-pub(super) fn divide(mesh: &TetMesh, tets: Vec<TetId>) -> Vec<Vec<TetId>> {
-    if fits(mesh, &tets) {
-        return vec![tets];
-    }
-    let mut placed: Vec<_> = tets.into_iter().map(|tet| (mean(mesh.tet_points(tet)), tet)).collect();
+pub(super) fn divide(mesh: &TetMesh, tets: &[TetId]) -> Vec<Vec<TetId>> {
+    let mut placed: Vec<_> = tets.iter().map(|&tet| (mean(mesh.tet_points(tet)), tet)).collect();
     let mut parts = Vec::new();
     bisect(mesh, &mut placed, &mut parts);
     parts
 }
 
-fn fits(mesh: &TetMesh, tets: &[TetId]) -> bool {
-    tets.len() <= MAX_TETS && (4 * tets.len() <= MAX_PARTICLES || distinct_corners(mesh, tets).len() <= MAX_PARTICLES)
+fn fits_scratch(mesh: &TetMesh, tets: &[TetId]) -> bool {
+    4 * tets.len() <= MAX_PARTICLES || distinct_corners(mesh, tets).len() <= MAX_PARTICLES
 }
 
 fn bisect(mesh: &TetMesh, placed: &mut [(DVec3, TetId)], parts: &mut Vec<Vec<TetId>>) {
     if placed.len() <= MAX_TETS {
         let mut tets: Vec<_> = placed.iter().map(|&(_, tet)| tet).collect();
-        if fits(mesh, &tets) {
+        if fits_scratch(mesh, &tets) {
             tets.sort_unstable();
             parts.push(tets);
             return;
