@@ -5,6 +5,7 @@ mod exact;
 mod refine;
 mod remove;
 mod split;
+mod strain;
 mod stroke;
 mod sweep;
 mod tear;

@@ -5,11 +5,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{DMat3, DVec3};
-use rayon::prelude::*;
+use glam::DVec3;
 
 use super::split::separate_without_splinters;
-use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, largest_eigenvector, mean};
+use super::strain;
+use crate::mesh::geometry::mean;
 use crate::mesh::{Changes, FaceId, ParticleId, TetId, TetMesh};
 use crate::sim::{Body, Edit};
 
@@ -19,6 +19,8 @@ const TIP_LOAD: f64 = 0.6;
 /// about to relieve it.
 const RIVAL_LOAD: f64 = 2.0;
 const RELIEF_FRAMES: u32 = 10;
+/// How many of the most loaded particles are tried for a new crack in one frame.
+const MAX_TRIES: usize = 32;
 /// How far a tip turns toward the local stretch.
 const TURN: f64 = 0.25;
 /// In tets of the uncut body.
@@ -44,11 +46,10 @@ struct Plane {
     normal: DVec3,
 }
 
-/// The strain around a particle, as a share of its tear strain, and its direction at rest.
-#[derive(Clone, Copy)]
-struct Load {
-    share: f64,
-    direction: DVec3,
+impl Plane {
+    fn has_above(&self, mesh: &TetMesh, tet: TetId) -> bool {
+        (mean(mesh.tet_points(tet)) - self.point).dot(self.normal) > 0.0
+    }
 }
 
 impl Cracks {
@@ -57,17 +58,19 @@ impl Cracks {
             return Changes::default();
         }
         self.relief = self.relief.saturating_sub(1);
-        let mut running: Vec<Vec<_>> = self.open.iter_mut().map(|crack| crack.running_tips(body)).collect();
-        let least = if self.relief > 0 || running.iter().any(|tips| !tips.is_empty()) { RIVAL_LOAD } else { 1.0 };
-        let is_tip = |particle: ParticleId| self.open.iter().any(|crack| crack.tips.contains_key(&particle));
-        if let Some((particle, load)) = most_loaded(body, least, is_tip) {
-            self.open.push(Crack::default());
-            running.push(vec![(particle, Plane { point: body.mesh().positions()[particle], normal: load.direction })]);
-        }
+        let running: Vec<Vec<_>> = self.open.iter_mut().map(|crack| crack.running_tips(body)).collect();
+        let is_running = self.relief > 0 || running.iter().any(|tips| !tips.is_empty());
+        let is_taken = |particle: ParticleId| {
+            let is_beside = |crack: &Crack| body.mesh().tets_around(particle).any(|tet| crack.sides.contains_key(&tet));
+            self.open.iter().any(|crack| crack.tips.contains_key(&particle) || (is_running && is_beside(crack)))
+        };
+        let mut loaded = strain::loaded_particles(body, if is_running { RIVAL_LOAD } else { 1.0 });
+        loaded.retain(|&particle| !is_taken(particle));
 
         let changes = body.edit(|edit| {
             edit.drop_crumbs_under(CRUMB);
             self.open.iter_mut().zip(running).for_each(|(crack, tips)| crack.run(edit, &tips));
+            self.open.extend(loaded.into_iter().take(MAX_TRIES).find_map(|particle| Crack::start(edit, particle)));
         });
         self.open.retain(|crack| !crack.tips.is_empty());
         if !changes.is_empty() {
@@ -78,24 +81,33 @@ impl Cracks {
 }
 
 impl Crack {
+    /// `None` if there is nothing to part there, as at a corner of the skin.
+    fn start(edit: &mut Edit, particle: ParticleId) -> Option<Self> {
+        let plane =
+            Plane { point: edit.mesh().positions()[particle], normal: strain::direction_at(edit.body(), particle) };
+        let (mut crack, exposed) = (Self::default(), edit.changes().faces_exposed.len());
+        crack.run(edit, &[(particle, plane)]);
+        (edit.changes().faces_exposed.len() > exposed).then_some(crack)
+    }
+
     /// The tips that are loaded enough, each with the plane that it will open along.
     fn running_tips(&mut self, body: &Body) -> Vec<(ParticleId, Plane)> {
         self.tips.retain(|&particle, _| body.mesh().has_particle(particle));
         let turned = |(&particle, plane): (&ParticleId, &Plane)| {
-            let load = load_at(body, particle).filter(|load| load.share >= TIP_LOAD)?;
+            let direction = strain::direction_at(body, particle);
             let rest = body.mesh().positions()[particle];
             // Halfway to the particle, so that it settles into a run of faces instead of sawing across them.
             let point = rest - (rest - plane.point).project_onto_normalized(plane.normal) / 2.0;
-            let normal = (plane.normal + load.direction * TURN * load.direction.dot(plane.normal)).normalize();
-            Some((particle, Plane { point, normal }))
+            let normal = (plane.normal + direction * TURN * direction.dot(plane.normal)).normalize();
+            (particle, Plane { point, normal })
         };
-        self.tips.iter().filter_map(turned).collect()
+        self.tips.iter().filter(|(tip, _)| strain::load_at(body, **tip) >= TIP_LOAD).map(turned).collect()
     }
 
     /// Gives a side to the tets around a tip that have none.
     fn take_sides(&mut self, mesh: &TetMesh, tip: ParticleId, plane: Plane) {
         let fresh: Vec<_> = mesh.tets_around(tip).filter(|tet| !self.sides.contains_key(tet)).collect();
-        let by_plane = |tet| (mean(mesh.tet_points(tet)) - plane.point).dot(plane.normal) > 0.0;
+        let by_plane = |tet| plane.has_above(mesh, tet);
         self.sides.extend(fresh.iter().map(|&tet| (tet, by_plane(tet))));
         // A tet with most of its neighbours on the other side would stick out as a spike.
         for &tet in &fresh {
@@ -128,57 +140,4 @@ impl Crack {
         tips.iter().for_each(|(particle, _)| _ = self.tips.remove(particle));
         separate_without_splinters(edit, faces);
     }
-}
-
-/// The most loaded particle where a crack could start, if its load is at least `least`.
-fn most_loaded(body: &Body, least: f64, is_tip: impl Fn(ParticleId) -> bool) -> Option<(ParticleId, Load)> {
-    let mesh = body.mesh();
-    let overloaded = |&tet: &TetId| {
-        let Some((limit, strain)) =
-            mesh.has_tet(tet).then(|| body.tear_strain(tet).zip(cauchy_green(body, tet))).flatten()
-        else {
-            return false;
-        };
-        let limit = (1.0 + least * limit).powi(2);
-        // Gershgorin's bound clears nearly every tet without an eigenvalue.
-        (strain.abs() * DVec3::ONE).max_element() >= limit && largest_eigenvalue(strain) >= limit
-    };
-    let tets: Vec<_> =
-        (0..mesh.tet_slots()).into_par_iter().with_min_len(2048).map(TetId::new).filter(overloaded).collect();
-    let mut particles: Vec<_> = tets.into_iter().flat_map(|tet| mesh.corners(tet)).collect();
-    particles.sort_unstable();
-    particles.dedup();
-
-    // At a corner of the skin, all the tets may be on one side, with nothing to part.
-    let can_part = |&(particle, load): &(ParticleId, Load)| {
-        let side = |tet| (mean(mesh.tet_points(tet)) - mesh.positions()[particle]).dot(load.direction) > 0.0;
-        [false, true].iter().all(|&wanted| mesh.tets_around(particle).filter(|&tet| side(tet) == wanted).count() >= 2)
-    };
-    let loads = particles.into_iter().filter(|&p| !is_tip(p)).filter_map(|p| Some((p, load_at(body, p)?)));
-    loads.filter(|(_, load)| load.share >= least).filter(can_part).max_by(|a, b| a.1.share.total_cmp(&b.1.share))
-}
-
-/// Averaged by volume over the tets that can tear, so that one sliver decides nothing.
-fn load_at(body: &Body, particle: ParticleId) -> Option<Load> {
-    let (mut strain, mut limit, mut volume) = (DMat3::ZERO, 0.0, 0.0);
-    for tet in body.mesh().tets_around(particle) {
-        if let Some((tear_strain, tet_strain)) = body.tear_strain(tet).zip(cauchy_green(body, tet)) {
-            let weight = body.mesh().tet_volume(tet);
-            (strain, limit, volume) = (strain + tet_strain * weight, limit + tear_strain * weight, volume + weight);
-        }
-    }
-    (volume > 0.0).then(|| {
-        let strain = strain / volume;
-        Load {
-            share: (largest_eigenvalue(strain).sqrt() - 1.0) * volume / limit,
-            direction: largest_eigenvector(strain),
-        }
-    })
-}
-
-/// FᵀF, whose eigenvalues are the squares of the principal stretches.
-fn cauchy_green(body: &Body, tet: TetId) -> Option<DMat3> {
-    let rest = (!body.mesh().is_flat(tet)).then(|| edge_matrix(body.mesh().tet_points(tet)))?;
-    let deformation = edge_matrix(body.tet_points(tet)) * rest.inverse();
-    Some(deformation.transpose() * deformation)
 }

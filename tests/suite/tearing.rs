@@ -38,7 +38,7 @@ fn rough_bar(seed: u64) -> TetMesh {
 
 #[test]
 fn a_notched_sheet_tears_from_the_notch_into_two() {
-    for notch in [0.15, 0.107] {
+    for notch in [0.15, 0.107, 0.143] {
         let (mut world, id) = in_air(tearable(block([0.3, 0.2, 0.02], [21, 14, 2]), 0.6), DVec3::ZERO);
         world.cut(
             &Blade::sweep([[notch, 0.3, -1.0], [notch, 0.3, 1.0]], [[notch, 0.15, -1.0], [notch, 0.15, 1.0]]),
@@ -50,7 +50,7 @@ fn a_notched_sheet_tears_from_the_notch_into_two() {
         assert_sound(body);
         assert!(shares.len() >= 2 && shares[0] + shares[1] >= 0.98 && shares[1] > 0.25);
         let stray = exposed_triangles(body.mesh()).iter().flatten().map(|p| (p.x - notch).abs()).fold(0.0, f64::max);
-        assert!(stray < 0.05, "the tear strays {stray} m from the notch");
+        assert!(stray < 0.025, "the tear strays {stray} m from the notch");
     }
 }
 
