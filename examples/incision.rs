@@ -1,9 +1,9 @@
-//! Draws a curved incision 25 mm deep in stretched flesh, which gapes. Writes `incision.png`.
+//! Draws a curved incision 30 mm deep in stretched flesh, which gapes. Writes `incision.png`.
 
 use tetskin::glam::dvec3;
 use tetskin::mesh::BoxBuilder;
 use tetskin::render::Renderer;
-use tetskin::{Blade, Body, CutMode, Look, Material, Scene};
+use tetskin::{Blade, Body, Camera, CutMode, Look, Material, Scene};
 
 const FRAMES: u32 = 40;
 
@@ -31,5 +31,6 @@ fn main() -> tetskin::Result<()> {
         scene.step();
     }
     (0..30).for_each(|_| scene.step());
+    scene.camera = Some(Camera::new([0.08, 0.36, 0.2], [0.0, 0.0, 0.0]));
     Renderer::new()?.render(&mut scene, 1280, 720)?.save_png("incision.png")
 }

@@ -60,12 +60,8 @@ impl Cracks {
         self.relief = self.relief.saturating_sub(1);
         let running: Vec<Vec<_>> = self.open.iter_mut().map(|crack| crack.running_tips(body)).collect();
         let is_running = self.relief > 0 || running.iter().any(|tips| !tips.is_empty());
-        let is_taken = |particle: ParticleId| {
-            let is_beside = |crack: &Crack| body.mesh().tets_around(particle).any(|tet| crack.sides.contains_key(&tet));
-            self.open.iter().any(|crack| crack.tips.contains_key(&particle) || (is_running && is_beside(crack)))
-        };
         let mut loaded = strain::loaded_particles(body, if is_running { RIVAL_LOAD } else { 1.0 });
-        loaded.retain(|&particle| !is_taken(particle));
+        loaded.retain(|particle| !self.open.iter().any(|crack| crack.tips.contains_key(particle)));
 
         let changes = body.edit(|edit| {
             edit.drop_crumbs_under(CRUMB);

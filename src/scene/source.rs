@@ -6,6 +6,14 @@ use toml::Spanned;
 
 use crate::{Error, Result};
 
+const PLAIN_WORDS: [(&str, &str); 5] = [
+    ("expected f32", "expected a number"),
+    ("expected f64", "expected a number"),
+    ("expected i32", "expected a whole number"),
+    ("expected u32", "expected a whole number, 0 or more"),
+    ("expected u64", "expected a whole number, 0 or more"),
+];
+
 pub(super) struct Source<'a> {
     pub text: &'a str,
     pub folder: &'a Path,
@@ -47,7 +55,7 @@ impl Source<'_> {
             (_, _, Some(key)) => format!("`{key}`: {message}"),
             _ => message.to_owned(),
         };
-        Error::invalid(cause.replace("expected f64", "expected a number")).at_line(line)
+        Error::invalid(PLAIN_WORDS.iter().fold(cause, |cause, (rust, plain)| cause.replace(rust, plain))).at_line(line)
     }
 }
 

@@ -112,6 +112,7 @@ fn mistakes_are_reported_at_their_lines() {
     ] {
         assert_mentions(Scene::from_toml(&format!("{FLOATING_BEAM}{rest}"), "").unwrap_err(), parts);
     }
+    assert_mentions(Scene::from_toml(" \n", "").unwrap_err(), &["empty"]);
     assert_mentions(Scene::from_toml("format = 2\nnew_key = 1", "").unwrap_err(), &["line 1", "format 2"]);
     assert_mentions(Scene::from_toml("[world]\n\nsubsteps = 0", "").unwrap_err(), &["line 3", "`substeps`"]);
 }
