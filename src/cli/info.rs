@@ -41,6 +41,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         "inverted_tets": repairs.inverted_tets,
         "flat_tets": repairs.flat_tets,
         "dropped_tets": repairs.dropped_tets,
+        "skipped_solids": repairs.skipped_solids,
         "unused_points": repairs.unused_points,
     });
     super::print(|out| match arguments.json {

@@ -29,6 +29,7 @@ pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade, tets: Vec
         |edit: &Edit| tets.iter().copied().chain(edit.changes().tets_added.iter().map(|&(tet, _)| tet)).collect();
     let followed = edit.changes().particles_placed.len();
     let mut cutter = Cutter { edit, stroke, blade: *blade, still: false, scale, followed, marked: Vec::new() };
+    cutter.reach_marked();
     cutter.mark_rim(with_children(cutter.edit));
     let crossings = cutter.crossed_edges(with_children(cutter.edit));
     cutter.mark_crossings(crossings);
@@ -69,7 +70,25 @@ impl Cutter<'_, '_> {
     fn mark(&mut self, particle: ParticleId, normal: DVec3) {
         self.follow();
         self.stroke.on_cut.insert(particle, normal);
+        self.stroke.unreached.remove(&particle);
         self.marked.push(particle);
+    }
+
+    fn is_reached(&self, particle: ParticleId) -> bool {
+        self.is_on_cut(particle) && !self.stroke.unreached.contains(&particle)
+    }
+
+    /// Whether the edge has yet to come to a particle, going as it goes in this sweep.
+    fn is_ahead(&self, particle: ParticleId) -> bool {
+        let [from, to] = self.sweep().path(particle);
+        let offset = |point: DVec3, [a, b]: [DVec3; 2]| (point - a).reject_from_normalized((b - a).normalize_or_zero());
+        let (before, after) = (offset(from, self.blade.before), offset(to, self.blade.after));
+        after.dot((before - after).normalize_or_zero()) > NEAR_RANGE.0 * self.scale
+    }
+
+    fn reach_marked(&mut self) {
+        let reached: Vec<_> = self.stroke.unreached.iter().copied().filter(|&p| !self.is_ahead(p)).collect();
+        reached.into_iter().for_each(|particle| self.mark(particle, self.stroke.on_cut[&particle]));
     }
 
     fn near(&self, point: &Blend) -> f64 {
@@ -107,12 +126,14 @@ impl Cutter<'_, '_> {
     fn particle_for_rim(&mut self, point: Blend) -> Option<ParticleId> {
         let simpler = self.on_nearby_side(point);
         let nearest = simpler.heaviest().0;
-        if simpler.particles().all(|p| self.is_on_cut(p)) {
+        if simpler.particles().all(|p| self.is_reached(p)) {
             None
         } else if self.try_slide(point) {
             Some(point.heaviest().0)
         } else {
-            self.edit.split(simpler).or((!self.is_on_cut(nearest)).then_some(nearest))
+            // Where no split is sound, a gap in the rim is better than a corner far from it.
+            let is_there = simpler.parents().len() == 1;
+            self.edit.split(simpler).or(is_there.then_some(nearest))
         }
     }
 
@@ -164,6 +185,7 @@ impl Cutter<'_, '_> {
                 };
                 if let Some(particle) = particle {
                     self.mark(particle, normal);
+                    self.stroke.unreached.extend(self.is_ahead(particle).then_some(particle));
                 }
             }
         }
@@ -216,7 +238,7 @@ impl Cutter<'_, '_> {
     fn parts_the_sides(&self, face: FaceId) -> bool {
         let mesh = self.edit.mesh();
         let corners = mesh.face_corners(face);
-        let Some(other) = mesh.neighbor(face).filter(|_| corners.iter().all(|&p| self.is_on_cut(p))) else {
+        let Some(other) = mesh.neighbor(face).filter(|_| corners.iter().all(|&p| self.is_reached(p))) else {
             return false;
         };
         let stranded = |face: FaceId| self.is_on_cut(mesh.corners(face.tet())[face.side()]);

@@ -21,6 +21,8 @@ pub(super) struct Stroke {
     pub fresh: bool,
     /// The particles that lie on the cut near the edge, with the cut's normal there.
     pub on_cut: BTreeMap<ParticleId, DVec3>,
+    /// Those of them that the edge has yet to reach. Their faces stay shut until it has.
+    pub unreached: BTreeSet<ParticleId>,
     /// Particles that other blades have placed since its last sweep.
     pub intruders: BTreeSet<ParticleId>,
 }
@@ -30,6 +32,7 @@ impl Stroke {
         Self {
             edge: blade.before,
             anchor: blade.before,
+            unreached: BTreeSet::new(),
             intruders: BTreeSet::new(),
             positions: body.positions().to_vec(),
             fresh: true,
@@ -90,6 +93,7 @@ impl Stroke {
             let gap = at.distance(closest_on_segment(at, blade.after));
             mesh.tets_around(particle).flat_map(|tet| mesh.corners(tet)).any(|p| 2.0 * positions[p].distance(at) >= gap)
         });
+        self.unreached.retain(|particle| self.on_cut.contains_key(particle));
         self.positions.clear();
         self.positions.extend_from_slice(positions);
         (self.anchor, self.fresh) = (blade.after, false);

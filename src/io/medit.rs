@@ -34,6 +34,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
             mesh.tet_tags.push(tag);
             Ok(())
         }),
+        "hexahedra" | "hexahedraq2" | "prisms" | "pyramids" => {
+            mesh.skipped_solids += words.integer::<u32>("the number of cells")? as usize;
+            Ok(())
+        }
         "triangles" | "trianglesp2" => each_record(words, "triangles", |words| {
             mesh.tagged_triangles.push(cell(words, points, if keyword == "triangles" { 0 } else { 3 })?);
             Ok(())

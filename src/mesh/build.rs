@@ -25,6 +25,7 @@ pub(crate) struct RawMesh {
     pub tets: Vec<[u32; 4]>,
     pub tet_tags: Vec<Tag>,
     pub tagged_triangles: Vec<([u32; 3], Tag)>,
+    pub skipped_solids: usize,
 }
 
 /// What was wrong with a mesh's input. None of it stops the mesh from loading.
@@ -39,6 +40,8 @@ pub struct Repairs {
     pub flat_tets: usize,
     /// Tets that were dropped: they repeat a corner or another tet, or are flat and stick out.
     pub dropped_tets: usize,
+    /// Solid cells that are not tets, such as hexahedra, which were left out.
+    pub skipped_solids: usize,
 }
 
 impl fmt::Display for Repairs {
@@ -47,6 +50,7 @@ impl fmt::Display for Repairs {
             (self.inverted_tets, "inverted tets turned round"),
             (self.flat_tets, "flat tets given no stiffness"),
             (self.dropped_tets, "repeated or flat tets dropped"),
+            (self.skipped_solids, "solid cells left out, since they are not tets"),
             (self.unused_points, "unused points dropped"),
         ];
         let found: Vec<_> = parts.iter().filter(|p| p.0 > 0).map(|(n, what)| format!("{what}: {n}")).collect();
@@ -132,6 +136,7 @@ impl RawMesh {
             inverted_tets: negative.min(positive),
             flat_tets: kept.len() - negative - positive,
             dropped_tets: self.tets.len() - kept.len(),
+            skipped_solids: self.skipped_solids,
         };
         Ok(mesh)
     }

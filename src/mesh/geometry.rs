@@ -101,7 +101,9 @@ pub(crate) fn ray_triangle(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3
     let up = offset.cross(b - a);
     let (v, w) = (offset.dot(across) * scale, direction.dot(up) * scale);
     let (distance, weights) = ((c - a).dot(up) * scale, [1.0 - v - w, v, w]);
-    (distance >= 0.0 && weights.iter().all(|&w| w >= -SLACK)).then_some((distance, weights))
+    // A ray in the triangle's plane gives weights made of rounding.
+    let is_parallel = SLACK * direction.length() * b.distance(a) * c.distance(a) * scale.abs() > 1.0;
+    (!is_parallel && distance >= 0.0 && weights.iter().all(|&w| w >= -SLACK)).then_some((distance, weights))
 }
 
 /// The corners' weights at the foot of `point` on the triangle's plane.

@@ -9,7 +9,9 @@ mod target;
 
 use std::collections::BTreeMap;
 
-pub(crate) use gpu::{Gpu, NO_ADAPTER};
+pub(crate) use gpu::Gpu;
+#[cfg(feature = "app")]
+pub(crate) use gpu::NO_ADAPTER;
 
 use crate::error::ensure;
 use crate::{BodyId, Camera, Result, Scene, Texture};

@@ -155,7 +155,7 @@ impl Scene {
 /// For a mesh that has been scaled and placed.
 pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
     let (repairs, length) = (mesh.repairs(), mesh.bounds().size().max_element());
-    let damaged = repairs.inverted_tets + repairs.flat_tets + repairs.dropped_tets > 0;
+    let damaged = repairs.inverted_tets + repairs.flat_tets + repairs.dropped_tets + repairs.skipped_solids > 0;
     let units = format!(
         "{name}: the mesh is {length:.1} m long. Units are metres: if it is in millimetres, give its body \
          `scale = 0.001`, or a `size`, in a scene file"

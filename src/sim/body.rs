@@ -29,6 +29,8 @@ pub struct Body {
     pub(super) solver: Solver,
     pub(super) grain: Grain,
     pub(super) crumbs: Crumbs,
+    /// How many times more substeps the mesh calls for than it did uncut.
+    pub(super) refinement: f64,
 }
 
 /// The mesh as it was before any cut.
@@ -66,6 +68,7 @@ impl Body {
             solver: Solver::new(&mesh),
             grain: Grain::of(&mesh),
             crumbs: Crumbs::default(),
+            refinement: 1.0,
             mesh,
         };
         body.refresh_all();

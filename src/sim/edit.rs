@@ -105,7 +105,7 @@ impl Body {
     }
 
     pub(crate) fn edit(&mut self, edits: impl FnOnce(&mut Edit)) -> Changes {
-        let pieces_before = self.pieces.count();
+        let (pieces_before, substeps_before) = (self.pieces.count(), self.solver.wanted_substeps());
         let mut edit = Edit { body: self, changes: Changes::default(), carried: 0, crumb_volume: 0.0 };
         edits(&mut edit);
         if edit.changes.is_empty() {
@@ -127,6 +127,9 @@ impl Body {
         // A particle that was replaced in a tet has lost mass too.
         let parents = changes.particles_placed.iter().flat_map(|(_, from)| from.particles());
         self.refresh(tets.flat_map(|&tet| self.mesh.corners(tet)).chain(parents).collect(), false);
+        if substeps_before > 0.0 {
+            self.refinement *= self.solver.wanted_substeps() / substeps_before;
+        }
         changes
     }
 }

@@ -13,6 +13,9 @@ const PINNED_WEIGHT: f64 = 1e6;
 /// A piece that is under the floor rises by this share of its depth each frame, and by this much.
 const LIFT_SHARE: f64 = 0.08;
 const LIFT_STRIDE: f64 = 0.002;
+/// Cuts raise the automatic substeps by at most this factor. They make more tets too, and a frame
+/// that cost ever more on both counts would soon not be real time.
+const MAX_REFINEMENT: f64 = 2.0;
 /// A particle this little under the floor is on it.
 const FLOOR_SLOP: f64 = 1e-5;
 
@@ -81,7 +84,7 @@ pub(crate) fn step(bodies: &mut [&mut Body], conditions: &Conditions) {
 impl Body {
     /// The substeps a frame that this mesh and material need, before any limit.
     pub(crate) fn wanted_substeps(&self) -> f64 {
-        self.solver.wanted_substeps()
+        self.solver.wanted_substeps() * (MAX_REFINEMENT / self.refinement).min(1.0)
     }
 
     fn begin_frame(&mut self, conditions: &Conditions) -> Vec<Tally> {

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::sim::Simd;
 
+const MAX_GRAVITY: f64 = 1e6;
 const MAX_SUBSTEPS: u32 = 10_000;
 
 /// Change these with [`World::configure`](crate::World::configure).
@@ -43,7 +44,11 @@ impl Settings {
     pub(super) fn check(&self) -> Result<()> {
         let Self { gravity, friction, max_steps, .. } = *self;
         let (ground, substeps) = (self.ground.unwrap_or(0.0), self.substeps.unwrap_or(1));
-        ensure!(gravity.is_finite(), "`gravity` must be finite, not {gravity}");
+        ensure!(
+            gravity.length() <= MAX_GRAVITY,
+            "`gravity` must be at most {MAX_GRAVITY:e} m/s² long, not {:e}",
+            gravity.length()
+        );
         ensure!(ground.is_finite(), "`ground` must be finite, not {ground}");
         ensure!(friction >= 0.0 && friction.is_finite(), "`friction` must be finite and at least 0, not {friction}");
         ensure!((1..=MAX_SUBSTEPS).contains(&substeps), "`substeps` must be from 1 to {MAX_SUBSTEPS}, not {substeps}");

@@ -140,11 +140,20 @@ impl Random {
         dvec3(self.between(-1.0, 1.0), self.between(-1.0, 1.0), self.between(-1.0, 1.0))
     }
 
-    /// A stroke of this length and depth into a top face at `center`, in any direction.
-    pub fn incision(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
+    fn ends(&mut self, center: DVec3, length: f64) -> [DVec3; 2] {
         let (sin, cos) = self.between(0.0, std::f64::consts::TAU).sin_cos();
-        let edge = |at: DVec3| [at + DVec3::Y * 0.02, at - DVec3::Y * depth];
-        let half = dvec3(cos, 0.0, sin) * length / 2.0;
-        Blade::sweep(edge(center - half), edge(center + half))
+        [-0.5, 0.5].map(|share| center + dvec3(cos, 0.0, sin) * length * share)
+    }
+
+    /// A point drawn along a top face at `center`, in any direction, at this depth.
+    pub fn incision(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
+        let [before, after] = self.ends(center, length).map(|at| [at + DVec3::Y * 0.02, at - DVec3::Y * depth]);
+        Blade::sweep(before, after)
+    }
+
+    /// The same slit, made by a level edge that is pressed in.
+    pub fn stab(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
+        let ends = self.ends(center, length);
+        Blade::sweep(ends.map(|at| at + DVec3::Y * 0.02), ends.map(|at| at - DVec3::Y * depth))
     }
 }

@@ -179,19 +179,22 @@ fn measure_incision(body: &Body, top: f64, length: f64) -> (bool, f64, f64) {
 #[test]
 fn strokes_far_shallower_than_a_tet_open_to_their_depth() {
     let (uncut, mut random) = (body(block([0.15, 0.05, 0.15], [6, 2, 6])), Random(5));
-    for frames in [1, 20] {
+    for (frames, stabbing) in [(1, false), (20, false), (1, true), (10, true)] {
         let (mut opened, mut added) = (0, 0);
         for _ in 0..100 {
             let (mut world, id) = on_floor(uncut.clone());
             let center = dvec3(0.075, 0.05, 0.075) + random.vector().with_y(0.0) * 0.04;
-            let blade = random.incision(center, 0.04, 0.005);
+            let blade = if stabbing { random.stab(center, 0.04, 0.005) } else { random.incision(center, 0.04, 0.005) };
             (0..frames).for_each(|frame| _ = world.cut(&blade.part(frame, frames), CutMode::Exact));
             let (parted, deepest, mean) = measure_incision(world.body(id), 0.05, 0.04);
             opened += u32::from(parted && (deepest - 0.005).abs() <= 0.002 && (mean - 0.005).abs() <= 0.002);
             added += world.body(id).mesh().tet_count() - uncut.mesh().tet_count();
             assert_eq!(world.body(id).piece_count(), 1);
         }
-        println!("over {frames} frames, {opened} of 100 open to their depth, adding {} tets each", added / 100);
+        println!(
+            "over {frames} frames, stabbing {stabbing}, {opened} of 100 open to their depth, adding {} tets each",
+            added / 100
+        );
         assert!(opened >= 95);
     }
 }
@@ -229,6 +232,15 @@ fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
     assert_sound(body);
     assert_close(body.mass(), 6.25, 1e-3);
     assert!(world.substeps() <= 2 * substeps && speed < 0.01);
+}
+
+#[test]
+fn thin_slices_make_thin_tets_but_at_most_double_the_substeps() {
+    let (mut world, id) = on_floor(Body::new(block([0.1; 3], [3; 3]), Material::new(2e5, 0.45, 1000.0)).unwrap());
+    let substeps = world.substeps();
+    (0..7).for_each(|slice| _ = world.cut(&guillotine(0.037 + 0.004 * f64::from(slice)), CutMode::Exact));
+    assert_eq!(world.body(id).piece_count(), 8);
+    assert!((2 * substeps - 1..=2 * substeps).contains(&world.substeps()), "{substeps} to {}", world.substeps());
 }
 
 #[test]

@@ -79,6 +79,12 @@ fn tags_pick_a_surface_or_else_particles_or_else_a_region() {
 }
 
 #[test]
+fn solid_cells_that_are_not_tets_are_counted() {
+    let mixed = MEDIT.replace("End", "Pyramids\n1\n1 2 3 4 5 0\nEnd");
+    assert_eq!(io::tets_from_bytes(mixed.as_bytes()).unwrap().repairs().skipped_solids, 1);
+}
+
+#[test]
 fn vtu_reads_in_every_encoding_that_vtk_and_meshio_write() {
     for (name, bytes) in vtu_fixtures() {
         println!("{name}");

@@ -23,7 +23,7 @@ const SAMPLES: [(&str, usize, usize, f64); 8] = [
 fn sample(name: &str) -> Option<TetMesh> {
     let Some(folder) = std::env::var_os("TETSKIN_SAMPLES") else {
         // Straight to the stream, which the harness does not capture.
-        writeln!(std::io::stderr(), "skipped {name}: TETSKIN_SAMPLES is not set").unwrap();
+        _ = writeln!(std::io::stderr(), "skipped {name}: TETSKIN_SAMPLES is not set");
         return None;
     };
     Some(io::load_tets(PathBuf::from(folder).join("tets").join(name)).unwrap())

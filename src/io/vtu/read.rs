@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec2};
 
 use super::document::{DataArray, Document, Piece};
-use super::{LAGRANGE_TET, QUADRATIC_TET, QUADRATIC_TRIANGLE, TET, TRIANGLE};
+use super::{LAGRANGE_TET, OTHER_SOLIDS, QUADRATIC_TET, QUADRATIC_TRIANGLE, TET, TRIANGLE};
 use crate::error::ensure;
 use crate::mesh::{RawMesh, Tag};
 use crate::{Error, Result};
@@ -69,7 +69,7 @@ fn read_cells(document: &Document, piece: &Piece, count: usize, first_point: usi
             TRIANGLE | QUADRATIC_TRIANGLE => {
                 mesh.tagged_triangles.push((corners(nodes, first_point, points).map_err(locate)?, tag));
             }
-            _ => {}
+            other => mesh.skipped_solids += usize::from(OTHER_SOLIDS.contains(&other)),
         }
     }
     Ok(())
