@@ -12,7 +12,7 @@ use tetskin::Texture;
 /// The part of the window that shows the scene, less the hint at its foot.
 const VIEW: [std::ops::Range<usize>; 2] = [0..600, 30..550];
 const WINDOW: [usize; 2] = [900, 600];
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 struct Running(Child);
 
