@@ -61,7 +61,7 @@ fn is_at_skin(mesh: &TetMesh, tet: TetId) -> bool {
     mesh.corners(tet).iter().filter(|p| on_skin(p)).count() >= 2
 }
 
-/// Follows ever longer edges from this tet's longest, to the middle of one with no longer beside it.
+/// Climbs from this tet's longest edge to one that is the longest of all its tets. Gives its middle.
 fn edge_to_halve(mesh: &TetMesh, tet: TetId) -> Option<Blend> {
     let mut edge = longest_edge(mesh, tet);
     loop {
