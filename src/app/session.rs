@@ -58,8 +58,8 @@ impl Session {
     pub fn play(&mut self, elapsed: f64, grabbing: bool) {
         if self.playing {
             // Steps that cannot keep up would only make the next frame later still.
-            let affordable = if self.step_ms > 1e3 * FRAME { FRAME } else { elapsed };
-            self.advance(elapsed.min(affordable), grabbing);
+            let affordable = if self.step_ms > 1e3 * FRAME { elapsed.min(FRAME) } else { elapsed };
+            self.advance(affordable, grabbing);
         }
         let start = Instant::now();
         self.scene.rebuild_skins().for_each(drop);

@@ -9,7 +9,7 @@ use super::stroke::Stroke;
 use super::sweep::{Crossing, Sweep, at};
 use super::{Blade, refine};
 use crate::mesh::geometry::{TET_EDGES, area_vector, mean, rms_edge};
-use crate::mesh::{Blend, FaceId, ParticleId, TetId};
+use crate::mesh::{Blend, FaceId, ParticleId, TetId, distinct};
 use crate::sim::Edit;
 
 /// A particle with at least this weight at a point is slid there, if it can be.
@@ -157,9 +157,7 @@ impl Cutter<'_, '_> {
         let sweep = self.sweep();
         let edges_of =
             |corners: [ParticleId; 4]| TET_EDGES.map(|[i, j]| [corners[i].min(corners[j]), corners[i].max(corners[j])]);
-        let mut edges: Vec<_> = tets.into_iter().flat_map(|tet| edges_of(sweep.mesh.corners(tet))).collect();
-        edges.sort_unstable();
-        edges.dedup();
+        let mut edges = distinct(tets.into_iter().flat_map(|tet| edges_of(sweep.mesh.corners(tet))));
         edges.retain(|ends| !ends.iter().any(|&p| self.is_on_cut(p)));
         let crossed = |ends: [ParticleId; 2]| Some((ends, sweep.crossing(ends.map(|p| sweep.path(p)))?));
         let mut crossings: Vec<_> = edges.into_iter().filter_map(crossed).collect();
@@ -223,9 +221,7 @@ impl Cutter<'_, '_> {
 
     fn open(&mut self) {
         let mesh = self.edit.mesh();
-        let mut tets: Vec<_> = self.marked.iter().flat_map(|&p| mesh.tets_around(p)).collect();
-        tets.sort_unstable();
-        tets.dedup();
+        let tets = distinct(self.marked.iter().flat_map(|&p| mesh.tets_around(p)));
         let faces: Vec<_> =
             tets.into_iter().flat_map(TetId::faces).filter(|&face| self.parts_the_sides(face)).collect();
         self.edit.separate_faces(faces);

@@ -1,7 +1,7 @@
 //! Tearing: a crack starts where flesh is stretched most, and runs on from its tips.
 //!
 //! A crack gives each tet that it reaches a side, once and for all, and opens the faces between the
-//! sides. However it turns, it stays one surface and sheds no shards.
+//! sides. So each crack stays one surface, however it turns.
 
 use std::collections::{BTreeMap, HashMap};
 

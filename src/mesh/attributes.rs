@@ -4,7 +4,7 @@
 
 use glam::{Vec2, Vec4, dvec3};
 
-use super::{Blend, FaceId, ParticleId, Revision, TetId, TetMesh};
+use super::{Blend, FaceId, ParticleId, Revision, TetId, TetMesh, distinct};
 
 /// A number that marks a region, a surface or some particles. 0 means none.
 pub type Tag = i32;
@@ -73,9 +73,7 @@ impl TetMesh {
         if found.is_empty() {
             found.extend(self.tets().filter(|&t| self.tet_tag(t) == tag).flat_map(|t| self.corners(t)));
         }
-        found.sort_unstable();
-        found.dedup();
-        found
+        distinct(found)
     }
 
     pub(crate) fn tagged_faces(&self) -> impl Iterator<Item = (FaceId, Tag)> + '_ {

@@ -26,6 +26,7 @@ pub use build::Repairs;
 pub(crate) use changes::put;
 pub use changes::{Blend, Changes};
 pub use geometry::Bounds;
+pub(crate) use ids::distinct;
 pub use ids::{FaceId, ParticleId, TetId};
 pub(crate) use pieces::Pieces;
 pub(crate) use sets::DisjointSets;

@@ -1,6 +1,6 @@
 //! The edit that unglues faces, and gives each fan of tets around a particle its own copy.
 
-use super::{Blend, Changes, FaceId, ParticleId, TetId, TetMesh};
+use super::{Blend, Changes, FaceId, ParticleId, TetId, TetMesh, distinct};
 
 impl TetMesh {
     /// Opens the faces. A particle at the front of the opening still has one fan, and stays whole.
@@ -13,9 +13,7 @@ impl TetMesh {
                 touched.extend(self.face_corners(face));
             }
         }
-        touched.sort_unstable();
-        touched.dedup();
-        touched.into_iter().for_each(|particle| self.separate_fans(particle, changes));
+        distinct(touched).into_iter().for_each(|particle| self.separate_fans(particle, changes));
     }
 
     pub(super) fn expose(&mut self, face: FaceId, changes: &mut Changes) {

@@ -12,7 +12,7 @@ use super::solver::{Model, Solver};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::geometry::{TET_EDGES, signed_volume};
-use crate::mesh::{Bounds, ParticleId, Pieces, Revision, Tag, TetId, TetMesh};
+use crate::mesh::{Bounds, ParticleId, Pieces, Revision, Tag, TetId, TetMesh, distinct};
 
 /// A softbody. It starts where its mesh is, and moves once it is in a [`World`](crate::World).
 #[derive(Clone, Debug)]
@@ -212,11 +212,9 @@ impl Body {
 
     /// Weighs these particles again, and has the solver pack the tets around them again: where the
     /// mass has changed, or everywhere if `forced`.
-    pub(super) fn refresh(&mut self, mut particles: Vec<ParticleId>, forced: bool) {
-        particles.sort_unstable();
-        particles.dedup();
+    pub(super) fn refresh(&mut self, particles: Vec<ParticleId>, forced: bool) {
         let Self { mesh, materials, masses, pins, solver, .. } = self;
-        for particle in particles {
+        for particle in distinct(particles) {
             let earlier = std::mem::take(&mut masses[particle]);
             for tet in mesh.tets_around(particle) {
                 masses[particle] += materials.tet_mass(mesh, tet) / 4.0;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::Body;
-use crate::mesh::{Blend, ParticleId, TetMesh};
+use crate::mesh::{Blend, ParticleId, TetMesh, distinct};
 
 /// Names a pin of one [`Body`]. Once it has let go, calls with its id do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,9 +68,7 @@ impl Pins {
 impl Body {
     /// Holds particles where they are. One that is pinned twice follows the older pin.
     pub fn pin(&mut self, particles: impl IntoIterator<Item = ParticleId>) -> PinId {
-        let mut particles: Vec<_> = particles.into_iter().filter(|&p| self.mesh.has_particle(p)).collect();
-        particles.sort_unstable();
-        particles.dedup();
+        let particles = distinct(particles.into_iter().filter(|&p| self.mesh.has_particle(p)));
         let id = PinId(self.pins.made);
         self.pins.made += 1;
         let pin =

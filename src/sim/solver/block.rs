@@ -8,7 +8,7 @@ use super::scratch::{MAX_PARTICLES, Scratch, Slot};
 use super::vacancies::Vacancies;
 use super::{Model, Substeps};
 use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, rms_edge};
-use crate::mesh::{ParticleId, TetId, TetMesh};
+use crate::mesh::{ParticleId, TetId, TetMesh, distinct};
 
 /// A sweep softens shear more than volume. Fitted to beams with Poisson's ratios from 0 to 0.49.
 const SHEAR_DEMAND: f64 = 4.5;
@@ -36,10 +36,7 @@ struct Seat {
 }
 
 pub(super) fn distinct_corners(mesh: &TetMesh, tets: &[TetId]) -> Vec<ParticleId> {
-    let mut corners: Vec<_> = tets.iter().flat_map(|&tet| mesh.corners(tet)).collect();
-    corners.sort_unstable();
-    corners.dedup();
-    corners
+    distinct(tets.iter().flat_map(|&tet| mesh.corners(tet)))
 }
 
 impl Block {
