@@ -18,7 +18,9 @@ use stroke::Stroke;
 use tear::Cracks;
 
 /// How many blades can be in one body at once.
-const MAX_STROKES: usize = 8;
+const MAX_STROKES: usize = 256;
+/// How many strokes are remembered after their blades have stopped in a body, or been abandoned.
+const MAX_IDLE_STROKES: usize = 8;
 
 /// The cuts and cracks of one body that may yet go further.
 #[derive(Clone, Debug, Default)]
@@ -51,10 +53,22 @@ impl Wounds {
         };
         self.follow(&changes);
         self.strokes.extend(stroke.advance(body, blade));
+        // Blades that are never followed by a step would otherwise pile up.
         if self.strokes.len() > MAX_STROKES {
             self.strokes.remove(0);
         }
         changes
+    }
+
+    /// Forgets the oldest of the idle strokes.
+    pub fn end_frame(&mut self) {
+        self.strokes.iter_mut().for_each(|stroke| stroke.idle_frames = stroke.idle_frames.saturating_add(1));
+        let mut surplus = self.strokes.iter().filter(|stroke| stroke.is_idle()).count().saturating_sub(MAX_IDLE_STROKES);
+        self.strokes.retain(|stroke| {
+            let forgotten = surplus > 0 && stroke.is_idle();
+            surplus -= usize::from(forgotten);
+            !forgotten
+        });
     }
 
     /// Whether it tore.

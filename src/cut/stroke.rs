@@ -19,6 +19,8 @@ pub(super) struct Stroke {
     pub positions: Vec<DVec3>,
     /// Whether this is its first sweep.
     pub fresh: bool,
+    /// Steps since its last sweep.
+    pub idle_frames: u32,
     /// The particles that lie on the cut near the edge, with the cut's normal there.
     pub on_cut: BTreeMap<ParticleId, DVec3>,
     /// Those of them that the edge has yet to reach. Their faces stay shut until it has.
@@ -36,6 +38,7 @@ impl Stroke {
             intruders: BTreeSet::new(),
             positions: body.positions().to_vec(),
             fresh: true,
+            idle_frames: 0,
             on_cut: BTreeMap::new(),
         }
     }
@@ -44,13 +47,18 @@ impl Stroke {
         self.edge == blade.before && self.positions.len() == body.positions().len()
     }
 
+    /// A moving blade sweeps at least once in each call of `advance`, which may be several steps.
+    pub fn is_idle(&self) -> bool {
+        self.idle_frames > 8
+    }
+
     pub fn sweep<'a>(&'a self, body: &'a Body, blade: &'a Blade) -> Sweep<'a> {
         Sweep { blade, mesh: body.mesh(), before: &self.positions, after: body.positions(), fresh: self.fresh }
     }
 
     /// The sweep from the anchor to where `blade` ends.
     pub fn extend(&mut self, blade: &Blade) -> Blade {
-        self.edge = blade.after;
+        (self.edge, self.idle_frames) = (blade.after, 0);
         Blade { before: self.anchor, ..*blade }
     }
 

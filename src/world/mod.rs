@@ -117,7 +117,9 @@ impl World {
         let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd };
         sim::step(&mut self.bodies.values_mut().collect::<Vec<_>>(), &conditions);
         for (&id, body) in &mut self.bodies {
-            self.tears += u64::from(self.wounds.entry(id).or_default().tear(body));
+            let wounds = self.wounds.entry(id).or_default();
+            wounds.end_frame();
+            self.tears += u64::from(wounds.tear(body));
         }
         self.frame += 1;
     }

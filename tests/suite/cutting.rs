@@ -284,3 +284,15 @@ fn after_an_undo_the_world_goes_on_as_if_never_cut() {
     assert_eq!(world.body(id).positions(), never_cut.body(id).positions());
     assert_eq!(world.body(id).velocities(), never_cut.body(id).velocities());
 }
+
+#[test]
+fn ten_blades_at_once_each_sever_moving_flesh() {
+    let cut = |i: u32| {
+        let x = -0.163 + 0.035 * f64::from(i);
+        format!("[[cut]]\nframes = 20\nblade = [[{x}, 0.1, -1], [{x}, 0.1, 1], [{x}, -0.5, 1], [{x}, -0.5, -1]]\n")
+    };
+    let beam = "world.ground = false\n[[body]]\nmesh = 'builtin:beam'\nyoung = 5e5\npin = [{ tag = 3 }, { tag = 4 }]\n";
+    let mut scene = tetskin::Scene::from_toml(&(beam.to_owned() + &(0..10).map(cut).collect::<String>()), "").unwrap();
+    (0..22).for_each(|_| scene.step());
+    assert_eq!(scene.world.bodies().next().unwrap().1.piece_count(), 11);
+}
