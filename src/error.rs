@@ -16,6 +16,16 @@ pub enum ErrorKind {
     Invalid,
     /// There is no graphics adapter or display, or it failed.
     Graphics,
+    /// The job's [`Progress`](crate::Progress) was cancelled.
+    Cancelled,
+    /// Wedge coords were given, with no tet mesh to put them on.
+    NoSimulationMesh,
+    /// Wedge coords or a UV map were made for another mesh.
+    StampMismatch,
+    /// A `.tetuv` or `.uvmap` is damaged, empty, or of a version that is not known.
+    InvalidPayload,
+    /// No `.uvmap` was found for a model.
+    NoUvMap,
 }
 
 /// Displays as `file: place: cause`, with the parts that are known.

@@ -29,18 +29,24 @@ mod cut;
 mod error;
 pub mod io;
 pub mod mesh;
+pub mod meshing;
+mod progress;
 #[cfg(feature = "render")]
 pub mod render;
 mod scene;
 mod sim;
 mod skin;
+mod surface;
+pub mod uv;
 mod world;
 
 pub use cut::{Blade, CutMode};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use mesh::TetMesh;
+pub use progress::Progress;
 pub use scene::{Camera, Scene};
 pub use sim::{Body, Crumbs, FRAME, GrabId, Hit, Material, Piece, PinId, Ray, Region, Simd};
-pub use skin::{Interior, Layer, Look, Skin, Texture, UvStorage, Vertex};
+pub use skin::{Interior, Layer, Look, Skin, UvStorage, Vertex};
+pub use surface::{Surface, Texture};
 pub use world::{BodyId, History, Settings, World};

@@ -63,7 +63,8 @@ impl Wounds {
     /// Forgets the oldest of the idle strokes.
     pub fn end_frame(&mut self) {
         self.strokes.iter_mut().for_each(|stroke| stroke.idle_frames = stroke.idle_frames.saturating_add(1));
-        let mut surplus = self.strokes.iter().filter(|stroke| stroke.is_idle()).count().saturating_sub(MAX_IDLE_STROKES);
+        let mut surplus =
+            self.strokes.iter().filter(|stroke| stroke.is_idle()).count().saturating_sub(MAX_IDLE_STROKES);
         self.strokes.retain(|stroke| {
             let forgotten = surplus > 0 && stroke.is_idle();
             surplus -= usize::from(forgotten);

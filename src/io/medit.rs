@@ -1,13 +1,16 @@
 //! MEDIT's text `.mesh`: keywords, each followed by a count and records that end in a tag.
 
+use std::io::{self, Write};
+
+use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text, opening, parse_number};
 use crate::Result;
 use crate::mesh::{RawMesh, Tag};
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
-    opening.contains("meshversionformatted")
-        || matches!(Words::flowing(&opening).next(), Some("dimension" | "vertices"))
+    matches!(Words::flowing(&opening).next(), Some("meshversionformatted" | "dimension" | "vertices"))
+        || opening.lines().any(|line| line.trim_start().starts_with("meshversionformatted"))
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
@@ -80,4 +83,21 @@ fn cell<const N: usize>(words: &mut Words, points: usize, mid_edge_nodes: usize)
         words.number("a mid-edge node")?;
     }
     Ok((corners, words.tag()?))
+}
+
+pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "MeshVersionFormatted 2\nDimension 3\n\nVertices\n{}", grid.points.len())?;
+    for (point, tag) in &grid.points {
+        writeln!(out, "{:?} {:?} {:?} {tag}", point.x, point.y, point.z)?;
+    }
+    write_cells(out, "Tetrahedra", &grid.tets)?;
+    if !grid.triangles.is_empty() {
+        write_cells(out, "Triangles", &grid.triangles)?;
+    }
+    writeln!(out, "\nEnd")
+}
+
+fn write_cells<const N: usize>(out: &mut dyn Write, keyword: &str, cells: &[([u32; N], Tag)]) -> io::Result<()> {
+    writeln!(out, "\n{keyword}\n{}", cells.len())?;
+    cells.iter().try_for_each(|(corners, tag)| writeln!(out, "{} {tag}", numbered_from_1(corners)))
 }

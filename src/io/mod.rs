@@ -1,33 +1,90 @@
-//! Reading and writing tet meshes: TetGen, MEDIT and VTK's XML format.
+//! Reading and writing tet meshes, and reading surface models. Files are known by their content.
 
+mod fbx;
+mod fields;
+mod find;
+mod gltf;
+mod gmsh;
+mod grid;
+mod image;
 mod medit;
+mod meshb;
+mod obj;
+mod ply;
+mod stl;
 mod tetgen;
 mod text;
-pub(crate) mod vtu;
+mod vtk;
 mod whole_file;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};
+pub(crate) use find::in_any_case;
+pub(crate) use grid::Grid;
 pub(crate) use text::decode_text;
-pub(crate) use whole_file::{check_folder, write_whole};
+pub(crate) use whole_file::{Drafts, check_folder, write_whole};
 
 use crate::mesh::{RawMesh, TetMesh};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result, Surface};
+use find::Images;
 
-/// Loads a TetGen pair (name either file), a MEDIT `.mesh` or a `.vtu`.
-pub fn load_tets(path: impl AsRef<Path>) -> Result<TetMesh> {
-    let path = path.as_ref();
-    let bytes = read_file(path)?;
-    let raw = match extension(path).as_str() {
-        "node" | "ele" if !medit::recognises(&bytes) => load_tetgen(path),
-        _ => parse(&bytes),
-    };
-    raw.and_then(RawMesh::build).map_err(|error| error.in_file(path))
+type Recogniser = fn(&[u8]) -> bool;
+type TetReader = fn(&[u8]) -> Result<RawMesh>;
+type SurfaceReader = fn(&[u8], &mut Surface, &mut Images) -> Result<()>;
+
+const TET_READERS: [(Recogniser, TetReader); 5] = [
+    (meshb::recognises, meshb::read),
+    (vtk::legacy::recognises, vtk::legacy::read),
+    (vtk::xml::recognises, vtk::xml::read),
+    (gmsh::recognises, gmsh::read),
+    (medit::recognises, medit::read),
+];
+
+/// Each with the extension that chooses it when no content is recognised, for the sake of its error.
+const SURFACE_READERS: [(&str, Recogniser, SurfaceReader); 5] = [
+    ("gltf", gltf::recognises, gltf::read),
+    ("fbx", fbx::recognises, fbx::read),
+    ("ply", ply::recognises, ply::read),
+    ("stl", stl::recognises, stl::read),
+    ("obj", obj::recognises, obj::read),
+];
+
+/// What a file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "it is unpacked as soon as it is returned")]
+pub enum Model {
+    /// A tet mesh.
+    Tets(TetMesh),
+    /// A surface model.
+    Surface(Surface),
 }
 
-/// Loads a MEDIT `.mesh` or a `.vtu` from its bytes, which show which it is.
+/// Loads a tet mesh or a surface model, whichever the file is.
+pub fn load(path: impl AsRef<Path>) -> Result<Model> {
+    let path = path.as_ref();
+    parse(&read_file(path)?, Some(path)).map_err(|error| error.in_file(path))
+}
+
+/// Loads a Gmsh, MEDIT or VTK file, or a TetGen pair by the name of either.
+pub fn load_tets(path: impl AsRef<Path>) -> Result<TetMesh> {
+    load(&path)?.into_tets().map_err(|error| error.in_file(path.as_ref()))
+}
+
+/// Loads an OBJ, glTF, GLB, FBX, STL or PLY file with its textures, or takes a tet mesh's boundary.
+pub fn load_surface(path: impl AsRef<Path>) -> Result<Surface> {
+    load(path).map(Model::into_surface)
+}
+
+/// Loads a Gmsh, MEDIT or VTK file from its bytes.
 pub fn tets_from_bytes(bytes: &[u8]) -> Result<TetMesh> {
-    parse(bytes)?.build()
+    parse(bytes, None)?.into_tets()
+}
+
+/// Loads a surface model from its bytes. No other file is read, so only embedded textures are found.
+pub fn surface_from_bytes(bytes: &[u8]) -> Result<Surface> {
+    parse(bytes, None).map(Model::into_surface)
 }
 
 /// Loads a TetGen mesh from the bytes of its `.node` and `.ele` files.
@@ -37,50 +94,56 @@ pub fn tets_from_tetgen(node: &[u8], ele: &[u8]) -> Result<TetMesh> {
     reader.finish().build()
 }
 
-/// Saves a mesh as `.vtu`, with its region tags and particle UVs. The file is whole or untouched.
+/// Saves a mesh with its tags as `.vtu`, `.msh`, `.mesh`, or `.node` and `.ele`, whole or not at all.
+///
+/// Only `.vtu` holds particle UVs, and only it and `.msh` hold the names of tags.
 pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
-    if extension(path) != "vtu" {
-        return Err(Error::invalid("tet meshes are saved as .vtu").in_file(path));
-    }
-    let mut grid = vtu::Grid::default();
-    grid.add_mesh(mesh, mesh.positions());
-    if let Some(uvs) = mesh.particle_uvs() {
-        grid.add_point_data("uv", mesh.particles().map(|p| uvs[p].as_dvec2().to_array()));
-    }
-    write_whole(path, |out| grid.write(out))
+    let mut drafts = Drafts::default();
+    Grid::of(mesh).draft(path.as_ref(), &mut drafts)?;
+    drafts.commit()
 }
 
-fn parse(bytes: &[u8]) -> Result<RawMesh> {
-    if vtu::recognises(bytes) {
-        vtu::read(bytes)
-    } else if medit::recognises(bytes) {
-        medit::read(bytes)
-    } else if bytes.trim_ascii().is_empty() {
-        Err(Error::invalid("it is empty"))
-    } else {
-        Err(Error::invalid("it is not a tet mesh in a known format: TetGen (.node and .ele), MEDIT (.mesh) or .vtu"))
+impl Model {
+    fn into_tets(self) -> Result<TetMesh> {
+        match self {
+            Self::Tets(mesh) => Ok(mesh),
+            Self::Surface(_) => Err(Error::new(
+                ErrorKind::NoSimulationMesh,
+                "there is no simulation mesh in it: it is a surface model, which `tetskin tetrahedralize` fills with tets",
+            )),
+        }
+    }
+
+    fn into_surface(self) -> Surface {
+        match self {
+            Self::Tets(mesh) => Surface::of_boundary(&mesh),
+            Self::Surface(surface) => surface,
+        }
     }
 }
 
-fn load_tetgen(path: &Path) -> Result<RawMesh> {
-    let [node, ele, face] = ["node", "ele", "face"].map(|extension| sibling(path, extension));
-    let mut reader = tetgen::Reader::from_nodes(&read_file(&node)?).map_err(|e| e.in_file(&node))?;
-    reader.read_tets(&read_file(&ele)?).map_err(|e| e.in_file(&ele))?;
-    if face.is_file() {
-        reader.read_faces(&read_file(&face)?).map_err(|e| e.in_file(&face))?;
+fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
+    if bytes.trim_ascii().is_empty() {
+        return Err(Error::invalid("it is empty"));
     }
-    Ok(reader.finish())
-}
-
-/// The file beside `path` with this extension, in whichever case it has.
-fn sibling(path: &Path, wanted: &str) -> PathBuf {
-    if extension(path) == wanted {
-        return path.to_owned();
+    if let Some((_, read)) = TET_READERS.iter().find(|(recognises, _)| recognises(bytes)) {
+        return read(bytes)?.build().map(Model::Tets);
     }
-    let capitalised = wanted[..1].to_uppercase() + &wanted[1..];
-    let spellings = [wanted, &wanted.to_uppercase(), &capitalised].map(|e| path.with_extension(e));
-    spellings.into_iter().find(|file| file.exists()).unwrap_or_else(|| path.with_extension(wanted))
+    let extension = path.map(extension).unwrap_or_default().replace("glb", "gltf");
+    let by_content = SURFACE_READERS.iter().find(|(_, recognises, _)| recognises(bytes));
+    if let Some((.., read)) = by_content.or_else(|| SURFACE_READERS.iter().find(|reader| reader.0 == extension)) {
+        let (mut surface, mut images) = (Surface::empty(), Images::beside(path));
+        read(bytes, &mut surface, &mut images)?;
+        images.report_to(&mut surface);
+        return surface.checked().map(Model::Surface);
+    }
+    match (path, extension.as_str()) {
+        (Some(path), "node" | "ele" | "face") => tetgen::load(path)?.build().map(Model::Tets),
+        _ => Err(Error::invalid(
+            "it is not in a known format. Tet meshes are Gmsh, MEDIT, TetGen or VTK; surface models are OBJ, glTF, \
+             FBX, STL or PLY",
+        )),
+    }
 }
 
 /// In lower case, and empty if there is none.

@@ -1,10 +1,53 @@
 //! TetGen's `.node`, `.ele` and `.face` files: a header, then one numbered record a line.
 
 use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
+use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text};
+use super::{Drafts, extension, read_file};
 use crate::Result;
 use crate::mesh::{RawMesh, Tag};
+
+pub(super) fn load(path: &Path) -> Result<RawMesh> {
+    let [node, ele, face] = siblings(path);
+    let mut reader = Reader::from_nodes(&read_file(&node)?).map_err(|e| e.in_file(&node))?;
+    reader.read_tets(&read_file(&ele)?).map_err(|e| e.in_file(&ele))?;
+    if face.is_file() {
+        reader.read_faces(&read_file(&face)?).map_err(|e| e.in_file(&face))?;
+    }
+    Ok(reader.finish())
+}
+
+pub(super) fn draft(grid: &Grid, path: &Path, drafts: &mut Drafts) -> Result<()> {
+    let [node, ele, face] = siblings(path);
+    drafts.add(&node, |out| {
+        writeln!(out, "{} 3 0 1", grid.points.len())?;
+        let mut points = grid.points.iter().zip(1..);
+        points.try_for_each(|((at, tag), number)| writeln!(out, "{number} {:?} {:?} {:?} {tag}", at.x, at.y, at.z))
+    })?;
+    drafts.add(&ele, |out| write_cells(out, "4 1", &grid.tets))?;
+    // An old one would be read with the new points.
+    if !grid.triangles.is_empty() || face.exists() {
+        drafts.add(&face, |out| write_cells(out, "1", &grid.triangles))?;
+    }
+    Ok(())
+}
+
+fn write_cells<const N: usize>(out: &mut dyn Write, header: &str, cells: &[([u32; N], Tag)]) -> io::Result<()> {
+    writeln!(out, "{} {header}", cells.len())?;
+    let mut cells = cells.iter().zip(1..);
+    cells.try_for_each(|((corners, tag), number)| writeln!(out, "{number} {} {tag}", numbered_from_1(corners)))
+}
+
+/// The three files that go with any one of them, in whichever case their extensions have.
+fn siblings(path: &Path) -> [PathBuf; 3] {
+    ["node", "ele", "face"].map(|wanted| match extension(path) == wanted {
+        true => path.to_owned(),
+        false => super::find::in_any_case(&path.with_extension(wanted)).unwrap_or_else(|| path.with_extension(wanted)),
+    })
+}
 
 pub(super) struct Reader {
     mesh: RawMesh,

@@ -41,6 +41,7 @@ pub(super) fn quoted(word: &str) -> String {
 pub(super) struct Words<'a> {
     lines: std::str::Lines<'a>,
     words: std::str::SplitWhitespace<'a>,
+    whole_line: &'a str,
     line: usize,
     /// Whether a missing word may be taken from the next line.
     wraps: bool,
@@ -49,7 +50,7 @@ pub(super) struct Words<'a> {
 impl<'a> Words<'a> {
     /// For formats in which line breaks mean nothing.
     pub fn flowing(text: &'a str) -> Self {
-        Self { lines: text.lines(), words: "".split_whitespace(), line: 0, wraps: true }
+        Self { lines: text.lines(), words: "".split_whitespace(), whole_line: "", line: 0, wraps: true }
     }
 
     /// For formats with a record on each line: call [`Self::next_line`] before each.
@@ -63,7 +64,7 @@ impl<'a> Words<'a> {
             self.line += 1;
             let content = line.split('#').next().unwrap_or_default().trim();
             if !content.is_empty() {
-                self.words = content.split_whitespace();
+                (self.words, self.whole_line) = (content.split_whitespace(), line);
                 return true;
             }
         }
@@ -80,6 +81,20 @@ impl<'a> Words<'a> {
 
     pub fn left_on_line(&self) -> usize {
         self.words.clone().count()
+    }
+
+    /// The rest of the line as it is written, for a name that may have spaces or a `#` in it.
+    pub fn rest_of_line(&mut self) -> &'a str {
+        let start = self
+            .words
+            .next()
+            .map_or(self.whole_line.len(), |word| word.as_ptr().addr() - self.whole_line.as_ptr().addr());
+        self.words = "".split_whitespace();
+        let rest = &self.whole_line[start..];
+        let comment = rest.match_indices('#').find(|&(at, _)| {
+            rest[..at].ends_with([' ', '\t']) && !rest[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+        });
+        rest[..comment.map_or(rest.len(), |(at, _)| at)].trim()
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {

@@ -1,15 +1,47 @@
-//! Writing a file whole or not at all.
+//! Writing files whole or not at all.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
 
 use crate::{Error, Result};
 
-/// Writes beside `path`, then renames, so a failure leaves whatever was there.
 pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    check_folder(path)?;
-    replace(path, content).map_err(|cause| Error::io(path, "write", cause))
+    let mut drafts = Drafts::default();
+    drafts.add(path, content)?;
+    drafts.commit()
+}
+
+/// Files that belong together. Each is written beside its place, and none is renamed into it until all
+/// are, so a failure leaves whatever was there.
+#[derive(Default)]
+pub(crate) struct Drafts {
+    written: Vec<(TempPath, PathBuf)>,
+    outdated: Vec<PathBuf>,
+}
+
+impl Drafts {
+    pub fn add(&mut self, path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        check_folder(path)?;
+        self.written.extend(draft(path, content).map_err(|cause| Error::io(path, "write", cause))?);
+        Ok(())
+    }
+
+    /// Has the commit remove a file that would no longer fit the others.
+    pub fn outdate(&mut self, path: &Path) {
+        self.outdated.push(path.to_owned());
+    }
+
+    pub fn commit(self) -> Result<()> {
+        for (draft, path) in self.written {
+            draft.persist(&path).map_err(|failure| Error::io(&path, "write", failure.error))?;
+        }
+        self.outdated
+            .iter()
+            .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::io(path, "remove", cause)))
+    }
 }
 
 pub(crate) fn check_folder(path: &Path) -> Result<()> {
@@ -19,7 +51,10 @@ pub(crate) fn check_folder(path: &Path) -> Result<()> {
     }
 }
 
-fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn draft(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<Option<(TempPath, PathBuf)>> {
     let fill = |file: &fs::File| {
         let mut out = BufWriter::new(file);
         content(&mut out)?;
@@ -28,7 +63,7 @@ fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     let existing = fs::metadata(path).ok();
     // A rename would put a file in the place of a pipe or a device.
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fill(&fs::OpenOptions::new().write(true).open(path)?);
+        return fill(&fs::OpenOptions::new().write(true).open(path)?).map(|()| None);
     }
     // Likewise a link: it is its target that is replaced.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -39,7 +74,7 @@ fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
         draft.as_file().set_permissions(metadata.permissions())?;
     }
     fill(draft.as_file())?;
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    Ok(Some((draft.into_temp_path(), path)))
 }
 
 #[cfg(test)]

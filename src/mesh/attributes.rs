@@ -9,6 +9,24 @@ use super::{Blend, FaceId, ParticleId, Revision, TetId, TetMesh, distinct};
 /// A number that marks a region, a surface or some particles. 0 means none.
 pub type Tag = i32;
 
+/// What a file calls a tag. Each dimension has its own tags, so a surface and a region may share a number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TagName {
+    /// The name.
+    pub name: String,
+    /// 3 for a region, 2 for a surface, and less for particles.
+    pub dimension: u8,
+    /// The number.
+    pub tag: Tag,
+}
+
+impl TagName {
+    pub(crate) fn new(name: &str, dimension: u8, tag: Tag) -> Self {
+        Self { name: name.to_owned(), dimension, tag }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct FaceData {
     pub uvs: Option<[Vec2; 3]>,
@@ -65,15 +83,30 @@ impl TetMesh {
     /// The corners of the faces with this tag; failing those, the particles that have it
     /// themselves; failing those, the corners of the tets with it.
     pub fn particles_tagged(&self, tag: Tag) -> Vec<ParticleId> {
-        let faces = self.tagged_faces().filter(|&(_, t)| t == tag);
-        let mut found: Vec<_> = faces.flat_map(|(face, _)| self.face_corners(face)).collect();
-        if found.is_empty() {
-            found.extend(self.particles().filter(|&p| self.particle_tag(p) == tag));
+        [2, 0, 3]
+            .into_iter()
+            .map(|dimension| self.particles_in(dimension, tag))
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// The names that the file gave its tags.
+    pub fn tag_names(&self) -> &[TagName] {
+        &self.tag_names
+    }
+
+    /// The particles of everything with this name.
+    pub fn particles_named(&self, name: &str) -> Vec<ParticleId> {
+        let groups = self.tag_names.iter().filter(|group| group.name == name);
+        distinct(groups.flat_map(|group| self.particles_in(group.dimension, group.tag)))
+    }
+
+    fn particles_in(&self, dimension: u8, tag: Tag) -> Vec<ParticleId> {
+        match dimension {
+            3 => distinct(self.tets().filter(|&tet| self.tet_tag(tet) == tag).flat_map(|tet| self.corners(tet))),
+            2 => distinct(self.tagged_faces().filter(|face| face.1 == tag).flat_map(|face| self.face_corners(face.0))),
+            _ => self.particles().filter(|&p| self.particle_tag(p) == tag).collect(),
         }
-        if found.is_empty() {
-            found.extend(self.tets().filter(|&t| self.tet_tag(t) == tag).flat_map(|t| self.corners(t)));
-        }
-        distinct(found)
     }
 
     pub(crate) fn tagged_faces(&self) -> impl Iterator<Item = (FaceId, Tag)> + '_ {
@@ -105,6 +138,16 @@ impl TetMesh {
         self.face_data_mut(face).colors = Some(colors);
     }
 
+    /// Takes away every face's own UVs.
+    pub fn clear_wedge_uvs(&mut self) {
+        let faces: Vec<_> = self.faces.iter().map(|(face, _)| face).collect();
+        faces.into_iter().for_each(|face| self.face_data_mut(face).uvs = None);
+    }
+
+    pub(crate) fn mark_exposed(&mut self, face: FaceId) {
+        self.face_data_mut(face).exposed = true;
+    }
+
     /// One UV for each particle, if the mesh has them. A [`Body`](crate::Body)'s mesh always has.
     pub fn particle_uvs(&self) -> Option<&[Vec2]> {
         self.particle_uvs.as_deref()
@@ -125,6 +168,12 @@ impl TetMesh {
     pub fn set_particle_colors(&mut self, color: impl FnMut(ParticleId) -> Vec4) {
         self.particle_colors = Some(self.per_particle(color));
         self.revision = Revision::next();
+    }
+
+    /// Makes the particles' UVs again, from the wedges as they are now.
+    pub(crate) fn refill_particle_uvs(&mut self) {
+        self.particle_uvs = None;
+        self.fill_particle_uvs();
     }
 
     /// Where there are no particle UVs, takes each from one of its wedges or from a projection.

@@ -7,12 +7,12 @@ use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
 use super::geometry::{is_flat, signed_volume};
-use super::{Bounds, FaceId, ParticleId, Revision, Tag, TetId, TetMesh};
+use super::{Bounds, FaceId, ParticleId, Revision, Tag, TagName, TetId, TetMesh};
 use crate::Result;
 use crate::error::ensure;
 
 /// Beyond this, products of coordinates overflow single precision in the solver.
-const MAX_COORDINATE: f64 = 1e9;
+pub(crate) const MAX_COORDINATE: f64 = 1e9;
 /// Below this they underflow.
 const MIN_LENGTH: f64 = 1e-7;
 
@@ -25,7 +25,9 @@ pub(crate) struct RawMesh {
     pub tets: Vec<[u32; 4]>,
     pub tet_tags: Vec<Tag>,
     pub tagged_triangles: Vec<([u32; 3], Tag)>,
+    pub tag_names: Vec<TagName>,
     pub skipped_solids: usize,
+    pub shared_cells: usize,
 }
 
 /// What was wrong with a mesh's input. None of it stops the mesh from loading.
@@ -42,6 +44,8 @@ pub struct Repairs {
     pub dropped_tets: usize,
     /// Solid cells that are not tets, such as hexahedra, which were left out.
     pub skipped_solids: usize,
+    /// Tags that were dropped because their cells were in several groups. Each keeps its smallest.
+    pub shared_cells: usize,
 }
 
 impl fmt::Display for Repairs {
@@ -51,6 +55,7 @@ impl fmt::Display for Repairs {
             (self.flat_tets, "flat tets given no stiffness"),
             (self.dropped_tets, "repeated or flat tets dropped"),
             (self.skipped_solids, "solid cells left out, since they are not tets"),
+            (self.shared_cells, "cells in several groups that keep only the smallest"),
             (self.unused_points, "unused points dropped"),
         ];
         let found: Vec<_> = parts.iter().filter(|p| p.0 > 0).map(|(n, what)| format!("{what}: {n}")).collect();
@@ -106,6 +111,7 @@ impl RawMesh {
             positions: old_points.iter().map(|&i| self.points[i]).collect(),
             particle_tags: old_points.iter().map(|&i| tag(&self.point_tags, i)).collect(),
             particle_uvs: self.point_uvs.as_ref().map(|uvs| old_points.iter().map(|&i| uvs[i]).collect()),
+            tag_names: self.tag_names.clone(),
             particle_colors: None,
             tets: Vec::with_capacity(kept.len()),
             faces: Default::default(),
@@ -137,6 +143,7 @@ impl RawMesh {
             flat_tets: kept.len() - negative - positive,
             dropped_tets: self.tets.len() - kept.len(),
             skipped_solids: self.skipped_solids,
+            shared_cells: self.shared_cells,
         };
         Ok(mesh)
     }
@@ -193,7 +200,7 @@ pub(super) fn check_extent(bounds: Bounds) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn sorted<T: Ord, const N: usize>(mut items: [T; N]) -> [T; N] {
+pub(crate) fn sorted<T: Ord, const N: usize>(mut items: [T; N]) -> [T; N] {
     items.sort_unstable();
     items
 }

@@ -1,5 +1,7 @@
 //! Measures of tets, triangles and boxes, over plain points.
 
+use std::ops::{Add, Mul};
+
 use glam::{DMat3, DVec3};
 
 /// The corners at the ends of a tet's six edges.
@@ -116,13 +118,46 @@ pub(crate) fn closest_on_segment(point: DVec3, [a, b]: [DVec3; 2]) -> DVec3 {
     a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
 }
 
-pub(crate) fn closest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
-    let weights = triangle_weights(point, [a, b, c]);
-    if weights.iter().all(|&weight| weight >= 0.0) {
-        return a * weights[0] + b * weights[1] + c * weights[2];
+pub(crate) fn closest_on_triangle(point: DVec3, triangle: [DVec3; 3]) -> DVec3 {
+    blend(triangle, closest_weights(point, triangle))
+}
+
+/// The corners' weights at the triangle's closest point. It may have no area.
+#[inline]
+pub(crate) fn closest_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
+    let (along, across, offset) = (b - a, c - a, point - a);
+    let (bb, bc, cc) = (along.length_squared(), along.dot(across), across.length_squared());
+    let (pb, pc) = (offset.dot(along), offset.dot(across));
+    let (area, v, w) = (bb * cc - bc * bc, pb * cc - pc * bc, pc * bb - pb * bc);
+    if v >= 0.0 && w >= 0.0 && v + w <= area && area > 1e-14 * bb * cc {
+        return [1.0 - (v + w) / area, v / area, w / area];
     }
-    let nearer = |p: DVec3, q: DVec3| if p.distance_squared(point) <= q.distance_squared(point) { p } else { q };
-    [[a, b], [b, c], [c, a]].map(|edge| closest_on_segment(point, edge)).into_iter().fold(a, nearer)
+    // On each edge, the squared distance less that to `a`.
+    let share = |foot: f64, length: f64| {
+        if foot <= 0.0 {
+            0.0
+        } else if foot >= length {
+            1.0
+        } else {
+            foot / length
+        }
+    };
+    let (v, w, t) = (share(pb, bb), share(pc, cc), share(pc - pb + bb - bc, bb - 2.0 * bc + cc));
+    let cost = |v: f64, w: f64| v * (v * bb + 2.0 * (w * bc - pb)) + w * (w * cc - 2.0 * pc);
+    let nearer = |p: (f64, f64), q: (f64, f64)| if cost(p.0, p.1) <= cost(q.0, q.1) { p } else { q };
+    let (v, w) = nearer(nearer((v, 0.0), (0.0, w)), (1.0 - t, t));
+    [1.0 - v - w, v, w]
+}
+
+#[inline]
+pub(crate) fn blend([a, b, c]: [DVec3; 3], [u, v, w]: [f64; 3]) -> DVec3 {
+    a * u + b * v + c * w
+}
+
+/// [`blend`], for UVs, normals and colours.
+#[inline]
+pub(crate) fn mix<T: Mul<f32, Output = T> + Add<Output = T>>([a, b, c]: [T; 3], [u, v, w]: [f64; 3]) -> T {
+    a * u as f32 + b * v as f32 + c * w as f32
 }
 
 /// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.

@@ -20,9 +20,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DVec3, Vec2, Vec4};
 
-pub use attributes::Tag;
-pub(crate) use build::RawMesh;
+pub use attributes::{Tag, TagName};
 pub use build::Repairs;
+pub(crate) use build::{MAX_COORDINATE, RawMesh, sorted};
 pub(crate) use changes::put;
 pub use changes::{Blend, Changes};
 pub use geometry::Bounds;
@@ -44,6 +44,7 @@ use incidence::Incidence;
 pub struct TetMesh {
     positions: Vec<DVec3>,
     particle_tags: Vec<Tag>,
+    tag_names: Vec<TagName>,
     particle_uvs: Option<Vec<Vec2>>,
     particle_colors: Option<Vec<Vec4>>,
     tets: Vec<Tet>,
@@ -184,6 +185,21 @@ impl TetMesh {
 
     pub(crate) fn tet_points(&self, tet: TetId) -> [DVec3; 4] {
         self.corners(tet).map(|p| self.positions[p])
+    }
+
+    pub(crate) fn face_points(&self, face: FaceId) -> [DVec3; 3] {
+        self.face_corners(face).map(|p| self.positions[p])
+    }
+
+    pub(crate) fn boundary_triangles(&self) -> Vec<[DVec3; 3]> {
+        self.boundary().map(|face| self.face_points(face)).collect()
+    }
+
+    /// Each particle's place in a file, which has no gaps for those that were removed.
+    pub(crate) fn particle_numbers(&self) -> Vec<u32> {
+        let mut numbers = vec![0; self.positions.len()];
+        self.particles().zip(0..).for_each(|(particle, number)| numbers[particle] = number);
+        numbers
     }
 
     pub(crate) fn is_flat(&self, tet: TetId) -> bool {

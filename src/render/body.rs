@@ -11,6 +11,7 @@ use super::gpu::Gpu;
 use super::images;
 use super::pipelines::Pipelines;
 use crate::skin::DepthGrid;
+use crate::surface::Encoding;
 use crate::{Interior, Layer, Look, Skin, Texture};
 
 /// `Layer` and `Look` in interior.wgsl.
@@ -75,7 +76,7 @@ impl Bindings {
         let look = gpu.buffer(size_of::<LookUniform>(), wgpu::BufferUsages::UNIFORM);
         let resources = [
             look.as_entire_binding(),
-            TextureView(&images::upload_albedo(gpu, albedo.as_ref())),
+            TextureView(&images::upload_map(gpu, albedo.as_ref(), Encoding::Srgb)),
             Sampler(&pipelines.albedo_sampler),
             TextureView(&images::upload_depths(gpu, &grid)),
             Sampler(&pipelines.grid_sampler),

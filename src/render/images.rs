@@ -6,37 +6,22 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::gpu::{Gpu, texture};
 use crate::Texture;
-use crate::skin::{DepthGrid, to_linear};
-
-/// The next mipmap, averaged in linear light.
-pub(super) fn halved(image: &Texture) -> Texture {
-    let linear: [f32; 256] = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
-    let size = glam::uvec2(image.width(), image.height());
-    let half = (size / 2).max(glam::UVec2::ONE);
-    Texture::paint(half.x, half.y, |uv| {
-        let middle = glam::vec2(uv.x, 1.0 - uv.y) * size.as_vec2();
-        let texel = |offset: [f32; 2]| {
-            let at = (middle + glam::Vec2::from(offset)).as_uvec2().min(size - 1).as_usizevec2();
-            let rgb = &image.rgba()[4 * (at.y * size.x as usize + at.x)..];
-            glam::Vec3::from([0, 1, 2].map(|channel| linear[rgb[channel] as usize]))
-        };
-        [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]].map(texel).iter().sum::<glam::Vec3>() / 4.0
-    })
-}
+use crate::skin::DepthGrid;
+use crate::surface::Encoding;
 
 /// White where there is no image. Levels too large for the adapter are left out.
-pub(super) fn upload_albedo(gpu: &Gpu, image: Option<&Texture>) -> wgpu::TextureView {
+pub(super) fn upload_map(gpu: &Gpu, image: Option<&Texture>, encoding: Encoding) -> wgpu::TextureView {
     let longest = |image: &Texture| image.width().max(image.height());
     let first = image.cloned().unwrap_or_else(|| Texture::paint(1, 1, |_| glam::Vec3::ONE));
-    let levels = std::iter::successors(Some(first), |level| (longest(level) > 1).then(|| halved(level)));
+    let levels = std::iter::successors(Some(first), |level| (longest(level) > 1).then(|| level.halved(encoding)));
     let levels: Vec<_> = levels.filter(|level| longest(level) <= gpu.max_size()).collect();
+    let format = match encoding {
+        Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
+        Encoding::Linear => TextureFormat::Rgba8Unorm,
+    };
     let descriptor = wgpu::TextureDescriptor {
         mip_level_count: levels.len() as u32,
-        ..texture(
-            [levels[0].width(), levels[0].height()],
-            TextureFormat::Rgba8UnormSrgb,
-            TextureUsages::TEXTURE_BINDING,
-        )
+        ..texture([levels[0].width(), levels[0].height()], format, TextureUsages::TEXTURE_BINDING)
     };
     upload(gpu, &descriptor, &levels.iter().map(Texture::rgba).collect::<Vec<_>>().concat())
 }

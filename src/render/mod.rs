@@ -14,6 +14,7 @@ pub(crate) use gpu::Gpu;
 pub(crate) use gpu::NO_ADAPTER;
 
 use crate::error::ensure;
+use crate::surface::Encoding;
 use crate::{BodyId, Camera, Result, Scene, Texture};
 use body::BodyBuffers;
 use frame::FrameUniform;
@@ -77,7 +78,7 @@ impl Renderer {
         scene.rebuild_skins().for_each(drop);
         let gpu = self.gpu.clone();
         let picture = gpu.checked(|| self.draw(scene, &camera, [width * scale, height * scale]).read(&gpu))?;
-        Ok(if scale == 2 { images::halved(&picture) } else { picture })
+        Ok(if scale == 2 { picture.halved(Encoding::Srgb) } else { picture })
     }
 
     /// Draws the skins as they were last rebuilt.

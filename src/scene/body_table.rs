@@ -10,7 +10,8 @@ use super::values::{Color, Numbers, Vector};
 use super::{Scene, builtin, mesh_warnings, placement};
 use crate::error::ensure;
 use crate::mesh::{Bounds, ParticleId, Tag, TetMesh};
-use crate::skin::{Interior, Layer, Look, Texture, UvStorage};
+use crate::skin::{Interior, Layer, Look, UvStorage};
+use crate::surface::Texture;
 use crate::{Body, Error, Material, Region, Result, io};
 
 #[derive(Deserialize)]

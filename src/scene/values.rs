@@ -3,7 +3,8 @@
 use glam::DVec3;
 use serde::Deserialize;
 
-use crate::skin::{hex, to_linear};
+use crate::skin::hex;
+use crate::surface::to_linear;
 
 /// So many finite numbers.
 #[derive(Clone, Copy, Deserialize)]

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::to_linear;
 use crate::mesh::Tag;
+use crate::surface::to_linear;
 
 /// One shell of the inside. Colours are linear RGB.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! How a body is to be drawn.
 
-use super::{Interior, Texture};
+use super::Interior;
+use crate::Texture;
 
 /// Where a skin takes its UVs from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]

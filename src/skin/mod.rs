@@ -5,7 +5,6 @@ mod depth;
 mod interior;
 mod look;
 mod smooth;
-mod texture;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,8 +17,6 @@ pub(crate) use depth::DepthGrid;
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
 pub use look::{Look, UvStorage};
-pub use texture::Texture;
-pub(crate) use texture::{to_linear, to_srgb};
 
 use crate::mesh::{FaceId, ParticleId, Revision, TetMesh};
 use crate::sim::Body;

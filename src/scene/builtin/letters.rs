@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use glam::{DVec3, Vec2, Vec3, vec2};
 
 use crate::mesh::geometry::closest_on_segment;
-use crate::skin::{Texture, hex};
+use crate::skin::hex;
+use crate::surface::Texture;
 
 const CELL_PIXELS: u32 = 256;
 const GRID: Vec2 = vec2(3.0, 2.0);

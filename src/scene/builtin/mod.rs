@@ -11,7 +11,8 @@ use glam::DVec3;
 use super::placement;
 use super::source::unknown;
 use crate::mesh::{BoxBuilder, CylinderBuilder, EllipsoidBuilder, TetMesh};
-use crate::skin::{Interior, Look, Texture, UvStorage};
+use crate::skin::{Interior, Look, UvStorage};
+use crate::surface::Texture;
 use crate::{Error, Result};
 
 macro_rules! scenes {

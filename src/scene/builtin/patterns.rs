@@ -5,7 +5,8 @@ use std::f32::consts::{PI, TAU};
 use fastnoise_lite::{FastNoiseLite, FractalType};
 use glam::{Vec2, Vec3, vec3};
 
-use crate::skin::{Texture, hex};
+use crate::skin::hex;
+use crate::surface::Texture;
 
 /// From about -1 to 1, with features about a unit across.
 fn fractal(octaves: i32) -> impl Fn(Vec3) -> f32 + Sync {

@@ -5,7 +5,7 @@ mod obj;
 use std::path::Path;
 
 use super::Scene;
-use crate::io::{self, vtu::Grid};
+use crate::io::{self, Drafts, Grid};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,11 @@ impl Scene {
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         match ExportFormat::of(path)? {
-            ExportFormat::Vtu => io::write_whole(path, |out| self.grid().write(out)),
+            ExportFormat::Vtu => {
+                let mut drafts = Drafts::default();
+                self.grid().draft(path, &mut drafts)?;
+                drafts.commit()
+            }
             ExportFormat::Obj => {
                 self.rebuild_skins().for_each(drop);
                 obj::write(&self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect::<Vec<_>>(), path)
@@ -44,8 +48,8 @@ impl Scene {
             grid.add_mesh(mesh, body.positions());
             grid.add_point_data("rest", mesh.particles().map(|p| mesh.positions()[p].to_array()));
             grid.add_point_data("velocity", mesh.particles().map(|p| body.velocities()[p].to_array()));
-            grid.add_cell_data("body", mesh.tets().map(|_| number as i32));
-            grid.add_cell_data(
+            grid.add_tet_data("body", mesh.tets().map(|_| number as i32));
+            grid.add_tet_data(
                 "piece",
                 mesh.tets().map(|t| (earlier_pieces + body.piece_of(mesh.corners(t)[0])) as i32),
             );

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::io::write_whole;
-use crate::skin::{Skin, Vertex, to_srgb};
+use crate::skin::{Skin, Vertex};
+use crate::surface::to_srgb;
 use crate::{Body, Result};
 
 pub(super) fn write(bodies: &[(&Body, &Skin)], path: &Path) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The values of a `DataArray`: text, base64 or raw, inline or appended, plain or deflated.
+//! The values of a `DataArray`: text, base64 or raw, inline or appended, plain or compressed.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -6,9 +6,11 @@ use std::io::Read;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::read::ZlibDecoder;
+use lzma_rust2::XzReader;
 
 use super::document::{DataArray, Document};
 use crate::error::ensure;
+use crate::io::fields::{ByteOrder, Scalar};
 use crate::io::text::{parse_number, quoted};
 use crate::{Error, Result};
 
@@ -30,7 +32,7 @@ impl Document<'_> {
 
     fn appended_at(&self, array: &DataArray) -> Result<Cow<'_, [u8]>> {
         let offset = array.attributes.count("offset")?;
-        let arrays = self.pieces.iter().flat_map(|piece| &piece.arrays);
+        let arrays = self.pieces.iter().flat_map(|piece| &piece.arrays).chain(&self.fields);
         let next = arrays.filter_map(|other| other.attributes.count("offset").ok()).filter(|&at| at > offset).min();
         let end = next.unwrap_or(usize::MAX).min(self.appended.len());
         let bytes = self.appended.get(offset..end).ok_or_else(cut_short)?;
@@ -38,56 +40,61 @@ impl Document<'_> {
     }
 
     fn decode(&self, array: &DataArray, mut bytes: &[u8], count: usize) -> Result<Vec<f64>> {
-        let (size, convert): (usize, fn(u64) -> f64) = match array.attributes.get("type") {
-            "Float32" => (4, |bits| f32::from_bits(bits as u32).into()),
-            "Float64" => (8, f64::from_bits),
-            "Int8" => (1, |bits| (bits as i8).into()),
-            "Int16" => (2, |bits| (bits as i16).into()),
-            "Int32" => (4, |bits| (bits as i32).into()),
-            "Int64" => (8, |bits| bits as i64 as f64),
-            "UInt8" => (1, |bits| bits as f64),
-            "UInt16" => (2, |bits| bits as f64),
-            "UInt32" => (4, |bits| bits as f64),
-            "UInt64" => (8, |bits| bits as f64),
-            other => return Err(Error::invalid(format_args!("unknown type {}", quoted(other)))),
+        let name = array.attributes.get("type");
+        let kind = match name {
+            "Float32" => Scalar::Float(4),
+            "Float64" => Scalar::Float(8),
+            _ => {
+                let size =
+                    ["Int8", "Int16", "Int32", "Int64"].iter().position(|&int| int == name.trim_start_matches('U'));
+                let size = 1 << size.ok_or_else(|| Error::invalid(format_args!("unknown type {}", quoted(name))))?;
+                if name.starts_with('U') { Scalar::Unsigned(size) } else { Scalar::Signed(size) }
+            }
         };
         let payload: Cow<[u8]> = match self.root.get("compressor") {
             "" => {
                 let length = self.header_word(&mut bytes)?;
                 bytes.get(..length).ok_or_else(cut_short)?.into()
             }
-            "vtkZLibDataCompressor" => self.inflate(bytes, count.saturating_mul(size))?.into(),
-            other => {
-                let cause = format_args!("{} is not supported: save it with ZLib or no compression", quoted(other));
-                return Err(Error::invalid(cause));
-            }
+            compressor => self.decompress(compressor, bytes, count.saturating_mul(kind.size()))?.into(),
         };
-        Ok(payload.chunks_exact(size).map(|value| convert(self.word(value))).collect())
+        Ok(payload.chunks_exact(kind.size()).map(|value| kind.decode(value, self.byte_order())).collect())
     }
 
     /// The header is the number of blocks, two sizes before compression, and each size after.
-    fn inflate(&self, mut bytes: &[u8], expected: usize) -> Result<Vec<u8>> {
+    fn decompress(&self, compressor: &str, mut bytes: &[u8], expected: usize) -> Result<Vec<u8>> {
+        /// Twice the dictionary of the strongest preset.
+        const LZMA_KIB: u32 = 128 << 10;
+        /// No byte of LZ4 stands for more bytes than this.
+        const LZ4_RATIO: usize = 255;
         let blocks = self.header_word(&mut bytes)?;
         let header = (0..blocks.saturating_add(2)).map(|_| self.header_word(&mut bytes)).collect::<Result<Vec<_>>>()?;
         let mut payload = Vec::new();
         for &length in &header[2..] {
             let block = bytes.split_off(..length).ok_or_else(cut_short)?;
             // A little over is enough to show that there is too much.
-            let room = expected.saturating_add(8) - payload.len();
-            let inflated = ZlibDecoder::new(block).take(room as u64).read_to_end(&mut payload);
-            inflated.map_err(|cause| Error::invalid(format_args!("its compressed data is damaged: {cause}")))?;
+            let room = expected.saturating_add(8).saturating_sub(payload.len());
+            let mut drain = |reader: &mut dyn Read| reader.take(room as u64).read_to_end(&mut payload).map(drop);
+            let done = match compressor {
+                "vtkZLibDataCompressor" => drain(&mut ZlibDecoder::new(block)),
+                "vtkLZMADataCompressor" => drain(&mut XzReader::new_mem_limit(block, false, LZMA_KIB)),
+                "vtkLZ4DataCompressor" => lz4_flex::decompress(block, header[0].min(LZ4_RATIO * length))
+                    .map_err(std::io::Error::other)
+                    .and_then(|plain| drain(&mut &plain[..])),
+                other => return Err(Error::invalid(format_args!("unknown compressor {}", quoted(other)))),
+            };
+            done.map_err(|cause| Error::invalid(format_args!("its compressed data is damaged: {cause}")))?;
         }
         Ok(payload)
     }
 
     fn header_word(&self, bytes: &mut &[u8]) -> Result<usize> {
-        let size = if self.root.get("header_type") == "UInt64" { 8 } else { 4 };
-        Ok(self.word(bytes.split_off(..size).ok_or_else(cut_short)?) as usize)
+        let kind = Scalar::Unsigned(if self.root.get("header_type") == "UInt64" { 8 } else { 4 });
+        Ok(kind.decode(bytes.split_off(..kind.size()).ok_or_else(cut_short)?, self.byte_order()) as usize)
     }
 
-    fn word(&self, bytes: &[u8]) -> u64 {
-        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
-        if self.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) }
+    fn byte_order(&self) -> ByteOrder {
+        if self.root.get("byte_order") == "BigEndian" { ByteOrder::Big } else { ByteOrder::Little }
     }
 }
 

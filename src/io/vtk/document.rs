@@ -46,9 +46,10 @@ pub(super) struct Piece {
 pub(super) struct Document<'a> {
     pub root: Attributes,
     pub pieces: Vec<Piece>,
+    /// The arrays that come before any piece, and describe the whole grid.
+    pub fields: Vec<DataArray>,
     pub appended: &'a [u8],
     pub appended_is_base64: bool,
-    pub big_endian: bool,
 }
 
 impl<'a> Document<'a> {
@@ -60,10 +61,13 @@ impl<'a> Document<'a> {
         let appended = data_start.map_or(&[][..], |at| &bytes[at + 1..]);
         let mut document = Self { appended, ..Self::default() };
         document.read_elements(&crate::io::decode_text(&bytes[..data_start.unwrap_or(bytes.len())]))?;
-        document.big_endian = document.root.get("byte_order") == "BigEndian";
         let kind = document.root.get("type");
         ensure!(kind == "UnstructuredGrid", "it is a VTK file of type {kind:?}; tets need an UnstructuredGrid");
         Ok(document)
+    }
+
+    fn open_arrays(&mut self) -> &mut Vec<DataArray> {
+        self.pieces.last_mut().map_or(&mut self.fields, |piece| &mut piece.arrays)
     }
 
     fn read_elements(&mut self, xml: &str) -> Result<()> {
@@ -81,14 +85,14 @@ impl<'a> Document<'a> {
             })? {
                 Event::Start(element) => {
                     let (name, attributes) = (element.name().as_ref().to_owned(), Attributes::of(&element));
-                    match (name.as_str(), self.pieces.last_mut()) {
-                        ("VTKFile", _) => self.root = attributes,
-                        ("Piece", _) => self.pieces.push(Piece { attributes, arrays: Vec::new(), line }),
-                        ("DataArray", Some(piece)) => {
+                    match name.as_str() {
+                        "VTKFile" => self.root = attributes,
+                        "Piece" => self.pieces.push(Piece { attributes, arrays: Vec::new(), line }),
+                        "DataArray" => {
                             let section = open.last().cloned().unwrap_or_default();
-                            piece.arrays.push(DataArray { section, attributes, text: String::new(), line });
+                            self.open_arrays().push(DataArray { section, attributes, text: String::new(), line });
                         }
-                        ("AppendedData", _) => {
+                        "AppendedData" => {
                             self.appended_is_base64 = attributes.get("encoding") == "base64";
                             return Ok(());
                         }
@@ -97,7 +101,7 @@ impl<'a> Document<'a> {
                     open.push(name);
                 }
                 Event::Text(text) if open.last().is_some_and(|name| name == "DataArray") => {
-                    if let Some(array) = self.pieces.last_mut().and_then(|piece| piece.arrays.last_mut()) {
+                    if let Some(array) = self.open_arrays().last_mut() {
                         array.text.push_str(&text);
                     }
                 }

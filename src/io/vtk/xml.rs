@@ -2,15 +2,15 @@
 
 use glam::{DVec3, Vec2};
 
+use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
 use super::document::{DataArray, Document, Piece};
-use super::{LAGRANGE_TET, OTHER_SOLIDS, QUADRATIC_TET, QUADRATIC_TRIANGLE, TET, TRIANGLE};
-use crate::error::ensure;
-use crate::mesh::{RawMesh, Tag};
+use crate::io::text::opening;
+use crate::mesh::{RawMesh, Tag, TagName};
 use crate::{Error, Result};
 
-/// What this crate, meshio, Gmsh, Mmg, TetGen and others call a cell's region, best first.
-const TAG_NAMES: [&str; 9] =
-    ["tag", "gmsh:physical", "medit:ref", "tetgen:ref", "CellEntityIds", "MaterialIDs", "region", "material", "label"];
+pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
+    opening(bytes).contains("<vtkfile")
+}
 
 pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
     let document = Document::parse(bytes)?;
@@ -25,13 +25,25 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
         let first_point = mesh.points.len();
         read_points(&document, piece.require("Points", None)?, points, &mut mesh)?;
         read_cells(&document, piece, cells, first_point, &mut mesh)?;
+        if let Some(array) = POINT_TAG_NAMES.iter().find_map(|name| piece.find("PointData", name, "1")) {
+            mesh.point_tags.resize(first_point, 0);
+            mesh.point_tags.extend(document.values(array, points)?.into_iter().map(|tag| tag as Tag));
+        }
         if let Some(array) = piece.find("PointData", "uv", "2") {
             let values = document.values(array, 2 * points)?;
             uvs.extend(values.chunks_exact(2).map(|uv| Vec2::new(uv[0] as f32, uv[1] as f32)));
         }
     }
     mesh.point_uvs = (uvs.len() == mesh.points.len()).then_some(uvs);
+    mesh.tag_names = document.fields.iter().filter_map(|array| tag_name(&document, array)).collect();
     Ok(mesh)
+}
+
+/// As meshio has them: an array with the name, which holds the tag and its dimension.
+fn tag_name(document: &Document, array: &DataArray) -> Option<TagName> {
+    let values = document.values(array, 2).ok().filter(|_| array.attributes.get("type").contains("Int"))?;
+    let name = quick_xml::escape::unescape(array.attributes.get("Name")).ok()?;
+    (0.0..=3.0).contains(&values[1]).then(|| TagName::new(&name, values[1] as u8, values[0] as Tag))
 }
 
 fn read_points(document: &Document, array: &DataArray, count: usize, mesh: &mut RawMesh) -> Result<()> {
@@ -51,39 +63,8 @@ fn read_cells(document: &Document, piece: &Piece, count: usize, first_point: usi
     let connectivity = piece.require("Cells", Some("connectivity"))?;
     let indices = document.values(connectivity, ends[count - 1] as usize)?;
     let tags = TAG_NAMES.iter().find_map(|name| piece.find("CellData", name, "1"));
-    let tags = tags.map(|array| document.values(array, count)).transpose()?;
-
-    let points = mesh.points.len() - first_point;
-    let mut start = 0;
-    for cell in 0..count {
-        let end = ends[cell] as usize;
-        let nodes = indices.get(start..end).unwrap_or_default();
-        start = end;
-        let tag = tags.as_ref().map_or(0, |tags| tags[cell] as Tag);
-        let locate = |error: Error| connectivity.locate(error.at(format_args!("cell {cell}")));
-        match kinds[cell] as u8 {
-            TET | QUADRATIC_TET | LAGRANGE_TET => {
-                mesh.tets.push(corners(nodes, first_point, points).map_err(locate)?);
-                mesh.tet_tags.push(tag);
-            }
-            TRIANGLE | QUADRATIC_TRIANGLE => {
-                mesh.tagged_triangles.push((corners(nodes, first_point, points).map_err(locate)?, tag));
-            }
-            other => mesh.skipped_solids += usize::from(OTHER_SOLIDS.contains(&other)),
-        }
-    }
-    Ok(())
-}
-
-fn corners<const N: usize>(nodes: &[f64], first_point: usize, points: usize) -> Result<[u32; N]> {
-    ensure!(nodes.len() >= N, "its offsets give it {} points where {N} are needed", nodes.len());
-    for &index in &nodes[..N] {
-        ensure!(
-            index.fract() == 0.0 && (0.0..points as f64).contains(&index),
-            "index {index} is out of range for {points} points"
-        );
-    }
-    Ok(std::array::from_fn(|i| (first_point + nodes[i] as usize) as u32))
+    let tags = tags.map(|array| document.values(array, count)).transpose()?.unwrap_or_default();
+    CellArrays { kinds, ends, indices, tags }.add_to(mesh, first_point).map_err(|error| connectivity.locate(error))
 }
 
 impl Piece {

@@ -1,0 +1,140 @@
+//! FBX, through ufbx, which also brings it to metres with Y up.
+
+use std::collections::HashMap;
+
+use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3};
+
+use super::fields::unmarked;
+use super::find::Images;
+use super::text::opening;
+use crate::surface::{Corner, Map, SurfaceMaterial, Wrap};
+use crate::{Error, Result, Surface, Texture};
+
+const BINARY: &[u8] = b"Kaydara FBX Binary";
+/// What ufbx may allocate: this much, and so much more for each byte of the file.
+const MEMORY: (usize, usize) = (64 << 20, 200);
+
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    let is_start = |line: &str| line.starts_with("; fbx") || line.starts_with("fbxheaderextension:");
+    bytes.starts_with(BINARY) || opening(bytes).lines().map(str::trim_start).any(is_start)
+}
+
+pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> Result<()> {
+    let limited = || ufbx::AllocatorOpts { memory_limit: MEMORY.0 + MEMORY.1 * bytes.len(), ..Default::default() };
+    let options = ufbx::LoadOpts {
+        file_format: ufbx::FileFormat::Fbx,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        ignore_animation: true,
+        use_blender_pbr_material: true,
+        index_error_handling: ufbx::IndexErrorHandling::Clamp,
+        node_depth_limit: 1000,
+        temp_allocator: limited(),
+        result_allocator: limited(),
+        ..Default::default()
+    };
+    let text = (!bytes.starts_with(BINARY)).then(|| super::decode_text(&unmarked(bytes)).into_owned());
+    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(|error| {
+        Error::invalid(format_args!("the FBX is damaged or cut short: {}", error.description.to_lowercase()))
+    })?;
+
+    let mut materials = Materials { images, numbers: HashMap::new(), embedded: HashMap::new() };
+    let mut corners = Vec::new();
+    for node in scene.nodes.iter().filter(|node| node.visible) {
+        let Some(mesh) = &node.mesh else { continue };
+        surface.check_room(mesh.num_triangles)?;
+        let first = surface.triangles.len();
+        for (number, face) in mesh.faces.iter().enumerate() {
+            let indices = face.index_begin as usize..face.index_begin as usize + face.num_indices as usize;
+            corners.clear();
+            corners.extend(indices.filter_map(|index| corner(mesh, index)));
+            let slot = mesh.face_material.get(number).map_or(0, |&slot| slot as usize);
+            let material = node.materials.get(slot).map_or(0, |material| materials.number(material, surface));
+            surface.add_polygon(&corners, material);
+        }
+        surface.transform_from(first, affine(&node.geometry_to_world));
+    }
+    Ok(())
+}
+
+fn corner(mesh: &ufbx::Mesh, index: usize) -> Option<Corner> {
+    fn at<T: Copy>(values: &[T], indices: &[u32], index: usize) -> Option<T> {
+        values.get(*indices.get(index)? as usize).copied()
+    }
+    let vector = |list: &ufbx::VertexVec3| at(&list.values, &list.indices, index).map(|v| DVec3::new(v.x, v.y, v.z));
+    Some(Corner {
+        position: vector(&mesh.vertex_position)?,
+        normal: vector(&mesh.vertex_normal).map(|normal| normal.as_vec3()),
+        uv: at(&mesh.vertex_uv.values, &mesh.vertex_uv.indices, index).map(|uv| Vec2::new(uv.x as f32, uv.y as f32)),
+        color: at(&mesh.vertex_color.values, &mesh.vertex_color.indices, index)
+            .map(|c| rgb(c).map(crate::surface::to_linear)),
+    })
+}
+
+fn rgb(color: ufbx::Vec4) -> Vec3 {
+    DVec3::new(color.x, color.y, color.z).as_vec3()
+}
+
+fn affine(m: &ufbx::Matrix) -> DAffine3 {
+    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+}
+
+/// Reads each material, and each embedded image, when it is first used.
+struct Materials<'a> {
+    images: &'a mut Images,
+    numbers: HashMap<u32, u32>,
+    embedded: HashMap<u32, Option<Texture>>,
+}
+
+impl Materials<'_> {
+    fn number(&mut self, material: &ufbx::Material, surface: &mut Surface) -> u32 {
+        let id = material.element.element_id;
+        if !self.numbers.contains_key(&id) {
+            self.numbers.insert(id, surface.materials.len() as u32);
+            surface.materials.push(self.read(material));
+        }
+        self.numbers[&id]
+    }
+
+    fn read(&mut self, material: &ufbx::Material) -> SurfaceMaterial {
+        let pbr = &material.pbr;
+        // The older shading models have a shininess, from which ufbx only guesses a roughness.
+        let is_pbr = material.features.pbr.enabled;
+        let value = |map: &ufbx::MaterialMap| {
+            (is_pbr && map.has_value && map.texture.is_none()).then_some(map.value_vec4.x as f32)
+        };
+        let albedo = self.map(&pbr.base_color);
+        SurfaceMaterial {
+            color: (albedo.is_none() && pbr.base_color.has_value).then(|| rgb(pbr.base_color.value_vec4)),
+            albedo,
+            normal: self.map(&pbr.normal_map).filter(Map::looks_like_normals),
+            occlusion: self.map(&pbr.ambient_occlusion),
+            roughness: value(&pbr.roughness),
+            metal: value(&pbr.metalness),
+            roughness_map: is_pbr.then(|| self.map(&pbr.roughness)).flatten(),
+            metal_map: self.map(&pbr.metalness),
+        }
+    }
+
+    fn map(&mut self, map: &ufbx::MaterialMap) -> Option<Map> {
+        let texture = map.texture.as_ref()?.file_textures.as_ref().first()?;
+        let names = [&*texture.relative_filename, &texture.absolute_filename, &texture.filename];
+        let mut names = names.into_iter().filter(|name| !name.is_empty());
+        let name = names.clone().find(|name| self.images.find(name, None).is_some()).or_else(|| names.next());
+        let image = if texture.content.is_empty() {
+            self.images.load(name?, None)
+        } else {
+            let decode = || self.images.decode(name.unwrap_or_default(), &texture.content);
+            let key = if texture.has_file { texture.file_index } else { !texture.element.element_id };
+            self.embedded.entry(key).or_insert_with(decode).clone()
+        };
+        // An FBX texture's transform is applied to the UVs, as Blender's mapping node is.
+        let m = affine(&texture.texture_to_uv).as_affine3a();
+        Some(Map {
+            transform: Affine2::from_cols(m.x_axis.truncate(), m.y_axis.truncate(), m.translation.truncate()),
+            wrap: [texture.wrap_u, texture.wrap_v]
+                .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
+            ..Map::new(image?)
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! A cursor for the formats whose headers are text, and whose numbers are either text or binary.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use glam::DVec3;
+
+use super::text::{decode_text, parse_number, quoted};
+use crate::{Error, Result};
+
+/// How a number is stored in binary, with its size in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scalar {
+    Signed(usize),
+    Unsigned(usize),
+    Float(usize),
+}
+
+pub(super) const INT: Scalar = Scalar::Signed(4);
+pub(crate) const FLOAT: Scalar = Scalar::Float(4);
+pub(super) const DOUBLE: Scalar = Scalar::Float(8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ByteOrder {
+    Little,
+    Big,
+}
+
+impl Scalar {
+    pub fn size(self) -> usize {
+        let (Self::Signed(size) | Self::Unsigned(size) | Self::Float(size)) = self;
+        size
+    }
+
+    /// Takes [`size`](Self::size) bytes. Doubles hold every index that fits in memory.
+    pub fn decode(self, bytes: &[u8], order: ByteOrder) -> f64 {
+        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+        let bits = if order == ByteOrder::Big { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
+        match self {
+            Self::Signed(size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
+            Self::Unsigned(_) => bits as f64,
+            Self::Float(4) => f32::from_bits(bits as u32).into(),
+            Self::Float(_) => f64::from_bits(bits),
+        }
+    }
+}
+
+/// The bytes without a byte-order mark. Only an all-text file can be UTF-16.
+pub(super) fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => decode_text(bytes).into_owned().into_bytes().into(),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => rest.into(),
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Fields<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    /// How [`value`](Self::value) reads: `None` is text.
+    pub binary: Option<ByteOrder>,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(bytes: &'a [u8], binary: Option<ByteOrder>) -> Self {
+        Self { bytes, at: 0, binary }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    pub fn error(&self, cause: impl Display) -> Error {
+        match self.binary {
+            Some(_) => Error::invalid(cause).at(format_args!("byte {}", self.at)),
+            None => {
+                Error::invalid(cause).at_line(decode_text(&self.bytes[..self.at]).trim_end().lines().count().max(1))
+            }
+        }
+    }
+
+    /// The next word, on whichever line, passing over `#` comments.
+    pub fn word(&mut self) -> Option<&'a str> {
+        loop {
+            self.take_while(|byte| byte.is_ascii_whitespace());
+            if *self.rest().first()? != b'#' {
+                let word = self.take_while(|byte| !byte.is_ascii_whitespace());
+                return Some(std::str::from_utf8(word).unwrap_or("\u{fffd}"));
+            }
+            self.line();
+        }
+    }
+
+    pub fn peek(&self) -> Option<&'a str> {
+        self.clone().word()
+    }
+
+    /// Takes the next word if it is this one, in any case.
+    pub fn accept(&mut self, word: &str) -> bool {
+        self.peek().is_some_and(|next| next.eq_ignore_ascii_case(word)) && self.word().is_some()
+    }
+
+    /// The rest of the line, trimmed. Binary data starts right after it.
+    pub fn line(&mut self) -> Cow<'a, str> {
+        let line = self.take_while(|byte| byte != b'\n' && byte != b'\r');
+        self.at += if self.rest().starts_with(b"\r\n") { 2 } else { self.rest().len().min(1) };
+        String::from_utf8_lossy(line.trim_ascii())
+    }
+
+    /// Goes to just after the next of these bytes, and says whether there was one.
+    pub fn skip_past(&mut self, marker: &[u8]) -> bool {
+        let found = self.rest().windows(marker.len()).position(|window| window.eq_ignore_ascii_case(marker));
+        found.map(|start| self.at += start + marker.len()).is_some()
+    }
+
+    pub fn take(&mut self, count: usize, what: &str) -> Result<&'a [u8]> {
+        let bytes = self.rest().get(..count).ok_or_else(|| self.cut_short(what))?;
+        self.at += count;
+        Ok(bytes)
+    }
+
+    pub fn expect_word(&mut self, what: &str) -> Result<&'a str> {
+        self.word().ok_or_else(|| self.cut_short(what))
+    }
+
+    /// A number that is text even in a binary file.
+    pub fn number(&mut self, what: &str) -> Result<f64> {
+        let word = self.expect_word(what)?;
+        parse_number(word).ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
+    }
+
+    pub fn value(&mut self, kind: Scalar, what: &str) -> Result<f64> {
+        match self.binary {
+            Some(order) => Ok(kind.decode(self.take(kind.size(), what)?, order)),
+            None => self.number(what),
+        }
+    }
+
+    pub fn integer<T: TryFrom<i64>>(&mut self, kind: Scalar, what: &str) -> Result<T> {
+        let value = self.value(kind, what)?;
+        self.whole(value, what)
+    }
+
+    /// How many of something follow, which is refused if the rest of the file could not hold them.
+    pub fn count(&mut self, kind: Scalar, things: &str) -> Result<usize> {
+        let count = self.value(kind, "a count")?;
+        self.plausible(count, things)
+    }
+
+    /// A [`count`](Self::count) that is text even in a binary file.
+    pub fn text_count(&mut self, things: &str) -> Result<usize> {
+        let count = self.number(&format!("the number of {things}"))?;
+        self.plausible(count, things)
+    }
+
+    pub fn point(&mut self, kind: Scalar) -> Result<DVec3> {
+        let mut coordinate = || self.value(kind, "a coordinate");
+        let point = DVec3::new(coordinate()?, coordinate()?, coordinate()?);
+        if point.is_finite() { Ok(point) } else { Err(self.error(format_args!("the point {point} is not finite"))) }
+    }
+
+    pub fn values(&mut self, kind: Scalar, count: usize, what: &str) -> Result<Vec<f64>> {
+        (0..count).map(|_| self.value(kind, what)).collect()
+    }
+
+    pub fn skip(&mut self, kind: Scalar, count: usize, what: &str) -> Result<()> {
+        (0..count).try_for_each(|_| self.value(kind, what).map(drop))
+    }
+
+    fn whole<T: TryFrom<i64>>(&self, value: f64, what: &str) -> Result<T> {
+        let whole = T::try_from(value as i64).ok().filter(|_| value.fract() == 0.0);
+        whole.ok_or_else(|| self.error(format_args!("expected {what}, found {value}")))
+    }
+
+    fn plausible(&self, count: f64, things: &str) -> Result<usize> {
+        let (count, left) = (self.whole::<usize>(count, "a count")?, self.rest().len());
+        if count > left {
+            let cause = format_args!(
+                "it declares {count} {things}, but has only {left} bytes left: it is damaged or cut short"
+            );
+            return Err(self.error(cause));
+        }
+        Ok(count)
+    }
+
+    fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a [u8] {
+        let rest = self.rest();
+        let length = rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    fn cut_short(&self, what: &str) -> Error {
+        self.error(format_args!("the file is cut short where {what} should be"))
+    }
+}

@@ -1,0 +1,55 @@
+//! STL, in text or binary. It has only triangles.
+
+use super::fields::{ByteOrder, FLOAT, Fields, Scalar, unmarked};
+use super::find::Images;
+use super::text::opening;
+use crate::surface::Corner;
+use crate::{Result, Surface};
+
+const HEADER: usize = 80;
+const RECORD: usize = 50;
+
+/// A binary file may start with `solid` too, so its length decides.
+fn has_binary_length(bytes: &[u8]) -> bool {
+    let count = bytes.get(HEADER..HEADER + 4).map(|count| Scalar::Unsigned(4).decode(count, ByteOrder::Little));
+    count.is_some_and(|count| HEADER + 4 + RECORD * count as usize == bytes.len())
+}
+
+fn is_text(bytes: &[u8]) -> bool {
+    let opening = opening(bytes);
+    let first = Fields::new(opening.as_bytes(), None).word().unwrap_or_default();
+    first.starts_with("solid") && (opening.contains("facet") || !opening.contains('\0'))
+}
+
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    has_binary_length(bytes) || is_text(bytes)
+}
+
+pub(super) fn read(bytes: &[u8], surface: &mut Surface, _: &mut Images) -> Result<()> {
+    if !has_binary_length(bytes) && is_text(bytes) {
+        return read_text(Fields::new(&unmarked(bytes), None), surface);
+    }
+    let mut fields = Fields::new(bytes, Some(ByteOrder::Little));
+    fields.take(HEADER, "the header")?;
+    for _ in 0..fields.count(Scalar::Unsigned(4), "triangles")? {
+        fields.take(12, "a triangle")?;
+        surface.add_polygon(&[fields.point(FLOAT)?, fields.point(FLOAT)?, fields.point(FLOAT)?].map(Corner::at), 0);
+        fields.take(2, "a triangle's attribute")?;
+    }
+    Ok(())
+}
+
+fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
+    let (mut corners, mut is_open) = (Vec::new(), false);
+    while let Some(word) = fields.word().map(str::to_ascii_lowercase) {
+        match word.as_str() {
+            "vertex" => corners.push(Corner::at(fields.point(FLOAT)?)),
+            "endloop" | "endfacet" => surface.add_polygon(&std::mem::take(&mut corners), 0),
+            "facet" => is_open = true,
+            "solid" => drop(fields.line()),
+            _ if word.starts_with("endsolid") || word == "end" => (is_open, _) = (false, fields.line()),
+            _ => {}
+        }
+    }
+    if is_open { Err(fields.error("the file is cut short: it has no `endsolid`")) } else { Ok(()) }
+}

@@ -1,0 +1,35 @@
+//! Watching a long job from another thread, and stopping it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+use crate::{Error, ErrorKind, Result};
+
+/// How far a job has got. Clones share it: give the job one, and keep another.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    /// The bits of a float, which order as it does while it is positive.
+    fraction: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// From 0 to 1. It never goes back.
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.0.fraction.load(Relaxed))
+    }
+
+    /// Makes the job fail soon, with [`ErrorKind::Cancelled`].
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    /// Fails if the job has been cancelled.
+    pub(crate) fn reach(&self, fraction: f32) -> Result<()> {
+        self.0.fraction.fetch_max(fraction.to_bits(), Relaxed);
+        if self.0.cancelled.load(Relaxed) { Err(Error::new(ErrorKind::Cancelled, "it was cancelled")) } else { Ok(()) }
+    }
+}

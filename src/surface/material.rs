@@ -1,0 +1,75 @@
+//! A model's material, in glTF's terms.
+
+use glam::{Affine2, Vec3};
+
+use super::Texture;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct SurfaceMaterial {
+    /// Linear RGB, which multiplies the texture.
+    pub color: Option<Vec3>,
+    pub albedo: Option<Map>,
+    /// In tangent space, with green the way that v grows.
+    pub normal: Option<Map>,
+    pub occlusion: Option<Map>,
+    /// Each multiplies its map.
+    pub roughness: Option<f32>,
+    pub metal: Option<f32>,
+    pub roughness_map: Option<Map>,
+    pub metal_map: Option<Map>,
+}
+
+impl SurfaceMaterial {
+    /// Whether it says anything of occlusion, roughness or metal.
+    pub fn has_orm(&self) -> bool {
+        self.roughness.or(self.metal).is_some() || self.orm_maps().iter().any(|map| map.is_some())
+    }
+
+    pub fn orm_maps(&self) -> [&Option<Map>; 3] {
+        [&self.occlusion, &self.roughness_map, &self.metal_map]
+    }
+}
+
+/// An image, and how UVs reach it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Map {
+    pub texture: Texture,
+    pub transform: Affine2,
+    pub wrap: [Wrap; 2],
+    /// Which of red, green and blue holds a single value.
+    pub channel: usize,
+    /// Of a normal map or occlusion.
+    pub strength: f32,
+}
+
+impl Map {
+    pub fn new(texture: Texture) -> Self {
+        Self { texture, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], channel: 0, strength: 1.0 }
+    }
+
+    /// Whether it is mostly blue, as a map of normals is and a map of heights is not.
+    pub fn looks_like_normals(&self) -> bool {
+        let pixels = self.texture.pixels().iter().step_by(self.texture.pixels().len() / 1000 + 1);
+        pixels.map(|&[r, g, b, _]| i32::from(b) - i32::from(r.max(g)) - 32).sum::<i32>() > 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+impl Wrap {
+    pub fn texel(self, index: i64, count: u32) -> usize {
+        let count = i64::from(count);
+        let wrapped = match self {
+            _ if (0..count).contains(&index) => index,
+            Self::Repeat => index.rem_euclid(count),
+            Self::Clamp => index.clamp(0, count - 1),
+            Self::Mirror => index.rem_euclid(2 * count).min(2 * count - 1 - index.rem_euclid(2 * count)),
+        };
+        wrapped as usize
+    }
+}

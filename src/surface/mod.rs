@@ -1,0 +1,193 @@
+//! Triangle models as artists make them: open or closed, in any number of parts and materials.
+
+mod adjacency;
+mod bvh;
+mod material;
+mod polygon;
+mod sampler;
+mod texture;
+
+use std::path::PathBuf;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3};
+
+pub(crate) use adjacency::{Adjacency, smooth_normals};
+pub(crate) use bvh::{Bvh, Nearest, Subtree};
+pub(crate) use material::{Map, SurfaceMaterial, Wrap};
+pub(crate) use polygon::Corner;
+pub(crate) use sampler::Sampler;
+pub use texture::Texture;
+pub(crate) use texture::{Encoding, to_linear, to_srgb};
+
+use crate::Result;
+use crate::error::ensure;
+use crate::mesh::{Bounds, MAX_COORDINATE, TetMesh, distinct};
+
+/// In degrees. Where a model gives no normals, edges that turn by more than this are sharp.
+pub(crate) const DEFAULT_CREASE_ANGLE: f32 = 45.0;
+
+/// A list of triangles with their UVs, normals, colours and materials.
+///
+/// [`io::load_surface`](crate::io::load_surface) reads one, [`meshing`](crate::meshing) fills it
+/// with tets, and [`bake`](crate::bake) takes its look.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// Anticlockwise from outside, if the file is.
+    pub(crate) triangles: Vec<[DVec3; 3]>,
+    pub(crate) shading: Vec<Shading>,
+    /// The first is for triangles that name none.
+    pub(crate) materials: Vec<SurfaceMaterial>,
+    /// The images that it was read with, which nothing made from it may overwrite.
+    pub(crate) image_files: Vec<PathBuf>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// What one triangle has besides its corners.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Shading {
+    pub uvs: Option<[Vec2; 3]>,
+    pub normals: Option<[Vec3; 3]>,
+    /// Linear RGB.
+    pub colors: Option<[Vec3; 3]>,
+    pub material: u32,
+}
+
+impl Surface {
+    /// A model with no UVs or colours. Triangles are anticlockwise from outside.
+    pub fn new(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self> {
+        let triangles: Vec<_> = triangles.into_iter().collect();
+        Self { shading: vec![Shading::default(); triangles.len()], triangles, ..Self::empty() }.checked()
+    }
+
+    /// The boundary of a tet mesh at rest, with its wedge UVs.
+    pub fn of_boundary(mesh: &TetMesh) -> Self {
+        let shading = mesh.boundary().map(|face| Shading { uvs: mesh.wedge_uvs(face), ..Shading::default() });
+        Self { triangles: mesh.boundary_triangles(), shading: shading.collect(), ..Self::empty() }
+    }
+
+    pub(crate) fn empty() -> Self {
+        let materials = vec![SurfaceMaterial::default()];
+        Self { triangles: Vec::new(), shading: Vec::new(), materials, image_files: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        ensure!(!self.triangles.is_empty(), "there are no triangles in it");
+        check_range(self.triangles.as_flattened().iter().copied())?;
+        Ok(self)
+    }
+
+    /// Each triangle's corners.
+    pub fn triangles(&self) -> &[[DVec3; 3]] {
+        &self.triangles
+    }
+
+    /// A triangle's UVs in its colour texture, with (0, 0) at the image's lower left corner.
+    pub fn uvs(&self, triangle: usize) -> Option<[Vec2; 3]> {
+        let uvs = self.shading[triangle].uvs?;
+        let albedo = self.material(triangle).albedo.as_ref();
+        Some(albedo.map_or(uvs, |map| uvs.map(|uv| map.transform.transform_point2(uv))))
+    }
+
+    /// Whether any triangle has UVs.
+    pub fn has_uvs(&self) -> bool {
+        self.shading.iter().any(|shading| shading.uvs.is_some())
+    }
+
+    /// The colour textures that its triangles use, each once.
+    pub fn textures(&self) -> Vec<Texture> {
+        let mut textures = Vec::new();
+        for map in self.used_materials().filter_map(|material| material.albedo.as_ref()) {
+            if !textures.contains(&map.texture) {
+                textures.push(map.texture.clone());
+            }
+        }
+        textures
+    }
+
+    /// Makes this the colour of every material. Fails if the model has no UVs.
+    pub fn set_albedo(&mut self, texture: Texture) -> Result<()> {
+        ensure!(self.has_uvs(), "the model has no UVs, so an image cannot be laid on it");
+        for material in &mut self.materials {
+            material.color = Some(Vec3::ONE);
+            material.albedo.get_or_insert_with(|| Map::new(texture.clone())).texture = texture.clone();
+        }
+        Ok(())
+    }
+
+    /// The box around it.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.triangles.as_flattened().iter().copied())
+    }
+
+    /// What was odd about its file, such as a texture that is missing.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Moves it. A transform that flattens it, or takes it out of range, is refused.
+    pub fn transform(&mut self, transform: DAffine3) -> Result<()> {
+        ensure!(transform.matrix3.determinant().is_normal(), "a model's transform must be finite, and not flatten it");
+        check_range(self.triangles.as_flattened().iter().map(|&corner| transform.transform_point3(corner)))?;
+        self.transform_from(0, transform);
+        Ok(())
+    }
+
+    /// Moves the triangles from this one on. A mirror turns them round, so that they still face out.
+    pub(crate) fn transform_from(&mut self, first: usize, transform: DAffine3) {
+        let for_normals = transform.matrix3.try_inverse().unwrap_or_default().transpose();
+        let mirrors = transform.matrix3.determinant() < 0.0;
+        for (corners, shading) in self.triangles[first..].iter_mut().zip(&mut self.shading[first..]) {
+            *corners = corners.map(|corner| transform.transform_point3(corner));
+            for normal in shading.normals.iter_mut().flatten() {
+                *normal = (for_normals * normal.as_dvec3()).normalize_or_zero().as_vec3();
+            }
+            if mirrors {
+                corners.swap(1, 2);
+                shading.uvs.iter_mut().for_each(|uvs| uvs.swap(1, 2));
+                shading.normals.iter_mut().chain(&mut shading.colors).for_each(|values| values.swap(1, 2));
+            }
+        }
+    }
+
+    pub(crate) fn material(&self, triangle: usize) -> &SurfaceMaterial {
+        &self.materials[self.shading[triangle].material as usize]
+    }
+
+    pub(crate) fn used_materials(&self) -> impl Iterator<Item = &SurfaceMaterial> {
+        let runs = self.shading.chunk_by(|a, b| a.material == b.material);
+        distinct(runs.map(|run| run[0].material)).into_iter().map(|index| &self.materials[index as usize])
+    }
+
+    /// Whether it has a texture, a material's colour or vertex colours.
+    pub(crate) fn has_color(&self) -> bool {
+        self.used_materials().any(|material| material.color.is_some() || material.albedo.is_some())
+            || self.shading.iter().any(|shading| shading.colors.is_some())
+    }
+
+    /// The file's normals, or smooth ones where it has none.
+    pub(crate) fn normals(&self) -> Vec<[Vec3; 3]> {
+        let given = self.shading.iter().map(|shading| shading.normals);
+        given.clone().collect::<Option<_>>().unwrap_or_else(|| {
+            let smooth = smooth_normals(&self.triangles, DEFAULT_CREASE_ANGLE);
+            given.zip(smooth).map(|(given, smooth)| given.unwrap_or(smooth)).collect()
+        })
+    }
+
+    pub(crate) fn warn(&mut self, warning: String) {
+        /// A damaged file could give one for every line.
+        const MAX_WARNINGS: usize = 100;
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+fn check_range(corners: impl Iterator<Item = DVec3>) -> Result<()> {
+    for corner in corners {
+        ensure!(
+            corner.is_finite() && corner.abs().max_element() <= MAX_COORDINATE,
+            "a vertex is at {corner}; coordinates must be finite and within {MAX_COORDINATE:e}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! An image, shared rather than copied, and the two meanings of its bytes.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use glam::{Vec2, Vec3, Vec3A};
+use image::RgbaImage;
+use rayon::prelude::*;
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// Rows of 8-bit RGBA, from the top. Clones share their pixels, and only they are equal.
+///
+/// Colours are sRGB. Normals, occlusion, roughness and metal are linear.
+#[derive(Clone)]
+pub struct Texture(pub(crate) Arc<RgbaImage>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    Srgb,
+    Linear,
+}
+
+impl Encoding {
+    /// Each byte's value.
+    pub fn decoded(self) -> &'static [f32; 256] {
+        static TABLES: LazyLock<[[f32; 256]; 2]> = LazyLock::new(|| {
+            [to_linear, std::convert::identity].map(|curve| std::array::from_fn(|byte| curve(byte as f32 / 255.0)))
+        });
+        &TABLES[self as usize]
+    }
+
+    /// An opaque pixel.
+    pub fn encode(self, value: Vec3A) -> [u8; 4] {
+        /// Enough that every byte of the curve's steep foot has steps of its own.
+        const STEPS: usize = 1 << 14;
+        static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            (0..=STEPS).map(|step| (to_srgb(step as f32 / STEPS as f32) * 255.0).round() as u8).collect()
+        });
+        let [r, g, b] = value.to_array().map(|value| match self {
+            Self::Srgb => SRGB[((value * STEPS as f32 + 0.5) as usize).min(STEPS)],
+            Self::Linear => (value * 255.0 + 0.5) as u8,
+        });
+        [r, g, b, 255]
+    }
+}
+
+impl Texture {
+    /// Takes four bytes for each pixel.
+    pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
+        let bytes = rgba.len();
+        let image = RgbaImage::from_raw(width, height, rgba).filter(|_| bytes / 4 == width as usize * height as usize);
+        ensure!(bytes > 0, "an image needs at least one pixel");
+        let image =
+            image.ok_or_else(|| Error::invalid(format_args!("{bytes} bytes are not {width} x {height} pixels")))?;
+        Ok(Self(Arc::new(image)))
+    }
+
+    /// Paints each pixel with the linear colour at its UV.
+    pub(crate) fn paint(width: u32, height: u32, color: impl Fn(Vec2) -> Vec3 + Sync) -> Self {
+        Self::paint_as(Encoding::Srgb, [width, height], |uv| color(uv).into())
+    }
+
+    pub(crate) fn paint_as(
+        encoding: Encoding,
+        [width, height]: [u32; 2],
+        value: impl Fn(Vec2) -> Vec3A + Sync,
+    ) -> Self {
+        let mut image = RgbaImage::new(width, height);
+        image.par_chunks_exact_mut(4).enumerate().for_each(|(i, pixel)| {
+            let (x, y) = ((i as u32 % width) as f32, (i as u32 / width) as f32);
+            let uv = glam::vec2((x + 0.5) / width as f32, 1.0 - (y + 0.5) / height as f32);
+            pixel.copy_from_slice(&encoding.encode(value(uv)));
+        });
+        Self(Arc::new(image))
+    }
+
+    /// The next mipmap, averaged in linear light. It keeps to one thread, so it may run under a lock.
+    pub(crate) fn halved(&self, encoding: Encoding) -> Self {
+        let (width, height, decoded) = (self.width(), self.height(), encoding.decoded());
+        let pair = |at: u32, size: u32| [2 * at, 2 * at + 1].map(|at| at.min(size - 1) as usize);
+        let pixels = self.pixels();
+        Self(Arc::new(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+            let texels = pair(y, height).map(|y| pair(x, width).map(|x| pixels[y * width as usize + x]));
+            let values =
+                texels.as_flattened().iter().map(|texel| Vec3A::from([0, 1, 2].map(|c| decoded[texel[c] as usize])));
+            encoding.encode(values.sum::<Vec3A>() / 4.0).into()
+        })))
+    }
+
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.0.width()
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> u32 {
+        self.0.height()
+    }
+
+    /// The pixels.
+    pub fn rgba(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
+        self.rgba().as_chunks().0
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture({} x {})", self.width(), self.height())
+    }
+}
+
+pub(crate) fn to_linear(srgb: f32) -> f32 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(crate) fn to_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
