@@ -42,9 +42,8 @@ pub(super) fn carve(mut lattice: Complex, solid: &Solid, mut samples: Vec<Sample
     // A hole's cap has no samples of its own.
     let on_caps = (lattice.points.len() as Vertex..).zip(&cuts).filter(|(_, cut)| !cut.1);
     samples.extend(on_caps.map(|(vertex, cut)| Sample::new(cut.0, carved.normal_at(vertex), Kind::Smooth)));
-    let mut hits = Vec::new();
-    samples.retain(|sample| !solid.is_covered(sample.point, sample.normal, plan.thinnest / 2.0, &mut hits));
     carved.attach_samples(samples, plan.cell);
+    (carved.fit.model, carved.fit.lift) = (Some(solid.bvh.clone()), plan.thinnest / 2.0);
     carved
 }
 
@@ -57,9 +56,16 @@ fn split_at_thin_parts(lattice: &mut Complex, inside: &mut Vec<bool>, solid: &So
         }
         solid.bvh.crossings(ends, hits);
         hits.array_windows().find_map(|[near, far]| {
-            let width = (far.distance - near.distance) * (ends[1] - ends[0]).dot(solid.normals[near.triangle]).abs();
+            let [normal, far_normal] = [near, far].map(|hit| solid.normals[hit.triangle]);
+            let width = (far.distance - near.distance) * (ends[1] - ends[0]).dot(normal).abs();
+            // An edge that only clips a crease of something thick would leave a strand there, or a tunnel.
+            let is_thin = || {
+                normal.dot(far_normal) < 0.1
+                    || (!is_inside
+                        && solid.thickness(solid.bvh.point(near), normal, plan.cell, &mut Vec::new()).is_finite())
+            };
             let share = near.distance.midpoint(far.distance);
-            let counts = width > if is_inside { plan.thinnest / 2.0 } else { 1e-7 };
+            let counts = width > if is_inside { plan.narrowest } else { 1e-7 } && is_thin();
             (counts && solid.contains(ends[0].lerp(ends[1], share)) != is_inside)
                 .then(|| (edge, ends[0].lerp(ends[1], share.clamp(MARGIN, 1.0 - MARGIN))))
         })
@@ -92,7 +98,7 @@ fn remove_specks(lattice: &Complex, edges: &[Edge], inside: &mut [bool]) {
 fn find_cut([from, to]: [DVec3; 2], solid: &Solid, plan: &Plan, hits: &mut Vec<Nearest>) -> (DVec3, bool) {
     solid.bvh.crossings([from, to], hits);
     let is_exit = |[near, far]: &&[Nearest; 2]| {
-        (far.distance - near.distance) * from.distance(to) > plan.thinnest / 2.0
+        (far.distance - near.distance) * from.distance(to) > plan.narrowest
             && !solid.contains(from.lerp(to, near.distance.midpoint(far.distance)))
     };
     let exit = hits.array_windows().find(is_exit).map(|[near, _]| *near).or(hits.last().copied());

@@ -38,8 +38,8 @@ impl Complex {
         }
         patch.old.clear();
         patch.old.extend(self.around(gone));
-        // Inside, upright tets are proof enough that the topology holds.
-        let allowed = !is_on_skin
+        // Inside, upright tets are proof enough that the topology holds. The skin may have crossed itself.
+        let allowed = !self.is_on_skin(kept)
             || (self.skin_fits(&patch.old, patch.new.iter().copied(), Tolerance::OrNoWorse(limits.error))
                 && self.keeps_topology(gone, kept));
         if allowed {

@@ -64,7 +64,7 @@ pub(super) fn sample(solid: &Solid, plan: &Plan) -> Vec<Sample> {
         let Sample { point, normal, .. } = *sample;
         solid.divide_at(point, normal) != Divide::Buried
             && solid.contains(point - normal * plan.thinnest)
-            && !solid.is_covered(point, normal, plan.thinnest, &mut Vec::new())
+            && solid.clearance(point, normal, plan.thinnest, &mut Vec::new()).is_infinite()
     };
     samples.into_par_iter().filter(is_kept).collect()
 }

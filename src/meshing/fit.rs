@@ -1,6 +1,8 @@
 //! How far the skin is from the model. Each sample belongs to the nearest triangle, and is handed on
 //! when that is replaced (Hoppe et al. 1993), so a change is checked against only its own samples.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -23,6 +25,9 @@ pub(super) enum Tolerance {
 
 #[derive(Default)]
 pub(super) struct Fit {
+    pub model: Option<Arc<Bvh>>,
+    /// How far thickening may have moved the skin off the model.
+    pub lift: f64,
     links: Vec<Link>,
     /// For each cell, the start of its list.
     first: Vec<u32>,
@@ -77,6 +82,19 @@ impl Fit {
 
     pub fn error(&self, cell: CellId) -> f64 {
         self.links(cell).map(|link| link.error).fold(0.0, f32::max).into()
+    }
+
+    pub fn on_model(&self, point: DVec3) -> DVec3 {
+        self.model.as_ref().and_then(|model| Some(model.point(&model.nearest(point)?))).unwrap_or(point)
+    }
+
+    pub fn is_near_model(&self, point: DVec3, reach: f64) -> bool {
+        self.model.as_ref().is_none_or(|model| model.closest(point, reach, |_| true).is_some())
+    }
+
+    /// Whether a vertex of the skin may go here. Samples cannot tell, as none lies under a spike.
+    pub fn allows(&self, from: DVec3, to: DVec3, error: f64) -> bool {
+        self.is_near_model(to, error.max(self.lift)) || !self.is_near_model(from, self.on_model(to).distance(to))
     }
 
     fn attach(&mut self, index: u32, cell: CellId, squared: f64, weights: [f64; 3]) {

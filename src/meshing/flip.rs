@@ -30,6 +30,12 @@ impl Complex {
             return false;
         }
 
+        if !is_on_skin
+            && count == 3
+            && self.around_edge([first, last]).any(|cell| self.corners(cell).contains(&ring[1]))
+        {
+            return false;
+        }
         patch.new.clear();
         let mut runs = vec![(0, count - 1)];
         while let Some((i, j)) = runs.pop() {

@@ -2,15 +2,18 @@
 
 use super::complex::{CellId, Complex, Edge, Limits, Patch};
 use super::fit::Tolerance;
-use super::plan::Plan;
+use super::plan::{MAX_EXCESS, Plan};
 use crate::mesh::geometry::TET_EDGES;
 use crate::{Progress, Result};
 
 /// Qualities, as sines. No tet should end below the first, at 12 degrees. A collapse may go down to the
 /// second, and tets below the third are worked on.
-pub(super) const POOR: f64 = 0.21;
+const POOR: f64 = 0.21;
 const FAIR: f64 = 0.3;
 const GOOD: f64 = 0.42;
+/// In so many rounds, the model's shape comes first: a tet need only keep this quality, and is mended later.
+const SHAPING_ROUNDS: usize = 3;
+const UPRIGHT: f64 = 0.04;
 const MAX_ROUNDS: usize = 30;
 
 struct Improver<'a> {
@@ -25,45 +28,26 @@ struct Improver<'a> {
 pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress) -> Result<()> {
     let limits = Limits { quality: FAIR, error: plan.tolerance };
     let mut improver = Improver { complex, plan, limits, patch: Patch::default(), mended: 0 };
-    let t0 = std::time::Instant::now();
-    macro_rules! log {
-        ($w:expr) => {
-            if std::env::var_os("LOG").is_some() {
-                let c = &improver.complex;
-                eprintln!(
-                    "{:>10} {:4}ms tets {} skin {} poor {} fair {} good {} tol {:.4} over {} max {:.4}",
-                    $w,
-                    t0.elapsed().as_millis(),
-                    c.tet_count(),
-                    c.skin().count(),
-                    c.tets().filter(|&t| c.quality(t) < POOR).count(),
-                    c.tets().filter(|&t| c.quality(t) < FAIR).count(),
-                    c.tets().filter(|&t| c.quality(t) < GOOD).count(),
-                    improver.limits.error,
-                    c.skin().filter(|&s| c.fit.error(s) > improver.limits.error).count(),
-                    c.skin().map(|s| c.fit.error(s)).fold(0.0, f64::max)
-                );
-            }
-        };
-    }
-    log!(format!("h {:.4} thin {:.4}", plan.cell, plan.thinnest));
     for (shortest, fraction) in [(0.25, 0.3), (0.5, 0.45)] {
         improver.collapse(shortest * plan.cell, 0);
-        log!("collapse");
         progress.reach(fraction)?;
     }
     let (mut shortest, start) = (0.55 * plan.cell, improver.complex.tet_count() as f32);
+    let mut last_excess = f64::INFINITY;
     for round in 0..MAX_ROUNDS {
-        improver.mend(FAIR, improver.limits.error);
-        log!("mend");
-        improver.relax();
-        log!("relax");
-        if round < 3 {
+        improver.mend(FAIR, improver.limits.error, false);
+        if round < SHAPING_ROUNDS {
+            improver.relax(UPRIGHT);
             improver.refine();
+            improver.close_notches(UPRIGHT);
+        } else {
+            improver.relax(POOR);
         }
-        log!("refine");
         let excess = improver.complex.tet_count() as f64 / plan.tets as f64;
-        if excess <= 1.0 && round >= 2 {
+        // At this pace, the budget is too many rounds away.
+        let is_stuck = round > SHAPING_ROUNDS + 2 && excess * (excess / last_excess).powi(8) > MAX_EXCESS;
+        last_excess = excess;
+        if is_stuck || (excess <= 1.0 && round + 1 >= SHAPING_ROUNDS) {
             break;
         }
         if round > 0 {
@@ -71,22 +55,18 @@ pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress)
             improver.limits.error *= excess.powf(0.6).clamp(1.05, 1.5);
         }
         improver.collapse(shortest, plan.tets * 98 / 100);
-        log!("collapse");
         let left = (improver.complex.tet_count() as f32 - plan.tets as f32) / (start - plan.tets as f32).max(1.0);
         progress.reach(0.85 - 0.4 * left.clamp(0.0, 1.0))?;
     }
     improver.fill_budget();
-    log!("fill");
     improver.mended = 0;
     for fraction in [0.9, 0.95] {
-        improver.mend(GOOD, improver.limits.error);
-        log!("mend");
-        improver.relax();
-        log!("relax");
+        improver.close_notches(0.7 * POOR);
+        improver.mend(GOOD, improver.limits.error, false);
+        improver.relax(POOR);
         progress.reach(fraction)?;
     }
     improver.rescue();
-    log!("rescue");
     Ok(())
 }
 
@@ -111,9 +91,9 @@ impl Improver<'_> {
         }
     }
 
-    fn relax(&mut self) {
+    fn relax(&mut self, for_features: f64) {
         for vertex in self.complex.vertices().collect::<Vec<_>>() {
-            self.complex.try_relax(vertex, self.limits);
+            self.complex.try_relax(vertex, self.limits, for_features);
         }
     }
 
@@ -121,11 +101,17 @@ impl Improver<'_> {
         let is_far = |complex: &Complex, cell: CellId| {
             complex.is_skin(cell) && complex.fit.error(cell) > 1.2 * self.limits.error
         };
-        let limits = Limits { quality: 0.15, ..self.limits };
+        let limits = Limits { quality: UPRIGHT, ..self.limits };
         for cell in self.complex.skin().collect::<Vec<_>>() {
             if is_far(self.complex, cell) {
                 self.complex.try_refine(cell, self.plan.cell / 8.0, limits, &mut self.patch);
             }
+        }
+    }
+
+    fn close_notches(&mut self, quality: f64) {
+        for edge in self.complex.stray_edges(0.3 * self.limits.error) {
+            self.complex.try_close_notch(edge, Limits { quality, ..self.limits }, &mut self.patch);
         }
     }
 
@@ -149,7 +135,7 @@ impl Improver<'_> {
     }
 
     /// Flips and moves around each bad tet whose neighbourhood has changed since the last try.
-    fn mend(&mut self, quality: f64, error: f64) {
+    fn mend(&mut self, quality: f64, error: f64, may_leave_model: bool) {
         let since = std::mem::replace(&mut self.mended, self.complex.now());
         for tet in self.worse_than(quality) {
             let (corners, worst) = (self.complex.corners(tet), self.complex.quality(tet));
@@ -162,7 +148,7 @@ impl Improver<'_> {
             }) {
                 for corner in corners {
                     if self.complex.quality(tet) < quality {
-                        self.complex.try_climb(corner, error);
+                        self.complex.try_climb(corner, error, may_leave_model);
                     }
                 }
             }
@@ -174,7 +160,7 @@ impl Improver<'_> {
         for round in 0..MAX_ROUNDS as i32 {
             let error = self.limits.error * 1.2f64.powi(round);
             self.mended = 0;
-            (0..3).for_each(|_| self.mend(POOR, error));
+            (0..3).for_each(|_| self.mend(POOR, error, round >= 3));
             let poor = self.worse_than(POOR);
             if poor.is_empty() {
                 return;

@@ -12,7 +12,7 @@ use super::solid::Solid;
 
 /// The side of a largest cube, in the lattice's integer units.
 const CELL: i32 = 16;
-/// A part gets cubes no larger than this many times its thickness.
+/// A part, or a gap, gets cubes no larger than this many times its thickness.
 const CUBES_PER_THICKNESS: f64 = 2.0;
 /// In cells. It keeps the lattice's planes off those of a model that was drawn on a grid.
 const SHIFT: DVec3 = dvec3(0.3719, 0.4583, 0.2861);
@@ -38,7 +38,7 @@ pub(super) fn around(solid: &Solid, samples: &[Sample], plan: &Plan) -> Complex 
         cubes = children.filter(|&(low, side)| lattice.touches(solid, low, side)).collect();
     }
     for sample in samples {
-        let wanted = CUBES_PER_THICKNESS * f64::from(sample.thickness).max(plan.thinnest) / unit;
+        let wanted = CUBES_PER_THICKNESS * sample.finest(plan.thinnest) / unit;
         if wanted < f64::from(CELL) {
             let (side, at) = (1 << (wanted as i32).max(2).ilog2(), ((sample.point - origin) / unit).as_ivec3());
             cubes.push((at / side * side, side));

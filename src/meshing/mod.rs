@@ -19,6 +19,7 @@ mod fit;
 mod flip;
 mod improve;
 mod lattice;
+mod notch;
 mod plan;
 mod quality;
 mod report;
@@ -37,7 +38,10 @@ pub use report::Report;
 use crate::error::ensure;
 use crate::{Progress, Result, Surface, TetMesh};
 use plan::Plan;
+use samples::Kind;
 use solid::Solid;
+
+const MAX_ATTEMPTS: usize = 4;
 
 /// How to mesh.
 #[derive(Clone, Debug)]
@@ -96,25 +100,40 @@ pub fn tetrahedralize(model: &Surface, options: &Options) -> Result<Meshed> {
     ensure!(diagonal > 0.0, "{}", plan::NO_VOLUME);
     let solid =
         Solid::new(model.triangles().iter().map(|corners| corners.map(|at| (at - center) / diagonal)).collect());
-    let progress = &options.progress;
-    progress.reach(0.05)?;
+    options.progress.reach(0.05)?;
 
-    let plan = Plan::new(&solid, options.tets)?;
-    let (mut samples, open_share) = samples::on_surface(&solid, plan.spacing, plan.cell);
-    let measured: Vec<_> = samples.iter().map(|sample| sample.point).collect();
+    // Holes and handles cannot be collapsed, so a model that is full of them needs a coarser start.
+    let (mut attempts, mut allowance) = (1, options.tets as f64);
+    let mut meshed = loop {
+        let meshed = attempt(&solid, &Plan::new(&solid, options.tets, allowance)?, diagonal, &options.progress)?;
+        let excess = meshed.mesh.tet_count() as f64 / options.tets as f64;
+        if excess <= plan::MAX_EXCESS || attempts == MAX_ATTEMPTS {
+            break meshed;
+        }
+        (attempts, allowance) = (attempts + 1, allowance / (1.2 * excess * excess).min(6.0));
+    };
+    meshed.mesh.transform(DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(diagonal)))?;
+    options.progress.reach(1.0)?;
+    Ok(meshed)
+}
+
+fn attempt(solid: &Solid, plan: &Plan, diagonal: f64, progress: &Progress) -> Result<Meshed> {
+    let (mut samples, open_share) = samples::on_surface(solid, plan.spacing, plan.cell);
+    let closed_share = samples::close_gaps(&mut samples, plan.narrowest);
+    let features = features::sample(solid, plan);
+    let corners = features.iter().filter(|sample| sample.kind == Kind::Corner);
+    let measured: Vec<_> = samples.iter().chain(corners).map(|sample| sample.point).collect();
     progress.reach(0.1)?;
-    let lattice = lattice::around(&solid, &samples, &plan);
+    let lattice = lattice::around(solid, &samples, plan);
     progress.reach(0.15)?;
     let thickened_share = samples::thicken(&mut samples, plan.thinnest);
-    samples.extend(features::sample(&solid, &plan));
-    let mut complex = carve::carve(lattice, &solid, samples, &plan);
+    samples.extend(features);
+    let mut complex = carve::carve(lattice, solid, samples, plan);
     ensure!(complex.tet_count() > 0, "{}", plan::NO_VOLUME);
-    improve::to_budget(&mut complex, &plan, progress)?;
+    improve::to_budget(&mut complex, plan, progress)?;
 
-    let mut mesh = complex.into_mesh()?;
-    let mut report = Report::measure(&mesh, &solid, &measured, diagonal);
-    report.warn(&plan, mesh.tet_count(), thickened_share, open_share, diagonal);
-    mesh.transform(DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(diagonal)))?;
-    progress.reach(1.0)?;
+    let mesh = complex.into_mesh()?;
+    let mut report = Report::measure(&mesh, solid, &measured, diagonal);
+    report.warn(plan, mesh.tet_count(), [thickened_share, closed_share, open_share], diagonal);
     Ok(Meshed { mesh, report })
 }

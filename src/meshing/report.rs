@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::plan::Plan;
+use super::plan::{MAX_EXCESS, Plan};
 use super::solid::Solid;
 use crate::TetMesh;
 use crate::mesh::geometry::mean;
@@ -37,7 +37,7 @@ impl Report {
         let skin = Bvh::new(mesh.boundary_triangles());
         let on_skin: Vec<_> =
             skin.triangles().iter().flat_map(|&[a, b, c]| [a, a.midpoint(b), mean([a, b, c])]).collect();
-        let [there, back] = [(&on_skin[..], &solid.bvh), (samples, &skin)].map(|(points, other)| {
+        let [there, back] = [(&on_skin[..], &*solid.bvh), (samples, &skin)].map(|(points, other)| {
             let distances = points.par_iter().filter_map(|&point| other.nearest(point));
             let mut distances: Vec<_> = distances.map(|nearest| diagonal * nearest.distance).collect();
             distances.sort_unstable_by(f64::total_cmp);
@@ -48,18 +48,23 @@ impl Report {
         Self { distance_99, distance_max, diagonal, min_dihedral: mesh.min_dihedral(), warnings: Vec::new() }
     }
 
-    pub(super) fn warn(&mut self, plan: &Plan, tets: usize, thickened: f64, sheets: f64, diagonal: f64) {
+    pub(super) fn warn(&mut self, plan: &Plan, tets: usize, [thickened, closed, sheets]: [f64; 3], diagonal: f64) {
         if thickened > NOTABLE_SHARE {
             let (share, thinnest) = (100.0 * thickened, plan.thinnest * diagonal);
             self.warnings.push(format!(
                 "{share:.0}% of the surface is too thin for this budget, and was thickened to {thinnest:.2e}"
             ));
         }
+        if closed > NOTABLE_SHARE {
+            let (share, narrowest) = (100.0 * closed, plan.narrowest * diagonal);
+            self.warnings
+                .push(format!("{share:.0}% of the surface lines gaps under {narrowest:.2e}, which were closed"));
+        }
         if sheets > NOTABLE_SHARE {
             self.warnings
                 .push(format!("{:.0}% of the surface is sheets with no inside, and was left out", 100.0 * sheets));
         }
-        if 10 * tets > 11 * plan.tets {
+        if tets as f64 > MAX_EXCESS * plan.tets as f64 {
             self.warnings.push(format!("the shape needs {tets} tets, which is over the budget of {}", plan.tets));
         }
         if self.min_dihedral < 10.0 {

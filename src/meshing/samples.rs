@@ -7,14 +7,18 @@ use rustc_hash::FxHashMap;
 use super::solid::{Divide, Solid};
 use crate::mesh::geometry::{area_vector, mean};
 
+/// The narrowest gap that is kept, as a share of the thinnest part.
+pub(super) const GAP_SHARE: f64 = 0.75;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
     pub point: DVec3,
     pub normal: DVec3,
     pub kind: Kind,
-    /// The area that it stands for, and the solid's thickness under it.
+    /// The area that it stands for, the solid's thickness under it, and the width of the gap over it.
     pub area: f32,
     pub thickness: f32,
+    pub clearance: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +31,13 @@ pub(super) enum Kind {
 
 impl Sample {
     pub fn new(point: DVec3, normal: DVec3, kind: Kind) -> Self {
-        Self { point, normal, kind, area: 0.0, thickness: f32::INFINITY }
+        Self { point, normal, kind, area: 0.0, thickness: f32::INFINITY, clearance: f32::INFINITY }
+    }
+
+    /// The size of the finest thing here that is kept: the solid's thickness, or a gap.
+    pub fn finest(&self, thinnest: f64) -> f64 {
+        let gap = Some(self.clearance).filter(|&gap| f64::from(gap) >= GAP_SHARE * thinnest);
+        f64::from(self.thickness.min(gap.unwrap_or(f32::INFINITY))).max(thinnest)
     }
 }
 
@@ -38,6 +48,7 @@ pub(super) fn on_surface(solid: &Solid, spacing: f64, reach: f64) -> (Vec<Sample
         let divide = solid.divide_at(sample.point, sample.normal);
         if divide == Divide::Skin {
             sample.thickness = solid.thickness(sample.point, sample.normal, reach, hits) as f32;
+            sample.clearance = solid.clearance(sample.point, sample.normal, reach, hits) as f32;
         }
         (sample, divide)
     };
@@ -82,4 +93,12 @@ pub(super) fn thicken(samples: &mut [Sample], thinnest: f64) -> f64 {
         moved += sample.area;
     }
     (moved / samples.iter().map(|sample| sample.area).sum::<f32>()).into()
+}
+
+/// Drops those on the walls of narrower gaps, and gives their share of the area.
+pub(super) fn close_gaps(samples: &mut Vec<Sample>, narrowest: f64) -> f64 {
+    let area = |samples: &[Sample]| samples.iter().map(|sample| f64::from(sample.area)).sum::<f64>();
+    let whole = area(samples);
+    samples.retain(|sample| f64::from(sample.clearance) >= narrowest);
+    1.0 - area(samples) / whole
 }

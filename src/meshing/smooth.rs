@@ -9,7 +9,8 @@ use crate::mesh::geometry::mean;
 
 impl Complex {
     /// Evens out its tets. On the skin it also takes the height that fits the samples best.
-    pub fn try_relax(&mut self, vertex: Vertex, limits: Limits) -> bool {
+    /// Reaching a crease or a corner may cost its tets more, down to the quality `for_features`.
+    pub fn try_relax(&mut self, vertex: Vertex, limits: Limits, for_features: f64) -> bool {
         let (start, pull) = (self.point(vertex), self.pull_of_neighbors(vertex));
         if !self.is_on_skin(vertex) {
             let limits = Limits { quality: f64::INFINITY, ..limits };
@@ -21,7 +22,9 @@ impl Complex {
             _ => Some(feature?.point),
         };
         // Sliding must improve the tets, while coming nearer the model may cost them something.
-        for (slide, quality) in [(0.7, f64::INFINITY), (0.0, limits.quality)] {
+        for (slide, quality) in
+            [(0.7, f64::INFINITY), (0.0, if feature.is_some() { for_features } else { limits.quality })]
+        {
             let target =
                 onto_feature(start + pull * slide).unwrap_or_else(|| start + self.fitted(vertex, pull * slide));
             if target != start && self.try_move(vertex, target, Limits { quality: quality.min(worst), ..limits }) {
@@ -35,7 +38,7 @@ impl Complex {
     }
 
     /// Climbs the gradient of its worst tets' quality.
-    pub fn try_climb(&mut self, vertex: Vertex, error: f64) -> bool {
+    pub fn try_climb(&mut self, vertex: Vertex, error: f64, may_leave_model: bool) -> bool {
         let (start, worst) = (self.point(vertex), self.worst(self.around(vertex)));
         let corners = self.around(vertex).iter().flat_map(|&cell| self.corners(cell));
         let others = corners.filter(|&corner| corner != vertex && corner != OUTSIDE);
@@ -60,8 +63,7 @@ impl Complex {
             Some(_) => Some(DVec3::ZERO),
             None => Some(ascent.reject_from_normalized(self.normal_at(vertex))),
         };
-        // Only a really bad tet is worth leaving the surface for.
-        let freely = (along_skin.is_none() || worst < super::improve::POOR).then_some(ascent);
+        let freely = (along_skin.is_none() || may_leave_model).then_some(ascent);
         let steps = [along_skin, freely].into_iter().flatten().filter_map(DVec3::try_normalize);
         steps
             .flat_map(|direction| [0.3, 0.1, 0.03].map(|share| direction * reach * share))
@@ -78,7 +80,8 @@ impl Complex {
         if allowed && self.is_on_skin(vertex) {
             let (cells, corners): (Vec<_>, Vec<_>) =
                 self.skin_around(vertex).map(|cell| (cell, self.corners(cell))).unzip();
-            allowed = self.skin_fits(&cells, corners.into_iter(), Tolerance::OrNoWorse(error));
+            allowed = self.skin_fits(&cells, corners.into_iter(), Tolerance::OrNoWorse(error))
+                && self.fit.allows(start, to, error);
         }
         if allowed {
             self.finish_move(vertex);
@@ -116,8 +119,11 @@ impl Complex {
 
     /// The corner, or else the crease, that it is the nearest vertex to.
     fn feature_at(&self, vertex: Vertex) -> Option<Sample> {
-        let features =
-            self.samples_around(vertex).filter(|(sample, weight, _)| sample.kind != Kind::Smooth && *weight > 0.5);
+        let features = self.samples_around(vertex).filter(|(sample, weight, _)| match sample.kind {
+            Kind::Smooth => false,
+            Kind::Crease(_) => *weight > 0.5,
+            Kind::Corner => *weight > 0.33,
+        });
         let rank = |(sample, weight, _): &(&Sample, f64, DVec3)| weight + f64::from(sample.kind == Kind::Corner);
         features.max_by(|a, b| rank(a).total_cmp(&rank(b))).map(|(sample, ..)| *sample)
     }

@@ -1,5 +1,7 @@
 //! The solid that an untidy model stands for.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -10,11 +12,12 @@ use crate::surface::{Adjacency, Bvh, Nearest};
 
 /// The winding number above which a point is inside. Beside a flat sheet it is a half, which is outside.
 const INSIDE: f64 = 0.55;
+const DOUBTFUL: f64 = 0.3;
 /// A step off the surface that rounding cannot undo.
 const NUDGE: f64 = 1e-6;
 
 pub(super) struct Solid {
-    pub bvh: Bvh,
+    pub bvh: Arc<Bvh>,
     pub normals: Vec<DVec3>,
     winding: Winding,
 }
@@ -51,7 +54,7 @@ impl Solid {
 
     fn of(triangles: Vec<[DVec3; 3]>) -> Self {
         let normals = triangles.iter().map(|&triangle| area_vector(triangle).normalize()).collect();
-        let bvh = Bvh::new(triangles);
+        let bvh = Arc::new(Bvh::new(triangles));
         Self { winding: Winding::new(&bvh), bvh, normals }
     }
 
@@ -60,13 +63,26 @@ impl Solid {
     }
 
     pub fn contains(&self, point: DVec3) -> bool {
-        self.winding_at(point) > INSIDE
+        self.is_inside(point, self.winding_at(point))
+    }
+
+    /// Where an open part stands on another, the number is near a half. It is inside if no way leads out.
+    fn is_inside(&self, point: DVec3, winding: f64) -> bool {
+        let is_blocked = |direction: DVec3| {
+            let mut hits = Vec::new();
+            self.bvh.crossings([point, point + direction], &mut hits);
+            !hits.is_empty()
+        };
+        let diagonals = (0..8).map(|bits| DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { 0.6 } else { -0.6 })));
+        winding > INSIDE
+            || (winding > DOUBTFUL
+                && DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain(diagonals).all(is_blocked))
     }
 
     pub fn divide_at(&self, point: DVec3, normal: DVec3) -> Divide {
         // The winding number steps by one across a triangle.
         match self.winding_at(point + normal * NUDGE) {
-            in_front if in_front > INSIDE => Divide::Buried,
+            in_front if self.is_inside(point + normal * NUDGE, in_front) => Divide::Buried,
             in_front if in_front + 1.0 > INSIDE => Divide::Skin,
             _ => Divide::Sheet,
         }
@@ -83,10 +99,11 @@ impl Solid {
         exit.map_or(f64::INFINITY, |hit| hit.distance * reach)
     }
 
-    /// Whether more of the solid is this near, straight out from a point of the skin.
-    pub fn is_covered(&self, point: DVec3, normal: DVec3, reach: f64, hits: &mut Vec<Nearest>) -> bool {
+    /// How far it is from a point of the skin, straight out, to more of the solid. Infinite beyond `reach`.
+    pub fn clearance(&self, point: DVec3, normal: DVec3, reach: f64, hits: &mut Vec<Nearest>) -> f64 {
         self.bvh.crossings([point + normal * NUDGE, point + normal * reach], hits);
-        hits.iter().any(|hit| self.normals[hit.triangle].dot(normal) < -0.5)
+        let facing = hits.iter().find(|hit| self.normals[hit.triangle].dot(normal) < -0.5);
+        facing.map_or(f64::INFINITY, |hit| hit.distance * reach)
     }
 }
 

@@ -19,7 +19,7 @@ impl Complex {
         let patch = self.split_patch(edge, point);
         let (middle, done) = (self.points.len() as u32 - 1, !patch.old.is_empty() && self.try_replace(&patch, limits));
         if done {
-            self.try_relax(middle, limits);
+            self.try_relax(middle, limits, limits.quality);
         }
         done
     }
@@ -49,6 +49,8 @@ impl Complex {
             }
             Kind::Corner => sample.point,
         };
-        edge.iter().all(|&end| self.point(end).distance(point) > shortest) && self.try_split(edge, point, limits)
+        edge.iter().all(|&end| self.point(end).distance(point) > shortest)
+            && self.fit.allows(middle, point, limits.error)
+            && self.try_split(edge, point, limits)
     }
 }
