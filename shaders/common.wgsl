@@ -25,7 +25,3 @@ struct Frame {
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
-
-fn place(position: vec3f) -> vec4f {
-    return vec4f(position - frame.origin.xyz, 1.0);
-}

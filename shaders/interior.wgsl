@@ -1,31 +1,5 @@
 // The inside of a body, as a function of rest position alone, so both sides of a cut agree.
 
-struct Layer {
-    color: vec3f,
-    // The depth at which the next layer begins.
-    bottom: f32,
-    vein_color: vec4f,
-    grain: vec4f,
-}
-
-struct Look {
-    // The middle of the depth grid in the rest shape, and the grid's size in metres.
-    center: vec3f,
-    roughness: f32,
-    extent: vec3f,
-    wetness: f32,
-    layer_count: u32,
-    seeds: f32,
-    deepest: f32,
-    layers: array<Layer, 8>,
-}
-
-@group(2) @binding(0) var<uniform> look: Look;
-@group(2) @binding(1) var albedo_map: texture_2d<f32>;
-@group(2) @binding(2) var albedo_sampler: sampler;
-@group(2) @binding(3) var depth_grid: texture_3d<f32>;
-@group(2) @binding(4) var grid_sampler: sampler;
-
 // A rotation, so that the lattices of cells and seeds do not line up with cuts along the axes.
 const ASKEW = mat3x3f(0.36, 0.48, -0.8, -0.8, 0.6, 0.0, 0.48, 0.64, 0.6);
 

@@ -16,6 +16,7 @@ struct Surface {
     albedo: vec3f,
     normal: vec3f,
     roughness: f32,
+    metal: f32,
     // How far light seeps past the edge of the shade, as it does in flesh.
     translucency: f32,
     occlusion: f32,
@@ -50,12 +51,12 @@ fn sunlight(position: vec3f, normal: vec3f, blur: f32, samples: u32) -> f32 {
     return lit / f32(samples);
 }
 
-fn fresnel(cosine: f32) -> f32 {
-    return 0.04 + 0.96 * pow(1.0 - saturate(cosine), 5.0);
+fn fresnel(head_on: vec3f, cosine: f32) -> vec3f {
+    return head_on + (1.0 - head_on) * pow(1.0 - saturate(cosine), 5.0);
 }
 
 // The highlight of one light, per unit of its radiance.
-fn highlight(normal: vec3f, to_eye: vec3f, to_light: vec3f, roughness: f32) -> f32 {
+fn highlight(normal: vec3f, to_eye: vec3f, to_light: vec3f, roughness: f32, head_on: vec3f) -> vec3f {
     let half = normalize(to_eye + to_light);
     let alpha = max(roughness * roughness, 0.02);
     let nl = saturate(dot(normal, to_light));
@@ -63,7 +64,7 @@ fn highlight(normal: vec3f, to_eye: vec3f, to_light: vec3f, roughness: f32) -> f
     let nh = saturate(dot(normal, half));
     let spread = alpha / (nh * nh * (alpha * alpha - 1.0) + 1.0);
     let visibility = 0.5 / mix(2.0 * nl * nv, nl + nv, alpha);
-    return spread * spread * visibility * fresnel(dot(half, to_eye)) * nl;
+    return spread * spread * visibility * fresnel(head_on, dot(half, to_eye)) * nl;
 }
 
 fn surroundings(direction: vec3f) -> vec3f {
@@ -80,10 +81,11 @@ fn shade(surface: Surface, position: vec3f, sun: f32) -> vec3f {
 
     let gloss = 1.0 - surface.roughness;
     let broad = mix(surface.roughness, 1.0, 0.15);
-    let boxes = 0.45 * highlight(n, to_eye, TO_FILL, broad) + 0.6 * highlight(n, to_eye, TO_RIM, broad);
-    let mirrored = surroundings(reflect(-to_eye, n)) * mix(0.04, fresnel(dot(n, to_eye)), gloss * gloss);
-    let specular = SUN * sun * highlight(n, to_eye, frame.to_sun, surface.roughness);
-    return 0.96 * surface.albedo * diffuse + specular + (boxes + mirrored) * surface.occlusion;
+    let head_on = mix(vec3f(0.04), surface.albedo, surface.metal);
+    let boxes = 0.45 * highlight(n, to_eye, TO_FILL, broad, head_on) + 0.6 * highlight(n, to_eye, TO_RIM, broad, head_on);
+    let mirrored = surroundings(reflect(-to_eye, n)) * mix(head_on, fresnel(head_on, dot(n, to_eye)), gloss * gloss);
+    let specular = SUN * sun * highlight(n, to_eye, frame.to_sun, surface.roughness, head_on);
+    return 0.96 * (1.0 - surface.metal) * surface.albedo * diffuse + specular + (boxes + mirrored) * surface.occlusion;
 }
 
 // The target is not an sRGB format, because OpenGL cannot view one as the plain kind that egui needs.

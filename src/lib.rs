@@ -23,11 +23,13 @@
 
 #[cfg(feature = "app")]
 mod app;
+pub mod bake;
 #[doc(hidden)]
 pub mod cli;
 mod cut;
 mod error;
 pub mod io;
+mod jobs;
 pub mod mesh;
 pub mod meshing;
 mod progress;

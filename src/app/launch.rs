@@ -7,16 +7,16 @@ use std::sync::Arc;
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::{NativeOptions, egui};
 
-use super::{ACCENT, App, Session, Tools, Viewport};
+use super::{ACCENT, App, Viewport, opening};
 use crate::render::{Gpu, NO_ADAPTER};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Progress, Result};
 
 const NO_DISPLAY: &str = "The app needs a desktop (DISPLAY or WAYLAND_DISPLAY) and its libraries: on Debian and \
     Ubuntu, `apt install libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0`. \
     `tetskin run` needs no display";
 
 pub(crate) fn run(file: &Path) -> Result<()> {
-    let session = Session::open(file)?;
+    let opened = opening::open(file, Progress::default())?;
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([480.0, 320.0]);
     let mut options = NativeOptions { viewport, dithering: false, ..Default::default() };
@@ -37,8 +37,7 @@ pub(crate) fn run(file: &Path) -> Result<()> {
         started = true;
         style(&context.egui_ctx);
         let viewport = Viewport::new(context.wgpu_render_state.clone().ok_or("wgpu did not start")?);
-        Ok(Box::new(App { session, tools: Tools::default(), viewport, typed_path: None, error: None })
-            as Box<dyn eframe::App>)
+        Ok(Box::new(App::new(opened, viewport)) as Box<dyn eframe::App>)
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("tetskin", options, Box::new(create))));
     restore_hook();

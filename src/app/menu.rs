@@ -1,10 +1,10 @@
-//! The menu bar, and the dialogs that it leads to.
+//! The menu bar.
 
 use std::path::Path;
 
 use eframe::egui::{self, Button};
 
-use super::{App, Session};
+use super::{Action, App, Session};
 use crate::Scene;
 
 impl App {
@@ -12,7 +12,10 @@ impl App {
         egui::MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
                 if ui.add(Button::new("Open…").shortcut_text("Ctrl+O")).clicked() {
-                    self.typed_path = Some(String::new());
+                    self.ask(Action::Open);
+                }
+                if ui.button("Export…").clicked() {
+                    self.ask(Action::Export);
                 }
                 if ui.button("Quit").clicked() {
                     ui.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -39,33 +42,14 @@ impl App {
                     }
                 }
             });
+            ui.menu_button("Make", |ui| {
+                if ui.add(Button::new("Tetrahedralize…").shortcut_text("Ctrl+T")).clicked() {
+                    self.open_meshing_window();
+                }
+                if ui.add(Button::new("Bake UVs…").shortcut_text("Ctrl+B")).clicked() {
+                    self.open_bake_window();
+                }
+            });
         });
-    }
-
-    pub(super) fn dialogs(&mut self, ctx: &egui::Context) {
-        if let Some(error) = &self.error {
-            let dialog = egui::Modal::new(egui::Id::unique("error")).show(ctx, |ui| {
-                ui.set_max_width(480.0);
-                ui.heading("That did not open");
-                ui.add(egui::Label::new(error).selectable(true));
-                ui.button("OK").clicked()
-            });
-            if dialog.inner || dialog.should_close() {
-                self.error = None;
-            }
-        } else if let Some(mut path) = self.typed_path.take() {
-            let dialog = egui::Modal::new(egui::Id::unique("open")).show(ctx, |ui| {
-                ui.label(
-                    "The path of a scene (.toml) or a tet mesh (.node, .mesh, .vtu). Dropping a file opens it too.",
-                );
-                ui.add(egui::TextEdit::singleline(&mut path).desired_width(f32::INFINITY)).request_focus();
-                ui.button("Open").clicked() || ui.input(|input| input.key_pressed(egui::Key::Enter))
-            });
-            if dialog.inner {
-                self.open(Path::new(path.trim().trim_matches(['"', '\''])));
-            } else if !dialog.should_close() {
-                self.typed_path = Some(path);
-            }
-        }
     }
 }

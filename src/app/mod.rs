@@ -1,23 +1,33 @@
 //! The window: a viewport, a panel and a menu around a scene.
 
+mod bake_window;
+mod files;
 mod interior_panel;
+mod job;
 mod launch;
 mod menu;
+mod meshing_window;
+mod opening;
 mod orbit;
 mod panel;
+mod picker;
 mod session;
 mod tools;
+mod uv_edits;
 mod viewport;
-
-use std::path::{Path, PathBuf};
+mod window;
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 pub(crate) use launch::run;
 
+use crate::Error;
+use files::{Action, Dialog};
+use job::Job;
 use session::Session;
 use tools::{Tool, Tools};
 use viewport::Viewport;
+use window::Window;
 
 const ACCENT: egui::Color32 = egui::Color32::from_rgb(0xe8, 0x4a, 0x55);
 
@@ -25,20 +35,24 @@ struct App {
     session: Session,
     tools: Tools,
     viewport: Viewport,
-    /// The text of the Open dialog, while it shows.
-    typed_path: Option<String>,
-    error: Option<String>,
+    window: Option<Window>,
+    /// The user's session, while a window's preview has taken its place.
+    backstage: Option<Session>,
+    dialog: Option<Dialog>,
+    opening: Job<(Session, Option<Error>)>,
 }
 
 impl App {
-    /// A file that fails to open leaves the scene as it was.
-    fn open(&mut self, path: &Path) {
-        match Session::open(path) {
-            Ok(session) => {
-                self.tools.put_down(&mut self.session);
-                self.session = session;
-            }
-            Err(error) => self.error = Some(error.to_string()),
+    fn new((session, refusal): (Session, Option<Error>), viewport: Viewport) -> Self {
+        let dialog = refusal.map(Dialog::Failure);
+        Self {
+            session,
+            tools: Tools::default(),
+            viewport,
+            window: None,
+            backstage: None,
+            dialog,
+            opening: Job::default(),
         }
     }
 
@@ -48,16 +62,8 @@ impl App {
         action(&mut self.session);
     }
 
-    fn take_dropped_file(&mut self, ctx: &egui::Context) {
-        let dropped: Option<PathBuf> =
-            ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        if let Some(path) = dropped {
-            self.open(&path);
-        }
-    }
-
     fn take_keys(&mut self, ctx: &egui::Context) {
-        if ctx.egui_wants_keyboard_input() || self.typed_path.is_some() || self.error.is_some() {
+        if ctx.egui_wants_keyboard_input() || self.dialog.is_some() {
             return;
         }
         let pressed =
@@ -74,7 +80,13 @@ impl App {
             }
         }
         if pressed(Modifiers::COMMAND, Key::O) {
-            self.typed_path = Some(String::new());
+            self.ask(Action::Open);
+        }
+        if pressed(Modifiers::COMMAND, Key::T) {
+            self.open_meshing_window();
+        }
+        if pressed(Modifiers::COMMAND, Key::B) {
+            self.open_bake_window();
         }
         let plain = |key| pressed(Modifiers::NONE, key);
         if let Some(tool) = Tool::ALL.into_iter().find(|tool| plain(tool.key())) {
@@ -104,13 +116,19 @@ impl App {
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
-        self.take_dropped_file(&ctx);
+        self.take_dropped_files(&ctx);
         self.take_keys(&ctx);
         egui::Panel::top("menu").show(ui, |ui| self.menu_bar(ui));
         egui::Panel::right("panel").resizable(false).exact_size(panel::WIDTH).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panel(ui));
         });
-        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.session, &mut self.tools));
+        self.docked_window(ui);
+        egui::CentralPanel::no_frame().show(ui, |ui| {
+            let lens = self.viewport.show(ui, &mut self.session, &mut self.tools);
+            if let (Some(Window::Bake(window)), Some(lens)) = (&mut self.window, lens) {
+                window.show_handles(ui, lens);
+            }
+        });
         self.dialogs(&ctx);
         if self.session.playing {
             ctx.request_repaint();

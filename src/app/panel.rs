@@ -3,7 +3,8 @@
 use eframe::egui::{self, Slider, SliderClamping, Ui};
 
 use super::viewport::VIEWS;
-use super::{App, Session, Tool, interior_panel};
+use super::{Action, App, Session, Tool, interior_panel};
+use crate::uv::ParticleImport;
 use crate::{Body, CutMode, UvStorage};
 
 pub(super) const WIDTH: f32 = 290.0;
@@ -12,10 +13,14 @@ impl App {
     pub(super) fn panel(&mut self, ui: &mut Ui) {
         ui.add_space(8.0);
         self.transport(ui);
-        self.session.notes.iter().for_each(|note| _ = ui.colored_label(ui.visuals().warn_fg_color, note));
+        super::window::warnings(ui, &self.session.notes);
         section(ui, "Tool", true, |ui| self.tool_settings(ui));
         section(ui, "View", true, |ui| self.view_settings(ui));
         section(ui, "Material", true, |ui| material(ui, &mut self.session));
+        // A preview's body is not the user's own.
+        if self.backstage.is_none() {
+            section(ui, "UVs and Textures", false, |ui| self.texturing(ui));
+        }
         section(ui, "World", false, |ui| world(ui, &mut self.session));
         if let Some(look) = self.session.look_mut() {
             section(ui, "Inside", false, |ui| interior_panel::show(ui, &mut look.interior));
@@ -81,6 +86,29 @@ impl App {
             ui.checkbox(&mut look.smooth, "Smooth normals").on_hover_text("N");
             ui.checkbox(&mut renderer.wireframe, "Wireframe").on_hover_text("W");
         });
+    }
+
+    fn texturing(&mut self, ui: &mut Ui) {
+        if ui.button("Bake UVs…").clicked() {
+            self.open_bake_window();
+        }
+        let imports =
+            [Some(ParticleImport::NearestVertex), Some(ParticleImport::Barycentric), None].map(Action::ImportUvs);
+        let rows: [(_, &[_]); 4] = [
+            ("Wedge coords", &[("Assign…", Action::AssignCoords), ("Save…", Action::SaveCoords)]),
+            ("Texture", &[("Assign…", Action::AssignAlbedo)]),
+            ("Import", &[("Nearest Vertex…", imports[0]), ("Barycentric…", imports[1])]),
+            ("Round trip", &[("Export OBJ…", Action::Export), ("Import…", imports[2])]),
+        ];
+        for (name, buttons) in rows {
+            ui.horizontal(|ui| {
+                ui.label(name);
+                buttons.iter().filter(|(text, _)| ui.button(*text).clicked()).for_each(|&(_, action)| self.ask(action));
+                if buttons[0].1 == Action::AssignCoords && ui.button("Clear").clicked() {
+                    self.rewind(Session::clear_wedge_coords);
+                }
+            });
+        }
     }
 
     fn figures(&self, ui: &mut Ui) {

@@ -1,16 +1,10 @@
 //! An open scene: playing it, rewinding it and timing it.
 
-use std::path::Path;
 use std::time::Instant;
 
-use glam::DVec3;
+use crate::scene::Origin;
+use crate::{BodyId, Camera, FRAME, History, Look, Scene, World};
 
-use crate::scene::placement;
-use crate::{BodyId, Camera, FRAME, History, Look, Result, Scene, World, io};
-
-/// A bare mesh whose length is outside this range, in metres, is scaled to the figure after it.
-const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
-const FITTED_LENGTH: f64 = 0.3;
 /// Undoing a tear goes back to a state that had been whole for this many frames.
 const CALM_FRAMES: u64 = 30;
 
@@ -24,30 +18,45 @@ pub(super) struct Session {
     pub notes: Vec<String>,
     pub step_ms: f64,
     pub rebuild_ms: f64,
-    start: World,
+    pub start: World,
     /// The state to record if the world tears, and the frame of the last tear.
     before_tear: Option<World>,
     last_tear: Option<u64>,
 }
 
 impl Session {
-    pub fn open(path: &Path) -> Result<Self> {
-        let (mut scene, note) = if Scene::is_bare_mesh(path) { fitted(path)? } else { (Scene::open(path)?, None) };
+    pub fn new(mut scene: Scene) -> Self {
         scene.rebuild_skins().for_each(drop);
         let selected = scene.world.bodies().next().map(|(id, _)| id);
-        Ok(Self {
+        Self {
             camera: scene.view(1.0),
             playing: true,
             selected,
             history: History::default(),
-            notes: note.into_iter().chain(scene.warnings().iter().cloned()).collect(),
+            notes: scene.warnings().to_vec(),
             step_ms: 0.0,
             rebuild_ms: 0.0,
             start: scene.world.clone(),
             before_tear: None,
             last_tear: None,
             scene,
-        })
+        }
+    }
+
+    /// A copy with no history, and this body selected.
+    pub fn fork(&self, body: BodyId) -> Self {
+        let (scene, start, notes, history) =
+            (self.scene.clone(), self.start.clone(), self.notes.clone(), History::default());
+        Self { scene, start, notes, history, selected: Some(body), before_tear: None, ..*self }
+    }
+
+    pub fn origin(&self) -> Option<&Origin> {
+        self.scene.origins.get(&self.selected?)
+    }
+
+    /// Earlier states would bring back UVs that no longer fit the textures.
+    pub fn forget_history(&mut self) {
+        (self.history, self.before_tear) = (History::default(), None);
     }
 
     pub fn look_mut(&mut self) -> Option<&mut Look> {
@@ -127,18 +136,6 @@ impl Session {
         let back = self.camera.axes().z_axis * framing.eye.distance(framing.target);
         self.camera = Camera::new(framing.target + back, framing.target);
     }
-}
-
-/// A mesh at a size that its default material can bear, just above the floor.
-fn fitted(path: &Path) -> Result<(Scene, Option<String>)> {
-    let mut mesh = io::load_tets(path)?;
-    let bounds = mesh.bounds();
-    let length = bounds.size().max_element();
-    let scale = if NATURAL_LENGTHS.contains(&length) { 1.0 } else { FITTED_LENGTH / length };
-    let foot = bounds.center().with_y(bounds.min.y - 0.1 * length);
-    mesh.transform(placement(scale, DVec3::ZERO, -foot * scale)).map_err(|error| error.in_file(path))?;
-    let note = (scale != 1.0).then(|| format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
-    Ok((Scene::of_mesh(mesh, &path.display().to_string())?, note))
 }
 
 fn average(milliseconds: &mut f64, start: Instant, repeats: u32) {

@@ -23,7 +23,7 @@ pub(super) struct Viewport {
 #[derive(Clone, Copy)]
 pub(super) struct Lens {
     pub camera: Camera,
-    rect: Rect,
+    pub rect: Rect,
 }
 
 impl Lens {
@@ -49,11 +49,11 @@ impl Viewport {
         self.renderer.view = VIEWS[(now + 1) % VIEWS.len()].0;
     }
 
-    pub fn show(&mut self, ui: &mut egui::Ui, session: &mut Session, tools: &mut Tools) {
+    pub fn show(&mut self, ui: &mut egui::Ui, session: &mut Session, tools: &mut Tools) -> Option<Lens> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::drag());
         // A minimised window has no size.
         if rect.size().min_elem() < 1.0 {
-            return;
+            return None;
         }
         tools.handle(&response, Lens { camera: session.camera, rect }, session);
         orbit::steer(&mut session.camera, &response, !tools.is_busy());
@@ -66,9 +66,12 @@ impl Viewport {
         let painter = ui.painter_at(rect);
         painter.image(picture, rect, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
         tools.paint(&painter, Lens { camera: session.camera, rect }, session);
-        let hint = format!("{}   ·   Right-drag orbits, the wheel zooms", tools.tool.hint());
+        let hint = session.selected.map_or("Drag orbits, the wheel zooms".to_owned(), |_| {
+            format!("{}   ·   Right-drag orbits, the wheel zooms", tools.tool.hint())
+        });
         let at = rect.center_bottom() - egui::vec2(0.0, 16.0);
         painter.text(at, Align2::CENTER_BOTTOM, hint, FontId::proportional(15.0), Color32::from_gray(225));
+        Some(Lens { camera: session.camera, rect })
     }
 
     fn draw(&mut self, session: &Session, size: [u32; 2]) -> egui::TextureId {

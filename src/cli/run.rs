@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, FRAME, Result, Scene, io};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene (.toml), a tet mesh or a built-in scene's name
+    /// A scene (.toml), a tet mesh, a surface model or a built-in scene's name
     scene: PathBuf,
     /// How many frames of 1/60 s to simulate
     #[arg(long, value_name = "N", default_value_t = 120)]
@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     /// Writes counts, timings and forces as JSON; `-` prints them
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// Writes the last frame's tets (.vtu) or skin (.obj); may be repeated
+    /// Writes the last frame's tets (.vtu, .msh, .mesh, .node) or skin (.obj); may be repeated
     #[arg(long, value_name = "FILE")]
     export: Vec<PathBuf>,
     /// Draws the last frame

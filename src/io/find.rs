@@ -7,7 +7,7 @@ use crate::{Surface, Texture};
 
 const TEXTURE_FOLDERS: [&str; 7] = ["", "textures", "texture", "images", "maps", "../textures", "materials"];
 /// Packs are often converted to another image format without their models being changed.
-const IMAGE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tga", "bmp", "webp"];
+pub(crate) const IMAGE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tga", "bmp", "webp"];
 
 /// The file at this path, allowing for another letter case in any part of it.
 pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {

@@ -20,6 +20,8 @@ mod whole_file;
 use std::path::Path;
 
 pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};
+#[cfg(feature = "app")]
+pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
 pub(crate) use grid::Grid;
 pub(crate) use text::decode_text;
@@ -139,6 +141,10 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
     }
     match (path, extension.as_str()) {
         (Some(path), "node" | "ele" | "face") => tetgen::load(path)?.build().map(Model::Tets),
+        (_, "tetuv") => Err(Error::new(
+            ErrorKind::NoSimulationMesh,
+            "there is no simulation mesh in it: it holds only UVs. Open the mesh that it lies beside",
+        )),
         _ => Err(Error::invalid(
             "it is not in a known format. Tet meshes are Gmsh, MEDIT, TetGen or VTK; surface models are OBJ, glTF, \
              FBX, STL or PLY",

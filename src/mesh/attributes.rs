@@ -155,7 +155,7 @@ impl TetMesh {
 
     /// Gives each particle a UV.
     pub fn set_particle_uvs(&mut self, uv: impl FnMut(ParticleId) -> Vec2) {
-        self.particle_uvs = Some(self.per_particle(uv));
+        (self.particle_uvs, self.particle_uvs_are_filled) = (Some(self.per_particle(uv)), false);
         self.revision = Revision::next();
     }
 
@@ -170,9 +170,9 @@ impl TetMesh {
         self.revision = Revision::next();
     }
 
-    /// Makes the particles' UVs again, from the wedges as they are now.
+    /// Makes the particles' UVs again, from the wedges as they are now, unless they were given.
     pub(crate) fn refill_particle_uvs(&mut self) {
-        self.particle_uvs = None;
+        self.particle_uvs.take_if(|_| self.particle_uvs_are_filled);
         self.fill_particle_uvs();
     }
 
@@ -195,6 +195,7 @@ impl TetMesh {
             }
         }
         self.set_particle_uvs(|p| uvs[p]);
+        self.particle_uvs_are_filled = true;
     }
 
     fn per_particle<T>(&self, value: impl FnMut(ParticleId) -> T) -> Vec<T> {

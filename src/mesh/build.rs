@@ -112,6 +112,7 @@ impl RawMesh {
             particle_tags: old_points.iter().map(|&i| tag(&self.point_tags, i)).collect(),
             particle_uvs: self.point_uvs.as_ref().map(|uvs| old_points.iter().map(|&i| uvs[i]).collect()),
             tag_names: self.tag_names.clone(),
+            particle_uvs_are_filled: false,
             particle_colors: None,
             tets: Vec::with_capacity(kept.len()),
             faces: Default::default(),

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
 
 /// The corners at the ends of a tet's six edges.
 pub(crate) const TET_EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
@@ -36,6 +36,12 @@ impl Bounds {
     /// Whether the point is inside or on a side.
     pub fn contains(&self, point: DVec3) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
+    /// The box around this one, once that has been moved.
+    pub(crate) fn transformed(&self, transform: DAffine3) -> Self {
+        let corner = |bits: u8| DVec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), self.min, self.max);
+        Self::around((0..8).map(|bits| transform.transform_point3(corner(bits))))
     }
 
     pub(crate) fn grown(&self, margin: f64) -> Self {
@@ -158,6 +164,19 @@ pub(crate) fn blend([a, b, c]: [DVec3; 3], [u, v, w]: [f64; 3]) -> DVec3 {
 #[inline]
 pub(crate) fn mix<T: Mul<f32, Output = T> + Add<Output = T>>([a, b, c]: [T; 3], [u, v, w]: [f64; 3]) -> T {
     a * u as f32 + b * v as f32 + c * w as f32
+}
+
+/// The way that u grows, as so much of a triangle's two edges from its first corner, and the sign that
+/// makes normal × tangent the way of v.
+pub(crate) fn tangent_mix([a, b, c]: [Vec2; 3]) -> Vec3 {
+    let area = (b - a).perp_dot(c - a);
+    if area == 0.0 { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::new((c - a).y, -(b - a).y, area.abs()) / area }
+}
+
+/// That way as a unit vector, and that sign.
+pub(crate) fn tangent([a, b, c]: [DVec3; 3], uvs: [Vec2; 3]) -> (Vec3A, f32) {
+    let mix = tangent_mix(uvs).as_dvec3();
+    (((b - a) * mix.x + (c - a) * mix.y).normalize_or(DVec3::X).as_vec3a(), mix.z as f32)
 }
 
 /// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.

@@ -46,6 +46,8 @@ pub struct TetMesh {
     particle_tags: Vec<Tag>,
     tag_names: Vec<TagName>,
     particle_uvs: Option<Vec<Vec2>>,
+    /// Whether those were made here, rather than given.
+    particle_uvs_are_filled: bool,
     particle_colors: Option<Vec<Vec4>>,
     tets: Vec<Tet>,
     faces: FaceTable,

@@ -1,9 +1,10 @@
 //! Drawing a [`Scene`] with wgpu. It draws into a texture, and knows no window.
 
-mod body;
+mod buffers;
 mod frame;
 mod gpu;
 mod images;
+mod look;
 mod pipelines;
 mod target;
 
@@ -16,7 +17,7 @@ pub(crate) use gpu::NO_ADAPTER;
 use crate::error::ensure;
 use crate::surface::Encoding;
 use crate::{BodyId, Camera, Result, Scene, Texture};
-use body::BodyBuffers;
+use buffers::Buffers;
 use frame::FrameUniform;
 use pipelines::Pipelines;
 use target::Target;
@@ -51,7 +52,9 @@ pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     target: Option<Target>,
-    bodies: BTreeMap<BodyId, BodyBuffers>,
+    bodies: BTreeMap<BodyId, Buffers>,
+    /// One for each part of each prop.
+    props: Vec<Buffers>,
 }
 
 impl Renderer {
@@ -62,7 +65,15 @@ impl Renderer {
 
     pub(crate) fn on(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu);
-        Self { view: View::default(), wireframe: false, gpu, pipelines, target: None, bodies: BTreeMap::new() }
+        Self {
+            view: View::default(),
+            wireframe: false,
+            gpu,
+            pipelines,
+            target: None,
+            bodies: BTreeMap::new(),
+            props: Vec::new(),
+        }
     }
 
     /// Rebuilds the scene's skins, and draws them from [`Scene::view`].
@@ -83,7 +94,7 @@ impl Renderer {
 
     /// Draws the skins as they were last rebuilt.
     pub(crate) fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
-        let Self { gpu, pipelines, bodies, .. } = self;
+        let Self { gpu, pipelines, bodies, props, .. } = self;
         let size = size.map(|side| side.clamp(1, gpu.max_size()));
         self.target.take_if(|target| target.size != size);
         let target = self.target.get_or_insert_with(|| Target::new(gpu, size));
@@ -91,8 +102,13 @@ impl Renderer {
         bodies.retain(|&id, _| scene.world.get(id).is_some());
         for (id, skin) in scene.skins() {
             let earlier = bodies.remove(&id);
-            bodies.extend(BodyBuffers::upload(earlier, skin, gpu, pipelines).map(|buffers| (id, buffers)));
+            bodies.extend(Buffers::of_skin(earlier, skin, gpu, pipelines).map(|buffers| (id, buffers)));
         }
+        let mut earlier = std::mem::take(props).into_iter();
+        for prop in &scene.props {
+            props.extend(prop.parts.iter().map(|part| Buffers::of_prop(earlier.next(), prop, part, gpu, pipelines)));
+        }
+        let (ghosts, solids): (Vec<_>, Vec<_>) = bodies.values().chain(&*props).partition(|buffers| buffers.is_ghost());
         let uniform = FrameUniform::new(scene, camera, size, self.view, self.wireframe);
         gpu.queue.write_buffer(&pipelines.frame_buffer, 0, bytemuck::bytes_of(&uniform));
 
@@ -100,7 +116,7 @@ impl Renderer {
         for shadow in &pipelines.shadows {
             let mut pass = shadow.begin(&mut encoder);
             pass.set_bind_group(0, &pipelines.frame, &[]);
-            bodies.values().for_each(|body| body.draw_depth(&mut pass));
+            solids.iter().for_each(|solid| solid.draw_depth(&mut pass));
         }
         let mut pass = target::begin_pass(&mut encoder, &pipelines.floor_map, None, None);
         pass.set_bind_group(0, &pipelines.frame, &[]);
@@ -112,11 +128,12 @@ impl Renderer {
         let mut pass = target.begin(&mut encoder);
         pass.set_bind_group(0, &pipelines.frame, &[]);
         pass.set_bind_group(1, &pipelines.shadow_maps, &[]);
-        bodies.values().for_each(|body| body.draw(&mut pass, pipelines));
-        // Last, so that it is shaded only where no body is.
+        solids.iter().for_each(|solid| solid.draw(&mut pass, pipelines));
+        // After them, so that it is shaded only where no body is.
         pass.set_bind_group(2, &pipelines.floor, &[]);
         pass.set_pipeline(&pipelines.backdrop);
         pass.draw(0..3, 0..1);
+        ghosts.iter().for_each(|ghost| ghost.draw(&mut pass, pipelines));
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
         target

@@ -19,6 +19,7 @@ const FLOOR_MAP_SIZE: u32 = 224;
 
 const SHADERS: &str = concat!(
     include_str!("../../shaders/common.wgsl"),
+    include_str!("../../shaders/look.wgsl"),
     include_str!("../../shaders/shadow.wgsl"),
     include_str!("../../shaders/lighting.wgsl"),
     include_str!("../../shaders/backdrop.wgsl"),
@@ -39,6 +40,7 @@ const VERTICES: wgpu::VertexBufferLayout = {
             attribute(2, VertexFormat::Float32x2, offset_of!(Vertex, uv)),
             attribute(3, VertexFormat::Float32x4, offset_of!(Vertex, color)),
             attribute(4, VertexFormat::Float32x3, offset_of!(Vertex, rest)),
+            attribute(5, VertexFormat::Float32x4, offset_of!(Vertex, tangent)),
         ],
     }
 };
@@ -53,6 +55,7 @@ pub(super) struct Pipelines {
     pub grid_sampler: wgpu::Sampler,
     pub skin: wgpu::RenderPipeline,
     pub exposed: wgpu::RenderPipeline,
+    pub ghost: wgpu::RenderPipeline,
     pub floor_shade: wgpu::RenderPipeline,
     pub floor_map: wgpu::TextureView,
     pub floor: wgpu::BindGroup,
@@ -92,12 +95,9 @@ impl Pipelines {
         let frame_layout = layout(device, &[uniform]);
         let shadow_layout =
             layout(device, &[depth_map, depth_map, BindingType::Sampler(SamplerBindingType::Comparison)]);
-        let look_layout = layout(
-            device,
-            &[uniform, filtered(TextureViewDimension::D2), filter, filtered(TextureViewDimension::D3), filter],
-        );
-
-        let floor_layout = layout(device, &[filtered(TextureViewDimension::D2), filter]);
+        let (flat, solid) = (filtered(TextureViewDimension::D2), filtered(TextureViewDimension::D3));
+        let look_layout = layout(device, &[uniform, flat, filter, solid, filter, flat, flat]);
+        let floor_layout = layout(device, &[flat, filter]);
 
         let source = wgpu::ShaderSource::Wgsl(SHADERS.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
@@ -108,7 +108,17 @@ impl Pipelines {
         let floor_map = map(FLOOR_MAP_SIZE, COLOR);
         let shadow = |vertex, size| {
             let map = map(size, DEPTH);
-            Shadow { pipeline: pipeline(gpu, &module, &groups[..1], vertex, &[Some(VERTICES)], Output::Depth), map }
+            Shadow {
+                pipeline: pipeline(
+                    gpu,
+                    &module,
+                    &[groups[0], None, groups[2]],
+                    vertex,
+                    &[Some(VERTICES)],
+                    Output::Depth,
+                ),
+                map,
+            }
         };
         let shadows = [shadow("from_sun", SUN_MAP_SIZE), shadow("from_floor", UNDERSIDE_MAP_SIZE)];
 
@@ -139,6 +149,7 @@ impl Pipelines {
             grid_sampler: device.create_sampler(&linear),
             skin: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Picture("skin")),
             exposed: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Picture("exposed")),
+            ghost: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Overlay("ghost")),
             backdrop: pipeline(
                 gpu,
                 &module,
@@ -169,6 +180,8 @@ enum Output {
     Depth,
     Map(&'static str),
     Picture(&'static str),
+    /// Blended over the picture.
+    Overlay(&'static str),
 }
 
 fn pipeline(
@@ -183,9 +196,12 @@ fn pipeline(
     let (fragment, compare, count) = match output {
         Output::Depth => (None, Some(CompareFunction::Less), 1),
         Output::Map(fragment) => (Some(fragment), None, 1),
-        Output::Picture(fragment) => (Some(fragment), Some(CompareFunction::GreaterEqual), gpu.samples),
+        Output::Picture(fragment) | Output::Overlay(fragment) => {
+            (Some(fragment), Some(CompareFunction::GreaterEqual), gpu.samples)
+        }
     };
-    let targets = [Some(COLOR.into())];
+    let blend = matches!(output, Output::Overlay(_)).then_some(wgpu::BlendState::ALPHA_BLENDING);
+    let targets = [Some(wgpu::ColorTargetState { blend, ..COLOR.into() })];
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: fragment.or(Some(vertex)),
         layout: Some(&gpu.device.create_pipeline_layout(&layout)),
@@ -198,7 +214,7 @@ fn pipeline(
         primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
         depth_stencil: compare.map(|compare| wgpu::DepthStencilState {
             format: DEPTH,
-            depth_write_enabled: Some(true),
+            depth_write_enabled: Some(blend.is_none()),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),

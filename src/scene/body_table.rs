@@ -6,18 +6,19 @@ use toml::Spanned;
 
 use super::source::{Source, unknown};
 use super::timeline::{Motion, ScriptedPin};
-use super::values::{Color, Numbers, Vector};
-use super::{Scene, builtin, mesh_warnings, placement};
+use super::values::{Color, Numbers, TagKey, Vector};
+use super::{Asset, Request, Scene, placement};
 use crate::error::ensure;
-use crate::mesh::{Bounds, ParticleId, Tag, TetMesh};
+use crate::mesh::{Bounds, ParticleId, TetMesh};
 use crate::skin::{Interior, Layer, Look, UvStorage};
 use crate::surface::Texture;
-use crate::{Body, Error, Material, Region, Result, io};
+use crate::{Error, Material, Region, Result};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[body]] table")]
 pub(super) struct BodyTable {
     mesh: String,
+    tets: Option<u32>,
     young: Option<f64>,
     poisson: Option<f64>,
     density: Option<f64>,
@@ -34,7 +35,10 @@ pub(super) struct BodyTable {
     velocity: Vector,
     #[serde(default)]
     spin: Vector,
+    wedge_coords: Option<String>,
     albedo: Option<String>,
+    normal_map: Option<String>,
+    orm_map: Option<String>,
     uv_storage: Option<UvStorage>,
     smooth: Option<bool>,
     crease_angle: Option<f32>,
@@ -62,7 +66,7 @@ struct LayerTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[body.region]] table")]
 struct RegionTable {
-    tag: Tag,
+    tag: TagKey,
     young: Option<f64>,
     poisson: Option<f64>,
     density: Option<f64>,
@@ -76,7 +80,7 @@ struct PinTable {
     name: Option<String>,
     min: Option<Vector>,
     max: Option<Vector>,
-    tag: Option<Tag>,
+    tag: Option<TagKey>,
     velocity: Option<Vector>,
     path: Option<Vec<Numbers<4>>>,
     until: Option<u64>,
@@ -84,22 +88,22 @@ struct PinTable {
 
 impl BodyTable {
     pub fn add_to(table: &Spanned<Self>, scene: &mut Scene, source: &Source) -> Result<()> {
-        let (mut body, mut look) = source.within(table, |table| table.read(source))?;
+        let id = source.within(table, |table| scene.add_asset(table.asset(source)?, table.material()))?;
         let table = table.get_ref();
-        scene.warnings.extend(mesh_warnings(body.mesh(), &table.mesh));
         if !table.layer.is_empty() {
             let layers = table.layer.iter().map(|layer| source.within(layer, LayerTable::read));
-            look.interior.layers = layers.collect::<Result<_>>()?;
+            scene.look_mut(id).interior.layers = layers.collect::<Result<_>>()?;
         }
         for region in &table.region {
-            let RegionTable { tag, young, poisson, density, tear_strain, color } = *region.get_ref();
-            source.within(region, |_| body.set_region(tag, Region { young, poisson, density, tear_strain }))?;
-            look.interior.region_colors.extend(color.map(|color| (tag, color.0)));
+            let RegionTable { ref tag, young, poisson, density, tear_strain, color } = *region.get_ref();
+            for tag in source.within(region, |_| tag.regions(scene.world.body(id).mesh()))? {
+                let material = Region { young, poisson, density, tear_strain };
+                source.within(region, |_| scene.world.body_mut(id).set_region(tag, material))?;
+                scene.look_mut(id).interior.region_colors.extend(color.map(|color| (tag, color.0)));
+            }
         }
-        body.set_motion(table.velocity.into(), table.spin.into());
-
-        let id = scene.add(body, look);
         let body = scene.world.body_mut(id);
+        body.set_motion(table.velocity.into(), table.spin.into());
         for pin in &table.pin {
             let (particles, motion) = source.within(pin, |pin| Ok((pin.particles(body.mesh())?, pin.motion()?)))?;
             if particles.is_empty() {
@@ -118,23 +122,32 @@ impl BodyTable {
         Ok(())
     }
 
-    fn read(&self, source: &Source) -> Result<(Body, Look)> {
+    fn asset(&self, source: &Source) -> Result<Asset> {
+        let path = |file: &Option<String>| file.as_ref().map(|file| source.folder.join(file));
+        let (wedge_coords, albedo) = (path(&self.wedge_coords), path(&self.albedo));
+        let mut request = Request { wedge_coords, albedo, ..Request::default() };
+        request.meshing.tets = self.tets.map_or(request.meshing.tets, |tets| tets as usize);
+        request.meshing.check()?;
         let loaded = match self.mesh.strip_prefix("builtin:") {
-            Some(name) => builtin::body(name),
-            None => io::load_tets(source.folder.join(&self.mesh)).map(|mesh| (mesh, builtin::default_look())),
+            Some(name) => Asset::builtin(name, &request),
+            None => Asset::load(&source.folder.join(&self.mesh), &request),
         };
-        let (mut mesh, look) = loaded.map_err(|error| error.at("`mesh`"))?;
-        // Before it is placed, so that the pattern does not depend on where or how it starts.
-        mesh.fill_particle_uvs();
-        let key = if self.size.is_some() { "`size`" } else { "`scale`" };
-        let transform = placement(self.scale(&mesh)?, self.rotation.into(), self.position.into());
-        mesh.transform(transform).map_err(|error| error.at(key))?;
+        let mut asset = loaded.map_err(|error| {
+            let named = [("`wedge_coords`", &request.wedge_coords), ("`albedo`", &request.albedo)];
+            let key = named.into_iter().find(|(_, file)| file.is_some() && file.as_deref() == error.file());
+            error.at(key.map_or("`mesh`", |(key, _)| key))
+        })?;
+        let transform = placement(self.scale(&asset.mesh)?, self.rotation.into(), self.position.into());
+        asset.place(transform).map_err(|error| error.at(if self.size.is_some() { "`size`" } else { "`scale`" }))?;
+        Ok(Asset { look: self.look(asset.look, source)?, ..asset })
+    }
 
-        let (young, poisson, density, tear_strain) = (self.young, self.poisson, self.density, self.tear_strain);
+    fn material(&self) -> Material {
+        let Self { young, poisson, density, tear_strain, .. } = *self;
         let mut material = Region { young, poisson, density, tear_strain }.over(Material::default());
         material.damping = self.damping.unwrap_or(material.damping);
         material.drag = self.drag.unwrap_or(material.drag);
-        Ok((Body::new(mesh, material)?, self.look(look, source)?))
+        material
     }
 
     fn scale(&self, mesh: &TetMesh) -> Result<f64> {
@@ -145,9 +158,15 @@ impl BodyTable {
     }
 
     fn look(&self, mut look: Look, source: &Source) -> Result<Look> {
-        if let Some(albedo) = &self.albedo {
-            look.albedo = Some(Texture::load(source.folder.join(albedo)).map_err(|error| error.at("`albedo`"))?);
+        for (key, file, map) in
+            [("`normal_map`", &self.normal_map, &mut look.normal_map), ("`orm_map`", &self.orm_map, &mut look.orm_map)]
+        {
+            if let Some(file) = file {
+                *map = Some(Texture::load(source.folder.join(file)).map_err(|error| error.at(key))?);
+            }
         }
+        // A roughness that is asked for must not lose to a map that was only found.
+        look.orm_map.take_if(|_| self.roughness.is_some() && self.orm_map.is_none());
         if let Some(name) = &self.interior {
             let refuse =
                 || Error::invalid(unknown("preset", name, Interior::presets().iter().map(|p| p.0))).at("`interior`");
@@ -185,11 +204,7 @@ impl PinTable {
     fn particles(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
         ensure!(self.min.is_some() == self.max.is_some(), "a pin's box needs both `min` and `max`");
         ensure!(self.min.is_some() || self.tag.is_some(), "a pin needs a box, from `min` to `max`, or a `tag`");
-        let mut particles = Vec::new();
-        if let Some(tag) = self.tag {
-            particles = mesh.particles_tagged(tag);
-            ensure!(!particles.is_empty(), "nothing in the mesh has the `tag` {tag}");
-        }
+        let mut particles = self.tag.as_ref().map_or(Ok(Vec::new()), |tag| tag.particles(mesh))?;
         if let Some((min, max)) = self.min.zip(self.max) {
             let bounds = Bounds { min: min.into(), max: max.into() };
             ensure!(bounds.min.cmple(bounds.max).all(), "`min` must not be above `max` on any axis");

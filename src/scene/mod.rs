@@ -1,10 +1,12 @@
 //! A world with its looks, camera and timeline: what a scene file describes.
 
+mod asset;
 mod body_table;
 mod builtin;
 mod camera;
 mod export;
 mod file;
+mod prop;
 mod source;
 mod timeline;
 mod values;
@@ -14,12 +16,17 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
+pub(crate) use asset::{Asset, Origin, Request, dress};
 pub use camera::Camera;
 pub(crate) use export::ExportFormat;
+#[cfg(feature = "render")]
+pub(crate) use prop::Part;
+pub(crate) use prop::{Prop, Style};
 
+use crate::bake::Texturing;
 use crate::mesh::{Bounds, TetMesh};
-use crate::skin::{Look, Skin};
-use crate::{Body, BodyId, Error, Material, Result, World, io};
+use crate::skin::{Look, Skin, UvStorage};
+use crate::{Body, BodyId, Error, ErrorKind, Material, Result, Surface, World, io};
 use timeline::Timeline;
 
 /// In metres. A longer mesh is probably in millimetres or centimetres.
@@ -33,12 +40,15 @@ pub struct Scene {
     /// `None` frames whatever there is.
     pub camera: Option<Camera>,
     skins: BTreeMap<BodyId, Skin>,
+    pub(crate) origins: BTreeMap<BodyId, Origin>,
+    pub(crate) props: Vec<Prop>,
     timeline: Timeline,
     warnings: Vec<String>,
 }
 
 impl Scene {
-    /// Opens a `.toml` scene file, a tet mesh as it is, or a built-in scene by its name.
+    /// Opens a `.toml` scene file, a built-in scene by its name, a tet mesh with the UVs and textures
+    /// beside it, or a surface model, which is meshed and keeps its look. Nothing is scaled.
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
         let path = name.as_ref();
         if let Some(text) = builtin::scene(path) {
@@ -57,7 +67,7 @@ impl Scene {
                 format_args!("there is no such file; the built-in scenes are {names}"),
             ));
         }
-        Self::of_mesh(io::load_tets(path)?, &path.display().to_string())
+        Self::of_asset(Asset::load(path, &Request::default())?, DAffine3::IDENTITY)
     }
 
     /// Reads a scene file's text. Its paths are relative to `folder`.
@@ -70,17 +80,26 @@ impl Scene {
         builtin::SCENES.iter().map(|&(name, _)| name)
     }
 
-    /// Whether [`open`](Self::open) takes this for a bare mesh.
+    /// Whether [`open`](Self::open) takes this for a bare mesh or model.
     #[cfg(feature = "app")]
     pub(crate) fn is_bare_mesh(path: &Path) -> bool {
         builtin::scene(path).is_none() && io::extension(path) != "toml" && path.exists()
     }
 
-    pub(crate) fn of_mesh(mesh: TetMesh, name: &str) -> Result<Self> {
-        let mut scene = Self { warnings: mesh_warnings(&mesh, name), ..Self::default() };
-        scene.add(Body::new(mesh, Material::default())?, builtin::default_look());
+    pub(crate) fn of_asset(mut asset: Asset, placement: DAffine3) -> Result<Self> {
+        asset.place(placement)?;
+        let mut scene = Self::default();
+        scene.add_asset(asset, Material::default())?;
         scene.warn_of_stiffness();
         Ok(scene)
+    }
+
+    fn add_asset(&mut self, Asset { mesh, look, origin, warnings }: Asset, material: Material) -> Result<BodyId> {
+        self.warnings.extend(warnings);
+        self.warnings.extend(origin.iter().flat_map(|origin| mesh_warnings(&mesh, &origin.file.display().to_string())));
+        let id = self.add(Body::new(mesh, material)?, look);
+        self.origins.extend(origin.map(|origin| (id, origin)));
+        Ok(id)
     }
 
     /// Adds a body to the world, with a skin.
@@ -93,6 +112,30 @@ impl Scene {
     /// How a body is drawn.
     pub fn look_mut(&mut self, body: BodyId) -> &mut Look {
         &mut self.skins.entry(body).or_default().look
+    }
+
+    /// Puts UVs and textures on a body. Wedge coords switch it to Per-Wedge; if they are not for its mesh as
+    /// that now is, nothing changes.
+    pub fn assign(&mut self, body: BodyId, texturing: &Texturing) -> Result<()> {
+        let absent = || Error::new(ErrorKind::NoSimulationMesh, "there is no simulation mesh: the body was removed");
+        let target = self.world.get_mut(body).ok_or_else(absent)?;
+        if let Some(coords) = &texturing.wedge_coords {
+            target.edit_attributes(|mesh| coords.apply(mesh))?;
+        }
+        dress(self.look_mut(body), texturing);
+        Ok(())
+    }
+
+    /// Drops a body's wedge UVs, with the normal and ORM maps that need them, and returns it to Per-Particle.
+    pub fn clear_wedge_coords(&mut self, body: BodyId) {
+        self.world.get_mut(body).into_iter().for_each(|body| body.edit_attributes(TetMesh::clear_wedge_uvs));
+        let look = self.look_mut(body);
+        (look.uv_storage, look.normal_map, look.orm_map) = (UvStorage::PerParticle, None, None);
+    }
+
+    /// Adds a model that is only drawn, as for comparing a bake with its original. Nothing touches it.
+    pub fn show(&mut self, model: &Surface) {
+        self.props.push(Prop::of(model, Style::Solid));
     }
 
     /// Rebuilds every body's skin, and gives them in the order of the bodies.
@@ -130,10 +173,11 @@ impl Scene {
         &self.warnings
     }
 
-    /// The box around all the bodies now.
+    /// The box around all that is in it now.
     pub fn bounds(&self) -> Bounds {
         let bodies = self.world.bodies().filter(|(_, body)| body.mesh().tet_count() > 0);
-        Bounds::around(bodies.map(|(_, body)| body.bounds()).flat_map(|bounds| [bounds.min, bounds.max]))
+        let boxes = bodies.map(|(_, body)| body.bounds()).chain(self.props.iter().map(Prop::bounds));
+        Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
     }
 
     /// The scene's own camera, or one that frames the bodies in a picture of this width over height.
@@ -155,7 +199,12 @@ impl Scene {
 /// For a mesh that has been scaled and placed.
 pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
     let (repairs, length) = (mesh.repairs(), mesh.bounds().size().max_element());
-    let damaged = repairs.inverted_tets + repairs.flat_tets + repairs.dropped_tets + repairs.skipped_solids > 0;
+    let damaged = repairs.inverted_tets
+        + repairs.flat_tets
+        + repairs.dropped_tets
+        + repairs.skipped_solids
+        + repairs.shared_cells
+        > 0;
     let units = format!(
         "{name}: the mesh is {length:.1} m long. Units are metres: if it is in millimetres, give its body \
          `scale = 0.001`, or a `size`, in a scene file"

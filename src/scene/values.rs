@@ -3,8 +3,12 @@
 use glam::DVec3;
 use serde::Deserialize;
 
+use super::source::unknown;
+use crate::error::ensure;
+use crate::mesh::{ParticleId, Tag, TagName};
 use crate::skin::hex;
 use crate::surface::to_linear;
+use crate::{Result, TetMesh};
 
 /// So many finite numbers.
 #[derive(Clone, Copy, Deserialize)]
@@ -67,4 +71,41 @@ impl Ground {
             Self::Present(present) => present.then_some(0.0),
         }
     }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a tag's number, or its name in quotes")]
+pub(super) enum TagKey {
+    Number(Tag),
+    Name(String),
+}
+
+impl TagKey {
+    pub fn regions(&self, mesh: &TetMesh) -> Result<Vec<Tag>> {
+        match self {
+            Self::Number(tag) => Ok(vec![*tag]),
+            Self::Name(name) => {
+                let regions = || mesh.tag_names().iter().filter(|group| group.dimension == 3);
+                let tags: Vec<_> = regions().filter(|group| group.name == *name).map(|group| group.tag).collect();
+                ensure!(!tags.is_empty(), "`tag`: {}", unknown("region", name, regions().map(name_of)));
+                Ok(tags)
+            }
+        }
+    }
+
+    pub fn particles(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
+        let (particles, otherwise) = match self {
+            Self::Number(tag) => (mesh.particles_tagged(*tag), format!("nothing in the mesh has the `tag` {tag}")),
+            Self::Name(name) => {
+                let others = mesh.tag_names().iter().map(name_of).filter(|other| other != name);
+                (mesh.particles_named(name), format!("`tag`: {}", unknown("name", name, others)))
+            }
+        };
+        ensure!(!particles.is_empty(), "{otherwise}");
+        Ok(particles)
+    }
+}
+
+fn name_of(group: &TagName) -> &str {
+    &group.name
 }

@@ -170,6 +170,13 @@ impl Body {
         Bounds::around(self.mesh.particles().map(|p| self.positions[p]))
     }
 
+    /// Runs something that changes the mesh's UVs or colours, and nothing that the simulation uses.
+    pub(crate) fn edit_attributes<T>(&mut self, edit: impl FnOnce(&mut TetMesh) -> T) -> T {
+        let result = edit(&mut self.mesh);
+        self.mesh.refill_particle_uvs();
+        result
+    }
+
     pub(crate) fn grain(&self) -> Grain {
         self.grain
     }

@@ -24,6 +24,12 @@ pub(crate) struct DepthGrid {
 }
 
 impl DepthGrid {
+    /// For what has no inside.
+    #[cfg(feature = "render")]
+    pub fn empty() -> Self {
+        Self { origin: DVec3::ZERO, cell: 1.0, nodes: IVec3::ONE, depths: vec![0.0], deepest: 1.0 }
+    }
+
     pub(super) fn of(mesh: &TetMesh, mean_edge: f64) -> Self {
         let bounds = mesh.bounds();
         let longest = bounds.size().max_element().max(f64::MIN_POSITIVE);

@@ -2,6 +2,7 @@
 
 use super::Interior;
 use crate::Texture;
+use crate::surface::DEFAULT_ROUGHNESS;
 
 /// Where a skin takes its UVs from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -21,6 +22,10 @@ pub enum UvStorage {
 pub struct Look {
     /// The skin's colour texture. It repeats.
     pub albedo: Option<Texture>,
+    /// Tilts the smooth normals, in the frame of each vertex's tangent. Green is the way that v grows.
+    pub normal_map: Option<Texture>,
+    /// Occlusion, roughness and metal, in red, green and blue. It takes the place of `roughness`.
+    pub orm_map: Option<Texture>,
     /// Which UVs the vertices get.
     pub uv_storage: UvStorage,
     /// Whether neighbouring faces share normals. The rim of a cut stays sharp.
@@ -33,14 +38,23 @@ pub struct Look {
     pub interior: Interior,
 }
 
+impl Look {
+    /// It was made for smooth normals, so flat shading goes without it.
+    pub(crate) fn normal_map_in_use(&self) -> Option<&Texture> {
+        self.normal_map.as_ref().filter(|_| self.smooth)
+    }
+}
+
 impl Default for Look {
     fn default() -> Self {
         Self {
             albedo: None,
+            normal_map: None,
+            orm_map: None,
             uv_storage: UvStorage::default(),
             smooth: true,
             crease_angle: 180.0,
-            roughness: 0.45,
+            roughness: DEFAULT_ROUGHNESS,
             interior: Interior::flesh(),
         }
     }

@@ -18,6 +18,7 @@ pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
 pub use look::{Look, UvStorage};
 
+use crate::mesh::geometry::tangent_mix;
 use crate::mesh::{FaceId, ParticleId, Revision, TetMesh};
 use crate::sim::Body;
 use boundary::Boundary;
@@ -154,9 +155,4 @@ fn face_colors(mesh: &TetMesh, face: FaceId, corners: [ParticleId; 3], look: &Lo
     }
     let blended = || mesh.particle_colors().map(|colors| corners.map(|p| colors[p]));
     mesh.wedge_colors(face).or_else(blended).unwrap_or([Vec4::ONE; 3])
-}
-
-fn tangent_mix([a, b, c]: [Vec2; 3]) -> Vec3 {
-    let area = (b - a).perp_dot(c - a);
-    if area == 0.0 { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::new((c - a).y, -(b - a).y, area.abs()) / area }
 }

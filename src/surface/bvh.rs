@@ -2,12 +2,13 @@
 //!
 //! It is our own because the winding number needs sums over its subtrees.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3, Vec3A};
 
 use crate::mesh::Bounds;
-use crate::mesh::geometry::{blend, closest_weights, ray_triangle};
+use crate::mesh::geometry::{blend, closest_on_triangle, closest_weights, ray_triangle};
 
 const LEAF_SIZE: usize = 4;
 /// Halving by count keeps the tree shallower than this.
@@ -131,6 +132,19 @@ impl Bvh {
     /// The closest point of all. There is one unless there are no triangles.
     pub fn nearest(&self, point: DVec3) -> Option<Nearest> {
         self.closest(point, f64::INFINITY, |_| true)
+    }
+
+    /// Every triangle that comes within `reach`.
+    pub fn all_within(&self, point: DVec3, reach: f64) -> Vec<usize> {
+        let found = RefCell::new(Vec::new());
+        // A search that accepts nothing never narrows.
+        self.closest(point, reach, |triangle| {
+            if closest_on_triangle(point, self.triangles[triangle]).distance(point) <= reach {
+                found.borrow_mut().push(triangle);
+            }
+            false
+        });
+        found.into_inner()
     }
 
     /// Fills `hits` with every crossing of the segment, in order. Distances are shares of its length.

@@ -1,8 +1,10 @@
 //! A model's material, in glTF's terms.
 
-use glam::{Affine2, Vec3};
+use glam::{Affine2, Vec3, Vec3A};
 
 use super::Texture;
+
+pub(crate) const DEFAULT_ROUGHNESS: f32 = 0.45;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SurfaceMaterial {
@@ -23,6 +25,18 @@ impl SurfaceMaterial {
     /// Whether it says anything of occlusion, roughness or metal.
     pub fn has_orm(&self) -> bool {
         self.roughness.or(self.metal).is_some() || self.orm_maps().iter().any(|map| map.is_some())
+    }
+
+    /// Occlusion, roughness and metal, from what each one's map has at some point.
+    pub fn orm(&self, [occlusion, roughness, metal]: [Option<f32>; 3]) -> Vec3A {
+        let strength = self.occlusion.as_ref().map_or(0.0, |map| map.strength);
+        let product = |a: Option<f32>, b: Option<f32>| a.into_iter().chain(b).reduce(|a, b| a * b);
+        let (roughness, metal) = (product(self.roughness, roughness), product(self.metal, metal));
+        Vec3A::new(
+            1.0 + strength * (occlusion.unwrap_or(1.0) - 1.0),
+            roughness.unwrap_or(DEFAULT_ROUGHNESS),
+            metal.unwrap_or(0.0),
+        )
     }
 
     pub fn orm_maps(&self) -> [&Option<Map>; 3] {

@@ -13,7 +13,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 pub(crate) use adjacency::{Adjacency, smooth_normals};
 pub(crate) use bvh::{Bvh, Nearest, Subtree};
-pub(crate) use material::{Map, SurfaceMaterial, Wrap};
+pub(crate) use material::{DEFAULT_ROUGHNESS, Map, SurfaceMaterial, Wrap};
 pub(crate) use polygon::Corner;
 pub(crate) use sampler::Sampler;
 pub use texture::Texture;
@@ -53,6 +53,8 @@ pub(crate) struct Shading {
 }
 
 impl Surface {
+    pub(crate) const NO_UVS: &str = "the model has no UVs";
+
     /// A model with no UVs or colours. Triangles are anticlockwise from outside.
     pub fn new(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self> {
         let triangles: Vec<_> = triangles.into_iter().collect();
@@ -106,7 +108,7 @@ impl Surface {
 
     /// Makes this the colour of every material. Fails if the model has no UVs.
     pub fn set_albedo(&mut self, texture: Texture) -> Result<()> {
-        ensure!(self.has_uvs(), "the model has no UVs, so an image cannot be laid on it");
+        ensure!(self.has_uvs(), "{}, so an image cannot be laid on it", Self::NO_UVS);
         for material in &mut self.materials {
             material.color = Some(Vec3::ONE);
             material.albedo.get_or_insert_with(|| Map::new(texture.clone())).texture = texture.clone();
@@ -162,6 +164,23 @@ impl Surface {
     pub(crate) fn has_color(&self) -> bool {
         self.used_materials().any(|material| material.color.is_some() || material.albedo.is_some())
             || self.shading.iter().any(|shading| shading.colors.is_some())
+    }
+
+    /// Whether its colour varies: by a texture, by vertex colours, or between materials.
+    pub(crate) fn has_pattern(&self) -> bool {
+        (0..self.triangles.len()).any(|triangle| {
+            self.is_textured(triangle) || self.shading[triangle].colors.is_some() || self.tint(triangle) != self.tint(0)
+        })
+    }
+
+    /// The colour that multiplies a triangle's texture and vertex colours.
+    pub(crate) fn tint(&self, triangle: usize) -> Vec3 {
+        let is_painted = self.is_textured(triangle) || self.shading[triangle].colors.is_some();
+        self.material(triangle).color.unwrap_or(Vec3::splat(if is_painted { 1.0 } else { 0.6 }))
+    }
+
+    fn is_textured(&self, triangle: usize) -> bool {
+        self.shading[triangle].uvs.is_some() && self.material(triangle).albedo.is_some()
     }
 
     /// The file's normals, or smooth ones where it has none.

@@ -1,6 +1,22 @@
 //! UVs for a tet mesh: layouts of its boundary, imports from a model, and the files that hold them.
 
+mod box_projection;
+mod buried;
+mod import;
+mod layout;
+mod matching;
+mod pack;
 mod stamp;
+mod transfer;
+mod triangle_atlas;
+mod uv_map;
 mod wedge_coords;
 
+#[cfg(feature = "app")]
+pub(crate) use import::uvs_at;
+pub use import::{ParticleImport, import_particle_uvs};
+pub(crate) use layout::extent;
+pub use layout::{Layout, LayoutOptions, Mapping, layout};
+pub use transfer::transfer_wedge_uvs;
+pub use uv_map::UvMap;
 pub use wedge_coords::WedgeCoords;

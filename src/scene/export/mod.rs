@@ -8,37 +8,36 @@ use super::Scene;
 use crate::io::{self, Drafts, Grid};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ExportFormat {
-    Vtu,
+    Tets,
     Obj,
 }
 
 impl ExportFormat {
     pub fn of(path: &Path) -> Result<Self> {
+        let cause = "an export must end in .vtu, .msh, .mesh or .node, for the tets, or .obj, for the skin";
         match io::extension(path).as_str() {
-            "vtu" => Ok(Self::Vtu),
             "obj" => Ok(Self::Obj),
-            _ => Err(Error::invalid("an export must end in .vtu, for the tets, or .obj, for the skin").in_file(path)),
+            _ => Grid::check_format(path).map(|()| Self::Tets).map_err(|_| Error::invalid(cause).in_file(path)),
         }
     }
 }
 
 impl Scene {
-    /// Writes the tets to `.vtu`, or the skins to `.obj` with their materials and textures beside it.
+    /// Writes the tets to `.vtu`, `.msh`, `.mesh` or `.node`; or the skins to `.obj`, with their materials,
+    /// textures and `.uvmap` beside it. It writes all or nothing.
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
+        let (path, mut drafts) = (path.as_ref(), Drafts::default());
         match ExportFormat::of(path)? {
-            ExportFormat::Vtu => {
-                let mut drafts = Drafts::default();
-                self.grid().draft(path, &mut drafts)?;
-                drafts.commit()
-            }
+            ExportFormat::Tets => self.grid().draft(path, &mut drafts)?,
             ExportFormat::Obj => {
                 self.rebuild_skins().for_each(drop);
-                obj::write(&self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect::<Vec<_>>(), path)
+                let bodies: Vec<_> = self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect();
+                obj::draft(&bodies, path, &mut drafts)?;
             }
         }
+        drafts.commit()
     }
 
     fn grid(&self) -> Grid {

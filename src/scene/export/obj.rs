@@ -5,35 +5,43 @@ use std::hash::Hash;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::io::write_whole;
+use crate::io::Drafts;
 use crate::skin::{Skin, Vertex};
 use crate::surface::to_srgb;
-use crate::{Body, Result};
+use crate::uv::UvMap;
+use crate::{Body, Result, Texture};
 
-pub(super) fn write(bodies: &[(&Body, &Skin)], path: &Path) -> Result<()> {
+pub(super) fn draft(bodies: &[(&Body, &Skin)], path: &Path, drafts: &mut Drafts) -> Result<()> {
     // OBJ has no quoting, so the names of the files beside it must be single plain words.
     let plain = |c: char| c.is_alphanumeric() || "_.".contains(c);
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(|c| !plain(c) && c != '-', "_");
     let stem = stem.trim_start_matches('-');
-    for (number, (_, skin)) in bodies.iter().enumerate() {
-        if let Some(albedo) = &skin.look.albedo {
-            albedo.save_png(path.with_file_name(format!("{stem}_skin{number}.png")))?;
-        }
-    }
-    write_whole(&path.with_file_name(format!("{stem}.mtl")), |out| write_materials(bodies, stem, out))?;
-    write_whole(path, |out| {
+    drafts.add(path, |out| {
         writeln!(out, "mtllib {stem}.mtl")?;
         let mut lists = Lists::default();
         bodies.iter().enumerate().try_for_each(|(number, (body, skin))| lists.write_body(number, body, skin, out))
-    })
+    })?;
+    for (number, (_, skin)) in bodies.iter().enumerate() {
+        for (_, name, image) in images(number, skin, stem) {
+            drafts.add(&path.with_file_name(name), |out| image.write_png(out))?;
+        }
+    }
+    drafts.add(&path.with_file_name(format!("{stem}.mtl")), |out| write_materials(bodies, stem, out))?;
+    let map = UvMap::of(bodies.iter().map(|(body, skin)| (body.mesh(), body.positions(), skin.faces())));
+    drafts.add(&path.with_extension("uvmap"), |out| map.write(out))
+}
+
+/// Each with its keyword and its file's name.
+fn images<'a>(number: usize, skin: &'a Skin, stem: &str) -> impl Iterator<Item = (&'static str, String, &'a Texture)> {
+    let maps = [("map_Kd", "", skin.look.albedo.as_ref()), ("norm", "_normal", skin.look.normal_map_in_use())];
+    maps.into_iter()
+        .filter_map(move |(key, suffix, image)| Some((key, format!("{stem}_skin{number}{suffix}.png"), image?)))
 }
 
 fn write_materials(bodies: &[(&Body, &Skin)], stem: &str, out: &mut dyn Write) -> io::Result<()> {
     for (number, (_, skin)) in bodies.iter().enumerate() {
         writeln!(out, "newmtl skin{number}\nKd 1 1 1")?;
-        if skin.look.albedo.is_some() {
-            writeln!(out, "map_Kd {stem}_skin{number}.png")?;
-        }
+        images(number, skin, stem).try_for_each(|(key, name, _)| writeln!(out, "{key} {name}"))?;
     }
     if let Some((_, skin)) = bodies.iter().find(|(_, skin)| !skin.exposed().is_empty()) {
         let [r, g, b] = skin.look.interior.layers.last().map_or([0.8; 3], |layer| layer.color);

@@ -1,0 +1,167 @@
+//! What the app does with a file that was chosen or dropped, and its dialogs when that fails.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui;
+
+use super::job::Job;
+use super::picker::{Answer, Picker};
+use super::{App, opening};
+use crate::bake::Texturing;
+use crate::uv::{ParticleImport, WedgeCoords};
+use crate::{Error, ErrorKind, Result, Texture, io};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Action {
+    Open,
+    AssignCoords,
+    SaveCoords,
+    AssignAlbedo,
+    Export,
+    /// Per-Wedge if there is no method.
+    ImportUvs(Option<ParticleImport>),
+}
+
+pub(super) enum Dialog {
+    Pick(Action, Picker),
+    Replace(Action, PathBuf),
+    Failure(Error),
+}
+
+impl Action {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open a scene, a tet mesh or a model",
+            Self::AssignCoords => "Assign wedge coords (.tetuv)",
+            Self::SaveCoords => "Save wedge coords (.tetuv)",
+            Self::AssignAlbedo => "Assign a texture",
+            Self::Export => "Export the skin (.obj) or the tets (.vtu, .msh)",
+            Self::ImportUvs(_) => "Import UVs from a model",
+        }
+    }
+
+    fn for_dropped(path: &Path) -> Self {
+        match io::extension(path).as_str() {
+            "tetuv" => Self::AssignCoords,
+            extension if io::IMAGE_EXTENSIONS.contains(&extension) => Self::AssignAlbedo,
+            _ => Self::Open,
+        }
+    }
+}
+
+impl App {
+    pub(super) fn ask(&mut self, action: Action) {
+        self.dialog = Some(Dialog::Pick(action, Picker::new(action.title(), "")));
+    }
+
+    /// A file that fails to open leaves the scene as it was.
+    pub(super) fn open(&mut self, path: &Path) {
+        let path = path.to_owned();
+        self.opening = Job::start(move |progress| opening::open(&path, progress));
+    }
+
+    pub(super) fn report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.dialog = Some(Dialog::Failure(error))).ok()
+    }
+
+    pub(super) fn take_dropped_files(&mut self, ctx: &egui::Context) {
+        let mut paths: Vec<_> =
+            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        // A model is often dropped together with the files that it names.
+        paths.retain(|path| !["mtl", "bin", "uvmap"].contains(&io::extension(path).as_str()));
+        if let Some(window) = &mut self.window {
+            paths.iter().for_each(|path| window.take_file(path));
+        } else if let Some(path) = paths.iter().min_by_key(|path| Action::for_dropped(path) != Action::Open) {
+            self.act(Action::for_dropped(path), path);
+        }
+    }
+
+    fn act(&mut self, action: Action, path: &Path) {
+        self.tools.put_down(&mut self.session);
+        let session = &mut self.session;
+        let done = match action {
+            Action::Open => return self.open(path),
+            Action::AssignCoords => Texturing::find(path, Some(path), None).and_then(|found| session.assign(&found)),
+            Action::AssignAlbedo => Texture::load(path)
+                .and_then(|albedo| session.assign(&Texturing { albedo: Some(albedo), ..Texturing::default() })),
+            Action::SaveCoords => {
+                session.selected_body().and_then(|id| WedgeCoords::of(session.scene.world.body(id).mesh()).save(path))
+            }
+            Action::Export => session.scene.export(path),
+            Action::ImportUvs(method) => session.import_uvs(path, method),
+        };
+        self.report(done.map_err(|error| error.in_file(path)));
+    }
+
+    pub(super) fn dialogs(&mut self, ctx: &egui::Context) {
+        if let Some((session, refusal)) = self.opening.finished(ctx).and_then(|opened| self.report(opened)) {
+            self.close_window();
+            self.tools.put_down(&mut self.session);
+            (self.session, self.dialog) = (session, refusal.map(Dialog::Failure));
+        }
+        if self.opening.is_running() {
+            let corner = egui::Area::new(egui::Id::unique("opening")).anchor(egui::Align2::CENTER_TOP, [0.0, 40.0]);
+            corner.show(ctx, |ui| {
+                ui.set_width(260.0);
+                egui::Frame::popup(ui.style()).show(ui, |ui| self.opening.show(ui));
+            });
+        }
+        match self.dialog.take() {
+            Some(Dialog::Pick(action, mut picker)) => match picker.show(ctx) {
+                Answer::Chosen(path) => self.confirm(action, path),
+                Answer::Waiting => self.dialog = Some(Dialog::Pick(action, picker)),
+                Answer::Cancelled => {}
+            },
+            Some(Dialog::Replace(action, path)) => {
+                match choose(ctx, "Replace the file?", &path.display().to_string(), &["Replace", "Cancel"]) {
+                    Some(0) => self.act(action, &path),
+                    None => self.dialog = Some(Dialog::Replace(action, path)),
+                    Some(_) => {}
+                }
+            }
+            Some(Dialog::Failure(error)) => self.failure(ctx, error),
+            None => {}
+        }
+    }
+
+    fn confirm(&mut self, action: Action, mut path: PathBuf) {
+        let written =
+            [(Action::SaveCoords, "tetuv"), (Action::Export, "obj")].into_iter().find(|kind| kind.0 == action);
+        if let Some((_, extension)) = written.filter(|_| path.extension().is_none()) {
+            path.set_extension(extension);
+        }
+        if written.is_some() && path.exists() {
+            self.dialog = Some(Dialog::Replace(action, path));
+        } else {
+            self.act(action, &path);
+        }
+    }
+
+    fn failure(&mut self, ctx: &egui::Context, error: Error) {
+        let (title, buttons): (_, &[_]) = match error.kind() {
+            ErrorKind::NoSimulationMesh => ("No simulation mesh", &["OK"]),
+            ErrorKind::StampMismatch => ("These UVs are for another mesh", &["OK"]),
+            ErrorKind::InvalidPayload => ("These UVs cannot be read", &["OK"]),
+            ErrorKind::NoUvMap => ("No .uvmap was found", &["Import Per-Particle", "Cancel"]),
+            _ => ("That did not work", &["OK"]),
+        };
+        match (choose(ctx, title, &error.to_string(), buttons), error.file()) {
+            (Some(0), Some(model)) if error.kind() == ErrorKind::NoUvMap => {
+                self.act(Action::ImportUvs(Some(ParticleImport::Barycentric)), model)
+            }
+            (None, _) => self.dialog = Some(Dialog::Failure(error)),
+            _ => {}
+        }
+    }
+}
+
+/// The button that was pressed. Escape is the last.
+fn choose(ctx: &egui::Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
+    let dialog = egui::Modal::new(egui::Id::unique("question")).show(ctx, |ui| {
+        ui.set_max_width(480.0);
+        ui.heading(title);
+        ui.add(egui::Label::new(text).selectable(true));
+        ui.horizontal(|ui| (0..buttons.len()).filter(|&i| ui.button(buttons[i]).clicked()).max()).inner
+    });
+    dialog.inner.or(dialog.should_close().then_some(buttons.len() - 1))
+}

@@ -1,0 +1,43 @@
+//! From a file to a session. A bare mesh or model is scaled and placed to fit.
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::Session;
+use crate::scene::{Asset, Request, placement};
+use crate::{Error, ErrorKind, Progress, Result, Scene, io, meshing};
+
+/// A bare mesh whose length is outside this range, in metres, is scaled to the figure after it.
+const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
+const FITTED_LENGTH: f64 = 0.3;
+
+/// Also gives the reason if the `.tetuv` beside a mesh was refused, and the mesh opened without it.
+pub(super) fn open(path: &Path, progress: Progress) -> Result<(Session, Option<Error>)> {
+    if !Scene::is_bare_mesh(path) {
+        let scene = Scene::open(path)?;
+        return progress.reach(1.0).map(|()| (Session::new(scene), None));
+    }
+    let request = Request { meshing: meshing::Options { progress, ..Default::default() }, ..Request::default() };
+    let (asset, refusal) = match Asset::load(path, &request) {
+        Err(error) if matches!(error.kind(), ErrorKind::StampMismatch | ErrorKind::InvalidPayload) => {
+            (Asset::plain(io::load_tets(path)?, path), Some(error))
+        }
+        loaded => (loaded?, None),
+    };
+    request.meshing.progress.reach(1.0)?;
+    Ok((fitted(asset).map_err(|error| error.in_file(path))?, refusal))
+}
+
+/// At a size that the default material can bear, just above the floor.
+pub(super) fn fitted(asset: Asset) -> Result<Session> {
+    let bounds = asset.mesh.bounds();
+    let length = bounds.size().max_element();
+    let scale = if NATURAL_LENGTHS.contains(&length) { 1.0 } else { FITTED_LENGTH / length };
+    let foot = bounds.center().with_y(bounds.min.y - 0.1 * length);
+    let mut session = Session::new(Scene::of_asset(asset, placement(scale, DVec3::ZERO, -foot * scale))?);
+    if scale != 1.0 {
+        session.notes.insert(0, format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
+    }
+    Ok(session)
+}

@@ -1,0 +1,91 @@
+//! `tetskin bake`.
+
+use std::path::PathBuf;
+
+use super::alignment::Alignment;
+use super::progress::with_bar;
+use crate::uv::{LayoutOptions, Mapping};
+use crate::{Error, Result, Texture, bake, io};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Arguments {
+    /// The tet mesh to texture
+    mesh: PathBuf,
+    /// The textured model to take the look from
+    #[arg(long, value_name = "MODEL")]
+    original: PathBuf,
+    /// An image to use in place of the original's colour textures
+    #[arg(long, value_name = "IMAGE")]
+    albedo: Option<PathBuf>,
+    /// The layout of the UVs
+    #[arg(long, value_enum, default_value = "box")]
+    mapping: MappingName,
+    /// The side of the textures, from 256 to 4096
+    #[arg(long, value_name = "N", default_value_t = LayoutOptions::default().resolution)]
+    resolution: u32,
+    /// The space between islands, as a share of the texture's side [default: 4 texels; 2 for triangle]
+    #[arg(long, value_name = "UV")]
+    padding: Option<f64>,
+    /// The least side of a triangle's cell
+    #[arg(long, value_name = "TEXELS", default_value_t = LayoutOptions::default().min_cell)]
+    min_cell: f64,
+    /// How far a triangle may face from its chart, for box
+    #[arg(long, value_name = "DEG", default_value_t = LayoutOptions::default().chart_angle)]
+    chart_angle: f64,
+    /// Looks for buried triangles, and gives them no space
+    #[arg(long)]
+    no_assume_hull: bool,
+    /// How far outside the skin rays start [default: 2% of the mesh's diagonal]
+    #[arg(long, value_name = "M")]
+    extrusion: Option<f64>,
+    /// How far rays go [default: to as far inside]
+    #[arg(long, value_name = "M")]
+    max_ray_distance: Option<f64>,
+    #[command(flatten)]
+    alignment: Alignment,
+    /// Where to write [default: beside MESH]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MappingName {
+    /// Charts seen along the six axes
+    Box,
+    /// Every triangle on its own
+    Triangle,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { resolution, padding, min_cell, chart_angle, extrusion, max_ray_distance, .. } = *arguments;
+    let mapping = match arguments.mapping {
+        MappingName::Box => Mapping::BoxProjection,
+        MappingName::Triangle => Mapping::TriangleAtlas,
+    };
+    let layout =
+        LayoutOptions { mapping, resolution, padding, min_cell, chart_angle, assume_hull: !arguments.no_assume_hull };
+    let options = bake::Options { layout, extrusion, max_ray_distance, ..Default::default() };
+    options.check()?;
+
+    let (mesh, mut original) = (io::load_tets(&arguments.mesh)?, super::load_model(&arguments.original)?);
+    let in_original = |error: Error| error.in_file(&arguments.original);
+    original.transform(arguments.alignment.transform()?).map_err(in_original)?;
+    if let Some(albedo) = &arguments.albedo {
+        original.set_albedo(Texture::load(albedo)?).map_err(in_original)?;
+        original.image_files.push(albedo.clone());
+    }
+    let baked = with_bar(&options.progress, || bake::bake(&mesh, &original, &options)).map_err(in_original)?;
+    super::warn(&baked.warnings);
+
+    let mut home = arguments.mesh.clone();
+    if let Some(folder) = &arguments.out_dir {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "make", cause))?;
+        home = folder.join(home.file_name().unwrap_or_default());
+    }
+    let written = baked.texturing.save_beside(home)?;
+    super::print(|out| {
+        written.iter().try_for_each(|path| writeln!(out, "{}", path.display()))?;
+        writeln!(out, "{baked}.")
+    })
+}

@@ -1,0 +1,44 @@
+//! `tetskin export`.
+
+use std::path::PathBuf;
+
+use crate::io::{self, Drafts, Grid};
+use crate::scene::{ExportFormat, Request, dress, mesh_warnings};
+use crate::{Body, Look, Material, Result, Scene};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A tet mesh
+    mesh: PathBuf,
+    /// The tets as .vtu, .msh, .mesh or .node, or the boundary as .obj
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The UVs [default: <stem>.tetuv beside MESH, if there is one]
+    #[arg(long, value_name = "FILE.tetuv")]
+    wedge_coords: Option<PathBuf>,
+    /// The texture [default: <stem>_Albedo.png, if there is one]
+    #[arg(long, value_name = "IMAGE")]
+    albedo: Option<PathBuf>,
+}
+
+pub(super) fn run(Arguments { mesh: path, output, wedge_coords, albedo }: &Arguments) -> Result<()> {
+    let format = ExportFormat::of(output)?;
+    let mut mesh = io::load_tets(path)?;
+    super::warn(&mesh_warnings(&mesh, &path.display().to_string()));
+    let request = Request { wedge_coords: wedge_coords.clone(), albedo: albedo.clone(), ..Request::default() };
+    let texturing = request.texture(&mut mesh, path)?;
+    if format == ExportFormat::Obj {
+        let (mut scene, mut look) = (Scene::default(), Look::default());
+        dress(&mut look, &texturing);
+        scene.add(Body::new(mesh, Material::default())?, look);
+        return scene.export(output);
+    }
+    let mut drafts = Drafts::default();
+    Grid::of(&mesh).draft(output, &mut drafts)?;
+    // With the same stem and folder, the two meshes share the files that are there.
+    let stem = |path: &PathBuf| std::path::absolute(path.with_extension("")).ok();
+    if stem(path) != stem(output) || wedge_coords.is_some() || albedo.is_some() {
+        texturing.draft(output, &mut drafts)?;
+    }
+    drafts.commit()
+}

@@ -1,0 +1,34 @@
+//! `tetskin tetrahedralize`.
+
+use std::path::PathBuf;
+
+use super::progress::with_bar;
+use crate::io::{self, Grid};
+use crate::{Result, jobs, meshing};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// An OBJ, glTF, GLB, FBX, STL or PLY model, or a tet mesh to make anew
+    model: PathBuf,
+    /// The tet mesh to write: .vtu, .msh, .mesh or .node
+    #[arg(short, long, value_name = "MESH")]
+    output: PathBuf,
+    /// About how many tets to make
+    #[arg(long, value_name = "N", default_value_t = meshing::Options::default().tets)]
+    tets: usize,
+    /// Also writes the model's own UVs as <stem>.tetuv, and its texture as <stem>_Albedo.png
+    #[arg(long)]
+    wedge_uvs: bool,
+}
+
+pub(super) fn run(Arguments { model: path, output, tets, wedge_uvs }: &Arguments) -> Result<()> {
+    let options = meshing::Options::with_tets(*tets);
+    options.check()?;
+    Grid::check_format(output).and_then(|()| io::check_folder(output))?;
+    let model = super::load_model(path)?;
+    let meshed = with_bar(&options.progress, || meshing::tetrahedralize(&model, &options));
+    let meshing::Meshed { mesh, report } = meshed.map_err(|error| error.in_file(path))?;
+    super::warn(&report.warnings);
+    super::warn(&jobs::save_meshed(&mesh, &model, output, *wedge_uvs, &options.progress)?);
+    super::print(|out| writeln!(out, "{}: {} tets. {report}.", output.display(), mesh.tet_count()))
+}

@@ -1,0 +1,40 @@
+//! What both the command line and the app do with files.
+
+use std::path::Path;
+
+use crate::bake::{self, Texturing};
+use crate::io::{Drafts, Grid};
+use crate::uv::WedgeCoords;
+use crate::{Progress, Result, Surface, TetMesh};
+
+/// Writes a mesh that was made from a model, with its UVs and texture if asked, and gives warnings.
+pub(crate) fn save_meshed(
+    mesh: &TetMesh,
+    model: &Surface,
+    path: &Path,
+    with_uvs: bool,
+    progress: &Progress,
+) -> Result<Vec<String>> {
+    let (mut drafts, mut warnings) = (Drafts::default(), Vec::new());
+    Grid::of(mesh).draft(path, &mut drafts)?;
+    if with_uvs && (model.has_uvs() || model.has_pattern()) {
+        let (texturing, note) = bake::keep_own_uvs(mesh, model, progress)?;
+        warnings.extend(note);
+        warnings.extend(
+            texturing.albedo.is_none().then(|| "the model has no texture, so only its UVs were written".to_owned()),
+        );
+        texturing.draft(path, &mut drafts)?;
+    } else {
+        warnings.extend(with_uvs.then(|| format!("{}, so no .tetuv was written", Surface::NO_UVS)));
+        warnings.extend(unfit_coords(mesh, path));
+    }
+    progress.reach(1.0)?;
+    drafts.commit().map(|()| warnings)
+}
+
+/// Why the `.tetuv` beside a mesh will be refused, if it will be.
+pub(crate) fn unfit_coords(mesh: &TetMesh, path: &Path) -> Option<String> {
+    let file = Texturing::coords_beside(path)?;
+    let applied = WedgeCoords::load(&file).and_then(|coords| coords.apply(&mut mesh.clone()));
+    applied.err().map(|error| error.in_file(&file).to_string())
+}

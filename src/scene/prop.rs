@@ -1,0 +1,87 @@
+//! A model that is drawn, and not simulated.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Vec2, Vec3};
+
+use crate::mesh::Bounds;
+use crate::mesh::geometry::tangent;
+use crate::surface::{Encoding, Map, Sampler, SurfaceMaterial};
+use crate::{Look, Surface, Texture, Vertex};
+
+/// More than this in one buffer is beyond some adapters.
+const MAX_TRIANGLES: usize = 1 << 19;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Prop {
+    pub parts: Vec<Part>,
+    /// It scales alike on every axis.
+    pub placement: DAffine3,
+    pub style: Style,
+    bounds: Bounds,
+}
+
+/// Triangles of one material.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub vertices: Arc<[Vertex]>,
+    pub look: Look,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    Solid,
+    /// With its edges drawn.
+    Wired,
+    /// See-through, and with no shadow.
+    Ghost,
+}
+
+impl Prop {
+    pub fn of(model: &Surface, style: Style) -> Self {
+        let (normals, mut order): (_, Vec<_>) = (model.normals(), (0..model.triangles.len()).collect());
+        order.sort_by_key(|&triangle| model.shading[triangle].material);
+        let corners = |&triangle: &usize| {
+            let (points, uvs) = (model.triangles[triangle], model.uvs(triangle).unwrap_or_default());
+            let ((along, sign), colors) =
+                (tangent(points, uvs), model.shading[triangle].colors.unwrap_or([Vec3::ONE; 3]));
+            [0, 1, 2].map(|i| Vertex {
+                position: points[i].as_vec3().into(),
+                normal: normals[triangle][i].into(),
+                tangent: along.extend(sign).into(),
+                uv: uvs[i].into(),
+                color: (colors[i] * model.tint(triangle)).extend(1.0).into(),
+                ..Vertex::default()
+            })
+        };
+        let mut parts = Vec::new();
+        for same in order.chunk_by(|&a, &b| model.shading[a].material == model.shading[b].material) {
+            let look = look_of(model.material(same[0]));
+            let part = |triangles: &[usize]| Part {
+                vertices: triangles.iter().flat_map(corners).collect(),
+                look: look.clone(),
+            };
+            parts.extend(same.chunks(MAX_TRIANGLES).map(part));
+        }
+        Self { parts, placement: DAffine3::IDENTITY, style, bounds: model.bounds() }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.bounds.transformed(self.placement)
+    }
+}
+
+/// Every map is taken to lie as the colour texture does.
+fn look_of(material: &SurfaceMaterial) -> Look {
+    let texture = |map: &Option<Map>| Some(map.as_ref()?.texture.clone());
+    let samplers = material.orm_maps().map(|map| Some(Sampler::new(&Map::new(texture(map)?), Encoding::Linear)));
+    let size = material.orm_maps().into_iter().filter_map(texture).map(|map| map.width().max(map.height())).max();
+    let orm = |uv: Vec2| {
+        let value = |i: usize| Some(samplers[i].as_ref()?.sample(uv, 0)[material.orm_maps()[i].as_ref()?.channel]);
+        material.orm([0, 1, 2].map(value))
+    };
+    let orm_map = material
+        .has_orm()
+        .then(|| Texture::paint_as(Encoding::Linear, [size.map_or(1, |size| size.min(1024)); 2], orm));
+    Look { albedo: texture(&material.albedo), normal_map: texture(&material.normal), orm_map, ..Look::default() }
+}

@@ -1,0 +1,161 @@
+//! Laying triangles out in the unit square.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec2, DVec3, Vec2};
+
+use super::{box_projection, buried, triangle_atlas};
+use crate::Result;
+use crate::error::ensure;
+use crate::mesh::geometry::area_vector;
+
+/// A way to lay triangles out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mapping {
+    /// Charts of triangles that face alike, each seen along an axis. It has few seams.
+    #[default]
+    BoxProjection,
+    /// Every triangle on its own, with no stretch.
+    TriangleAtlas,
+}
+
+/// How to lay triangles out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LayoutOptions {
+    /// Which layout.
+    pub mapping: Mapping,
+    /// The side of the texture, in texels, within [`LayoutOptions::RESOLUTIONS`].
+    pub resolution: u32,
+    /// In UV units, between islands and around them all. `None` is 4 texels, or 2 in the triangle atlas.
+    pub padding: Option<f64>,
+    /// In texels, the least side of a cell of the triangle atlas.
+    pub min_cell: f64,
+    /// In degrees, how far a triangle may face from its chart's average in a box projection.
+    pub chart_angle: f64,
+    /// Whether to trust that every triangle can be seen. If not, those that rays find buried get no space.
+    pub assume_hull: bool,
+}
+
+impl Default for LayoutOptions {
+    /// A box projection at 60 degrees, for 1024 texels.
+    fn default() -> Self {
+        let mapping = Mapping::default();
+        Self { mapping, resolution: 1024, padding: None, min_cell: 4.0, chart_angle: 60.0, assume_hull: true }
+    }
+}
+
+impl LayoutOptions {
+    /// The resolutions that are accepted.
+    pub const RESOLUTIONS: RangeInclusive<u32> = 256..=4096;
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let (Self { resolution, min_cell, chart_angle, .. }, (least, most)) = (*self, Self::RESOLUTIONS.into_inner());
+        ensure!(
+            Self::RESOLUTIONS.contains(&resolution),
+            "the resolution must be from {least} to {most}, not {resolution}"
+        );
+        let padding = self.padding();
+        ensure!(
+            (0.0..=0.25).contains(&padding),
+            "the padding is in UV units, and must be from 0 to 0.25, not {padding}"
+        );
+        ensure!((0.0..=4096.0).contains(&min_cell), "the minimum cell must be from 0 to 4096 texels, not {min_cell}");
+        ensure!(
+            (0.0..=180.0).contains(&chart_angle),
+            "the chart angle must be from 0 to 180 degrees, not {chart_angle}"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn padding(&self) -> f64 {
+        let texels = if self.mapping == Mapping::BoxProjection { 4.0 } else { 2.0 };
+        self.padding.unwrap_or(texels / f64::from(self.resolution))
+    }
+}
+
+/// Where each triangle lies in the unit square.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layout {
+    /// Anticlockwise, as the triangle is. All three are (0, 0) if it is buried or has no area.
+    pub uvs: Vec<[Vec2; 3]>,
+    /// How many charts or cells there are.
+    pub islands: usize,
+    /// How many triangles were found buried.
+    pub buried: usize,
+    /// What did not fit, and was shrunk.
+    pub warnings: Vec<String>,
+}
+
+impl Layout {
+    /// The share of the square that triangles cover.
+    pub fn coverage(&self) -> f64 {
+        self.uvs.iter().map(|&[a, b, c]| f64::from((b - a).perp_dot(c - a)) / 2.0).sum()
+    }
+}
+
+/// Gives each corner of each triangle a UV. Corners at one position count as joined.
+///
+/// The same triangles and options always give the same bytes. Fails if an option is out of range.
+pub fn layout(triangles: &[[DVec3; 3]], options: &LayoutOptions) -> Result<Layout> {
+    /// More than single precision takes off a gap.
+    const ROUNDING: f64 = 2e-7;
+    options.check()?;
+    let is_buried = if options.assume_hull { vec![false; triangles.len()] } else { buried::find(triangles) };
+    let kept: Vec<_> = (0..triangles.len()).filter(|&t| !is_buried[t] && has_area(triangles[t])).collect();
+    let shown: Vec<_> = kept.iter().map(|&triangle| triangles[triangle]).collect();
+
+    let wanted = options.padding() + ROUNDING;
+    let (mut padding, mut warnings) = (wanted, Vec::new());
+    let (placed, islands) = match options.mapping {
+        _ if shown.is_empty() => (Vec::new(), 0),
+        Mapping::BoxProjection => box_projection::lay_out(&shown, options.chart_angle, &mut padding),
+        Mapping::TriangleAtlas => {
+            let texels = f64::from(options.resolution);
+            let mut min_cell = options.min_cell / texels;
+            let placed = triangle_atlas::lay_out(&shown, &mut min_cell, &mut padding);
+            if min_cell < options.min_cell / texels {
+                let (count, side) = (shown.len(), min_cell * texels);
+                warnings.push(format!("{count} minimum cells do not fit, and were shrunk to {side:.2} texels"));
+            }
+            (placed, shown.len())
+        }
+    };
+    if padding < wanted {
+        warnings.push(format!("{islands} islands do not fit with that padding, which was shrunk to {padding:.2e}"));
+    }
+
+    let mut uvs = vec![[Vec2::ZERO; 3]; triangles.len()];
+    for (triangle, corners) in kept.into_iter().zip(placed) {
+        let [a, b, c] = corners.map(|corner| corner.as_vec2().as_dvec2());
+        // Rounding can turn a sliver over.
+        if (b - a).perp_dot(c - a) > 0.0 {
+            uvs[triangle] = [a, b, c].map(|corner| corner.as_vec2());
+        }
+    }
+    Ok(Layout { uvs, islands, buried: is_buried.iter().filter(|&&buried| buried).count(), warnings })
+}
+
+fn has_area(triangle: [DVec3; 3]) -> bool {
+    let longest = (0..3).map(|i| triangle[i].distance_squared(triangle[(i + 1) % 3])).fold(0.0, f64::max);
+    area_vector(triangle).length() > 1e-9 * longest
+}
+
+/// The lowest and highest corners of the box around some points.
+pub(crate) fn extent(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
+    points.into_iter().fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
+}
+
+/// Bisects for the largest scale that `attempt` accepts, from one that it has accepted and one too large.
+pub(super) fn largest_fit<T>(mut best: T, mut range: [f64; 2], steps: u32, attempt: impl Fn(f64) -> Option<T>) -> T {
+    for _ in 0..steps {
+        let scale = range[0].midpoint(range[1]);
+        match attempt(scale) {
+            Some(found) => (best, range[0]) = (found, scale),
+            None => range[1] = scale,
+        }
+    }
+    best
+}
