@@ -8,9 +8,12 @@ use rayon::prelude::*;
 use super::plan::{MAX_EXCESS, Plan};
 use super::solid::Solid;
 use crate::TetMesh;
-use crate::mesh::geometry::mean;
+use crate::mesh::geometry::blend;
 use crate::surface::Bvh;
 
+/// Points of a triangle that stand for its area, and those where it strays most.
+const TYPICAL: [[f64; 3]; 3] = [[0.7, 0.2, 0.1], [0.05, 0.55, 0.4], [0.25, 0.25, 0.5]];
+const EXTREME: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.5, 0.5, 0.0], [0.0, 0.5, 0.5]];
 /// Less of the area than this is not worth a warning.
 const NOTABLE_SHARE: f64 = 0.03;
 
@@ -35,16 +38,19 @@ impl Report {
     /// Takes a mesh, a solid and its samples whose diagonal is 1.
     pub(super) fn measure(mesh: &TetMesh, solid: &Solid, samples: &[DVec3], diagonal: f64) -> Self {
         let skin = Bvh::new(mesh.boundary_triangles());
-        let on_skin: Vec<_> =
-            skin.triangles().iter().flat_map(|&[a, b, c]| [a, a.midpoint(b), mean([a, b, c])]).collect();
-        let [there, back] = [(&on_skin[..], &*solid.bvh), (samples, &skin)].map(|(points, other)| {
+        let on_skin = |weights: [[f64; 3]; 3]| {
+            skin.triangles().iter().flat_map(|&face| weights.map(|at| blend(face, at))).collect::<Vec<_>>()
+        };
+        let ranked = |points: &[DVec3], other: &Bvh| {
             let distances = points.par_iter().filter_map(|&point| other.nearest(point));
             let mut distances: Vec<_> = distances.map(|nearest| diagonal * nearest.distance).collect();
             distances.sort_unstable_by(f64::total_cmp);
             [0.99, 1.0]
                 .map(|share| distances.get((share * (distances.len() as f64 - 1.0)) as usize).copied().unwrap_or(0.0))
-        });
-        let (distance_99, distance_max) = (there[0].max(back[0]), there[1].max(back[1]));
+        };
+        let (there, back) = (ranked(&on_skin(TYPICAL), &solid.bvh), ranked(samples, &skin));
+        let [_, furthest] = ranked(&on_skin(EXTREME), &solid.bvh);
+        let (distance_99, distance_max) = (there[0].max(back[0]), furthest.max(there[1]).max(back[1]));
         Self { distance_99, distance_max, diagonal, min_dihedral: mesh.min_dihedral(), warnings: Vec::new() }
     }
 

@@ -10,6 +10,8 @@ use crate::io::{self, Model};
 use crate::{Error, ErrorKind, Look, Result, Surface, TetMesh, Texture, UvStorage, meshing};
 
 pub(crate) struct Asset {
+    /// For messages.
+    pub name: String,
     pub mesh: TetMesh,
     pub look: Look,
     /// `None` for a built-in mesh.
@@ -51,7 +53,13 @@ impl Asset {
     /// With none of the files beside it.
     pub fn plain(mesh: TetMesh, file: &Path) -> Self {
         let origin = Origin { file: file.to_owned(), is_model: false, placement: DAffine3::IDENTITY };
-        Self { mesh, look: builtin::default_look(), origin: Some(origin), warnings: Vec::new() }
+        Self {
+            name: file.display().to_string(),
+            mesh,
+            look: builtin::default_look(),
+            origin: Some(origin),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn builtin(name: &str, request: &Request) -> Result<Self> {
@@ -61,7 +69,7 @@ impl Asset {
         } else if let Some(albedo) = &request.albedo {
             look.albedo = Some(Texture::load(albedo)?);
         }
-        Ok(Self { mesh, look, origin: None, warnings: Vec::new() })
+        Ok(Self { name: format!("builtin:{name}"), mesh, look, origin: None, warnings: Vec::new() })
     }
 
     fn of_model(mut model: Surface, path: &Path, request: &Request) -> Result<Self> {

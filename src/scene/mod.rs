@@ -94,9 +94,10 @@ impl Scene {
         Ok(scene)
     }
 
-    fn add_asset(&mut self, Asset { mesh, look, origin, warnings }: Asset, material: Material) -> Result<BodyId> {
+    fn add_asset(&mut self, asset: Asset, material: Material) -> Result<BodyId> {
+        let Asset { name, mesh, look, origin, warnings } = asset;
         self.warnings.extend(warnings);
-        self.warnings.extend(origin.iter().flat_map(|origin| mesh_warnings(&mesh, &origin.file.display().to_string())));
+        self.warnings.extend(mesh_warnings(&mesh, &name));
         let id = self.add(Body::new(mesh, material)?, look);
         self.origins.extend(origin.map(|origin| (id, origin)));
         Ok(id)

@@ -16,18 +16,18 @@ pub fn tetskin(folder: &Path) -> Command {
     command
 }
 
-fn folder_with(files: &[(&str, &str)]) -> TempDir {
+pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     folder
 }
 
-fn call(folder: &TempDir, arguments: &str) -> Output {
+pub fn call(folder: &TempDir, arguments: &str) -> Output {
     tetskin(folder.path()).args(arguments.split_whitespace()).output().unwrap()
 }
 
 #[track_caller]
-fn json_of(folder: &TempDir, arguments: &str) -> Value {
+pub fn json_of(folder: &TempDir, arguments: &str) -> Value {
     let output = call(folder, arguments);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()

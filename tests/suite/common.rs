@@ -1,5 +1,9 @@
 //! Bodies, worlds and measures that many tests need.
 
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 use tetskin::glam::{DAffine3, DVec3, dvec3};
 use tetskin::mesh::{BoxBuilder, EllipsoidBuilder, FaceId};
@@ -122,6 +126,40 @@ pub fn assert_sound(body: &Body) {
 pub fn seeded(cases: u32) -> Config {
     let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Other programs wrote these, with `tests/fixtures/make.py`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+/// The names and contents of all in a folder.
+pub fn fixtures(folder: &str) -> Vec<(String, Vec<u8>)> {
+    let entries = std::fs::read_dir(fixture(folder)).unwrap().map(Result::unwrap);
+    let mut files: Vec<_> =
+        entries.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap())).collect();
+    files.sort();
+    assert!(files.len() >= 7);
+    files
+}
+
+/// Some bytes changed, and perhaps the end cut off.
+#[derive(Clone, Debug)]
+pub struct Damage(Vec<(Index, u8)>, Option<Index>);
+
+pub fn damage() -> impl Strategy<Value = Damage> {
+    let edit = (any::<Index>(), prop::sample::select(b"0199-.e /\n<\"=A\x7f\xff\x00".to_vec()));
+    (prop::collection::vec(edit, 0..4), prop::option::weighted(0.25, any::<Index>()))
+        .prop_map(|(edits, cut)| Damage(edits, cut))
+}
+
+impl Damage {
+    pub fn done_to(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut bytes = bytes.to_vec();
+        self.0.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        bytes.truncate(self.1.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        bytes
+    }
 }
 
 /// SplitMix64.

@@ -12,16 +12,6 @@ pub const MEDIT: &str = "MeshVersionFormatted 2\nDimension 3\nVertices\n6\n9 9 9
 pub const NODE: &str = "6 3 0 1\n0 9 9 9 0\n1 0 0 0 0\n2 1.0e-1 0 0 0\n3 0 0.2 0 0\n4 0 0 0.3 4\n5 0 0 -0.3 0\n";
 pub const ELE: &str = "2 4 1\n0 1 2 3 4 7\n1 1 3 2 5 8\n";
 
-/// Written by VTK and by meshio, with `tests/fixtures/make_vtu.py`.
-fn vtu_fixtures() -> Vec<(String, Vec<u8>)> {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap();
-    let mut paths: Vec<_> =
-        folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "vtu").collect();
-    paths.sort();
-    assert!(paths.len() >= 8);
-    paths.into_iter().map(|path| (path.display().to_string(), std::fs::read(path).unwrap())).collect()
-}
-
 #[track_caller]
 fn assert_is_the_sample(mesh: tetskin::Result<TetMesh>) {
     let mesh = mesh.unwrap();
@@ -34,20 +24,29 @@ fn assert_is_the_sample(mesh: tetskin::Result<TetMesh>) {
     assert_close(mesh.volume(), 0.002, 1e-6);
 }
 
-fn respellings(text: &str) -> Vec<Vec<u8>> {
+/// As any text file may be saved.
+pub fn plain_respellings(text: &str) -> Vec<Vec<u8>> {
     let texts = [
         text.to_owned(),
         text.replace('\n', "\r\n"),
-        text.replace('\n', "\r"),
         format!("\u{feff}{text}"),
-        text.replace(' ', "\t "),
-        format!("# a comment\n\n{}", text.replace('\n', "  # 1 2 3\n\n")),
-        text.replace("e-1", "D-01"),
-        text.to_uppercase(),
+        text.replace(" 0", "\t 0").replace(" 1", "\t1"),
+        text.replace("0\n", "0 \n\n"),
         text.trim_end().to_owned(),
     ];
     let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     texts.map(String::into_bytes).into_iter().chain([wide]).collect()
+}
+
+fn respellings(text: &str) -> Vec<Vec<u8>> {
+    let texts = [
+        text.replace('\n', "\r"),
+        text.replace(' ', "\t "),
+        format!("# a comment\n\n{}", text.replace('\n', "  # 1 2 3\n\n")),
+        text.replace("e-1", "D-01"),
+        text.to_uppercase(),
+    ];
+    texts.map(String::into_bytes).into_iter().chain(plain_respellings(text)).collect()
 }
 
 #[test]
@@ -85,24 +84,101 @@ fn solid_cells_that_are_not_tets_are_counted() {
 }
 
 #[test]
-fn vtu_reads_in_every_encoding_that_vtk_and_meshio_write() {
-    for (name, bytes) in vtu_fixtures() {
+fn every_encoding_that_vtk_and_meshio_write_is_read() {
+    for (name, bytes) in fixtures("tets") {
         println!("{name}");
         assert_is_the_sample(io::tets_from_bytes(&bytes));
     }
 }
 
+#[track_caller]
+fn assert_is_the_gmsh_box(mesh: &TetMesh, has_names: bool) {
+    assert_eq!((mesh.particle_count(), mesh.tet_count()), (23, 48));
+    for tag in [7, 8] {
+        assert_close(
+            mesh.tets().filter(|&tet| mesh.tet_tag(tet) == tag).map(|tet| mesh.tet_volume(tet)).sum(),
+            1.0,
+            1e-9,
+        );
+    }
+    let end: Vec<_> = mesh.particles().filter(|&p| mesh.positions()[p].x == 0.0).collect();
+    assert_eq!(mesh.particles_tagged(7), end);
+    if has_names {
+        assert_eq!(mesh.particles_named("clamp"), end);
+        assert_eq!(mesh.particles_named("soft <tissue> & fat").len(), 14);
+    }
+}
+
 #[test]
-fn a_saved_vtu_reads_back_exactly() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, mut mesh) = (folder.path().join("saved.VTU"), potato(2));
+fn every_version_that_gmsh_writes_is_read_with_its_groups() {
+    for (name, bytes) in fixtures("gmsh") {
+        println!("{name}");
+        let respelt = String::from_utf8(bytes.clone())
+            .ok()
+            .filter(|_| name.contains("ascii"))
+            .map(|text| plain_respellings(&text));
+        for bytes in respelt.unwrap_or(vec![bytes]) {
+            assert_is_the_gmsh_box(&io::tets_from_bytes(&bytes).unwrap(), !name.starts_with("1_"));
+        }
+    }
+}
+
+#[test]
+fn vtk_text_reads_the_same_however_it_is_spelt() {
+    for (_, bytes) in fixtures("tets").into_iter().filter(|(name, _)| name.contains("ascii")) {
+        let text = String::from_utf8(bytes).unwrap().replace("0.2", "2.0D-01");
+        plain_respellings(&text).iter().for_each(|bytes| assert_is_the_sample(io::tets_from_bytes(bytes)));
+    }
+}
+
+#[test]
+fn content_counts_for_more_than_the_extension() {
+    let folder = crate::cli::folder_with(&[("medit.msh", MEDIT), ("medit.OBJ", MEDIT)]);
+    ["medit.msh", "medit.OBJ"]
+        .into_iter()
+        .for_each(|name| assert_is_the_sample(io::load_tets(folder.path().join(name))));
+}
+
+#[test]
+fn every_format_that_is_written_reads_back_exactly() {
+    let (folder, grouped) =
+        (tempfile::tempdir().unwrap(), io::load_tets(fixture("gmsh/4.1_ascii_order1.msh")).unwrap());
+    let mut mesh = potato(2);
     mesh.set_particle_uvs(|p| Vec2::splat(p.index() as f32 / 7.0));
     let tagged = mesh.tets().nth(3).unwrap();
-    mesh.set_tet_tag(tagged, -5);
-    io::save_tets(&mesh, &path).unwrap();
-    let read = io::load_tets(&path).unwrap();
-    assert_eq!((read.positions(), read.particle_uvs()), (mesh.positions(), mesh.particle_uvs()));
-    assert!(mesh.tets().all(|tet| read.corners(tet) == mesh.corners(tet) && read.tet_tag(tet) == mesh.tet_tag(tet)));
+    mesh.set_tet_tag(tagged, 5);
+    for extension in ["VTU", "msh", "mesh", "node"] {
+        let path = folder.path().join("saved").with_extension(extension);
+        let [boxed, read] =
+            [&grouped, &mesh].map(|mesh| io::save_tets(mesh, &path).and_then(|()| io::load_tets(&path)).unwrap());
+        assert_is_the_gmsh_box(&boxed, ["VTU", "msh"].contains(&extension));
+        assert_eq!(read.positions(), mesh.positions());
+        assert_eq!(read.particle_uvs(), mesh.particle_uvs().filter(|_| extension == "VTU"));
+        assert!(
+            mesh.tets().all(|tet| read.corners(tet) == mesh.corners(tet) && read.tet_tag(tet) == mesh.tet_tag(tet))
+        );
+    }
+}
+
+#[test]
+fn a_header_that_claims_billions_is_refused() {
+    for (name, honest, lie) in [
+        ("gmsh/2.2_ascii_order1.msh", "$Nodes\n23", "$Nodes\n4000000000"),
+        ("gmsh/2.2_binary_order1.msh", "$Nodes\n23", "$Nodes\n4000000000"),
+        ("gmsh/4.1_ascii_order1.msh", "3 1 4 24", "3 1 4 4000000000"),
+        ("tets/vtk_42_ascii.vtk", "POINTS 6", "POINTS 4000000000"),
+        ("tets/vtk_51_binary.vtk", "POINTS 6", "POINTS 4000000000"),
+        ("models/colored.ply", "vertex 8", "vertex 4000000000"),
+        ("models/textured.gltf", "\"count\": 36", "\"count\": 4000000000"),
+    ] {
+        let bytes = std::fs::read(fixture(name)).unwrap();
+        let at = bytes.windows(honest.len()).position(|part| part == honest.as_bytes()).expect(name);
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::copy(fixture("models/textured.bin"), folder.path().join("textured.bin")).unwrap();
+        std::fs::write(folder.path().join("lie"), [&bytes[..at], lie.as_bytes(), &bytes[at + honest.len()..]].concat())
+            .unwrap();
+        assert_mentions(io::load(folder.path().join("lie")).unwrap_err(), &["lie: ", "4000000000"]);
+    }
 }
 
 #[test]
@@ -123,7 +199,7 @@ fn damage_is_reported_with_its_place_and_cause() {
     assert_mentions(tetgen(&NODE.replace("6 3", "9000000000 3"), ELE), &[".node: line 7", "cut short after 6"]);
     assert_mentions(tetgen(&NODE.replace("3 0 0.2 0 0", "3 0 0.2"), ELE), &[".node: line 5", "the line ends"]);
 
-    let (_, ascii) = vtu_fixtures().into_iter().find(|(name, _)| name.ends_with("vtk_ascii.vtu")).unwrap();
+    let (_, ascii) = fixtures("tets").into_iter().find(|(name, _)| name.ends_with("vtk_ascii.vtu")).unwrap();
     let vtu = |from: &str, to: &str| {
         io::tets_from_bytes(String::from_utf8_lossy(&ascii).replace(from, to).as_bytes()).unwrap_err()
     };
@@ -134,20 +210,17 @@ fn damage_is_reported_with_its_place_and_cause() {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(6000))]
 
     #[test]
     fn a_mangled_file_gives_a_sound_mesh_or_an_error(
         which in any::<prop::sample::Index>(),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"0199-.e \n<\"=A\xff\x00".to_vec())), 0..4),
-        cut in prop::option::of(any::<prop::sample::Index>()),
+        damage in damage(),
     ) {
         static FILES: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
-            [NODE, ELE, MEDIT].map(Vec::from).into_iter().chain(vtu_fixtures().into_iter().map(|file| file.1)).collect()
+            [NODE, ELE, MEDIT].map(Vec::from).into_iter().chain(["tets", "gmsh"].into_iter().flat_map(fixtures).map(|file| file.1)).collect()
         });
-        let mut bytes = which.get(&FILES).clone();
-        edits.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
-        bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        let bytes = damage.done_to(which.get::<Vec<u8>>(&FILES));
         let mesh = match which.index(FILES.len()) {
             0 => io::tets_from_tetgen(&bytes, ELE.as_bytes()),
             1 => io::tets_from_tetgen(NODE.as_bytes(), &bytes),

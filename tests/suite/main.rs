@@ -2,6 +2,7 @@
 
 #[cfg(all(feature = "app", target_os = "linux"))]
 mod app;
+mod baking;
 mod cli;
 mod common;
 mod cutting;
@@ -9,11 +10,18 @@ mod cutting_properties;
 mod dynamics;
 mod embedding;
 mod formats;
+mod layouts;
 mod mesh;
+mod meshing;
+mod model_commands;
+mod model_formats;
+mod models;
 #[cfg(feature = "render")]
 mod pixels;
+mod round_trip;
 mod samples;
 mod scenes;
 mod skin;
 mod statics;
 mod tearing;
+mod wedge_coords;

@@ -2,12 +2,14 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use tetskin::bake::bake;
 use tetskin::glam::{DVec2, DVec3, dvec2, dvec3};
 use tetskin::mesh::BoxBuilder;
 use tetskin::render::{Renderer, View};
 use tetskin::{BodyId, Camera, CutMode, Interior, Layer, Look, Scene, Texture, UvStorage};
 
 use crate::common::*;
+use crate::models::globe;
 
 const SIZE: u32 = 200;
 
@@ -210,4 +212,61 @@ fn the_program_renders_a_png_of_the_size_asked_with_no_display() {
     let green =
         picture.rgba().chunks(4).filter(|p| p[1] > p[0].saturating_add(15) && p[1] > p[2].saturating_add(15)).count();
     assert!((picture.width(), picture.height()) == (131, 77) && green > 600, "{green}");
+}
+
+/// The globe as it is, and a coarse ball baked from it, from the same place.
+fn original_and_bake(distance: f64, edit: impl Fn(&mut Look)) -> [Scene; 2] {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, mesh) = (globe(folder.path(), 0.003), crate::baking::coarse_ball());
+    let mut scenes = [(); 2].map(|()| Scene::from_toml("[world]\nground = false", "").unwrap());
+    scenes[0].show(&model);
+    let id = scenes[1].add(body(mesh.clone()), Look::default());
+    scenes[1].assign(id, &bake(&mesh, &model, &Default::default()).unwrap().texturing).unwrap();
+    edit(scenes[1].look_mut(id));
+    scenes.iter_mut().for_each(|scene| scene.camera = Some(Camera::new(dvec3(0.5, 0.4, 0.77) * distance, DVec3::ZERO)));
+    scenes
+}
+
+/// The mean difference of a byte, over a square of this side in the middle.
+fn mean_difference(scenes: [Scene; 2], view: View, side: usize) -> f64 {
+    let ([a, b], span) =
+        (scenes.map(|mut scene| render(&mut scene, view)), (SIZE as usize - side) / 2..(SIZE as usize + side) / 2);
+    let bytes =
+        span.clone().flat_map(|y| span.clone().flat_map(move |x| (0..3).map(move |c| 4 * (y * SIZE as usize + x) + c)));
+    bytes.map(|i| f64::from(a.rgba()[i].abs_diff(b.rgba()[i]))).sum::<f64>() / (3 * side * side) as f64
+}
+
+#[test]
+fn the_normal_map_brings_a_coarse_mesh_closer_to_its_original() {
+    for (view, gain) in [(View::Normals, 4.0), (View::Shaded, 1.4)] {
+        let with = mean_difference(original_and_bake(0.5, |_| ()), view, 80);
+        let without = mean_difference(original_and_bake(0.5, |look| look.normal_map = None), view, 80);
+        println!("{view:?}: {with:.2} with, {without:.2} without");
+        assert!(gain * with < without);
+    }
+}
+
+#[test]
+fn a_bake_matches_its_original_from_near_and_far() {
+    for (distance, side) in [(0.25, 150), (1.5, 26)] {
+        let difference = mean_difference(original_and_bake(distance, |_| ()), View::Albedo, side);
+        assert!(difference < 6.0, "{difference} at {distance}");
+    }
+}
+
+#[test]
+fn each_channel_of_the_orm_map_does_its_work() {
+    let (mut scene, id) = floating("watermelon");
+    scene.look_mut(id).albedo = None;
+    let mut brightnesses = |[o, r, m]: [u8; 3]| {
+        scene.look_mut(id).orm_map = Texture::from_rgba(1, 1, vec![o, r, m, 255]).ok();
+        render(&mut scene, View::Shaded).rgba().iter().map(|&byte| i64::from(byte)).collect::<Vec<_>>()
+    };
+    let [matte, occluded, glossy, metal] =
+        [[255, 255, 0], [0, 255, 0], [255, 50, 0], [255, 50, 255]].map(&mut brightnesses);
+    let brightening = |from: &[i64], to: &[i64]| from.iter().zip(to).map(|(from, to)| to - from).collect::<Vec<_>>();
+    assert!(brightening(&matte, &occluded).iter().all(|&change| change <= 0) && occluded != matte);
+    // A highlight appears, and then the diffuse light goes.
+    assert!(brightening(&matte, &glossy).into_iter().max() > Some(10));
+    assert!(brightening(&glossy, &metal).into_iter().min() < Some(-50));
 }

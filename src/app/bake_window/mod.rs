@@ -43,7 +43,7 @@ pub(super) struct BakeWindow {
     /// The body's turn from its rest shape, and the way from the mesh's file to where it is now.
     turn: DQuat,
     to_world: DAffine3,
-    baking: Job<(Baked, PathBuf)>,
+    baking: Job<(Baked, Inputs)>,
     outcome: Option<Result<String>>,
 }
 
@@ -112,7 +112,8 @@ impl BakeWindow {
         });
         self.follow_files(ui.ctx());
         self.follow_settings(ui.ctx());
-        self.follow_bake(ui.ctx(), app);
+        let baked = self.follow_bake(ui.ctx(), app);
+        app.report(baked);
         let staged = self.keep_stage(app);
         if app.report(staged).is_none() {
             self.hides_preview = true;
@@ -143,7 +144,7 @@ impl BakeWindow {
             self.baking = Job::start(move |progress| {
                 let inputs = Inputs::load(files)?;
                 let baked = inputs.bake(settings, progress)?;
-                baked.texturing.save_beside(&inputs.mesh_file).map(|_| (baked, inputs.mesh_file))
+                baked.texturing.save_beside(&inputs.mesh_file).map(|_| (baked, inputs))
             });
         }
     }
@@ -192,16 +193,21 @@ impl BakeWindow {
         ctx.request_repaint();
     }
 
-    fn follow_bake(&mut self, ctx: &egui::Context, app: &mut App) {
-        let Some((baked, mesh_file)) = self.baking.finished(ctx).and_then(|baked| app.report(baked)) else { return };
+    fn follow_bake(&mut self, ctx: &egui::Context, app: &mut App) -> Result<()> {
+        let Some((baked, Inputs { mesh, mesh_file, .. })) = self.baking.finished(ctx).transpose()? else {
+            return Ok(());
+        };
         self.outcome = Some(Ok(format!("Baked beside the mesh: {baked}.")));
         // The body is to show the bake itself now, not a preview of it.
         (self.hides_preview, self.is_staged) = (true, false);
         app.leave_stage();
-        app.session.selected = app.session.body_from(&mesh_file).or(app.session.selected);
-        if app.session.body_from(&mesh_file).is_none() || app.session.assign(&baked.texturing).is_err() {
-            app.open(&mesh_file);
+        let body = app.session.body_from(&mesh_file);
+        app.session.selected = body.or(app.session.selected);
+        if body.is_none() || app.session.assign(&baked.texturing).is_err() {
+            app.session = opening::fitted(Asset::plain(mesh, &mesh_file))?;
+            app.session.assign(&baked.texturing)?;
         }
+        Ok(())
     }
 
     fn keep_stage(&mut self, app: &mut App) -> Result<()> {
