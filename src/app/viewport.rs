@@ -1,6 +1,6 @@
 //! The picture of the scene, and the pointer over it.
 
-use eframe::egui::{self, Align2, Color32, FontId, Pos2, Rect};
+use eframe::egui::{self, Color32, FontId, Pos2, Rect};
 use eframe::egui_wgpu::RenderState;
 use glam::{DVec3, dvec2};
 
@@ -69,8 +69,12 @@ impl Viewport {
         let hint = session.selected.map_or("Drag orbits, the wheel zooms".to_owned(), |_| {
             format!("{}   ·   Right-drag orbits, the wheel zooms", tools.tool.hint())
         });
-        let at = rect.center_bottom() - egui::vec2(0.0, 16.0);
-        painter.text(at, Align2::CENTER_BOTTOM, hint, FontId::proportional(15.0), Color32::from_gray(225));
+        let hint = painter.layout(hint, FontId::proportional(15.0), Color32::from_gray(225), rect.width() - 24.0);
+        painter.galley(
+            rect.center_bottom() - egui::vec2(hint.size().x / 2.0, hint.size().y + 16.0),
+            hint,
+            Color32::WHITE,
+        );
         Some(Lens { camera: session.camera, rect })
     }
 

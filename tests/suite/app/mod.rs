@@ -1,0 +1,5 @@
+//! The app, as a user drives it.
+
+mod desktop;
+mod tools;
+mod windows;
