@@ -15,7 +15,7 @@ pub(crate) fn save_meshed(
     with_uvs: bool,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let (mut drafts, mut warnings) = (Drafts::default(), Vec::new());
+    let (mut drafts, mut warnings) = (Drafts::sparing(&model.files), Vec::new());
     Grid::of(mesh).draft(path, &mut drafts)?;
     if with_uvs && (model.has_uvs() || model.has_pattern()) {
         let (texturing, note) = bake::keep_own_uvs(mesh, model, progress)?;
@@ -23,6 +23,9 @@ pub(crate) fn save_meshed(
         warnings.extend(
             texturing.albedo.is_none().then(|| "the model has no texture, so only its UVs were written".to_owned()),
         );
+        if texturing.albedo.is_none() && Texturing::has_maps_beside(path) {
+            warnings.push(format!("the textures that were beside {} do not fit its new UVs", path.display()));
+        }
         texturing.draft(path, &mut drafts)?;
     } else {
         warnings.extend(with_uvs.then(|| format!("{}, so no .tetuv was written", Surface::NO_UVS)));

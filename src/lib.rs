@@ -48,7 +48,9 @@ pub use glam;
 pub use mesh::TetMesh;
 pub use progress::Progress;
 pub use scene::{Camera, Scene};
-pub use sim::{Body, Crumbs, FRAME, GrabId, Hit, Material, Piece, PinId, Ray, Region, Simd};
+pub use sim::{
+    Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray, Region, Shape, Simd,
+};
 pub use skin::{Interior, Layer, Look, Skin, UvStorage, Vertex};
 pub use surface::{Surface, Texture};
-pub use world::{BodyId, History, Settings, World};
+pub use world::{BodyId, ColliderId, FieldId, History, Settings, World};

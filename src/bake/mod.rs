@@ -146,7 +146,7 @@ pub(crate) fn bake_any(mesh: &TetMesh, original: &Surface, options: &Options) ->
         albedo: Some(image(|texel| texel.albedo)?),
         normal_map: Some(image(|texel| texel.normal)?),
         orm_map: source.has_orm.then(|| image(|texel| texel.orm)).transpose()?,
-        originals: original.image_files.clone(),
+        originals: original.files.clone(),
     };
     let missed: Vec<_> = (0..).zip(&texels).filter(|(_, texel)| texel.is_missed).map(|(index, _)| index).collect();
     let texels = owners.iter().filter(|&&owner| owner != owners::NOBODY).count();

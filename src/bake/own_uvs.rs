@@ -32,10 +32,11 @@ pub fn keep_own_uvs(mesh: &TetMesh, model: &Surface, progress: &Progress) -> Res
             sampler.sample(uv, 0) * Vec3A::from(tint)
         })
     };
+    let plain = || model.has_color().then(|| Texture::paint(4, 4, |_| tint));
     let texturing = Texturing {
         wedge_coords: Some(uv::transfer_wedge_uvs(mesh, model)?),
-        albedo: texture.map(|texture| if tint == Vec3::ONE { texture.clone() } else { tinted(texture) }),
-        originals: model.image_files.clone(),
+        albedo: texture.map(|texture| if tint == Vec3::ONE { texture.clone() } else { tinted(texture) }).or_else(plain),
+        originals: model.files.clone(),
         ..Texturing::default()
     };
     Ok((texturing, None))

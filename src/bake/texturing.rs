@@ -60,7 +60,7 @@ impl Texturing {
     }
 
     /// Writes its files beside a mesh, all or none, and gives their paths. A normal or ORM map that was
-    /// there for other UVs is removed.
+    /// there for other UVs gets `.old` after its name.
     pub fn save_beside(&self, mesh: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let mut drafts = Drafts::default();
         let paths = self.draft(mesh.as_ref(), &mut drafts)?;

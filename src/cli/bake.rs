@@ -73,7 +73,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     original.transform(arguments.alignment.transform()?).map_err(in_original)?;
     if let Some(albedo) = &arguments.albedo {
         original.set_albedo(Texture::load(albedo)?).map_err(in_original)?;
-        original.image_files.push(albedo.clone());
+        original.files.push(albedo.clone());
     }
     let baked = with_bar(&options.progress, || bake::bake(&mesh, &original, &options)).map_err(in_original)?;
     super::warn(&baked.warnings);

@@ -28,12 +28,15 @@ pub(super) fn run(Arguments { mesh: path, output, wedge_coords, albedo }: &Argum
     let request = Request { wedge_coords: wedge_coords.clone(), albedo: albedo.clone(), ..Request::default() };
     let texturing = request.texture(&mut mesh, path)?;
     if format == ExportFormat::Obj {
+        if texturing.albedo.is_some() && texturing.wedge_coords.is_none() && mesh.particle_uvs().is_none() {
+            super::tell("warning", &format!("{} has no UVs, so the texture is only projected onto it", path.display()));
+        }
         let (mut scene, mut look) = (Scene::default(), Look::default());
         dress(&mut look, &texturing);
         scene.add(Body::new(mesh, Material::default())?, look);
         return scene.export(output);
     }
-    let mut drafts = Drafts::default();
+    let mut drafts = Drafts::sparing(std::slice::from_ref(path));
     Grid::of(&mesh).draft(output, &mut drafts)?;
     // With the same stem and folder, the two meshes share the files that are there.
     let stem = |path: &PathBuf| std::path::absolute(path.with_extension("")).ok();

@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     /// The size of that picture
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: [u32; 2],
-    /// Writes the force on each named pin for every frame; `-` prints it
+    /// Writes the force on each named pin and collider for every frame; `-` prints it
     #[arg(long, value_name = "FILE.csv")]
     trace: Option<PathBuf>,
 }
@@ -54,19 +54,16 @@ struct Log {
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
     let pool = pool.map_err(|cause| Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}")))?;
-    pool.install(|| run_on_pool(arguments))
-}
-
-fn run_on_pool(arguments: &Arguments) -> Result<()> {
-    let mut scene = Scene::open(&arguments.scene)?;
+    let mut scene = pool.install(|| Scene::open(&arguments.scene))?;
     super::warn(scene.warnings());
     // Whatever can be refused is refused before the work, not after it.
     arguments.export.iter().try_for_each(|path| ExportFormat::of(path).map(drop))?;
     let outputs = [&arguments.report, &arguments.render, &arguments.trace].into_iter().flatten();
-    outputs.chain(&arguments.export).try_for_each(|path| io::check_folder(path))?;
+    outputs.chain(&arguments.export).try_for_each(|path| io::check_output(path, &scene.inputs))?;
+    // On this thread: a graphics driver may crash if a thread that used it is still ending as the program exits.
     let photograph = arguments.render.as_deref().map(|path| photographer(path, arguments.size)).transpose()?;
 
-    let log = simulate(&mut scene, arguments.frames);
+    let log = pool.install(|| simulate(&mut scene, arguments.frames));
     arguments.export.iter().try_for_each(|path| scene.export(path))?;
     if let Some(path) = &arguments.trace {
         write_or_print(path, |out| write_trace(&scene, &log, out))?;
@@ -75,7 +72,7 @@ fn run_on_pool(arguments: &Arguments) -> Result<()> {
         photograph(&mut scene)?;
     }
     match &arguments.report {
-        Some(path) => write_or_print(path, |out| writeln!(out, "{:#}", report(&scene, log))),
+        Some(path) => write_or_print(path, |out| writeln!(out, "{:#}", report(&scene, log, pool.current_num_threads()))),
         None => {
             let summary = format!("{} frames, at {:.2} ms a step", arguments.frames, median(log.step_ms));
             super::tell("done", &summary);
@@ -115,7 +112,7 @@ fn photographer(_: &Path, _: [u32; 2]) -> Result<fn(&mut Scene) -> Result<()>> {
     Err(Error::new(ErrorKind::Graphics, "this build has no `render` feature, which --render needs"))
 }
 
-fn report(scene: &Scene, log: Log) -> serde_json::Value {
+fn report(scene: &Scene, log: Log, threads: usize) -> serde_json::Value {
     let describe = |(_, body): (_, &crate::Body)| {
         json!({
             "particles": body.mesh().particle_count(),
@@ -134,7 +131,7 @@ fn report(scene: &Scene, log: Log) -> serde_json::Value {
         "format": 1,
         "frames": scene.world.frame(),
         "substeps": scene.world.substeps(),
-        "threads": rayon::current_num_threads(),
+        "threads": threads,
         "simd": scene.world.settings().simd.name(),
         "step_ms_max": log.step_ms.iter().copied().fold(0.0, f64::max),
         "step_ms_median": median(log.step_ms),

@@ -24,7 +24,7 @@ pub(super) struct Arguments {
 pub(super) fn run(Arguments { model: path, output, tets, wedge_uvs }: &Arguments) -> Result<()> {
     let options = meshing::Options::with_tets(*tets);
     options.check()?;
-    Grid::check_format(output).and_then(|()| io::check_folder(output))?;
+    Grid::check_format(output).and_then(|()| io::check_output(output, std::slice::from_ref(path)))?;
     let model = super::load_model(path)?;
     let meshed = with_bar(&options.progress, || meshing::tetrahedralize(&model, &options));
     let meshing::Meshed { mesh, report } = meshed.map_err(|error| error.in_file(path))?;

@@ -38,7 +38,8 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         Error::invalid(format_args!("the FBX is damaged or cut short: {}", error.description.to_lowercase()))
     })?;
 
-    let mut materials = Materials { images, numbers: HashMap::new(), embedded: HashMap::new() };
+    let is_from_blender = matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
+    let mut materials = Materials { images, is_from_blender, numbers: HashMap::new(), embedded: HashMap::new() };
     let mut corners = Vec::new();
     for node in scene.nodes.iter().filter(|node| node.visible) {
         let Some(mesh) = &node.mesh else { continue };
@@ -50,6 +51,10 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
             corners.extend(indices.filter_map(|index| corner(mesh, index)));
             let slot = mesh.face_material.get(number).map_or(0, |&slot| slot as usize);
             let material = node.materials.get(slot).map_or(0, |material| materials.number(material, surface));
+            // Beside a texture, a layer of colours is a mask for some shader, and not paint.
+            if surface.materials[material as usize].albedo.is_some() {
+                corners.iter_mut().for_each(|corner| corner.color = None);
+            }
             surface.add_polygon(&corners, material);
         }
         surface.transform_from(first, affine(&node.geometry_to_world));
@@ -82,6 +87,7 @@ fn affine(m: &ufbx::Matrix) -> DAffine3 {
 /// Reads each material, and each embedded image, when it is first used.
 struct Materials<'a> {
     images: &'a mut Images,
+    is_from_blender: bool,
     numbers: HashMap<u32, u32>,
     embedded: HashMap<u32, Option<Texture>>,
 }
@@ -128,13 +134,23 @@ impl Materials<'_> {
             let key = if texture.has_file { texture.file_index } else { !texture.element.element_id };
             self.embedded.entry(key).or_insert_with(decode).clone()
         };
-        // An FBX texture's transform is applied to the UVs, as Blender's mapping node is.
-        let m = affine(&texture.texture_to_uv).as_affine3a();
         Some(Map {
-            transform: Affine2::from_cols(m.x_axis.truncate(), m.y_axis.truncate(), m.translation.truncate()),
+            transform: self.uv_transform(texture),
             wrap: [texture.wrap_u, texture.wrap_v]
                 .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
             ..Map::new(image?)
         })
+    }
+
+    fn uv_transform(&self, texture: &ufbx::Texture) -> Affine2 {
+        if self.is_from_blender {
+            // It stores a mapping node's scale inverted, and its angle negated, in radians where degrees belong.
+            let ufbx::Transform { translation, rotation, scale } = texture.uv_transform;
+            let angle = -(2.0 * rotation.z.atan2(rotation.w)).to_degrees() as f32;
+            let [scale, shift] = [scale, translation].map(|v| Vec2::new(v.x as f32, v.y as f32));
+            return Affine2::from_scale_angle_translation(Some(scale.recip()).filter(|scale| scale.is_finite()).unwrap_or(Vec2::ONE), angle, shift);
+        }
+        let m = affine(&texture.texture_to_uv).as_affine3a();
+        Affine2::from_cols(m.x_axis.truncate(), m.y_axis.truncate(), m.translation.truncate())
     }
 }

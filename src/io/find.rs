@@ -69,6 +69,6 @@ impl Images {
 
     pub fn report_to(self, surface: &mut Surface) {
         self.warnings.into_iter().for_each(|warning| surface.warn(warning));
-        surface.image_files = self.decoded.into_keys().collect();
+        surface.files.extend(self.decoded.into_keys().chain(self.model));
     }
 }

@@ -24,11 +24,8 @@ pub(crate) struct Grid {
 impl Grid {
     /// All that a mesh has at rest.
     pub fn of(mesh: &TetMesh) -> Self {
-        let (mut grid, numbers) = (Self::default(), mesh.particle_numbers());
+        let mut grid = Self::default();
         grid.add_mesh(mesh, mesh.positions());
-        // A buried face is listed from one side only.
-        let faces = mesh.tagged_faces().filter(|&(face, _)| mesh.neighbor(face).is_none_or(|other| face < other));
-        grid.triangles = faces.map(|(face, tag)| (mesh.face_corners(face).map(|p| numbers[p]), tag)).collect();
         if let Some(uvs) = mesh.particle_uvs() {
             grid.add_point_data("uv", mesh.particles().map(|p| uvs[p].as_dvec2().to_array()));
         }
@@ -57,11 +54,20 @@ impl Grid {
         let (first, numbers) = (self.points.len() as u32, mesh.particle_numbers());
         self.points.extend(mesh.particles().map(|p| (positions[p], mesh.particle_tag(p))));
         self.tets.extend(mesh.tets().map(|tet| (mesh.corners(tet).map(|p| first + numbers[p]), mesh.tet_tag(tet))));
+        // A buried face is listed from one side only.
+        let faces = mesh.tagged_faces().filter(|&(face, _)| mesh.neighbor(face).is_none_or(|other| face < other));
+        self.triangles.extend(faces.map(|(face, tag)| (mesh.face_corners(face).map(|p| first + numbers[p]), tag)));
         for name in mesh.tag_names() {
             if !self.tag_names.iter().any(|known| (known.dimension, known.tag) == (name.dimension, name.tag)) {
                 self.tag_names.push(name.clone());
             }
         }
+    }
+
+    /// Leaves only tets, so that data for each tet is data for each cell.
+    pub fn drop_surfaces(&mut self) {
+        self.triangles.clear();
+        self.tag_names.retain(|name| name.dimension != 2);
     }
 
     pub fn add_point_data<const N: usize>(&mut self, name: &'static str, values: impl Iterator<Item = [f64; N]>) {

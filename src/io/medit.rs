@@ -31,8 +31,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     })?;
     let points = mesh.points.len();
     each_keyword(&text, |keyword, words| match keyword {
-        "tetrahedra" | "tetrahedrap2" => each_record(words, "tetrahedra", |words| {
-            let (corners, tag) = cell(words, points, if keyword == "tetrahedra" { 0 } else { 6 })?;
+        "tetrahedra" | "tetrahedrap2" | "tetrahedrap3" | "tetrahedrap4" => each_record(words, "tetrahedra", |words| {
+            let (corners, tag) = cell(words, points, [0, 6, 16, 31][order(keyword) - 1])?;
             mesh.tets.push(corners);
             mesh.tet_tags.push(tag);
             Ok(())
@@ -41,13 +41,17 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
             mesh.skipped_solids += words.integer::<u32>("the number of cells")? as usize;
             Ok(())
         }
-        "triangles" | "trianglesp2" => each_record(words, "triangles", |words| {
-            mesh.tagged_triangles.push(cell(words, points, if keyword == "triangles" { 0 } else { 3 })?);
+        "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => each_record(words, "triangles", |words| {
+            mesh.tagged_triangles.push(cell(words, points, [0, 3, 7, 12][order(keyword) - 1])?);
             Ok(())
         }),
         _ => Ok(()),
     })?;
     Ok(mesh)
+}
+
+fn order(keyword: &str) -> usize {
+    keyword[keyword.len() - 1..].parse().unwrap_or(1)
 }
 
 /// Visits keywords in lower case. The numbers of a section that `visit` leaves are passed over.
@@ -74,13 +78,13 @@ fn each_record(words: &mut Words, what: &str, mut record: impl FnMut(&mut Words)
     Ok(())
 }
 
-fn cell<const N: usize>(words: &mut Words, points: usize, mid_edge_nodes: usize) -> Result<([u32; N], Tag)> {
+fn cell<const N: usize>(words: &mut Words, points: usize, other_nodes: usize) -> Result<([u32; N], Tag)> {
     let corners = words.corners(|number| match (1..=points as i64).contains(&number) {
         true => Ok(number as u32 - 1),
         false => Err(format!("index {number} is out of range: the {points} vertices are numbered from 1")),
     })?;
-    for _ in 0..mid_edge_nodes {
-        words.number("a mid-edge node")?;
+    for _ in 0..other_nodes {
+        words.number("a node between corners")?;
     }
     Ok((corners, words.tag()?))
 }

@@ -25,7 +25,7 @@ pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
 pub(crate) use grid::Grid;
 pub(crate) use text::decode_text;
-pub(crate) use whole_file::{Drafts, check_folder, write_whole};
+pub(crate) use whole_file::{Drafts, check_output, write_whole};
 
 use crate::mesh::{RawMesh, TetMesh};
 use crate::{Error, ErrorKind, Result, Surface};

@@ -20,16 +20,22 @@ pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> i
 pub(crate) struct Drafts {
     written: Vec<(TempPath, PathBuf)>,
     outdated: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
 }
 
 impl Drafts {
+    /// Refuses to replace these.
+    pub fn sparing(inputs: &[PathBuf]) -> Self {
+        Self { inputs: inputs.to_vec(), ..Self::default() }
+    }
+
     pub fn add(&mut self, path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        check_folder(path)?;
+        check_output(path, &self.inputs)?;
         self.written.extend(draft(path, content).map_err(|cause| Error::io(path, "write", cause))?);
         Ok(())
     }
 
-    /// Has the commit remove a file that would no longer fit the others.
+    /// Has the commit add `.old` to the name of a file that would no longer fit the others.
     pub fn outdate(&mut self, path: &Path) {
         self.outdated.push(path.to_owned());
     }
@@ -40,15 +46,21 @@ impl Drafts {
         }
         self.outdated
             .iter()
-            .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::io(path, "remove", cause)))
+            .try_for_each(|path| fs::rename(path, path.with_added_extension("old")).map_err(|cause| Error::io(path, "rename", cause)))
     }
 }
 
-pub(crate) fn check_folder(path: &Path) -> Result<()> {
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(Error::io(path, "write", format_args!("there is no folder {}", folder.display()))),
-        None => Ok(()),
+pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let refuse = |cause: &str| Err(Error::io(path, "write", cause));
+    if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        return refuse(&format!("there is no folder {}", folder.display()));
     }
+    let Some(old) = fs::canonicalize(path).ok().filter(|old| old.is_file()) else { return Ok(()) };
+    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == old)) {
+        return refuse("it is one of the files that were read, and would be lost; write under another name or folder");
+    }
+    // A rename would ignore this.
+    if fs::metadata(old).is_ok_and(|old| old.permissions().readonly()) { refuse("it is read-only") } else { Ok(()) }
 }
 
 fn draft(

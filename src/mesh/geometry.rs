@@ -49,6 +49,16 @@ impl Bounds {
     }
 }
 
+/// A box about the origin, anticlockwise from outside.
+pub(crate) fn box_triangles(size: DVec3) -> Vec<[DVec3; 3]> {
+    let side = |(axis, sign): (usize, f64)| {
+        let [out, u, v] = [0, 1, 2].map(|i| DVec3::AXES[(axis + i) % 3] * size / 2.0);
+        let (out, u) = (out * sign, u * sign);
+        [[out - u - v, out + u - v, out + u + v], [out - u - v, out + u + v, out - u + v]]
+    };
+    (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).flat_map(side).collect()
+}
+
 /// The corners' weights at a point, or `None` if the tet has no volume.
 pub(crate) fn tet_weights(point: DVec3, tet: [DVec3; 4]) -> Option<[f64; 4]> {
     let [x, y, z] = (edge_matrix(tet).try_inverse()? * (point - tet[0])).to_array();

@@ -26,7 +26,7 @@ pub(super) struct Winding {
 impl Winding {
     pub fn new(bvh: &Bvh) -> Self {
         let dipole = |node: usize| {
-            let triangles = || bvh.subtree(node).triangles.iter().map(|&triangle| bvh.triangles()[triangle as usize]);
+            let triangles = || bvh.tree.subtree(node).items.iter().map(|&triangle| bvh.triangles()[triangle as usize]);
             let (mut dipole, mut area) = (Dipole::default(), f64::MIN_POSITIVE);
             for triangle in triangles() {
                 let vector = area_vector(triangle) / 2.0;
@@ -38,7 +38,7 @@ impl Winding {
             let reach = triangles().flatten().map(|corner| corner.distance_squared(dipole.center)).fold(0.0, f64::max);
             Dipole { far_squared: FAR * FAR * reach, ..dipole }
         };
-        Self { dipoles: (0..bvh.node_count()).map(dipole).collect() }
+        Self { dipoles: (0..bvh.tree.node_count()).map(dipole).collect() }
     }
 
     pub fn at(&self, point: DVec3, bvh: &Bvh) -> f64 {
@@ -57,9 +57,9 @@ impl Winding {
     }
 
     fn near_solid_angle(&self, point: DVec3, bvh: &Bvh, node: usize) -> f64 {
-        match bvh.subtree(node) {
+        match bvh.tree.subtree(node) {
             Subtree { children: Some([a, b]), .. } => self.solid_angle(point, bvh, a) + self.solid_angle(point, bvh, b),
-            Subtree { triangles, .. } => triangles
+            Subtree { items: triangles, .. } => triangles
                 .iter()
                 .map(|&triangle| subtended(bvh.triangles()[triangle as usize].map(|at| at - point)))
                 .sum(),

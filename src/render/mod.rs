@@ -105,7 +105,7 @@ impl Renderer {
             bodies.extend(Buffers::of_skin(earlier, skin, gpu, pipelines).map(|buffers| (id, buffers)));
         }
         let mut earlier = std::mem::take(props).into_iter();
-        for prop in &scene.props {
+        for prop in scene.all_props() {
             props.extend(prop.parts.iter().map(|part| Buffers::of_prop(earlier.next(), prop, part, gpu, pipelines)));
         }
         let (ghosts, solids): (Vec<_>, Vec<_>) = bodies.values().chain(&*props).partition(|buffers| buffers.is_ghost());

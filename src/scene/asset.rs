@@ -17,10 +17,13 @@ pub(crate) struct Asset {
     /// `None` for a built-in mesh.
     pub origin: Option<Origin>,
     pub warnings: Vec<String>,
+    /// The model and the files that it names, or the mesh.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// Where a body came from.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "app"), allow(dead_code, reason = "the app's windows start from it"))]
 pub(crate) struct Origin {
     pub file: PathBuf,
     /// Whether the file is a surface model, which was meshed.
@@ -58,7 +61,7 @@ impl Asset {
             mesh,
             look: builtin::default_look(),
             origin: Some(origin),
-            warnings: Vec::new(),
+            warnings: Vec::new(), inputs: vec![file.to_owned()],
         }
     }
 
@@ -69,7 +72,7 @@ impl Asset {
         } else if let Some(albedo) = &request.albedo {
             look.albedo = Some(Texture::load(albedo)?);
         }
-        Ok(Self { name: format!("builtin:{name}"), mesh, look, origin: None, warnings: Vec::new() })
+        Ok(Self { name: format!("builtin:{name}"), mesh, look, origin: None, warnings: Vec::new(), inputs: Vec::new() })
     }
 
     fn of_model(mut model: Surface, path: &Path, request: &Request) -> Result<Self> {
@@ -87,6 +90,7 @@ impl Asset {
         asset.origin.iter_mut().for_each(|origin| origin.is_model = true);
         let warnings = model.warnings().iter().chain(&meshed.report.warnings);
         asset.warnings.extend(warnings.map(|warning| format!("{}: {warning}", path.display())));
+        asset.inputs.clone_from(&model.files);
         asset.look.crease_angle = bake::CREASE_ANGLE;
         match albedo.filter(|_| !model.has_uvs()) {
             Some(tile) => asset.look.albedo = Some(tile),

@@ -1,6 +1,5 @@
 //! A scene file's `body` tables, with their regions, pins and layers.
 
-use glam::DVec3;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -25,6 +24,9 @@ pub(super) struct BodyTable {
     damping: Option<f64>,
     drag: Option<f64>,
     tear_strain: Option<f64>,
+    #[serde(default)]
+    self_collision: bool,
+    mask: Option<u32>,
     scale: Option<f64>,
     size: Option<f64>,
     #[serde(default)]
@@ -104,8 +106,12 @@ impl BodyTable {
         }
         let body = scene.world.body_mut(id);
         body.set_motion(table.velocity.into(), table.spin.into());
+        body.set_self_collision(table.self_collision);
+        body.set_mask(table.mask.unwrap_or(body.mask()));
         for pin in &table.pin {
-            let (particles, motion) = source.within(pin, |pin| Ok((pin.particles(body.mesh())?, pin.motion()?)))?;
+            let (particles, motion) = source.within(pin, |pin| {
+                Ok((pin.particles(body.mesh())?, Motion::read(pin.velocity, pin.path.as_deref())?))
+            })?;
             if particles.is_empty() {
                 let (line, Bounds { min, max }) = (source.line_at(pin.span().start), body.bounds());
                 scene.warnings.push(format!("line {line}: the pin holds nothing; the body spans {min:.4} to {max:.4}"));
@@ -213,14 +219,5 @@ impl PinTable {
             particles.extend(mesh.particles().filter(|&p| bounds.contains(mesh.positions()[p])));
         }
         Ok(particles)
-    }
-
-    fn motion(&self) -> Result<Motion> {
-        let Some(path) = &self.path else { return Ok(Motion::Steady(self.velocity.unwrap_or_default().into())) };
-        ensure!(self.velocity.is_none(), "give a pin a `path` or a `velocity`, not both");
-        let keys: Vec<_> = path.iter().map(|Numbers([frame, offset @ ..])| (*frame, DVec3::from(*offset))).collect();
-        let rising = keys.is_sorted_by(|a, b| a.0 < b.0) && keys.iter().all(|key| key.0 >= 0.0);
-        ensure!(rising, "the frames of a `path` must rise, from 0 or later");
-        Ok(Motion::Path(keys))
     }
 }

@@ -6,6 +6,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::body_table::BodyTable;
+use super::collider_table::ColliderTable;
+use super::noise_table::NoiseTable;
 use super::source::Source;
 use super::timeline::ScriptedCut;
 use super::values::{Ground, Vector};
@@ -32,6 +34,10 @@ struct SceneFile {
     body: Vec<Spanned<BodyTable>>,
     #[serde(default)]
     cut: Vec<Spanned<CutTable>>,
+    #[serde(default)]
+    collider: Vec<Spanned<ColliderTable>>,
+    #[serde(default)]
+    noise: Vec<Spanned<NoiseTable>>,
 }
 
 #[derive(Deserialize)]
@@ -82,6 +88,12 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     }
     for table in &file.body {
         BodyTable::add_to(table, &mut scene, &source)?;
+    }
+    for table in &file.collider {
+        source.within(table, |table| table.add_to(&mut scene, folder))?;
+    }
+    for table in &file.noise {
+        scene.world.add_field(source.within(table, NoiseTable::read)?);
     }
     for table in &file.cut {
         let cut = source.within(table, CutTable::read)?;

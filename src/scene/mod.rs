@@ -4,17 +4,20 @@ mod asset;
 mod body_table;
 mod builtin;
 mod camera;
+mod collider_table;
 mod export;
 mod file;
+mod noise_table;
 mod prop;
 mod source;
 mod timeline;
 mod values;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 pub(crate) use asset::{Asset, Origin, Request, dress};
 pub use camera::Camera;
@@ -26,7 +29,7 @@ pub(crate) use prop::{Prop, Style};
 use crate::bake::Texturing;
 use crate::mesh::{Bounds, TetMesh};
 use crate::skin::{Look, Skin, UvStorage};
-use crate::{Body, BodyId, Error, ErrorKind, Material, Result, Surface, World, io};
+use crate::{Body, BodyId, ColliderId, Error, ErrorKind, Material, Result, Shape, Surface, World, io};
 use timeline::Timeline;
 
 /// In metres. A longer mesh is probably in millimetres or centimetres.
@@ -42,6 +45,10 @@ pub struct Scene {
     skins: BTreeMap<BodyId, Skin>,
     pub(crate) origins: BTreeMap<BodyId, Origin>,
     pub(crate) props: Vec<Prop>,
+    /// Each collider's look, with the shape that it was made for.
+    collider_props: BTreeMap<ColliderId, (Arc<Shape>, Prop)>,
+    /// The files that it was read from.
+    pub(crate) inputs: Vec<PathBuf>,
     timeline: Timeline,
     warnings: Vec<String>,
 }
@@ -56,8 +63,10 @@ impl Scene {
         }
         if io::extension(path) == "toml" {
             let folder = path.parent().unwrap_or(Path::new(""));
-            return Self::from_toml(&io::decode_text(&io::read_file(path)?), folder)
-                .map_err(|error| error.in_file(path));
+            let scene = Self::from_toml(&io::decode_text(&io::read_file(path)?), folder);
+            let mut scene = scene.map_err(|error| error.in_file(path))?;
+            scene.inputs.push(path.to_owned());
+            return Ok(scene);
         }
         if path.extension().is_none() && !path.exists() {
             let names = Self::builtin_names().collect::<Vec<_>>().join(", ");
@@ -95,7 +104,8 @@ impl Scene {
     }
 
     fn add_asset(&mut self, asset: Asset, material: Material) -> Result<BodyId> {
-        let Asset { name, mesh, look, origin, warnings } = asset;
+        let Asset { name, mesh, look, origin, warnings, inputs } = asset;
+ self.inputs.extend(inputs);
         self.warnings.extend(warnings);
         self.warnings.extend(mesh_warnings(&mesh, &name));
         let id = self.add(Body::new(mesh, material)?, look);
@@ -144,14 +154,27 @@ impl Scene {
         for (id, body) in self.world.bodies() {
             self.skins.entry(id).or_default().rebuild(body);
         }
+        let mut earlier = std::mem::take(&mut self.collider_props);
+        for (id, collider) in self.world.colliders() {
+            let kept = earlier.remove(&id).filter(|(shape, _)| Arc::ptr_eq(shape, &collider.shape));
+            let (shape, mut prop) = kept.unwrap_or_else(|| (collider.shape.clone(), Prop::of_collider(collider)));
+            prop.placement = DAffine3::from_rotation_translation(collider.rotation(), collider.position());
+            self.collider_props.insert(id, (shape, prop));
+        }
         self.skins()
+    }
+
+    /// Those of the colliders too, as they were at the last rebuild.
+    #[cfg(feature = "render")]
+    pub(crate) fn all_props(&self) -> impl Iterator<Item = &Prop> {
+        self.collider_props.values().map(|(_, prop)| prop).chain(&self.props)
     }
 
     pub(crate) fn skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
         self.world.bodies().filter_map(|(id, _)| Some((id, self.skins.get(&id)?)))
     }
 
-    /// Makes this frame's cuts, moves its pins, and steps the world.
+    /// Makes this frame's cuts, moves its pins and colliders, and steps the world.
     pub fn step(&mut self) {
         self.timeline.apply(&mut self.world);
         self.world.step();
@@ -164,7 +187,7 @@ impl Scene {
         steps
     }
 
-    /// What the flesh exerted on each named pin in the last step. Pins that share a name add up.
+    /// What the flesh exerted on each named pin and collider in the last step. Those that share a name add up.
     pub fn forces(&self) -> BTreeMap<&str, DVec3> {
         self.timeline.forces(&self.world)
     }
@@ -177,7 +200,10 @@ impl Scene {
     /// The box around all that is in it now.
     pub fn bounds(&self) -> Bounds {
         let bodies = self.world.bodies().filter(|(_, body)| body.mesh().tet_count() > 0);
-        let boxes = bodies.map(|(_, body)| body.bounds()).chain(self.props.iter().map(Prop::bounds));
+        let boxes = bodies
+            .map(|(_, body)| body.bounds())
+            .chain(self.props.iter().map(Prop::bounds))
+            .chain(self.world.colliders().map(|(_, collider)| collider.bounds()));
         Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
     }
 
@@ -221,4 +247,9 @@ pub(crate) fn placement(scale: f64, rotation: DVec3, position: DVec3) -> DAffine
     let [x, y, z] = rotation.to_array().map(f64::to_radians);
     let turn = DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x);
     DAffine3::from_translation(position) * turn * DAffine3::from_scale(DVec3::splat(scale))
+}
+
+/// The same turn alone.
+pub(crate) fn turn(rotation: DVec3) -> DQuat {
+    DQuat::from_mat3(&placement(1.0, rotation, DVec3::ZERO).matrix3)
 }

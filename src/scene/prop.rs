@@ -1,14 +1,17 @@
 //! A model that is drawn, and not simulated.
+#![cfg_attr(not(feature = "app"), allow(dead_code, reason = "the renderer reads props, and the app styles them"))]
 
+use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{DAffine3, DVec2, Vec2, Vec3};
 
 use crate::mesh::Bounds;
-use crate::mesh::geometry::tangent;
+use crate::mesh::geometry::{box_triangles, tangent};
 use crate::surface::{Encoding, Map, Sampler, SurfaceMaterial};
-use crate::{Look, Surface, Texture, Vertex};
+use crate::{Collider, Look, Shape, Surface, Texture, Vertex};
 
+const STEEL: Vec3 = Vec3::new(0.42, 0.5, 0.58);
 /// More than this in one buffer is beyond some adapters.
 const MAX_TRIANGLES: usize = 1 << 19;
 
@@ -66,9 +69,45 @@ impl Prop {
         Self { parts, placement: DAffine3::IDENTITY, style, bounds: model.bounds() }
     }
 
+    pub fn of_collider(collider: &Collider) -> Self {
+        let mut model = match collider.shape() {
+            &Shape::Sphere(radius) => capsule(radius, 0.0),
+            &Shape::Capsule { radius, height } => capsule(radius, (height / 2.0 - radius).max(0.0)),
+            &Shape::Box(size) => Surface::of_triangles(box_triangles(size)),
+            Shape::Mesh(model) => model.clone(),
+        };
+        if !model.has_color() {
+            model
+                .materials
+                .iter_mut()
+                .for_each(|material| (material.color, material.roughness) = (Some(STEEL), Some(0.35)));
+        }
+        let mut prop = Self::of(&model, Style::Solid);
+        if collider.is_sheet() {
+            let backs = |part: &Part| {
+                part.vertices.iter().rev().map(|v| Vertex { normal: v.normal.map(|x| -x), ..*v }).collect()
+            };
+            prop.parts.extend(
+                prop.parts
+                    .iter()
+                    .map(|part| Part { vertices: backs(part), look: part.look.clone() })
+                    .collect::<Vec<_>>(),
+            );
+        }
+        prop
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.bounds.transformed(self.placement)
     }
+}
+
+/// With its ends' centres this far above and below the origin.
+fn capsule(radius: f64, half: f64) -> Surface {
+    let arc = |end: f64, from: f64| {
+        (0..=12).map(move |i| DVec2::Y * end + DVec2::from_angle((from + f64::from(i) / 12.0) * FRAC_PI_2) * radius)
+    };
+    Surface::revolved(&arc(-half, -1.0).chain(arc(half, 0.0)).collect::<Vec<_>>(), 48)
 }
 
 /// Every map is taken to lie as the colour texture does.

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use crate::{Blade, BodyId, CutMode, FRAME, PinId, World};
+use super::values::{Numbers, Vector};
+use crate::error::ensure;
+use crate::{Blade, BodyId, ColliderId, CutMode, FRAME, PinId, Result, World};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Timeline {
     pub pins: Vec<ScriptedPin>,
+    pub colliders: Vec<ScriptedCollider>,
     pub cuts: Vec<ScriptedCut>,
 }
 
@@ -19,6 +22,13 @@ pub(super) struct ScriptedPin {
     pub pin: PinId,
     pub motion: Motion,
     pub until: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ScriptedCollider {
+    pub name: Option<String>,
+    pub collider: ColliderId,
+    pub motion: Motion,
 }
 
 #[derive(Clone, Debug)]
@@ -37,7 +47,16 @@ pub(super) enum Motion {
 }
 
 impl Motion {
-    fn offset(&self, frame: f64) -> DVec3 {
+    pub fn read(velocity: Option<Vector>, path: Option<&[Numbers<4>]>) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self::Steady(velocity.unwrap_or_default().into())) };
+        ensure!(velocity.is_none(), "give a `path` or a `velocity`, not both");
+        let keys: Vec<_> = path.iter().map(|Numbers([frame, offset @ ..])| (*frame, DVec3::from(*offset))).collect();
+        let rising = keys.is_sorted_by(|a, b| a.0 < b.0) && keys.iter().all(|key| key.0 >= 0.0);
+        ensure!(rising, "the frames of a `path` must rise, from 0 or later");
+        Ok(Self::Path(keys))
+    }
+
+    pub fn offset(&self, frame: f64) -> DVec3 {
         match self {
             Self::Steady(velocity) => *velocity * frame * FRAME,
             Self::Path(keys) => {
@@ -58,6 +77,13 @@ impl Timeline {
                 world.cut(&cut.blade.part(part as u32, cut.frames), cut.mode);
             }
         }
+        for ScriptedCollider { collider, motion, .. } in &self.colliders {
+            // By its stride, so that one which has been moved by hand carries on from there.
+            let stride = motion.offset(frame as f64 + 1.0) - motion.offset(frame as f64);
+            if let Some(collider) = world.collider_mut(*collider).filter(|_| stride != DVec3::ZERO) {
+                collider.move_to(collider.position() + stride);
+            }
+        }
         for scripted in &self.pins {
             let Some(body) = world.get_mut(scripted.body) else { continue };
             if scripted.until.is_some_and(|until| frame >= until) {
@@ -73,6 +99,12 @@ impl Timeline {
         for scripted in &self.pins {
             if let Some(name) = &scripted.name {
                 let force = world.get(scripted.body).map(|body| body.pin_force(scripted.pin));
+                *forces.entry(name.as_str()).or_default() += force.unwrap_or_default();
+            }
+        }
+        for scripted in &self.colliders {
+            if let Some(name) = &scripted.name {
+                let force = world.collider(scripted.collider).map(|collider| collider.force());
                 *forces.entry(name.as_str()).or_default() += force.unwrap_or_default();
             }
         }

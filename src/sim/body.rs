@@ -1,9 +1,11 @@
 //! A softbody: a mesh at rest, its material, and where its particles are now.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::contact::Shell;
 use super::edit::Crumbs;
 use super::grab::Grabs;
 use super::material::{Material, Materials, Region};
@@ -31,6 +33,10 @@ pub struct Body {
     pub(super) crumbs: Crumbs,
     /// How many times more substeps the mesh calls for than it did uncut.
     pub(super) refinement: f64,
+    pub(super) self_collision: bool,
+    pub(super) mask: u32,
+    /// One for each piece, made when contact first needs them.
+    pub(super) shells: (Option<Revision>, Vec<Arc<Shell>>),
 }
 
 /// The mesh as it was before any cut.
@@ -69,6 +75,9 @@ impl Body {
             grain: Grain::of(&mesh),
             crumbs: Crumbs::default(),
             refinement: 1.0,
+            self_collision: false,
+            mask: 1,
+            shells: Default::default(),
             mesh,
         };
         body.refresh_all();
@@ -100,6 +109,26 @@ impl Body {
         self.materials.regions.insert(tag, region);
         self.refresh_all();
         Ok(())
+    }
+
+    /// Whether each piece also touches itself. Separate pieces and bodies always touch.
+    pub fn self_collision(&self) -> bool {
+        self.self_collision
+    }
+
+    /// It is off at first.
+    pub fn set_self_collision(&mut self, self_collision: bool) {
+        self.self_collision = self_collision;
+    }
+
+    /// A noise field acts on it only if their masks share a bit.
+    pub fn mask(&self) -> u32 {
+        self.mask
+    }
+
+    /// It is 1 at first.
+    pub fn set_mask(&mut self, mask: u32) {
+        self.mask = mask;
     }
 
     /// Where the particles are, indexed by [`ParticleId`]. [`TetMesh::particles`] lists the live ones.

@@ -1,10 +1,13 @@
 //! Softbodies and what acts on them.
 
 mod body;
+mod collider;
+mod contact;
 mod edit;
 mod footing;
 mod grab;
 mod material;
+mod noise;
 mod piece;
 mod pin;
 mod ray;
@@ -13,15 +16,18 @@ mod solver;
 mod step;
 
 pub use body::Body;
+pub use collider::{Collider, Shape};
+pub(crate) use contact::ContactMemory;
 pub use edit::Crumbs;
 pub(crate) use edit::Edit;
 pub use grab::GrabId;
 pub use material::{Material, Region};
+pub use noise::{Noise, NoiseField};
 pub use piece::Piece;
 pub use pin::PinId;
 pub use ray::{Hit, Ray};
 pub use solver::Simd;
-pub(crate) use step::{Conditions, step};
+pub(crate) use step::{Conditions, Surroundings, step};
 
 /// The length of one step, in seconds.
 pub const FRAME: f64 = 1.0 / 60.0;

@@ -64,6 +64,10 @@ impl Moments {
 }
 
 impl RigidMotion {
+    pub fn steady(velocity: DVec3) -> Self {
+        Self { center: DVec3::ZERO, velocity, spin: DVec3::ZERO }
+    }
+
     pub fn velocity_at(&self, position: DVec3) -> DVec3 {
         self.velocity + self.spin.cross(position - self.center)
     }

@@ -7,6 +7,7 @@ use crate::mesh::DisjointSets;
 use crate::mesh::geometry::area_vector;
 
 /// A side, 3 × triangle + i, runs from the triangle's corner i to the next.
+#[derive(Debug)]
 pub(crate) struct Adjacency {
     pub vertices: Vec<[u32; 3]>,
     pub vertex_count: usize,
@@ -24,7 +25,11 @@ impl Adjacency {
             *numbers.entry((point + 0.0).to_array().map(f64::to_bits)).or_insert(next)
         };
         let vertices: Vec<_> = triangles.iter().map(|triangle| triangle.map(&mut number)).collect();
-        let mut adjacency = Self { twins: vec![ALONE; 3 * vertices.len()], vertices, vertex_count: numbers.len() };
+        Self::of_vertices(vertices, numbers.len())
+    }
+
+    pub fn of_vertices(vertices: Vec<[u32; 3]>, vertex_count: usize) -> Self {
+        let mut adjacency = Self { twins: vec![ALONE; 3 * vertices.len()], vertices, vertex_count };
         let key = |side: usize| {
             let [a, b] = adjacency.ends(side).map(u64::from);
             (a.min(b) << 32 | a.max(b), side as u32)
@@ -51,6 +56,11 @@ impl Adjacency {
 
     pub fn ends(&self, side: usize) -> [u32; 2] {
         [side, Self::next(side)].map(|corner| self.vertices.as_flattened()[corner])
+    }
+
+    /// The vertex opposite a side.
+    pub fn tip(&self, side: usize) -> u32 {
+        self.vertices[side / 3][(side + 2) % 3]
     }
 
     /// The corner at which a side ends.

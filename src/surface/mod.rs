@@ -1,18 +1,21 @@
 //! Triangle models as artists make them: open or closed, in any number of parts and materials.
 
 mod adjacency;
+mod box_tree;
 mod bvh;
 mod material;
 mod polygon;
 mod sampler;
 mod texture;
 
+use std::f64::consts::TAU;
 use std::path::PathBuf;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
 pub(crate) use adjacency::{Adjacency, smooth_normals};
-pub(crate) use bvh::{Bvh, Nearest, Subtree};
+pub(crate) use box_tree::{Aabb, BoxTree, Subtree};
+pub(crate) use bvh::{Bvh, Nearest};
 pub(crate) use material::{DEFAULT_ROUGHNESS, Map, SurfaceMaterial, Wrap};
 pub(crate) use polygon::Corner;
 pub(crate) use sampler::Sampler;
@@ -37,8 +40,8 @@ pub struct Surface {
     pub(crate) shading: Vec<Shading>,
     /// The first is for triangles that name none.
     pub(crate) materials: Vec<SurfaceMaterial>,
-    /// The images that it was read with, which nothing made from it may overwrite.
-    pub(crate) image_files: Vec<PathBuf>,
+    /// All that it was read from, which nothing made from it may overwrite.
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -57,8 +60,26 @@ impl Surface {
 
     /// A model with no UVs or colours. Triangles are anticlockwise from outside.
     pub fn new(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self> {
-        let triangles: Vec<_> = triangles.into_iter().collect();
-        Self { shading: vec![Shading::default(); triangles.len()], triangles, ..Self::empty() }.checked()
+        Self::of_triangles(triangles.into_iter().collect()).checked()
+    }
+
+    pub(crate) fn of_triangles(triangles: Vec<[DVec3; 3]>) -> Self {
+        Self { shading: vec![Shading::default(); triangles.len()], triangles, ..Self::empty() }
+    }
+
+    /// A profile of radii and heights, turned about Y. It faces outward where it rises.
+    pub(crate) fn revolved(profile: &[DVec2], segments: u32) -> Self {
+        let point = |at: DVec2, segment: u32| {
+            let (sin, cos) = (TAU * f64::from(segment % segments) / f64::from(segments)).sin_cos();
+            // Rounding must not open a hole at the axis.
+            let radius = if at.x < 1e-9 * at.length() { 0.0 } else { at.x };
+            DVec3::new(radius * sin, at.y, radius * cos)
+        };
+        let quads = profile.array_windows().flat_map(|&[low, high]| {
+            (0..segments).map(move |i| [point(low, i), point(low, i + 1), point(high, i + 1), point(high, i)])
+        });
+        let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+        Self::of_triangles(triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect())
     }
 
     /// The boundary of a tet mesh at rest, with its wedge UVs.
@@ -69,7 +90,7 @@ impl Surface {
 
     pub(crate) fn empty() -> Self {
         let materials = vec![SurfaceMaterial::default()];
-        Self { triangles: Vec::new(), shading: Vec::new(), materials, image_files: Vec::new(), warnings: Vec::new() }
+        Self { triangles: Vec::new(), shading: Vec::new(), materials, files: Vec::new(), warnings: Vec::new() }
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
@@ -166,7 +187,7 @@ impl Surface {
             || self.shading.iter().any(|shading| shading.colors.is_some())
     }
 
-    /// Whether its colour varies: by a texture, by vertex colours, or between materials.
+    /// Whether its look varies: by a texture or a normal map, by vertex colours, or between materials.
     pub(crate) fn has_pattern(&self) -> bool {
         (0..self.triangles.len()).any(|triangle| {
             self.is_textured(triangle) || self.shading[triangle].colors.is_some() || self.tint(triangle) != self.tint(0)

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::error::ensure;
 use crate::mesh::Bounds;
-use crate::mesh::geometry::{area_vector, mean};
+use crate::mesh::geometry::mean;
 use crate::surface::{Adjacency, Bvh};
 use crate::{Result, Surface};
 
@@ -17,7 +17,7 @@ const ROUNDING: f64 = 2e-6;
 pub(super) fn uvs_of(exported: &[[DVec3; 3]], model: &Surface) -> Result<Vec<Option<[Vec2; 3]>>> {
     ensure!(model.has_uvs(), "{}", Surface::NO_UVS);
     let (bounds, theirs) = (Bounds::around(exported.as_flattened().iter().copied()), model.bounds());
-    let finder = Finder { bvh: Bvh::new(model.triangles().to_vec()), adjacency: Adjacency::of(model.triangles()) };
+    let finder = Finder { bvh: Bvh::new(model.triangles().to_vec()), model };
     let mut fewest = exported.len();
     // As it was exported; or else moved and scaled, as an editor's units do.
     for (center, scale) in [(bounds.center(), 1.0), (theirs.center(), theirs.size().length() / bounds.size().length())]
@@ -32,7 +32,7 @@ pub(super) fn uvs_of(exported: &[[DVec3; 3]], model: &Surface) -> Result<Vec<Opt
         let found: Vec<_> = exported.par_iter().enumerate().map(find).collect();
         fewest = fewest.min(found.iter().filter(|(_, is_lost)| *is_lost).count());
         if fewest == 0 && found.iter().any(|(corners, _)| corners.is_some()) {
-            let uv = |corner: usize| Some(model.uvs(corner / 3)?[corner % 3]);
+            let uv = |corner: usize| finder.uv(corner);
             return Ok(found
                 .into_iter()
                 .map(|(corners, _)| corners.and_then(|[a, b, c]| Some([uv(a)?, uv(b)?, uv(c)?])))
@@ -47,12 +47,12 @@ pub(super) fn uvs_of(exported: &[[DVec3; 3]], model: &Surface) -> Result<Vec<Opt
     )))
 }
 
-struct Finder {
+struct Finder<'a> {
     bvh: Bvh,
-    adjacency: Adjacency,
+    model: &'a Surface,
 }
 
-impl Finder {
+impl Finder<'_> {
     /// The model's corners, each 3 × triangle + i, that are this triangle's.
     fn find(&self, wanted: [DVec3; 3], place: usize, tolerance: f64) -> Option<[usize; 3]> {
         let points = self.bvh.triangles().as_flattened();
@@ -71,13 +71,23 @@ impl Finder {
             turned.filter(|corners| error(corners) <= tolerance).min_by(|a, b| error(a).total_cmp(&error(b)))
         };
         // Two triangles that were made a quad may come back divided the other way.
-        let redivided = |side: usize| {
-            let ([a, _, tip], [.., other_tip]) = (from(side), from(self.adjacency.agreeing_twin(side)?));
-            Some([a, other_tip, tip]).filter(|corners| area_vector(corners.map(|corner| points[corner])) != DVec3::ZERO)
+        let redivided = || {
+            let has_our_tip = |side: &usize| wanted.iter().any(|corner| corner.distance(points[from(*side)[2]]) <= tolerance);
+            let halves: Vec<_> = sides().filter(has_our_tip).map(from).collect();
+            let is_same = |a: usize, b: usize| points[a] == points[b] && self.uv(a) == self.uv(b);
+            let pairs = halves.iter().flat_map(|one| halves.iter().map(move |other| (*one, *other)));
+            let quads = pairs.filter(|(one, other)| is_same(one[0], other[1]) && is_same(one[1], other[0]));
+            quads.map(|([a, _, tip], [.., other_tip])| [a, other_tip, tip]).collect::<Vec<_>>().into_iter()
         };
-        // The two sides of a fresh cut coincide, and differ only in their winding.
+        // The two sides of a fresh cut coincide, and differ only in their winding. Welding may leave just one.
+        let reversed = |[a, b, c]: [usize; 3]| [a, c, b];
         best(&mut sides().step_by(3).map(from))
-            .or_else(|| best(&mut sides().filter_map(redivided)))
-            .or_else(|| best(&mut sides().step_by(3).map(from).map(|[a, b, c]| [a, c, b])))
+            .or_else(|| best(&mut redivided()))
+            .or_else(|| best(&mut sides().step_by(3).map(from).map(reversed)))
+            .or_else(|| best(&mut redivided().map(reversed)))
+    }
+
+    fn uv(&self, corner: usize) -> Option<Vec2> {
+        Some(self.model.uvs(corner / 3)?[corner % 3])
     }
 }

@@ -107,7 +107,11 @@ impl UvMap {
         let mut bodies = self.bodies.get(body).into_iter().chain(&self.bodies);
         let body = bodies.find(|body| body.stamp == stamp).or(self.bodies.first());
         let body = body.ok_or_else(|| invalid_payload("its .uvmap has no bodies"))?;
-        let faces = body.stamp.faces_of(mesh, "Export the OBJ again from this mesh")?;
+        let advice = match self.bodies.len() {
+            1 => "Export the OBJ again from this mesh",
+            _ => "The OBJ has several bodies: import for each one's own mesh, or export them one at a time",
+        };
+        let faces = body.stamp.faces_of(mesh, advice)?;
         let corners = |&[_, a, b, c]: &[u32; 4]| [a, b, c].map(|corner| DVec3::from(body.positions[corner as usize]));
         let found = matching::uvs_of(&body.triangles.iter().map(corners).collect::<Vec<_>>(), model)?;
         let found: FxHashMap<_, _> =

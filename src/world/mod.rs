@@ -2,16 +2,18 @@
 
 mod history;
 mod settings;
+mod surroundings;
 
 use std::collections::BTreeMap;
 
 pub use history::History;
 pub use settings::Settings;
+pub use surroundings::{ColliderId, FieldId};
 
 use crate::Result;
 use crate::cut::{Blade, CutMode, Wounds};
 use crate::mesh::Changes;
-use crate::sim::{self, Body, Conditions, FRAME, Hit, Ray};
+use crate::sim::{self, Body, Collider, Conditions, FRAME, Hit, NoiseField, Ray, Surroundings, ContactMemory};
 
 /// The range of the automatic choice. Below it, fast motion and contact suffer whatever the material.
 const AUTOMATIC_SUBSTEPS: (f64, f64) = (16.0, 400.0);
@@ -20,7 +22,7 @@ const AUTOMATIC_SUBSTEPS: (f64, f64) = (16.0, 400.0);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(u32);
 
-/// Bodies, gravity and a floor. The same calls give the same results on any number of threads.
+/// Bodies, colliders, noise fields, gravity and a floor. The same calls give the same results on any number of threads.
 ///
 /// A clone is a complete snapshot. Work runs on the current rayon pool.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +30,11 @@ pub struct World {
     settings: Settings,
     bodies: BTreeMap<BodyId, Body>,
     wounds: BTreeMap<BodyId, Wounds>,
+    colliders: BTreeMap<ColliderId, Collider>,
+    fields: BTreeMap<FieldId, NoiseField>,
+    memory: ContactMemory,
     bodies_made: u32,
+    others_made: u32,
     tears: u64,
     frame: u64,
     /// Time given to [`advance`](Self::advance) that is not yet a whole step.
@@ -115,7 +121,10 @@ impl World {
     pub fn step(&mut self) {
         let Settings { gravity, ground, friction, simd, .. } = self.settings;
         let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd };
-        sim::step(&mut self.bodies.values_mut().collect::<Vec<_>>(), &conditions);
+        let (colliders, fields) = (self.colliders.values_mut().collect(), self.fields.values().collect());
+        let surroundings = Surroundings { colliders, fields, memory: &mut self.memory };
+        sim::step(&mut self.bodies.values_mut().collect::<Vec<_>>(), surroundings, &conditions);
+        self.fields.values_mut().for_each(|field| field.drift(1.0));
         for (&id, body) in &mut self.bodies {
             let wounds = self.wounds.entry(id).or_default();
             wounds.end_frame();

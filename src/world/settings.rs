@@ -17,7 +17,7 @@ pub struct Settings {
     pub gravity: DVec3,
     /// The floor's height, if there is a floor.
     pub ground: Option<f64>,
-    /// Coulomb's coefficient against the floor.
+    /// Coulomb's coefficient against the floor, colliders and flesh.
     pub friction: f64,
     /// Substeps in a step. `None` chooses them from the meshes and materials.
     pub substeps: Option<u32>,

@@ -5,6 +5,7 @@ mod app;
 mod baking;
 mod cli;
 mod common;
+mod contact;
 mod cutting;
 mod cutting_properties;
 mod dynamics;

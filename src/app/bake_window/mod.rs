@@ -67,7 +67,7 @@ impl Inputs {
         let (mesh, mut original) = (io::load_tets(&mesh_file)?, io::load_surface(&original_file)?);
         if let Some(albedo) = albedo {
             original.set_albedo(Texture::load(&albedo)?).map_err(|error| error.in_file(&original_file))?;
-            original.image_files.push(albedo);
+            original.files.push(albedo);
         }
         let (original_bounds, ghost) = (original.bounds(), Prop::of(&original, Style::Ghost));
         Ok(Self { mesh_file, mesh_bounds: mesh.bounds(), mesh, original_file, original, original_bounds, ghost })

@@ -33,6 +33,7 @@ pub(super) fn read_libraries(
         }
         paths.extend(found.into_iter().filter(|path| !paths.contains(path)).collect::<Vec<PathBuf>>());
     }
+    surface.files.extend(paths.iter().cloned());
     for path in paths {
         match read_file(&path) {
             Ok(bytes) => read(&decode_text(&bytes), &path, used, surface, images),

@@ -23,8 +23,9 @@ pub(super) struct CellArrays {
     /// Where each cell's indices end.
     pub ends: Vec<f64>,
     pub indices: Vec<f64>,
-    /// May be empty.
+    /// These may be empty. An odd ghost type marks a copy of another piece's cell.
     pub tags: Vec<f64>,
+    pub ghost_types: Vec<f64>,
 }
 
 impl CellArrays {
@@ -37,6 +38,9 @@ impl CellArrays {
             let nodes = self.indices.get(std::mem::replace(&mut start, end as usize)..end as usize).unwrap_or_default();
             let (kind, tag) = (kind as u8, self.tags.get(cell).map_or(0, |&tag| tag as Tag));
             let locate = |error: crate::Error| error.at(format_args!("cell {cell}"));
+            if self.ghost_types.get(cell).is_some_and(|&ghost| ghost % 2.0 == 1.0) {
+                continue;
+            }
             if TETS.contains(&kind) {
                 mesh.tets.push(corners(nodes, first_point, points).map_err(locate)?);
                 mesh.tet_tags.push(tag);

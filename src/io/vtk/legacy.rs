@@ -138,8 +138,16 @@ impl Reader<'_> {
         if self.fields.accept("string") || self.fields.accept("utf8_string") {
             return self.skip_strings(components.saturating_mul(tuples));
         }
+        if self.fields.accept("bit") {
+            return self.skip_bits(components.saturating_mul(tuples));
+        }
         let kind = self.scalar()?;
         self.read_array(name, kind, components, tuples)
+    }
+
+    /// In binary, eight share a byte.
+    fn skip_bits(&mut self, count: usize) -> Result<()> {
+        self.values(Scalar::Unsigned(1), if self.fields.binary.is_some() { count.div_ceil(8) } else { count }).map(drop)
     }
 
     fn read_array(&mut self, name: &str, kind: Scalar, components: usize, tuples: usize) -> Result<()> {

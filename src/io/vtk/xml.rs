@@ -1,6 +1,7 @@
 //! From a `.vtu`'s arrays to points, tets and tags.
 
 use glam::{DVec3, Vec2};
+use rustc_hash::FxHashMap;
 
 use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
 use super::document::{DataArray, Document, Piece};
@@ -15,7 +16,7 @@ pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
 pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
     let document = Document::parse(bytes)?;
     let mut mesh = RawMesh::default();
-    let mut uvs = Vec::new();
+    let (mut uvs, mut earlier_points) = (Vec::new(), FxHashMap::default());
     for piece in &document.pieces {
         let count = |name| piece.attributes.count(name).map_err(|error| error.at_line(piece.line));
         let (points, cells) = (count("NumberOfPoints")?, count("NumberOfCells")?);
@@ -24,7 +25,11 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
         }
         let first_point = mesh.points.len();
         read_points(&document, piece.require("Points", None)?, points, &mut mesh)?;
+        let first_cells = [mesh.tets.len(), mesh.tagged_triangles.len()];
         read_cells(&document, piece, cells, first_point, &mut mesh)?;
+        if document.pieces.len() > 1 {
+            weld(&mut mesh, first_point, first_cells, &mut earlier_points);
+        }
         if let Some(array) = POINT_TAG_NAMES.iter().find_map(|name| piece.find("PointData", name, "1")) {
             mesh.point_tags.resize(first_point, 0);
             mesh.point_tags.extend(document.values(array, points)?.into_iter().map(|tag| tag as Tag));
@@ -37,6 +42,16 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
     mesh.point_uvs = (uvs.len() == mesh.points.len()).then_some(uvs);
     mesh.tag_names = document.fields.iter().filter_map(|array| tag_name(&document, array)).collect();
     Ok(mesh)
+}
+
+/// The pieces of a file are one mesh, and each repeats the points that it shares with earlier ones.
+fn weld(mesh: &mut RawMesh, first_point: usize, [first_tet, first_triangle]: [usize; 2], earlier: &mut FxHashMap<[u64; 3], u32>) {
+    let key = |point: DVec3| (point + 0.0).to_array().map(f64::to_bits);
+    let on_triangles = mesh.tagged_triangles[first_triangle..].iter_mut().flat_map(|triangle| &mut triangle.0);
+    for corner in mesh.tets[first_tet..].iter_mut().flatten().chain(on_triangles) {
+        *corner = earlier.get(&key(mesh.points[*corner as usize])).copied().unwrap_or(*corner);
+    }
+    (first_point..mesh.points.len()).for_each(|point| _ = earlier.entry(key(mesh.points[point])).or_insert(point as u32));
 }
 
 /// As meshio has them: an array with the name, which holds the tag and its dimension.
@@ -64,7 +79,9 @@ fn read_cells(document: &Document, piece: &Piece, count: usize, first_point: usi
     let indices = document.values(connectivity, ends[count - 1] as usize)?;
     let tags = TAG_NAMES.iter().find_map(|name| piece.find("CellData", name, "1"));
     let tags = tags.map(|array| document.values(array, count)).transpose()?.unwrap_or_default();
-    CellArrays { kinds, ends, indices, tags }.add_to(mesh, first_point).map_err(|error| connectivity.locate(error))
+    let ghost_types = piece.find("CellData", "vtkGhostType", "1").map(|array| document.values(array, count));
+    let ghost_types = ghost_types.transpose()?.unwrap_or_default();
+    CellArrays { kinds, ends, indices, tags, ghost_types }.add_to(mesh, first_point).map_err(|error| connectivity.locate(error))
 }
 
 impl Piece {

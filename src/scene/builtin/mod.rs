@@ -6,14 +6,15 @@ mod patterns;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::placement;
 use super::source::unknown;
+use crate::error::ensure;
 use crate::mesh::{BoxBuilder, CylinderBuilder, EllipsoidBuilder, TetMesh};
 use crate::skin::{Interior, Look, UvStorage};
 use crate::surface::Texture;
-use crate::{Error, Result};
+use crate::{Error, Result, Surface};
 
 macro_rules! scenes {
     ($($name:literal),+) => {
@@ -22,16 +23,17 @@ macro_rules! scenes {
 }
 
 pub(super) const SCENES: &[(&str, &str)] =
-    scenes!["watermelon", "cube", "cylinder", "beam", "slices", "incision", "tearing"];
+    scenes!["watermelon", "cube", "cylinder", "beam", "slices", "incision", "tearing", "bowl", "press", "fronds"];
 
 type Maker = fn() -> Result<(TetMesh, Look)>;
-const BODIES: [(&str, Maker); 6] = [
+const BODIES: [(&str, Maker); 7] = [
     ("watermelon", watermelon),
     ("cube", cube),
     ("cylinder", cylinder),
     ("beam", beam),
     ("slab", slab),
     ("sheet", sheet),
+    ("frond", frond),
 ];
 
 /// The text of the scene with this name, unless a file has the name.
@@ -44,6 +46,18 @@ pub(super) fn scene(name: &Path) -> Option<&'static str> {
 pub(super) fn body(name: &str) -> Result<(TetMesh, Look)> {
     let refuse = || Error::invalid(unknown("built-in mesh", name, BODIES.iter().map(|body| body.0)));
     BODIES.iter().find(|body| body.0 == name).ok_or_else(refuse)?.1()
+}
+
+/// A collider's mesh.
+pub(super) fn model(name: &str) -> Result<Surface> {
+    ensure!(name == "bowl", "{}", unknown("built-in model", name, ["bowl"].into_iter()));
+    // Up the outside, over the rim and down the inside, standing on its flat foot.
+    let wall = |radius: f64, step: u32| {
+        DVec2::new(0.07, 0.2) + DVec2::from_angle((f64::from(step) * 6.0 - 90.0).to_radians()) * radius
+    };
+    let (outside, inside) = ((0..=12).map(|step| wall(0.2, step)), (0..=12).rev().map(|step| wall(0.19, step)));
+    let profile = [DVec2::ZERO].into_iter().chain(outside).chain(inside).chain([DVec2::Y * 0.01]);
+    Ok(Surface::revolved(&profile.collect::<Vec<_>>(), 64))
 }
 
 /// For a mesh that comes with no texture.
@@ -85,6 +99,12 @@ fn slab() -> Result<(TetMesh, Look)> {
 
 fn sheet() -> Result<(TetMesh, Look)> {
     flesh_box([0.3, 0.2, 0.02], [24, 16, 2])
+}
+
+fn frond() -> Result<(TetMesh, Look)> {
+    static KELP: LazyLock<Texture> = LazyLock::new(patterns::rind);
+    let mesh = EllipsoidBuilder::new([0.028, 0.2, 0.011]).cells(6).build()?;
+    Ok((mesh, wrapped(&KELP, Interior::plain())))
 }
 
 /// A box with the default texture at the same scale on every side.

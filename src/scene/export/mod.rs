@@ -26,11 +26,17 @@ impl ExportFormat {
 
 impl Scene {
     /// Writes the tets to `.vtu`, `.msh`, `.mesh` or `.node`; or the skins to `.obj`, with their materials,
-    /// textures and `.uvmap` beside it. It writes all or nothing.
+    /// textures and `.uvmap` beside it. It writes all or nothing, and never over a file that the scene was read from.
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, mut drafts) = (path.as_ref(), Drafts::default());
+        let (path, mut drafts) = (path.as_ref(), Drafts::sparing(&self.inputs));
         match ExportFormat::of(path)? {
-            ExportFormat::Tets => self.grid().draft(path, &mut drafts)?,
+            ExportFormat::Tets => {
+                let mut grid = self.grid();
+                if io::extension(path) == "vtu" {
+                    grid.drop_surfaces();
+                }
+                grid.draft(path, &mut drafts)?;
+            }
             ExportFormat::Obj => {
                 self.rebuild_skins().for_each(drop);
                 let bodies: Vec<_> = self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect();

@@ -15,10 +15,13 @@ mod shared;
 mod simd;
 mod vacancies;
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
-pub(super) use particles::{Launch, Spring};
+pub(super) use particles::{Handle, Launch, Spring};
+pub(super) use partition::task_order;
 pub use simd::Simd;
 
 use super::FRAME;
@@ -104,7 +107,8 @@ impl Solver {
         }
         let stale: Vec<_> = self.blocks.iter_mut().filter(|block| !block.stale.is_empty()).collect();
         stale.into_par_iter().for_each(|block| block.repack(model));
-        self.order = partition::sweep_order(&self.blocks, model.masses.len());
+        let particles_of = |block: usize| self.blocks[block].particles.iter().map(|particle| particle.index());
+        self.order = task_order(self.blocks.len(), model.masses.len(), particles_of);
     }
 
     /// One for each radian that the tets' mean natural vibration turns through in a frame.
@@ -131,15 +135,30 @@ impl Solver {
         self.particles.outcome(particle)
     }
 
-    /// The force of the tets on a pinned particle, summed over the substeps.
+    #[inline]
+    pub fn handle(&self, particle: ParticleId) -> Handle<'_> {
+        Handle { swept: &self.particles.swept[particle], force: Some(&self.particles.forces[particle]) }
+    }
+
+    pub fn top_speed(&self, particles: &[ParticleId]) -> f32 {
+        self.particles.top_speed(particles)
+    }
+
+    /// The force of the tets and of contact on a pinned particle, summed over the substeps.
     pub fn summed_force(&self, particle: ParticleId) -> DVec3 {
         self.particles.forces[particle].get().truncate().as_dvec3()
     }
 }
 
-/// Runs one frame's substeps on all the bodies together.
-pub(super) fn run(solvers: &[&Solver], substeps: &Substeps) {
-    let mut plan = Plan::default();
+/// Tasks that follow the tets in each substep, in an order from [`task_order`].
+pub(super) struct Touching<'a> {
+    pub order: &'a [(usize, Vec<usize>)],
+    pub solve: &'a (dyn Fn(usize, u32) + Sync),
+}
+
+/// Runs some of a frame's substeps on all the bodies together.
+pub(super) fn run(solvers: &[&Solver], substeps: &Substeps, range: Range<u32>, touching: Touching) {
+    let mut plan = Plan { movers: Vec::new(), sweepers: Vec::new(), touchers: touching.order };
     let mut tets = 0;
     for &solver in solvers {
         plan.movers.extend((0..solver.particles.chunks()).map(|chunk| (solver, chunk)));
@@ -151,8 +170,10 @@ pub(super) fn run(solvers: &[&Solver], substeps: &Substeps) {
     }
     plan.run(
         schedule::workers(tets),
-        substeps.count,
+        range.clone(),
+        range.end == substeps.count,
         |(solver, chunk), substep| solver.particles.advance(*chunk, substep, substeps),
         |(solver, block), scratch| block.sweep(&solver.particles, scratch, substeps),
+        touching.solve,
     );
 }

@@ -18,6 +18,8 @@ const FAR: f64 = 1e30;
 /// How a particle begins a frame.
 pub(in crate::sim) struct Launch {
     pub velocity: DVec3,
+    /// Gravity, and the push of any fields.
+    pub acceleration: DVec3,
     /// 0 holds it to its velocity.
     pub inverse_mass: f64,
     /// How far it may fall.
@@ -54,6 +56,7 @@ struct Motion {
     predicted: Vec4,
     /// The velocity, and how much of it the floor has given.
     velocity: Vec4,
+    acceleration: Vec4,
 }
 
 #[derive(Debug, Default)]
@@ -66,6 +69,42 @@ pub(super) struct Particles {
     motions: Vec<Mutex<Vec<Motion>>>,
     springs: Vec<Spring>,
     drag: f32,
+}
+
+/// A particle, for contact to read and to move.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct Handle<'a> {
+    pub(super) swept: &'a Shared,
+    pub(super) force: Option<&'a Shared>,
+}
+
+impl Handle<'_> {
+    /// One that never moves.
+    pub fn fixed() -> Self {
+        static STILL: Shared = Shared::zero();
+        Self { swept: &STILL, force: None }
+    }
+
+    #[inline]
+    pub fn displacement(self) -> Vec3A {
+        Vec3A::from_vec4(self.swept.get())
+    }
+
+    #[inline]
+    pub fn inverse_mass(self) -> f32 {
+        self.swept.get().w
+    }
+
+    /// Takes mass times distance. A pinned particle passes it on to its pin.
+    #[inline]
+    pub fn shove(self, shove: Vec3A, dt: f32) {
+        let at = self.swept.get();
+        if at.w > 0.0 {
+            self.swept.set(at + (shove * at.w).extend(0.0));
+        } else if let Some(force) = self.force {
+            force.set(force.get() + (shove / (dt * dt)).extend(0.0));
+        }
+    }
 }
 
 /// Nothing here outlives a frame, so a snapshot need not copy it.
@@ -93,6 +132,7 @@ impl Particles {
         *self.motion(particle) = Motion {
             predicted: Vec4::ZERO.with_w(-launch.clearance.min(FAR) as f32),
             velocity: launch.velocity.as_vec3().extend(0.0),
+            acceleration: launch.acceleration.as_vec3().extend(0.0),
         };
     }
 
@@ -111,6 +151,14 @@ impl Particles {
         &mut chunk[particle.index() % CHUNK]
     }
 
+    pub fn top_speed(&self, particles: &[ParticleId]) -> f32 {
+        let in_chunk = |run: &[ParticleId]| {
+            let motions = self.motions[run[0].index() / CHUNK].lock().unwrap_or_else(PoisonError::into_inner);
+            run.iter().map(|p| motions[p.index() % CHUNK].velocity.truncate().length_squared()).fold(0.0, f32::max)
+        };
+        particles.chunk_by(|a, b| a.index() / CHUNK == b.index() / CHUNK).map(in_chunk).fold(0.0, f32::max).sqrt()
+    }
+
     pub fn chunks(&self) -> usize {
         self.motions.len()
     }
@@ -124,15 +172,11 @@ impl Particles {
         }
         // The fourth lanes hold other things, so every change leaves them alone.
         let per_second = Vec3A::splat(dt.recip()).extend(0.0);
-        let (kick, decay, stride) = match substep < substeps.count {
-            true => (substeps.gravity * dt, (-self.drag * dt).exp(), dt),
-            false => (Vec3A::ZERO, 1.0, 0.0),
-        };
-        let [kick, decay, stride] =
-            [kick.extend(0.0), Vec3A::splat(decay).extend(1.0), Vec3A::splat(stride).extend(0.0)];
+        let (decay, stride) = if substep < substeps.count { ((-self.drag * dt).exp(), dt) } else { (1.0, 0.0) };
+        let [decay, stride] = [Vec3A::splat(decay).extend(1.0), Vec3A::splat(stride).extend(0.0)];
 
         for (swept, motion) in self.swept[chunk * CHUNK..].iter().zip(&mut *motions) {
-            let (mut at, Motion { predicted, mut velocity }) = (swept.get(), *motion);
+            let (mut at, Motion { predicted, mut velocity, acceleration }) = (swept.get(), *motion);
             if at.w > 0.0 {
                 let depth = predicted.w - at.y;
                 if depth > 0.0 {
@@ -141,11 +185,12 @@ impl Particles {
                     at.y = predicted.w;
                     velocity.w += depth / dt;
                 }
-                velocity = (velocity + (at - predicted) * per_second + kick) * decay;
+                velocity = (velocity + (at - predicted) * per_second + acceleration * stride) * decay;
             }
             at += velocity * stride;
             swept.set(at);
-            *motion = Motion { predicted: Vec4::select(BVec4A::new(true, true, true, false), at, predicted), velocity };
+            (motion.predicted, motion.velocity) =
+                (Vec4::select(BVec4A::new(true, true, true, false), at, predicted), velocity);
         }
     }
 

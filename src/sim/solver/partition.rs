@@ -47,29 +47,33 @@ fn bisect(mesh: &TetMesh, placed: &mut [(DVec3, TetId)], parts: &mut Vec<Vec<Tet
     bisect(mesh, high, parts);
 }
 
-/// Sorts blocks by a greedy colouring, so that neighbours in the list seldom touch. Gives each with
-/// the earlier places in the list that last used its particles.
-pub(super) fn sweep_order(blocks: &[Block], particles: usize) -> Vec<(usize, Vec<usize>)> {
-    let mut colors_at = vec![0u64; particles];
+/// Sorts tasks by a greedy colouring, so that neighbours in the list seldom need the same thing. Gives each
+/// with the earlier places in the list that last used its things. One that needs nothing is left out.
+pub(in crate::sim) fn task_order<I: Iterator<Item = usize>>(
+    tasks: usize,
+    things: usize,
+    needs: impl Fn(usize) -> I,
+) -> Vec<(usize, Vec<usize>)> {
+    let mut colors_at = vec![0u64; things];
     let mut colored = Vec::new();
-    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| !block.tets.is_empty()) {
-        let taken = block.particles.iter().fold(0, |taken, &p| taken | colors_at[p]);
+    for task in (0..tasks).filter(|&task| needs(task).next().is_some()) {
+        let taken = needs(task).fold(0, |taken, thing| taken | colors_at[thing]);
         // Running out of colours costs only speed: the waits below keep the order.
         let color = taken.trailing_ones().min(63);
-        block.particles.iter().for_each(|&p| colors_at[p] |= 1 << color);
-        colored.push((color, index));
+        needs(task).for_each(|thing| colors_at[thing] |= 1 << color);
+        colored.push((color, task));
     }
     colored.sort_unstable();
 
-    let mut last_user = vec![None; particles];
-    let with_waits = |(place, (_, index)): (usize, (u32, usize))| {
+    let mut last_user = vec![None; things];
+    let with_waits = |(place, (_, task)): (usize, (u32, usize))| {
         let mut waits_for = Vec::new();
-        for earlier in blocks[index].particles.iter().filter_map(|&p| last_user[p].replace(place)) {
-            if !waits_for.contains(&earlier) {
+        for earlier in needs(task).filter_map(|thing| last_user[thing].replace(place)) {
+            if earlier != place && !waits_for.contains(&earlier) {
                 waits_for.push(earlier);
             }
         }
-        (index, waits_for)
+        (task, waits_for)
     };
     colored.into_iter().enumerate().map(with_waits).collect()
 }

@@ -4,6 +4,7 @@
 //! threads can finish the frame, and one that the system has not yet started holds nobody up.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -20,17 +21,13 @@ pub(super) fn workers(tets: usize) -> usize {
     rayon::current_num_threads().min(*CORES).min(tets / TETS_PER_WORKER).max(1)
 }
 
-/// A substep is all the movers, then all the sweepers. The movers run once more at the end.
+/// A substep is all the movers, then all the sweepers, then all the touchers.
 pub(super) struct Plan<'a, M, S> {
     pub movers: Vec<M>,
     /// Each waits for the sweepers at these places, counted from this first one.
     pub sweepers: Vec<(S, usize, &'a [usize])>,
-}
-
-impl<M, S> Default for Plan<'_, M, S> {
-    fn default() -> Self {
-        Self { movers: Vec::new(), sweepers: Vec::new() }
-    }
+    /// Each waits for the touchers at these places.
+    pub touchers: &'a [(usize, Vec<usize>)],
 }
 
 /// On a cache line of its own.
@@ -48,17 +45,22 @@ impl Drop for Alarm<'_> {
 }
 
 impl<M: Sync, S: Sync> Plan<'_, M, S> {
+    /// The movers run once more at the end, if it is the end of the frame.
     pub fn run(
         &self,
         workers: usize,
-        substeps: u32,
+        substeps: Range<u32>,
+        ends_frame: bool,
         advance: impl Fn(&M, u32) + Sync,
         sweep: impl Fn(&S, &mut Scratch) + Sync,
+        touch: impl Fn(usize, u32) + Sync,
     ) {
-        let (movers, per_substep) = (self.movers.len(), self.movers.len() + self.sweepers.len());
-        let tickets = per_substep * substeps as usize + movers;
+        let (movers, first_toucher) = (self.movers.len(), self.movers.len() + self.sweepers.len());
+        let per_substep = first_toucher + self.touchers.len();
+        let tickets = per_substep * substeps.len() + if ends_frame { movers } else { 0 };
         let (drawn, finished, failed) = (Counter::default(), Counter::default(), AtomicBool::new(false));
-        let sweeps: Vec<Counter> = self.sweepers.iter().map(|_| Counter::default()).collect();
+        // How many times each place has been done.
+        let done: Vec<Counter> = (0..per_substep).map(|_| Counter::default()).collect();
 
         let wait = |counter: &Counter, at_least: usize| {
             let mut spins = 0;
@@ -74,17 +76,23 @@ impl<M: Sync, S: Sync> Plan<'_, M, S> {
         let work = || {
             let (_alarm, mut scratch) = (Alarm(&failed), Scratch::default());
             for ticket in std::iter::repeat_with(|| drawn.0.fetch_add(1, Relaxed)).take_while(|&t| t < tickets) {
-                let (substep, place) = (ticket / per_substep, ticket % per_substep);
+                let (round, place) = (ticket / per_substep, ticket % per_substep);
+                let substep = substeps.start + round as u32;
                 if place < movers {
-                    wait(&finished, substep * per_substep);
-                    advance(&self.movers[place], substep as u32);
-                } else {
+                    wait(&finished, round * per_substep);
+                    advance(&self.movers[place], substep);
+                } else if place < first_toucher {
                     let (sweeper, first, waits_for) = &self.sweepers[place - movers];
-                    wait(&finished, substep * per_substep + movers);
-                    waits_for.iter().for_each(|earlier| wait(&sweeps[first + earlier], substep + 1));
+                    wait(&finished, round * per_substep + movers);
+                    waits_for.iter().for_each(|earlier| wait(&done[movers + first + earlier], round + 1));
                     sweep(sweeper, &mut scratch);
-                    sweeps[place - movers].0.store(substep + 1, Release);
+                } else {
+                    let (task, waits_for) = &self.touchers[place - first_toucher];
+                    wait(&finished, round * per_substep + first_toucher);
+                    waits_for.iter().for_each(|earlier| wait(&done[first_toucher + earlier], round + 1));
+                    touch(*task, substep);
                 }
+                done[place].0.store(round + 1, Release);
                 finished.0.fetch_add(1, Release);
             }
         };
@@ -104,19 +112,29 @@ mod tests {
     #[test]
     fn seven_threads_keep_every_wait() {
         let waits: [&[usize]; 5] = [&[], &[], &[0], &[1, 2], &[0]];
-        let plan = Plan { movers: vec![0, 1, 2], sweepers: (0..5).map(|i| (i, 0, waits[i])).collect() };
+        let touchers = &[(5, vec![]), (6, vec![0])];
+        let plan = Plan { movers: vec![0, 1, 2], sweepers: (0..5).map(|i| (i, 0, waits[i])).collect(), touchers };
         let log = Mutex::new(Vec::new());
         let record = |task: usize| {
             std::thread::yield_now();
             log.lock().unwrap().push(task);
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
-        pool.install(|| plan.run(7, 200, |&mover, _| record(10 + mover), |&sweeper, _| record(sweeper)));
+        pool.install(|| {
+            plan.run(
+                7,
+                0..200,
+                true,
+                |&mover, _| record(10 + mover),
+                |&sweeper, _| record(sweeper),
+                |task, _| record(task),
+            )
+        });
 
         let log = log.into_inner().unwrap();
-        assert_eq!(log.len(), 200 * 8 + 3);
-        for substep in log.chunks_exact(8) {
-            assert!(substep[..3].iter().all(|&task| task >= 10));
+        assert_eq!(log.len(), 200 * 10 + 3);
+        for substep in log.chunks_exact(10) {
+            assert!(substep[..3].iter().all(|&task| task >= 10) && substep[8..] == [5, 6]);
             let place = |task| substep.iter().position(|&t| t == task).unwrap();
             assert!((0..5).all(|i| waits[i].iter().all(|&earlier| place(earlier) < place(i))));
         }

@@ -11,6 +11,10 @@ use glam::Vec4;
 pub(super) struct Shared([AtomicU64; 2]);
 
 impl Shared {
+    pub const fn zero() -> Self {
+        Self([const { AtomicU64::new(0) }; 2])
+    }
+
     #[inline(always)]
     pub fn get(&self) -> Vec4 {
         bytemuck::cast([self.0[0].load(Relaxed), self.0[1].load(Relaxed)])
