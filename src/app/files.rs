@@ -8,12 +8,15 @@ use super::job::Job;
 use super::picker::{Answer, Picker};
 use super::{App, opening};
 use crate::bake::Texturing;
+use crate::scene::{Asset, Request};
 use crate::uv::{ParticleImport, WedgeCoords};
-use crate::{Error, ErrorKind, Result, Texture, io};
+use crate::{Error, ErrorKind, Result, Shape, Texture, io};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Action {
     Open,
+    AddBody,
+    AddCollider,
     AssignCoords,
     SaveCoords,
     AssignAlbedo,
@@ -32,6 +35,8 @@ impl Action {
     fn title(self) -> &'static str {
         match self {
             Self::Open => "Open a scene, a tet mesh or a model",
+            Self::AddBody => "Add a tet mesh or a model as a body",
+            Self::AddCollider => "Add a model as a collider",
             Self::AssignCoords => "Assign wedge coords (.tetuv)",
             Self::SaveCoords => "Save wedge coords (.tetuv)",
             Self::AssignAlbedo => "Assign a texture",
@@ -81,6 +86,14 @@ impl App {
         let session = &mut self.session;
         let done = match action {
             Action::Open => return self.open(path),
+            Action::AddBody => {
+                let path = path.to_owned();
+                self.adding = Job::start(move |progress| Asset::load(&path, &Request::watched(progress)));
+                return;
+            }
+            Action::AddCollider => {
+                return self.add(|session| session.add_collider(Shape::Mesh(io::load_surface(path)?)));
+            }
             Action::AssignCoords => Texturing::find(path, Some(path), None).and_then(|found| session.assign(&found)),
             Action::AssignAlbedo => Texture::load(path)
                 .and_then(|albedo| session.assign(&Texturing { albedo: Some(albedo), ..Texturing::default() })),
@@ -99,11 +112,14 @@ impl App {
             self.tools.put_down(&mut self.session);
             (self.session, self.dialog) = (session, refusal.map(Dialog::Failure));
         }
-        if self.opening.is_running() {
+        if let Some(asset) = self.adding.finished(ctx).and_then(|loaded| self.report(loaded)) {
+            self.add(|session| session.add_body(asset));
+        }
+        if self.opening.is_running() || self.adding.is_running() {
             let corner = egui::Area::new(egui::Id::unique("opening")).anchor(egui::Align2::CENTER_TOP, [0.0, 40.0]);
             corner.show(ctx, |ui| {
                 ui.set_width(260.0);
-                egui::Frame::popup(ui.style()).show(ui, |ui| self.opening.show(ui));
+                egui::Frame::popup(ui.style()).show(ui, |ui| (self.opening.show(ui), self.adding.show(ui)));
             });
         }
         match self.dialog.take() {

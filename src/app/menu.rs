@@ -4,8 +4,9 @@ use std::path::Path;
 
 use eframe::egui::{self, Button};
 
-use super::{Action, App, Session};
-use crate::Scene;
+use super::{Action, App, Session, Tool};
+use crate::scene::{Asset, Request, builtin_model};
+use crate::{Result, Scene, Shape};
 
 impl App {
     pub(super) fn menu_bar(&mut self, ui: &mut egui::Ui) {
@@ -50,6 +51,43 @@ impl App {
                     self.open_bake_window();
                 }
             });
+            ui.add_enabled_ui(self.backstage.is_none(), |ui| ui.menu_button("Add", |ui| self.add_menu(ui)));
         });
+    }
+
+    fn add_menu(&mut self, ui: &mut egui::Ui) {
+        let bodies = ["watermelon", "cube", "cylinder", "slab"]
+            .into_iter()
+            .filter(|name| ui.button(format!("Body: {name}")).clicked());
+        for name in bodies.collect::<Vec<_>>() {
+            self.add(|session| session.add_body(Asset::builtin(name, &Request::default())?));
+        }
+        if ui.button("Body from a file…").clicked() {
+            self.ask(Action::AddBody);
+        }
+        ui.separator();
+        let shapes: [(_, fn() -> Result<Shape>); 4] = [
+            ("sphere", || Ok(Shape::Sphere(0.08))),
+            ("capsule", || Ok(Shape::Capsule { radius: 0.04, height: 0.3 })),
+            ("box", || Ok(Shape::Box([0.2, 0.1, 0.2].into()))),
+            ("bowl", || builtin_model("bowl").map(Shape::Mesh)),
+        ];
+        for (_, shape) in shapes.into_iter().filter(|(name, _)| ui.button(format!("Collider: {name}")).clicked()) {
+            self.add(|session| session.add_collider(shape()?));
+        }
+        if ui.button("Collider from a file…").clicked() {
+            self.ask(Action::AddCollider);
+        }
+        ui.separator();
+        if ui.button("Noise field").clicked() {
+            self.add(Session::add_field);
+        }
+    }
+
+    /// Leaves the new thing ready to be moved.
+    pub(super) fn add(&mut self, add: impl FnOnce(&mut Session) -> Result<()>) {
+        self.close_window();
+        let added = add(&mut self.session);
+        self.tools.tool = self.report(added).map_or(self.tools.tool, |()| Tool::Move);
     }
 }

@@ -2,19 +2,23 @@
 
 mod bake_window;
 mod files;
+mod handles;
 mod interior_panel;
 mod job;
 mod launch;
 mod menu;
 mod meshing_window;
+mod objects;
 mod opening;
 mod orbit;
 mod panel;
 mod picker;
+mod pose;
 mod session;
 mod tools;
 mod uv_edits;
 mod viewport;
+mod widgets;
 mod window;
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
@@ -22,8 +26,10 @@ use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 pub(crate) use launch::run;
 
 use crate::Error;
+use crate::scene::Asset;
 use files::{Action, Dialog};
 use job::Job;
+use objects::Inspector;
 use session::Session;
 use tools::{Tool, Tools};
 use viewport::Viewport;
@@ -40,6 +46,8 @@ struct App {
     backstage: Option<Session>,
     dialog: Option<Dialog>,
     opening: Job<(Session, Option<Error>)>,
+    adding: Job<Asset>,
+    inspector: Inspector,
 }
 
 impl App {
@@ -53,6 +61,8 @@ impl App {
             backstage: None,
             dialog,
             opening: Job::default(),
+            adding: Job::default(),
+            inspector: Inspector::default(),
         }
     }
 
@@ -94,6 +104,9 @@ impl App {
         }
         self.session.playing ^= plain(Key::Space);
         self.viewport.renderer.wireframe ^= plain(Key::W);
+        if plain(Key::Delete) && self.backstage.is_none() {
+            self.rewind(Session::delete_selection);
+        }
         if plain(Key::Period) {
             self.session.single_step();
         }
@@ -125,6 +138,7 @@ impl eframe::App for App {
         self.docked_window(ui);
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let lens = self.viewport.show(ui, &mut self.session, &mut self.tools);
+            lens.into_iter().for_each(|lens| self.show_objects(ui, lens));
             if let (Some(Window::Bake(window)), Some(lens)) = (&mut self.window, lens) {
                 window.show_handles(ui, lens);
             }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::Session;
+use crate::mesh::Bounds;
 use crate::scene::{Asset, Request, placement};
-use crate::{Error, ErrorKind, Progress, Result, Scene, io, meshing};
+use crate::{Error, ErrorKind, Progress, Result, Scene, io};
 
 /// A bare mesh whose length is outside this range, in metres, is scaled to the figure after it.
 const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
@@ -18,7 +19,7 @@ pub(super) fn open(path: &Path, progress: Progress) -> Result<(Session, Option<E
         let scene = Scene::open(path)?;
         return progress.reach(1.0).map(|()| (Session::new(scene), None));
     }
-    let request = Request { meshing: meshing::Options { progress, ..Default::default() }, ..Request::default() };
+    let request = Request::watched(progress);
     let (asset, refusal) = match Asset::load(path, &request) {
         Err(error) if matches!(error.kind(), ErrorKind::StampMismatch | ErrorKind::InvalidPayload) => {
             (Asset::plain(io::load_tets(path)?, path), Some(error))
@@ -29,15 +30,18 @@ pub(super) fn open(path: &Path, progress: Progress) -> Result<(Session, Option<E
     Ok((fitted(asset).map_err(|error| error.in_file(path))?, refusal))
 }
 
-/// At a size that the default material can bear, just above the floor.
 pub(super) fn fitted(asset: Asset) -> Result<Session> {
-    let bounds = asset.mesh.bounds();
+    let (placement, note) = fit(asset.mesh.bounds());
+    let mut session = Session::new(Scene::of_asset(asset, placement)?);
+    session.notes.splice(..0, note);
+    Ok(session)
+}
+
+/// To a size that the default material can bear, just above the origin; and a note of any scaling.
+pub(super) fn fit(bounds: Bounds) -> (DAffine3, Option<String>) {
     let length = bounds.size().max_element();
     let scale = if NATURAL_LENGTHS.contains(&length) { 1.0 } else { FITTED_LENGTH / length };
     let foot = bounds.center().with_y(bounds.min.y - 0.1 * length);
-    let mut session = Session::new(Scene::of_asset(asset, placement(scale, DVec3::ZERO, -foot * scale))?);
-    if scale != 1.0 {
-        session.notes.insert(0, format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
-    }
-    Ok(session)
+    let note = (scale != 1.0).then(|| format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
+    (placement(scale, DVec3::ZERO, -foot * scale), note)
 }

@@ -45,27 +45,39 @@ impl App {
     fn tool_settings(&mut self, ui: &mut Ui) {
         let tools = &mut self.tools;
         ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 4.0;
             for tool in Tool::ALL {
                 ui.selectable_value(&mut tools.tool, tool, format!("{tool:?}")).on_hover_text(tool.key().name());
             }
         });
-        ui.horizontal(|ui| {
-            ui.label("Cut");
-            ui.selectable_value(&mut tools.mode, CutMode::Exact, "Exact")
-                .on_hover_text("New faces where the blade went");
-            ui.selectable_value(&mut tools.mode, CutMode::Split, "Split").on_hover_text("Unglues the nearest faces");
-            ui.selectable_value(&mut tools.mode, CutMode::Remove, "Remove")
-                .on_hover_text("Takes out the tets it touches");
-        });
+        let millimetres = |value, name| Slider::new(value, 1.0..=100.0).logarithmic(true).suffix(" mm").text(name);
         match tools.tool {
-            Tool::Scalpel => {
-                ui.add(Slider::new(&mut tools.depth_mm, 1.0..=100.0).logarithmic(true).suffix(" mm").text("Depth"))
-            }
-            _ => ui.add_enabled(
-                tools.tool != Tool::Knife,
-                Slider::new(&mut tools.reach_percent, 2.0..=50.0).suffix(" %").text("Reach"),
-            ),
+            Tool::Move => return self.object_list(ui),
+            Tool::Probe => _ = ui.add(millimetres(&mut tools.probe_radius_mm, "Radius")),
+            _ => cut_modes(ui, &mut tools.mode),
+        }
+        let reach = Slider::new(&mut tools.reach_percent, 2.0..=50.0).suffix(" %").text("Reach");
+        match tools.tool {
+            Tool::Scalpel | Tool::Probe => ui.add(millimetres(&mut tools.depth_mm, "Depth")),
+            _ => ui.add_enabled(tools.tool != Tool::Knife, reach),
         };
+    }
+
+    fn object_list(&mut self, ui: &mut Ui) {
+        if self.backstage.is_some() {
+            return;
+        }
+        ui.horizontal_wrapped(|ui| {
+            for (object, name) in self.session.objects() {
+                if ui.selectable_label(self.session.object == Some(object), name).clicked() {
+                    self.session.select(Some(object));
+                }
+            }
+            if self.session.object.is_some() && ui.button("Delete").clicked() {
+                self.rewind(Session::delete_selection);
+            }
+        });
+        self.inspector.show(ui, &mut self.session);
     }
 
     fn view_settings(&mut self, ui: &mut Ui) {
@@ -140,6 +152,15 @@ impl App {
     }
 }
 
+fn cut_modes(ui: &mut Ui, mode: &mut CutMode) {
+    ui.horizontal(|ui| {
+        ui.label("Cut");
+        ui.selectable_value(mode, CutMode::Exact, "Exact").on_hover_text("New faces where the blade went");
+        ui.selectable_value(mode, CutMode::Split, "Split").on_hover_text("Unglues the nearest faces");
+        ui.selectable_value(mode, CutMode::Remove, "Remove").on_hover_text("Takes out the tets it touches");
+    });
+}
+
 fn section(ui: &mut Ui, title: &str, open: bool, content: impl FnOnce(&mut Ui)) {
     ui.separator();
     egui::CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(open).show_unindented(ui, content);
@@ -190,6 +211,13 @@ fn material(ui: &mut Ui, session: &mut Session) {
     ui.add(slider(&mut material.damping, 0.0..=1.0, "Damping"));
     ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"));
     optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0);
+    ui.horizontal(|ui| {
+        let (mut self_collision, mut mask) = (body.self_collision(), body.mask());
+        ui.checkbox(&mut self_collision, "Self-collision");
+        ui.add(egui::DragValue::new(&mut mask).speed(0.1).prefix("Mask "));
+        body.set_self_collision(self_collision);
+        body.set_mask(mask);
+    });
     if material != body.material() {
         // A value that is refused leaves the slider where it was.
         _ = body.set_material(material);

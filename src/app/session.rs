@@ -2,6 +2,9 @@
 
 use std::time::Instant;
 
+use glam::DQuat;
+
+use super::objects::Object;
 use crate::scene::Origin;
 use crate::{BodyId, Camera, FRAME, History, Look, Scene, World};
 
@@ -14,6 +17,11 @@ pub(super) struct Session {
     pub playing: bool,
     /// The body that the panel edits.
     pub selected: Option<BodyId>,
+    /// What the Move tool has.
+    pub object: Option<Object>,
+    /// Whether that is being dragged, and the turn last found for a body that was.
+    pub is_editing: bool,
+    pub turn: DQuat,
     pub history: History,
     pub notes: Vec<String>,
     pub step_ms: f64,
@@ -32,6 +40,9 @@ impl Session {
             camera: scene.view(1.0),
             playing: true,
             selected,
+            object: None,
+            is_editing: false,
+            turn: DQuat::IDENTITY,
             history: History::default(),
             notes: scene.warnings().to_vec(),
             step_ms: 0.0,
@@ -65,7 +76,8 @@ impl Session {
 
     /// `grabbing` keeps the hand out of the states that undo returns to.
     pub fn play(&mut self, elapsed: f64, grabbing: bool) {
-        if self.playing {
+        // A body that is being placed must not fall out of the hand.
+        if self.playing && !(self.is_editing && matches!(self.object, Some(Object::Body(_)))) {
             // Steps that cannot keep up would only make the next frame later still.
             let affordable = if self.step_ms > 1e3 * FRAME { elapsed.min(FRAME) } else { elapsed };
             self.advance(affordable, grabbing);
@@ -111,22 +123,20 @@ impl Session {
         self.history.undo(&mut self.scene.world);
         // Left to play, it might tear again at once.
         self.playing &= self.scene.world.tears() == tears;
+        self.check_selection();
         (self.before_tear, self.last_tear) = (None, None);
     }
 
     pub fn redo(&mut self) {
         self.history.redo(&mut self.scene.world);
+        self.check_selection();
         (self.before_tear, self.last_tear) = (None, None);
     }
 
-    /// Starts again, with the materials and settings as they now are. It can be undone.
+    /// Starts again, with the objects, materials and settings as they now are. It can be undone.
     pub fn reset(&mut self) {
-        let before = std::mem::replace(&mut self.scene.world, self.start.clone());
-        // These values were accepted once, so they cannot be refused.
-        _ = self.scene.world.configure(|settings| *settings = before.settings());
-        for (id, body) in before.bodies() {
-            _ = self.scene.world.get_mut(id).map(|fresh| fresh.set_material(body.material()));
-        }
+        let before = self.scene.world.clone();
+        self.scene.restart(&self.start);
         self.record(before);
         self.last_tear = None;
     }

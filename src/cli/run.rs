@@ -72,7 +72,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         photograph(&mut scene)?;
     }
     match &arguments.report {
-        Some(path) => write_or_print(path, |out| writeln!(out, "{:#}", report(&scene, log, pool.current_num_threads()))),
+        Some(path) => {
+            write_or_print(path, |out| writeln!(out, "{:#}", report(&scene, log, pool.current_num_threads())))
+        }
         None => {
             let summary = format!("{} frames, at {:.2} ms a step", arguments.frames, median(log.step_ms));
             super::tell("done", &summary);

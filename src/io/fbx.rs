@@ -38,7 +38,8 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         Error::invalid(format_args!("the FBX is damaged or cut short: {}", error.description.to_lowercase()))
     })?;
 
-    let is_from_blender = matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
+    let is_from_blender =
+        matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
     let mut materials = Materials { images, is_from_blender, numbers: HashMap::new(), embedded: HashMap::new() };
     let mut corners = Vec::new();
     for node in scene.nodes.iter().filter(|node| node.visible) {
@@ -148,7 +149,11 @@ impl Materials<'_> {
             let ufbx::Transform { translation, rotation, scale } = texture.uv_transform;
             let angle = -(2.0 * rotation.z.atan2(rotation.w)).to_degrees() as f32;
             let [scale, shift] = [scale, translation].map(|v| Vec2::new(v.x as f32, v.y as f32));
-            return Affine2::from_scale_angle_translation(Some(scale.recip()).filter(|scale| scale.is_finite()).unwrap_or(Vec2::ONE), angle, shift);
+            return Affine2::from_scale_angle_translation(
+                Some(scale.recip()).filter(|scale| scale.is_finite()).unwrap_or(Vec2::ONE),
+                angle,
+                shift,
+            );
         }
         let m = affine(&texture.texture_to_uv).as_affine3a();
         Affine2::from_cols(m.x_axis.truncate(), m.y_axis.truncate(), m.translation.truncate())

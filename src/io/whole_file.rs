@@ -44,9 +44,9 @@ impl Drafts {
         for (draft, path) in self.written {
             draft.persist(&path).map_err(|failure| Error::io(&path, "write", failure.error))?;
         }
-        self.outdated
-            .iter()
-            .try_for_each(|path| fs::rename(path, path.with_added_extension("old")).map_err(|cause| Error::io(path, "rename", cause)))
+        self.outdated.iter().try_for_each(|path| {
+            fs::rename(path, path.with_added_extension("old")).map_err(|cause| Error::io(path, "rename", cause))
+        })
     }
 }
 

@@ -61,7 +61,8 @@ impl Asset {
             mesh,
             look: builtin::default_look(),
             origin: Some(origin),
-            warnings: Vec::new(), inputs: vec![file.to_owned()],
+            warnings: Vec::new(),
+            inputs: vec![file.to_owned()],
         }
     }
 
@@ -114,6 +115,11 @@ impl Asset {
 }
 
 impl Request {
+    #[cfg(feature = "app")]
+    pub fn watched(progress: crate::Progress) -> Self {
+        Self { meshing: meshing::Options { progress, ..Default::default() }, ..Self::default() }
+    }
+
     /// Reads the files that are named, or else beside the mesh, and puts their wedge coords on it.
     pub fn texture(&self, mesh: &mut TetMesh, path: &Path) -> Result<Texturing> {
         let texturing = Texturing::find(path, self.wedge_coords.as_deref(), self.albedo.as_deref())?;

@@ -20,6 +20,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 
 pub(crate) use asset::{Asset, Origin, Request, dress};
+#[cfg(feature = "app")]
+pub(crate) use builtin::model as builtin_model;
 pub use camera::Camera;
 pub(crate) use export::ExportFormat;
 #[cfg(feature = "render")]
@@ -103,9 +105,9 @@ impl Scene {
         Ok(scene)
     }
 
-    fn add_asset(&mut self, asset: Asset, material: Material) -> Result<BodyId> {
+    pub(crate) fn add_asset(&mut self, asset: Asset, material: Material) -> Result<BodyId> {
         let Asset { name, mesh, look, origin, warnings, inputs } = asset;
- self.inputs.extend(inputs);
+        self.inputs.extend(inputs);
         self.warnings.extend(warnings);
         self.warnings.extend(mesh_warnings(&mesh, &name));
         let id = self.add(Body::new(mesh, material)?, look);
@@ -162,6 +164,24 @@ impl Scene {
             self.collider_props.insert(id, (shape, prop));
         }
         self.skins()
+    }
+
+    #[cfg(feature = "app")]
+    pub(crate) fn collider_prop(&self, collider: ColliderId) -> Option<&Prop> {
+        self.collider_props.get(&collider).map(|(_, prop)| prop)
+    }
+
+    /// Goes back to frame 0, with each body as it is in `start`.
+    #[cfg(feature = "app")]
+    pub(crate) fn restart(&mut self, start: &World) {
+        let frame = self.world.frame() as f64;
+        for scripted in &self.timeline.colliders {
+            if let Some(collider) = self.world.collider_mut(scripted.collider) {
+                let travelled = scripted.motion.offset(frame) - scripted.motion.offset(0.0);
+                collider.set_pose(collider.position() - travelled, collider.rotation());
+            }
+        }
+        self.world.restart(start);
     }
 
     /// Those of the colliders too, as they were at the last rebuild.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, Vec2, Vec3};
 
 use crate::mesh::Bounds;
-use crate::mesh::geometry::{box_triangles, tangent};
+use crate::mesh::geometry::{box_triangles, ray_triangle, tangent};
 use crate::surface::{Encoding, Map, Sampler, SurfaceMaterial};
-use crate::{Collider, Look, Shape, Surface, Texture, Vertex};
+use crate::{Collider, Look, Ray, Shape, Surface, Texture, Vertex};
 
 const STEEL: Vec3 = Vec3::new(0.42, 0.5, 0.58);
 /// More than this in one buffer is beyond some adapters.
@@ -95,6 +95,14 @@ impl Prop {
             );
         }
         prop
+    }
+
+    /// How far along a ray it is first met.
+    pub fn raycast(&self, Ray { origin, direction }: Ray) -> Option<f64> {
+        let corner = |vertex: Vertex| self.placement.transform_point3(Vec3::from(vertex.position).as_dvec3());
+        let triangles =
+            self.parts.iter().flat_map(|part| part.vertices.as_chunks().0).map(|corners| corners.map(corner));
+        triangles.filter_map(|corners| Some(ray_triangle(origin, direction, corners)?.0)).min_by(f64::total_cmp)
     }
 
     pub fn bounds(&self) -> Bounds {

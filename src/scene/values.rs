@@ -89,7 +89,10 @@ impl TagKey {
                 let tags: Vec<_> = regions().filter(|group| group.name == *name).map(|group| group.tag).collect();
                 ensure!(!tags.is_empty(), "`tag`: {}", unknown("region", name, regions().map(name_of)));
                 let is_used = mesh.tets().any(|tet| tags.contains(&mesh.tet_tag(tet)));
-                ensure!(is_used, "`tag`: no tet is left in `{name}`, since a tet in several groups keeps only the smallest");
+                ensure!(
+                    is_used,
+                    "`tag`: no tet is left in `{name}`, since a tet in several groups keeps only the smallest"
+                );
                 Ok(tags)
             }
         }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::contact::{self, Extent, Member, ContactMemory, Touch};
+use super::contact::{self, ContactMemory, Extent, Member, Touch};
 use super::footing::{Mover, settle};
 use super::rigid::{Moments, RigidMotion};
 use super::solver::{Launch, Simd, Substeps};

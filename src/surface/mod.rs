@@ -190,7 +190,9 @@ impl Surface {
     /// Whether its look varies: by a texture or a normal map, by vertex colours, or between materials.
     pub(crate) fn has_pattern(&self) -> bool {
         (0..self.triangles.len()).any(|triangle| {
-            self.is_textured(triangle) || self.shading[triangle].colors.is_some() || self.tint(triangle) != self.tint(0)
+            let Shading { uvs, colors, .. } = self.shading[triangle];
+            let is_bumpy = uvs.is_some() && self.material(triangle).normal.is_some();
+            self.is_textured(triangle) || is_bumpy || colors.is_some() || self.tint(triangle) != self.tint(0)
         })
     }
 

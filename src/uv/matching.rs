@@ -72,7 +72,8 @@ impl Finder<'_> {
         };
         // Two triangles that were made a quad may come back divided the other way.
         let redivided = || {
-            let has_our_tip = |side: &usize| wanted.iter().any(|corner| corner.distance(points[from(*side)[2]]) <= tolerance);
+            let has_our_tip =
+                |side: &usize| wanted.iter().any(|corner| corner.distance(points[from(*side)[2]]) <= tolerance);
             let halves: Vec<_> = sides().filter(has_our_tip).map(from).collect();
             let is_same = |a: usize, b: usize| points[a] == points[b] && self.uv(a) == self.uv(b);
             let pairs = halves.iter().flat_map(|one| halves.iter().map(move |other| (*one, *other)));

@@ -13,7 +13,7 @@ pub use surroundings::{ColliderId, FieldId};
 use crate::Result;
 use crate::cut::{Blade, CutMode, Wounds};
 use crate::mesh::Changes;
-use crate::sim::{self, Body, Collider, Conditions, FRAME, Hit, NoiseField, Ray, Surroundings, ContactMemory};
+use crate::sim::{self, Body, Collider, Conditions, ContactMemory, FRAME, Hit, NoiseField, Ray, Surroundings};
 
 /// The range of the automatic choice. Below it, fast motion and contact suffer whatever the material.
 const AUTOMATIC_SUBSTEPS: (f64, f64) = (16.0, 400.0);
@@ -75,6 +75,27 @@ impl World {
     pub fn remove(&mut self, id: BodyId) -> Option<Body> {
         self.wounds.remove(&id);
         self.bodies.remove(&id)
+    }
+
+    /// Puts a body under an id that a copy of this world gave out.
+    #[cfg(feature = "app")]
+    pub(crate) fn replace(&mut self, id: BodyId, body: Body) {
+        self.bodies.insert(id, body);
+    }
+
+    /// Goes back to frame 0. Each body takes its mesh and motion from `start`, and keeps its settings.
+    #[cfg(feature = "app")]
+    pub(crate) fn restart(&mut self, start: &Self) {
+        for (id, body) in &mut self.bodies {
+            let Some(mut fresh) = start.bodies.get(id).cloned() else { continue };
+            // It was accepted once, so it cannot be refused.
+            _ = fresh.set_material(body.material());
+            fresh.set_self_collision(body.self_collision());
+            fresh.set_mask(body.mask());
+            *body = fresh;
+        }
+        self.fields.values_mut().for_each(|field| field.drift(-(self.frame as f64)));
+        (self.wounds, self.memory, self.tears, self.frame, self.owed) = Default::default();
     }
 
     /// A body. Panics if it has been removed.

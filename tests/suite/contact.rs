@@ -76,10 +76,12 @@ fn three_cubes_stack_and_come_to_rest() {
         let at = |i: usize| dvec3(shift * i as f64, 0.105 + 0.21 * i as f64, 0.0);
         let cubes = (0..3).map(|i| stiff(placed([SIDE; 3], [cells[i]; 3], at(i), DVec3::Y * yaw * i as f64), 2e5));
         let (mut world, ids) = world_of(cubes, G, Some(0.0));
-        run(&mut world, 360);
+        run(&mut world, 240);
+        let settled = world.body(ids[2]).center_of_mass();
+        run(&mut world, 120);
         let (top, overlap) = (world.body(ids[2]).center_of_mass(), overlap(&world) / SIDE);
         println!("{cells:?}: top at {top:.4}, {:.3}% overlap, {:.2} mm/s", 100.0 * overlap, 1e3 * top_speed(&world));
-        assert!(top.distance(at(2).with_y(0.49)) < 0.015 && overlap < 0.02 && top_speed(&world) < 0.005);
+        assert!((0.48..0.5).contains(&top.y) && top.distance(settled) < 5e-4 && overlap < 0.02 && top_speed(&world) < 0.005);
     }
 }
 

@@ -17,6 +17,7 @@ mod meshing;
 mod model_commands;
 mod model_formats;
 mod models;
+mod noise;
 #[cfg(feature = "render")]
 mod pixels;
 mod round_trip;

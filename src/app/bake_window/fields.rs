@@ -1,10 +1,12 @@
 //! The window's settings, and their widgets.
 
 use eframe::egui::{self, DragValue, Ui};
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use super::BakeWindow;
+use crate::app::handles::Alignment;
 use crate::app::panel::slider;
+use crate::app::widgets::{row, vector};
 use crate::bake;
 use crate::mesh::Bounds;
 use crate::scene::placement;
@@ -18,25 +20,7 @@ pub(super) struct Settings {
     pub alignment: Alignment,
 }
 
-/// From the original's coordinates to the mesh's.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Alignment {
-    pub position: DVec3,
-    pub rotation: DVec3,
-    pub scale: f64,
-}
-
-impl Default for Alignment {
-    fn default() -> Self {
-        Self { position: DVec3::ZERO, rotation: DVec3::ZERO, scale: 1.0 }
-    }
-}
-
 impl Alignment {
-    pub fn transform(&self) -> DAffine3 {
-        placement(self.scale, self.rotation, self.position)
-    }
-
     /// Keeps the rotation.
     fn fit(&mut self, original: &[[DVec3; 3]], mesh: Bounds) {
         let turn = placement(1.0, self.rotation, DVec3::ZERO);
@@ -120,19 +104,6 @@ fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
     row(ui, "Assume Hull", |ui| {
         _ = ui.checkbox(&mut layout.assume_hull, "").on_hover_text("Off: buried triangles get no space")
     });
-}
-
-fn row(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
-    ui.label(name);
-    ui.horizontal(content);
-    ui.end_row();
-}
-
-fn vector(ui: &mut Ui, vector: &mut DVec3, speed: f64, suffix: &str) {
-    vector
-        .as_mut()
-        .iter_mut()
-        .for_each(|value| _ = ui.add_sized([60.0, 18.0], DragValue::new(value).speed(speed).suffix(suffix)));
 }
 
 /// A length that follows the mesh's size until it is edited.

@@ -2,8 +2,6 @@
 
 mod atlas;
 mod fields;
-mod handles;
-mod pose;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,12 +13,12 @@ use super::job::Job;
 use super::picker::PathField;
 use super::viewport::Lens;
 use super::window::{footer, main_button, warnings};
-use super::{App, opening};
+use super::{App, handles, opening, pose};
 use crate::bake::{self, Baked};
 use crate::mesh::Bounds;
 use crate::scene::{Asset, Origin, Prop, Style};
 use crate::uv::LayoutOptions;
-use crate::{Error, ErrorKind, Progress, Result, Surface, TetMesh, Texture, io};
+use crate::{BodyId, Error, ErrorKind, Progress, Result, Surface, TetMesh, Texture, io};
 use fields::Settings;
 
 const PREVIEW_RESOLUTION: u32 = 384;
@@ -37,8 +35,8 @@ pub(super) struct BakeWindow {
     previewed: Option<Settings>,
     previewing: Job<(Baked, egui::ColorImage)>,
     preview: Option<(Baked, egui::TextureHandle)>,
-    /// Whether the stage is set, and whether the latest preview is on its body.
-    is_staged: bool,
+    /// The stage's body, and whether the latest preview is on it.
+    staged: Option<BodyId>,
     is_dressed: bool,
     /// The body's turn from its rest shape, and the way from the mesh's file to where it is now.
     turn: DQuat,
@@ -122,8 +120,8 @@ impl BakeWindow {
 
     /// Over the viewport.
     pub fn show_handles(&mut self, ui: &Ui, lens: Lens) {
-        if let Some(inputs) = self.inputs.as_ref().filter(|_| self.is_staged) {
-            handles::show(ui, lens, self.to_world, inputs.original_bounds.center(), &mut self.settings.alignment);
+        if let Some(inputs) = self.inputs.as_ref().filter(|_| self.staged.is_some()) {
+            handles::show(ui, lens, self.to_world, inputs.original_bounds.center(), &mut self.settings.alignment, true);
         }
     }
 
@@ -199,7 +197,7 @@ impl BakeWindow {
         };
         self.outcome = Some(Ok(format!("Baked beside the mesh: {baked}.")));
         // The body is to show the bake itself now, not a preview of it.
-        (self.hides_preview, self.is_staged) = (true, false);
+        (self.hides_preview, self.staged) = (true, None);
         app.leave_stage();
         let body = app.session.body_from(&mesh_file);
         app.session.selected = body.or(app.session.selected);
@@ -212,20 +210,21 @@ impl BakeWindow {
 
     fn keep_stage(&mut self, app: &mut App) -> Result<()> {
         let Some(inputs) = self.inputs.as_ref().filter(|_| !self.hides_preview) else {
-            if std::mem::take(&mut self.is_staged) {
+            if self.staged.take().is_some() {
                 app.leave_stage();
             }
             return Ok(());
         };
-        if !self.is_staged {
+        if self.staged.is_none() {
             let mut stage = match app.session.body_from(&inputs.mesh_file) {
                 Some(body) => app.session.fork(body),
                 None => opening::fitted(Asset::plain(inputs.mesh.clone(), &inputs.mesh_file))?,
             };
             stage.scene.props.push(inputs.ghost.clone());
             app.enter_stage(stage);
-            (self.is_staged, self.is_dressed) = (true, false);
+            (self.staged, self.is_dressed) = (app.session.selected, false);
         }
+        app.session.selected = self.staged;
         // Dressing a body that has been cut starts it again, which must not happen under a tool.
         if let Some((baked, _)) = self.preview.as_ref().filter(|_| !self.is_dressed && !app.tools.is_busy()) {
             self.is_dressed = true;

@@ -3,6 +3,7 @@
 mod hand;
 mod knife;
 mod overlay;
+mod probe;
 
 use eframe::egui::{self, Key, Pos2};
 
@@ -12,6 +13,7 @@ use crate::CutMode;
 use hand::Hand;
 use knife::Knife;
 use overlay::Trail;
+use probe::{Plot, Probe};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tool {
@@ -19,13 +21,15 @@ pub(super) enum Tool {
     Pin,
     Knife,
     Scalpel,
+    Probe,
+    Move,
 }
 
 impl Tool {
-    pub const ALL: [Self; 4] = [Self::Grab, Self::Pin, Self::Knife, Self::Scalpel];
+    pub const ALL: [Self; 6] = [Self::Grab, Self::Pin, Self::Knife, Self::Scalpel, Self::Probe, Self::Move];
 
     pub fn key(self) -> Key {
-        [Key::G, Key::P, Key::K, Key::S][self as usize]
+        [Key::G, Key::P, Key::K, Key::S, Key::B, Key::M][self as usize]
     }
 
     pub fn hint(self) -> &'static str {
@@ -34,6 +38,8 @@ impl Tool {
             Self::Pin => "Click the body to pin it there, or a pin to let it go",
             Self::Knife => "Drag across the body to slice it, or press G to grab it",
             Self::Scalpel => "Drag over the body to make an incision",
+            Self::Probe => "Hold the button on the body to press a sphere into it",
+            Self::Move => "Click something to select it, and drag its handles",
         }
     }
 }
@@ -41,22 +47,34 @@ impl Tool {
 enum Gesture {
     Holding(Hand),
     Cutting(Box<Knife>),
+    Probing(Probe),
 }
 
 pub(super) struct Tools {
     pub tool: Tool,
     pub mode: CutMode,
     pub depth_mm: f64,
+    pub probe_radius_mm: f64,
     /// The radius of a grab or a pin, as a share of the body's length.
     pub reach_percent: f64,
     gesture: Option<Gesture>,
     trail: Trail,
+    plot: Plot,
 }
 
 impl Default for Tools {
     fn default() -> Self {
         let (tool, mode) = (Tool::Knife, CutMode::default());
-        Self { tool, mode, depth_mm: 30.0, reach_percent: 30.0, gesture: None, trail: Trail::default() }
+        Self {
+            tool,
+            mode,
+            depth_mm: 30.0,
+            probe_radius_mm: 25.0,
+            reach_percent: 30.0,
+            gesture: None,
+            trail: Trail::default(),
+            plot: Plot::default(),
+        }
     }
 }
 
@@ -87,6 +105,10 @@ impl Tools {
         if !is_down {
             self.put_down(session);
         }
+        if let Some(Gesture::Probing(probe)) = &self.gesture {
+            let force = probe.advance(self.depth_mm / 1e3, session);
+            self.plot.add(session.scene.world.frame(), force.unwrap_or(0.0));
+        }
         if self.trail.fade(now) {
             ctx.request_repaint();
         }
@@ -105,6 +127,11 @@ impl Tools {
         match self.tool {
             Tool::Grab => self.gesture = Hand::grab(lens.ray(at), reach, session).map(Gesture::Holding),
             Tool::Pin => hand::toggle_pin(lens.ray(at), reach, session),
+            Tool::Probe => {
+                self.plot = Plot::default();
+                self.gesture = Probe::press(lens.ray(at), self.probe_radius_mm / 1e3, session).map(Gesture::Probing);
+            }
+            Tool::Move => session.select_under(lens.ray(at)),
             Tool::Knife | Tool::Scalpel => {
                 let depth = (self.tool == Tool::Scalpel).then_some(self.depth_mm / 1e3);
                 self.gesture = Some(Gesture::Cutting(Box::new(Knife::new(at, lens, depth, self.mode, session))));
@@ -115,6 +142,7 @@ impl Tools {
     fn drag(&mut self, to: Pos2, now: f64, lens: Lens, session: &mut Session) {
         match &mut self.gesture {
             Some(Gesture::Holding(hand)) => hand.follow(lens.ray(to), lens, session),
+            Some(Gesture::Probing(probe)) => probe.follow(lens.ray(to)),
             Some(Gesture::Cutting(knife)) => {
                 self.trail.extend(knife.pointer(), to, now);
                 knife.draw_to(to, lens, session);
@@ -127,6 +155,7 @@ impl Tools {
         match self.gesture.take() {
             Some(Gesture::Holding(hand)) => hand.release(session),
             Some(Gesture::Cutting(knife)) => knife.finish(session),
+            Some(Gesture::Probing(probe)) => probe.lift(session),
             None => {}
         }
     }
@@ -137,7 +166,10 @@ impl Tools {
         match &self.gesture {
             Some(Gesture::Holding(hand)) => overlay::hand(painter, lens.project(hand.target)),
             Some(Gesture::Cutting(knife)) => overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife),
-            None => {}
+            Some(Gesture::Probing(_)) | None => {}
+        }
+        if self.tool == Tool::Probe {
+            self.plot.paint(painter);
         }
     }
 }

@@ -45,13 +45,19 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
 }
 
 /// The pieces of a file are one mesh, and each repeats the points that it shares with earlier ones.
-fn weld(mesh: &mut RawMesh, first_point: usize, [first_tet, first_triangle]: [usize; 2], earlier: &mut FxHashMap<[u64; 3], u32>) {
+fn weld(
+    mesh: &mut RawMesh,
+    first_point: usize,
+    [first_tet, first_triangle]: [usize; 2],
+    earlier: &mut FxHashMap<[u64; 3], u32>,
+) {
     let key = |point: DVec3| (point + 0.0).to_array().map(f64::to_bits);
     let on_triangles = mesh.tagged_triangles[first_triangle..].iter_mut().flat_map(|triangle| &mut triangle.0);
     for corner in mesh.tets[first_tet..].iter_mut().flatten().chain(on_triangles) {
         *corner = earlier.get(&key(mesh.points[*corner as usize])).copied().unwrap_or(*corner);
     }
-    (first_point..mesh.points.len()).for_each(|point| _ = earlier.entry(key(mesh.points[point])).or_insert(point as u32));
+    (first_point..mesh.points.len())
+        .for_each(|point| _ = earlier.entry(key(mesh.points[point])).or_insert(point as u32));
 }
 
 /// As meshio has them: an array with the name, which holds the tag and its dimension.
@@ -81,7 +87,9 @@ fn read_cells(document: &Document, piece: &Piece, count: usize, first_point: usi
     let tags = tags.map(|array| document.values(array, count)).transpose()?.unwrap_or_default();
     let ghost_types = piece.find("CellData", "vtkGhostType", "1").map(|array| document.values(array, count));
     let ghost_types = ghost_types.transpose()?.unwrap_or_default();
-    CellArrays { kinds, ends, indices, tags, ghost_types }.add_to(mesh, first_point).map_err(|error| connectivity.locate(error))
+    CellArrays { kinds, ends, indices, tags, ghost_types }
+        .add_to(mesh, first_point)
+        .map_err(|error| connectivity.locate(error))
 }
 
 impl Piece {

@@ -3,6 +3,7 @@
 mod letters;
 mod patterns;
 
+use std::f64::consts::PI;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -49,7 +50,7 @@ pub(super) fn body(name: &str) -> Result<(TetMesh, Look)> {
 }
 
 /// A collider's mesh.
-pub(super) fn model(name: &str) -> Result<Surface> {
+pub(crate) fn model(name: &str) -> Result<Surface> {
     ensure!(name == "bowl", "{}", unknown("built-in model", name, ["bowl"].into_iter()));
     // Up the outside, over the rim and down the inside, standing on its flat foot.
     let wall = |radius: f64, step: u32| {
@@ -103,8 +104,15 @@ fn sheet() -> Result<(TetMesh, Look)> {
 
 fn frond() -> Result<(TetMesh, Look)> {
     static KELP: LazyLock<Texture> = LazyLock::new(patterns::rind);
-    let mesh = EllipsoidBuilder::new([0.028, 0.2, 0.011]).cells(6).build()?;
-    Ok((mesh, wrapped(&KELP, Interior::plain())))
+    let strip = BoxBuilder::new([0.06, 0.4, 0.012]).cells([4, 24, 1]).build()?;
+    // Widest above its middle, and narrow at the stalk and the tip.
+    let taper = |point: &DVec3| {
+        *point * DVec3::new(0.25 + 0.75 * (PI * (point.y / 0.4 + 0.5).max(0.0).powf(1.4)).sin(), 1.0, 1.0)
+    };
+    let tets: Vec<_> = strip.tets().map(|tet| strip.corners(tet).map(|p| p.index() as u32)).collect();
+    let mut mesh = TetMesh::new(&strip.positions().iter().map(taper).collect::<Vec<_>>(), &tets)?;
+    mesh.set_particle_uvs(|p| (strip.positions()[p].truncate() * DVec2::new(3.0, 1.5) + 0.5).as_vec2());
+    Ok((mesh, Look { albedo: Some(KELP.clone()), interior: Interior::plain(), ..Look::default() }))
 }
 
 /// A box with the default texture at the same scale on every side.

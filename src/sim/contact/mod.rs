@@ -140,7 +140,7 @@ pub(super) fn run(
         {
             let (members, pressure) = (ends.map(|i| extents[i].member), pair.pressure(dt));
             memory.tangled.extend(pair.is_tangled.then_some(members));
- memory.sides.extend((!pair.sides.is_empty()).then_some((members, pair.sides)));
+            memory.sides.extend((!pair.sides.is_empty()).then_some((members, pair.sides)));
             touches.push(Touch { members, pressure, friction: pair.friction.into(), is_current: pass + 1 == passes });
         }
     }

@@ -88,7 +88,7 @@ impl<'a> Pair<'a> {
             friction,
             contacts: Vec::new(),
             is_tangled: false,
- sides: Vec::new(),
+            sides: Vec::new(),
             shove: Vec3A::ZERO,
         }
     }
@@ -168,7 +168,9 @@ impl<'a> Pair<'a> {
             self.is_tangled |= contact.gap() < -0.5 * self.shallow;
         }
         self.sides.clear();
-        for contact in self.contacts.iter().filter(|contact| contact.plane.is_opposite && self.parties[1].hull.shell.is_sheet) {
+        for contact in
+            self.contacts.iter().filter(|contact| contact.plane.is_opposite && self.parties[1].hull.shell.is_sheet)
+        {
             if let Witness::Face { vertex, .. } = contact.witness {
                 self.sides.push((self.parties[0].hull.shell.particles[vertex], contact.plane.normal));
             }

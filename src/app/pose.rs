@@ -1,4 +1,4 @@
-//! Where a body has got to, so that its original can be drawn on it as it moves.
+//! Where a body has got to, as if it were rigid.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 

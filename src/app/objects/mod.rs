@@ -1,0 +1,199 @@
+//! Adding, selecting, moving and deleting bodies, colliders and fields.
+
+mod field_overlay;
+mod inspector;
+
+use eframe::egui::Ui;
+use glam::{DAffine3, DQuat, DVec3};
+
+pub(super) use inspector::Inspector;
+
+use super::handles::{self, Alignment};
+use super::viewport::Lens;
+use super::{App, Session, Tool, opening, pose};
+use crate::mesh::Bounds;
+use crate::scene::{Asset, turn};
+use crate::{Body, BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Object {
+    Body(BodyId),
+    Collider(ColliderId),
+    Field(FieldId),
+}
+
+impl Session {
+    pub fn objects(&self) -> Vec<(Object, String)> {
+        let world = &self.scene.world;
+        let shape = |collider: &Collider| match collider.shape() {
+            Shape::Sphere(_) => "Sphere",
+            Shape::Capsule { .. } => "Capsule",
+            Shape::Box(_) => "Box",
+            Shape::Mesh(_) => "Mesh",
+        };
+        let bodies = world.bodies().map(|(id, _)| (Object::Body(id), "Body"));
+        let colliders = world.colliders().map(|(id, collider)| (Object::Collider(id), shape(collider)));
+        let all = bodies.chain(colliders).chain(world.fields().map(|(id, _)| (Object::Field(id), "Field")));
+        all.zip(1..).map(|((object, kind), number)| (object, format!("{kind} {number}"))).collect()
+    }
+
+    pub fn select(&mut self, object: Option<Object>) {
+        self.object = object;
+        if let Some(Object::Body(id)) = object {
+            self.selected = Some(id);
+        }
+    }
+
+    /// After something may have gone.
+    pub fn check_selection(&mut self) {
+        let (objects, world) = (self.objects(), &self.scene.world);
+        self.object.take_if(|object| !objects.iter().any(|(known, _)| known == object));
+        self.selected = self.selected.filter(|&id| world.get(id).is_some()).or(world.bodies().next().map(|(id, _)| id));
+    }
+
+    /// A field is taken only where the ray meets nothing solid, since it holds other things.
+    pub fn select_under(&mut self, ray: Ray) {
+        let world = &self.scene.world;
+        let body = world.raycast(ray).map(|(id, hit)| (hit.distance, Object::Body(id)));
+        let colliders = world
+            .colliders()
+            .filter_map(|(id, _)| Some((self.scene.collider_prop(id)?.raycast(ray)?, Object::Collider(id))));
+        let fields = world
+            .fields()
+            .filter_map(|(id, field)| Some((field_overlay::raycast(&field.noise(), ray)?, Object::Field(id))));
+        let nearer = |a: &(f64, Object), b: &(f64, Object)| a.0.total_cmp(&b.0);
+        self.select(
+            body.into_iter().chain(colliders).min_by(nearer).or(fields.min_by(nearer)).map(|(_, object)| object),
+        );
+    }
+
+    /// It is dropped from above whatever is there.
+    pub fn add_body(&mut self, asset: Asset) -> Result<()> {
+        let (mut asset, before) = (asset, self.scene.world.clone());
+        let (fit, note) = opening::fit(asset.mesh.bounds());
+        let top = self.scene.bounds().max.y.max(self.floor());
+        asset.place(DAffine3::from_translation(self.camera.target.with_y(top)) * fit)?;
+        self.notes.extend(note.into_iter().chain(asset.warnings.iter().cloned()));
+        let id = self.scene.add_asset(asset, Material::default())?;
+        self.start.replace(id, self.scene.world.body(id).clone());
+        self.added(Object::Body(id), before);
+        Ok(())
+    }
+
+    /// On the floor, beside whatever is there.
+    pub fn add_collider(&mut self, shape: Shape) -> Result<()> {
+        let (collider, before, all) = (Collider::new(shape)?, self.scene.world.clone(), self.scene.bounds());
+        let Bounds { min, max } = collider.bounds();
+        let beside = if all.min.is_finite() { all.max.x - min.x + 0.02 } else { 0.0 };
+        let place = DVec3::new(beside, self.floor() - min.y, all.center().z - (min.z + max.z) / 2.0);
+        let id = self.scene.world.add_collider(collider.at(place));
+        self.added(Object::Collider(id), before);
+        Ok(())
+    }
+
+    /// Around the bodies.
+    pub fn add_field(&mut self) -> Result<()> {
+        let (bounds, before) = (self.scene.bounds(), self.scene.world.clone());
+        let size = DVec3::splat(1.2 * bounds.size().max_element().max(0.25));
+        let (position, threshold, offset_speed) = (bounds.center(), size / 8.0, DVec3::X * 0.1);
+        let field = NoiseField::new(Noise { position, size, threshold, offset_speed, ..Noise::default() })?;
+        let id = self.scene.world.add_field(field);
+        self.added(Object::Field(id), before);
+        Ok(())
+    }
+
+    fn added(&mut self, object: Object, before: crate::World) {
+        self.record(before);
+        self.select(Some(object));
+    }
+
+    fn floor(&self) -> f64 {
+        self.scene.world.settings().ground.unwrap_or(self.camera.target.y)
+    }
+
+    pub fn delete_selection(&mut self) {
+        let Some(object) = self.object else { return };
+        self.record(self.scene.world.clone());
+        match object {
+            Object::Body(id) => drop(self.scene.world.remove(id)),
+            Object::Collider(id) => drop(self.scene.world.remove_collider(id)),
+            Object::Field(id) => drop(self.scene.world.remove_field(id)),
+        }
+        self.check_selection();
+    }
+
+    /// A whole drag is one step of the history.
+    fn begin_edit(&mut self) {
+        if !std::mem::replace(&mut self.is_editing, true) {
+            self.record(self.scene.world.clone());
+        }
+    }
+
+    /// A body has no turn of its own, so its handles keep to the world's axes.
+    fn pose(&self, object: Object) -> Option<Alignment> {
+        let world = &self.scene.world;
+        let (position, rotation) = match object {
+            Object::Body(id) => (world.get(id)?.center_of_mass(), DQuat::IDENTITY),
+            Object::Collider(id) => world.collider(id).map(|collider| (collider.position(), collider.rotation()))?,
+            Object::Field(id) => world.field(id).map(|field| (field.noise().position, field.noise().rotation))?,
+        };
+        Some(Alignment { position, rotation: handles::degrees_of(rotation), scale: 1.0 })
+    }
+
+    fn set_pose(&mut self, object: Object, Alignment { position, rotation, .. }: Alignment) -> Option<()> {
+        self.begin_edit();
+        let (world, rotation) = (&mut self.scene.world, turn(rotation));
+        match object {
+            Object::Collider(id) => world.collider_mut(id)?.set_pose(position, rotation),
+            Object::Field(id) => {
+                world.field_mut(id)?.configure(|noise| (noise.position, noise.rotation) = (position, rotation)).ok()?
+            }
+            Object::Body(id) => {
+                let (body, start) = (world.get_mut(id)?, self.start.get_mut(id)?);
+                let about_center = DAffine3::from_translation(-body.center_of_mass());
+                let (motion, now) =
+                    (DAffine3::from_rotation_translation(rotation, position) * about_center, body.positions().to_vec());
+                place(body, &now, motion);
+                // Reset then starts it from here.
+                let rest = start.mesh().positions().to_vec();
+                place(start, &rest, pose::of(body, &mut self.turn));
+            }
+        }
+        Some(())
+    }
+}
+
+fn place(body: &mut Body, points: &[DVec3], motion: DAffine3) {
+    for particle in body.mesh().particles().collect::<Vec<_>>() {
+        body.set_particle(particle, motion.transform_point3(points[particle]), DVec3::ZERO);
+    }
+}
+
+impl App {
+    /// Over the viewport: every field's box, and the selection's handles.
+    pub(super) fn show_objects(&mut self, ui: &Ui, lens: Lens) {
+        let session = &mut self.session;
+        session.is_editing &= ui.input(|input| input.pointer.any_down());
+        for (id, field) in session.scene.world.fields() {
+            field_overlay::paint(&ui.painter_at(lens.rect), lens, field, session.object == Some(Object::Field(id)));
+        }
+        let Some((object, before)) = session.object.and_then(|object| Some((object, session.pose(object)?))) else {
+            return;
+        };
+        match object {
+            _ if self.tools.tool != Tool::Move || self.backstage.is_some() => {}
+            Object::Field(id) if self.inspector.edits_size => {
+                let resized =
+                    session.scene.world.field(id).and_then(|field| field_overlay::resize(ui, lens, field.noise()));
+                resized.into_iter().for_each(|noise| session.set_noise(id, noise));
+            }
+            _ => {
+                let mut after = before;
+                handles::show(ui, lens, DAffine3::IDENTITY, DVec3::ZERO, &mut after, false);
+                if after != before {
+                    session.set_pose(object, after);
+                }
+            }
+        }
+    }
+}
