@@ -8,8 +8,8 @@ use tetskin::glam::{DAffine3, DQuat, DVec3, dvec3};
 use tetskin::mesh::{BoxBuilder, EllipsoidBuilder};
 use tetskin::{Body, Collider, Material, Noise, NoiseField, Result, Shape, World};
 
-const RUNS: usize = 7;
-const FRAMES: usize = 30;
+const RUNS: usize = 4;
+const FRAMES: usize = 15;
 const SPACING: f64 = 0.125;
 
 /// The mean of some frames, in milliseconds, for each world. They take turns, and so share the noise.
@@ -33,8 +33,8 @@ fn dropped(columns: [u32; 2], in_bin: bool, frames: u32) -> Result<World> {
     let (mut world, count) = (World::default(), columns[0] * columns[1]);
     for i in 0..5 * count {
         let mut mesh = match i % 3 {
-            0 => EllipsoidBuilder::new([0.06, 0.045, 0.05]).cells(6).build()?,
-            _ => BoxBuilder::new([0.08; 3]).cells([6; 3]).build()?,
+            0 => EllipsoidBuilder::new([0.06, 0.045, 0.05]).cells(5).build()?,
+            _ => BoxBuilder::new([0.08; 3]).cells([5; 3]).build()?,
         };
         let cell = dvec3((i % columns[0]).into(), (i / count).into(), (i % count / columns[0]).into());
         let apart = dvec3(f64::from(i % 15), 0.15, f64::from(i / 15)) * 0.5;
@@ -53,34 +53,27 @@ fn dropped(columns: [u32; 2], in_bin: bool, frames: u32) -> Result<World> {
     Ok(world)
 }
 
-fn measure() -> Result<()> {
-    for (when, frames) in [("as they land", 10), ("at rest", 150)] {
-        let (apart, pile, large) =
-            (dropped([2, 2], false, frames)?, dropped([2, 2], true, frames)?, dropped([8, 5], true, frames)?);
-        let tets: usize = pile.bodies().map(|(_, body)| body.mesh().tet_count()).sum();
-        let ([apart, piled, large], substeps) = (step_times([&apart, &pile, &large]), pile.substeps());
-        println!(
-            "  {when}: 20 pieces, of {tets} tets with {substeps} substeps, take {apart:.2} ms apart and {piled:.2} piled"
-        );
-        println!(
-            "    the pile costs {:.2} times as much, and 200 pieces {:.1} times that",
-            piled / apart,
-            large / piled
-        );
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let pools = [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+    let pools = pools.into_iter().collect::<Result<Vec<_>, _>>()?;
+    for (when, frames) in [("As they land", 10), ("At rest", 150)] {
+        let few = [dropped([2, 2], false, frames)?, dropped([2, 2], true, frames)?];
+        let many = [dropped([8, 5], false, frames.min(30))?, dropped([8, 5], true, frames)?];
+        let tets: usize = few[1].bodies().map(|(_, body)| body.mesh().tet_count()).sum();
+        println!("{when}: 20 pieces have {tets} tets, and take {} substeps", few[1].substeps());
+        for pool in &pools {
+            let [apart, piled, many_apart, many_piled] = pool.install(|| step_times([&few[0], &few[1], &many[0], &many[1]]));
+            print!("  {} thread(s): {apart:.2} ms apart, and {:.2} times that piled; ", pool.current_num_threads(), piled / apart);
+            println!("200 cost {:.1} times as much apart, and {:.1} piled", many_apart / apart, many_piled / piled);
+        }
     }
     let still = dropped([2, 2], false, 0)?;
     let (mut stirred, mut noise) = (still.clone(), Noise::default());
     (noise.size, noise.force) = (DVec3::splat(30.0), 1.0);
     stirred.add_field(NoiseField::new(noise)?);
-    let [without, with] = step_times([&still, &stirred]);
-    println!("  a field adds {:.1}% to {without:.2} ms", 100.0 * (with / without - 1.0));
-    Ok(())
-}
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    for threads in [1, 2] {
-        println!("{threads} thread(s)");
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(measure)?;
+    for pool in &pools {
+        let [without, with] = pool.install(|| step_times([&still, &stirred]));
+        println!("On {} thread(s), a field adds {:.1}%", pool.current_num_threads(), 100.0 * (with / without - 1.0));
     }
     Ok(())
 }

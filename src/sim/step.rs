@@ -9,6 +9,7 @@ use super::rigid::{Moments, RigidMotion};
 use super::solver::{Launch, Simd, Substeps};
 use super::{Body, Collider, FRAME, Material, NoiseField};
 use crate::mesh::Bounds;
+use crate::surface::Aabb;
 
 /// In the fit of a rigid motion, a pinned particle weighs this much more than it does. The fit is
 /// then a motion that the pins allow: none for a clamp, a swing for a hinge.
@@ -50,7 +51,7 @@ struct Tally {
     /// Whether a field or a contact acted on it.
     pushed: bool,
     bounds: Bounds,
-    top_speed_squared: f64,
+    velocities: Aabb,
     damped_momentum: DVec3,
 }
 
@@ -65,7 +66,7 @@ impl Tally {
             grabbed: false,
             pushed: false,
             bounds: Bounds::around([]),
-            top_speed_squared: 0.0,
+            velocities: Aabb::EMPTY,
             damped_momentum: DVec3::ZERO,
         }
     }
@@ -130,13 +131,13 @@ fn extents(pieces: &[Vec<Tally>], colliders: &[&Collider]) -> Vec<Extent> {
         pieces
             .iter()
             .enumerate()
-            .map(move |(piece, tally)| (Member::Piece { body, piece }, tally.bounds, tally.top_speed_squared.sqrt()))
+            .map(move |(piece, tally)| (Member::Piece { body, piece }, tally.bounds, tally.velocities))
     });
     let rigid = colliders
         .iter()
         .enumerate()
-        .map(|(i, collider)| (Member::Collider(i), collider.bounds(), collider.velocity().length()));
-    flesh.chain(rigid).map(|(member, bounds, speed)| Extent { member, bounds, speed }).collect()
+        .map(|(i, collider)| (Member::Collider(i), collider.bounds(), Aabb::around([collider.velocity().as_vec3a()])));
+    flesh.chain(rigid).map(|(member, bounds, velocities)| Extent { member, bounds, velocities }).collect()
 }
 
 /// Gives the impulse that damping adds to the first of two that touch.
@@ -175,7 +176,7 @@ impl Body {
             let piece = &mut pieces[labels.of_particle(p)];
             piece.start.add(masses[p], positions[p], velocities[p]);
             piece.bounds = Bounds { min: piece.bounds.min.min(positions[p]), max: piece.bounds.max.max(positions[p]) };
-            piece.top_speed_squared = piece.top_speed_squared.max(velocities[p].length_squared());
+            piece.velocities = piece.velocities.with(Aabb::around([velocities[p].as_vec3a()]));
             piece.pinned_mass += if pins.holds(p) { masses[p] } else { 0.0 };
         }
 
@@ -186,7 +187,7 @@ impl Body {
                 pin.force += masses[p] * (conditions.gravity - (velocity - velocities[p]) / FRAME);
                 velocities[p] = velocity;
                 let piece = &mut pieces[labels.of_particle(p)];
-                piece.top_speed_squared = piece.top_speed_squared.max(velocity.length_squared());
+                piece.velocities = piece.velocities.with(Aabb::around([velocity.as_vec3a()]));
             }
         }
 

@@ -81,7 +81,9 @@ fn three_cubes_stack_and_come_to_rest() {
         run(&mut world, 120);
         let (top, overlap) = (world.body(ids[2]).center_of_mass(), overlap(&world) / SIDE);
         println!("{cells:?}: top at {top:.4}, {:.3}% overlap, {:.2} mm/s", 100.0 * overlap, 1e3 * top_speed(&world));
-        assert!((0.48..0.5).contains(&top.y) && top.distance(settled) < 5e-4 && overlap < 0.02 && top_speed(&world) < 0.005);
+        assert!(
+            (0.48..0.5).contains(&top.y) && top.distance(settled) < 5e-4 && overlap < 0.02 && top_speed(&world) < 0.005
+        );
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) enum Member {
 pub(super) struct Extent {
     pub member: Member,
     pub bounds: Bounds,
-    pub speed: f64,
+    pub velocities: Aabb,
 }
 
 pub(super) struct Touch {
@@ -82,7 +82,8 @@ pub(super) fn run(
         |&i: &usize| matches!(extents[i].member, Member::Piece { body, .. } if bodies[body].self_collision);
     near.extend((0..extents.len()).filter(touches_itself).map(|i| [i; 2]));
     let strides = |&[a, b]: &[usize; 2]| {
-        (extents[a].speed + extents[b].speed) * FRAME / (STRIDE * edge_of(&extents[a]).min(edge_of(&extents[b])))
+        f64::from(closing_speed([a, b].map(|i| extents[i].velocities))) * FRAME
+            / (STRIDE * edge_of(&extents[a]).min(edge_of(&extents[b])))
     };
     let passes = (near.iter().map(strides).fold(0.0, f64::max).ceil() as u32).clamp(1, MAX_PASSES.min(substeps.count));
 
@@ -147,12 +148,19 @@ pub(super) fn run(
     touches
 }
 
+/// How fast two things with these velocities may close, if either can be stopped at any moment.
+fn closing_speed(velocities: [Aabb; 2]) -> f32 {
+    let [a, b] = velocities.map(|velocities| velocities.with(Aabb::around([Vec3A::ZERO])));
+    (a.max - b.min).max(b.max - a.min).length()
+}
+
 /// Those whose bounds may meet in this frame, each with a piece first. Colliders come last among the extents.
 fn near_pairs(extents: &[Extent], slack: impl Fn(&Extent) -> f64) -> Vec<[usize; 2]> {
     let Some(origin) = extents.first().map(|first| first.bounds.min).filter(|_| extents.len() > 1) else {
         return Vec::new();
     };
-    let (mut speeds, mut pairs): (Vec<_>, _) = (extents.iter().map(|extent| extent.speed).collect(), Vec::new());
+    let top_speed = |extent: &Extent| f64::from(closing_speed([extent.velocities, Aabb::EMPTY]));
+    let (mut speeds, mut pairs): (Vec<_>, _) = (extents.iter().map(top_speed).collect(), Vec::new());
     // What is struck may go as fast as what strikes it, so a second round uses that speed.
     for _ in 0..2 {
         let swept = |(extent, speed): (&Extent, &f64)| {
@@ -173,7 +181,7 @@ fn near_pairs(extents: &[Extent], slack: impl Fn(&Extent) -> f64) -> Vec<[usize;
             .flat_map(|&[a, b]| [(a, b), (b, a)])
             .filter(|&(a, _)| matches!(extents[a].member, Member::Piece { .. }))
         {
-            speeds[a] = speeds[a].max(extents[b].speed);
+            speeds[a] = speeds[a].max(top_speed(&extents[b]));
         }
     }
     pairs.sort_unstable();

@@ -100,7 +100,8 @@ impl<'a> Pair<'a> {
             let mut moved = contact.plane.moved() - drifted;
             contact.step = moved - contact.last;
             let is_buried = matches!(contact.witness, Witness::Buried);
-            if moved.distance_squared(contact.measured) > self.shallow * self.shallow && !is_buried {
+            let freedom = self.shallow.max(0.7 * contact.plane.clearance);
+            if moved.distance_squared(contact.measured) > freedom * freedom && !is_buried {
                 self.measure_again(contact, time);
                 moved = contact.plane.moved() - drifted;
                 contact.measured = moved;

@@ -9,13 +9,14 @@ use super::shell::Shell;
 use crate::mesh::geometry::mean;
 use crate::sim::solver::Handle;
 use crate::sim::{Body, Collider, FRAME};
+use crate::surface::Aabb;
 
 pub(super) struct Party<'a> {
     pub hull: Arc<Hull>,
     /// The place in the world that its points are measured from.
     pub anchor: DVec3,
-    /// Of its fastest vertex.
-    pub speed: f32,
+    /// Around its vertices' velocities.
+    pub velocities: Aabb,
     pub kind: Kind<'a>,
 }
 
@@ -32,14 +33,14 @@ impl<'a> Party<'a> {
         let points =
             shell.particles.iter().zip(&moved).map(|(&p, moved)| (body.positions[p] - anchor).as_vec3a() + moved);
         let hull = Arc::new(Hull::new(shell.clone(), points.collect()));
-        Self { hull, anchor, speed: body.solver.top_speed(&shell.particles), kind: Kind::Flesh(body, moved) }
+        Self { hull, anchor, velocities: body.solver.velocities(&shell.particles), kind: Kind::Flesh(body, moved) }
     }
 
     /// As it is so many seconds into the frame.
     pub fn of_collider(collider: &'a Collider, time: f64) -> Self {
-        let (anchor, speed) =
-            (collider.position().lerp(collider.target, time / FRAME), collider.velocity().length() as f32);
-        Self { hull: collider.hull.clone(), anchor, speed, kind: Kind::Rigid(collider) }
+        let anchor = collider.position().lerp(collider.target, time / FRAME);
+        let velocities = Aabb::around([collider.velocity().as_vec3a()]);
+        Self { hull: collider.hull.clone(), anchor, velocities, kind: Kind::Rigid(collider) }
     }
 
     pub fn is_flesh(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use glam::Vec3A;
 
+use super::closing_speed;
 use super::pair::{Contact, Pair};
 use super::witness::{Plane, Witness, faces};
 use crate::surface::Aabb;
@@ -17,7 +18,7 @@ const SLENDER: f32 = 3.0;
 impl Pair<'_> {
     /// `fall` is how far gravity takes something from rest in the pass.
     pub fn search(&mut self, duration: f32, fall: f32) {
-        let margin = (self.parties[0].speed + self.parties[1].speed) * duration + fall + MARGIN * self.edge;
+        let margin = closing_speed(self.parties.map(|party| party.velocities)) * duration + fall + MARGIN * self.edge;
         if let Some(radius) = self.parties[1].radius() {
             return self.search_round(radius, margin);
         }

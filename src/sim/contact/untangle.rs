@@ -5,8 +5,8 @@ use glam::Vec3A;
 use super::pair::{Contact, Pair};
 use super::witness::{Witness, faces};
 
-/// Each frame looks at one vertex in so many, until one is found inside.
-const SPOT_CHECKS: usize = 8;
+/// Each pass looks at one vertex in so many, until one is found inside.
+const SPOT_CHECKS: usize = 13;
 
 impl Pair<'_> {
     pub fn untangle(&mut self, was_tangled: bool, frame: usize) {

@@ -44,6 +44,8 @@ pub(super) struct Plane<'a> {
     pub gap: f32,
     /// Whether the two are opposite each other, rather than one being past the other's rim.
     pub is_opposite: bool,
+    /// They are at least this far apart.
+    pub clearance: f32,
     /// Measured from the first party's anchor.
     pub point: Vec3A,
 }
@@ -83,7 +85,7 @@ impl<'a> Pair<'a> {
         let [a, b, c] = other.hull.shell.triangle(triangle).map(|corner| other.handle(corner));
         let (handles, weights) = ([own.handle(vertex), a, b, c], [sign, -sign * u, -sign * v, -sign * w]);
         let point = own.point(vertex) + self.offset * party as f32;
-        Plane { handles, weights, normal: normal * sign, gap, is_opposite: true, point }
+        Plane { handles, weights, normal: normal * sign, gap, clearance: gap, is_opposite: true, point }
     }
 
     fn follow_face(
@@ -129,7 +131,11 @@ impl<'a> Pair<'a> {
         let reaches_in = || corners.iter().any(|&corner| (point - corner).dot(area) > self.shallow * area.length());
         let is_opposite = (point - nearest).reject_from_normalized(normal).length_squared() <= slack * slack
             && (faces(normal, area) || reaches_in());
-        Plane { is_opposite, ..self.vertex_plane(party, vertex, *triangle, weights, normal, gap) }
+        Plane {
+            is_opposite,
+            clearance: if gap > 0.0 { point.distance(nearest) } else { 0.0 },
+            ..self.vertex_plane(party, vertex, *triangle, weights, normal, gap)
+        }
     }
 
     fn cross_edges(&self, sides: [usize; 2], offset: Vec3A) -> Option<Plane<'a>> {
@@ -166,6 +172,7 @@ impl<'a> Pair<'a> {
                 weights: [1.0 - s, s, t - 1.0, -t],
                 normal,
                 gap,
+                clearance: gap,
                 is_opposite,
                 point: a + along * s,
             }
@@ -194,6 +201,14 @@ impl<'a> Pair<'a> {
         let normal = if has_passed { -face_normal } else { arm.normalize_or(Vec3A::Y) };
         let ([a, b, c], [u, v, w]) = (vertices.map(|vertex| flesh.handle(vertex)), weights);
         let (gap, is_opposite) = (arm.dot(normal) - round.radius()?, normal.dot(face_normal) <= 0.0);
-        Some(Plane { handles: [a, b, c, Handle::fixed()], weights: [u, v, w, -1.0], normal, gap, is_opposite, point })
+        Some(Plane {
+            handles: [a, b, c, Handle::fixed()],
+            weights: [u, v, w, -1.0],
+            normal,
+            gap,
+            clearance: gap,
+            is_opposite,
+            point,
+        })
     }
 }

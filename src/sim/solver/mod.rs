@@ -28,6 +28,7 @@ use super::FRAME;
 use super::material::Materials;
 use super::pin::Pins;
 use crate::mesh::{Changes, ParticleId, TetId, TetMesh};
+use crate::surface::Aabb;
 use block::Block;
 use particles::{Outcome, Particles};
 use schedule::Plan;
@@ -140,8 +141,8 @@ impl Solver {
         Handle { swept: &self.particles.swept[particle], force: Some(&self.particles.forces[particle]) }
     }
 
-    pub fn top_speed(&self, particles: &[ParticleId]) -> f32 {
-        self.particles.top_speed(particles)
+    pub fn velocities(&self, particles: &[ParticleId]) -> Aabb {
+        self.particles.velocities(particles)
     }
 
     /// The force of the tets and of contact on a pinned particle, summed over the substeps.

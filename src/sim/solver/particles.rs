@@ -10,6 +10,7 @@ use glam::{BVec4A, DVec3, Vec3A, Vec4, vec3a};
 use super::Substeps;
 use super::shared::Shared;
 use crate::mesh::ParticleId;
+use crate::surface::Aabb;
 
 const CHUNK: usize = 1024;
 /// Stands for no floor. Infinity would turn to NaN when its lane is multiplied by 0.
@@ -151,12 +152,12 @@ impl Particles {
         &mut chunk[particle.index() % CHUNK]
     }
 
-    pub fn top_speed(&self, particles: &[ParticleId]) -> f32 {
+    pub fn velocities(&self, particles: &[ParticleId]) -> Aabb {
         let in_chunk = |run: &[ParticleId]| {
             let motions = self.motions[run[0].index() / CHUNK].lock().unwrap_or_else(PoisonError::into_inner);
-            run.iter().map(|p| motions[p.index() % CHUNK].velocity.truncate().length_squared()).fold(0.0, f32::max)
+            Aabb::around(run.iter().map(|p| Vec3A::from_vec4(motions[p.index() % CHUNK].velocity)))
         };
-        particles.chunk_by(|a, b| a.index() / CHUNK == b.index() / CHUNK).map(in_chunk).fold(0.0, f32::max).sqrt()
+        particles.chunk_by(|a, b| a.index() / CHUNK == b.index() / CHUNK).map(in_chunk).fold(Aabb::EMPTY, Aabb::with)
     }
 
     pub fn chunks(&self) -> usize {

@@ -3,6 +3,7 @@
 //! Threads draw numbered tickets, and each ticket waits only for earlier ones. So any number of
 //! threads can finish the frame, and one that the system has not yet started holds nobody up.
 
+use std::cmp::Reverse;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -62,6 +63,10 @@ impl<M: Sync, S: Sync> Plan<'_, M, S> {
         // How many times each place has been done.
         let done: Vec<Counter> = (0..per_substep).map(|_| Counter::default()).collect();
 
+        // Every other round takes the bodies backward, and so starts with those that are still in the cache.
+        let mut backward: Vec<_> = (0..self.sweepers.len()).collect();
+        backward.sort_by_key(|&sweeper| Reverse(self.sweepers[sweeper].1));
+
         let wait = |counter: &Counter, at_least: usize| {
             let mut spins = 0;
             while counter.0.load(Acquire) < at_least && !failed.load(Relaxed) {
@@ -76,7 +81,10 @@ impl<M: Sync, S: Sync> Plan<'_, M, S> {
         let work = || {
             let (_alarm, mut scratch) = (Alarm(&failed), Scratch::default());
             for ticket in std::iter::repeat_with(|| drawn.0.fetch_add(1, Relaxed)).take_while(|&t| t < tickets) {
-                let (round, place) = (ticket / per_substep, ticket % per_substep);
+                let (round, mut place) = (ticket / per_substep, ticket % per_substep);
+                if round % 2 == 1 && (movers..first_toucher).contains(&place) {
+                    place = movers + backward[place - movers];
+                }
                 let substep = substeps.start + round as u32;
                 if place < movers {
                     wait(&finished, round * per_substep);
