@@ -62,8 +62,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let tets: usize = few[1].bodies().map(|(_, body)| body.mesh().tet_count()).sum();
         println!("{when}: 20 pieces have {tets} tets, and take {} substeps", few[1].substeps());
         for pool in &pools {
-            let [apart, piled, many_apart, many_piled] = pool.install(|| step_times([&few[0], &few[1], &many[0], &many[1]]));
-            print!("  {} thread(s): {apart:.2} ms apart, and {:.2} times that piled; ", pool.current_num_threads(), piled / apart);
+            let [apart, piled, many_apart, many_piled] =
+                pool.install(|| step_times([&few[0], &few[1], &many[0], &many[1]]));
+            print!(
+                "  {} thread(s): {apart:.2} ms apart, and {:.2} times that piled; ",
+                pool.current_num_threads(),
+                piled / apart
+            );
             println!("200 cost {:.1} times as much apart, and {:.1} piled", many_apart / apart, many_piled / piled);
         }
     }

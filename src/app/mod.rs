@@ -13,7 +13,6 @@ mod opening;
 mod orbit;
 mod panel;
 mod picker;
-mod pose;
 mod session;
 mod tools;
 mod uv_edits;
@@ -21,11 +20,12 @@ mod viewport;
 mod widgets;
 mod window;
 
-use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
+use eframe::egui::{self, Event, Key};
 
 pub(crate) use launch::run;
 
 use crate::Error;
+use crate::UvStorage::{PerParticle, PerWedge};
 use crate::scene::Asset;
 use files::{Action, Dialog};
 use job::Job;
@@ -72,56 +72,43 @@ impl App {
         action(&mut self.session);
     }
 
+    /// One by one and in order, since a slow frame may bring several.
     fn take_keys(&mut self, ctx: &egui::Context) {
-        if ctx.egui_wants_keyboard_input() || self.dialog.is_some() {
-            return;
-        }
-        let pressed =
-            |modifiers, key| ctx.input_mut(|input| input.consume_shortcut(&KeyboardShortcut::new(modifiers, key)));
-        let rewinds: [(_, _, fn(&mut Session)); 4] = [
-            (Modifiers::COMMAND | Modifiers::SHIFT, Key::Z, Session::redo),
-            (Modifiers::COMMAND, Key::Y, Session::redo),
-            (Modifiers::COMMAND, Key::Z, Session::undo),
-            (Modifiers::NONE, Key::R, Session::reset),
-        ];
-        for (modifiers, key, action) in rewinds {
-            if pressed(modifiers, key) {
-                self.rewind(action);
+        for event in ctx.input(|input| input.events.clone()) {
+            let is_free = !ctx.egui_wants_keyboard_input() && self.dialog.is_none();
+            match event {
+                Event::Key { key, pressed: true, modifiers, .. } if is_free && modifiers.command => {
+                    self.command(key, modifiers.shift)
+                }
+                Event::Key { key, pressed: true, modifiers, .. } if is_free && !modifiers.alt => self.plain_key(key),
+                _ => {}
             }
         }
-        if pressed(Modifiers::COMMAND, Key::O) {
-            self.ask(Action::Open);
+    }
+
+    fn command(&mut self, key: Key, shift: bool) {
+        match key {
+            Key::Z if !shift => self.rewind(Session::undo),
+            Key::Z | Key::Y => self.rewind(Session::redo),
+            Key::O => self.ask(Action::Open),
+            Key::T => self.open_meshing_window(),
+            Key::B => self.open_bake_window(),
+            _ => {}
         }
-        if pressed(Modifiers::COMMAND, Key::T) {
-            self.open_meshing_window();
-        }
-        if pressed(Modifiers::COMMAND, Key::B) {
-            self.open_bake_window();
-        }
-        let plain = |key| pressed(Modifiers::NONE, key);
-        if let Some(tool) = Tool::ALL.into_iter().find(|tool| plain(tool.key())) {
-            self.tools.tool = tool;
-        }
-        self.session.playing ^= plain(Key::Space);
-        self.viewport.renderer.wireframe ^= plain(Key::W);
-        if plain(Key::Delete) && self.backstage.is_none() {
-            self.rewind(Session::delete_selection);
-        }
-        if plain(Key::Period) {
-            self.session.single_step();
-        }
-        if plain(Key::F) {
-            self.session.frame_all();
-        }
-        if plain(Key::V) {
-            self.viewport.next_view();
-        }
-        if let Some(look) = self.session.look_mut() {
-            look.smooth ^= plain(Key::N);
-            if plain(Key::U) {
-                use crate::UvStorage::{PerParticle, PerWedge};
-                look.uv_storage = if look.uv_storage == PerWedge { PerParticle } else { PerWedge };
-            }
+    }
+
+    fn plain_key(&mut self, key: Key) {
+        match (key, self.session.look_mut()) {
+            (Key::N, Some(look)) => look.smooth ^= true,
+            (Key::U, Some(look)) => look.uv_storage = if look.uv_storage == PerWedge { PerParticle } else { PerWedge },
+            (Key::R, _) => self.rewind(Session::reset),
+            (Key::Delete, _) if self.backstage.is_none() => self.rewind(Session::delete_selection),
+            (Key::Space, _) => self.session.playing ^= true,
+            (Key::Period, _) => self.session.single_step(),
+            (Key::F, _) => self.session.frame_all(),
+            (Key::V, _) => self.viewport.next_view(),
+            (Key::W, _) => self.viewport.renderer.wireframe ^= true,
+            _ => self.tools.tool = Tool::ALL.into_iter().find(|tool| tool.key() == key).unwrap_or(self.tools.tool),
         }
     }
 }

@@ -2,8 +2,6 @@
 
 use std::time::Instant;
 
-use glam::DQuat;
-
 use super::objects::Object;
 use crate::scene::Origin;
 use crate::{BodyId, Camera, FRAME, History, Look, Scene, World};
@@ -19,9 +17,8 @@ pub(super) struct Session {
     pub selected: Option<BodyId>,
     /// What the Move tool has.
     pub object: Option<Object>,
-    /// Whether that is being dragged, and the turn last found for a body that was.
+    /// Whether that is being dragged.
     pub is_editing: bool,
-    pub turn: DQuat,
     pub history: History,
     pub notes: Vec<String>,
     pub step_ms: f64,
@@ -42,7 +39,6 @@ impl Session {
             selected,
             object: None,
             is_editing: false,
-            turn: DQuat::IDENTITY,
             history: History::default(),
             notes: scene.warnings().to_vec(),
             step_ms: 0.0,

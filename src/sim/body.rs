@@ -35,6 +35,9 @@ pub struct Body {
     pub(super) refinement: f64,
     pub(super) self_collision: bool,
     pub(super) mask: u32,
+    /// All that [`carry`](Self::carry) has moved and turned it by.
+    #[cfg(feature = "app")]
+    pub(crate) carried: (DVec3, glam::DQuat),
     /// One for each piece, made when contact first needs them.
     pub(super) shells: (Option<Revision>, Vec<Arc<Shell>>),
 }
@@ -77,6 +80,8 @@ impl Body {
             refinement: 1.0,
             self_collision: false,
             mask: 1,
+            #[cfg(feature = "app")]
+            carried: Default::default(),
             shells: Default::default(),
             mesh,
         };
@@ -197,6 +202,14 @@ impl Body {
     /// The box around the particles now.
     pub fn bounds(&self) -> Bounds {
         Bounds::around(self.mesh.particles().map(|p| self.positions[p]))
+    }
+
+    /// Moves it rigidly, with its pins, and turns it about its centre of mass.
+    #[cfg(feature = "app")]
+    pub(crate) fn carry(&mut self, shift: DVec3, turn: glam::DQuat) {
+        let center = self.center_of_mass();
+        self.positions.iter_mut().for_each(|position| *position = center + shift + turn * (*position - center));
+        self.carried = (self.carried.0 + shift, (turn * self.carried.1).normalize());
     }
 
     /// Runs something that changes the mesh's UVs or colours, and nothing that the simulation uses.

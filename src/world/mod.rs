@@ -83,7 +83,8 @@ impl World {
         self.bodies.insert(id, body);
     }
 
-    /// Goes back to frame 0. Each body takes its mesh and motion from `start`, and keeps its settings.
+    /// Goes back to frame 0. Each body takes its mesh and motion from `start`, and keeps its settings
+    /// and the moves that it was given.
     #[cfg(feature = "app")]
     pub(crate) fn restart(&mut self, start: &Self) {
         for (id, body) in &mut self.bodies {
@@ -92,6 +93,7 @@ impl World {
             _ = fresh.set_material(body.material());
             fresh.set_self_collision(body.self_collision());
             fresh.set_mask(body.mask());
+            fresh.carry(body.carried.0, body.carried.1);
             *body = fresh;
         }
         self.fields.values_mut().for_each(|field| field.drift(-(self.frame as f64)));

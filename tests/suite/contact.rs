@@ -327,6 +327,18 @@ fn a_piece_touches_itself_only_if_it_is_asked_to() {
 }
 
 #[test]
+fn self_collision_does_not_stir_a_thin_body_with_uneven_triangles() {
+    let mut mesh = placed([0.2, 0.004, 0.1], [8, 1, 4], DVec3::ZERO, DVec3::ZERO);
+    let tets: Vec<_> = mesh.tets().map(|tet| mesh.corners(tet).map(|p| p.index() as u32)).collect();
+    let bunched = mesh.positions().iter().map(|at| dvec3((at.x + 0.1).powi(4) * 200.0, at.y + 3.0 * at.z * at.z, at.z));
+    mesh = TetMesh::new(&bunched.collect::<Vec<_>>(), &tets).unwrap();
+    let (mut world, id) = in_air(body(mesh), DVec3::ZERO);
+    world.body_mut(id).set_self_collision(true);
+    run(&mut world, 60);
+    assert!(top_speed(&world) < 1e-4, "{}", top_speed(&world));
+}
+
+#[test]
 fn contact_gives_the_same_bytes_on_any_number_of_threads_and_after_a_snapshot() {
     let play = |threads: usize, mut scene: Scene, frames: u32| {
         rayon::ThreadPoolBuilder::new()

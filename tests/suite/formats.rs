@@ -132,6 +132,12 @@ fn vtk_text_reads_the_same_however_it_is_spelt() {
 }
 
 #[test]
+fn a_vtu_in_pieces_with_ghost_cells_is_one_mesh() {
+    let mesh = io::load_tets(fixture("other/pieces.vtu")).unwrap();
+    assert_eq!((mesh.tet_count(), mesh.particle_count(), mesh.boundary().count()), (48, 23, 40));
+}
+
+#[test]
 fn content_counts_for_more_than_the_extension() {
     let folder = crate::cli::folder_with(&[("medit.msh", MEDIT), ("medit.OBJ", MEDIT)]);
     ["medit.msh", "medit.OBJ"]

@@ -178,6 +178,35 @@ fn regions_and_pins_take_gmsh_names() {
     assert_close(body.center_of_mass().x, (0.5 * 1000.0 + 1.5 * 3000.0) / 4000.0, 1e-9);
     let pinned = body.pinned_particles(body.pins().next().unwrap());
     assert!(pinned.len() == 5 && pinned.iter().all(|&p| body.positions()[p].x == 0.0));
+    let folder = folder_with(&[]);
+    scene.clone().export(folder.path().join("again.msh")).unwrap();
+    assert_eq!(io::load_tets(folder.path().join("again.msh")).unwrap().particles_named("clamp"), pinned);
     let error = Scene::from_toml(&text.replace("'bone'", "'bones'"), fixture("gmsh")).unwrap_err();
     assert_mentions(error, &["line 4", "`bones`", "`bone`"]);
+}
+
+#[test]
+fn no_command_writes_over_what_it_read() {
+    let folder = folder_with(&[
+        ("two.mesh", MEDIT),
+        ("scene.toml", "[[body]]\nmesh = 'globe.obj'\ntets = 100"),
+        ("kept.vtu", ""),
+    ]);
+    globe(folder.path(), 0.0);
+    let mut permissions = fs::metadata(folder.path().join("kept.vtu")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path().join("kept.vtu"), permissions).unwrap();
+    for (command, output, cause) in [
+        ("run scene.toml --frames 0 --export", "globe.obj", "would be lost"),
+        ("run scene.toml --frames 0 --render", "squares.png", "would be lost"),
+        ("run scene.toml --frames 0 --trace", "globe.mtl", "would be lost"),
+        ("run scene.toml --frames 0 --report", "scene.toml", "would be lost"),
+        ("export two.mesh -o", "two.mesh", "would be lost"),
+        ("tetrahedralize two.mesh -o", "two.mesh", "would be lost"),
+        ("export two.mesh -o", "kept.vtu", "read-only"),
+    ] {
+        let before = fs::read(folder.path().join(output)).unwrap();
+        assert_mentions(expect(1, &folder, &format!("{command} ./{output}")), &[output, cause]);
+        assert_eq!(fs::read(folder.path().join(output)).unwrap(), before);
+    }
 }

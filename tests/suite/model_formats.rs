@@ -129,6 +129,14 @@ fn a_gltf_texture_transform_is_in_gltfs_own_terms() {
 }
 
 #[test]
+fn blenders_mapping_node_is_read_from_its_fbx() {
+    let model = io::load_surface(fixture("other/mapped.fbx")).unwrap();
+    let (_, triangle, weights) = closest(model.triangles(), dvec3(1.0, 2.0, 0.0));
+    let expected = Vec2::from_angle(0.5).rotate(Vec2::new(2.0, 3.0)) + Vec2::new(0.25, 0.125);
+    assert!(blended_uv(model.uvs(triangle).unwrap(), weights).abs_diff_eq(expected, 1e-5));
+}
+
+#[test]
 fn damage_is_reported_with_its_file_and_cause() {
     let folder = folder_with(&[
         ("points.obj", "v 0 0 0\nv 1 0 0\n"),

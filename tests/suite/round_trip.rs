@@ -112,7 +112,12 @@ fn triangles_that_were_joined_into_quads_come_back() {
         let faces = quads
             .map(|quad| format!("f {}\n", [0, 1, 2, 3].map(|i| format!("{0}/{0}", quad[(i + turn) % 4])).join(" ")));
         let expected = skin_of(&mesh).into_iter().map(|corners| (corners, corners.map(uv))).collect();
-        assert_has_uvs(&import(&folder, &mesh, corners.clone() + &faces.concat()).unwrap(), &expected);
+        // Each with a copy that faces the other way, as the other side of a fresh cut does.
+        let copies =
+            quads.map(|quad| format!("f {}\n", [3, 2, 1, 0].map(|i| format!("{}/1", quad[(i + turn) % 4])).join(" ")));
+        for extra in [String::new(), copies.concat()] {
+            assert_has_uvs(&import(&folder, &mesh, corners.clone() + &extra + &faces.concat()).unwrap(), &expected);
+        }
     }
 }
 

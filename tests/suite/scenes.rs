@@ -22,7 +22,10 @@ fn every_built_in_scene_opens_without_warnings_and_does_what_it_says() {
         (0..70).for_each(|_| scene.step());
         assert!(scene.warnings().is_empty(), "{name}: {:?}", scene.warnings());
         assert_sound(first(&scene));
-        let pieces = [("slices", 4), ("tearing", 2)].iter().find(|known| known.0 == name).map_or(1, |known| known.1);
+        let pieces = [("slices", 4), ("tearing", 2), ("bowl", 10)]
+            .iter()
+            .find(|known| known.0 == name)
+            .map_or(1, |known| known.1);
         assert_eq!(first(&scene).piece_count(), pieces, "{name}");
     }
 }

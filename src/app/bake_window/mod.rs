@@ -2,6 +2,7 @@
 
 mod atlas;
 mod fields;
+mod pose;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use super::job::Job;
 use super::picker::PathField;
 use super::viewport::Lens;
 use super::window::{footer, main_button, warnings};
-use super::{App, handles, opening, pose};
+use super::{App, handles, opening};
 use crate::bake::{self, Baked};
 use crate::mesh::Bounds;
 use crate::scene::{Asset, Origin, Prop, Style};

@@ -4,16 +4,16 @@ mod field_overlay;
 mod inspector;
 
 use eframe::egui::Ui;
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DVec3};
 
 pub(super) use inspector::Inspector;
 
 use super::handles::{self, Alignment};
 use super::viewport::Lens;
-use super::{App, Session, Tool, opening, pose};
+use super::{App, Session, Tool, opening};
 use crate::mesh::Bounds;
 use crate::scene::{Asset, turn};
-use crate::{Body, BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, Shape};
+use crate::{BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Object {
@@ -129,11 +129,11 @@ impl Session {
         }
     }
 
-    /// A body has no turn of its own, so its handles keep to the world's axes.
+    /// A body's rotation is what the user has given it.
     fn pose(&self, object: Object) -> Option<Alignment> {
         let world = &self.scene.world;
         let (position, rotation) = match object {
-            Object::Body(id) => (world.get(id)?.center_of_mass(), DQuat::IDENTITY),
+            Object::Body(id) => world.get(id).map(|body| (body.center_of_mass(), body.carried.1))?,
             Object::Collider(id) => world.collider(id).map(|collider| (collider.position(), collider.rotation()))?,
             Object::Field(id) => world.field(id).map(|field| (field.noise().position, field.noise().rotation))?,
         };
@@ -149,23 +149,11 @@ impl Session {
                 world.field_mut(id)?.configure(|noise| (noise.position, noise.rotation) = (position, rotation)).ok()?
             }
             Object::Body(id) => {
-                let (body, start) = (world.get_mut(id)?, self.start.get_mut(id)?);
-                let about_center = DAffine3::from_translation(-body.center_of_mass());
-                let (motion, now) =
-                    (DAffine3::from_rotation_translation(rotation, position) * about_center, body.positions().to_vec());
-                place(body, &now, motion);
-                // Reset then starts it from here.
-                let rest = start.mesh().positions().to_vec();
-                place(start, &rest, pose::of(body, &mut self.turn));
+                let body = world.get_mut(id)?;
+                body.carry(position - body.center_of_mass(), rotation * body.carried.1.inverse());
             }
         }
         Some(())
-    }
-}
-
-fn place(body: &mut Body, points: &[DVec3], motion: DAffine3) {
-    for particle in body.mesh().particles().collect::<Vec<_>>() {
-        body.set_particle(particle, motion.transform_point3(points[particle]), DVec3::ZERO);
     }
 }
 

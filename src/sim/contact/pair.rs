@@ -10,9 +10,13 @@ use crate::sim::rigid::Moments;
 /// As a share of an edge: how deep is too shallow to say anything of inside and outside, and how far things
 /// move before their plane is measured again.
 const SHALLOW: f32 = 0.05;
+/// As a share of that: how far past a triangle's rim it still holds a vertex, and so how deep a false overlap may be.
+pub(super) const RIM: f32 = 0.4;
 /// An overlap closes at this many times its depth a second, and no faster than the speed in metres a second.
 const RECOVERY: f32 = 12.0;
 const PARTING_SPEED: f32 = 0.2;
+/// The share of a substep's approach that may go into easing.
+const REBOUND: f32 = 0.2;
 
 pub(super) struct Pair<'a> {
     /// The first is always flesh.
@@ -28,7 +32,7 @@ pub(super) struct Pair<'a> {
     pub contacts: Vec<Contact<'a>>,
     /// Whether a vertex is deeper than the usual search looks.
     pub is_tangled: bool,
-    /// The way that a sheet last held each particle, in order.
+    /// The way that a collider last held each particle, in order.
     pub sides: Vec<(ParticleId, Vec3A)>,
     /// On the first party, in mass times distance.
     shove: Vec3A,
@@ -37,6 +41,8 @@ pub(super) struct Pair<'a> {
 pub(super) struct Contact<'a> {
     pub witness: Witness,
     pub plane: Plane<'a>,
+    /// Whether its vertex is known to be inside the other party.
+    pub is_inside: bool,
     /// The relative displacement when the plane was measured, and after the last substep; and that substep's part.
     measured: Vec3A,
     last: Vec3A,
@@ -66,7 +72,7 @@ impl Plane<'_> {
 impl<'a> Contact<'a> {
     pub fn new(witness: Witness, plane: Plane<'a>) -> Self {
         let (moved, start) = (plane.moved(), plane.point - plane.handles[0].displacement());
-        Self { witness, plane, measured: moved, last: moved, step: Vec3A::ZERO, start, push: 0.0 }
+        Self { witness, plane, is_inside: false, measured: moved, last: moved, step: Vec3A::ZERO, start, push: 0.0 }
     }
 
     fn gap(&self) -> f32 {
@@ -111,10 +117,14 @@ impl<'a> Pair<'a> {
             if gap >= 0.0 || !is_opposite {
                 continue;
             }
-            // An overlap that was there before this substep is only eased, so that nothing is thrown.
+            // An overlap that was there before this substep is only eased, so that nothing is thrown. Unless it is
+            // sure, that takes a load: a false one would otherwise push for ever.
             let approach = normal.dot(contact.step);
             let before = (approach - gap).max(0.0);
-            let depth = -gap - (before - (RECOVERY * before).min(PARTING_SPEED) * dt).max(0.0);
+            let easing = |depth: f32| (RECOVERY * depth).min(PARTING_SPEED) * dt;
+            let unloaded = if contact.is_inside { easing(before - 0.8 * self.shallow) } else { 0.0 };
+            let eased = easing(before - RIM * self.shallow).max(0.0).min(REBOUND * (-approach).max(0.0)).max(unloaded);
+            let depth = -gap - (before - eased).max(0.0);
             let inverse_masses = handles.map(|handle| handle.inverse_mass());
             let (mobility, lightest) = (0..4).fold((0.0, 0.0f32), |(sum, most), i| {
                 (sum + weights[i] * weights[i] * inverse_masses[i], most.max(weights[i].abs() * inverse_masses[i]))
@@ -169,10 +179,8 @@ impl<'a> Pair<'a> {
             self.is_tangled |= contact.gap() < -0.5 * self.shallow;
         }
         self.sides.clear();
-        for contact in
-            self.contacts.iter().filter(|contact| contact.plane.is_opposite && self.parties[1].hull.shell.is_sheet)
-        {
-            if let Witness::Face { vertex, .. } = contact.witness {
+        for contact in self.contacts.iter().filter(|contact| contact.plane.is_opposite && !self.parties[1].is_flesh()) {
+            if let Witness::Face { party: 0, vertex, .. } = contact.witness {
                 self.sides.push((self.parties[0].hull.shell.particles[vertex], contact.plane.normal));
             }
         }

@@ -3,7 +3,9 @@
 use glam::Vec3A;
 
 use super::closing_speed;
+use super::hull::closest_on;
 use super::pair::{Contact, Pair};
+use super::shell::normal_of;
 use super::witness::{Plane, Witness, faces};
 use crate::surface::Aabb;
 
@@ -15,7 +17,7 @@ const VALLEY: f32 = 0.85;
 /// A sphere or a capsule that is thinner than so many edges could slip between particles.
 const SLENDER: f32 = 3.0;
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
     /// `fall` is how far gravity takes something from rest in the pass.
     pub fn search(&mut self, duration: f32, fall: f32) {
         let margin = closing_speed(self.parties.map(|party| party.velocities)) * duration + fall + MARGIN * self.edge;
@@ -40,9 +42,9 @@ impl Pair<'_> {
         Aabb { min: bounds.min + self.toward(party), max: bounds.max + self.toward(party) }
     }
 
-    pub fn add(&mut self, mut witness: Witness, keep: impl Fn(&Plane) -> bool) -> bool {
-        let plane = self.measure(&mut witness, 0.0).filter(keep);
-        plane.map(|plane| self.contacts.push(Contact::new(witness, plane))).is_some()
+    pub fn add(&mut self, mut witness: Witness, keep: impl Fn(&Plane) -> bool) -> Option<&mut Contact<'a>> {
+        let plane = self.measure(&mut witness, 0.0).filter(keep)?;
+        Some(self.contacts.push_mut(Contact::new(witness, plane)))
     }
 
     /// This party's vertices that are in the other's bounds, or within a margin of them.
@@ -73,7 +75,9 @@ impl Pair<'_> {
             for slot in 0..if other.is_flesh() { 1 } else { taken.len() } {
                 let accept = |triangle: usize, height: f32| {
                     let normal = hull.face_normals[triangle];
-                    let is_in_front = height > shallow || (height > -deepest && faces(normal, area));
+                    // Flesh that is crushed flat has no normals to go by.
+                    let was_held = || party == 0 && self.last_side(vertex, normal) == Some(1.0);
+                    let is_in_front = height > shallow || (height > -deepest && (faces(normal, area) || was_held()));
                     (shell.is_sheet || is_in_front)
                         && taken[..slot].iter().all(|other| other.dot(normal).abs() < VALLEY)
                         && !(is_self && self.is_own_skin(vertex, triangle))
@@ -87,26 +91,27 @@ impl Pair<'_> {
         }
     }
 
-    /// A vertex that is close to a sheet belongs on the side that held it last, or else where its flesh is.
-    fn side_of_sheet(&self, vertex: usize, normal: Vec3A, height: f32, close: f32) -> f32 {
-        if height.abs() > close {
-            return height.signum();
-        }
-        let (flesh, particle) = (self.parties[0], self.parties[0].hull.shell.particles[vertex]);
+    /// 1 or -1, if a collider held this vertex along this normal or against it in the last pass.
+    fn last_side(&self, vertex: usize, normal: Vec3A) -> Option<f32> {
+        let particle = self.parties[0].hull.shell.particles[vertex];
         let earlier = &self.sides[self.sides.partition_point(|side| side.0 < particle)..];
         let mut leans = earlier.iter().take_while(|side| side.0 == particle).map(|side| side.1.dot(normal));
-        leans.find(|lean| lean.abs() > VALLEY).unwrap_or_else(|| height + flesh.inward(vertex).dot(normal)).signum()
+        leans.find(|lean| lean.abs() > VALLEY).map(f32::signum)
     }
 
-    /// Whether a triangle is beside a vertex, or is the far side of the flesh under it.
-    fn is_own_skin(&self, vertex: usize, triangle: usize) -> bool {
+    /// A vertex that is close to a sheet belongs on the side that held it last, or else where its flesh is.
+    fn side_of_sheet(&self, vertex: usize, normal: Vec3A, height: f32, close: f32) -> f32 {
+        let by_flesh = || (height + self.parties[0].inward(vertex).dot(normal)).signum();
+        if height.abs() > close { height.signum() } else { self.last_side(vertex, normal).unwrap_or_else(by_flesh) }
+    }
+
+    /// Whether a triangle is beside a vertex, or has it close behind even at rest, as the far side of a thin part has.
+    pub fn is_own_skin(&self, vertex: usize, triangle: usize) -> bool {
         let shell = &self.parties[0].hull.shell;
-        let corners = shell.triangle(triangle).map(|corner| shell.rest[corner]);
-        let (arm, normal) = (shell.rest[vertex] - corners[0], super::shell::normal_of(corners));
-        let is_twin =
-            super::hull::closest_on(shell.rest[vertex], corners).1.distance(shell.rest[vertex]) < 0.01 * self.shallow;
+        let (point, corners) = (shell.rest[vertex], shell.triangle(triangle).map(|corner| shell.rest[corner]));
+        let is_behind = (point - corners[0]).dot(normal_of(corners)) < -0.1 * self.shallow;
         shell.triangle(triangle).contains(&vertex)
-            || (!is_twin && arm.length() < 3.0 * self.edge && arm.dot(normal) < self.shallow)
+            || (is_behind && closest_on(point, corners).1.distance(point) < 2.0 * self.edge)
     }
 
     fn search_edges(&mut self, margin: f32) {
@@ -122,10 +127,11 @@ impl Pair<'_> {
                 |crease| {
                     let other = theirs.shell.edges[crease];
                     let other_ends = theirs.shell.ends(other as usize);
-                    let is_apart =
-                        |rest: &[Vec3A]| side < other && rest[ends[0]].distance(rest[other_ends[0]]) > 3.0 * self.edge;
+                    let at_rest =
+                        |ends: [usize; 2]| Aabb::around(ends.map(|end| ours.shell.rest[end])).grown(self.edge);
+                    let is_apart = || side < other && !at_rest(ends).meets(at_rest(other_ends));
                     if Aabb::around(other_ends.map(|end| theirs.points[end])).meets(near)
-                        && (!self.is_self || is_apart(&ours.shell.rest))
+                        && (!self.is_self || is_apart())
                     {
                         self.add(Witness::Edges([side as usize, other as usize]), |plane| {
                             (-deepest..margin).contains(&plane.gap)

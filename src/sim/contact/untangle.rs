@@ -2,13 +2,16 @@
 
 use glam::Vec3A;
 
+use super::hull::closest_on;
 use super::pair::{Contact, Pair};
-use super::witness::{Witness, faces};
+use super::witness::{Plane, Witness, faces};
 
 /// Each pass looks at one vertex in so many, until one is found inside.
 const SPOT_CHECKS: usize = 13;
+/// In edges. Deeper than this, the nearest faces say little of how it came.
+const SUNK: f32 = 0.5;
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
     pub fn untangle(&mut self, was_tangled: bool, frame: usize) {
         if self.is_self || self.parties[1].radius().is_some() || self.parties[1].hull.shell.is_sheet {
             return;
@@ -61,14 +64,32 @@ impl Pair<'_> {
         hull.contains(point) && hull.closest(point, 0.9 * self.shallow, |_, _| true).is_none()
     }
 
-    /// One that is only a little way in goes back as it came.
+    /// One that is only a little way in goes back as it came, or else by the nearest way.
     fn add_sunk(&mut self, party: usize, vertex: usize) -> bool {
         let (hull, area) = (&self.parties[1 - party].hull, self.parties[party].hull.vertex_areas[vertex]);
         let accept = |triangle: usize, height: f32| height < 0.0 && faces(hull.face_normals[triangle], area);
-        let triangle = hull.closest(self.in_other(party, vertex), 0.5 * self.edge, accept);
-        triangle.is_some_and(|triangle| {
-            self.add(Witness::Face { party, vertex, triangle, side: 1.0 }, |plane| plane.is_opposite)
-        })
+        let point = self.in_other(party, vertex);
+        let witness = hull.closest(point, SUNK * self.edge, accept).map(|triangle| Witness::Face {
+            party,
+            vertex,
+            triangle,
+            side: 1.0,
+        });
+        if let Some(contact) = witness.and_then(|witness| self.add(witness, |plane| plane.is_opposite)) {
+            contact.is_inside = true;
+            return true;
+        }
+        // A face that looks the same way as the vertex is the far side of a deep overlap.
+        let is_aside = |triangle: usize, _| hull.face_normals[triangle].dot(area) < 0.5 * area.length();
+        let Some(triangle) = hull.closest(point, SUNK * self.edge / 2.0, is_aside) else { return false };
+        let (weights, nearest) = closest_on(point, hull.corners(triangle));
+        let (way_out, depth) = (nearest - point).normalize_and_length();
+        self.add_fixed(self.vertex_plane(party, vertex, triangle, weights, way_out, -depth));
+        true
+    }
+
+    fn add_fixed(&mut self, plane: Plane<'a>) {
+        self.contacts.push_mut(Contact::new(Witness::Buried, plane)).is_inside = true;
     }
 
     /// The way for the first party that most quickly shrinks the overlap, or else that leads from the other's middle.
@@ -91,8 +112,7 @@ impl Pair<'_> {
             }
         });
         if let (distance, Some((triangle, weights))) = exit {
-            let plane = self.vertex_plane(party, vertex, triangle, weights, way_out, -distance);
-            self.contacts.push(Contact::new(Witness::Buried, plane));
+            self.add_fixed(self.vertex_plane(party, vertex, triangle, weights, way_out, -distance));
         }
     }
 }

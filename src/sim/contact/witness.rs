@@ -4,7 +4,7 @@
 use glam::Vec3A;
 
 use super::hull::closest_on;
-use super::pair::Pair;
+use super::pair::{Pair, RIM};
 use super::shell::normal_of;
 use crate::sim::solver::Handle;
 
@@ -113,7 +113,7 @@ impl<'a> Pair<'a> {
             let next_normal = normal_of(next);
             is_in_valley = (next[(twin + 2) % 3] - corners[0]).dot(normal) * *side > 0.0;
             let is_clear = (point - next[0]).dot(next_normal) * next_side > self.shallow;
-            let is_own = self.is_self && shell.triangle(twin / 3).contains(&vertex);
+            let is_own = self.is_self && self.is_own_skin(vertex, twin / 3);
             if twin / 3 == came_from
                 || is_own
                 || !(is_clear || faces(next_normal * next_side, own.hull.vertex_areas[vertex]))
@@ -125,7 +125,7 @@ impl<'a> Pair<'a> {
         let ((weights, nearest), normal) = (closest_on(point, corners), normal * *side);
         let gap = (point - corners[0]).dot(normal);
         // Under the floor of a valley, a vertex is past the rims of both its sides.
-        let slack = 0.4 * self.shallow + if is_in_valley { (-gap).max(0.0) } else { 0.0 };
+        let slack = RIM * self.shallow + if is_in_valley { (-gap).max(0.0) } else { 0.0 };
         // A face that only stands on the vertex's own surface slides over it, and must not catch on it.
         let area = own.hull.vertex_areas[vertex];
         let reaches_in = || corners.iter().any(|&corner| (point - corner).dot(area) > self.shallow * area.length());

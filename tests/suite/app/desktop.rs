@@ -102,7 +102,7 @@ impl Desktop {
     }
 
     /// Xvfb keeps its screen in a file: a header, then blue, green, red and a spare byte for each pixel.
-    fn screen(&self) -> Screen {
+    pub fn screen(&self) -> Screen {
         let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         Screen(
             file[file.len() - 4 * WINDOW[0] * WINDOW[1]..]

@@ -1,5 +1,6 @@
 //! The app, as a user drives it.
 
 mod desktop;
+mod objects;
 mod tools;
 mod windows;
