@@ -23,8 +23,8 @@ fn tetrahedralize(bencher: divan::Bencher, tets: usize) {
     bencher.bench(|| meshed(tets));
 }
 
-/// The app previews at 384, and leaves a core for its frames.
-#[divan::bench(args = [(384, 1), (384, 2), (1024, 1), (1024, 2)], sample_count = 9)]
+/// The app previews at 320, and leaves a core for its frames.
+#[divan::bench(args = [(320, 1), (320, 2), (1024, 1), (1024, 2)], sample_count = 9)]
 fn bake_at_resolution_on_threads(bencher: divan::Bencher, (resolution, threads): (u32, usize)) {
     let mesh = env::var_os("TETSKIN_MESH").map_or_else(|| meshed(10_000), |path| io::load_tets(path).unwrap());
     let (pool, mut options) =

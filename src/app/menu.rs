@@ -66,7 +66,8 @@ impl App {
             self.ask(Action::AddBody);
         }
         ui.separator();
-        let shapes: [(_, fn() -> Result<Shape>); 4] = [
+        type Maker = fn() -> Result<Shape>;
+        let shapes: [(_, Maker); 4] = [
             ("sphere", || Ok(Shape::Sphere(0.08))),
             ("capsule", || Ok(Shape::Capsule { radius: 0.04, height: 0.3 })),
             ("box", || Ok(Shape::Box([0.2, 0.1, 0.2].into()))),

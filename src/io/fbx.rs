@@ -96,11 +96,12 @@ struct Materials<'a> {
 impl Materials<'_> {
     fn number(&mut self, material: &ufbx::Material, surface: &mut Surface) -> u32 {
         let id = material.element.element_id;
-        if !self.numbers.contains_key(&id) {
-            self.numbers.insert(id, surface.materials.len() as u32);
+        let next = surface.materials.len() as u32;
+        let number = *self.numbers.entry(id).or_insert(next);
+        if number == next {
             surface.materials.push(self.read(material));
         }
-        self.numbers[&id]
+        number
     }
 
     fn read(&mut self, material: &ufbx::Material) -> SurfaceMaterial {

@@ -55,7 +55,6 @@ const SURFACE_READERS: [(&str, Recogniser, SurfaceReader); 5] = [
 /// What a file holds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "it is unpacked as soon as it is returned")]
 pub enum Model {
     /// A tet mesh.
     Tets(TetMesh),

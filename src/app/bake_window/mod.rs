@@ -22,7 +22,7 @@ use crate::uv::LayoutOptions;
 use crate::{BodyId, Error, ErrorKind, Progress, Result, Surface, TetMesh, Texture, io};
 use fields::Settings;
 
-const PREVIEW_RESOLUTION: u32 = 384;
+const PREVIEW_RESOLUTION: u32 = 320;
 
 #[derive(Default)]
 pub(super) struct BakeWindow {

@@ -1,6 +1,7 @@
 //! The triangles of one piece or collider, and how they join. It changes only with a cut.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
 use crate::mesh::{ParticleId, Pieces, TetMesh};
 use crate::surface::{Aabb, Adjacency, BoxTree};
@@ -43,7 +44,7 @@ impl Shell {
             let adjacency = Adjacency::of_vertices(triangles, particles.len());
             Self { particles, ..Self::new(rest, adjacency, false) }
         };
-        lists.into_iter().map(shell).collect()
+        lists.into_par_iter().map(shell).collect()
     }
 
     pub fn new(rest: Vec<Vec3A>, adjacency: Adjacency, is_sheet: bool) -> Self {
