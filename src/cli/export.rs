@@ -13,10 +13,10 @@ pub(super) struct Arguments {
     /// The tets as .vtu, .msh, .mesh or .node, or the boundary as .obj
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The UVs [default: <stem>.tetuv beside MESH, if there is one]
+    /// The UVs [default: STEM.tetuv beside MESH, if there is one]
     #[arg(long, value_name = "FILE.tetuv")]
     wedge_coords: Option<PathBuf>,
-    /// The texture [default: <stem>_Albedo.png, if there is one]
+    /// The texture [default: STEM_Albedo.png, if there is one]
     #[arg(long, value_name = "IMAGE")]
     albedo: Option<PathBuf>,
 }
