@@ -111,6 +111,12 @@ impl Surface {
         Some(albedo.map_or(uvs, |map| uvs.map(|uv| map.transform.transform_point2(uv))))
     }
 
+    /// Fails if there are none.
+    pub(crate) fn triangles_with_uvs(&self) -> Result<impl Iterator<Item = ([DVec3; 3], [Vec2; 3])>> {
+        ensure!(self.has_uvs(), "{}", Self::NO_UVS);
+        Ok((0..self.triangles().len()).filter_map(|t| Some((self.triangles()[t], self.uvs(t)?))))
+    }
+
     /// Whether any triangle has UVs.
     pub fn has_uvs(&self) -> bool {
         self.shading.iter().any(|shading| shading.uvs.is_some())

@@ -3,7 +3,6 @@
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
-use crate::error::ensure;
 use crate::mesh::geometry::mix;
 use crate::surface::Bvh;
 use crate::{Result, Surface, TetMesh};
@@ -26,8 +25,7 @@ pub fn import_particle_uvs(mesh: &mut TetMesh, model: &Surface, method: Particle
 }
 
 pub(crate) fn uvs_at(points: &[DVec3], model: &Surface, method: ParticleImport) -> Result<Vec<Vec2>> {
-    ensure!(model.has_uvs(), "{}", Surface::NO_UVS);
-    let mapped = (0..model.triangles().len()).filter_map(|t| Some((model.triangles()[t], model.uvs(t)?)));
+    let mapped = model.triangles_with_uvs()?;
     let (triangles, uvs): (Vec<[DVec3; 3]>, Vec<[Vec2; 3]>) = match method {
         ParticleImport::Barycentric => mapped.unzip(),
         // A vertex is a triangle with no size.

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::WedgeCoords;
-use crate::error::ensure;
 use crate::mesh::geometry::{area_vector, blend, closest_on_triangle, closest_weights, mean, mix, triangle_weights};
 use crate::surface::{Adjacency, Bvh, Encoding, Map, Nearest, Sampler};
 use crate::{Result, Surface, TetMesh};
@@ -27,9 +26,7 @@ const PROBES: [[f64; 3]; 10] = [
 /// Each face of the boundary takes all three UVs from one island: across a seam, the island that gives it
 /// the truest colours. Fails if the model has no UVs.
 pub fn transfer_wedge_uvs(mesh: &TetMesh, model: &Surface) -> Result<WedgeCoords> {
-    ensure!(model.has_uvs(), "{}", Surface::NO_UVS);
-    let mapped = (0..model.triangles().len()).filter_map(|t| Some((model.triangles()[t], model.uvs(t)?)));
-    let (triangles, uvs): (Vec<_>, Vec<_>) = mapped.unzip();
+    let (triangles, uvs): (Vec<_>, Vec<_>) = model.triangles_with_uvs()?.unzip();
     let albedo = model.textures().pop().map(|texture| Sampler::new(&Map::new(texture), Encoding::Linear));
     let source = Source { adjacency: Adjacency::of(&triangles), bvh: Bvh::new(triangles), uvs, albedo };
     let uvs: Vec<_> = mesh.boundary_triangles().into_par_iter().map(|face| source.uvs_for(face)).collect();

@@ -48,6 +48,12 @@ pub(super) struct Extent {
     pub velocities: Aabb,
 }
 
+impl Extent {
+    fn is_flesh(&self) -> bool {
+        matches!(self.member, Member::Piece { .. })
+    }
+}
+
 pub(super) struct Touch {
     pub members: [Member; 2],
     pub pressure: Pressure,
@@ -124,7 +130,7 @@ pub(super) fn run(
         };
         let tasks = into_tasks(near.par_iter().with_min_len(4).filter_map(search).collect());
         // Nothing moves a collider, so any number of tasks may have one at once.
-        let is_flesh = |&i: &usize| matches!(extents[i].member, Member::Piece { .. });
+        let is_flesh = |&i: &usize| extents[i].is_flesh();
         let shared: Vec<Vec<_>> =
             tasks.iter().map(|task| task.iter().flat_map(|pair| pair.0).filter(is_flesh).collect()).collect();
         let order = solver::task_order(shared.len(), extents.len(), |task| shared[task].iter().copied());
@@ -170,17 +176,13 @@ fn near_pairs(extents: &[Extent], slack: impl Fn(&Extent) -> f64) -> Vec<[usize;
         let boxes: Vec<_> = extents.iter().zip(&speeds).map(swept).collect();
         let tree = BoxTree::new(boxes.len(), |i| boxes[i]);
         pairs.clear();
-        for a in (0..boxes.len()).filter(|&a| matches!(extents[a].member, Member::Piece { .. })) {
+        for a in (0..boxes.len()).filter(|&a| extents[a].is_flesh()) {
             tree.visit(
                 |bounds| bounds.meets(boxes[a]),
                 |b| pairs.extend((a < b && boxes[a].meets(boxes[b])).then_some([a, b])),
             );
         }
-        for (a, b) in pairs
-            .iter()
-            .flat_map(|&[a, b]| [(a, b), (b, a)])
-            .filter(|&(a, _)| matches!(extents[a].member, Member::Piece { .. }))
-        {
+        for (a, b) in pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).filter(|&(a, _)| extents[a].is_flesh()) {
             speeds[a] = speeds[a].max(top_speed(&extents[b]));
         }
     }
@@ -189,14 +191,17 @@ fn near_pairs(extents: &[Extent], slack: impl Fn(&Extent) -> f64) -> Vec<[usize;
 }
 
 fn into_tasks<T>(pairs: Vec<(T, Pair)>) -> Vec<Vec<(T, Pair)>> {
-    let (mut tasks, mut load) = (Vec::new(), usize::MAX);
+    let (mut tasks, mut task, mut load) = (Vec::new(), Vec::new(), 0);
     for pair in pairs {
-        if load >= CONTACTS_PER_TASK {
-            load = 0;
-            tasks.push(Vec::new());
-        }
         load += pair.1.contacts.len();
-        tasks.last_mut().into_iter().zip([pair]).for_each(|(task, pair): (&mut Vec<_>, _)| task.push(pair));
+        task.push(pair);
+        if load >= CONTACTS_PER_TASK {
+            tasks.push(std::mem::take(&mut task));
+            load = 0;
+        }
+    }
+    if !task.is_empty() {
+        tasks.push(task);
     }
     tasks
 }

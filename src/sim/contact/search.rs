@@ -70,7 +70,7 @@ impl<'a> Pair<'a> {
         // Nothing else would find a vertex that has sunk into its own piece, or through a sheet.
         let deepest = if is_self || shell.is_sheet { 0.4 * self.edge } else { shallow };
         for vertex in self.vertices_near(party, margin) {
-            let (point, area) = (own.hull.points[vertex] - self.toward(party), own.hull.vertex_areas[vertex]);
+            let (point, area) = (self.in_other(party, vertex), own.hull.vertex_areas[vertex]);
             let mut taken = [Vec3A::ZERO; 3];
             for slot in 0..if other.is_flesh() { 1 } else { taken.len() } {
                 let accept = |triangle: usize, height: f32| {

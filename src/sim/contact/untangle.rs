@@ -21,8 +21,9 @@ impl<'a> Pair<'a> {
         let is_deep = |&(party, vertex): &(usize, usize)| self.is_deep(party, vertex);
         if self.coincides(frame) {
             self.contacts.clear();
+            let way_out = self.way_out(&[]);
             for vertex in self.vertices_near(0, self.shallow) {
-                self.add_buried(0, vertex, self.way_out(&[]));
+                self.add_buried(0, vertex, way_out);
             }
             return;
         }
@@ -55,7 +56,7 @@ impl<'a> Pair<'a> {
             && theirs.contains(self.in_other(0, vertex) + self.parties[0].inward(vertex))
     }
 
-    fn in_other(&self, party: usize, vertex: usize) -> Vec3A {
+    pub fn in_other(&self, party: usize, vertex: usize) -> Vec3A {
         self.parties[party].hull.points[vertex] - self.toward(party)
     }
 
