@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 pub(crate) use depth::DepthGrid;
@@ -106,6 +106,11 @@ impl Skin {
     /// The face that each triangle is.
     pub fn faces(&self) -> &[FaceId] {
         &self.boundary.faces
+    }
+
+    /// For each vertex: a number that those at one point of the surface share, and its place in double precision.
+    pub(crate) fn points<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (usize, DVec3)> + 'a {
+        self.boundary.corners.as_flattened().iter().map(|&particle| (particle.index(), body.positions()[particle]))
     }
 
     #[cfg(feature = "render")]

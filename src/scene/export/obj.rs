@@ -62,12 +62,10 @@ impl Lists {
     fn write_body(&mut self, number: usize, body: &Body, skin: &Skin, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "o body{number}")?;
         let colored = skin.vertices()[..skin.exposed().start].iter().any(|vertex| vertex.color != [1.0; 4]);
-        let particles = skin.faces().iter().flat_map(|&face| body.mesh().face_corners(face));
         let mut corners = Vec::new();
-        for (particle, &Vertex { uv, normal, color: [r, g, b, _], .. }) in particles.zip(skin.vertices()) {
-            let ([x, y, z], color) =
-                (body.positions()[particle].to_array(), if colored { [r, g, b] } else { [1.0; 3] });
-            let position = number_of(&mut self.positions, (number, particle.index(), color.map(f32::to_bits)), || {
+        for ((point, at), &Vertex { uv, normal, color: [r, g, b, _], .. }) in skin.points(body).zip(skin.vertices()) {
+            let ([x, y, z], color) = (at.to_array(), if colored { [r, g, b] } else { [1.0; 3] });
+            let position = number_of(&mut self.positions, (number, point, color.map(f32::to_bits)), || {
                 let [r, g, b] = color.map(to_srgb);
                 if colored { writeln!(out, "v {x} {y} {z} {r} {g} {b}") } else { writeln!(out, "v {x} {y} {z}") }
             })?;
