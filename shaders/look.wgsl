@@ -11,6 +11,7 @@ struct Layer {
 const HAS_NORMAL_MAP = 1u;
 const HAS_ORM_MAP = 2u;
 const IS_WIRED = 4u;
+const HAS_OVERLAY = 8u;
 
 struct Look {
     placement: mat4x4f,

@@ -66,7 +66,8 @@ fn finish(in: Fragment, surface: Surface) -> vec4f {
 fn painted(in: Fragment) -> Surface {
     let at = vec2f(in.uv.x, 1.0 - in.uv.y);
     let texel = textureSample(albedo_map, albedo_sampler, at);
-    let albedo = select(texel.rgb * in.color.rgb, checker(in.uv), frame.view == VIEW_CHECKER);
+    let paint = select(texel.rgb, vec3f(1.0), (look.flags & HAS_OVERLAY) != 0u);
+    let albedo = select(paint * in.color.rgb, checker(in.uv), frame.view == VIEW_CHECKER);
     var normal = normalize(in.normal);
     if (look.flags & HAS_NORMAL_MAP) != 0u {
         let tilt = 2.0 * textureSample(normal_map, albedo_sampler, at).xyz - 1.0;

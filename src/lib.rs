@@ -35,6 +35,7 @@ pub mod meshing;
 mod progress;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod ring;
 mod scene;
 mod sim;
 mod skin;
@@ -49,8 +50,9 @@ pub use mesh::TetMesh;
 pub use progress::Progress;
 pub use scene::{Camera, Scene};
 pub use sim::{
-    Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray, Region, Shape, Simd,
+    Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray, Region, RingId, Shape,
+    Simd,
 };
-pub use skin::{Interior, Layer, Look, Skin, UvStorage, Vertex};
+pub use skin::{Interior, Layer, Look, Overlay, Skin, UvStorage, Vertex};
 pub use surface::{Surface, Texture};
 pub use world::{BodyId, ColliderId, FieldId, History, Settings, World};

@@ -17,6 +17,7 @@ pub(super) enum Action {
     Open,
     AddBody,
     AddCollider,
+    RingModel,
     AssignCoords,
     SaveCoords,
     AssignAlbedo,
@@ -37,6 +38,7 @@ impl Action {
             Self::Open => "Open a scene, a tet mesh or a model",
             Self::AddBody => "Add a tet mesh or a model as a body",
             Self::AddCollider => "Add a model as a collider",
+            Self::RingModel => "Give the ring a model's shape, with its hole along Y",
             Self::AssignCoords => "Assign wedge coords (.tetuv)",
             Self::SaveCoords => "Save wedge coords (.tetuv)",
             Self::AssignAlbedo => "Assign a texture",
@@ -94,6 +96,7 @@ impl App {
             Action::AddCollider => {
                 return self.add(|session| session.add_collider(Shape::Mesh(io::load_surface(path)?)));
             }
+            Action::RingModel => io::load_surface(path).and_then(|model| session.shape_ring(&model)),
             Action::AssignCoords => Texturing::find(path, Some(path), None).and_then(|found| session.assign(&found)),
             Action::AssignAlbedo => Texture::load(path)
                 .and_then(|albedo| session.assign(&Texturing { albedo: Some(albedo), ..Texturing::default() })),

@@ -6,6 +6,7 @@ mod handles;
 mod interior_panel;
 mod job;
 mod launch;
+mod legend;
 mod menu;
 mod meshing_window;
 mod objects;
@@ -100,6 +101,7 @@ impl App {
     fn plain_key(&mut self, key: Key) {
         match (key, self.session.look_mut()) {
             (Key::N, Some(look)) => look.smooth ^= true,
+            (Key::A, Some(look)) => look.rings ^= true,
             (Key::U, Some(look)) => look.uv_storage = if look.uv_storage == PerWedge { PerParticle } else { PerWedge },
             (Key::R, _) => self.rewind(Session::reset),
             (Key::Delete, _) if self.backstage.is_none() => self.rewind(Session::delete_selection),

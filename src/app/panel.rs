@@ -2,6 +2,7 @@
 
 use eframe::egui::{self, Slider, SliderClamping, Ui};
 
+use super::legend::OVERLAYS;
 use super::viewport::VIEWS;
 use super::{Action, App, Session, Tool, interior_panel};
 use crate::uv::ParticleImport;
@@ -45,7 +46,7 @@ impl App {
     fn tool_settings(&mut self, ui: &mut Ui) {
         let tools = &mut self.tools;
         ui.horizontal(|ui| {
-            ui.spacing_mut().button_padding.x = 4.0;
+            (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (3.0, 1.0);
             for tool in Tool::ALL {
                 ui.selectable_value(&mut tools.tool, tool, format!("{tool:?}")).on_hover_text(tool.key().name());
             }
@@ -53,6 +54,7 @@ impl App {
         let millimetres = |value, name| Slider::new(value, 1.0..=100.0).logarithmic(true).suffix(" mm").text(name);
         match tools.tool {
             Tool::Move => return self.object_list(ui),
+            Tool::Ring => return,
             Tool::Probe => _ = ui.add(millimetres(&mut tools.probe_radius_mm, "Radius")),
             _ => cut_modes(ui, &mut tools.mode),
         }
@@ -78,6 +80,9 @@ impl App {
             }
         });
         self.inspector.show(ui, &mut self.session);
+        if std::mem::take(&mut self.inspector.wants_ring_model) {
+            self.ask(Action::RingModel);
+        }
     }
 
     fn view_settings(&mut self, ui: &mut Ui) {
@@ -95,8 +100,13 @@ impl App {
             ui.selectable_value(&mut look.uv_storage, UvStorage::PerWedge, "Per-Wedge").on_hover_text("Seams hold (U)");
         });
         ui.horizontal(|ui| {
-            ui.checkbox(&mut look.smooth, "Smooth normals").on_hover_text("N");
+            ui.checkbox(&mut look.smooth, "Smooth").on_hover_text("N");
             ui.checkbox(&mut renderer.wireframe, "Wireframe").on_hover_text("W");
+            ui.checkbox(&mut look.rings, "Rings").on_hover_text("Before or after the surface rings (A)");
+        });
+        let shown = OVERLAYS.iter().find(|entry| entry.0 == look.overlay).map_or("", |entry| entry.1);
+        egui::ComboBox::from_label("Heat map").selected_text(shown).width(150.0).show_ui(ui, |ui| {
+            OVERLAYS.into_iter().for_each(|(overlay, name)| _ = ui.selectable_value(&mut look.overlay, overlay, name));
         });
     }
 

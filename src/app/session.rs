@@ -71,7 +71,7 @@ impl Session {
     }
 
     /// `grabbing` keeps the hand out of the states that undo returns to.
-    pub fn play(&mut self, elapsed: f64, grabbing: bool) {
+    pub fn play(&mut self, elapsed: f64, grabbing: bool, ring_capacity: usize) {
         // A body that is being placed must not fall out of the hand.
         if self.playing && !(self.is_editing && matches!(self.object, Some(Object::Body(_)))) {
             // Steps that cannot keep up would only make the next frame later still.
@@ -79,7 +79,7 @@ impl Session {
             self.advance(affordable, grabbing);
         }
         let start = Instant::now();
-        self.scene.rebuild_skins().for_each(drop);
+        self.scene.rebuild_for(ring_capacity);
         average(&mut self.rebuild_ms, start, 1);
     }
 

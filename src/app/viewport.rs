@@ -59,13 +59,14 @@ impl Viewport {
         orbit::steer(&mut session.camera, &response, !tools.is_busy());
         let elapsed = ui.input(|input| input.stable_dt);
         self.frame_ms += 0.1 * (1e3 * elapsed - self.frame_ms);
-        session.play(elapsed.into(), tools.is_busy());
+        session.play(elapsed.into(), tools.is_busy(), self.renderer.ring_capacity());
 
         let pixels = (rect.size() * ui.pixels_per_point()).round();
         let picture = self.draw(session, [pixels.x as u32, pixels.y as u32]);
         let painter = ui.painter_at(rect);
         painter.image(picture, rect, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
         tools.paint(&painter, Lens { camera: session.camera, rect }, session);
+        super::legend::paint(&painter, session);
         let hint = session.selected.map_or("Drag orbits, the wheel zooms".to_owned(), |_| {
             format!("{}   ·   Right-drag orbits, the wheel zooms", tools.tool.hint())
         });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
-use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, largest_eigenvector, mean};
+use crate::mesh::geometry::{largest_eigenvalue, largest_eigenvector, mean};
 use crate::mesh::{ParticleId, TetId};
 use crate::sim::Body;
 
@@ -18,7 +18,7 @@ const DIRECTION_REACH: f64 = 2.0;
 pub(super) fn load_at(body: &Body, particle: ParticleId) -> f64 {
     let (mut squared_stretch, mut limit, mut volume) = (DMat3::ZERO, 0.0, 0.0);
     for tet in body.mesh().tets_around(particle) {
-        if let Some((tear_strain, f)) = body.tear_strain(tet).zip(deformation(body, tet)) {
+        if let Some((tear_strain, f)) = body.tear_strain(tet).zip(body.deformation(tet)) {
             let weight = body.mesh().tet_volume(tet);
             squared_stretch += f.transpose() * f * weight;
             limit += tear_strain * weight;
@@ -32,7 +32,7 @@ pub(super) fn load_at(body: &Body, particle: ParticleId) -> f64 {
 pub(super) fn loaded_particles(body: &Body, least: f64) -> Vec<ParticleId> {
     let mesh = body.mesh();
     let is_loaded = |tet: TetId| {
-        let (limit, f) = ((1.0 + least * body.tear_strain(tet)?).powi(2), deformation(body, tet)?);
+        let (limit, f) = ((1.0 + least * body.tear_strain(tet)?).powi(2), body.deformation(tet)?);
         let squared_stretch = f.transpose() * f;
         // Gershgorin's bound clears nearly every tet without an eigenvalue.
         Some(
@@ -55,13 +55,8 @@ pub(super) fn direction_at(body: &Body, particle: ParticleId) -> DVec3 {
     let mut waiting: Vec<_> = mesh.tets_around(particle).collect();
     let (mut seen, mut f) = (BTreeSet::from_iter(waiting.iter().copied()), DMat3::ZERO);
     while let Some(tet) = waiting.pop() {
-        f += deformation(body, tet).unwrap_or(DMat3::ZERO) * mesh.tet_volume(tet);
+        f += body.deformation(tet).unwrap_or(DMat3::ZERO) * mesh.tet_volume(tet);
         waiting.extend(mesh.glued_tets(tet).filter(is_near).filter(|&other| seen.insert(other)));
     }
     largest_eigenvector(f.transpose() * f)
-}
-
-fn deformation(body: &Body, tet: TetId) -> Option<DMat3> {
-    let rest = (!body.mesh().is_flat(tet)).then(|| edge_matrix(body.mesh().tet_points(tet)))?;
-    Some(edge_matrix(body.tet_points(tet)) * rest.inverse())
 }

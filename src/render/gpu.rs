@@ -62,6 +62,23 @@ impl Gpu {
         })
     }
 
+    /// Waits for a buffer that can be mapped.
+    pub fn read_mapped(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
+        // A failure to map shows as the error of getting the range.
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failure)?;
+        Ok(buffer.get_mapped_range(..).map_err(failure)?.to_vec())
+    }
+
+    #[cfg(test)]
+    pub fn read(&self, source: &wgpu::Buffer) -> Result<Vec<u8>> {
+        let copy = self.buffer(source.size() as usize, wgpu::BufferUsages::MAP_READ);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(source, 0, &copy, 0, None);
+        self.queue.submit([encoder.finish()]);
+        self.read_mapped(&copy)
+    }
+
     /// Binds the resources in order.
     pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
         let entries =

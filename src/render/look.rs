@@ -50,7 +50,8 @@ impl LookUniform {
             let [vein_color, grain] = [layer.vein_color, layer.grain].map(|xyz| Vec3::from(xyz).extend(0.0).into());
             *uniform = LayerUniform { color: layer.color, bottom, vein_color, grain };
         }
-        let flags = [look.normal_map_in_use().is_some(), look.orm_map.is_some(), style == Style::Wired];
+        let flags =
+            [look.normal_map_in_use().is_some(), look.orm_map.is_some(), style == Style::Wired, look.overlay.is_some()];
         Self {
             placement,
             center: (grid.origin + (grid.nodes - 1).as_dvec3() * grid.cell / 2.0).as_vec3(),

@@ -6,6 +6,7 @@ mod gpu;
 mod images;
 mod look;
 mod pipelines;
+mod rings;
 mod target;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ use crate::{BodyId, Camera, Result, Scene, Texture};
 use buffers::Buffers;
 use frame::FrameUniform;
 use pipelines::Pipelines;
+use rings::RingPipelines;
 use target::Target;
 
 /// What the pixels of a body show.
@@ -49,6 +51,8 @@ pub struct Renderer {
     pub view: View,
     /// Whether to draw the edges of its triangles over that.
     pub wireframe: bool,
+    /// Whether surface rings run on the adapter, where it can, or on the processor. It is on at first.
+    pub compute_rings: bool,
     gpu: Gpu,
     pipelines: Pipelines,
     target: Option<Target>,
@@ -68,6 +72,7 @@ impl Renderer {
         Self {
             view: View::default(),
             wireframe: false,
+            compute_rings: true,
             gpu,
             pipelines,
             target: None,
@@ -86,10 +91,15 @@ impl Renderer {
         // Without MSAA, a still can afford four samples a pixel the plain way.
         let scale = if self.gpu.samples == 1 && 2 * longest <= limit.min(4096) { 2 } else { 1 };
         let camera = scene.view(f64::from(width) / f64::from(height));
-        scene.rebuild_skins().for_each(drop);
+        scene.rebuild_for(self.ring_capacity());
         let gpu = self.gpu.clone();
         let picture = gpu.checked(|| self.draw(scene, &camera, [width * scale, height * scale]).read(&gpu))?;
         Ok(if scale == 2 { picture.halved(Encoding::Srgb) } else { picture })
+    }
+
+    /// The most vertices of a skin whose rings it will run.
+    pub(crate) fn ring_capacity(&self) -> usize {
+        if self.compute_rings { RingPipelines::capacity(&self.gpu) } else { 0 }
     }
 
     /// Draws the skins as they were last rebuilt.

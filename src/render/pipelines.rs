@@ -1,6 +1,7 @@
 //! Everything on the adapter that is made once: shaders, layouts, samplers and shadow maps.
 
 use std::mem::offset_of;
+use std::sync::OnceLock;
 
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{
@@ -9,6 +10,7 @@ use wgpu::{
 
 use super::frame::FrameUniform;
 use super::gpu::{Gpu, texture};
+use super::rings::RingPipelines;
 use super::target::{COLOR, DEPTH, cleared_depth};
 use crate::Vertex;
 
@@ -60,6 +62,8 @@ pub(super) struct Pipelines {
     pub floor_map: wgpu::TextureView,
     pub floor: wgpu::BindGroup,
     pub backdrop: wgpu::RenderPipeline,
+    /// Made when a ring first needs them.
+    pub rings: OnceLock<RingPipelines>,
 }
 
 pub(super) struct Shadow {
@@ -160,6 +164,7 @@ impl Pipelines {
             ),
             floor_shade: pipeline(gpu, &module, &groups[..2], "cover", &[], Output::Map("floor_shade")),
             floor_map,
+            rings: OnceLock::new(),
             look_layout,
         }
     }

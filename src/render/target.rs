@@ -2,7 +2,7 @@
 
 use wgpu::TextureUsages as Usage;
 
-use super::gpu::{Gpu, failure, texture};
+use super::gpu::{Gpu, texture};
 use crate::{Result, Texture};
 
 pub(super) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -48,10 +48,7 @@ impl Target {
         );
         gpu.queue.submit([encoder.finish()]);
 
-        // A failure to map shows as the error of getting the range.
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failure)?;
-        let bytes = buffer.get_mapped_range(..).map_err(failure)?;
+        let bytes = gpu.read_mapped(&buffer)?;
         let rows: Vec<_> = bytes.chunks(stride as usize).map(|row| &row[..4 * width as usize]).collect();
         Texture::from_rgba(width, height, rows.concat())
     }

@@ -9,7 +9,7 @@ use super::values::{Color, Numbers, TagKey, Vector};
 use super::{Asset, Request, Scene, placement};
 use crate::error::ensure;
 use crate::mesh::{Bounds, ParticleId, TetMesh};
-use crate::skin::{Interior, Layer, Look, UvStorage};
+use crate::skin::{Interior, Layer, Look, Overlay, UvStorage};
 use crate::surface::Texture;
 use crate::{Error, Material, Region, Result};
 
@@ -45,6 +45,7 @@ pub(super) struct BodyTable {
     smooth: Option<bool>,
     crease_angle: Option<f32>,
     roughness: Option<f32>,
+    overlay: Option<Overlay>,
     interior: Option<String>,
     wetness: Option<f32>,
     seeds: Option<f32>,
@@ -179,6 +180,7 @@ impl BodyTable {
             look.interior = Interior::presets().into_iter().find(|preset| preset.0 == name).ok_or_else(refuse)?.1;
         }
         look.uv_storage = self.uv_storage.unwrap_or(look.uv_storage);
+        look.overlay = self.overlay;
         look.smooth = self.smooth.unwrap_or(look.smooth);
         for (key, given, value, most) in [
             ("crease_angle", self.crease_angle, &mut look.crease_angle, 180.0),

@@ -8,6 +8,7 @@ use toml::Spanned;
 use super::body_table::BodyTable;
 use super::collider_table::ColliderTable;
 use super::noise_table::NoiseTable;
+use super::ring_table::RingTable;
 use super::source::Source;
 use super::timeline::ScriptedCut;
 use super::values::{Ground, Vector};
@@ -38,6 +39,8 @@ struct SceneFile {
     collider: Vec<Spanned<ColliderTable>>,
     #[serde(default)]
     noise: Vec<Spanned<NoiseTable>>,
+    #[serde(default)]
+    ring: Vec<Spanned<RingTable>>,
 }
 
 #[derive(Deserialize)]
@@ -94,6 +97,10 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     }
     for table in &file.noise {
         scene.world.add_field(source.within(table, NoiseTable::read)?);
+    }
+    for table in &file.ring {
+        let warning = source.within(table, |table| table.add_to(&mut scene, folder))?;
+        scene.warnings.extend(warning.map(|warning| format!("line {}: {warning}", source.line_at(table.span().start))));
     }
     for table in &file.cut {
         let cut = source.within(table, CutTable::read)?;

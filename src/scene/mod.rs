@@ -9,6 +9,7 @@ mod export;
 mod file;
 mod noise_table;
 mod prop;
+mod ring_table;
 mod source;
 mod timeline;
 mod values;
@@ -30,8 +31,9 @@ pub(crate) use prop::{Prop, Style};
 
 use crate::bake::Texturing;
 use crate::mesh::{Bounds, TetMesh};
+use crate::ring::Ring;
 use crate::skin::{Look, Skin, UvStorage};
-use crate::{Body, BodyId, ColliderId, Error, ErrorKind, Material, Result, Shape, Surface, World, io};
+use crate::{Body, BodyId, ColliderId, Error, ErrorKind, Material, Result, RingId, Shape, Surface, World, io};
 use timeline::Timeline;
 
 /// In metres. A longer mesh is probably in millimetres or centimetres.
@@ -49,6 +51,8 @@ pub struct Scene {
     pub(crate) props: Vec<Prop>,
     /// Each collider's look, with the shape that it was made for.
     collider_props: BTreeMap<ColliderId, (Arc<Shape>, Prop)>,
+    /// Each ring's look, with the ring and the radius that it was made for.
+    ring_props: BTreeMap<(BodyId, RingId), (Ring, f64, Prop)>,
     /// The files that it was read from.
     pub(crate) inputs: Vec<PathBuf>,
     timeline: Timeline,
@@ -153,9 +157,16 @@ impl Scene {
 
     /// Rebuilds every body's skin, and gives them in the order of the bodies.
     pub fn rebuild_skins(&mut self) -> impl Iterator<Item = (BodyId, &Skin)> {
+        self.rebuild_for(0);
+        self.skins()
+    }
+
+    /// The same, for an adapter that can run the rings of skins with up to so many vertices.
+    pub(crate) fn rebuild_for(&mut self, capacity: usize) {
         for (id, body) in self.world.bodies() {
-            self.skins.entry(id).or_default().rebuild(body);
+            self.skins.entry(id).or_default().rebuild_for(body, capacity);
         }
+        self.place_rings();
         let mut earlier = std::mem::take(&mut self.collider_props);
         for (id, collider) in self.world.colliders() {
             let kept = earlier.remove(&id).filter(|(shape, _)| Arc::ptr_eq(shape, &collider.shape));
@@ -163,12 +174,33 @@ impl Scene {
             prop.placement = DAffine3::from_rotation_translation(collider.rotation(), collider.position());
             self.collider_props.insert(id, (shape, prop));
         }
-        self.skins()
+    }
+
+    fn place_rings(&mut self) {
+        let seat = |(body, id): (BodyId, RingId)| {
+            let (look, body) = (&self.skins.get(&body)?.look, self.world.get(body)?);
+            let ring = body.ring(id).filter(|ring| ring.visible && look.rings && look.overlay.is_none())?;
+            Some((ring, body.ring_radius(id)?, body.ring_pose(id)?))
+        };
+        self.ring_props
+            .retain(|&key, made| seat(key).is_some_and(|(ring, radius, _)| made.0 == *ring && made.1 == radius));
+        for key in self.world.bodies().flat_map(|(id, body)| body.rings().map(move |(ring, _)| (id, ring))) {
+            if let Some((ring, radius, pose)) = seat(key) {
+                let made =
+                    self.ring_props.entry(key).or_insert_with(|| (ring.clone(), radius, Prop::of_ring(ring, radius)));
+                made.2.placement = pose;
+            }
+        }
     }
 
     #[cfg(feature = "app")]
     pub(crate) fn collider_prop(&self, collider: ColliderId) -> Option<&Prop> {
         self.collider_props.get(&collider).map(|(_, prop)| prop)
+    }
+
+    #[cfg(feature = "app")]
+    pub(crate) fn ring_props(&self) -> impl Iterator<Item = ((BodyId, RingId), &Prop)> {
+        self.ring_props.iter().map(|(&key, (.., prop))| (key, prop))
     }
 
     /// Goes back to frame 0, with each body as it is in `start`.
@@ -184,10 +216,11 @@ impl Scene {
         self.world.restart(start);
     }
 
-    /// Those of the colliders too, as they were at the last rebuild.
+    /// Those of the colliders and rings too, as they were at the last rebuild.
     #[cfg(feature = "render")]
     pub(crate) fn all_props(&self) -> impl Iterator<Item = &Prop> {
-        self.collider_props.values().map(|(_, prop)| prop).chain(&self.props)
+        let rings = self.ring_props.values().map(|(.., prop)| prop);
+        self.collider_props.values().map(|(_, prop)| prop).chain(&self.props).chain(rings)
     }
 
     pub(crate) fn skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
@@ -210,6 +243,11 @@ impl Scene {
     /// What the flesh exerted on each named pin and collider in the last step. Those that share a name add up.
     pub fn forces(&self) -> BTreeMap<&str, DVec3> {
         self.timeline.forces(&self.world)
+    }
+
+    /// The tension of each physical `[[ring]]` in the last step, in newtons, by its name or else as `ring0`, `ring1`...
+    pub fn tensions(&self) -> BTreeMap<String, f64> {
+        self.timeline.tensions(&self.world)
     }
 
     /// What was odd about the input, though not wrong enough to stop it.

@@ -8,10 +8,12 @@ use glam::{DAffine3, DVec2, Vec2, Vec3};
 
 use crate::mesh::Bounds;
 use crate::mesh::geometry::{box_triangles, ray_triangle, tangent};
+use crate::ring::Ring;
 use crate::surface::{Encoding, Map, Sampler, SurfaceMaterial};
 use crate::{Collider, Look, Ray, Shape, Surface, Texture, Vertex};
 
 const STEEL: Vec3 = Vec3::new(0.42, 0.5, 0.58);
+const LEATHER: Vec3 = Vec3::new(0.035, 0.022, 0.02);
 /// More than this in one buffer is beyond some adapters.
 const MAX_TRIANGLES: usize = 1 << 19;
 
@@ -69,20 +71,29 @@ impl Prop {
         Self { parts, placement: DAffine3::IDENTITY, style, bounds: model.bounds() }
     }
 
+    /// A model that has no colour of its own gets this one.
+    fn painted(mut model: Surface, color: Vec3, roughness: f32) -> Self {
+        if !model.has_color() {
+            model
+                .materials
+                .iter_mut()
+                .for_each(|material| (material.color, material.roughness) = (Some(color), Some(roughness)));
+        }
+        Self::of(&model, Style::Solid)
+    }
+
+    pub fn of_ring(ring: &Ring, radius: f64) -> Self {
+        Self::painted(ring.model(radius), LEATHER, 0.45)
+    }
+
     pub fn of_collider(collider: &Collider) -> Self {
-        let mut model = match collider.shape() {
+        let model = match collider.shape() {
             &Shape::Sphere(radius) => capsule(radius, 0.0),
             &Shape::Capsule { radius, height } => capsule(radius, (height / 2.0 - radius).max(0.0)),
             &Shape::Box(size) => Surface::of_triangles(box_triangles(size)),
             Shape::Mesh(model) => model.clone(),
         };
-        if !model.has_color() {
-            model
-                .materials
-                .iter_mut()
-                .for_each(|material| (material.color, material.roughness) = (Some(STEEL), Some(0.35)));
-        }
-        let mut prop = Self::of(&model, Style::Solid);
+        let mut prop = Self::painted(model, STEEL, 0.35);
         if collider.is_sheet() {
             let backs = |part: &Part| {
                 part.vertices.iter().rev().map(|v| Vertex { normal: v.normal.map(|x| -x), ..*v }).collect()

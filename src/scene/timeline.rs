@@ -6,13 +6,15 @@ use glam::DVec3;
 
 use super::values::{Numbers, Vector};
 use crate::error::ensure;
-use crate::{Blade, BodyId, ColliderId, CutMode, FRAME, PinId, Result, World};
+use crate::ring::RingMode;
+use crate::{Blade, Body, BodyId, ColliderId, CutMode, FRAME, PinId, Result, RingId, World};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Timeline {
     pub pins: Vec<ScriptedPin>,
     pub colliders: Vec<ScriptedCollider>,
     pub cuts: Vec<ScriptedCut>,
+    pub rings: Vec<ScriptedRing>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +39,24 @@ pub(super) struct ScriptedCut {
     pub frames: u32,
     pub blade: Blade,
     pub mode: CutMode,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ScriptedRing {
+    pub name: Option<String>,
+    pub body: BodyId,
+    pub ring: RingId,
+    pub frame: u64,
+    pub frames: u32,
+    pub until: Option<u64>,
+}
+
+impl ScriptedRing {
+    /// How far it is closed in this frame's step.
+    pub fn progress(&self, frame: u64) -> f64 {
+        let closed = (frame + 1).saturating_sub(self.frame) as f64 / f64::from(self.frames);
+        if self.until.is_some_and(|until| frame >= until) { 0.0 } else { closed.min(1.0) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +104,12 @@ impl Timeline {
                 collider.move_to(collider.position() + stride);
             }
         }
+        for scripted in &self.rings {
+            world
+                .get_mut(scripted.body)
+                .into_iter()
+                .for_each(|body| body.set_ring_progress(scripted.ring, scripted.progress(frame)));
+        }
         for scripted in &self.pins {
             let Some(body) = world.get_mut(scripted.body) else { continue };
             if scripted.until.is_some_and(|until| frame >= until) {
@@ -92,6 +118,19 @@ impl Timeline {
                 body.move_pin(scripted.pin, scripted.motion.offset(frame as f64 + 1.0));
             }
         }
+    }
+
+    pub fn tensions(&self, world: &World) -> BTreeMap<String, f64> {
+        let mut tensions = BTreeMap::new();
+        for (number, scripted) in self.rings.iter().enumerate() {
+            let is_physical =
+                |body: &&Body| body.ring(scripted.ring).is_some_and(|ring| ring.mode == RingMode::Physical);
+            if let Some(body) = world.get(scripted.body).filter(is_physical) {
+                let name = scripted.name.clone().unwrap_or_else(|| format!("ring{number}"));
+                *tensions.entry(name).or_default() += body.ring_tension(scripted.ring);
+            }
+        }
+        tensions
     }
 
     pub fn forces(&self, world: &World) -> BTreeMap<&str, DVec3> {

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::contact::Shell;
 use super::edit::Crumbs;
 use super::grab::Grabs;
 use super::material::{Material, Materials, Region};
 use super::pin::Pins;
+use super::rings::Rings;
 use super::solver::{Model, Solver};
 use crate::Result;
 use crate::error::ensure;
-use crate::mesh::geometry::{TET_EDGES, signed_volume};
+use crate::mesh::geometry::{TET_EDGES, edge_matrix, signed_volume};
 use crate::mesh::{Bounds, ParticleId, Pieces, Revision, Tag, TetId, TetMesh, distinct};
 
 /// A softbody. It starts where its mesh is, and moves once it is in a [`World`](crate::World).
@@ -28,6 +29,7 @@ pub struct Body {
     pub(super) pieces: Pieces,
     pub(super) pins: Pins,
     pub(super) grabs: Grabs,
+    pub(super) rings: Rings,
     pub(super) solver: Solver,
     pub(super) grain: Grain,
     pub(super) crumbs: Crumbs,
@@ -74,6 +76,7 @@ impl Body {
             pieces: Pieces::of(&mesh),
             pins: Pins::default(),
             grabs: Grabs::default(),
+            rings: Rings::default(),
             solver: Solver::new(&mesh),
             grain: Grain::of(&mesh),
             crumbs: Crumbs::default(),
@@ -239,6 +242,12 @@ impl Body {
 
     pub(crate) fn tet_points(&self, tet: TetId) -> [DVec3; 4] {
         self.mesh.corners(tet).map(|p| self.positions[p])
+    }
+
+    /// From rest to now. A flat tet has none.
+    pub(crate) fn deformation(&self, tet: TetId) -> Option<DMat3> {
+        let rest = (!self.mesh.is_flat(tet)).then(|| edge_matrix(self.mesh.tet_points(tet)))?;
+        Some(edge_matrix(self.tet_points(tet)) * rest.inverse())
     }
 
     /// The particles about the one nearest `point`, in its piece, with weights that fall from 1 to 0.

@@ -120,6 +120,7 @@ impl Body {
         changes.faces_exposed.retain(|face| self.mesh.has_tet(face.tet()));
         self.pins.drop_removed(&self.mesh);
         self.grabs.drop_removed(&self.mesh);
+        self.rings.follow(&self.mesh, &changes.faces_exposed);
         self.solver.follow(&changes);
         self.masses.resize(self.positions.len(), 0.0);
         let added = changes.tets_added.iter().map(|(tet, _)| tet);

@@ -12,8 +12,10 @@ mod piece;
 mod pin;
 mod ray;
 mod rigid;
+mod rings;
 mod solver;
 mod step;
+mod strap;
 
 pub use body::Body;
 pub use collider::{Collider, Shape};
@@ -26,6 +28,7 @@ pub use noise::{Noise, NoiseField};
 pub use piece::Piece;
 pub use pin::PinId;
 pub use ray::{Hit, Ray};
+pub use rings::RingId;
 pub use solver::Simd;
 pub(crate) use step::{Conditions, Surroundings, step};
 

@@ -170,6 +170,7 @@ impl Body {
     }
 
     fn begin_frame(&mut self, conditions: &Conditions, fields: &[&NoiseField]) -> Vec<Tally> {
+        self.tighten_straps(conditions.substeps);
         let Self { mesh, positions, velocities, masses, pieces: labels, pins, grabs, solver, .. } = self;
         let mut pieces: Vec<_> = labels.first_particles().iter().map(|&p| Tally::near(positions[p])).collect();
         for p in mesh.particles() {

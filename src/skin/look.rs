@@ -1,6 +1,6 @@
 //! How a body is to be drawn.
 
-use super::Interior;
+use super::{Interior, Overlay};
 use crate::Texture;
 use crate::surface::DEFAULT_ROUGHNESS;
 
@@ -36,6 +36,10 @@ pub struct Look {
     pub roughness: f32,
     /// What cuts expose.
     pub interior: Interior,
+    /// Whether surface rings deform it.
+    pub rings: bool,
+    /// A measure to show in place of its colours.
+    pub overlay: Option<Overlay>,
 }
 
 impl Look {
@@ -56,6 +60,8 @@ impl Default for Look {
             crease_angle: 180.0,
             roughness: DEFAULT_ROUGHNESS,
             interior: Interior::flesh(),
+            rings: true,
+            overlay: None,
         }
     }
 }

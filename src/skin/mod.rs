@@ -4,6 +4,7 @@ mod boundary;
 mod depth;
 mod interior;
 mod look;
+mod overlay;
 mod smooth;
 
 use std::ops::Range;
@@ -17,11 +18,14 @@ pub(crate) use depth::DepthGrid;
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
 pub use look::{Look, UvStorage};
+pub use overlay::Overlay;
 
-use crate::mesh::geometry::tangent_mix;
+use crate::mesh::geometry::{mix, tangent_mix};
 use crate::mesh::{FaceId, ParticleId, Revision, TetMesh};
+use crate::ring::{Deformer, Ring, Sheet, Workspace};
 use crate::sim::Body;
 use boundary::Boundary;
+use overlay::Heat;
 use smooth::Smoother;
 
 /// Fewer faces than this are not worth another thread.
@@ -55,13 +59,18 @@ pub struct Skin {
     /// How it is to be drawn. Changes show at the next rebuild.
     pub look: Look,
     /// What the parts that do not move were made from.
-    made_from: Option<(Revision, Look)>,
+    made_from: Option<(Revision, Look, Vec<Ring>)>,
     depth: Option<(Revision, Arc<DepthGrid>)>,
     boundary: Boundary,
     smoother: Smoother,
     /// For each face: the tangent as a mix of its two edges, and its sign.
     tangents: Vec<Vec3>,
     vertices: Vec<Vertex>,
+    rings: Option<Arc<Deformer>>,
+    work: Workspace,
+    /// Whether the last rebuild left the rings, and the vertices with them, to an adapter.
+    is_pending: bool,
+    heat: Heat,
 }
 
 impl Skin {
@@ -70,15 +79,39 @@ impl Skin {
         Self { look, ..Self::default() }
     }
 
-    /// Makes the vertices for the body as it is now. It allocates only after a cut or a new look.
+    /// Makes the vertices for the body as it is now. It allocates only after a cut, a new look or a change to a ring.
     pub fn rebuild(&mut self, body: &Body) -> &[Vertex] {
-        let mesh = body.mesh();
-        if !self.made_from.as_ref().is_some_and(|(revision, look)| *revision == mesh.revision() && *look == self.look) {
+        self.rebuild_for(body, 0);
+        &self.vertices
+    }
+
+    /// An adapter can deform up to `capacity` vertices, and is left to.
+    pub(crate) fn rebuild_for(&mut self, body: &Body, capacity: usize) {
+        let is_current = |(revision, look, rings): &(Revision, Look, Vec<Ring>)| {
+            *revision == body.mesh().revision() && *look == self.look && rings.iter().eq(self.rings_on(body))
+        };
+        if !self.made_from.as_ref().is_some_and(is_current) {
             self.remake(body);
         }
+        self.is_pending = self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
+        if let Some(rings) = &self.rings {
+            rings.follow(
+                body.positions(),
+                |number| body.surface_rings().nth(number).map_or(1.0, |ring| ring.1),
+                &mut self.work,
+            );
+            if self.is_pending {
+                return;
+            } else if self.look.overlay == Some(Overlay::Displacement) {
+                self.heat.remember(&self.work.points);
+            }
+            rings.deform(&mut self.work);
+        }
+
+        let points = if self.rings.is_some() { &self.work.points } else { body.positions() };
         let faces = self.vertices.par_chunks_exact_mut(3).zip(&self.boundary.corners).zip(&self.tangents);
         faces.with_min_len(FACES_PER_TASK).for_each(|((vertices, corners), tangent)| {
-            let points = corners.map(|p| body.positions()[p]);
+            let points = corners.map(|point| points[point as usize]);
             let (along, across) = ((points[1] - points[0]).as_vec3a(), (points[2] - points[0]).as_vec3a());
             let normal = along.cross(across).normalize_or(Vec3A::Y);
             let tangent = (along * tangent.x + across * tangent.y).normalize_or(Vec3A::X).extend(tangent.z);
@@ -90,7 +123,10 @@ impl Skin {
         if self.look.smooth {
             self.smoother.smooth(&mut self.vertices);
         }
-        &self.vertices
+        if let Some(overlay) = self.look.overlay {
+            self.heat.measure(overlay, body, &self.boundary, self.rings.as_deref(), points);
+            self.heat.paint(&self.boundary, &mut self.vertices);
+        }
     }
 
     /// The vertices of the last rebuild: the old skin's, then the exposed faces'.
@@ -103,14 +139,20 @@ impl Skin {
         3 * self.boundary.first_exposed..self.vertices.len()
     }
 
-    /// The face that each triangle is.
+    /// The face that each triangle is, or near a ring, is part of.
     pub fn faces(&self) -> &[FaceId] {
         &self.boundary.faces
     }
 
+    /// The value at the top of the [`Overlay`]'s scale in the last rebuild.
+    pub fn overlay_range(&self) -> f32 {
+        self.heat.range
+    }
+
     /// For each vertex: a number that those at one point of the surface share, and its place in double precision.
     pub(crate) fn points<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (usize, DVec3)> + 'a {
-        self.boundary.corners.as_flattened().iter().map(|&particle| (particle.index(), body.positions()[particle]))
+        let points = if self.rings.is_some() { &self.work.points } else { body.positions() };
+        self.boundary.corners.as_flattened().iter().map(|&point| (point as usize, points[point as usize]))
     }
 
     #[cfg(feature = "render")]
@@ -118,33 +160,71 @@ impl Skin {
         self.depth.as_ref().map(|(_, grid)| grid)
     }
 
+    fn rings_on<'a>(&self, body: &'a Body) -> impl Iterator<Item = &'a Ring> + use<'a> {
+        body.surface_rings().map(|ring| ring.0).take(if self.look.rings { usize::MAX } else { 0 })
+    }
+
     fn remake(&mut self, body: &Body) {
-        let (mesh, grain) = (body.mesh(), body.grain());
-        self.made_from = Some((mesh.revision(), self.look.clone()));
+        let (mesh, grain, rings) = (body.mesh(), body.grain(), self.rings_on(body).collect::<Vec<_>>());
+        self.made_from = Some((mesh.revision(), self.look.clone(), rings.iter().copied().cloned().collect()));
         self.boundary = Boundary::of(mesh);
         self.depth.take_if(|(uncut, _)| *uncut != grain.revision);
         let (_, depth) = self.depth.get_or_insert_with(|| (grain.revision, Arc::new(DepthGrid::of(mesh, grain.edge))));
+        let sheet = Sheet { points: mesh.positions(), triangles: &self.boundary.corners };
+        let piece_of = |point: usize| {
+            Some(ParticleId::new(point)).filter(|&p| mesh.has_particle(p)).map_or(0, |p| body.piece_of(p) as u32)
+        };
+        self.rings = Deformer::new(sheet, self.boundary.first_exposed, piece_of, &rings).map(Arc::new);
+        self.rings.iter().for_each(|rings| self.boundary.divide(rings));
 
-        let Self { look, boundary, vertices, tangents, .. } = self;
+        let Self { look, boundary, vertices, tangents, rings, .. } = self;
+        let rest = rings.as_ref().map_or(mesh.positions(), |rings| &rings.skin.rest);
         vertices.resize(3 * boundary.faces.len(), Vertex::default());
         tangents.clear();
         let smoother =
-            || if look.smooth { Smoother::new(mesh, boundary, look.crease_angle) } else { Smoother::default() };
+            || if look.smooth { Smoother::new(rest, boundary, look.crease_angle) } else { Smoother::default() };
         let fixed_parts = || {
-            for ((&face, &corners), vertices) in
-                boundary.faces.iter().zip(&boundary.corners).zip(vertices.chunks_exact_mut(3))
-            {
-                let (uvs, colors) = (face_uvs(mesh, face, corners, look), face_colors(mesh, face, corners, look));
+            for (triangle, (&face, vertices)) in boundary.faces.iter().zip(vertices.chunks_exact_mut(3)).enumerate() {
+                let corners = mesh.face_corners(face);
+                let (mut uvs, mut colors) =
+                    (face_uvs(mesh, face, corners, look), face_colors(mesh, face, corners, look));
+                if let Some(rings) = &*rings {
+                    let weights = rings.skin.parts[triangle].weights.map(|weights| weights.as_dvec3().to_array());
+                    (uvs, colors) =
+                        (weights.map(|weights| mix(uvs, weights)), weights.map(|weights| mix(colors, weights)));
+                }
                 tangents.push(tangent_mix(uvs));
                 for (corner, vertex) in vertices.iter_mut().enumerate() {
-                    let rest = mesh.positions()[corners[corner]];
+                    let rest = rest[boundary.corners[triangle][corner] as usize];
                     (vertex.uv, vertex.color, vertex.rest) =
                         (uvs[corner].into(), colors[corner].into(), rest.as_vec3().into());
+                    vertex.tangent[3] = tangents[triangle].z;
                     vertex.depth = if mesh.is_exposed(face) { depth.sample(rest).max(0.0) } else { 0.0 };
                 }
             }
         };
         (self.smoother, ()) = rayon::join(smoother, fixed_parts);
+    }
+}
+
+/// What an adapter needs to finish the vertices.
+#[cfg(feature = "render")]
+impl Skin {
+    pub(crate) fn pending_rings(&self) -> Option<&Arc<Deformer>> {
+        self.rings.as_ref().filter(|_| self.is_pending)
+    }
+
+    pub(crate) fn ring_work(&self) -> &Workspace {
+        &self.work
+    }
+
+    pub(crate) fn tangent_mixes(&self) -> &[Vec3] {
+        &self.tangents
+    }
+
+    /// For each vertex: a number that those with one normal share, and its face's weight in that normal.
+    pub(crate) fn wedge_groups(&self) -> impl Iterator<Item = (u32, f32)> + '_ {
+        (0..self.vertices.len()).map(|wedge| self.smoother.wedges.get(wedge).copied().unwrap_or((wedge as u32, 1.0)))
     }
 }
 

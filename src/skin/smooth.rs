@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3A;
+use glam::{DVec3, Vec3A};
 
 use super::Vertex;
 use super::boundary::Boundary;
+use crate::mesh::DisjointSets;
 use crate::mesh::geometry::area_vector;
-use crate::mesh::{DisjointSets, TetMesh};
 
 /// In degrees. Where two cuts meet, and at the bottom of an incision, the edge stays sharp.
 const EXPOSED_CREASE_ANGLE: f32 = 50.0;
@@ -16,13 +16,13 @@ const EXPOSED_CREASE_ANGLE: f32 = 50.0;
 pub(super) struct Smoother {
     /// For each wedge, its group of wedges that share a normal, and its angle at rest. Weighing by
     /// angle keeps the thin triangles beside a cut from showing.
-    wedges: Vec<(u32, f32)>,
+    pub wedges: Vec<(u32, f32)>,
     normals: Vec<Vec3A>,
 }
 
 impl Smoother {
-    pub fn new(mesh: &TetMesh, boundary: &Boundary, crease_angle: f32) -> Self {
-        let triangles = || boundary.corners.iter().map(|corners| corners.map(|p| mesh.positions()[p]));
+    pub fn new(rest: &[DVec3], boundary: &Boundary, crease_angle: f32) -> Self {
+        let triangles = || boundary.corners.iter().map(|corners| corners.map(|p| rest[p as usize]));
         let normals: Vec<_> =
             triangles().map(|triangle| area_vector(triangle).normalize_or_zero().as_vec3a()).collect();
         let least_cosines = [crease_angle, EXPOSED_CREASE_ANGLE].map(|angle| angle.to_radians().cos() - 1e-6);

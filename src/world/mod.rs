@@ -93,6 +93,7 @@ impl World {
             _ = fresh.set_material(body.material());
             fresh.set_self_collision(body.self_collision());
             fresh.set_mask(body.mask());
+            fresh.wear_rings_of(body);
             fresh.carry(body.carried.0, body.carried.1);
             *body = fresh;
         }

@@ -20,10 +20,12 @@ mod models;
 mod noise;
 #[cfg(feature = "render")]
 mod pixels;
+mod rings;
 mod round_trip;
 mod samples;
 mod scenes;
 mod skin;
 mod statics;
 mod tearing;
+mod tourniquet;
 mod wedge_coords;

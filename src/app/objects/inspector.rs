@@ -1,9 +1,9 @@
-//! The panel's settings for the selected collider or field.
+//! The panel's settings for the selected collider, field or ring.
 
 use eframe::egui::{self, Color32, ColorImage, DragValue, Ui};
 use glam::{DVec3, dvec3};
 
-use super::{Object, Session};
+use super::{Object, Session, ring_panel};
 use crate::app::panel::slider;
 use crate::app::widgets::{row, vector};
 use crate::{Collider, ColliderId, FieldId, Noise, NoiseField, Shape};
@@ -14,6 +14,7 @@ const LEAST_LENGTH: f64 = 1e-3;
 #[derive(Default)]
 pub(in crate::app) struct Inspector {
     pub edits_size: bool,
+    pub wants_ring_model: bool,
     slice_depth: f64,
     slice: Option<egui::TextureHandle>,
 }
@@ -29,11 +30,21 @@ impl Inspector {
             match object {
                 Object::Collider(id) => collider_rows(ui, session, id),
                 Object::Field(id) => field_rows(ui, session, id),
-                Object::Body(_) => None,
+                Object::Body(_) | Object::Ring(..) => None,
             }
         });
         if pose != before {
             session.set_pose(object, pose);
+        }
+        if let Object::Ring(body, id) = object {
+            let wearer = session.scene.world.get(body)?;
+            let mut ring = wearer.ring(id)?.clone();
+            self.wants_ring_model = ring_panel::show(ui, &mut ring, wearer.ring_tension(id));
+            if wearer.ring(id) != Some(&ring) {
+                session.begin_edit();
+                // A value that is refused leaves the widget where it was.
+                _ = session.scene.world.body_mut(body).configure_ring(id, |old| *old = ring);
+            }
         }
         if let Object::Field(id) = object {
             ui.toggle_value(&mut self.edits_size, "Edit Size")

@@ -1,10 +1,11 @@
-//! Adding, selecting, moving and deleting bodies, colliders and fields.
+//! Adding, selecting, moving and deleting bodies, colliders, fields and rings.
 
 mod field_overlay;
 mod inspector;
+mod ring_panel;
 
 use eframe::egui::Ui;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 pub(super) use inspector::Inspector;
 
@@ -12,14 +13,16 @@ use super::handles::{self, Alignment};
 use super::viewport::Lens;
 use super::{App, Session, Tool, opening};
 use crate::mesh::Bounds;
+use crate::ring::{RingMesh, RingShape};
 use crate::scene::{Asset, turn};
-use crate::{BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, Shape};
+use crate::{BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, RingId, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Object {
     Body(BodyId),
     Collider(ColliderId),
     Field(FieldId),
+    Ring(BodyId, RingId),
 }
 
 impl Session {
@@ -34,12 +37,14 @@ impl Session {
         let bodies = world.bodies().map(|(id, _)| (Object::Body(id), "Body"));
         let colliders = world.colliders().map(|(id, collider)| (Object::Collider(id), shape(collider)));
         let all = bodies.chain(colliders).chain(world.fields().map(|(id, _)| (Object::Field(id), "Field")));
-        all.zip(1..).map(|((object, kind), number)| (object, format!("{kind} {number}"))).collect()
+        let rings =
+            world.bodies().flat_map(|(id, body)| body.rings().map(move |(ring, _)| (Object::Ring(id, ring), "Ring")));
+        all.chain(rings).zip(1..).map(|((object, kind), number)| (object, format!("{kind} {number}"))).collect()
     }
 
     pub fn select(&mut self, object: Option<Object>) {
         self.object = object;
-        if let Some(Object::Body(id)) = object {
+        if let Some(Object::Body(id) | Object::Ring(id, _)) = object {
             self.selected = Some(id);
         }
     }
@@ -61,9 +66,16 @@ impl Session {
         let fields = world
             .fields()
             .filter_map(|(id, field)| Some((field_overlay::raycast(&field.noise(), ray)?, Object::Field(id))));
+        let rings =
+            self.scene.ring_props().filter_map(|((body, id), prop)| Some((prop.raycast(ray)?, Object::Ring(body, id))));
         let nearer = |a: &(f64, Object), b: &(f64, Object)| a.0.total_cmp(&b.0);
         self.select(
-            body.into_iter().chain(colliders).min_by(nearer).or(fields.min_by(nearer)).map(|(_, object)| object),
+            body.into_iter()
+                .chain(colliders)
+                .chain(rings)
+                .min_by(nearer)
+                .or(fields.min_by(nearer))
+                .map(|(_, object)| object),
         );
     }
 
@@ -102,6 +114,26 @@ impl Session {
         Ok(())
     }
 
+    /// Around the limb that the ray meets.
+    pub fn add_ring(&mut self, ray: Ray) -> Option<()> {
+        let ((id, hit), before) = (self.scene.world.raycast(ray)?, self.scene.world.clone());
+        let body = self.scene.world.body_mut(id);
+        let added = body.ring_around(&hit).and_then(|ring| body.add_ring(ring));
+        let ring = added.map_err(|error| self.notes.push(error.to_string())).ok()?;
+        self.scene.look_mut(id).rings = true;
+        self.added(Object::Ring(id, ring), before);
+        Some(())
+    }
+
+    /// The selected ring takes this model's shape, and its proportions.
+    pub fn shape_ring(&mut self, model: &crate::Surface) -> Result<()> {
+        let (Some(Object::Ring(body, id)), mesh) = (self.object, RingMesh::new(model)?) else { return Ok(()) };
+        self.record(self.scene.world.clone());
+        self.scene.world.body_mut(body).configure_ring(id, |ring| {
+            (ring.height, ring.shape) = (ring.radius * mesh.height() / mesh.radius(), RingShape::Mesh(mesh));
+        })
+    }
+
     fn added(&mut self, object: Object, before: crate::World) {
         self.record(before);
         self.select(Some(object));
@@ -118,6 +150,7 @@ impl Session {
             Object::Body(id) => drop(self.scene.world.remove(id)),
             Object::Collider(id) => drop(self.scene.world.remove_collider(id)),
             Object::Field(id) => drop(self.scene.world.remove_field(id)),
+            Object::Ring(body, id) => drop(self.scene.world.body_mut(body).remove_ring(id)),
         }
         self.check_selection();
     }
@@ -136,6 +169,11 @@ impl Session {
             Object::Body(id) => world.get(id).map(|body| (body.center_of_mass(), body.carried.1))?,
             Object::Collider(id) => world.collider(id).map(|collider| (collider.position(), collider.rotation()))?,
             Object::Field(id) => world.field(id).map(|field| (field.noise().position, field.noise().rotation))?,
+            Object::Ring(body, id) => {
+                let (ring, carrier) = (world.get(body)?.ring(id)?, world.get(body)?.ring_carrier(id));
+                let axis = carrier.transform_vector3(ring.axis).normalize();
+                (carrier.transform_point3(ring.position), DQuat::from_rotation_arc(DVec3::Y, axis))
+            }
         };
         Some(Alignment { position, rotation: handles::degrees_of(rotation), scale: 1.0 })
     }
@@ -147,6 +185,11 @@ impl Session {
             Object::Collider(id) => world.collider_mut(id)?.set_pose(position, rotation),
             Object::Field(id) => {
                 world.field_mut(id)?.configure(|noise| (noise.position, noise.rotation) = (position, rotation)).ok()?
+            }
+            Object::Ring(body, id) => {
+                let back = world.get(body)?.ring_carrier(id).inverse();
+                let place = (back.transform_point3(position), back.transform_vector3(rotation * DVec3::Y));
+                world.get_mut(body)?.configure_ring(id, |ring| (ring.position, ring.axis) = place).ok()?;
             }
             Object::Body(id) => {
                 let body = world.get_mut(id)?;

@@ -22,14 +22,15 @@ pub(super) enum Tool {
     Knife,
     Scalpel,
     Probe,
+    Ring,
     Move,
 }
 
 impl Tool {
-    pub const ALL: [Self; 6] = [Self::Grab, Self::Pin, Self::Knife, Self::Scalpel, Self::Probe, Self::Move];
+    pub const ALL: [Self; 7] = [Self::Grab, Self::Pin, Self::Knife, Self::Scalpel, Self::Probe, Self::Ring, Self::Move];
 
     pub fn key(self) -> Key {
-        [Key::G, Key::P, Key::K, Key::S, Key::B, Key::M][self as usize]
+        [Key::G, Key::P, Key::K, Key::S, Key::B, Key::T, Key::M][self as usize]
     }
 
     pub fn hint(self) -> &'static str {
@@ -39,6 +40,7 @@ impl Tool {
             Self::Knife => "Drag across the body to slice it, or press G to grab it",
             Self::Scalpel => "Drag over the body to make an incision",
             Self::Probe => "Hold the button on the body to press a sphere into it",
+            Self::Ring => "Click a limb to put a ring around it",
             Self::Move => "Click something to select it, and drag its handles",
         }
     }
@@ -131,6 +133,7 @@ impl Tools {
                 self.plot = Plot::default();
                 self.gesture = Probe::press(lens.ray(at), self.probe_radius_mm / 1e3, session).map(Gesture::Probing);
             }
+            Tool::Ring => self.tool = session.add_ring(lens.ray(at)).map_or(Tool::Ring, |()| Tool::Move),
             Tool::Move => session.select_under(lens.ray(at)),
             Tool::Knife | Tool::Scalpel => {
                 let depth = (self.tool == Tool::Scalpel).then_some(self.depth_mm / 1e3);

@@ -23,11 +23,23 @@ macro_rules! scenes {
     };
 }
 
-pub(super) const SCENES: &[(&str, &str)] =
-    scenes!["watermelon", "cube", "cylinder", "beam", "slices", "incision", "tearing", "bowl", "press", "fronds"];
+pub(super) const SCENES: &[(&str, &str)] = scenes![
+    "watermelon",
+    "cube",
+    "cylinder",
+    "beam",
+    "slices",
+    "incision",
+    "tearing",
+    "bowl",
+    "press",
+    "fronds",
+    "limb",
+    "tourniquet"
+];
 
 type Maker = fn() -> Result<(TetMesh, Look)>;
-const BODIES: [(&str, Maker); 7] = [
+const BODIES: [(&str, Maker); 8] = [
     ("watermelon", watermelon),
     ("cube", cube),
     ("cylinder", cylinder),
@@ -35,6 +47,7 @@ const BODIES: [(&str, Maker); 7] = [
     ("slab", slab),
     ("sheet", sheet),
     ("frond", frond),
+    ("limb", limb),
 ];
 
 /// The text of the scene with this name, unless a file has the name.
@@ -113,6 +126,21 @@ fn frond() -> Result<(TetMesh, Look)> {
     let mut mesh = TetMesh::new(&strip.positions().iter().map(taper).collect::<Vec<_>>(), &tets)?;
     mesh.set_particle_uvs(|p| (strip.positions()[p].truncate() * DVec2::new(3.0, 1.5) + 0.5).as_vec2());
     Ok((mesh, Look { albedo: Some(KELP.clone()), interior: Interior::plain(), ..Look::default() }))
+}
+
+/// A thigh along Y, thicker at the top.
+fn limb() -> Result<(TetMesh, Look)> {
+    let cylinder = CylinderBuilder::new(0.05, 0.34).cells(8, 26).build()?;
+    let shaped = |at: &DVec3| {
+        let swell = 1.0 + 0.9 * at.y + 0.07 * (14.0 * at.y + 0.6).cos();
+        *at * DVec3::new(1.04 * swell, 1.0, 0.96 * swell)
+    };
+    let tets: Vec<_> = cylinder.tets().map(|tet| cylinder.corners(tet).map(|p| p.0)).collect();
+    let mut mesh = TetMesh::new(&cylinder.positions().iter().map(shaped).collect::<Vec<_>>(), &tets)?;
+    for face in cylinder.boundary() {
+        cylinder.wedge_uvs(face).into_iter().for_each(|uvs| mesh.set_wedge_uvs(face, uvs.map(|uv| uv * 2.0)));
+    }
+    Ok((mesh, Look { uv_storage: UvStorage::PerWedge, crease_angle: 60.0, roughness: 0.5, ..default_look() }))
 }
 
 /// A box with the default texture at the same scale on every side.

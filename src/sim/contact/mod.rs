@@ -103,6 +103,7 @@ pub(super) fn run(
     bodies.par_iter_mut().zip(needs_shells).filter(|(_, needs)| *needs).for_each(|(body, _)| body.make_shells());
     let (bodies, mut touches) = (&*bodies, Vec::new());
     let solvers: Vec<_> = bodies.iter().map(|body| &body.solver).collect();
+    let strapped: Vec<_> = (0..bodies.len()).filter(|&body| bodies[body].has_taut_straps()).collect();
 
     for pass in 0..passes {
         let (range, dt) = (substeps.count * pass / passes..substeps.count * (pass + 1) / passes, substeps.dt);
@@ -131,11 +132,16 @@ pub(super) fn run(
         let tasks = into_tasks(near.par_iter().with_min_len(4).filter_map(search).collect());
         // Nothing moves a collider, so any number of tasks may have one at once.
         let is_flesh = |&i: &usize| extents[i].is_flesh();
-        let shared: Vec<Vec<_>> =
-            tasks.iter().map(|task| task.iter().flat_map(|pair| pair.0).filter(is_flesh).collect()).collect();
+        let pieces_of = |&strapped: &usize| {
+            let is_its = |&i: &usize| matches!(extents[i].member, Member::Piece { body, .. } if body == strapped);
+            (0..extents.len()).filter(is_its).collect()
+        };
+        let in_contact = tasks.iter().map(|task| task.iter().flat_map(|pair| pair.0).filter(is_flesh).collect());
+        let shared: Vec<Vec<_>> = strapped.iter().map(pieces_of).chain(in_contact).collect();
         let order = solver::task_order(shared.len(), extents.len(), |task| shared[task].iter().copied());
         let tasks: Vec<_> = tasks.into_iter().map(Mutex::new).collect();
         let solve = |task: usize, substep: u32| {
+            let Some(task) = task.checked_sub(strapped.len()) else { return bodies[strapped[task]].pull_straps(dt) };
             let mut pairs = tasks[task].lock().unwrap_or_else(PoisonError::into_inner);
             pairs.iter_mut().for_each(|(_, pair)| pair.solve((substep + 1 - range.start) as f32 * dt, dt));
         };

@@ -1,0 +1,157 @@
+//! The settings of the five stages that clean up a raw groove.
+
+use serde::{Deserialize, Serialize};
+
+use super::within;
+use crate::Result;
+use crate::mesh::MAX_COORDINATE;
+
+const MAX_ITERATIONS: f64 = 1000.0;
+
+/// Which vertices the later stages may move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Volume {
+    /// Those that the ring moved, and less and less those that are more edges away from them.
+    #[default]
+    Depth,
+    /// All in the ring's box, on any shell, with a hard edge.
+    Bounds,
+    /// Only those that the ring moved.
+    Off,
+}
+
+/// How the weight of [`Volume::Depth`] falls with the hops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Curve {
+    /// Steadily.
+    Linear,
+    /// Quickly at first.
+    Quadratic,
+    /// Slowly at both ends.
+    #[default]
+    Hermite,
+}
+
+/// How the surface is smoothed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Smoothing {
+    /// Each step toward the neighbours is followed by one away, which keeps the volume (Taubin 1995).
+    #[default]
+    Taubin,
+    /// Only toward them, which shrinks the flesh.
+    Laplacian,
+    /// Not at all.
+    Off,
+}
+
+/// The stages run in the order of these fields, which are also the keys of `[ring.refine]`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [ring.refine] table")]
+#[non_exhaustive]
+pub struct Refinement {
+    /// Without it, no stage runs.
+    pub enabled: bool,
+    /// Which vertices the later stages may move.
+    pub volume: Volume,
+    /// The hops at which the weight of [`Volume::Depth`] is 0.
+    pub depth: u32,
+    /// How it falls until then.
+    pub curve: Curve,
+    /// How much longer the box of [`Volume::Bounds`] is at the top.
+    pub expand_top: f64,
+    /// And at the bottom.
+    pub expand_bottom: f64,
+    /// Whether the groove's displacement diffuses outward. It needs [`Volume::Depth`].
+    pub spread: bool,
+    /// Whether the bulge's does too.
+    pub spread_bulge: bool,
+    /// Each takes it one edge further.
+    pub spread_iterations: u32,
+    /// From 0 to 1.
+    pub spread_strength: f64,
+    /// Whether the radii at each height along the axis are evened out.
+    pub radial: bool,
+    /// From 0 to 1, which makes the limb round.
+    pub radial_blend: f64,
+    /// The distance between the heights at which radii are averaged.
+    pub slice_height: f64,
+    /// How the surface is smoothed.
+    pub smoothing: Smoothing,
+    /// Steps, or pairs of them.
+    pub smoothing_iterations: u32,
+    /// The step toward the neighbours, from 0 to 1.
+    pub lambda: f64,
+    /// Taubin's step away, from -1 to 0. It should be a little larger than `lambda`.
+    pub mu: f64,
+    /// Whether edges are drawn back toward their lengths without the ring.
+    pub edge_length: bool,
+    /// From 0 to 1.
+    pub edge_stiffness: f64,
+    /// How many times.
+    pub edge_iterations: u32,
+    /// The share of its length that an edge may gain or lose freely.
+    pub edge_tolerance: f64,
+}
+
+impl Default for Refinement {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            volume: Volume::default(),
+            depth: 10,
+            curve: Curve::default(),
+            expand_top: 0.01,
+            expand_bottom: 0.01,
+            spread: false,
+            spread_bulge: false,
+            spread_iterations: 10,
+            spread_strength: 0.5,
+            radial: true,
+            radial_blend: 0.8,
+            slice_height: 0.005,
+            smoothing: Smoothing::default(),
+            smoothing_iterations: 20,
+            lambda: 0.5,
+            mu: -0.53,
+            edge_length: true,
+            edge_stiffness: 0.8,
+            edge_iterations: 5,
+            edge_tolerance: 0.2,
+        }
+    }
+}
+
+impl Refinement {
+    pub(super) fn check(&self) -> Result<()> {
+        let ranges = [
+            ("depth", self.depth.into(), 1.0, MAX_ITERATIONS),
+            ("expand_top", self.expand_top, 0.0, MAX_COORDINATE),
+            ("expand_bottom", self.expand_bottom, 0.0, MAX_COORDINATE),
+            ("spread_iterations", self.spread_iterations.into(), 0.0, MAX_ITERATIONS),
+            ("spread_strength", self.spread_strength, 0.0, 1.0),
+            ("radial_blend", self.radial_blend, 0.0, 1.0),
+            ("slice_height", self.slice_height, 1e-9, MAX_COORDINATE),
+            ("smoothing_iterations", self.smoothing_iterations.into(), 0.0, MAX_ITERATIONS),
+            ("lambda", self.lambda, 0.0, 1.0),
+            ("mu", self.mu, -1.0, 0.0),
+            ("edge_stiffness", self.edge_stiffness, 0.0, 1.0),
+            ("edge_iterations", self.edge_iterations.into(), 0.0, MAX_ITERATIONS),
+            ("edge_tolerance", self.edge_tolerance, 0.0, 1.0),
+        ];
+        ranges.into_iter().try_for_each(|(key, value, least, most)| within(key, value, least, most))?;
+        // A pair of steps multiplies a ripple by (1 - λk)(1 - μk), for some k from 0 to 2.
+        let gain = |k: f64| ((1.0 - self.lambda * k) * (1.0 - self.mu * k)).abs();
+        let worst = (0..=40).map(|step| gain(f64::from(step) / 20.0)).fold(0.0, f64::max);
+        crate::error::ensure!(
+            self.smoothing != Smoothing::Taubin || worst.powf(self.smoothing_iterations.into()) <= 10.0,
+            "with this `lambda` and `mu`, so many `smoothing_iterations` would make ripples grow over tenfold"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! Physical rings, which squeeze the tets.
+
+use std::f64::consts::PI;
+
+use tetskin::glam::{DVec3, dvec3};
+use tetskin::mesh::CylinderBuilder;
+use tetskin::ring::{Ring, RingMode};
+use tetskin::{Body, BodyId, CutMode, Material, RingId, Scene, World};
+
+use crate::common::*;
+
+fn strapped(cells: [u32; 2], length: f64, material: Material, [radius, height]: [f64; 2]) -> (World, BodyId, RingId) {
+    let mut limb =
+        Body::new(CylinderBuilder::new(0.05, length).cells(cells[0], cells[1]).build().unwrap(), material).unwrap();
+    let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], radius);
+    (ring.mode, ring.height) = (RingMode::Physical, height);
+    let ring = limb.add_ring(ring).unwrap();
+    let (world, id) = in_air(limb, DVec3::ZERO);
+    (world, id, ring)
+}
+
+/// The mean radius of each row of the side, from the bottom up.
+fn profile(body: &Body, rows: u32, length: f64) -> Vec<f64> {
+    let rest = body.mesh().positions();
+    let row = |row: u32| {
+        let y = length * (f64::from(row) / f64::from(rows) - 0.5);
+        let is_on = |&p: &usize| (rest[p].y - y).abs() < 1e-9 && rest[p].with_y(0.0).length() > 0.0499;
+        let radii: Vec<_> = (0..rest.len()).filter(is_on).map(|p| body.positions()[p].with_y(0.0).length()).collect();
+        radii.iter().sum::<f64>() / radii.len() as f64
+    };
+    (0..=rows).map(row).collect()
+}
+
+#[test]
+fn squeezed_flesh_keeps_its_volume_rests_and_recovers() {
+    let (mut world, id, ring) = strapped([8, 24], 0.24, Material::new(5e4, 0.49, 1000.0), [0.04, 0.02]);
+    let whole = world.body(id).volume();
+    run(&mut world, 150);
+    let (body, radii) = (world.body(id), profile(world.body(id), 24, 0.24));
+    let groove: f64 = radii.iter().map(|radius| PI * (0.05 * 0.05 - radius * radius).max(0.0) * 0.01).sum();
+    let (lost, bulge) = (whole - body.volume(), radii.iter().copied().fold(0.0, f64::max));
+    println!(
+        "waist {:.4}, bulge {bulge:.4}, lost {:.3} of the groove, speed {:.1e}, {:.1} N",
+        radii[12],
+        lost / groove,
+        body.max_speed(),
+        body.ring_tension(ring)
+    );
+    assert_close(radii[12], 0.04, 0.03);
+    assert!(lost > 0.0 && lost < groove / 4.0 && bulge > 0.05 && body.max_speed() < 1e-3);
+    assert!(momentum(body).length() < 1e-4);
+
+    world.body_mut(id).configure_ring(ring, |ring| ring.tightness = 0.0).unwrap();
+    run(&mut world, 90);
+    profile(world.body(id), 24, 0.24).into_iter().for_each(|radius| assert_close(radius, 0.05, 2e-3));
+    assert_eq!(world.body(id).ring_tension(ring), 0.0);
+}
+
+#[test]
+fn a_sleeves_tension_is_what_elasticity_gives() {
+    // Under an even pressure p with free ends, the radial strain is p (1 - ν) / E, and the tension p r h.
+    let (mut world, id, ring) = strapped([8, 4], 0.05, Material::new(1e5, 0.3, 1000.0), [0.049, 0.05]);
+    world.configure(|settings| settings.substeps = Some(100)).unwrap();
+    run(&mut world, 60);
+    assert_close(world.body(id).ring_tension(ring), 0.02 * 1e5 / 0.7 * 0.049 * 0.05, 0.1);
+}
+
+#[test]
+fn a_cut_across_the_strap_lets_go_and_one_beside_it_does_not() {
+    let (mut world, id, ring) = strapped([6, 14], 0.24, Material::default(), [0.042, 0.02]);
+    run(&mut world, 40);
+    let tension = world.body(id).ring_tension(ring);
+    world.cut(&plane(dvec3(0.0, 0.09, 0.0), DVec3::Y), CutMode::Exact);
+    run(&mut world, 20);
+    assert_close(world.body(id).ring_tension(ring), tension, 0.1);
+    world.cut(&guillotine(0.03), CutMode::Exact);
+    world.step();
+    assert!(tension > 5.0 && world.body(id).ring_tension(ring) == 0.0);
+}
+
+#[test]
+fn a_scenes_ring_tightens_and_lets_go_on_time() {
+    let text = "[world]\ngravity = [0, 0, 0]\nground = false\n[[body]]\nmesh = 'builtin:cube'\n\
+                [[ring]]\nname = 'cuff'\nmode = 'physical'\nframe = 5\nframes = 40\nuntil = 50";
+    let mut scene = Scene::from_toml(text, "").unwrap();
+    let tensions: Vec<_> = (0..52).map(|_| (scene.step(), scene.tensions()["cuff"]).1).collect();
+    assert!(tensions[..5].iter().chain(&tensions[50..]).all(|&tension| tension == 0.0), "{tensions:?}");
+    assert!([0.0, tensions[10], tensions[25], tensions[45]].is_sorted_by(|a, b| a < b), "{tensions:?}");
+}
