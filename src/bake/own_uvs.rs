@@ -1,9 +1,9 @@
 //! Keeping a model's own UVs and texture, rather than baking new ones.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::{Options, Texturing, bake_any};
-use crate::surface::{Encoding, Map, Sampler, Wrap};
+use crate::surface::Wrap;
 use crate::{Progress, Result, Surface, TetMesh, Texture, uv};
 
 /// The model's own UVs and texture for a mesh that was made from it, and a note of anything else done.
@@ -26,16 +26,10 @@ pub fn keep_own_uvs(mesh: &TetMesh, model: &Surface, progress: &Progress) -> Res
         let note = "one texture cannot show the model's colours with its own UVs, so they were baked onto new ones";
         return Ok((baked.texturing, Some(note.to_owned())));
     }
-    let tinted = |texture: &Texture| {
-        let sampler = Sampler::new(&Map::new(texture.clone()), Encoding::Srgb);
-        Texture::paint_as(Encoding::Srgb, [texture.width(), texture.height()], |uv| {
-            sampler.sample(uv, 0) * Vec3A::from(tint)
-        })
-    };
     let plain = || model.has_color().then(|| Texture::paint(4, 4, |_| tint));
     let texturing = Texturing {
         wedge_coords: Some(uv::transfer_wedge_uvs(mesh, model)?),
-        albedo: texture.map(|texture| if tint == Vec3::ONE { texture.clone() } else { tinted(texture) }).or_else(plain),
+        albedo: model.material(0).tinted_albedo().or_else(plain),
         originals: model.files.clone(),
         ..Texturing::default()
     };

@@ -113,6 +113,7 @@ impl Materials<'_> {
         };
         let albedo = self.map(&pbr.base_color);
         SurfaceMaterial {
+            name: material.element.name.to_string(),
             color: (albedo.is_none() && pbr.base_color.has_value).then(|| rgb(pbr.base_color.value_vec4)),
             albedo,
             normal: self.map(&pbr.normal_map).filter(Map::looks_like_normals),

@@ -1,5 +1,6 @@
-//! Reading and writing tet meshes, and reading surface models. Files are known by their content.
+//! Reading and writing tet meshes and surface models. Files are known by their content.
 
+mod companions;
 mod fbx;
 mod fields;
 mod find;
@@ -15,6 +16,7 @@ mod stl;
 mod tetgen;
 mod text;
 mod vtk;
+mod welded;
 mod whole_file;
 
 use std::path::Path;
@@ -25,6 +27,7 @@ pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
 pub(crate) use grid::Grid;
 pub(crate) use text::decode_text;
+pub(crate) use welded::Welded;
 pub(crate) use whole_file::{Drafts, check_output, write_whole};
 
 use crate::mesh::{RawMesh, TetMesh};
@@ -101,6 +104,23 @@ pub fn tets_from_tetgen(node: &[u8], ele: &[u8]) -> Result<TetMesh> {
 pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
     let mut drafts = Drafts::default();
     Grid::of(mesh).draft(path.as_ref(), &mut drafts)?;
+    drafts.commit()
+}
+
+/// Saves a model as `.obj`, `.glb`, `.gltf`, `.ply` or `.stl`, with as much of its look as the format holds.
+///
+/// An OBJ's `.mtl`, and the PNGs of an OBJ or a PLY, go beside it. Corners at one position become one vertex.
+/// It writes all or nothing, and never over a file that the model was read from.
+///
+/// ```no_run
+/// use tetskin::io;
+///
+/// io::save_surface(&io::load_surface("mug.fbx")?, "mug.glb")?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+pub fn save_surface(model: &Surface, path: impl AsRef<Path>) -> Result<()> {
+    let mut drafts = Drafts::sparing(&model.files);
+    Welded::of(model).draft(path.as_ref(), &mut drafts)?;
     drafts.commit()
 }
 

@@ -1,8 +1,11 @@
 //! STL, in text or binary. It has only triangles.
 
+use std::io::{self, Write};
+
 use super::fields::{ByteOrder, FLOAT, Fields, Scalar, unmarked};
 use super::find::Images;
 use super::text::opening;
+use crate::mesh::geometry::area_vector;
 use crate::surface::Corner;
 use crate::{Result, Surface};
 
@@ -52,4 +55,16 @@ fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
         }
     }
     if is_open { Err(fields.error("the file is cut short: it has no `endsolid`")) } else { Ok(()) }
+}
+
+/// In binary.
+pub(super) fn write(surface: &Surface, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{:HEADER$}", "Binary STL from tetskin")?;
+    out.write_all(&(surface.triangles.len() as u32).to_le_bytes())?;
+    for &triangle @ [a, b, c] in &surface.triangles {
+        let vectors = [area_vector(triangle).normalize_or_zero(), a, b, c].map(|vector| vector.as_vec3().to_array());
+        vectors.as_flattened().iter().try_for_each(|x| out.write_all(&x.to_le_bytes()))?;
+        out.write_all(&[0; 2])?;
+    }
+    Ok(())
 }

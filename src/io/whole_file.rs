@@ -29,8 +29,13 @@ impl Drafts {
         Self { inputs: inputs.to_vec(), ..Self::default() }
     }
 
+    /// Fails if [`add`](Self::add) would refuse this path.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        check_output(path, &self.inputs)
+    }
+
     pub fn add(&mut self, path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        check_output(path, &self.inputs)?;
+        self.check(path)?;
         self.written.extend(draft(path, content).map_err(|cause| Error::io(path, "write", cause))?);
         Ok(())
     }

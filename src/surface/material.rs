@@ -2,12 +2,14 @@
 
 use glam::{Affine2, Vec3, Vec3A};
 
-use super::Texture;
+use super::{Encoding, Texture};
 
 pub(crate) const DEFAULT_ROUGHNESS: f32 = 0.45;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SurfaceMaterial {
+    /// Empty where the file gives none.
+    pub name: String,
     /// Linear RGB, which multiplies the texture.
     pub color: Option<Vec3>,
     pub albedo: Option<Map>,
@@ -41,6 +43,29 @@ impl SurfaceMaterial {
 
     pub fn orm_maps(&self) -> [&Option<Map>; 3] {
         [&self.occlusion, &self.roughness_map, &self.metal_map]
+    }
+
+    /// The colour texture with the colour multiplied in, for formats that have one or the other.
+    pub fn tinted_albedo(&self) -> Option<Texture> {
+        let texture = &self.albedo.as_ref()?.texture;
+        let Some(tint) = self.color.filter(|&tint| tint != Vec3::ONE) else { return Some(texture.clone()) };
+        let decoded = Encoding::Srgb.decoded();
+        Some(texture.mapped(|[r, g, b, alpha]| {
+            let [r, g, b, _] =
+                Encoding::Srgb.encode((Vec3::from([r, g, b].map(|x| decoded[x as usize])) * tint).into());
+            [r, g, b, alpha]
+        }))
+    }
+
+    /// A map's transform, for UVs that the colour texture's has already moved.
+    pub fn transform_after_albedo(&self, map: &Map) -> Affine2 {
+        let applied = self.albedo.as_ref().map_or(Affine2::IDENTITY, |albedo| albedo.transform);
+        let is_left = map.transform != applied && applied.matrix2.determinant().is_normal();
+        Some(applied)
+            .filter(|_| is_left)
+            .map(|applied| map.transform * applied.inverse())
+            .filter(Affine2::is_finite)
+            .unwrap_or_default()
     }
 }
 

@@ -183,8 +183,12 @@ impl Surface {
     }
 
     pub(crate) fn used_materials(&self) -> impl Iterator<Item = &SurfaceMaterial> {
-        let runs = self.shading.chunk_by(|a, b| a.material == b.material);
-        distinct(runs.map(|run| run[0].material)).into_iter().map(|index| &self.materials[index as usize])
+        self.used_material_numbers().into_iter().map(|index| &self.materials[index as usize])
+    }
+
+    /// In order.
+    pub(crate) fn used_material_numbers(&self) -> Vec<u32> {
+        distinct(self.shading.chunk_by(|a, b| a.material == b.material).map(|run| run[0].material))
     }
 
     /// Whether it has a texture, a material's colour or vertex colours.

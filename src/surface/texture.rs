@@ -76,6 +76,12 @@ impl Texture {
         Self(Arc::new(image))
     }
 
+    pub(crate) fn mapped(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
+        let mut image = RgbaImage::clone(&self.0);
+        image.pixels_mut().for_each(|pixel| pixel.0 = change(pixel.0));
+        Self(Arc::new(image))
+    }
+
     /// The next mipmap, averaged in linear light. It keeps to one thread, so it may run under a lock.
     pub(crate) fn halved(&self, encoding: Encoding) -> Self {
         let (width, height, decoded) = (self.width(), self.height(), encoding.decoded());

@@ -22,6 +22,7 @@ mod noise;
 mod pixels;
 mod round_trip;
 mod samples;
+mod saved_models;
 mod scenes;
 mod skin;
 mod statics;

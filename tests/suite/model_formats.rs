@@ -19,7 +19,7 @@ fn signed_volume(model: &Surface) -> f64 {
 
 /// The box of `tests/fixtures/make.py`, with its colours where they belong.
 #[track_caller]
-fn assert_is_the_box(model: &Surface, name: &str) {
+pub fn assert_is_the_box(model: &Surface, name: &str) {
     // That one's file says that it is in centimetres.
     let size = dvec3(1.0, 2.0, 3.0) * if name == "textured_ascii.fbx" { 0.01 } else { 1.0 };
     assert!(model.bounds().min.abs_diff_eq(DVec3::ZERO, 1e-6) && model.bounds().max.abs_diff_eq(size, 1e-6), "{name}");
@@ -37,13 +37,13 @@ fn assert_is_the_box(model: &Surface, name: &str) {
     assert_eq!(model.textures().len(), usize::from(model.has_uvs()), "{name}");
 }
 
-fn copy_of_fixtures() -> TempDir {
+pub fn copy_of_fixtures() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     fixtures("models").into_iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
     folder
 }
 
-fn is_model(name: &str) -> bool {
+pub fn is_model(name: &str) -> bool {
     ![".png", ".bin", ".mtl"].iter().any(|extension| name.ends_with(extension))
 }
 

@@ -13,6 +13,9 @@ use crate::io::find::Images;
 use crate::surface::{Map, SurfaceMaterial, Wrap};
 use crate::{Result, Surface, Texture};
 
+/// Between our UVs, which run up the image, and glTF's.
+pub(super) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
     images: &'a mut Images,
@@ -53,8 +56,7 @@ impl Slot {
     /// For UVs that run up the image, where glTF's run down it.
     fn transform(&self) -> Affine2 {
         let Some(TextureTransform { offset, rotation, scale, .. }) = &self.transform else { return Affine2::IDENTITY };
-        let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
-        flip * Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into()) * flip
+        FLIP_V * Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into()) * FLIP_V
     }
 }
 
@@ -98,6 +100,7 @@ impl<'a> Materials<'a> {
         });
         let packed = packed?;
         let material = SurfaceMaterial {
+            name: material.name.clone().unwrap_or_default(),
             color: Some(Vec3::from_slice(&color)),
             albedo: albedo?,
             normal: normal_map?.zip(normal).map(|(map, given)| Map { strength: given.scale, ..map }),

@@ -4,6 +4,9 @@
 mod accessors;
 mod materials;
 mod nodes;
+mod write;
+mod write_buffer;
+mod write_materials;
 
 use std::borrow::Cow;
 
@@ -11,6 +14,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use gltf_json::{Index, Root};
 use percent_encoding::percent_decode_str;
+
+pub(super) use write::{write_glb, write_gltf};
 
 use super::fields::{ByteOrder, Fields, Scalar};
 use super::find::Images;
@@ -41,7 +46,9 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         Some(uri) => {
             let path = images.find(&unescaped(uri), None).or_else(|| images.find(uri, None));
             let missing = || Error::invalid(format_args!("its buffer {:?} was not found", unescaped(uri)));
-            super::read_file(&path.ok_or_else(missing)?).map(Cow::Owned)
+            let path = path.ok_or_else(missing)?;
+            surface.files.push(path.clone());
+            super::read_file(&path).map(Cow::Owned)
         }
     };
     let buffers = root.buffers.iter().map(read_buffer).collect::<Result<_>>()?;

@@ -1,10 +1,14 @@
 //! Wavefront OBJ. It is read here, and not by a crate, for line numbers and for untidy text.
 
 mod mtl;
+mod write;
+mod write_mtl;
 
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec2, Vec3};
+
+pub(super) use write::draft;
 
 use super::find::Images;
 use super::text::{Words, decode_text, opening, parse_number, quoted};
@@ -59,6 +63,7 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         Ok(())
     })?;
     surface.materials.resize(materials.len() + 1, Default::default());
+    materials.iter().for_each(|(&name, &number)| surface.materials[number as usize].name = name.to_owned());
     mtl::read_libraries(&libraries, &materials, surface, images);
     Ok(())
 }

@@ -1,6 +1,10 @@
 //! PLY, in text or binary: a header that lists elements and their properties, then the records.
 
+mod write;
+
 use glam::{DVec3, Vec2, Vec3};
+
+pub(super) use write::draft;
 
 use super::fields::{ByteOrder, DOUBLE, FLOAT, Fields, Scalar, unmarked};
 use super::find::Images;
