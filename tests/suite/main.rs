@@ -23,6 +23,7 @@ mod pixels;
 mod rings;
 mod round_trip;
 mod samples;
+mod saved_models;
 mod scenes;
 mod skin;
 mod statics;
