@@ -26,7 +26,7 @@ impl Alignment {
     }
 }
 
-fn parse_vector(text: &str) -> Result<DVec3, &'static str> {
+pub(super) fn parse_vector(text: &str) -> Result<DVec3, &'static str> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
     let vector = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
     vector.filter(|vector| vector.is_finite()).ok_or("expected three numbers, such as 90,0,0")

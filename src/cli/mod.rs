@@ -6,6 +6,7 @@ mod export;
 mod import_uvs;
 mod info;
 mod progress;
+mod ring;
 mod run;
 mod tetrahedralize;
 
@@ -42,6 +43,8 @@ enum Command {
     Export(export::Arguments),
     /// Takes UVs for a tet mesh from a model
     ImportUvs(import_uvs::Arguments),
+    /// Presses the groove of a strap into a model
+    Ring(ring::Arguments),
 }
 
 /// Runs the `tetskin` program.
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bake(arguments)) => bake::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::ImportUvs(arguments)) => import_uvs::run(&arguments),
+        Some(Command::Ring(arguments)) => ring::run(&arguments),
         #[cfg(feature = "app")]
         None => crate::app::run(&arguments.file),
         #[cfg(not(feature = "app"))]

@@ -279,7 +279,7 @@ mod tests {
                 errors[1],
                 errors[2]
             );
-            assert!(errors[0] < 1e-5 * 0.3 && errors[1] < 0.02 && errors[2] < 0.02, "{refine:?}: {errors:?}");
+            assert!(errors[0] < 1e-5 * 0.3 && errors[1] < 1e-3 && errors[2] < 1e-3, "{refine:?}: {errors:?}");
             // Or they would agree on a stage that does nothing.
             assert!(raw.as_ref().is_none_or(|raw: &Vec<_>| worst(raw, |v| v.position.into()) > 1e-4), "{refine:?}");
             raw.get_or_insert(twin);

@@ -5,11 +5,12 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use super::{Ring, Section, Sheet};
+use crate::Result;
 use crate::error::ensure;
 use crate::mesh::geometry::ray_triangle;
-use crate::{Error, Result};
 
-pub(super) const NO_LIMB: &str = "the ring touches nothing: no skin goes around its position";
+/// For a ring that has no limb to go by.
+const IDLE_RADIUS: f64 = 0.04;
 
 impl Ring {
     /// Takes this share off the radius of the limb that is around `position`.
@@ -17,8 +18,8 @@ impl Ring {
         ensure!((0.0..1.0).contains(&squeeze), "`squeeze` must be at least 0 and below 1, not {squeeze}");
         let probe = Self::new(position, axis, 1.0);
         probe.check_place()?;
-        let section = Section::of(sheet, probe.frame(), 0.0).ok_or_else(|| Error::invalid(NO_LIMB))?;
-        Ok(Self::new(position, axis, section.circle().1 * (1.0 - squeeze)))
+        let section = Section::of(sheet, probe.frame(), 0.0);
+        Ok(Self::new(position, axis, section.map_or(IDLE_RADIUS, |section| section.circle().1 * (1.0 - squeeze))))
     }
 
     /// The centre and axis of the shortest way around the limb under a point of the skin.

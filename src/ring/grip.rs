@@ -62,7 +62,7 @@ fn gripped(limb: &Limb, at: DVec3, girth: f64, depths: &[f64; ANGLES], idle: Nod
     let levels = (0..LEVELS).map(|level| 2.0 * f64::from(level) / f64::from(LEVELS - 1) - 1.0);
     let pulls = levels.chain([(at.y / half).clamp(-1.0, 1.0)]).filter_map(|level| {
         let distance = (at.y - level * half).abs() - 1e-9 * half;
-        (distance < ring.falloff).then(|| (ring.inner_radius(angle, level), 1.0 - ease(0.0, ring.falloff, distance)))
+        (distance < ring.falloff).then(|| (ring.inner_radius(angle, level), dent(distance, ring.falloff)))
     });
     let pulls = pulls.filter(|&(limit, _)| limit < girth);
     let strongest = pulls.max_by(|a, b| ((girth - a.0) * a.1).total_cmp(&((girth - b.0) * b.1)));
@@ -74,8 +74,9 @@ fn gripped(limb: &Limb, at: DVec3, girth: f64, depths: &[f64; ANGLES], idle: Nod
         BulgeSide::Bottom => at.y < 0.0,
     };
     let (beyond, turn) = (at.y.abs() - half, angle / TAU * ANGLES as f64);
-    let peak = ring.falloff.max(0.2 * ring.bulge_width);
-    let swell = ease(0.0, peak, beyond) * (1.0 - ease(peak, ring.extent() - half, beyond)) * f64::from(is_on_side);
+    let peak = (0.8 * ring.falloff).max(0.3 * ring.bulge_width);
+    let swell =
+        (1.0 - dent(beyond, 1.5 * peak)) * (1.0 - ease(peak, ring.extent() - half, beyond)) * f64::from(is_on_side);
     let depth = depths[turn as usize % ANGLES].lerp(depths[(turn as usize + 1) % ANGLES], turn.fract());
     let push = BULGE_GAIN * ring.bulge * depth * swell * inset * fade;
     Node {
@@ -87,6 +88,11 @@ fn gripped(limb: &Limb, at: DVec3, girth: f64, depths: &[f64; ANGLES], idle: Nod
         is_source: (grip >= 0.5 || (ring.refine.spread_bulge && push > 0.0 && swell >= 0.5)).into(),
         ..idle
     }
+}
+
+/// From 1 to 0. Flesh leaves the edge of what presses on it steeply, and rounds off beyond.
+fn dent(distance: f64, reach: f64) -> f64 {
+    if distance <= 0.0 { 1.0 } else { (1.0 - distance / reach).max(0.0).powi(3) }
 }
 
 /// The distance from the axis, and the way out from it.

@@ -23,7 +23,6 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use deformer::{Deformer, Workspace};
-pub(crate) use model::Welded;
 #[cfg(feature = "render")]
 pub(crate) use patch::{Node, Pass, Patch};
 pub(crate) use pose::rigid_fit;
@@ -119,9 +118,9 @@ impl Ring {
             radius,
             height: 0.5 * radius,
             tightness: 1.0,
-            falloff: 0.4 * radius,
+            falloff: 0.7 * radius,
             bulge: 1.0,
-            bulge_width: 1.1 * radius,
+            bulge_width: 0.8 * radius,
             bulge_side: BulgeSide::default(),
             detail: 1.0,
             visible: true,
@@ -161,12 +160,14 @@ impl Ring {
 
     /// The longest edge that shows the groove.
     fn finest_edge(&self) -> f64 {
-        (self.falloff / 3.0).clamp(self.radius / 20.0, self.radius / 7.0) / self.detail
+        (self.falloff / 5.0).clamp(self.radius / 20.0, self.radius / 7.0) / self.detail
     }
 
     /// The warning for a ring that has no effect on this skin.
     pub(crate) fn idleness(&self, sheet: Sheet) -> Option<String> {
-        let Some(section) = Section::of(sheet, self.frame(), 0.0) else { return Some(fit::NO_LIMB.to_owned()) };
+        let Some(section) = Section::of(sheet, self.frame(), 0.0) else {
+            return Some("the ring touches nothing: no skin goes around its position".to_owned());
+        };
         let (girth, radius) = (section.greatest_radius(), self.radius);
         (girth <= radius).then(|| {
             format!("the ring touches nothing: its radius is {radius}, and the flesh reaches {girth:.4} from its axis")

@@ -9,13 +9,13 @@ use crate::surface::{Adjacency, Shading};
 use crate::{Result, Surface};
 
 /// A model whose corners are one point wherever they coincide, whatever their UVs.
-pub(crate) struct Welded {
+struct Stitched {
     points: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
 }
 
-impl Welded {
-    pub fn of(model: &Surface) -> Self {
+impl Stitched {
+    fn of(model: &Surface) -> Self {
         let Adjacency { vertices: triangles, vertex_count, .. } = Adjacency::of(model.triangles());
         let mut points = vec![DVec3::ZERO; vertex_count];
         for (&point, &at) in triangles.as_flattened().iter().zip(model.triangles().as_flattened()) {
@@ -24,17 +24,29 @@ impl Welded {
         Self { points, triangles }
     }
 
-    pub fn sheet(&self) -> Sheet<'_> {
+    fn sheet(&self) -> Sheet<'_> {
         Sheet { points: &self.points, triangles: &self.triangles }
     }
 }
 
 impl Ring {
+    /// A ring that takes the share `squeeze` off the radius of the model's limb at this place.
+    pub fn around(model: &Surface, position: impl Into<DVec3>, axis: impl Into<DVec3>, squeeze: f64) -> Result<Self> {
+        Self::squeezing(Stitched::of(model).sheet(), position.into(), axis.into(), squeeze)
+    }
+
+    /// Centres it on the limb that it is in, the shortest way around, if it is in one.
+    pub(crate) fn seat_on(&mut self, model: &Surface) {
+        let axes = DVec3::AXES.into_iter().chain([self.axis.normalize()]);
+        let seat = Self::seat_among(Stitched::of(model).sheet(), self.position, axes);
+        (self.position, self.axis) = seat.unwrap_or((self.position, self.axis));
+    }
+
     /// The model with this ring's groove in it, as in [`RingMode::Surface`](super::RingMode::Surface). It keeps
     /// its UVs, colours and materials. If the ring touches nothing, it gains only a warning.
     pub fn apply(&self, model: &Surface) -> Result<Surface> {
         self.check()?;
-        let (welded, mut ringed) = (Welded::of(model), model.clone());
+        let (welded, mut ringed) = (Stitched::of(model), model.clone());
         self.idleness(welded.sheet()).into_iter().for_each(|warning| ringed.warn(warning));
         let Some(deformer) = Deformer::new(welded.sheet(), welded.triangles.len(), |_| 0, &[self]) else {
             return Ok(ringed);

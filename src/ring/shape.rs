@@ -97,6 +97,11 @@ impl RingMesh {
 }
 
 impl Ring {
+    /// Takes a model's shape and proportions, and keeps its radius.
+    pub(crate) fn take_shape(&mut self, mesh: RingMesh) {
+        (self.height, self.shape) = (self.radius * mesh.height() / mesh.radius(), RingShape::Mesh(mesh));
+    }
+
     /// At an angle from X toward Z, and a height from -1 to 1. Infinite at a gap.
     pub(crate) fn inner_radius(&self, angle: f64, height: f64) -> f64 {
         match &self.shape {

@@ -61,7 +61,7 @@ fn moves<'a>(before: &'a Triangles, after: &'a Triangles) -> impl Iterator<Item 
     before.as_flattened().iter().zip(after.as_flattened()).map(|(a, b)| (*a, a.distance(*b)))
 }
 
-/// In degrees, within 0.13 m of the middle. It also checks that every edge has its twin.
+/// In degrees, within 60 mm of the middle. It also checks that every edge has its twin.
 fn sharpest_crease(triangles: &Triangles) -> f64 {
     let key = |point: DVec3| point.to_array().map(f64::to_bits);
     let sides =
@@ -105,7 +105,7 @@ fn a_ring_gives_its_waist_and_two_bulges_and_refinement_softens_its_creases() {
             waist.into_iter().for_each(|waist| assert_close(waist, 0.04, slack));
             assert!(bulges.iter().all(|&bulge| bulge > 0.052));
         }
-        assert!(sharpest_crease(&refined) < 0.8 * sharpest_crease(&raw));
+        assert!(sharpest_crease(&refined) < 0.9 * sharpest_crease(&raw));
     }
 }
 
@@ -218,13 +218,13 @@ fn taubin_removes_spikes_and_loses_less_volume_than_laplacian() {
 fn edges_end_nearer_their_lengths_while_the_groove_is_held() {
     let tube = fine_tube();
     let [without, with] = [false, true]
-        .map(|edges| ringed(&bare(|ring| (ring.falloff, ring.refine.edge_length) = (0.006, edges)), &tube));
+        .map(|edges| ringed(&bare(|ring| (ring.falloff, ring.refine.edge_length) = (0.012, edges)), &tube));
     let lengths = |[a, b, c]: [DVec3; 3]| [a.distance(b), b.distance(c), c.distance(a)];
     let excess = |skin: &Triangles| {
         let pairs = skin.iter().flat_map(|&t| lengths(t)).zip(tube.iter().flat_map(|&t| lengths(t)));
         pairs.map(|(now, was)| ((now / was - 1.0).abs() - 0.2).max(0.0).powi(2)).sum::<f64>()
     };
-    assert!(excess(&with) < 0.6 * excess(&without), "{} of {}", excess(&with), excess(&without));
+    assert!(excess(&with) < 0.7 * excess(&without), "{} of {}", excess(&with), excess(&without));
     radii(&with, -0.0095, 0.0095).into_iter().for_each(|waist| assert_close(waist, 0.04, 1e-5));
 }
 
@@ -233,8 +233,8 @@ fn the_master_switch_leaves_the_raw_groove() {
     let (tube, mut ring) = (fine_tube(), bare(|ring| ring.refine = Refinement::default()));
     (ring.refine.spread, ring.refine.enabled, ring.bulge) = (true, false, 0.0);
     for (before, after) in tube.as_flattened().iter().zip(ringed(&ring, &tube).as_flattened()) {
-        let share = ((before.y.abs() - 0.01) / 0.016).clamp(0.0, 1.0);
-        let expected = 0.04 + 0.01 * share * share * (3.0 - 2.0 * share);
+        let share = ((before.y.abs() - 0.01) / 0.028).clamp(0.0, 1.0);
+        let expected = 0.05 - 0.01 * (1.0 - share).powi(3);
         assert!(
             (radius(*after) - expected).abs() < 1e-7 && (after.y - before.y).abs() < 1e-9,
             "{before} went to {after}"
@@ -344,5 +344,34 @@ fn idle_rings_are_warned_of_and_bad_ones_refused() {
         ("[ring.refine]\nlambda = 0.1\nmu = -1", ["`lambda`", "grow"]),
     ] {
         assert_mentions(scene(keys).unwrap_err(), &parts);
+    }
+}
+
+#[test]
+fn the_command_writes_the_model_back_with_its_uvs_and_texture() {
+    let folder = crate::cli::folder_with(&[]);
+    let call = |arguments| crate::cli::call(&folder, arguments);
+    assert!(call("run cylinder --frames 0 --export can.obj").status.success());
+    assert!(
+        call("ring can.obj --at 0.02,0.18,0 --fit --squeeze 0.3 --refine smoothing=off -o pinched.obj")
+            .status
+            .success()
+    );
+    let (models, materials) = tobj::load_obj(folder.path().join("pinched.obj"), &Default::default()).unwrap();
+    assert!(folder.path().join(materials.unwrap()[0].diffuse_texture.as_ref().unwrap()).is_file());
+    let mesh = &models[0].mesh;
+    assert_eq!(mesh.texcoord_indices.len(), mesh.indices.len());
+    let corner = |&i: &u32| Vec3::from_slice(&mesh.positions[3 * i as usize..]).as_dvec3();
+    let skin: Vec<_> = mesh.indices.chunks(3).map(|face| [0, 1, 2].map(|i| corner(&face[i]))).collect();
+    sharpest_crease(&skin);
+    radii(&skin, 0.175, 0.185).into_iter().for_each(|waist| assert_close(waist, 0.07, 0.02));
+
+    for (arguments, code, message) in [
+        ("ring can.obj --at 5,0,0 -o idle.obj", 0, "warning: the ring touches nothing"),
+        ("ring can.obj --at 0,0.18,0 --axis 0,0,0 -o bad.obj", 1, "`axis`"),
+        ("ring can.obj --at 0,0.18,0 --radius -1 -o bad.obj", 1, "`radius`"),
+    ] {
+        assert_eq!(call(arguments).status.code(), Some(code));
+        assert_mentions(String::from_utf8(call(arguments).stderr).unwrap(), &[message]);
     }
 }

@@ -47,13 +47,22 @@ fn squeezed_flesh_keeps_its_volume_rests_and_recovers() {
         body.ring_tension(ring)
     );
     assert_close(radii[12], 0.04, 0.03);
-    assert!(lost > 0.0 && lost < groove / 4.0 && bulge > 0.05 && body.max_speed() < 1e-3);
+    assert!(lost > 0.0 && lost < groove / 4.0 && body.max_speed() < 1e-3);
     assert!(momentum(body).length() < 1e-4);
 
     world.body_mut(id).configure_ring(ring, |ring| ring.tightness = 0.0).unwrap();
     run(&mut world, 90);
     profile(world.body(id), 24, 0.24).into_iter().for_each(|radius| assert_close(radius, 0.05, 2e-3));
     assert_eq!(world.body(id).ring_tension(ring), 0.0);
+}
+
+#[test]
+fn flesh_that_cannot_lengthen_bulges_instead() {
+    let (mut world, id, _) = strapped([6, 14], 0.14, Material::new(5e4, 0.49, 1000.0), [0.04, 0.02]);
+    world.body_mut(id).pin_where(|p| p.y.abs() > 0.069);
+    run(&mut world, 60);
+    let radii = profile(world.body(id), 14, 0.14);
+    assert!(radii[3] > 0.0515 && radii[11] > 0.0515 && radii[7] < 0.041, "{radii:.4?}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::handles::{self, Alignment};
 use super::viewport::Lens;
 use super::{App, Session, Tool, opening};
 use crate::mesh::Bounds;
-use crate::ring::{RingMesh, RingShape};
+use crate::ring::RingMesh;
 use crate::scene::{Asset, turn};
 use crate::{BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, RingId, Shape};
 
@@ -129,9 +129,7 @@ impl Session {
     pub fn shape_ring(&mut self, model: &crate::Surface) -> Result<()> {
         let (Some(Object::Ring(body, id)), mesh) = (self.object, RingMesh::new(model)?) else { return Ok(()) };
         self.record(self.scene.world.clone());
-        self.scene.world.body_mut(body).configure_ring(id, |ring| {
-            (ring.height, ring.shape) = (ring.radius * mesh.height() / mesh.radius(), RingShape::Mesh(mesh));
-        })
+        self.scene.world.body_mut(body).configure_ring(id, |ring| ring.take_shape(mesh))
     }
 
     fn added(&mut self, object: Object, before: crate::World) {

@@ -2,5 +2,6 @@
 
 mod desktop;
 mod objects;
+mod rings;
 mod tools;
 mod windows;

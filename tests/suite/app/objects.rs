@@ -17,7 +17,7 @@ fn outline(screen: &Screen) -> Vec<usize> {
 }
 
 /// Drags the topmost green handle up or down.
-fn drag_green_handle(desktop: &mut Desktop, by: i32) {
+pub fn drag_green_handle(desktop: &mut Desktop, by: i32) {
     let screen = desktop.wait_until_still("handles");
     let greens = screen.region(0..600, 30..520).into_iter().filter(|(_, color)| *color == [110, 215, 90]);
     let [y, x] = greens.map(|([x, y], _)| [y as i32 + 4, x as i32 + 1]).min().unwrap();
