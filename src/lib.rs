@@ -30,6 +30,7 @@ mod cut;
 mod error;
 pub mod io;
 mod jobs;
+mod limits;
 pub mod mesh;
 pub mod meshing;
 mod progress;

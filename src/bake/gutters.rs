@@ -1,6 +1,15 @@
 //! Filling the space between islands from their nearest texels, so that mipmaps mix in nothing foreign.
 
+use rayon::prelude::*;
+
 use super::owners::NOBODY;
+use crate::{Result, Texture};
+
+/// A square image in which each texel has the colour of its nearest.
+pub(super) fn filled(nearest: &[u32], size: u32, color: impl Fn(usize) -> [u8; 4] + Sync) -> Result<Texture> {
+    let pixels: Vec<_> = nearest.par_iter().map(|&texel| color(texel as usize)).collect();
+    Texture::from_rgba(size, size, pixels.into_flattened())
+}
 
 /// For each texel, the nearest that a face owns, by two sweeps over the image (Danielsson 1980).
 pub(super) fn nearest_owned(owners: &[u32], size: usize) -> Vec<u32> {

@@ -12,6 +12,7 @@ mod gutters;
 mod original;
 mod own_uvs;
 mod owners;
+mod solid;
 mod texel;
 mod texturing;
 
@@ -21,13 +22,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 pub use own_uvs::keep_own_uvs;
+pub(crate) use solid::{Spot, paint_solid};
 pub use texturing::Texturing;
 
 use crate::error::ensure;
 use crate::mesh::Bounds;
 use crate::surface::smooth_normals;
 use crate::uv::{self, Layout, LayoutOptions, WedgeCoords};
-use crate::{Error, ErrorKind, Progress, Result, Surface, TetMesh, Texture};
+use crate::{Error, ErrorKind, Progress, Result, Surface, TetMesh};
 use original::Original;
 use texel::{Face, Painter, Texel};
 
@@ -137,16 +139,14 @@ pub(crate) fn bake_any(mesh: &TetMesh, original: &Surface, options: &Options) ->
     let (painted, nearest) = rayon::join(paint, || gutters::nearest_owned(&owners, size));
     painted?;
 
-    let image = |channel: fn(&Texel) -> [u8; 4]| {
-        let pixels: Vec<_> = nearest.par_iter().map(|&texel| channel(&texels[texel as usize])).collect();
-        Texture::from_rgba(size as u32, size as u32, pixels.into_flattened())
-    };
+    let image = |channel: fn(&Texel) -> [u8; 4]| gutters::filled(&nearest, size as u32, |at| channel(&texels[at]));
     let texturing = Texturing {
         wedge_coords: Some(WedgeCoords::with_uvs(mesh, layout.uvs.iter().copied().map(Some))),
         albedo: Some(image(|texel| texel.albedo)?),
         normal_map: Some(image(|texel| texel.normal)?),
         orm_map: source.has_orm.then(|| image(|texel| texel.orm)).transpose()?,
         originals: original.files.clone(),
+        files: Vec::new(),
     };
     let missed: Vec<_> = (0..).zip(&texels).filter(|(_, texel)| texel.is_missed).map(|(index, _)| index).collect();
     let texels = owners.iter().filter(|&&owner| owner != owners::NOBODY).count();

@@ -10,16 +10,16 @@ use crate::surface::{Encoding, Nearest};
 const SUBSAMPLES: [DVec2; 4] = [dvec2(-0.125, -0.375), dvec2(0.375, -0.125), dvec2(0.125, 0.375), dvec2(-0.375, 0.125)];
 
 pub(super) struct Face {
-    corners: [DVec3; 3],
-    normals: [Vec3A; 3],
-    tangent: (Vec3A, f32),
+    pub corners: [DVec3; 3],
+    pub normals: [Vec3A; 3],
+    pub tangent: (Vec3A, f32),
     /// Its corners in the image, whose rows run down.
     pub texels: [DVec2; 3],
     /// How each corner's weight changes across the image, and the distance over which it changes by 1.
     slopes: [DVec2; 3],
     heights: [f64; 3],
     /// The area of skin under one texel.
-    footprint: f32,
+    pub footprint: f32,
 }
 
 impl Face {
@@ -61,7 +61,7 @@ impl Face {
     }
 
     /// A little past its edges it carries on, as filtering expects; further out it stops at them.
-    fn weights(&self, at: DVec2) -> [f64; 3] {
+    pub fn weights(&self, at: DVec2) -> [f64; 3] {
         let weights = self.unbounded_weights(at);
         if weights.iter().all(|&weight| weight > -0.1) { weights } else { closest_weights(at.extend(0.0), self.flat()) }
     }

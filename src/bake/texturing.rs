@@ -24,6 +24,8 @@ pub struct Texturing {
     pub orm_map: Option<Texture>,
     /// The images that it was made from, which saving must not harm.
     pub(crate) originals: Vec<PathBuf>,
+    /// The files that it was read from.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Texturing {
@@ -39,15 +41,16 @@ impl Texturing {
         let albedo = albedo.map(Path::to_owned).or_else(|| existing(home, MAPS[0])).or_else(|| existing(mesh, MAPS[0]));
         let coords = coords.map(Path::to_owned).or_else(|| Self::coords_beside(mesh));
         let wedge_coords = coords.as_ref().map(WedgeCoords::load).transpose()?;
-        let load = |path: Option<PathBuf>| path.map(Texture::load).transpose();
+        let load = |path: &Option<PathBuf>| path.as_ref().map(Texture::load).transpose();
         // These two mean nothing without the UVs that they were baked for.
-        let [normal_map, orm_map] = [1, 2].map(|map| load(coords.as_ref().and_then(|_| existing(home, MAPS[map]))));
+        let [normal_map, orm_map] = [1, 2].map(|map| coords.as_ref().and_then(|_| existing(home, MAPS[map])));
         Ok(Self {
             wedge_coords,
-            albedo: load(albedo)?,
-            normal_map: normal_map?,
-            orm_map: orm_map?,
+            albedo: load(&albedo)?,
+            normal_map: load(&normal_map)?,
+            orm_map: load(&orm_map)?,
             originals: Vec::new(),
+            files: [coords, albedo, normal_map, orm_map].into_iter().flatten().collect(),
         })
     }
 

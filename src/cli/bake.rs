@@ -75,7 +75,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         original.set_albedo(Texture::load(albedo)?).map_err(in_original)?;
         original.files.push(albedo.clone());
     }
-    let baked = with_bar(&options.progress, || bake::bake(&mesh, &original, &options)).map_err(in_original)?;
+    let baked =
+        with_bar("Baking", &options.progress, || bake::bake(&mesh, &original, &options)).map_err(in_original)?;
     super::warn(&baked.warnings);
 
     let mut home = arguments.mesh.clone();

@@ -48,6 +48,7 @@ pub(super) fn run(Arguments { mesh, from, method, output, uvmap, alignment }: &A
             Error::invalid(format_args!("with this method, the output must end in .{extension}")).in_file(output)
         );
     }
+    io::check_output(output, &[mesh.clone(), from.clone()])?;
     let (mut mesh, mut model) = (io::load_tets(mesh)?, super::load_model(from)?);
     let in_model = |error: Error| error.in_file(from);
     model.transform(alignment.transform()?).map_err(in_model)?;

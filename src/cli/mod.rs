@@ -2,9 +2,11 @@
 
 mod alignment;
 mod bake;
+mod examples;
 mod export;
 mod import_uvs;
 mod info;
+mod interrupt;
 mod progress;
 mod run;
 mod tetrahedralize;
@@ -13,13 +15,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{Error, ErrorKind, Result, Surface};
 
 /// A real-time softbody simulator that you can cut.
 #[derive(Parser)]
-#[command(name = "tetskin", version, args_conflicts_with_subcommands = true)]
+#[command(name = "tetskin", version, args_conflicts_with_subcommands = true, after_help = examples::PROGRAM)]
 struct Arguments {
     /// Opens the app on a scene (.toml), a tet mesh, a surface model or a built-in scene's name
     #[arg(default_value = "watermelon")]
@@ -31,22 +33,37 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Describes a tet mesh or a surface model
+    #[command(after_help = examples::INFO)]
     Info(info::Arguments),
     /// Simulates a scene without a window
+    #[command(after_help = examples::RUN)]
     Run(run::Arguments),
     /// Fills a surface model with tets
+    #[command(after_help = examples::TETRAHEDRALIZE)]
     Tetrahedralize(tetrahedralize::Arguments),
     /// Gives a tet mesh UVs, and paints a model's look onto them
+    #[command(after_help = examples::BAKE)]
     Bake(bake::Arguments),
     /// Converts a tet mesh, or writes its textured boundary
+    #[command(after_help = examples::EXPORT)]
     Export(export::Arguments),
     /// Takes UVs for a tet mesh from a model
+    #[command(after_help = examples::IMPORT_UVS)]
     ImportUvs(import_uvs::Arguments),
+    /// Prints a script that lets a shell complete these commands
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        /// The shell that is to run it
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the `tetskin` program.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    if let Err(cause) = interrupt::clean_up_on_signals() {
+        tell("warning", &format!("Ctrl-C may leave a temporary file: {cause}"));
+    }
     let done = match arguments.command {
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Run(arguments)) => run::run(&arguments),
@@ -54,6 +71,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bake(arguments)) => bake::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::ImportUvs(arguments)) => import_uvs::run(&arguments),
+        Some(Command::Completions { shell }) => print_completions(shell),
         #[cfg(feature = "app")]
         None => crate::app::run(&arguments.file),
         #[cfg(not(feature = "app"))]
@@ -66,6 +84,13 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator panics if its output fails, so it is not given standard output.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tetskin", &mut script);
+    print(|out| out.write_all(&script))
 }
 
 fn load_model(path: &Path) -> Result<Surface> {
@@ -92,5 +117,21 @@ fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
             Err(Error::new(ErrorKind::Io, format_args!("cannot write to standard output: {cause}")))
         }
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_examples_in_the_help_are_good_usage() {
+        let program = Arguments::command();
+        for help in program.get_subcommands().filter_map(clap::Command::get_after_help) {
+            for line in help.to_string().lines().skip(1) {
+                let words = line.split_whitespace().take_while(|&word| word != ">");
+                assert!(Arguments::try_parse_from(words).is_ok_and(|parsed| parsed.command.is_some()), "{line}");
+            }
+        }
     }
 }

@@ -8,18 +8,22 @@ use crate::Progress;
 
 const WIDTH: usize = 30;
 
-pub(super) fn with_bar<T>(progress: &Progress, job: impl FnOnce() -> T) -> T {
+/// The bar is wiped at the end, and a job of under a tenth of a second shows none.
+pub(super) fn with_bar<T>(label: &str, progress: &Progress, job: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return job();
     }
     std::thread::scope(|scope| {
         let (_running, done) = mpsc::channel::<()>();
         scope.spawn(move || {
+            let mut line = String::new();
             while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                let filled = "#".repeat((progress.fraction() * WIDTH as f32) as usize);
-                _ = write!(io::stderr(), "\r[{filled:<WIDTH$}]");
+                let fraction = progress.fraction();
+                let filled = "#".repeat((fraction * WIDTH as f32) as usize);
+                line = format!("{label} [{filled:<WIDTH$}] {:3.0}%", 100.0 * fraction);
+                _ = write!(io::stderr(), "\r{line}");
             }
-            _ = write!(io::stderr(), "\r {:WIDTH$} \r", "");
+            _ = write!(io::stderr(), "\r{}\r", " ".repeat(line.len()));
         });
         job()
     })

@@ -1,4 +1,4 @@
-//! The files that go beside an OBJ or a PLY. Neither format has quoting, so their names are single plain words.
+//! The files that go beside an OBJ, a PLY or a `.pvd`. The first two have no quoting, so their names are single plain words.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

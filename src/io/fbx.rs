@@ -7,6 +7,7 @@ use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3};
 use super::fields::unmarked;
 use super::find::Images;
 use super::text::opening;
+use crate::limits::NODE_DEPTH;
 use crate::surface::{Corner, Map, SurfaceMaterial, Wrap};
 use crate::{Error, Result, Surface, Texture};
 
@@ -28,23 +29,22 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         ignore_animation: true,
         use_blender_pbr_material: true,
         index_error_handling: ufbx::IndexErrorHandling::Clamp,
-        node_depth_limit: 1000,
+        node_depth_limit: NODE_DEPTH.most as u32,
         temp_allocator: limited(),
         result_allocator: limited(),
         ..Default::default()
     };
     let text = (!bytes.starts_with(BINARY)).then(|| super::decode_text(&unmarked(bytes)).into_owned());
-    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(|error| {
-        Error::invalid(format_args!("the FBX is damaged or cut short: {}", error.description.to_lowercase()))
-    })?;
+    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(explain)?;
 
     let is_from_blender =
         matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
     let mut materials = Materials { images, is_from_blender, numbers: HashMap::new(), embedded: HashMap::new() };
     let mut corners = Vec::new();
-    for node in scene.nodes.iter().filter(|node| node.visible) {
-        let Some(mesh) = &node.mesh else { continue };
-        surface.check_room(mesh.num_triangles)?;
+    let instances =
+        || scene.nodes.iter().filter(|node| node.visible).filter_map(|node| Some((node, node.mesh.as_ref()?)));
+    surface.check_room(instances().map(|(_, mesh)| mesh.num_triangles).sum())?;
+    for (node, mesh) in instances() {
         let first = surface.triangles.len();
         for (number, face) in mesh.faces.iter().enumerate() {
             let indices = face.index_begin as usize..face.index_begin as usize + face.num_indices as usize;
@@ -61,6 +61,15 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         surface.transform_from(first, affine(&node.geometry_to_world));
     }
     Ok(())
+}
+
+fn explain(error: ufbx::Error) -> Error {
+    let (mib, times) = (MEMORY.0 >> 20, MEMORY.1);
+    Error::invalid(match error.type_ {
+        ufbx::ErrorType::NodeDepthLimit => NODE_DEPTH.to_string(),
+        ufbx::ErrorType::MemoryLimit => format!("it unpacks to over the limit of {mib} MiB and {times} times its size"),
+        _ => format!("the FBX is damaged or cut short: {}", error.description.to_lowercase()),
+    })
 }
 
 fn corner(mesh: &ufbx::Mesh, index: usize) -> Option<Corner> {

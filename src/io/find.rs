@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::{Surface, Texture};
+use crate::limits::MODEL_IMAGE_BYTES;
+use crate::{Result, Surface, Texture};
 
 const TEXTURE_FOLDERS: [&str; 7] = ["", "textures", "texture", "images", "maps", "../textures", "materials"];
 /// Packs are often converted to another image format without their models being changed.
@@ -30,12 +31,13 @@ pub(super) struct Images {
     /// `None` for a model that has no file.
     model: Option<PathBuf>,
     decoded: HashMap<PathBuf, Option<Texture>>,
+    decoded_bytes: usize,
     warnings: Vec<String>,
 }
 
 impl Images {
     pub fn beside(model: Option<&Path>) -> Self {
-        Self { model: model.map(Path::to_owned), decoded: HashMap::new(), warnings: Vec::new() }
+        Self { model: model.map(Path::to_owned), decoded: HashMap::new(), decoded_bytes: 0, warnings: Vec::new() }
     }
 
     pub fn model(&self) -> Option<&Path> {
@@ -59,12 +61,24 @@ impl Images {
             self.warnings.push(format!("the texture {} was not found", name.replace(char::is_control, " ")));
             return None;
         };
-        let load = |path: &PathBuf| Texture::load(path).map_err(|error| self.warnings.push(error.to_string())).ok();
-        self.decoded.entry(path).or_insert_with_key(load).clone()
+        if !self.decoded.contains_key(&path) {
+            let image = self
+                .admit(|| Texture::load(&path))
+                .map_err(|error| self.warnings.push(error.in_file(&path).to_string()));
+            self.decoded.insert(path.clone(), image.ok());
+        }
+        self.decoded[&path].clone()
     }
 
     pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Option<Texture> {
-        Texture::from_bytes(bytes).map_err(|error| self.warnings.push(format!("embedded texture {name}: {error}"))).ok()
+        let image = self.admit(|| Texture::from_bytes(bytes));
+        image.map_err(|error| self.warnings.push(format!("embedded texture {name}: {error}"))).ok()
+    }
+
+    /// Decodes nothing more once the limit has been passed.
+    fn admit(&mut self, decode: impl FnOnce() -> Result<Texture>) -> Result<Texture> {
+        MODEL_IMAGE_BYTES.check(self.decoded_bytes)?;
+        decode().inspect(|image| self.decoded_bytes += image.rgba().len())
     }
 
     pub fn report_to(self, surface: &mut Surface) {

@@ -90,5 +90,5 @@ pub(super) fn numbered_from_1(corners: &[u32]) -> impl fmt::Display {
 
 /// On one line, with nothing that XML forbids.
 pub(super) fn plain_name(name: &str) -> String {
-    name.replace(char::is_control, " ")
+    name.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'), " ")
 }

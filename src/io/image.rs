@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use image::codecs::png::PngEncoder;
-use image::{ImageError, ImageFormat};
+use image::{ImageError, ImageFormat, ImageReader, Limits};
 
 use super::{read_file, write_whole};
+use crate::limits::IMAGE_BYTES;
 use crate::{Error, Result, Texture};
 
 impl Texture {
@@ -22,10 +23,21 @@ impl Texture {
         let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(tga);
         let format = format.ok_or_else(|| Error::invalid("it is not a PNG, JPEG, BMP, TGA or WebP image"))?;
-        let image = image::load_from_memory_with_format(bytes, format).map_err(|cause| match cause {
-            ImageError::Limits(_) => Error::invalid("the image would take more than 512 MiB"),
+        let explain = |cause| match cause {
+            ImageError::Limits(_) => Error::invalid(IMAGE_BYTES),
             cause => Error::invalid(format_args!("the image is damaged: {cause}")),
-        })?;
+        };
+        let mut limits = Limits::default();
+        limits.max_alloc = Some(IMAGE_BYTES.most);
+        let reader = || {
+            let mut reader = ImageReader::with_format(io::Cursor::new(bytes), format);
+            reader.limits(limits.clone());
+            reader
+        };
+        // The decoder counts a grey image's own bytes, and not the four for each pixel that it becomes.
+        let (width, height) = reader().into_dimensions().map_err(explain)?;
+        IMAGE_BYTES.check(4 * u128::from(width) * u128::from(height))?;
+        let image = reader().decode().map_err(explain)?;
         Self::from_rgba(image.width(), image.height(), image.into_rgba8().into_raw())
     }
 

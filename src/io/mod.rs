@@ -12,6 +12,8 @@ mod medit;
 mod meshb;
 mod obj;
 mod ply;
+#[cfg(feature = "render")]
+mod recording;
 mod stl;
 mod tetgen;
 mod text;
@@ -19,17 +21,23 @@ mod vtk;
 mod welded;
 mod whole_file;
 
-use std::path::Path;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};
 #[cfg(feature = "app")]
 pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
 pub(crate) use grid::Grid;
-pub(crate) use text::decode_text;
+#[cfg(feature = "render")]
+pub(crate) use recording::Recording;
+pub(crate) use text::{decode_text, json_error};
+pub(crate) use vtk::Series;
 pub(crate) use welded::Welded;
-pub(crate) use whole_file::{Drafts, check_output, write_whole};
+pub(crate) use whole_file::{Drafts, abandon_drafts, check_output, write_whole};
 
+use crate::limits::{FILE_BYTES, SCENE_BYTES};
 use crate::mesh::{RawMesh, TetMesh};
 use crate::{Error, ErrorKind, Result, Surface};
 use find::Images;
@@ -176,6 +184,25 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The files that hold a tet mesh.
+pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
+    if matches!(extension(path).as_str(), "node" | "ele" | "face") {
+        tetgen::siblings(path).into()
+    } else {
+        vec![path.into()]
+    }
+}
+
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|cause| Error::io(path, "read", cause))
+    let limit = if extension(path) == "toml" { SCENE_BYTES } else { FILE_BYTES };
+    let (check, unreadable) =
+        (|size: u64| limit.check(size).map_err(|error| error.in_file(path)), |cause| Error::io(path, "read", cause));
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    check(size)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize).map_err(|cause| unreadable(cause.into()))?;
+    // A pipe has no size until it has been read.
+    file.take(limit.most + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    check(bytes.len() as u64).map(|()| bytes)
 }

@@ -34,7 +34,9 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, _: &mut Images) -> Resul
     }
     let mut fields = Fields::new(bytes, Some(ByteOrder::Little));
     fields.take(HEADER, "the header")?;
-    for _ in 0..fields.count(Scalar::Unsigned(4), "triangles")? {
+    let count = fields.count(Scalar::Unsigned(4), "triangles")?;
+    surface.check_room(count)?;
+    for _ in 0..count {
         fields.take(12, "a triangle")?;
         surface.add_polygon(&[fields.point(FLOAT)?, fields.point(FLOAT)?, fields.point(FLOAT)?].map(Corner::at), 0);
         fields.take(2, "a triangle's attribute")?;
@@ -47,7 +49,10 @@ fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
     while let Some(word) = fields.word().map(str::to_ascii_lowercase) {
         match word.as_str() {
             "vertex" => corners.push(Corner::at(fields.point(FLOAT)?)),
-            "endloop" | "endfacet" => surface.add_polygon(&std::mem::take(&mut corners), 0),
+            "endloop" | "endfacet" => {
+                surface.check_room(corners.len().saturating_sub(2))?;
+                surface.add_polygon(&std::mem::take(&mut corners), 0);
+            }
             "facet" => is_open = true,
             "solid" => drop(fields.line()),
             _ if word.starts_with("endsolid") || word == "end" => (is_open, _) = (false, fields.line()),

@@ -42,7 +42,7 @@ fn write_cells<const N: usize>(out: &mut dyn Write, header: &str, cells: &[([u32
 }
 
 /// The three files that go with any one of them, in whichever case their extensions have.
-fn siblings(path: &Path) -> [PathBuf; 3] {
+pub(super) fn siblings(path: &Path) -> [PathBuf; 3] {
     ["node", "ele", "face"].map(|wanted| match extension(path) == wanted {
         true => path.to_owned(),
         false => super::find::in_any_case(&path.with_extension(wanted)).unwrap_or_else(|| path.with_extension(wanted)),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use glam::DVec3;
 
+use crate::limits::JSON_DEPTH;
 use crate::mesh::Tag;
 use crate::{Error, Result};
 
@@ -19,6 +20,14 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
     };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+}
+
+pub(crate) fn json_error(subject: &str, cause: &serde_json::Error) -> Error {
+    // The parser gives this cause no code of its own.
+    match cause.to_string().starts_with("recursion limit") {
+        true => Error::invalid(JSON_DEPTH).at_line(cause.line()),
+        false => Error::invalid(format_args!("{subject} is damaged or cut short: {cause}")),
+    }
 }
 
 /// The start of a file as lower-case text, for telling its format.

@@ -1,12 +1,30 @@
 //! Writing files whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
 use crate::{Error, Result};
+
+/// Every draft that exists, in any thread.
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// Held while files that belong together are renamed, so that an interruption waits for the last.
+static COMMITTING: Mutex<()> = Mutex::new(());
+
+/// For a program that is about to die: removes every draft, and keeps all threads from making or committing another.
+pub(crate) fn abandon_drafts() {
+    let locks = (lock(&COMMITTING), lock(&UNFINISHED));
+    locks.1.iter().for_each(|draft| _ = fs::remove_file(draft));
+    std::mem::forget(locks);
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut drafts = Drafts::default();
@@ -18,9 +36,25 @@ pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> i
 /// are, so a failure leaves whatever was there.
 #[derive(Default)]
 pub(crate) struct Drafts {
-    written: Vec<(TempPath, PathBuf)>,
+    written: Vec<Draft>,
     outdated: Vec<PathBuf>,
     inputs: Vec<PathBuf>,
+}
+
+struct Draft {
+    file: TempPath,
+    place: PathBuf,
+    /// Last, so that the file is gone before it is struck off.
+    _listing: Listing,
+}
+
+/// An entry in [`UNFINISHED`].
+struct Listing(PathBuf);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        lock(&UNFINISHED).remove(&self.0);
+    }
 }
 
 impl Drafts {
@@ -46,8 +80,9 @@ impl Drafts {
     }
 
     pub fn commit(self) -> Result<()> {
-        for (draft, path) in self.written {
-            draft.persist(&path).map_err(|failure| Error::io(&path, "write", failure.error))?;
+        let _committing = lock(&COMMITTING);
+        for draft in self.written {
+            draft.file.persist(&draft.place).map_err(|failure| Error::io(&draft.place, "write", failure.error))?;
         }
         self.outdated.iter().try_for_each(|path| {
             fs::rename(path, path.with_added_extension("old")).map_err(|cause| Error::io(path, "rename", cause))
@@ -60,6 +95,9 @@ pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         return refuse(&format!("there is no folder {}", folder.display()));
     }
+    if path.is_dir() {
+        return refuse("it is a folder");
+    }
     let Some(old) = fs::canonicalize(path).ok().filter(|old| old.is_file()) else { return Ok(()) };
     if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == old)) {
         return refuse("it is one of the files that were read, and would be lost; write under another name or folder");
@@ -68,10 +106,7 @@ pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     if fs::metadata(old).is_ok_and(|old| old.permissions().readonly()) { refuse("it is read-only") } else { Ok(()) }
 }
 
-fn draft(
-    path: &Path,
-    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<Option<(TempPath, PathBuf)>> {
+fn draft(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Option<Draft>> {
     let fill = |file: &fs::File| {
         let mut out = BufWriter::new(file);
         content(&mut out)?;
@@ -86,12 +121,18 @@ fn draft(
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     // Made as any new file is, for the usual permissions: tempfile's own are private.
-    let draft = tempfile::Builder::new().prefix(".tetskin").make_in(folder, |name| fs::File::create_new(name))?;
+    let create = |name: &Path| {
+        let mut unfinished = lock(&UNFINISHED);
+        let file = fs::File::create_new(name)?;
+        unfinished.insert(name.to_owned());
+        Ok((file, Listing(name.to_owned())))
+    };
+    let ((opened, listing), file) = tempfile::Builder::new().prefix(".tetskin").make_in(folder, create)?.into_parts();
+    let draft = Draft { file, place: path, _listing: listing };
     if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
+        opened.set_permissions(metadata.permissions())?;
     }
-    fill(draft.as_file())?;
-    Ok(Some((draft.into_temp_path(), path)))
+    fill(&opened).map(|()| Some(draft))
 }
 
 #[cfg(test)]

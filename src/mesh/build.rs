@@ -151,6 +151,7 @@ impl RawMesh {
 
     fn check(&self) -> Result<()> {
         ensure!(!self.tets.is_empty(), "there are no tetrahedra in it");
+        crate::limits::TETS.check(self.tets.len())?;
         for (i, point) in self.points.iter().enumerate() {
             ensure!(
                 point.is_finite() && point.abs().max_element() <= MAX_COORDINATE,

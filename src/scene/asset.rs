@@ -17,7 +17,7 @@ pub(crate) struct Asset {
     /// `None` for a built-in mesh.
     pub origin: Option<Origin>,
     pub warnings: Vec<String>,
-    /// The model and the files that it names, or the mesh.
+    /// The mesh or the model, and every file that gave it its look.
     pub inputs: Vec<PathBuf>,
 }
 
@@ -47,6 +47,7 @@ impl Asset {
                 let texturing = request.texture(&mut mesh, path)?;
                 let mut asset = Self::plain(mesh, path);
                 dress(&mut asset.look, &texturing);
+                asset.inputs.extend(texturing.files);
                 Ok(asset)
             }
             Model::Surface(model) => Self::of_model(model, path, request).map_err(|error| error.in_file(path)),
@@ -62,18 +63,21 @@ impl Asset {
             look: builtin::default_look(),
             origin: Some(origin),
             warnings: Vec::new(),
-            inputs: vec![file.to_owned()],
+            inputs: io::files_of_tets(file),
         }
     }
 
     pub fn builtin(name: &str, request: &Request) -> Result<Self> {
         let (mut mesh, mut look) = builtin::body(name)?;
+        let mut inputs = Vec::from_iter(request.albedo.clone());
         if let Some(coords) = &request.wedge_coords {
-            dress(&mut look, &request.texture(&mut mesh, coords)?);
+            let texturing = request.texture(&mut mesh, coords)?;
+            dress(&mut look, &texturing);
+            inputs = texturing.files;
         } else if let Some(albedo) = &request.albedo {
             look.albedo = Some(Texture::load(albedo)?);
         }
-        Ok(Self { name: format!("builtin:{name}"), mesh, look, origin: None, warnings: Vec::new(), inputs: Vec::new() })
+        Ok(Self { name: format!("builtin:{name}"), mesh, look, origin: None, warnings: Vec::new(), inputs })
     }
 
     fn of_model(mut model: Surface, path: &Path, request: &Request) -> Result<Self> {
@@ -91,7 +95,7 @@ impl Asset {
         asset.origin.iter_mut().for_each(|origin| origin.is_model = true);
         let warnings = model.warnings().iter().chain(&meshed.report.warnings);
         asset.warnings.extend(warnings.map(|warning| format!("{}: {warning}", path.display())));
-        asset.inputs.clone_from(&model.files);
+        asset.inputs = model.files.iter().chain(&request.albedo).cloned().collect();
         asset.look.crease_angle = bake::CREASE_ANGLE;
         match albedo.filter(|_| !model.has_uvs()) {
             Some(tile) => asset.look.albedo = Some(tile),

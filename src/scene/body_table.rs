@@ -143,6 +143,7 @@ impl BodyTable {
             let key = named.into_iter().find(|(_, file)| file.is_some() && file.as_deref() == error.file());
             error.at(key.map_or("`mesh`", |(key, _)| key))
         })?;
+        asset.inputs.extend([&self.normal_map, &self.orm_map].into_iter().filter_map(path));
         let transform = placement(self.scale(&asset.mesh)?, self.rotation.into(), self.position.into());
         asset.place(transform).map_err(|error| error.at(if self.size.is_some() { "`size`" } else { "`scale`" }))?;
         Ok(Asset { look: self.look(asset.look, source)?, ..asset })

@@ -82,6 +82,7 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     }
     let file: SceneFile = toml::from_str(text).map_err(|error| source.explain(&error))?;
 
+    crate::limits::SCENE_TABLES.check(file.body.len() + file.collider.len() + file.noise.len())?;
     let mut scene = Scene::default();
     if let Some(table) = &file.world {
         source.within(table, |table| scene.world.configure(|settings| table.apply(settings)))?;

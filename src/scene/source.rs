@@ -52,6 +52,7 @@ impl Source<'_> {
             (Some("unknown field"), Some(name), _) => unknown("key", name, names),
             (Some("unknown variant"), Some(name), _) => unknown("value", name, names),
             (Some("missing field"), Some(name), _) => format!("the key `{name}` is missing"),
+            _ if message.contains("recursion") => crate::limits::TOML_DEPTH.to_string(),
             (_, _, Some(key)) => format!("`{key}`: {message}"),
             _ => message.to_owned(),
         };

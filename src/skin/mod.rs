@@ -3,6 +3,7 @@
 mod boundary;
 mod depth;
 mod interior;
+mod interior_color;
 mod look;
 mod smooth;
 
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 pub(crate) use depth::DepthGrid;
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
+pub(crate) use interior_color::Inside;
 pub use look::{Look, UvStorage};
 
 use crate::mesh::geometry::tangent_mix;
@@ -113,7 +115,6 @@ impl Skin {
         self.boundary.corners.as_flattened().iter().map(|&particle| (particle.index(), body.positions()[particle]))
     }
 
-    #[cfg(feature = "render")]
     pub(crate) fn depth_grid(&self) -> Option<&Arc<DepthGrid>> {
         self.depth.as_ref().map(|(_, grid)| grid)
     }

@@ -95,6 +95,7 @@ impl Surface {
 
     pub(crate) fn checked(self) -> Result<Self> {
         ensure!(!self.triangles.is_empty(), "there are no triangles in it");
+        self.check_room(0)?;
         check_range(self.triangles.as_flattened().iter().copied())?;
         Ok(self)
     }

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::{Shading, Surface};
 use crate::Result;
-use crate::error::ensure;
+use crate::limits::TRIANGLES;
 use crate::mesh::geometry::area_vector;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,11 +23,8 @@ impl Corner {
 }
 
 impl Surface {
-    /// Instances multiply, so a small file can describe more than memory holds.
     pub(crate) fn check_room(&self, more: usize) -> Result<()> {
-        const MAX_TRIANGLES: usize = 20_000_000;
-        ensure!(self.triangles.len() + more <= MAX_TRIANGLES, "it has more than {MAX_TRIANGLES} triangles");
-        Ok(())
+        TRIANGLES.check(self.triangles.len().saturating_add(more))
     }
 
     pub(crate) fn add_strip(&mut self, corners: &[Corner], material: u32) {

@@ -15,8 +15,13 @@ use crate::surface::Adjacency;
 const STEEPEST: f64 = 0.1737;
 
 /// The UVs, and how many charts there are. Shrinks the padding only if nothing fits otherwise.
-pub(super) fn lay_out(triangles: &[[DVec3; 3]], chart_angle: f64, padding: &mut f64) -> (Vec<[DVec2; 3]>, usize) {
-    let mut charts = Charts::new(triangles, chart_angle);
+pub(super) fn lay_out(
+    triangles: &[[DVec3; 3]],
+    adjacency: Adjacency,
+    chart_angle: f64,
+    padding: &mut f64,
+) -> (Vec<[DVec2; 3]>, usize) {
+    let mut charts = Charts::new(triangles, adjacency, chart_angle);
     // The triangles that face an axis best start charts, which puts the seams between the axes.
     let mut seeds: Vec<_> = (0..triangles.len()).collect();
     let squareness: Vec<_> = charts.normals.iter().map(|normal| normal.abs().max_element()).collect();
@@ -43,7 +48,7 @@ struct Charts<'a> {
 }
 
 impl<'a> Charts<'a> {
-    fn new(triangles: &'a [[DVec3; 3]], chart_angle: f64) -> Self {
+    fn new(triangles: &'a [[DVec3; 3]], adjacency: Adjacency, chart_angle: f64) -> Self {
         let (count, bounds) = (triangles.len(), Bounds::around(triangles.as_flattened().iter().copied()));
         let mean_edge =
             (triangles.iter().map(|&[a, b, c]| a.distance_squared(b).max(a.distance_squared(c))).sum::<f64>()
@@ -52,7 +57,7 @@ impl<'a> Charts<'a> {
         Self {
             triangles,
             normals: triangles.iter().map(|&triangle| area_vector(triangle).normalize()).collect(),
-            adjacency: Adjacency::of(triangles),
+            adjacency,
             least_cosine: chart_angle.to_radians().cos() - 1e-9,
             center: bounds.center(),
             square: mean_edge,

@@ -8,6 +8,7 @@ use super::{box_projection, buried, triangle_atlas};
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::geometry::area_vector;
+use crate::surface::Adjacency;
 
 /// A way to lay triangles out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,6 +101,15 @@ impl Layout {
 ///
 /// The same triangles and options always give the same bytes. Fails if an option is out of range.
 pub fn layout(triangles: &[[DVec3; 3]], options: &LayoutOptions) -> Result<Layout> {
+    layout_joined(triangles, None, options)
+}
+
+/// Takes a number for each corner's point, where position will not do: the two sides of a cut coincide at rest.
+pub(crate) fn layout_joined(
+    triangles: &[[DVec3; 3]],
+    points: Option<&[[u32; 3]]>,
+    options: &LayoutOptions,
+) -> Result<Layout> {
     /// More than single precision takes off a gap.
     const ROUNDING: f64 = 2e-7;
     options.check()?;
@@ -111,7 +121,14 @@ pub fn layout(triangles: &[[DVec3; 3]], options: &LayoutOptions) -> Result<Layou
     let (mut padding, mut warnings) = (wanted, Vec::new());
     let (placed, islands) = match options.mapping {
         _ if shown.is_empty() => (Vec::new(), 0),
-        Mapping::BoxProjection => box_projection::lay_out(&shown, options.chart_angle, &mut padding),
+        Mapping::BoxProjection => {
+            let joined = |points: &[[u32; 3]]| {
+                let count = points.as_flattened().iter().max().map_or(0, |&last| last as usize + 1);
+                Adjacency::of_vertices(kept.iter().map(|&triangle| points[triangle]).collect(), count)
+            };
+            let adjacency = points.map_or_else(|| Adjacency::of(&shown), joined);
+            box_projection::lay_out(&shown, adjacency, options.chart_angle, &mut padding)
+        }
         Mapping::TriangleAtlas => {
             let texels = f64::from(options.resolution);
             let mut min_cell = options.min_cell / texels;

@@ -15,8 +15,8 @@ mod wedge_coords;
 #[cfg(feature = "app")]
 pub(crate) use import::uvs_at;
 pub use import::{ParticleImport, import_particle_uvs};
-pub(crate) use layout::extent;
 pub use layout::{Layout, LayoutOptions, Mapping, layout};
+pub(crate) use layout::{extent, layout_joined};
 pub use transfer::transfer_wedge_uvs;
 pub use uv_map::UvMap;
 pub use wedge_coords::WedgeCoords;

@@ -36,21 +36,27 @@ struct Version {
 }
 
 impl UvMap {
-    /// Takes each body's mesh, its present positions, and its faces in the order that they are written.
-    pub(crate) fn of<'a>(bodies: impl Iterator<Item = (&'a TetMesh, &'a [DVec3], &'a [FaceId])>) -> Self {
-        let map = |(mesh, now, faces): (&TetMesh, &[DVec3], &[FaceId])| {
+    /// Takes each body's mesh, the face of each triangle that is written, and each corner's point and position.
+    /// A face that was divided into several triangles is left out, since no one of them has its wedges.
+    pub(crate) fn of<'a, Points: Iterator<Item = (usize, DVec3)>>(
+        bodies: impl Iterator<Item = (&'a TetMesh, &'a [FaceId], Points)>,
+    ) -> Self {
+        let map = |(mesh, faces, points): (&TetMesh, &[FaceId], Points)| {
             let (number, mut positions, mut places) = (face_numberer(mesh), Vec::new(), FxHashMap::default());
-            let mut place = |particle| {
-                *places.entry(particle).or_insert_with(|| {
-                    positions.push(DVec3::to_array(&now[particle]));
+            let mut place = |(point, at): (usize, DVec3)| {
+                *places.entry(point).or_insert_with(|| {
+                    positions.push(at.to_array());
                     positions.len() as u32 - 1
                 })
             };
-            let triangle = |&face: &FaceId| {
-                let [a, b, c] = mesh.face_corners(face).map(&mut place);
+            let (points, mut parts): (Vec<_>, _) = (points.collect(), FxHashMap::default());
+            faces.iter().for_each(|face| *parts.entry(face).or_insert(0) += 1);
+            let triangle = |(&face, corners): (&FaceId, &[_; 3])| {
+                let [a, b, c] = corners.map(&mut place);
                 [number(face), a, b, c]
             };
-            let triangles = faces.iter().map(triangle).collect();
+            let whole = faces.iter().zip(points.as_chunks().0).filter(|(face, _)| parts[face] == 1);
+            let triangles = whole.map(triangle).collect();
             BodyMap { stamp: Stamp::of(mesh), positions, triangles }
         };
         Self { format: FORMAT, bodies: bodies.map(map).collect() }
@@ -75,7 +81,7 @@ impl UvMap {
 
     fn parse(text: &str) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "it is empty");
-        let damaged = |cause| Error::invalid(format_args!("it is damaged or cut short: {cause}"));
+        let damaged = |cause| io::json_error("it", &cause);
         let Version { format } = serde_json::from_str(text).map_err(damaged)?;
         ensure!(format == FORMAT, "it has format {format}, and this version of tetskin reads format {FORMAT}");
         let map: Self = serde_json::from_str(text).map_err(damaged)?;

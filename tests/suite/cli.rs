@@ -74,10 +74,12 @@ fn exports_are_the_same_bytes_on_any_number_of_threads() {
         let folder = folder_with(&[("scene.toml", scene)]);
         let report = json_of(
             &folder,
-            &format!("run scene.toml --frames 30 --threads {threads} --export a.vtu --export a.obj --report -"),
+            &format!(
+                "run scene.toml --frames 30 --threads {threads} --export a.vtu --export a.obj --export a.glb --report -"
+            ),
         );
         assert!([0, 1].iter().all(|&body| report["bodies"][body]["pieces"].as_u64() >= Some(2)));
-        ["a.vtu", "a.obj"].map(|name| std::fs::read(folder.path().join(name)).unwrap())
+        ["a.vtu", "a.obj", "a_interior.png", "a.glb"].map(|name| std::fs::read(folder.path().join(name)).unwrap())
     });
     assert!(exports[0] == exports[1] && exports[0] == exports[2]);
 }

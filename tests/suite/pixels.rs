@@ -13,7 +13,7 @@ use crate::models::globe;
 
 const SIZE: u32 = 200;
 
-fn render(scene: &mut Scene, view: View) -> Texture {
+pub fn render(scene: &mut Scene, view: View) -> Texture {
     static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(Renderer::new().unwrap()));
     let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
     renderer.view = view;
@@ -21,17 +21,17 @@ fn render(scene: &mut Scene, view: View) -> Texture {
 }
 
 /// The pixel where a point of the world is.
-fn pixel(picture: &Texture, scene: &Scene, point: DVec3) -> [u8; 3] {
+pub fn pixel(picture: &Texture, scene: &Scene, point: DVec3) -> [u8; 3] {
     let at = (scene.view(1.0).project(point, 1.0).unwrap() * dvec2(0.5, -0.5) + 0.5) * f64::from(SIZE);
     picture.rgba()[4 * (at.y as usize * SIZE as usize + at.x as usize)..][..3].try_into().unwrap()
 }
 
-fn difference(a: [u8; 3], b: [u8; 3]) -> u8 {
+pub fn difference(a: [u8; 3], b: [u8; 3]) -> u8 {
     (0..3).map(|i| a[i].abs_diff(b[i])).fold(0, u8::max)
 }
 
 /// A built-in mesh at the origin, with no floor and no gravity.
-fn floating(mesh: &str) -> (Scene, BodyId) {
+pub fn floating(mesh: &str) -> (Scene, BodyId) {
     let text = format!("[world]\nground = false\ngravity = [0, 0, 0]\n[[body]]\nmesh = 'builtin:{mesh}'");
     let scene = Scene::from_toml(&text, "").unwrap();
     let id = scene.world.bodies().next().unwrap().0;
@@ -95,7 +95,7 @@ fn smooth_shading_changes_the_light_and_not_the_outline_or_the_texture() {
 }
 
 /// Cuts at x = 0.02, and takes away one side, so that the other's face can be seen.
-fn halve(scene: &mut Scene, id: BodyId, mode: CutMode, keep: usize) {
+pub fn halve(scene: &mut Scene, id: BodyId, mode: CutMode, keep: usize) {
     scene.rebuild_skins().for_each(drop);
     scene.world.cut(&guillotine(0.02), mode);
     let body = scene.world.body_mut(id);

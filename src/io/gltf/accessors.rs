@@ -8,6 +8,7 @@ use gltf_json::{Accessor, Index};
 use super::{Document, item};
 use crate::error::ensure;
 use crate::io::fields::{ByteOrder, FLOAT, Scalar};
+use crate::limits::NUMBERS;
 use crate::{Error, Result};
 
 /// Rows of equal width.
@@ -27,7 +28,7 @@ impl Rows {
     }
 }
 
-fn size(value: impl Into<Option<USize64>>) -> usize {
+pub(super) fn size(value: impl Into<Option<USize64>>) -> usize {
     value.into().map_or(0, |value| usize::try_from(value.0).unwrap_or(usize::MAX))
 }
 
@@ -49,6 +50,11 @@ impl Document<'_> {
         bytes.and_then(|bytes| bytes.get(..size(view.byte_length))).ok_or_else(refuse)
     }
 
+    /// No sound accessor has more elements than this.
+    pub(super) fn buffer_bytes(&self) -> usize {
+        self.buffers.iter().map(|buffer| buffer.len()).sum()
+    }
+
     pub(super) fn rows(&self, index: Index<Accessor>) -> Result<Rows> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
         self.read_accessor(accessor).map_err(|error| error.at(format_args!("accessor {index}")))
@@ -59,8 +65,9 @@ impl Document<'_> {
             return Err(Error::invalid("its type is not known"));
         };
         let (kind, width, count) = (scalar(kind.0), shape.multiplicity(), size(accessor.count));
-        let held: usize = self.buffers.iter().map(|buffer| buffer.len()).sum();
+        let held = self.buffer_bytes();
         ensure!(count <= held, "it declares {count} elements, and the buffers have only {held} bytes");
+        NUMBERS.check(count.saturating_mul(width))?;
         let mut values = match accessor.buffer_view {
             Some(view) => self.read_rows(view, size(accessor.byte_offset), kind, [count, width])?,
             None => vec![0.0; count * width],

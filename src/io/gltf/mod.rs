@@ -9,6 +9,7 @@ mod write_buffer;
 mod write_materials;
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -19,8 +20,9 @@ pub(super) use write::{write_glb, write_gltf};
 
 use super::fields::{ByteOrder, Fields, Scalar};
 use super::find::Images;
-use super::text::{decode_text, opening, quoted};
+use super::text::{decode_text, json_error, opening, quoted};
 use crate::error::ensure;
+use crate::limits::BUFFER_BYTES;
 use crate::{Error, Result, Surface};
 
 /// Without these there is no geometry to read.
@@ -40,24 +42,28 @@ struct Document<'a> {
 pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> Result<()> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, &[][..]) };
     let root = parse(&decode_text(json))?;
-    let read_buffer = |buffer: &gltf_json::Buffer| match &buffer.uri {
-        None => Ok(binary.into()),
-        Some(uri) if uri.starts_with("data:") => embedded(uri).map(Cow::Owned),
-        Some(uri) => {
-            let path = images.find(&unescaped(uri), None).or_else(|| images.find(uri, None));
-            let missing = || Error::invalid(format_args!("its buffer {:?} was not found", unescaped(uri)));
-            let path = path.ok_or_else(missing)?;
-            surface.files.push(path.clone());
-            super::read_file(&path).map(Cow::Owned)
-        }
+    let find = |buffer: &gltf_json::Buffer| {
+        let Some(uri) = buffer.uri.as_ref().filter(|uri| !uri.starts_with("data:")) else { return Ok(None) };
+        let missing = || Error::invalid(format_args!("its buffer {:?} was not found", unescaped(uri)));
+        images.find(&unescaped(uri), None).or_else(|| images.find(uri, None)).ok_or_else(missing).map(Some)
     };
-    let buffers = root.buffers.iter().map(read_buffer).collect::<Result<_>>()?;
+    let files = root.buffers.iter().map(find).collect::<Result<Vec<_>>>()?;
+    BUFFER_BYTES.check(
+        files.iter().flatten().flat_map(|file| file.metadata()).map(|file| u128::from(file.len())).sum::<u128>(),
+    )?;
+    let read_buffer = |(buffer, file): (&gltf_json::Buffer, &Option<PathBuf>)| match (&buffer.uri, file) {
+        (_, Some(file)) => super::read_file(file).map(Cow::Owned),
+        (Some(uri), None) => embedded(uri).map(Cow::Owned),
+        (None, None) => Ok(binary.into()),
+    };
+    let buffers = root.buffers.iter().zip(&files).map(read_buffer).collect::<Result<_>>()?;
+    surface.files.extend(files.into_iter().flatten());
     let document = Document { root, buffers };
     nodes::add_scene(&document, &mut materials::Materials::new(&document, images), surface)
 }
 
 fn parse(text: &str) -> Result<Root> {
-    let damaged = |cause| Error::invalid(format_args!("the glTF is damaged or cut short: {cause}"));
+    let damaged = |cause| json_error("the glTF", &cause);
     let mut json: serde_json::Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(damaged)?;
     let version = json["asset"]["version"].as_str().unwrap_or("1");
     ensure!(version.starts_with('2'), "it has glTF's version {}; save it as 2.0", quoted(version));

@@ -8,6 +8,7 @@ use gltf_json::{Index, Node, Skin};
 use super::materials::Materials;
 use super::{Document, item};
 use crate::error::ensure;
+use crate::limits::NODE_DEPTH;
 use crate::surface::Corner;
 use crate::{Error, Result, Surface};
 
@@ -25,12 +26,28 @@ pub(super) fn add_scene(document: &Document, materials: &mut Materials, surface:
     if root.nodes.is_empty() {
         instances.extend(root.meshes.iter().map(|mesh| (mesh, DAffine3::IDENTITY)));
     }
+    let primitives = instances.iter().flat_map(|(mesh, _)| &mesh.primitives);
+    // A count that the buffers cannot hold is damage, which reading it will report.
+    let most = document.buffer_bytes();
+    let mut counts = primitives.map(|primitive| declared_triangles(document, primitive)).filter(|&count| count <= most);
+    counts.try_fold(0, |sum: usize, count| surface.check_room(sum.saturating_add(count)).map(|()| sum + count))?;
     for (mesh, transform) in instances {
         let first = surface.triangles.len();
         mesh.primitives.iter().try_for_each(|primitive| add_primitive(document, primitive, materials, surface))?;
         surface.transform_from(first, transform);
     }
     Ok(())
+}
+
+fn declared_triangles(document: &Document, primitive: &Primitive) -> usize {
+    let corners = primitive.indices.or(primitive.attributes.get(&Checked::Valid(Semantic::Positions)).copied());
+    let accessor = corners.and_then(|corners| document.root.accessors.get(corners.value()));
+    let count = super::accessors::size(accessor.map(|accessor| accessor.count));
+    match primitive.mode {
+        Checked::Valid(Mode::Triangles) => count / 3,
+        Checked::Valid(Mode::TriangleStrip | Mode::TriangleFan) => count,
+        _ => 0,
+    }
 }
 
 /// Each node's transform in the world, if it is in the scene.
@@ -45,12 +62,13 @@ fn place_nodes(document: &Document) -> Result<Vec<Option<DAffine3>>> {
         }
     };
     let mut placed = vec![None; root.nodes.len()];
-    let mut waiting: Vec<_> = tops.into_iter().map(|node| (node, DAffine3::IDENTITY)).collect();
-    while let Some((index, parent)) = waiting.pop() {
+    let mut waiting: Vec<_> = tops.into_iter().map(|node| (node, DAffine3::IDENTITY, 1u32)).collect();
+    while let Some((index, parent, depth)) = waiting.pop() {
+        NODE_DEPTH.check(depth)?;
         let node = item(&root.nodes, index, "node")?;
         let transform = parent * local_transform(node);
         ensure!(placed[index.value()].replace(transform).is_none(), "node {index} is in the scene twice, or in a loop");
-        waiting.extend(children(node).into_iter().map(|child| (child, transform)));
+        waiting.extend(children(node).into_iter().map(|child| (child, transform, depth + 1)));
     }
     Ok(placed)
 }
@@ -99,7 +117,6 @@ fn add_primitive(
     let indices = primitive.indices.map(|indices| document.rows(indices)).transpose()?;
 
     let count = indices.as_ref().unwrap_or(&positions).len();
-    surface.check_room(if mode == Mode::Triangles { count / 3 } else { count })?;
     let corner = |place: usize| {
         let index = indices.as_ref().and_then(|indices| indices.get(place)).map_or(place, |[index]| index as usize);
         let vector = |rows: Option<&super::accessors::Rows>| rows?.get(index).map(DVec3::from);

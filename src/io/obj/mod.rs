@@ -27,6 +27,7 @@ struct Lists {
     positions: Vec<(DVec3, Option<Vec3>)>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
+    triangle_count: usize,
 }
 
 pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> Result<()> {
@@ -34,6 +35,7 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
     let mut lists = Lists::default();
     // The lists come first, since a face may use what is defined after it.
     each_statement(&text, |keyword, words| lists.read(keyword, words))?;
+    surface.check_room(lists.triangle_count)?;
     lists.decode_colors();
 
     let (mut materials, mut libraries) = (HashMap::new(), Vec::new());
@@ -109,6 +111,7 @@ impl Lists {
             }
             // Exporters write NaN in many ways for a normal that they could not make.
             "vn" => self.normals.push(words.point().unwrap_or_default().as_vec3()),
+            "f" | "fo" => self.triangle_count += words.left_on_line().saturating_sub(2),
             _ => {}
         }
         Ok(())

@@ -36,6 +36,7 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
     let bytes = unmarked(bytes);
     let mut fields = Fields::new(&bytes, None);
     let (mut elements, textures) = read_header(&mut fields)?;
+    elements.iter().filter(|element| element.name == "face").try_for_each(|faces| surface.check_room(faces.count))?;
     elements.iter_mut().try_for_each(|element| element.read(&mut fields))?;
     if !textures.is_empty() {
         let material =
@@ -171,6 +172,7 @@ impl Element {
 
     fn add_faces(&self, vertices: &[Corner], surface: &mut Surface) -> Result<()> {
         let (uvs, texture, color) = (self.find("texcoord", true), self.find("texnumber", false), self.colors());
+        surface.check_room(self.indices().map_or(0, |indices| indices.values.len()).saturating_sub(2 * self.count))?;
         for face in 0..self.count {
             let mut corners = resolve(self.indices()?.list(face), vertices, face)?;
             for (corner, uv) in corners.iter_mut().zip(uvs.map_or(&[][..], |uvs| uvs.list(face)).chunks_exact(2)) {
@@ -187,6 +189,7 @@ impl Element {
     fn add_strips(&self, vertices: &[Corner], surface: &mut Surface) -> Result<()> {
         for record in 0..self.count {
             for strip in self.indices()?.list(record).split(|&index| index < 0.0) {
+                surface.check_room(strip.len().saturating_sub(2))?;
                 surface.add_strip(&resolve(strip, vertices, record)?, 0);
             }
         }

@@ -12,6 +12,7 @@ use super::document::{DataArray, Document};
 use crate::error::ensure;
 use crate::io::fields::{ByteOrder, Scalar};
 use crate::io::text::{parse_number, quoted};
+use crate::limits::NUMBERS;
 use crate::{Error, Result};
 
 impl Document<'_> {
@@ -40,6 +41,8 @@ impl Document<'_> {
     }
 
     fn decode(&self, array: &DataArray, mut bytes: &[u8], count: usize) -> Result<Vec<f64>> {
+        self.numbers_decoded.update(|so_far| so_far.saturating_add(count));
+        NUMBERS.check(self.numbers_decoded.get())?;
         let name = array.attributes.get("type");
         let kind = match name {
             "Float32" => Scalar::Float(4),

@@ -1,11 +1,13 @@
 //! The XML of a `.vtu`: which arrays it has, and how they are stored.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::error::ensure;
+use crate::limits::XML_DEPTH;
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -50,6 +52,8 @@ pub(super) struct Document<'a> {
     pub fields: Vec<DataArray>,
     pub appended: &'a [u8],
     pub appended_is_base64: bool,
+    /// So far. Binary arrays, unlike text, can be far larger than the file.
+    pub numbers_decoded: Cell<usize>,
 }
 
 impl<'a> Document<'a> {
@@ -99,6 +103,7 @@ impl<'a> Document<'a> {
                         _ => {}
                     }
                     open.push(name);
+                    XML_DEPTH.check(open.len()).map_err(|error| error.at_line(line))?;
                 }
                 Event::Text(text) if open.last().is_some_and(|name| name == "DataArray") => {
                     if let Some(array) = self.open_arrays().last_mut() {

@@ -15,8 +15,7 @@ pub use ellipsoid::EllipsoidBuilder;
 use super::TetMesh;
 use crate::Result;
 use crate::error::ensure;
-
-const MAX_TETS: f64 = 2e7;
+use crate::limits::TETS;
 
 /// A grid over the cube from -1 to 1, with six tets to a cell, moved by `place`.
 ///
@@ -24,7 +23,8 @@ const MAX_TETS: f64 = 2e7;
 /// on the skin, so the cube can be rounded without flattening any.
 fn lattice(cells: UVec3, mirrored: bool, place: impl Fn(DVec3) -> DVec3) -> Result<TetMesh> {
     ensure!(cells.min_element() > 0, "a shape needs at least one cell along each axis, not {cells}");
-    ensure!(6.0 * cells.as_dvec3().element_product() <= MAX_TETS, "{cells} cells make over {MAX_TETS} tets");
+    TETS.check((6.0 * cells.as_dvec3().element_product()) as u64)
+        .map_err(|error| error.at(format_args!("{cells} cells")))?;
     let nodes = cells + 1;
     let all = |n: UVec3| (0..n.element_product()).map(move |i| UVec3::new(i / (n.y * n.z), i / n.z % n.y, i % n.z));
     let points: Vec<_> = all(nodes).map(|node| place(node.as_dvec3() / cells.as_dvec3() * 2.0 - 1.0)).collect();

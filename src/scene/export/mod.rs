@@ -1,32 +1,46 @@
 //! Writing a scene's present state for other programs.
 
-mod obj;
+mod interior_atlas;
+mod skins;
 
 use std::path::Path;
 
 use super::Scene;
-use crate::io::{self, Drafts, Grid};
-use crate::{Error, Result};
+use crate::io::{self, Drafts, Grid, Series, Welded};
+use crate::{Error, FRAME, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ExportFormat {
     Tets,
-    Obj,
+    Series,
+    Skins,
 }
 
 impl ExportFormat {
     pub fn of(path: &Path) -> Result<Self> {
-        let cause = "an export must end in .vtu, .msh, .mesh or .node, for the tets, or .obj, for the skin";
+        let cause = "an export must end in .vtu, .msh, .mesh, .node or .pvd, for the tets, or .glb, .gltf, .obj, \
+            .ply or .stl, for the skin";
         match io::extension(path).as_str() {
-            "obj" => Ok(Self::Obj),
+            "pvd" => Ok(Self::Series),
+            _ if Welded::check_format(path).is_ok() => Ok(Self::Skins),
             _ => Grid::check_format(path).map(|()| Self::Tets).map_err(|_| Error::invalid(cause).in_file(path)),
         }
     }
 }
 
 impl Scene {
-    /// Writes the tets to `.vtu`, `.msh`, `.mesh` or `.node`; or the skins to `.obj`, with their materials,
-    /// textures and `.uvmap` beside it. It writes all or nothing, and never over a file that the scene was read from.
+    /// Writes the present state, in the format that the extension names.
+    ///
+    /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one frame. `.glb`, `.gltf`,
+    /// `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what cuts exposed baked to a material named
+    /// `interior`. It needs no adapter, writes all or nothing, and spares the files that the scene was read from.
+    ///
+    /// ```no_run
+    /// let mut scene = tetskin::Scene::open("slices")?;
+    /// (0..120).for_each(|_| scene.step());
+    /// scene.export("slices.glb")?;
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let (path, mut drafts) = (path.as_ref(), Drafts::sparing(&self.inputs));
         match ExportFormat::of(path)? {
@@ -37,16 +51,22 @@ impl Scene {
                 }
                 grid.draft(path, &mut drafts)?;
             }
-            ExportFormat::Obj => {
+            ExportFormat::Series => {
+                let mut series = Series::start(path, &self.inputs)?;
+                series.add(self.grid(), self.world.frame() as f64 * FRAME)?;
+                return series.finish();
+            }
+            ExportFormat::Skins => {
                 self.rebuild_skins().for_each(drop);
                 let bodies: Vec<_> = self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect();
-                obj::draft(&bodies, path, &mut drafts)?;
+                skins::draft(&bodies, path, &mut drafts)?;
             }
         }
         drafts.commit()
     }
 
-    fn grid(&self) -> Grid {
+    /// Every body's tets as they are now.
+    pub(crate) fn grid(&self) -> Grid {
         let (mut grid, mut earlier_pieces) = (Grid::default(), 0);
         for (number, (_, body)) in self.world.bodies().enumerate() {
             let mesh = body.mesh();

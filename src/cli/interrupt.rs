@@ -1,0 +1,31 @@
+//! Ending at Ctrl-C, or when asked to terminate, with no unfinished file left behind.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+use std::{io, thread};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+use crate::io::abandon_drafts;
+
+/// A handler may only set a flag, and waiting for a signal is not portable.
+const POLL: Duration = Duration::from_millis(30);
+
+pub(super) fn clean_up_on_signals() -> io::Result<()> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    let watched = caught.clone();
+    thread::Builder::new().name("signals".to_owned()).spawn(move || {
+        while watched.load(Relaxed) == 0 {
+            thread::sleep(POLL);
+        }
+        abandon_drafts();
+        // Dying of the signal, rather than exiting, is what stops a shell's loop.
+        _ = low_level::emulate_default_handler(watched.load(Relaxed) as i32);
+        low_level::abort()
+    })?;
+    [SIGINT, SIGTERM]
+        .into_iter()
+        .try_for_each(|signal| flag::register_usize(signal, caught.clone(), signal as usize).map(drop))
+}

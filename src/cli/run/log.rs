@@ -1,0 +1,87 @@
+//! What is measured in each frame, for the report and the trace.
+
+use std::io::Write;
+use std::time::Instant;
+
+use glam::DVec3;
+use serde_json::json;
+
+use crate::{FRAME, Scene};
+
+/// A spreadsheet would take a cell that starts with one of these for a formula.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+#[derive(Default)]
+pub(super) struct Log {
+    step_ms: Vec<f64>,
+    rebuild_ms: Vec<f64>,
+    forces: Vec<Vec<DVec3>>,
+}
+
+impl Log {
+    /// Steps the scene and rebuilds its skins.
+    pub fn step(&mut self, scene: &mut Scene, is_traced: bool) {
+        let timed = |work: fn(&mut Scene), scene: &mut Scene| {
+            let start = Instant::now();
+            work(scene);
+            start.elapsed().as_secs_f64() * 1e3
+        };
+        self.step_ms.push(timed(Scene::step, scene));
+        self.rebuild_ms.push(timed(|scene| scene.rebuild_skins().for_each(drop), scene));
+        self.forces.extend(is_traced.then(|| scene.forces().into_values().collect()));
+    }
+
+    pub fn summary(self) -> String {
+        format!("{} frames, at {:.2} ms a step", self.step_ms.len(), median(self.step_ms))
+    }
+
+    pub fn report(self, scene: &Scene, threads: usize) -> serde_json::Value {
+        let describe = |(_, body): (_, &crate::Body)| {
+            json!({
+                "particles": body.mesh().particle_count(),
+                "tets": body.mesh().tet_count(),
+                "boundary_triangles": body.mesh().boundary().count(),
+                "pieces": body.piece_count(),
+                "mass": body.mass(),
+                "volume": body.volume(),
+                "max_speed": body.max_speed(),
+                "crumbs": body.crumbs().count,
+                "crumb_mass": body.crumbs().mass,
+            })
+        };
+        let forces = scene.forces().into_iter().map(|(name, force)| (name.to_owned(), json!(force.to_array())));
+        json!({
+            "format": 1,
+            "frames": scene.world.frame(),
+            "substeps": scene.world.substeps(),
+            "threads": threads,
+            "simd": scene.world.settings().simd.name(),
+            "step_ms_max": self.step_ms.iter().copied().fold(0.0, f64::max),
+            "step_ms_median": median(self.step_ms),
+            "rebuild_ms_median": median(self.rebuild_ms),
+            "bodies": scene.world.bodies().map(describe).collect::<Vec<_>>(),
+            "forces": forces.collect::<serde_json::Map<_, _>>(),
+        })
+    }
+
+    pub fn write_trace(&self, scene: &Scene, out: &mut dyn Write) -> std::io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        let columns = scene.forces().into_keys().flat_map(|name| {
+            let is_blank = |c: char| c.is_whitespace() || c.is_control();
+            let guard = if name.trim_start_matches(is_blank).starts_with(FORMULA_STARTS) { "'" } else { "" };
+            ["x", "y", "z"].map(|axis| format!("{guard}{name}_{axis}"))
+        });
+        csv.write_record(["frame".to_owned(), "time".to_owned()].into_iter().chain(columns))?;
+        for (frame, forces) in self.forces.iter().enumerate() {
+            let numbers =
+                [frame as f64, (frame + 1) as f64 * FRAME].into_iter().chain(forces.iter().flat_map(DVec3::to_array));
+            csv.write_record(numbers.map(|number| number.to_string()))?;
+        }
+        csv.flush()
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(0.0)
+}

@@ -1,0 +1,65 @@
+//! How much a file or a command may ask for. Each is checked before the memory or the time is spent, and
+//! listed in `docs/limits.md`. The range of a single setting is beside that setting.
+
+use std::fmt;
+
+use crate::Result;
+use crate::error::ensure;
+
+const MIB: u64 = 1 << 20;
+
+pub(crate) const FILE_BYTES: Limit = Limit::bytes(2048 * MIB, "in a file");
+pub(crate) const SCENE_BYTES: Limit = Limit::bytes(16 * MIB, "in a scene file");
+/// Many may name one file.
+pub(crate) const BUFFER_BYTES: Limit = Limit::bytes(2048 * MIB, "in a glTF's buffers");
+pub(crate) const IMAGE_BYTES: Limit = Limit::bytes(512 * MIB, "in a decoded image");
+pub(crate) const MODEL_IMAGE_BYTES: Limit = Limit::bytes(4096 * MIB, "in a model's decoded images");
+
+pub(crate) const TETS: Limit = Limit::count(20_000_000, "tets in a mesh");
+/// Instances multiply, so a small file can describe more than memory holds.
+pub(crate) const TRIANGLES: Limit = Limit::count(20_000_000, "triangles in a model");
+/// So can compressed and sparse arrays.
+pub(crate) const NUMBERS: Limit = Limit::count(250_000_000, "numbers in a .vtu's arrays or a glTF's accessor");
+pub(crate) const SCENE_TABLES: Limit = Limit::count(2000, "bodies, colliders and noise fields in a scene");
+
+pub(crate) const NODE_DEPTH: Limit = Limit::count(1000, "levels of nodes in a model");
+pub(crate) const XML_DEPTH: Limit = Limit::count(128, "levels of nesting in XML");
+/// This one is the parser's own, as is TOML's.
+pub(crate) const JSON_DEPTH: Limit = Limit::count(127, "levels of nesting in JSON");
+pub(crate) const TOML_DEPTH: Limit = Limit::count(80, "levels of nesting in TOML");
+
+pub(crate) const FRAMES: Limit = Limit::count(10_000_000, "frames in a run");
+pub(crate) const SERIES_FILES: Limit = Limit::count(100_000, "steps in a .pvd");
+#[cfg(feature = "render")]
+pub(crate) const GIF_PICTURES: Limit = Limit::count(20_000, "pictures in a GIF");
+#[cfg(feature = "render")]
+pub(crate) const GIF_BYTES: Limit = Limit::bytes(1024 * MIB, "in a GIF");
+
+/// Displays as its refusal.
+pub(crate) struct Limit {
+    pub most: u64,
+    is_bytes: bool,
+    things: &'static str,
+}
+
+impl Limit {
+    const fn count(most: u64, things: &'static str) -> Self {
+        Self { most, is_bytes: false, things }
+    }
+
+    const fn bytes(most: u64, place: &'static str) -> Self {
+        Self { most, is_bytes: true, things: place }
+    }
+
+    pub fn check(&self, amount: impl TryInto<u64>) -> Result<()> {
+        ensure!(amount.try_into().is_ok_and(|amount| amount <= self.most), "{self}");
+        Ok(())
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (most, unit) = if self.is_bytes { (self.most / MIB, " MiB") } else { (self.most, "") };
+        write!(f, "it is over the limit of {most}{unit} {}", self.things)
+    }
+}
