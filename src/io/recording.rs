@@ -19,7 +19,7 @@ use crate::{Error, FRAME, Result, Texture};
 const UNCHANGED: u8 = 255;
 const BATCH_BYTES: usize = 64 << 20;
 /// How many pixels a palette is learnt from.
-const LEAST_SAMPLES: usize = 200_000;
+const SAMPLES: f64 = 300_000.0;
 /// In hundredths of a second. Viewers stretch a shorter delay to a tenth.
 const LEAST_DELAY: f64 = 2.0;
 /// An ordered dither, unlike a diffused one, is the same from one picture to the next.
@@ -147,18 +147,21 @@ impl Change<'_> {
     }
 }
 
-/// From the pixels that it will be used for (Dekker 1994). A colour counts by the root of its number, or else a
-/// plain backdrop would take most of the entries, and small things would come out in the wrong hue.
+/// From the pixels that it will be used for (Dekker 1994). A colour counts for less than its number, or else a plain
+/// backdrop would take most of the entries, and small things would come out in the wrong hue.
 fn learn_palette(changes: &[Change]) -> NeuQuant {
     let mut bins = vec![(0u32, [0, 0, 0, 255]); 1 << 18];
     for [r, g, b, _] in changes.iter().flat_map(Change::pixels).flatten() {
         let bin = &mut bins[[r, g, b].into_iter().fold(0, |bin, x| bin << 6 | usize::from(x >> 2))];
         *bin = (bin.0 + 1, [r, g, b, 255]);
     }
-    let weighed = bins.iter().flat_map(|&(count, color)| std::iter::repeat_n(color, count.isqrt() as usize));
-    let mut samples: Vec<_> = weighed.collect();
-    // It learns in a fixed number of stages, which a few colours would not fill.
-    samples = samples.repeat(LEAST_SAMPLES / samples.len().max(1) + 1);
-    samples.resize(samples.len().max(LEAST_SAMPLES), [0, 0, 0, 255]);
+    let weight = |count: u32| f64::from(count).powf(0.75);
+    let (total, mut so_far, mut samples) = (bins.iter().map(|bin| weight(bin.0)).sum::<f64>(), 0.0, Vec::new());
+    for (count, color) in bins {
+        so_far += weight(count);
+        samples.resize((SAMPLES * so_far / total) as usize, color);
+    }
+    // It learns in a fixed number of stages, so it needs samples even where nothing changed.
+    samples.resize(SAMPLES as usize, [0, 0, 0, 255]);
     NeuQuant::new(1, UNCHANGED.into(), samples.as_flattened())
 }

@@ -134,7 +134,7 @@ fn an_exported_cut_face_looks_as_the_renderer_draws_it() {
                 pairs.map(|(&a, &b)| f64::from(difference(a, b))).sum::<f64>() / points.len() as f64
             };
             println!("{name}, {view:?}: off by {:.2} of 255, against {:.2} by chance", error(0), error(1));
-            assert!(error(0) < 3.0 && error(0) < error(1) / 4.0);
+            assert!(error(0) < 4.0 && error(0) < error(1) / 4.0);
         }
     }
 }

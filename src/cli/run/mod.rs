@@ -38,7 +38,7 @@ pub(super) struct Arguments {
     /// Keeps every Nth frame in a .pvd or a GIF; a GIF keeps every second one at most
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     every: u64,
-    /// The size of that picture
+    /// The size of the picture or the GIF
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: [u32; 2],
     /// Writes the force on each named pin and collider for every frame; `-` prints it
