@@ -31,6 +31,7 @@ fn step_times<const N: usize>(worlds: [&World; N]) -> [f64; N] {
 /// Cubes and lumps, dropped in five layers. In a bin, they make a pile.
 fn dropped(columns: [u32; 2], in_bin: bool, frames: u32) -> Result<World> {
     let (mut world, count) = (World::default(), columns[0] * columns[1]);
+    world.configure(|settings| settings.sleep = false).unwrap();
     for i in 0..5 * count {
         let mut mesh = match i % 3 {
             0 => EllipsoidBuilder::new([0.06, 0.045, 0.05]).cells(5).build()?,

@@ -33,6 +33,7 @@ fn frame_times(world: &World, id: BodyId, cut: Option<(Blade, CutMode)>) -> Vec<
 
 fn measure() -> tetskin::Result<()> {
     let mut world = World::default();
+    world.configure(|settings| settings.sleep = false).unwrap();
     world.configure(|settings| settings.ground = Some(-0.06))?;
     let id =
         world.add(Body::new(BoxBuilder::new([0.24, 0.12, 0.24]).cells([24, 12, 24]).build()?, Material::default())?);

@@ -9,11 +9,7 @@ use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingSh
 use crate::{Error, Result, io};
 
 #[derive(clap::Args)]
-#[command(
-    allow_negative_numbers = true,
-    after_help = "Examples:\n  tetskin ring leg.obj --at 0,0.6,0 --squeeze 0.15 -o strapped.obj\n  \
-                  tetskin ring hero.glb --at 0.1,0.7,0 --fit --torus --refine radial=false -o hero_corded.glb"
-)]
+#[command(allow_negative_numbers = true)]
 pub(super) struct Arguments {
     /// An OBJ, glTF, GLB, FBX, STL or PLY model
     model: PathBuf,

@@ -54,18 +54,19 @@ impl Plane {
 
 impl Cracks {
     pub fn grow(&mut self, body: &mut Body) -> Changes {
-        if !body.can_tear() {
+        if !body.can_tear() || body.is_asleep() {
             return Changes::default();
         }
         self.relief = self.relief.saturating_sub(1);
-        let running: Vec<Vec<_>> = self.open.iter_mut().map(|crack| crack.running_tips(body)).collect();
-        let is_running = self.relief > 0 || running.iter().any(|tips| !tips.is_empty());
+        let tips = self.open.iter_mut().map(|crack| crack.running_tips(body)).enumerate();
+        let running: Vec<_> = tips.filter(|(_, tips)| !tips.is_empty()).collect();
+        let is_running = self.relief > 0 || !running.is_empty();
         let mut loaded = strain::loaded_particles(body, if is_running { RIVAL_LOAD } else { 1.0 });
         loaded.retain(|particle| !self.open.iter().any(|crack| crack.tips.contains_key(particle)));
 
         let changes = body.edit(|edit| {
             edit.drop_crumbs_under(CRUMB);
-            self.open.iter_mut().zip(running).for_each(|(crack, tips)| crack.run(edit, &tips));
+            running.iter().for_each(|(crack, tips)| self.open[*crack].run(edit, tips));
             self.open.extend(loaded.into_iter().take(MAX_TRIES).find_map(|particle| Crack::start(edit, particle)));
         });
         self.open.retain(|crack| !crack.tips.is_empty());

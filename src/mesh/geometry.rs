@@ -44,6 +44,10 @@ impl Bounds {
         Self::around((0..8).map(|bits| transform.transform_point3(corner(bits))))
     }
 
+    pub(crate) fn meets(&self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     pub(crate) fn grown(&self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

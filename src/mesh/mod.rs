@@ -71,7 +71,7 @@ struct Tet {
 pub(crate) struct Revision(u64);
 
 impl Revision {
-    fn next() -> Self {
+    pub fn next() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }

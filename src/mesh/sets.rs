@@ -1,5 +1,6 @@
 //! Union-find, in which a set's lowest member is its root.
 
+#[derive(Default)]
 pub(crate) struct DisjointSets {
     parents: Vec<u32>,
 }
@@ -9,12 +10,17 @@ impl DisjointSets {
         Self { parents: (0..count as u32).collect() }
     }
 
+    pub fn reset(&mut self, count: usize) {
+        self.parents.clear();
+        self.parents.extend(0..count as u32);
+    }
+
     pub fn join<const N: usize>(&mut self, members: [usize; N]) {
         // Most calls find them joined already.
         if members.iter().all(|&member| self.parents[member] == self.parents[members[0]]) {
             return;
         }
-        let roots = members.map(|member| self.root(member as u32));
+        let roots = members.map(|member| self.root(member) as u32);
         let lowest = roots.into_iter().fold(u32::MAX, u32::min);
         roots.into_iter().for_each(|root| self.parents[root as usize] = lowest);
         members.into_iter().for_each(|member| self.parents[member] = lowest);
@@ -31,11 +37,12 @@ impl DisjointSets {
         (labels, count as usize)
     }
 
-    fn root(&mut self, mut at: u32) -> u32 {
+    pub fn root(&mut self, member: usize) -> usize {
+        let mut at = member as u32;
         while self.parents[at as usize] != at {
             self.parents[at as usize] = self.parents[self.parents[at as usize] as usize];
             at = self.parents[at as usize];
         }
-        at
+        at as usize
     }
 }

@@ -10,6 +10,7 @@ use super::gpu::Gpu;
 use super::look::Bindings;
 use super::pipelines::Pipelines;
 use super::rings::{RingBuffers, RingPipelines};
+use crate::mesh::Revision;
 use crate::scene::{Part, Prop, Style};
 use crate::skin::DepthGrid;
 use crate::{Skin, Vertex};
@@ -17,6 +18,8 @@ use crate::{Skin, Vertex};
 pub(super) struct Buffers {
     pub vertices: wgpu::Buffer,
     rings: Option<RingBuffers>,
+    /// That of the skin's vertices that were last sent.
+    mark: Option<Revision>,
     /// A prop's vertices, which need to be sent only once.
     sent: Option<Arc<[Vertex]>>,
     exposed: Range<u32>,
@@ -27,6 +30,9 @@ pub(super) struct Buffers {
 impl Buffers {
     /// Keeps what it can of the earlier buffers. `None` if there is nothing to draw.
     pub fn of_skin(earlier: Option<Self>, skin: &Skin, gpu: &Gpu, pipelines: &Pipelines) -> Option<Self> {
+        if earlier.as_ref().is_some_and(|earlier| earlier.mark == skin.mark()) {
+            return earlier;
+        }
         let bytes: &[u8] = bytemuck::cast_slice(skin.vertices());
         let grid = skin.depth_grid().filter(|_| !bytes.is_empty())?;
         let (kept, bindings) = earlier.map(|earlier| ((earlier.vertices, earlier.rings), earlier.bindings)).unzip();
@@ -50,7 +56,7 @@ impl Buffers {
         let bindings = Bindings::of(bindings, &skin.look, grid, gpu, pipelines);
         bindings.write(&skin.look, Mat4::IDENTITY, Style::Solid, gpu);
         let exposed = skin.exposed().start as u32..skin.exposed().end as u32;
-        Some(Self { vertices, rings, sent: None, exposed, bindings, style: Style::Solid })
+        Some(Self { vertices, rings, mark: skin.mark(), sent: None, exposed, bindings, style: Style::Solid })
     }
 
     pub fn of_prop(earlier: Option<Self>, prop: &Prop, part: &Part, gpu: &Gpu, pipelines: &Pipelines) -> Self {
@@ -68,6 +74,7 @@ impl Buffers {
         Self {
             vertices,
             rings: None,
+            mark: None,
             sent: Some(part.vertices.clone()),
             exposed: count..count,
             bindings,

@@ -50,6 +50,7 @@ struct WorldTable {
     substeps: Option<u32>,
     ground: Option<Ground>,
     friction: Option<f64>,
+    sleep: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +86,7 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     }
     let file: SceneFile = toml::from_str(text).map_err(|error| source.explain(&error))?;
 
+    crate::limits::SCENE_TABLES.check(file.body.len() + file.collider.len() + file.noise.len() + file.ring.len())?;
     let mut scene = Scene::default();
     if let Some(table) = &file.world {
         source.within(table, |table| scene.world.configure(|settings| table.apply(settings)))?;
@@ -127,6 +129,7 @@ impl WorldTable {
         settings.gravity = self.gravity.map_or(settings.gravity, Into::into);
         settings.ground = self.ground.map_or(settings.ground, Ground::height);
         settings.friction = self.friction.unwrap_or(settings.friction);
+        settings.sleep = self.sleep.unwrap_or(settings.sleep);
         settings.substeps = self.substeps;
     }
 }

@@ -167,12 +167,13 @@ impl Scene {
             self.skins.entry(id).or_default().rebuild_for(body, capacity);
         }
         self.place_rings();
-        let mut earlier = std::mem::take(&mut self.collider_props);
+        let is_current =
+            |id, shape: &Arc<Shape>| self.world.collider(id).is_some_and(|now| Arc::ptr_eq(shape, &now.shape));
+        self.collider_props.retain(|&id, (shape, _)| is_current(id, shape));
         for (id, collider) in self.world.colliders() {
-            let kept = earlier.remove(&id).filter(|(shape, _)| Arc::ptr_eq(shape, &collider.shape));
-            let (shape, mut prop) = kept.unwrap_or_else(|| (collider.shape.clone(), Prop::of_collider(collider)));
+            let (_, prop) =
+                self.collider_props.entry(id).or_insert_with(|| (collider.shape.clone(), Prop::of_collider(collider)));
             prop.placement = DAffine3::from_rotation_translation(collider.rotation(), collider.position());
-            self.collider_props.insert(id, (shape, prop));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::contact::Shell;
 use super::edit::Crumbs;
@@ -12,6 +12,7 @@ use super::material::{Material, Materials, Region};
 use super::pin::Pins;
 use super::rings::Rings;
 use super::solver::{Model, Solver};
+use super::tally::Tally;
 use crate::Result;
 use crate::error::ensure;
 use crate::mesh::geometry::{TET_EDGES, edge_matrix, signed_volume};
@@ -32,6 +33,13 @@ pub struct Body {
     pub(super) rings: Rings,
     pub(super) solver: Solver,
     pub(super) grain: Grain,
+    /// One for each piece, from the last step.
+    pub(super) tallies: Vec<Tally>,
+    /// How far each particle has gone while its piece was watched for stillness.
+    pub(super) strays: Vec<Vec3>,
+    /// Whether it has been changed since the last step.
+    pub(super) is_stirred: bool,
+    pub(super) pose: Revision,
     pub(super) crumbs: Crumbs,
     /// How many times more substeps the mesh calls for than it did uncut.
     pub(super) refinement: f64,
@@ -51,6 +59,8 @@ pub(crate) struct Grain {
     /// The mean of its tets' edges, and of their volumes.
     pub edge: f64,
     pub volume: f64,
+    /// The diagonal of its box.
+    pub size: f64,
 }
 
 impl Grain {
@@ -58,7 +68,12 @@ impl Grain {
         let edges = |points: [DVec3; 4]| TET_EDGES.map(|[i, j]| points[i].distance(points[j]));
         let length: f64 = mesh.tets().flat_map(|tet| edges(mesh.tet_points(tet))).sum();
         let tets = mesh.tet_count().max(1) as f64;
-        Self { revision: mesh.revision(), edge: length / (6.0 * tets), volume: mesh.volume() / tets }
+        Self {
+            revision: mesh.revision(),
+            edge: length / (6.0 * tets),
+            volume: mesh.volume() / tets,
+            size: mesh.bounds().size().length(),
+        }
     }
 }
 
@@ -79,6 +94,10 @@ impl Body {
             rings: Rings::default(),
             solver: Solver::new(&mesh),
             grain: Grain::of(&mesh),
+            tallies: Vec::new(),
+            strays: Vec::new(),
+            is_stirred: true,
+            pose: Revision::next(),
             crumbs: Crumbs::default(),
             refinement: 1.0,
             self_collision: false,
@@ -126,7 +145,9 @@ impl Body {
 
     /// It is off at first.
     pub fn set_self_collision(&mut self, self_collision: bool) {
-        self.self_collision = self_collision;
+        if std::mem::replace(&mut self.self_collision, self_collision) != self_collision {
+            self.stir();
+        }
     }
 
     /// A noise field acts on it only if their masks share a bit.
@@ -159,6 +180,7 @@ impl Body {
         if position.is_finite() && velocity.is_finite() {
             self.positions[particle] = position;
             self.velocities[particle] = velocity;
+            self.stir();
         }
     }
 
@@ -212,6 +234,7 @@ impl Body {
     pub(crate) fn carry(&mut self, shift: DVec3, turn: glam::DQuat) {
         let center = self.center_of_mass();
         self.positions.iter_mut().for_each(|position| *position = center + shift + turn * (*position - center));
+        self.stir();
         self.carried = (self.carried.0 + shift, (turn * self.carried.1).normalize());
     }
 
@@ -236,7 +259,7 @@ impl Body {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let per_particle = size_of::<(DVec3, DVec3, f64, u32, Option<u32>)>();
+        let per_particle = size_of::<(DVec3, DVec3, f64, Vec3, u32, Option<u32>)>();
         self.mesh.heap_bytes() + self.solver.heap_bytes() + self.positions.len() * per_particle
     }
 
@@ -271,6 +294,7 @@ impl Body {
     /// Weighs these particles again, and has the solver pack the tets around them again: where the
     /// mass has changed, or everywhere if `forced`.
     pub(super) fn refresh(&mut self, particles: Vec<ParticleId>, forced: bool) {
+        self.stir();
         let Self { mesh, materials, masses, pins, solver, .. } = self;
         for particle in distinct(particles) {
             let earlier = std::mem::take(&mut masses[particle]);

@@ -9,7 +9,7 @@ use super::contact::{Hull, Shell};
 use crate::error::ensure;
 use crate::mesh::geometry::box_triangles;
 use crate::mesh::{Bounds, MAX_COORDINATE};
-use crate::surface::Adjacency;
+use crate::surface::{Aabb, Adjacency};
 use crate::{Result, Surface};
 
 /// A collider's shape, about its own origin.
@@ -41,6 +41,8 @@ pub struct Collider {
     /// Where it will be after the next step.
     pub(super) target: DVec3,
     pub(super) force: DVec3,
+    /// Whether it has been put somewhere, or changed, since the last step.
+    pub(super) is_fresh: bool,
     /// Turned, but not moved.
     pub(super) hull: Arc<Hull>,
 }
@@ -66,7 +68,7 @@ impl Collider {
             Shape::Mesh(model) => shell_of(model.triangles()),
         };
         let (zero, points) = (DVec3::ZERO, shell.rest.clone());
-        let hull = Arc::new(Hull::new(Arc::new(shell), points));
+        let hull = Arc::new(Hull::new(&Arc::new(shell), points));
         Ok(Self {
             shape: Arc::new(shape),
             position: zero,
@@ -74,6 +76,7 @@ impl Collider {
             friction: None,
             target: zero,
             force: zero,
+            is_fresh: true,
             hull,
         })
     }
@@ -104,10 +107,11 @@ impl Collider {
         if !position.is_finite() || !rotation.normalize().is_finite() {
             return;
         }
+        self.is_fresh |= (position, rotation) != (self.position, self.rotation);
         if rotation != self.rotation {
             self.rotation = rotation.normalize();
             let points = self.hull.shell.rest.iter().map(|point| (self.rotation * point.as_dvec3()).as_vec3a());
-            self.hull = Arc::new(Hull::new(self.hull.shell.clone(), points.collect()));
+            self.hull = Arc::new(Hull::new(&self.hull.shell, points));
         }
         (self.position, self.target) = (position, position);
     }
@@ -128,7 +132,7 @@ impl Collider {
     pub fn set_friction(&mut self, friction: Option<f64>) -> Result<()> {
         let value = friction.unwrap_or(0.0);
         ensure!(value >= 0.0 && value.is_finite(), "`friction` must be finite and at least 0, not {value}");
-        self.friction = friction;
+        (self.is_fresh, self.friction) = (self.is_fresh || friction != self.friction, friction);
         Ok(())
     }
 
@@ -149,6 +153,15 @@ impl Collider {
 
     pub(super) fn velocity(&self) -> DVec3 {
         (self.target - self.position) / FRAME
+    }
+
+    pub(super) fn velocities(&self) -> Aabb {
+        Aabb::around([self.velocity().as_vec3a()])
+    }
+
+    /// At the end of a step.
+    pub(super) fn arrive(&mut self) {
+        (self.position, self.force, self.is_fresh) = (self.target, DVec3::ZERO, false);
     }
 
     pub(super) fn radius(&self) -> Option<f32> {

@@ -12,7 +12,7 @@ use super::rigid::{Moments, RigidMotion};
 const HOLD: f64 = 1.6;
 
 /// A rigid motion that impulses can change.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Mover {
     pub motion: RigidMotion,
     inverse_mass: f64,

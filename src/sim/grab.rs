@@ -53,6 +53,10 @@ impl Grabs {
         }
     }
 
+    pub fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
+        self.all.values().flat_map(|grab| grab.grips.keys().copied())
+    }
+
     pub fn drop_removed(&mut self, mesh: &TetMesh) {
         for grab in self.all.values_mut() {
             grab.grips.retain(|&particle, _| mesh.has_particle(particle));

@@ -1,6 +1,7 @@
 //! Softbodies and what acts on them.
 
 mod body;
+mod body_frame;
 mod collider;
 mod contact;
 mod edit;
@@ -11,15 +12,17 @@ mod noise;
 mod piece;
 mod pin;
 mod ray;
+mod reuse;
 mod rigid;
 mod rings;
+mod sleep;
 mod solver;
 mod step;
 mod strap;
+mod tally;
 
 pub use body::Body;
 pub use collider::{Collider, Shape};
-pub(crate) use contact::ContactMemory;
 pub use edit::Crumbs;
 pub(crate) use edit::Edit;
 pub use grab::GrabId;
@@ -30,7 +33,7 @@ pub use pin::PinId;
 pub use ray::{Hit, Ray};
 pub use rings::RingId;
 pub use solver::Simd;
-pub(crate) use step::{Conditions, Surroundings, step};
+pub(crate) use step::{Conditions, Stepper};
 
 /// The length of one step, in seconds.
 pub const FRAME: f64 = 1.0 / 60.0;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::Body;
+use super::{Body, FRAME};
 use crate::mesh::{Blend, ParticleId, TetMesh, distinct};
 
 /// Names a pin of one [`Body`]. Once it has let go, calls with its id do nothing.
@@ -19,6 +19,12 @@ pub(super) struct Pin {
     pub offset: DVec3,
     pub next_offset: DVec3,
     pub force: DVec3,
+}
+
+impl Pin {
+    pub fn velocity(&self) -> DVec3 {
+        (self.next_offset - self.offset) / FRAME
+    }
 }
 
 #[derive(Clone, Debug, Default)]

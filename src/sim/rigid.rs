@@ -35,6 +35,10 @@ impl Moments {
         self.angular += arm.cross(velocity * mass);
     }
 
+    pub fn halt(&mut self) {
+        (self.momentum, self.angular) = (DVec3::ZERO, DVec3::ZERO);
+    }
+
     /// About the centre of mass.
     pub fn angular_momentum(&self) -> DVec3 {
         self.angular - self.first.cross(self.momentum) / self.mass

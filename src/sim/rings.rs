@@ -52,6 +52,7 @@ impl Body {
     pub fn add_ring(&mut self, ring: Ring) -> Result<RingId> {
         let (id, strap) = (RingId(self.rings.made), self.strap_for(&ring)?);
         self.rings.made += 1;
+        self.stir();
         self.rings.all.insert(id, Worn { ring, strap, progress: 1.0 });
         Ok(id)
     }
@@ -68,6 +69,7 @@ impl Body {
             worn.strap = self.strap_for(&worn.ring)?;
         }
         self.rings.all.insert(id, worn);
+        self.stir();
         Ok(())
     }
 
@@ -78,6 +80,7 @@ impl Body {
 
     /// Takes a ring off, if it is there.
     pub fn remove_ring(&mut self, id: RingId) -> Option<Ring> {
+        self.stir();
         self.rings.all.remove(&id).map(|worn| worn.ring)
     }
 
@@ -140,7 +143,10 @@ impl Body {
     }
 
     pub(crate) fn set_ring_progress(&mut self, id: RingId, progress: f64) {
-        self.rings.all.get_mut(&id).into_iter().for_each(|worn| worn.progress = progress);
+        if let Some(worn) = self.rings.all.get_mut(&id).filter(|worn| worn.progress != progress) {
+            worn.progress = progress;
+            self.stir();
+        }
     }
 
     /// The rings that deform the skin, with how far each has closed.

@@ -196,6 +196,10 @@ impl Body {
         self.rings.all.values().any(|worn| worn.strap.closure > 0.0)
     }
 
+    pub(super) fn has_closing_straps(&self) -> bool {
+        self.rings.all.values().any(|worn| worn.ring.mode == RingMode::Physical && worn.strap.closure < worn.closure())
+    }
+
     /// In each substep, after the tets.
     pub(super) fn pull_straps(&self, dt: f32) {
         self.rings.all.values().for_each(|worn| worn.strap.pull(&self.solver, dt));

@@ -3,6 +3,7 @@
 mod boundary;
 mod depth;
 mod interior;
+mod interior_color;
 mod look;
 mod overlay;
 mod smooth;
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 pub(crate) use depth::DepthGrid;
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
+pub(crate) use interior_color::Inside;
 pub use look::{Look, UvStorage};
 pub use overlay::Overlay;
 
@@ -71,6 +73,8 @@ pub struct Skin {
     /// Whether the last rebuild left the rings, and the vertices with them, to an adapter.
     is_pending: bool,
     heat: Heat,
+    /// The body's pose at the last rebuild that did anything, and a mark of that rebuild.
+    built: Option<(Revision, Revision)>,
 }
 
 impl Skin {
@@ -93,7 +97,11 @@ impl Skin {
         if !self.made_from.as_ref().is_some_and(is_current) {
             self.remake(body);
         }
-        self.is_pending = self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
+        let is_pending = self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
+        if self.built.is_some_and(|(pose, _)| pose == body.pose()) && is_pending == self.is_pending {
+            return;
+        }
+        (self.built, self.is_pending) = (Some((body.pose(), Revision::next())), is_pending);
         if let Some(rings) = &self.rings {
             rings.follow(
                 body.positions(),
@@ -155,7 +163,6 @@ impl Skin {
         self.boundary.corners.as_flattened().iter().map(|&point| (point as usize, points[point as usize]))
     }
 
-    #[cfg(feature = "render")]
     pub(crate) fn depth_grid(&self) -> Option<&Arc<DepthGrid>> {
         self.depth.as_ref().map(|(_, grid)| grid)
     }
@@ -167,7 +174,7 @@ impl Skin {
     fn remake(&mut self, body: &Body) {
         let (mesh, grain, rings) = (body.mesh(), body.grain(), self.rings_on(body).collect::<Vec<_>>());
         self.made_from = Some((mesh.revision(), self.look.clone(), rings.iter().copied().cloned().collect()));
-        self.boundary = Boundary::of(mesh);
+        (self.boundary, self.built) = (Boundary::of(mesh), None);
         self.depth.take_if(|(uncut, _)| *uncut != grain.revision);
         let (_, depth) = self.depth.get_or_insert_with(|| (grain.revision, Arc::new(DepthGrid::of(mesh, grain.edge))));
         let sheet = Sheet { points: mesh.positions(), triangles: &self.boundary.corners };
@@ -212,6 +219,11 @@ impl Skin {
 impl Skin {
     pub(crate) fn pending_rings(&self) -> Option<&Arc<Deformer>> {
         self.rings.as_ref().filter(|_| self.is_pending)
+    }
+
+    /// Equal only while the vertices are.
+    pub(crate) fn mark(&self) -> Option<Revision> {
+        self.built.map(|(_, mark)| mark)
     }
 
     pub(crate) fn ring_work(&self) -> &Workspace {

@@ -71,19 +71,28 @@ impl BoxTree {
         let middle = |item: usize| (Vec3::from(box_of(item).min + box_of(item).max), item as u32);
         let (mut middles, mut nodes): (Vec<_>, _) = ((0..count).map(middle).collect(), Vec::new());
         grow(&mut middles, 0, &mut nodes);
-        Self { order: middles.iter().map(|item| item.1).collect(), nodes: nodes.into(), boxes: Vec::new() }
-            .refitted(box_of)
+        let mut tree =
+            Self { order: middles.iter().map(|item| item.1).collect(), nodes: nodes.into(), boxes: Vec::new() };
+        tree.fit(box_of);
+        tree
     }
 
-    pub fn refitted(&self, box_of: impl Fn(usize) -> Aabb) -> Self {
-        let mut boxes = vec![Aabb::EMPTY; self.nodes.len()];
+    /// Becomes a tree of the same branches as another, around the items as they are now.
+    pub fn refit(&mut self, like: &Self, box_of: impl Fn(usize) -> Aabb) {
+        (self.order, self.nodes) = (like.order.clone(), like.nodes.clone());
+        self.fit(box_of);
+    }
+
+    fn fit(&mut self, box_of: impl Fn(usize) -> Aabb) {
+        let mut boxes = std::mem::take(&mut self.boxes);
+        boxes.resize(self.nodes.len(), Aabb::EMPTY);
         for node in (0..boxes.len()).rev() {
             boxes[node] = match self.subtree(node) {
                 Subtree { children: Some([a, b]), .. } => boxes[a].with(boxes[b]),
                 Subtree { items, .. } => items.iter().fold(Aabb::EMPTY, |all, &item| all.with(box_of(item as usize))),
             };
         }
-        Self { order: self.order.clone(), nodes: self.nodes.clone(), boxes }
+        self.boxes = boxes;
     }
 
     pub fn node_count(&self) -> usize {

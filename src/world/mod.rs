@@ -1,6 +1,7 @@
 //! The world owns the bodies and runs the frame.
 
 mod history;
+mod registry;
 mod settings;
 mod surroundings;
 
@@ -13,7 +14,8 @@ pub use surroundings::{ColliderId, FieldId};
 use crate::Result;
 use crate::cut::{Blade, CutMode, Wounds};
 use crate::mesh::Changes;
-use crate::sim::{self, Body, Collider, Conditions, ContactMemory, FRAME, Hit, NoiseField, Ray, Surroundings};
+use crate::sim::{Body, Collider, Conditions, FRAME, Hit, NoiseField, Ray, Stepper};
+use registry::Registry;
 
 /// The range of the automatic choice. Below it, fast motion and contact suffer whatever the material.
 const AUTOMATIC_SUBSTEPS: (f64, f64) = (16.0, 400.0);
@@ -28,11 +30,11 @@ pub struct BodyId(u32);
 #[derive(Clone, Debug, Default)]
 pub struct World {
     settings: Settings,
-    bodies: BTreeMap<BodyId, Body>,
+    bodies: Registry<BodyId, Body>,
     wounds: BTreeMap<BodyId, Wounds>,
-    colliders: BTreeMap<ColliderId, Collider>,
-    fields: BTreeMap<FieldId, NoiseField>,
-    memory: ContactMemory,
+    colliders: Registry<ColliderId, Collider>,
+    fields: Registry<FieldId, NoiseField>,
+    stepper: Stepper,
     bodies_made: u32,
     others_made: u32,
     tears: u64,
@@ -59,12 +61,14 @@ impl World {
         let mut settings = self.settings;
         edit(&mut settings);
         settings.check()?;
+        self.stepper.wakes_all |= settings != self.settings;
         self.settings = settings;
         Ok(())
     }
 
     /// Adds a body.
-    pub fn add(&mut self, body: Body) -> BodyId {
+    pub fn add(&mut self, mut body: Body) -> BodyId {
+        body.stir();
         let id = BodyId(self.bodies_made);
         self.bodies_made += 1;
         self.bodies.insert(id, body);
@@ -74,7 +78,8 @@ impl World {
     /// Takes a body out, if it is there.
     pub fn remove(&mut self, id: BodyId) -> Option<Body> {
         self.wounds.remove(&id);
-        self.bodies.remove(&id)
+        self.stepper.wakes_all = true;
+        self.bodies.remove(id)
     }
 
     /// Puts a body under an id that a copy of this world gave out.
@@ -87,7 +92,7 @@ impl World {
     /// and the moves that it was given.
     #[cfg(feature = "app")]
     pub(crate) fn restart(&mut self, start: &Self) {
-        for (id, body) in &mut self.bodies {
+        for (id, body) in self.bodies.iter_mut() {
             let Some(mut fresh) = start.bodies.get(id).cloned() else { continue };
             // It was accepted once, so it cannot be refused.
             _ = fresh.set_material(body.material());
@@ -95,10 +100,11 @@ impl World {
             fresh.set_mask(body.mask());
             fresh.wear_rings_of(body);
             fresh.carry(body.carried.0, body.carried.1);
+            fresh.stir();
             *body = fresh;
         }
-        self.fields.values_mut().for_each(|field| field.drift(-(self.frame as f64)));
-        (self.wounds, self.memory, self.tears, self.frame, self.owed) = Default::default();
+        self.fields.items.iter_mut().for_each(|field| field.drift(-(self.frame as f64)));
+        (self.wounds, self.stepper, self.tears, self.frame, self.owed) = Default::default();
     }
 
     /// A body. Panics if it has been removed.
@@ -113,17 +119,17 @@ impl World {
 
     /// A body, if it is there.
     pub fn get(&self, id: BodyId) -> Option<&Body> {
-        self.bodies.get(&id)
+        self.bodies.get(id)
     }
 
     /// A body to change, if it is there.
     pub fn get_mut(&mut self, id: BodyId) -> Option<&mut Body> {
-        self.bodies.get_mut(&id)
+        self.bodies.get_mut(id)
     }
 
     /// The bodies, in the order that they were added.
     pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
-        self.bodies.iter().map(|(&id, body)| (id, body))
+        self.bodies.iter()
     }
 
     /// How many steps have been taken.
@@ -138,18 +144,16 @@ impl World {
     }
 
     pub(crate) fn wanted_substeps(&self) -> f64 {
-        self.bodies.values().map(Body::wanted_substeps).fold(0.0, f64::max)
+        self.bodies.items.iter().map(Body::wanted_substeps).fold(0.0, f64::max)
     }
 
     /// Moves everything on by one [`FRAME`], and tears what is stretched too far.
     pub fn step(&mut self) {
-        let Settings { gravity, ground, friction, simd, .. } = self.settings;
-        let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd };
-        let (colliders, fields) = (self.colliders.values_mut().collect(), self.fields.values().collect());
-        let surroundings = Surroundings { colliders, fields, memory: &mut self.memory };
-        sim::step(&mut self.bodies.values_mut().collect::<Vec<_>>(), surroundings, &conditions);
-        self.fields.values_mut().for_each(|field| field.drift(1.0));
-        for (&id, body) in &mut self.bodies {
+        let Settings { gravity, ground, friction, simd, sleep, .. } = self.settings;
+        let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd, sleep };
+        self.stepper.step(&mut self.bodies.items, &mut self.colliders.items, &self.fields.items, &conditions);
+        self.fields.items.iter_mut().for_each(|field| field.drift(1.0));
+        for (id, body) in self.bodies.iter_mut() {
             let wounds = self.wounds.entry(id).or_default();
             wounds.end_frame();
             self.tears += u64::from(wounds.tear(body));
@@ -162,7 +166,7 @@ impl World {
     /// A blade that sweeps no area, or is not finite, cuts nothing.
     pub fn cut(&mut self, blade: &Blade, mode: CutMode) -> Vec<(BodyId, Changes)> {
         let bodies = self.bodies.iter_mut().filter(|_| blade.is_finite());
-        let changes = bodies.map(|(&id, body)| (id, self.wounds.entry(id).or_default().cut(body, blade, mode)));
+        let changes = bodies.map(|(id, body)| (id, self.wounds.entry(id).or_default().cut(body, blade, mode)));
         changes.filter(|(_, changes)| !changes.is_empty()).collect()
     }
 
@@ -173,7 +177,7 @@ impl World {
 
     /// About how much memory a clone takes.
     fn bytes(&self) -> usize {
-        let bodies = self.bodies.values().map(Body::heap_bytes);
+        let bodies = self.bodies.items.iter().map(Body::heap_bytes);
         size_of::<Self>() + bodies.chain(self.wounds.values().map(Wounds::heap_bytes)).sum::<usize>()
     }
 

@@ -25,6 +25,8 @@ pub struct Settings {
     pub max_steps: u32,
     /// The solver's instruction set. Results differ between them in the last digits.
     pub simd: Simd,
+    /// Whether pieces that have been still for half a second are left out of the step, until something acts on them.
+    pub sleep: bool,
 }
 
 impl Default for Settings {
@@ -36,6 +38,7 @@ impl Default for Settings {
             substeps: None,
             max_steps: 4,
             simd: Simd::default(),
+            sleep: true,
         }
     }
 }

@@ -15,28 +15,30 @@ impl World {
     /// Adds a collider.
     pub fn add_collider(&mut self, collider: Collider) -> ColliderId {
         self.others_made += 1;
+        self.stepper.wakes_all = true;
         self.colliders.insert(ColliderId(self.others_made), collider);
         ColliderId(self.others_made)
     }
 
     /// Takes a collider out, if it is there.
     pub fn remove_collider(&mut self, id: ColliderId) -> Option<Collider> {
-        self.colliders.remove(&id)
+        self.stepper.wakes_all = true;
+        self.colliders.remove(id)
     }
 
     /// A collider, if it is there.
     pub fn collider(&self, id: ColliderId) -> Option<&Collider> {
-        self.colliders.get(&id)
+        self.colliders.get(id)
     }
 
     /// A collider to change, if it is there.
     pub fn collider_mut(&mut self, id: ColliderId) -> Option<&mut Collider> {
-        self.colliders.get_mut(&id)
+        self.colliders.get_mut(id)
     }
 
     /// The colliders, in the order that they were added.
     pub fn colliders(&self) -> impl Iterator<Item = (ColliderId, &Collider)> {
-        self.colliders.iter().map(|(&id, collider)| (id, collider))
+        self.colliders.iter()
     }
 
     /// Adds a field.
@@ -48,21 +50,21 @@ impl World {
 
     /// Takes a field out, if it is there.
     pub fn remove_field(&mut self, id: FieldId) -> Option<NoiseField> {
-        self.fields.remove(&id)
+        self.fields.remove(id)
     }
 
     /// A field, if it is there.
     pub fn field(&self, id: FieldId) -> Option<&NoiseField> {
-        self.fields.get(&id)
+        self.fields.get(id)
     }
 
     /// A field to change, if it is there.
     pub fn field_mut(&mut self, id: FieldId) -> Option<&mut NoiseField> {
-        self.fields.get_mut(&id)
+        self.fields.get_mut(id)
     }
 
     /// The fields, in the order that they were added.
     pub fn fields(&self) -> impl Iterator<Item = (FieldId, &NoiseField)> {
-        self.fields.iter().map(|(&id, field)| (id, field))
+        self.fields.iter()
     }
 }

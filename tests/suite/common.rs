@@ -39,8 +39,10 @@ pub fn body(mesh: TetMesh) -> Body {
     Body::new(mesh, Material::default()).unwrap()
 }
 
+/// With no sleep, which would hide whether it comes to rest by itself.
 pub fn on_floor(body: Body) -> (World, BodyId) {
     let mut world = World::default();
+    world.configure(|settings| settings.sleep = false).unwrap();
     let id = world.add(body);
     (world, id)
 }

@@ -27,6 +27,7 @@ fn stiff(mesh: TetMesh, young: f64) -> Body {
 
 fn world_of(bodies: impl IntoIterator<Item = Body>, gravity: f64, ground: Option<f64>) -> (World, Vec<BodyId>) {
     let mut world = World::default();
+    world.configure(|settings| settings.sleep = false).unwrap();
     world.configure(|settings| (settings.gravity, settings.ground) = (DVec3::NEG_Y * gravity, ground)).unwrap();
     let ids = bodies.into_iter().map(|body| world.add(body)).collect();
     (world, ids)

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3A;
 
-use super::shell::{Shell, normal_of};
+use super::shell::Shell;
 use crate::mesh::geometry::{closest_weights, ray_triangle};
+use crate::sim::reuse::refill;
 use crate::surface::{Aabb, BoxTree};
 
 /// Along no axis or diagonal, so that it seldom meets an edge.
@@ -24,25 +25,39 @@ pub(in crate::sim) struct Hull {
 }
 
 impl Hull {
-    pub fn new(shell: Arc<Shell>, points: Vec<Vec3A>) -> Self {
+    pub fn new(shell: &Arc<Shell>, points: impl IntoIterator<Item = Vec3A>) -> Self {
+        let (faces_tree, creases_tree, none) = (shell.faces_tree.clone(), shell.creases_tree.clone(), Vec::new);
+        let mut hull = Self {
+            shell: shell.clone(),
+            points: none(),
+            face_normals: none(),
+            vertex_areas: none(),
+            faces_tree,
+            creases_tree,
+            bounds: Aabb::EMPTY,
+        };
+        hull.refit(shell, points);
+        hull
+    }
+
+    pub fn refit(&mut self, shell: &Arc<Shell>, points: impl IntoIterator<Item = Vec3A>) {
+        self.shell = shell.clone();
+        refill(&mut self.points, points);
+        let Self { points, vertex_areas, .. } = self;
         let corners = |triangle: usize| shell.triangle(triangle).map(|vertex| points[vertex]);
-        let mut vertex_areas = vec![Vec3A::ZERO; points.len()];
+        refill(vertex_areas, points.iter().map(|_| Vec3A::ZERO));
         let normal = |triangle: usize| {
             let [a, b, c] = corners(triangle);
-            shell.triangle(triangle).into_iter().for_each(|vertex| vertex_areas[vertex] += (b - a).cross(c - a) / 6.0);
-            normal_of([a, b, c])
+            let area = (b - a).cross(c - a);
+            shell.triangle(triangle).into_iter().for_each(|vertex| vertex_areas[vertex] += area / 6.0);
+            area.normalize_or_zero()
         };
+        refill(&mut self.face_normals, (0..shell.adjacency.vertices.len()).map(normal));
         let crease_box =
             |crease: usize| Aabb::around(shell.ends(shell.edges[crease] as usize).map(|vertex| points[vertex]));
-        Self {
-            face_normals: (0..shell.adjacency.vertices.len()).map(normal).collect(),
-            faces_tree: shell.faces_tree.refitted(|triangle| Aabb::around(corners(triangle))),
-            creases_tree: shell.creases_tree.refitted(crease_box),
-            bounds: Aabb::around(points.iter().copied()),
-            vertex_areas,
-            points,
-            shell,
-        }
+        self.faces_tree.refit(&shell.faces_tree, |triangle| Aabb::around(corners(triangle)));
+        self.creases_tree.refit(&shell.creases_tree, crease_box);
+        self.bounds = Aabb::around(points.iter().copied());
     }
 
     #[inline]

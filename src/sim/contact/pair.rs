@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3A};
 use super::party::Party;
 use super::witness::{Plane, Witness};
 use crate::mesh::ParticleId;
+use crate::sim::reuse::recycle;
 use crate::sim::rigid::Moments;
 
 /// As a share of an edge: how deep is too shallow to say anything of inside and outside, and how far things
@@ -34,9 +35,17 @@ pub(super) struct Pair<'a> {
     pub is_tangled: bool,
     /// The way that a collider last held each particle, in order.
     pub sides: Vec<(ParticleId, Vec3A)>,
+    /// Lists of a party and one of its vertices, for the search to work in.
+    pub spots: [Vec<Spot>; 2],
     /// On the first party, in mass times distance.
     shove: Vec3A,
 }
+
+pub(super) type Spot = (usize, usize);
+
+/// A pair's lists, empty, which are kept from pass to pass.
+#[derive(Default)]
+pub(super) struct Lists<'a>(Vec<Contact<'a>>, Vec<(ParticleId, Vec3A)>, [Vec<Spot>; 2]);
 
 pub(super) struct Contact<'a> {
     pub witness: Witness,
@@ -81,7 +90,7 @@ impl<'a> Contact<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(parties: [&'a Party<'a>; 2], friction: f32) -> Self {
+    pub fn new(parties: [&'a Party<'a>; 2], friction: f32, Lists(contacts, sides, spots): Lists<'a>) -> Self {
         let edges = parties.iter().filter(|party| party.is_flesh()).map(|party| party.hull.shell.mean_edge);
         let edge = edges.fold(f32::INFINITY, f32::min);
         Self {
@@ -92,11 +101,17 @@ impl<'a> Pair<'a> {
             edge,
             shallow: SHALLOW * edge,
             friction,
-            contacts: Vec::new(),
+            contacts,
             is_tangled: false,
-            sides: Vec::new(),
+            sides,
+            spots,
             shove: Vec3A::ZERO,
         }
+    }
+
+    pub fn into_lists(mut self) -> Lists<'static> {
+        self.sides.clear();
+        Lists(recycle(&mut self.contacts), self.sides, self.spots)
     }
 
     /// At the end of a substep, so many seconds into the pass.
@@ -184,7 +199,6 @@ impl<'a> Pair<'a> {
                 self.sides.push((self.parties[0].hull.shell.particles[vertex], contact.plane.normal));
             }
         }
-        self.sides.sort_by_key(|side| side.0);
         pressure
     }
 }

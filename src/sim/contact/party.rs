@@ -7,12 +7,13 @@ use glam::{DVec3, Vec3A};
 use super::hull::Hull;
 use super::shell::Shell;
 use crate::mesh::geometry::mean;
+use crate::sim::reuse::refill;
 use crate::sim::solver::Handle;
 use crate::sim::{Body, Collider, FRAME};
 use crate::surface::Aabb;
 
 pub(super) struct Party<'a> {
-    pub hull: Arc<Hull>,
+    pub hull: &'a Hull,
     /// The place in the world that its points are measured from.
     pub anchor: DVec3,
     /// Around its vertices' velocities.
@@ -22,25 +23,34 @@ pub(super) struct Party<'a> {
 
 pub(super) enum Kind<'a> {
     /// With each vertex's displacement when the hull was made.
-    Flesh(&'a Body, Vec<Vec3A>),
+    Flesh(&'a Body, &'a [Vec3A]),
     Rigid(&'a Collider),
 }
 
+/// Where a piece's party keeps its hull from pass to pass.
+#[derive(Default)]
+pub(super) struct Posed(Option<Hull>, Vec<Vec3A>);
+
 impl<'a> Party<'a> {
-    pub fn of_piece(body: &'a Body, shell: &Arc<Shell>) -> Self {
+    pub fn of_piece(body: &'a Body, shell: &Arc<Shell>, Posed(hull, moved): &'a mut Posed) -> Self {
         let anchor = shell.particles.first().map_or(DVec3::ZERO, |&first| body.positions[first]);
-        let moved: Vec<_> = shell.particles.iter().map(|&p| body.solver.handle(p).displacement()).collect();
+        refill(moved, shell.particles.iter().map(|&p| body.solver.handle(p).displacement()));
         let points =
-            shell.particles.iter().zip(&moved).map(|(&p, moved)| (body.positions[p] - anchor).as_vec3a() + moved);
-        let hull = Arc::new(Hull::new(shell.clone(), points.collect()));
+            shell.particles.iter().zip(&*moved).map(|(&p, moved)| (body.positions[p] - anchor).as_vec3a() + moved);
+        let hull = match hull {
+            Some(hull) => {
+                hull.refit(shell, points);
+                hull
+            }
+            None => hull.insert(Hull::new(shell, points)),
+        };
         Self { hull, anchor, velocities: body.solver.velocities(&shell.particles), kind: Kind::Flesh(body, moved) }
     }
 
     /// As it is so many seconds into the frame.
     pub fn of_collider(collider: &'a Collider, time: f64) -> Self {
         let anchor = collider.position().lerp(collider.target, time / FRAME);
-        let velocities = Aabb::around([collider.velocity().as_vec3a()]);
-        Self { hull: collider.hull.clone(), anchor, velocities, kind: Kind::Rigid(collider) }
+        Self { hull: &collider.hull, anchor, velocities: collider.velocities(), kind: Kind::Rigid(collider) }
     }
 
     pub fn is_flesh(&self) -> bool {

@@ -1,16 +1,17 @@
 //! Finding the features of a pair that may meet during a pass.
 
+use std::ops::Range;
+
 use glam::Vec3A;
 
-use super::closing_speed;
 use super::hull::closest_on;
-use super::pair::{Contact, Pair};
+use super::near::{MARGIN, closing_speed};
+use super::pair::{Contact, Pair, Spot};
 use super::shell::normal_of;
 use super::witness::{Plane, Witness, faces};
 use crate::surface::Aabb;
 
-/// In edges: the margin beyond what speeds account for, and how deep two edges may have crossed.
-const MARGIN: f32 = 0.1;
+/// In edges: how deep two edges may have crossed.
 const CROSSED: f32 = 0.15;
 /// A collider's valley may hold a vertex with up to three faces, whose normals differ by this cosine.
 const VALLEY: f32 = 0.85;
@@ -47,29 +48,37 @@ impl<'a> Pair<'a> {
         Some(self.contacts.push_mut(Contact::new(witness, plane)))
     }
 
-    /// This party's vertices that are in the other's bounds, or within a margin of them.
-    pub fn vertices_near(&self, party: usize, margin: f32) -> Vec<usize> {
-        let (hull, near) =
-            (&self.parties[party].hull, self.seen_by(party, self.parties[1 - party].hull.bounds).grown(margin));
-        let is_near = |&vertex: &usize| near.distance_squared(hull.points[vertex]) == 0.0;
-        if self.parties[party].is_flesh() {
-            return (0..hull.points.len()).filter(is_near).collect();
+    /// These parties' vertices that are in the other's bounds, or within a margin of them. The list is lent: it
+    /// goes back to `spots[0]`.
+    pub fn vertices_near(&mut self, parties: Range<usize>, margin: f32) -> Vec<Spot> {
+        let mut spots = std::mem::take(&mut self.spots[0]);
+        spots.clear();
+        for party in parties {
+            let (hull, near) =
+                (self.parties[party].hull, self.seen_by(party, self.parties[1 - party].hull.bounds).grown(margin));
+            let spot = |vertex: usize| (near.distance_squared(hull.points[vertex]) == 0.0).then_some((party, vertex));
+            if self.parties[party].is_flesh() {
+                spots.extend((0..hull.points.len()).filter_map(spot));
+                continue;
+            }
+            // A collider may have very many, and only those on its creases could slip between particles.
+            hull.creases_tree.visit(
+                |bounds| bounds.meets(near),
+                |crease| spots.extend(hull.shell.ends(hull.shell.edges[crease] as usize).into_iter().filter_map(spot)),
+            );
+            spots.sort_unstable();
+            spots.dedup();
         }
-        // A collider may have very many, and only those on its creases could slip between particles.
-        let mut ends = Vec::new();
-        hull.creases_tree.visit(
-            |bounds| bounds.meets(near),
-            |crease| ends.extend(hull.shell.ends(hull.shell.edges[crease] as usize)),
-        );
-        crate::mesh::distinct(ends.into_iter().filter(is_near))
+        spots
     }
 
     fn search_faces(&mut self, party: usize, margin: f32) {
         let ([own, other], shallow) = ([self.parties[party], self.parties[1 - party]], self.shallow);
-        let (hull, shell, is_self) = (&*other.hull, &*other.hull.shell, self.is_self);
+        let (hull, shell, is_self) = (other.hull, &*other.hull.shell, self.is_self);
         // Nothing else would find a vertex that has sunk into its own piece, or through a sheet.
         let deepest = if is_self || shell.is_sheet { 0.4 * self.edge } else { shallow };
-        for vertex in self.vertices_near(party, margin) {
+        let spots = self.vertices_near(party..party + 1, margin);
+        for &(_, vertex) in &spots {
             let (point, area) = (self.in_other(party, vertex), own.hull.vertex_areas[vertex]);
             let mut taken = [Vec3A::ZERO; 3];
             for slot in 0..if other.is_flesh() { 1 } else { taken.len() } {
@@ -89,6 +98,7 @@ impl<'a> Pair<'a> {
                 self.add(Witness::Face { party, vertex, triangle, side }, |plane| plane.gap > -deepest);
             }
         }
+        self.spots[0] = spots;
     }
 
     /// 1 or -1, if a collider held this vertex along this normal or against it in the last pass.
@@ -115,7 +125,7 @@ impl<'a> Pair<'a> {
     }
 
     fn search_edges(&mut self, margin: f32) {
-        let [ours, theirs] = self.parties.map(|party| &*party.hull);
+        let [ours, theirs] = self.parties.map(|party| party.hull);
         // A collider's creases also meet the flat edges of the flesh, or a blade-like one would sink in.
         let count = if self.parties[1].is_flesh() { ours.shell.crease_count } else { ours.shell.edges.len() };
         let (deepest, offset) = (CROSSED * self.edge, self.offset);
@@ -143,10 +153,12 @@ impl<'a> Pair<'a> {
     }
 
     fn search_round(&mut self, radius: f32, margin: f32) {
-        let hull = &*self.parties[0].hull;
-        for vertex in self.vertices_near(0, radius + margin) {
+        let hull = self.parties[0].hull;
+        let spots = self.vertices_near(0..1, radius + margin);
+        for &(_, vertex) in &spots {
             self.add(Witness::RoundOnVertex(vertex), |plane| plane.gap < margin);
         }
+        self.spots[0] = spots;
         if radius < SLENDER * self.edge {
             let near = self.seen_by(0, self.parties[1].hull.bounds).grown(radius + margin);
             let keep = |plane: &Plane| plane.is_opposite && (-radius..margin).contains(&plane.gap);

@@ -148,7 +148,7 @@ impl<'a> Pair<'a> {
         if squared <= PARALLEL * PARALLEL * along.length_squared() * across.length_squared() {
             return None;
         }
-        let hull = &self.parties[0].hull;
+        let hull = self.parties[0].hull;
         let outward = [Some(sides[0]), hull.shell.adjacency.twin(sides[0])]
             .into_iter()
             .flatten()

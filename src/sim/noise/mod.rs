@@ -9,6 +9,7 @@ use glam::{DMat3, DQuat, DVec3, Vec3A};
 use super::FRAME;
 use crate::Result;
 use crate::error::ensure;
+use crate::mesh::Bounds;
 use texture::{NoiseTexture, Recipe};
 
 const MAX_IMAGE_SIZE: u32 = 256;
@@ -153,6 +154,16 @@ impl NoiseField {
     fn direction(&self, at: DVec3) -> Vec3A {
         // Whole repeats go first, so that an offset that has run for hours keeps its precision.
         self.texture.sample((at - at.as_i64vec3().as_dvec3()).as_vec3a())
+    }
+
+    pub(super) fn acts_on(&self, mask: u32) -> bool {
+        self.noise.mask & mask != 0 && self.noise.force != 0.0
+    }
+
+    /// The box in which it pushes a body with this mask.
+    pub(super) fn reach(&self, mask: u32) -> Option<Bounds> {
+        let half = self.axes.abs() * self.noise.size / 2.0;
+        self.acts_on(mask).then(|| Bounds { min: self.noise.position - half, max: self.noise.position + half })
     }
 
     pub(crate) fn drift(&mut self, frames: f64) {

@@ -23,6 +23,8 @@ pub(super) struct Block {
     batches: Vec<Batch>,
     /// What is in each batch's lanes.
     seats: Vec<[Option<Seat>; LANES]>,
+    /// Whether any of it is in a piece that is awake.
+    pub is_awake: bool,
     pub volume: f64,
     /// The sum of each tet's volume times its natural frequency.
     pub demand: f64,
@@ -151,6 +153,9 @@ impl Block {
     }
 
     pub fn sweep(&self, particles: &Particles, scratch: &mut Scratch, substeps: &Substeps) {
+        if !self.is_awake {
+            return;
+        }
         for (&particle, slot) in self.particles.iter().zip(&mut scratch.0) {
             *slot = particles.swept[particle].get().to_array();
         }

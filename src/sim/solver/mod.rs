@@ -7,6 +7,7 @@
 mod block;
 mod kernel;
 mod lanes;
+mod order;
 mod particles;
 mod partition;
 mod schedule;
@@ -20,18 +21,21 @@ use std::ops::Range;
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
+pub(super) use order::Order;
 pub(super) use particles::{Handle, Launch, Spring};
-pub(super) use partition::task_order;
+pub(super) use schedule::{Plan, workers};
 pub use simd::Simd;
 
-use super::FRAME;
 use super::material::Materials;
 use super::pin::Pins;
+use super::reuse::Transient;
+use super::{Body, FRAME};
 use crate::mesh::{Changes, ParticleId, TetId, TetMesh};
 use crate::surface::Aabb;
 use block::Block;
 use particles::{Outcome, Particles};
-use schedule::Plan;
+use schedule::Work;
+use scratch::Scratch;
 
 /// All that the packed tets are made from.
 pub(super) struct Model<'a> {
@@ -54,9 +58,8 @@ pub(super) struct Substeps {
 pub(super) struct Solver {
     blocks: Vec<Block>,
     block_of_tet: Vec<u32>,
-    /// The order of the sweep: each block, and the earlier places in this list that it waits for.
-    order: Vec<(usize, Vec<usize>)>,
-    particles: Particles,
+    order: Order,
+    particles: Transient<Particles>,
 }
 
 impl Solver {
@@ -65,8 +68,8 @@ impl Solver {
         Self {
             blocks: vec![Block::unpacked(mesh.tets().collect())],
             block_of_tet: vec![0; mesh.tet_slots()],
-            order: Vec::new(),
-            particles: Particles::default(),
+            order: Order::default(),
+            particles: Transient::default(),
         }
     }
 
@@ -109,7 +112,7 @@ impl Solver {
         let stale: Vec<_> = self.blocks.iter_mut().filter(|block| !block.stale.is_empty()).collect();
         stale.into_par_iter().for_each(|block| block.repack(model));
         let particles_of = |block: usize| self.blocks[block].particles.iter().map(|particle| particle.index());
-        self.order = task_order(self.blocks.len(), model.masses.len(), particles_of);
+        self.order.arrange(self.blocks.len(), model.masses.len(), particles_of);
     }
 
     /// One for each radian that the tets' mean natural vibration turns through in a frame.
@@ -119,9 +122,18 @@ impl Solver {
         if volume > 0.0 { FRAME * total(|block| block.demand) / volume } else { 0.0 }
     }
 
-    pub fn begin_frame(&mut self, positions: &[DVec3], drag: f64) {
+    pub fn begin_frame(&mut self, positions: &[DVec3], drag: f64, is_awake: impl Fn(ParticleId) -> bool + Sync) {
         self.particles.reset(positions.len(), drag);
-        self.blocks.par_iter_mut().for_each(|block| block.measure_edges(positions));
+        self.blocks.par_iter_mut().for_each(|block| {
+            block.is_awake = block.particles.iter().any(|&particle| is_awake(particle));
+            if block.is_awake {
+                block.measure_edges(positions);
+            }
+        });
+    }
+
+    pub fn is_finite(&mut self) -> bool {
+        self.particles.is_finite()
     }
 
     pub fn launch(&mut self, particle: ParticleId, launch: Launch) {
@@ -151,30 +163,46 @@ impl Solver {
     }
 }
 
-/// Tasks that follow the tets in each substep, in an order from [`task_order`].
+/// Tasks that follow the tets in each substep.
 pub(super) struct Touching<'a> {
-    pub order: &'a [(usize, Vec<usize>)],
+    pub order: &'a Order,
     pub solve: &'a (dyn Fn(usize, u32) + Sync),
 }
 
-/// Runs some of a frame's substeps on all the bodies together.
-pub(super) fn run(solvers: &[&Solver], substeps: &Substeps, range: Range<u32>, touching: Touching) {
-    let mut plan = Plan { movers: Vec::new(), sweepers: Vec::new(), touchers: touching.order };
-    let mut tets = 0;
-    for &solver in solvers {
-        plan.movers.extend((0..solver.particles.chunks()).map(|chunk| (solver, chunk)));
-        let first = plan.sweepers.len();
-        for (block, waits_for) in &solver.order {
-            plan.sweepers.push(((solver, &solver.blocks[*block]), first, waits_for));
-            tets += solver.blocks[*block].tets.len();
-        }
+struct Frame<'a> {
+    bodies: &'a [Body],
+    substeps: &'a Substeps,
+    touching: Touching<'a>,
+}
+
+impl Work for Frame<'_> {
+    fn advance(&self, body: usize, chunk: usize, substep: u32) {
+        self.bodies[body].solver.particles.advance(chunk, substep, self.substeps);
     }
-    plan.run(
-        schedule::workers(tets),
-        range.clone(),
-        range.end == substeps.count,
-        |(solver, chunk), substep| solver.particles.advance(*chunk, substep, substeps),
-        |(solver, block), scratch| block.sweep(&solver.particles, scratch, substeps),
-        touching.solve,
-    );
+
+    fn sweepers(&self, body: usize) -> &Order {
+        &self.bodies[body].solver.order
+    }
+
+    fn sweep(&self, body: usize, block: usize, scratch: &mut Scratch) {
+        let solver = &self.bodies[body].solver;
+        solver.blocks[block].sweep(&solver.particles, scratch, self.substeps);
+    }
+
+    fn touchers(&self) -> &Order {
+        self.touching.order
+    }
+
+    fn touch(&self, task: usize, substep: u32) {
+        (self.touching.solve)(task, substep);
+    }
+}
+
+/// Runs some of a frame's substeps on all the bodies that are awake.
+pub(super) fn run(plan: &mut Plan, bodies: &[Body], substeps: &Substeps, range: Range<u32>, touching: Touching) {
+    let awake = bodies.iter().enumerate().filter(|(_, body)| !body.is_asleep()).map(|(i, body)| (i, &body.solver));
+    plan.lay_out(awake.clone().map(|(i, solver)| (i, [solver.particles.chunks(), solver.order.len()])));
+    let blocks = awake.flat_map(|(_, solver)| &solver.blocks).filter(|block| block.is_awake);
+    let (workers, ends_frame) = (workers(blocks.map(|block| block.tets.len()).sum()), range.end == substeps.count);
+    plan.run(&Frame { bodies, substeps, touching }, workers, range, ends_frame);
 }

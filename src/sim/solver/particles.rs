@@ -35,12 +35,6 @@ pub(in crate::sim) struct Outcome {
     pub floor_push: f64,
 }
 
-impl Outcome {
-    pub fn is_finite(&self) -> bool {
-        (self.displacement + self.velocity).is_finite()
-    }
-}
-
 /// Pulls a particle toward an anchor that moves steadily from `start`, a displacement.
 #[derive(Debug)]
 pub(in crate::sim) struct Spring {
@@ -108,13 +102,6 @@ impl Handle<'_> {
     }
 }
 
-/// Nothing here outlives a frame, so a snapshot need not copy it.
-impl Clone for Particles {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 impl Particles {
     pub fn reset(&mut self, count: usize, drag: f64) {
         fn zeroed<T: Default>(list: &mut Vec<T>, count: usize) {
@@ -139,6 +126,15 @@ impl Particles {
 
     pub fn add_spring(&mut self, spring: Spring) {
         self.springs.push(spring);
+    }
+
+    pub fn is_finite(&mut self) -> bool {
+        let motions =
+            self.motions.iter_mut().flat_map(|chunk| &*chunk.get_mut().unwrap_or_else(PoisonError::into_inner));
+        self.swept
+            .iter()
+            .zip(motions)
+            .all(|(swept, motion)| swept.get().w == 0.0 || (swept.get() + motion.velocity).is_finite())
     }
 
     pub fn outcome(&mut self, particle: ParticleId) -> Outcome {

@@ -3,32 +3,44 @@
 //! Threads draw numbered tickets, and each ticket waits only for earlier ones. So any number of
 //! threads can finish the frame, and one that the system has not yet started holds nobody up.
 
-use std::cmp::Reverse;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use super::order::Order;
 use super::scratch::Scratch;
+use crate::sim::reuse::refill;
 
 /// With fewer tets than this to itself, a thread costs more than it does.
 const TETS_PER_WORKER: usize = 2000;
 const SPINS_BEFORE_YIELDING: u32 = 200;
 
 /// No more threads than cores: the rest could only wait.
-pub(super) fn workers(tets: usize) -> usize {
+pub(in crate::sim) fn workers(tets: usize) -> usize {
     static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
     rayon::current_num_threads().min(*CORES).min(tets / TETS_PER_WORKER).max(1)
 }
 
-/// A substep is all the movers, then all the sweepers, then all the touchers.
-pub(super) struct Plan<'a, M, S> {
-    pub movers: Vec<M>,
-    /// Each waits for the sweepers at these places, counted from this first one.
-    pub sweepers: Vec<(S, usize, &'a [usize])>,
-    /// Each waits for the touchers at these places.
-    pub touchers: &'a [(usize, Vec<usize>)],
+/// What a substep is made of: all the movers, then all the sweepers, then all the touchers.
+pub(super) trait Work: Sync {
+    fn advance(&self, body: usize, chunk: usize, substep: u32);
+    fn sweepers(&self, body: usize) -> &Order;
+    fn sweep(&self, body: usize, block: usize, scratch: &mut Scratch);
+    fn touchers(&self) -> &Order;
+    fn touch(&self, task: usize, substep: u32);
+}
+
+#[derive(Default)]
+pub(in crate::sim) struct Plan {
+    /// Each is a body, and a chunk of it or a place in its order.
+    movers: Vec<[usize; 2]>,
+    sweepers: Vec<[usize; 2]>,
+    /// Every other round takes the bodies backward, and so starts with those that are still in the cache.
+    backward: Vec<usize>,
+    /// How many times each sweeper and toucher has been done.
+    done: Vec<Counter>,
 }
 
 /// On a cache line of its own.
@@ -45,27 +57,24 @@ impl Drop for Alarm<'_> {
     }
 }
 
-impl<M: Sync, S: Sync> Plan<'_, M, S> {
+impl Plan {
+    /// Each body comes with its numbers of chunks and blocks.
+    pub(super) fn lay_out(&mut self, bodies: impl Iterator<Item = (usize, [usize; 2])> + Clone) {
+        let all =
+            |kind: usize| bodies.clone().flat_map(move |(body, counts)| (0..counts[kind]).map(move |i| [body, i]));
+        refill(&mut self.movers, all(0));
+        refill(&mut self.sweepers, all(1));
+        refill(&mut self.backward, 0..self.sweepers.len());
+        self.backward.sort_unstable_by_key(|&sweeper| (std::cmp::Reverse(self.sweepers[sweeper][0]), sweeper));
+    }
+
     /// The movers run once more at the end, if it is the end of the frame.
-    pub fn run(
-        &self,
-        workers: usize,
-        substeps: Range<u32>,
-        ends_frame: bool,
-        advance: impl Fn(&M, u32) + Sync,
-        sweep: impl Fn(&S, &mut Scratch) + Sync,
-        touch: impl Fn(usize, u32) + Sync,
-    ) {
+    pub(super) fn run(&mut self, work: &impl Work, workers: usize, substeps: Range<u32>, ends_frame: bool) {
         let (movers, first_toucher) = (self.movers.len(), self.movers.len() + self.sweepers.len());
-        let per_substep = first_toucher + self.touchers.len();
+        let per_substep = first_toucher + work.touchers().len();
         let tickets = per_substep * substeps.len() + if ends_frame { movers } else { 0 };
         let (drawn, finished, failed) = (Counter::default(), Counter::default(), AtomicBool::new(false));
-        // How many times each place has been done.
-        let done: Vec<Counter> = (0..per_substep).map(|_| Counter::default()).collect();
-
-        // Every other round takes the bodies backward, and so starts with those that are still in the cache.
-        let mut backward: Vec<_> = (0..self.sweepers.len()).collect();
-        backward.sort_by_key(|&sweeper| Reverse(self.sweepers[sweeper].1));
+        refill(&mut self.done, (0..per_substep).map(|_| Counter::default()));
 
         let wait = |counter: &Counter, at_least: usize| {
             let mut spins = 0;
@@ -78,36 +87,42 @@ impl<M: Sync, S: Sync> Plan<'_, M, S> {
                 }
             }
         };
-        let work = || {
+        fork(workers, &|| {
             let (_alarm, mut scratch) = (Alarm(&failed), Scratch::default());
             for ticket in std::iter::repeat_with(|| drawn.0.fetch_add(1, Relaxed)).take_while(|&t| t < tickets) {
                 let (round, mut place) = (ticket / per_substep, ticket % per_substep);
                 if round % 2 == 1 && (movers..first_toucher).contains(&place) {
-                    place = movers + backward[place - movers];
+                    place = movers + self.backward[place - movers];
                 }
                 let substep = substeps.start + round as u32;
                 if place < movers {
                     wait(&finished, round * per_substep);
-                    advance(&self.movers[place], substep);
+                    work.advance(self.movers[place][0], self.movers[place][1], substep);
                 } else if place < first_toucher {
-                    let (sweeper, first, waits_for) = &self.sweepers[place - movers];
+                    let [body, own_place] = self.sweepers[place - movers];
+                    let (block, waits_for) = work.sweepers(body).at(own_place);
                     wait(&finished, round * per_substep + movers);
-                    waits_for.iter().for_each(|earlier| wait(&done[movers + first + earlier], round + 1));
-                    sweep(sweeper, &mut scratch);
+                    waits_for.iter().for_each(|earlier| wait(&self.done[place - own_place + earlier], round + 1));
+                    work.sweep(body, block, &mut scratch);
                 } else {
-                    let (task, waits_for) = &self.touchers[place - first_toucher];
+                    let (task, waits_for) = work.touchers().at(place - first_toucher);
                     wait(&finished, round * per_substep + first_toucher);
-                    waits_for.iter().for_each(|earlier| wait(&done[first_toucher + earlier], round + 1));
-                    touch(*task, substep);
+                    waits_for.iter().for_each(|earlier| wait(&self.done[first_toucher + earlier], round + 1));
+                    work.touch(task, substep);
                 }
-                done[place].0.store(round + 1, Release);
+                self.done[place].0.store(round + 1, Release);
                 finished.0.fetch_add(1, Release);
             }
-        };
-        rayon::in_place_scope(|scope| {
-            (1..workers).for_each(|_| scope.spawn(|_| work()));
-            work();
         });
+    }
+}
+
+/// By joins, which allocate nothing, where spawns would.
+fn fork(workers: usize, work: &(impl Fn() + Sync)) {
+    if workers > 1 {
+        rayon::join(|| fork(workers / 2, work), || fork(workers - workers / 2, work));
+    } else {
+        work();
     }
 }
 
@@ -117,34 +132,51 @@ mod tests {
 
     use super::*;
 
+    const NEEDS: [&[usize]; 5] = [&[0, 1], &[2], &[0, 3], &[2, 3], &[1]];
+
+    #[derive(Default)]
+    struct Logged(Order, Order, Mutex<Vec<usize>>);
+
+    impl Logged {
+        fn record(&self, task: usize) {
+            std::thread::yield_now();
+            self.2.lock().unwrap().push(task);
+        }
+    }
+
+    impl Work for Logged {
+        fn advance(&self, _: usize, chunk: usize, _: u32) {
+            self.record(10 + chunk);
+        }
+        fn sweepers(&self, _: usize) -> &Order {
+            &self.0
+        }
+        fn sweep(&self, _: usize, block: usize, _: &mut Scratch) {
+            self.record(block);
+        }
+        fn touchers(&self) -> &Order {
+            &self.1
+        }
+        fn touch(&self, task: usize, _: u32) {
+            self.record(5 + task);
+        }
+    }
+
     #[test]
     fn seven_threads_keep_every_wait() {
-        let waits: [&[usize]; 5] = [&[], &[], &[0], &[1, 2], &[0]];
-        let touchers = &[(5, vec![]), (6, vec![0])];
-        let plan = Plan { movers: vec![0, 1, 2], sweepers: (0..5).map(|i| (i, 0, waits[i])).collect(), touchers };
-        let log = Mutex::new(Vec::new());
-        let record = |task: usize| {
-            std::thread::yield_now();
-            log.lock().unwrap().push(task);
-        };
+        let (mut plan, mut work) = (Plan::default(), Logged::default());
+        work.0.arrange(5, 4, |task| NEEDS[task].iter().copied());
+        work.1.arrange(2, 1, |_| 0..1);
+        plan.lay_out([(0, [3, 5])].into_iter());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
-        pool.install(|| {
-            plan.run(
-                7,
-                0..200,
-                true,
-                |&mover, _| record(10 + mover),
-                |&sweeper, _| record(sweeper),
-                |task, _| record(task),
-            )
-        });
+        pool.install(|| plan.run(&work, 7, 0..200, true));
 
-        let log = log.into_inner().unwrap();
+        let log = work.2.into_inner().unwrap();
         assert_eq!(log.len(), 200 * 10 + 3);
         for substep in log.chunks_exact(10) {
             assert!(substep[..3].iter().all(|&task| task >= 10) && substep[8..] == [5, 6]);
             let place = |task| substep.iter().position(|&t| t == task).unwrap();
-            assert!((0..5).all(|i| waits[i].iter().all(|&earlier| place(earlier) < place(i))));
+            assert!([[0, 2], [0, 4], [1, 3], [2, 3]].iter().all(|&[earlier, later]| place(earlier) < place(later)));
         }
     }
 }

@@ -1,0 +1,187 @@
+//! The cost of a whole frame, and its memory. Words after `--` choose among `sizes`, `simd`, `meshes`, `crowded`
+//! and `sleep`. `TETSKIN_MESHES` names a folder of tet meshes.
+
+use std::alloc::System;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+use tetskin::glam::{DAffine3, DVec3};
+use tetskin::mesh::BoxBuilder;
+use tetskin::{Blade, Body, BodyId, Collider, CutMode, Material, Scene, Shape, Simd, Skin, TetMesh, World, io};
+
+#[global_allocator]
+static COUNTED: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+const SUBSTEPS: u32 = 20;
+
+fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(_, fn()); 5] =
+        [("sizes", sizes), ("simd", simd), ("meshes", meshes), ("crowded", crowded), ("sleep", sleep)];
+    for (name, run) in parts.into_iter().filter(|part| chosen.is_empty() || chosen.iter().any(|word| word == part.0)) {
+        println!("\n{name}");
+        run();
+    }
+}
+
+fn beam(across: u32) -> TetMesh {
+    BoxBuilder::new([0.4, 0.1, 0.1]).cells([4 * across, across, across]).build().unwrap()
+}
+
+fn clamped(mesh: TetMesh) -> (World, BodyId) {
+    let (mut world, bounds) = (World::default(), mesh.bounds());
+    let mut body = Body::new(mesh, Material::default()).unwrap();
+    body.pin_where(|p| p.x < bounds.min.x + 0.01 * bounds.size().x);
+    world.configure(|s| (s.ground, s.substeps, s.sleep) = (Some(bounds.min.y - 0.1), Some(SUBSTEPS), false)).unwrap();
+    let id = world.add(body);
+    (world, id)
+}
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+fn milliseconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+/// The median of each of several things. They take turns, so that other load on the machine falls on all alike.
+fn medians<const N: usize>(mut turn: impl FnMut() -> [f64; N]) -> [f64; N] {
+    let (start, mut samples) = (Instant::now(), Vec::new());
+    while samples.len() < 9 || start.elapsed().as_secs_f64() < 2.0 {
+        samples.push(turn());
+    }
+    std::array::from_fn(|i| {
+        samples.sort_by(|a, b| a[i].total_cmp(&b[i]));
+        samples[samples.len() / 2][i]
+    })
+}
+
+fn held_bytes() -> isize {
+    COUNTED.stats().bytes_allocated as isize - COUNTED.stats().bytes_deallocated as isize
+}
+
+fn table(meshes: impl Iterator<Item = (String, TetMesh)>) {
+    println!(
+        "| Mesh | Tets | ns a tet and substep | Step, ms | On two threads | Skin | Upload | Contact adds | A cut | Bytes a tet |"
+    );
+    let (pools, upload) = ([pool(1), pool(2)], uploader());
+    for (name, mesh) in meshes {
+        let (tets, bounds, before) = (mesh.tet_count() as f64, mesh.bounds(), held_bytes());
+        let ((mut world, id), mut skin) = (clamped(mesh.clone()), Skin::default());
+        world.step();
+        let bytes = (held_bytes() - before) as f64 / tets;
+        let mut pressed = world.clone();
+        let table = Collider::new(Shape::Box(2.0 * bounds.size())).unwrap();
+        pressed.add_collider(table.at(bounds.center() - DVec3::Y * 1.5 * bounds.size().y));
+        let [step, rebuild, sent, two, contact] = medians(|| {
+            let [step, rebuild] =
+                pools[0].install(|| [milliseconds(|| world.step()), milliseconds(|| _ = skin.rebuild(world.body(id)))]);
+            let sent = upload.as_ref().map_or(f64::NAN, |upload| upload(bytemuck::cast_slice(skin.vertices())));
+            let two = pools[1].install(|| milliseconds(|| world.step()));
+            [step, rebuild, sent, two, pools[0].install(|| milliseconds(|| pressed.step()))]
+        });
+        let x = world.body(id).center_of_mass().x + 1e-3 * bounds.size().x;
+        let blade = Blade::sweep([[x, 9.0, -9.0], [x, 9.0, 9.0]], [[x, -9.0, -9.0], [x, -9.0, 9.0]]);
+        let cut = pools[0].install(|| milliseconds(|| drop(world.cut(&blade, CutMode::Exact))));
+        println!(
+            "| {name} | {tets} | {:.1} | {step:.2} | {:.2}× | {:.1}% | {sent:.2} ms | {:.0}% | {cut:.1} ms | {bytes:.0} |",
+            step * 1e6 / tets / f64::from(SUBSTEPS),
+            step / two,
+            100.0 * rebuild / step,
+            100.0 * (contact / step - 1.0),
+        );
+    }
+}
+
+fn sizes() {
+    table([4, 8, 16, 35].into_iter().map(|across| ("beam".to_owned(), beam(across))));
+}
+
+fn meshes() {
+    let Some(folder) = std::env::var_os("TETSKIN_MESHES") else {
+        return println!("skipped: TETSKIN_MESHES is not set");
+    };
+    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    table(paths.into_iter().filter(|path| !path.to_string_lossy().ends_with(".ele")).filter_map(|path| {
+        let mut mesh = io::load_tets(&path).ok().filter(|mesh| mesh.tet_count() >= 4000)?;
+        mesh.transform(DAffine3::from_scale(DVec3::splat(0.3 / mesh.bounds().size().max_element()))).ok()?;
+        Some((path.file_stem()?.to_string_lossy().into_owned(), mesh))
+    }));
+}
+
+fn simd() {
+    let ((mut world, id), pools) = (clamped(beam(16)), [pool(1), pool(2)]);
+    let per_tet = 1e6 / world.body(id).mesh().tet_count() as f64 / f64::from(SUBSTEPS);
+    for simd in Simd::available() {
+        world.configure(|settings| settings.simd = simd).unwrap();
+        let [one, two] =
+            medians(|| pools.each_ref().map(|pool| pool.install(|| milliseconds(|| world.step())) * per_tet));
+        println!("{}: {one:.1} ns a tet and substep on one thread, {two:.1} on two", simd.name());
+    }
+}
+
+fn crowded() {
+    let ((mut world, _), cores) = (clamped(beam(16)), std::thread::available_parallelism().unwrap().get());
+    let (pools, mut busy) = ([1, 4 * cores, cores].map(pool), [0.0; 2]);
+    let [alone, many] = medians(|| [0, 1].map(|i| pools[i].install(|| milliseconds(|| world.step()))));
+    for (hogs, busy) in [1, cores].into_iter().zip(&mut busy) {
+        let is_over = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            (0..hogs).for_each(|_| drop(scope.spawn(|| while !is_over.load(Relaxed) {})));
+            [*busy] = medians(|| [pools[2].install(|| milliseconds(|| world.step()))]);
+            is_over.store(true, Relaxed);
+        });
+    }
+    let [many, one, all] = [many, busy[0], busy[1]].map(|time| time / alone);
+    println!(
+        "against one thread: {many:.2} with {} threads, {one:.2} with one core kept busy, {all:.2} with all",
+        4 * cores
+    );
+}
+
+fn sleep() {
+    for name in ["cube", "beam", "limb", "slices", "bowl"] {
+        let mut asleep = Scene::open(name).unwrap();
+        let is_asleep = |scene: &Scene| scene.world.bodies().all(|(_, body)| body.is_asleep());
+        while asleep.world.frame() < 120 || (asleep.world.frame() < 2400 && !is_asleep(&asleep)) {
+            asleep.step();
+        }
+        let (mut awake, frames) = (asleep.clone(), asleep.world.frame());
+        awake.world.configure(|settings| settings.sleep = false).unwrap();
+        let frame = |scene: &mut Scene| milliseconds(|| (scene.step(), scene.rebuild_skins().for_each(drop)).0);
+        let [awake, asleep] = medians(|| [frame(&mut awake), frame(&mut asleep)]);
+        println!("{name}, after {frames} frames: {asleep:.4} ms, or {:.2}% of {awake:.2} ms", 100.0 * asleep / awake);
+    }
+}
+
+/// Times the sending of vertices to an adapter.
+#[cfg(feature = "render")]
+fn uploader() -> Option<impl Fn(&[u8]) -> f64> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).ok()?;
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).ok()?;
+    let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 128 << 20,
+        usage,
+        mapped_at_creation: false,
+    });
+    Some(move |bytes: &[u8]| {
+        milliseconds(|| {
+            queue.write_buffer(&buffer, 0, bytes);
+            queue.submit([]);
+            device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        })
+    })
+}
+
+#[cfg(not(feature = "render"))]
+fn uploader() -> Option<fn(&[u8]) -> f64> {
+    None
+}
