@@ -127,21 +127,22 @@ fn simd() {
 
 fn crowded() {
     let ((mut world, _), cores) = (clamped(beam(16)), std::thread::available_parallelism().unwrap().get());
-    let (pools, mut busy) = ([1, 4 * cores, cores].map(pool), [0.0; 2]);
-    let [alone, many] = medians(|| [0, 1].map(|i| pools[i].install(|| milliseconds(|| world.step()))));
-    for (hogs, busy) in [1, cores].into_iter().zip(&mut busy) {
+    let pools = [1, cores, 4 * cores].map(pool);
+    for hogs in [0, 1, cores] {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
             (0..hogs).for_each(|_| drop(scope.spawn(|| while !is_over.load(Relaxed) {})));
-            [*busy] = medians(|| [pools[2].install(|| milliseconds(|| world.step()))]);
+            let [one, each, many] = pools.each_ref().map(|pool| {
+                // A mean, since a median would hide the stalls.
+                pool.install(|| milliseconds(|| (0..100).for_each(|_| world.step()))) / 100.0
+            });
+            println!(
+                "{hogs} cores kept busy: {one:.1} ms on one thread, {each:.1} on {cores}, {many:.1} on {}",
+                4 * cores
+            );
             is_over.store(true, Relaxed);
         });
     }
-    let [many, one, all] = [many, busy[0], busy[1]].map(|time| time / alone);
-    println!(
-        "against one thread: {many:.2} with {} threads, {one:.2} with one core kept busy, {all:.2} with all",
-        4 * cores
-    );
 }
 
 fn sleep() {

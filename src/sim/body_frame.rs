@@ -6,7 +6,7 @@ use super::solver::Launch;
 use super::step::Conditions;
 use super::tally::{FLOOR_SLOP, Tally};
 use super::{Body, FRAME, NoiseField};
-use crate::mesh::{Bounds, Revision};
+use crate::mesh::{Bounds, ParticleId, Revision};
 use crate::surface::Aabb;
 
 /// In the fit of a rigid motion, a pinned particle weighs this much more than it does. The fit is
@@ -35,7 +35,7 @@ impl Body {
         for p in mesh.particles() {
             let (piece, position) = (&mut tallies[pieces.of_particle(p)], positions[p]);
             if !piece.is_asleep {
-                piece.start.add(masses[p], position, velocities[p]);
+                piece.start.add_momentum(masses[p], position, velocities[p]);
                 piece.bounds = Bounds { min: piece.bounds.min.min(position), max: piece.bounds.max.max(position) };
                 piece.velocities = piece.velocities.with(Aabb::around([velocities[p].as_vec3a()]));
                 piece.pinned_mass += if pins.holds(p) { masses[p] } else { 0.0 };
@@ -52,7 +52,7 @@ impl Body {
     pub(super) fn launch(&mut self, conditions: &Conditions, fields: &[NoiseField], substeps: u32) {
         self.tighten_straps(substeps);
         let Self { mesh, positions, velocities, masses, pieces, pins, grabs, solver, tallies, mask, .. } = self;
-        let is_awake = |p| !tallies[pieces.of_particle(p)].is_asleep;
+        let is_awake = |p| mesh.has_particle(p) && !tallies[pieces.of_particle(p)].is_asleep;
         for (&id, pin) in pins.all.iter_mut().filter(|(_, pin)| pin.particles.first().is_none_or(|&p| is_awake(p))) {
             let (mut force, velocity) = (DVec3::ZERO, pin.velocity());
             for &p in pin.particles.iter().filter(|&&p| pins.holders[p] == Some(id)) {
@@ -62,34 +62,34 @@ impl Body {
             pin.force = force;
         }
 
-        solver.begin_frame(positions, self.materials.base.drag, |p| mesh.has_particle(p) && is_awake(p));
-        for p in mesh.particles() {
-            let piece = &mut tallies[pieces.of_particle(p)];
+        let (load, springs) = (|p| tallies[pieces.of_particle(p)].start.mass, solver.springs());
+        grabs.advance(positions, masses, load, |spring| springs.push(spring));
+        let launch = |p: ParticleId| {
             let height = conditions.ground.map_or(f64::INFINITY, |ground| positions[p].y - ground);
             // What is under the floor sinks no further, unless it hangs there from a pin.
-            let hangs = height < -FLOOR_SLOP && piece.pinned_mass > 0.0;
-            let clearance = if hangs { f64::INFINITY } else { height.max(0.0) };
-            let inverse_mass = if pins.holds(p) || piece.is_asleep { 0.0 } else { masses[p].recip() };
-            let acting = fields.iter().filter(|field| field.acts_on(*mask));
-            let push: DVec3 = acting.map(|field| field.push(positions[p])).sum();
-            piece.pushed |= push != DVec3::ZERO;
-            let acceleration = conditions.gravity + push;
-            solver.launch(p, Launch { velocity: velocities[p], acceleration, inverse_mass, clearance });
-        }
-
-        let load = |p| {
-            let piece = &mut tallies[pieces.of_particle(p)];
-            piece.grabbed = true;
-            piece.start.mass
+            let hangs =
+                height < -FLOOR_SLOP && mesh.has_particle(p) && tallies[pieces.of_particle(p)].pinned_mass > 0.0;
+            let pushes = fields.iter().filter(|field| field.acts_on(*mask)).map(|field| field.push(positions[p]));
+            Launch {
+                velocity: velocities[p],
+                acceleration: conditions.gravity + pushes.sum::<DVec3>(),
+                inverse_mass: if is_awake(p) && !pins.holds(p) { masses[p].recip() } else { 0.0 },
+                clearance: if hangs { f64::INFINITY } else { height.max(0.0) },
+            }
         };
-        grabs.advance(positions, masses, load, |spring| solver.add_spring(spring));
+        solver.launch(positions, (self.materials.base.drag, conditions.simd), is_awake, launch);
+
+        grabs.particles().for_each(|p| tallies[pieces.of_particle(p)].grabbed = true);
+        for reach in fields.iter().filter_map(|field| field.reach(*mask)) {
+            tallies.iter_mut().for_each(|piece| piece.pushed |= reach.meets(piece.bounds));
+        }
     }
 
     /// Finds each piece's rigid motion.
     pub(super) fn take_outcomes(&mut self, conditions: &Conditions) {
         let Self { mesh, positions, velocities, masses, pieces, pins, solver, tallies, strays, .. } = self;
         // Input wild enough to overflow costs the body its motion, not its shape.
-        if !solver.is_finite() {
+        if !mesh.particles().all(|p| solver.is_finite(p) || tallies[pieces.of_particle(p)].is_asleep) {
             return velocities.fill(DVec3::ZERO);
         }
         strays.resize(positions.len(), Vec3::ZERO);

@@ -26,11 +26,18 @@ impl Moments {
         Self { origin, mass: 0.0, first: zero, second: DMat3::ZERO, momentum: zero, angular: zero }
     }
 
+    #[inline]
     pub fn add(&mut self, mass: f64, position: DVec3, velocity: DVec3) {
+        self.second += outer((position - self.origin) * mass, position - self.origin);
+        self.add_momentum(mass, position, velocity);
+    }
+
+    /// For sums whose inertia is not asked for.
+    #[inline]
+    pub fn add_momentum(&mut self, mass: f64, position: DVec3, velocity: DVec3) {
         let arm = position - self.origin;
         self.mass += mass;
         self.first += arm * mass;
-        self.second += outer(arm * mass, arm);
         self.momentum += velocity * mass;
         self.angular += arm.cross(velocity * mass);
     }

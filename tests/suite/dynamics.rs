@@ -40,19 +40,23 @@ fn a_tumbling_body_keeps_its_momenta() {
 }
 
 #[test]
-fn a_crushed_or_scrambled_body_recovers() {
-    let mut random = Random(3);
-    let crushed = &mut |rest: DVec3| rest.with_y(0.0);
-    let scrambled = &mut |_| random.vector() * 0.1;
-    for spoil in [crushed as &mut dyn FnMut(DVec3) -> DVec3, scrambled] {
-        for mesh in [beam(3), potato(6)] {
-            let mut body = body(mesh.clone());
-            mesh.particles().for_each(|p| body.set_particle(p, spoil(mesh.positions()[p]), DVec3::ZERO));
-            let (mut world, id) = in_air(body, DVec3::ZERO);
-            run(&mut world, 300);
-            assert_close(world.body(id).volume(), mesh.volume(), 0.01);
-            assert!(distortion(world.body(id)) < 0.05, "{}", distortion(world.body(id)));
-        }
+fn a_crushed_body_recovers_and_so_do_most_scrambled_ones() {
+    let recovers = |mesh: &TetMesh, spoil: &mut dyn FnMut(DVec3) -> DVec3| {
+        let mut body = body(mesh.clone());
+        mesh.particles().for_each(|p| body.set_particle(p, spoil(mesh.positions()[p]), DVec3::ZERO));
+        let (mut world, id) = in_air(body, DVec3::ZERO);
+        run(&mut world, 300);
+        assert_sound(world.body(id));
+        (world.body(id).volume() / mesh.volume() - 1.0).abs() <= 0.01 && distortion(world.body(id)) < 0.05
+    };
+    for mesh in [beam(3), potato(6)] {
+        assert!(recovers(&mesh, &mut |rest| rest.with_y(0.0)));
+        // About one scramble in four is a knot, which is a true minimum of the energy.
+        let untangles = |seed: &u64| {
+            let mut random = Random(*seed);
+            recovers(&mesh, &mut |_| random.vector() * 0.1)
+        };
+        assert!((0..8).filter(untangles).count() >= 4);
     }
 }
 

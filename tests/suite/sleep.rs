@@ -90,10 +90,11 @@ fn a_sleeper_falls_when_its_support_goes() {
         let mut world = asleep.clone();
         change(&mut world);
         run(&mut world, 6);
+        // Flesh that was compressed springs back too.
         assert_close(
             world.body(top).center_of_mass().distance(asleep.body(top).center_of_mass()),
             G * 0.1 * 0.1 / 2.0,
-            0.15,
+            0.2,
         );
     }
 }

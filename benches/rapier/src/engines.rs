@@ -65,17 +65,20 @@ impl Rapier {
             poisson_ratio: POISSON as f32,
             ..Default::default()
         };
-        let builder = rapier::SoftBodyBuilder::new(mesh.positions().iter().map(|at| at.as_vec3().to_array().into()).collect())
-            .cells(mesh.tets().map(|tet| mesh.corners(tet).map(|p| p.index() as u32)).collect())
-            .masses(beam.masses().iter().map(|&mass| mass as f32).collect())
-            .pinned_particles(mesh.particles().filter(|&p| mesh.positions()[p].x < -0.1999).map(|p| p.index() as u32))
-            .material(material)
-            .linear_damping(8.0)
-            .additional_solver_iterations(0)
-            .additional_pgs_iterations(0)
-            .self_contacts(false)
-            .no_surface_collider()
-            .can_sleep(false);
+        let builder =
+            rapier::SoftBodyBuilder::new(mesh.positions().iter().map(|at| at.as_vec3().to_array().into()).collect())
+                .cells(mesh.tets().map(|tet| mesh.corners(tet).map(|p| p.index() as u32)).collect())
+                .masses(beam.masses().iter().map(|&mass| mass as f32).collect())
+                .pinned_particles(
+                    mesh.particles().filter(|&p| mesh.positions()[p].x < -0.1999).map(|p| p.index() as u32),
+                )
+                .material(material)
+                .linear_damping(8.0)
+                .additional_solver_iterations(0)
+                .additional_pgs_iterations(0)
+                .self_contacts(false)
+                .no_surface_collider()
+                .can_sleep(false);
         let mut fem = |builder: rapier::SoftBodyBuilder, model, iterations| {
             parameters.soft_bodies.fem.max_linear_iterations = iterations;
             builder.cell_model(model).solver(rapier::SoftBodySolver::Fem)

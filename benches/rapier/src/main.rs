@@ -46,7 +46,10 @@ fn substep() {
     let (ours, theirs): (Vec<_>, Vec<_>) = (0..15).map(turn).unzip();
     let tets = beam.mesh().tet_count();
     let [ours, theirs] = [ours, theirs].map(|frames| median(frames) * 1e6 / f64::from(SUBSTEPS) / tets as f64);
-    println!("{tets} tets, ns a tet and substep: tetskin {ours:.2}, Rapier {theirs:.1}, or {:.1} times\n", theirs / ours);
+    println!(
+        "{tets} tets, ns a tet and substep: tetskin {ours:.2}, Rapier {theirs:.1}, or {:.1} times\n",
+        theirs / ours
+    );
 }
 
 fn accuracy() -> Vec<Trial> {
@@ -55,7 +58,8 @@ fn accuracy() -> Vec<Trial> {
     let mut run = |series: String, substeps: u32, engine: &mut dyn Engine| {
         let frame = |_| {
             let milliseconds = time(engine);
-            let sag = tip.iter().map(|&(particle, rest)| rest.y - engine.height(particle)).sum::<f64>() / tip.len() as f64;
+            let sag =
+                tip.iter().map(|&(particle, rest)| rest.y - engine.height(particle)).sum::<f64>() / tip.len() as f64;
             (milliseconds, (sag / TRUE_SAG - 1.0).abs())
         };
         let (times, errors): (Vec<_>, Vec<_>) = (0..FRAMES).map(frame).unzip();
@@ -64,21 +68,23 @@ fn accuracy() -> Vec<Trial> {
         println!("{:28} {substeps:4} substeps {:8.2} ms {:8.1}%", trial.series, trial.milliseconds, 100.0 * error);
         trials.push(trial);
     };
-    for substeps in [20, 30, 40, 45, 48, 50, 52, 55, 60, 80, 120] {
+    for substeps in [20, 30, 40, 45, 48, 50, 52, 54, 57, 60, 80, 120] {
         run("tetskin".to_owned(), substeps, &mut Tetskin::new(&beam, substeps));
     }
     let settings: [(Method, &[u32]); 8] = [
-        (Method::Corotational, &[4, 8, 16, 32]),
-        (Method::Fem(10), &[8, 12, 16]),
-        (Method::Fem(20), &[2, 4, 6, 8, 9, 12]),
-        (Method::Fem(40), &[1, 2, 3, 4, 6]),
+        (Method::Corotational, &[8, 32]),
+        (Method::Fem(20), &[4, 6, 8, 9]),
+        (Method::Fem(40), &[2, 3, 4, 5]),
         (Method::Fem(80), &[1, 2, 3]),
-        (Method::Fem(160), &[1, 2]),
-        (Method::FemNeoHookean(20), &[4, 9]),
-        (Method::FemNeoHookean(160), &[1, 2]),
+        (Method::Fem(100), &[1, 2]),
+        (Method::Fem(120), &[1, 2]),
+        (Method::Fem(220), &[1, 2]),
+        (Method::FemNeoHookean(100), &[1, 2]),
     ];
     for (method, counts) in settings {
-        counts.iter().for_each(|&substeps| run(format!("Rapier {method:?}"), substeps, &mut Rapier::new(&beam, method, substeps)));
+        counts.iter().for_each(|&substeps| {
+            run(format!("Rapier {method:?}"), substeps, &mut Rapier::new(&beam, method, substeps))
+        });
     }
     let best = |engine: &str| {
         let accurate = trials.iter().filter(|trial| trial.series.starts_with(engine) && trial.error <= 0.05);
@@ -86,7 +92,9 @@ fn accuracy() -> Vec<Trial> {
     };
     if let Some((ours, theirs)) = best("tetskin").zip(best("Rapier")) {
         println!("\nThe cheapest frames within 5%:");
-        [ours, theirs].iter().for_each(|t| println!("{} with {} substeps: {:.2} ms", t.series, t.substeps, t.milliseconds));
+        [ours, theirs]
+            .iter()
+            .for_each(|t| println!("{} with {} substeps: {:.2} ms", t.series, t.substeps, t.milliseconds));
         println!("or {:.1} times", theirs.milliseconds / ours.milliseconds);
     }
     trials

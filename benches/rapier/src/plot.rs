@@ -15,7 +15,8 @@ pub fn svg(trials: &[Trial]) -> String {
         format!(r#"<polyline points="{}" fill="none" stroke="{color}" stroke-width="{width}"/>"#, points.join(" "))
     };
     let mut parts = vec![
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="720" height="380" font-family="sans-serif" font-size="12">"#.to_owned(),
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="720" height="380" font-family="sans-serif" font-size="12">"#
+            .to_owned(),
         r#"<rect width="720" height="380" fill="white"/>"#.to_owned(),
         text(270.0, 368.0, "middle", "black", "Milliseconds a frame, on one thread"),
         text(520.0, 24.0, "start", "black", "Error in the beam's sag"),

@@ -157,7 +157,7 @@ impl NoiseField {
     }
 
     pub(super) fn acts_on(&self, mask: u32) -> bool {
-        self.noise.mask & mask != 0 && self.noise.force != 0.0
+        self.noise.mask & mask != 0 && self.noise.force != 0.0 && self.noise.frequency > 0
     }
 
     /// The box in which it pushes a body with this mask.

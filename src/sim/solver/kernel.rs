@@ -1,60 +1,15 @@
 //! The elastic update of a batch of tets. `docs/solver.md` derives it.
 
-use fearless_simd::{Fallback, Level, prelude::*};
+use std::marker::PhantomData;
+use std::sync::atomic::{Ordering, compiler_fence};
+
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::Substeps;
+use super::batch::{Batch, CORNERS, Elements, LANES, Lanes, TETS};
 use super::lanes::{Floats, Vectors};
-use super::scratch::{Scratch, Slot, Transpose};
-
-/// Tets in a batch. Narrower instruction sets take a batch in parts, so all see the same order.
-pub(super) const LANES: usize = 16;
-
-/// With shape gradients g, rest volume V, and Lamé's μ and λ.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(32))]
-pub(super) struct Batch {
-    pub slots: [[Slot; LANES]; 4],
-    /// From corner 0 to the others as the frame began. The scratch array then needs only
-    /// displacements, whose rounding is too small to heat a body at rest.
-    pub start_edges: [[[f32; LANES]; 3]; 3],
-    /// μ V gᵢ·gⱼ, for ij = 11, 22, 33, 12, 13, 23.
-    pub metric: [[f32; LANES]; 6],
-    /// μ V times the largest eigenvalue of sum(w g gᵀ).
-    pub shear_rate: [f32; LANES],
-    /// The triple product of the edges at rest, 6 V. Pressures below are per unit of it.
-    pub rest_triple: [f32; LANES],
-    /// -μ / 6, which balances the shear term at rest.
-    pub rest_pressure: [f32; LANES],
-    /// (λ + μ) / 36 V.
-    pub pressure_slope: [f32; LANES],
-    /// How fast a unit of pressure turns the tet's faces, about the mean of w times an edge.
-    pub twist_rate: [f32; LANES],
-    /// A bit for each corner of each lane.
-    pub pinned: u64,
-}
-
-impl Batch {
-    pub const EMPTY: Self = Self {
-        slots: [[Slot::EMPTY; LANES]; 4],
-        start_edges: [[[0.0; LANES]; 3]; 3],
-        metric: [[0.0; LANES]; 6],
-        shear_rate: [0.0; LANES],
-        rest_triple: [0.0; LANES],
-        rest_pressure: [0.0; LANES],
-        pressure_slope: [0.0; LANES],
-        twist_rate: [0.0; LANES],
-        pinned: 0,
-    };
-
-    /// The empty slot has no inverse mass and its edges no length, so the lane then does nothing.
-    pub fn clear_lane(&mut self, lane: usize) {
-        for corner in 0..4 {
-            self.slots[corner][lane] = Slot::EMPTY;
-            self.pinned &= !(1 << (corner * LANES + lane));
-        }
-    }
-}
+use super::scratch::{Scratch, Transpose};
+use super::simd::Kernel;
 
 // An implicit step divides a force by 1 + z, where z is stiffness times dt² over mass. Within a
 // sweep, a tet sees its corners displaced by about half its own correction, so 1 + z / 2 is what
@@ -65,197 +20,250 @@ const VOLUME_LEAN: f32 = 0.5;
 /// Makes the stiffness that pressure adds equal that of the shear term, in a cubic lattice at rest.
 const TWIST_LIMIT: f32 = 2.6;
 
-/// Moves the corners of each tet in turn. `on_pinned` gets the slot of each pinned corner, and
-/// the force on it.
-pub(super) fn sweep(batches: &[Batch], scratch: &mut Scratch, substeps: &Substeps, on_pinned: &dyn Fn(usize, Vec3)) {
-    macro_rules! sweep_as {
-        ($parts:literal * $floats:ident, $simd:expr) => {
-            $simd.vectorize(
-                #[inline(always)]
-                || sweep_with::<_, fearless_simd::$floats<_>, $parts>($simd, batches, scratch, substeps.dt, on_pinned),
-            )
-        };
-    }
-    match substeps.simd.level() {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(simd) => sweep_as!(1 * f32x16, simd),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx2(simd) => sweep_as!(2 * f32x8, simd),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse4_2(simd) => sweep_as!(4 * f32x4, simd),
-        #[cfg(target_arch = "aarch64")]
-        Level::Neon(simd) => sweep_as!(4 * f32x4, simd),
-        _ => sweep_as!(4 * f32x4, Fallback::new()),
-    }
+/// Moves the corners of each tet in turn.
+pub(super) struct Sweep<'a, P> {
+    pub batches: &'a [Batch],
+    pub scratch: &'a mut Scratch,
+    pub dt: f32,
+    /// Gets the slot of each pinned corner, and the force on it.
+    pub on_pinned: P,
 }
 
-/// Each stage is done for every part of a batch before the next. The parts are independent, so the
-/// processor overlaps their long chains of dependent instructions.
-#[inline(always)]
-pub(super) fn sweep_with<S: Simd, F: Transpose<S>, const PARTS: usize>(
-    simd: S,
-    batches: &[Batch],
-    scratch: &mut Scratch,
-    dt: f32,
-    on_pinned: &dyn Fn(usize, Vec3),
-) {
-    let zero = F::splat(simd, 0.0);
-    let none = Vectors([zero; 3]);
-    let mut parts = [Part { x: [none; 4], w: [zero; 4], a: [none; 3], h: [none; 3], triple: zero }; PARTS];
-    let mut responses = [Response { eased: zero, pressure: zero }; PARTS];
-    for batch in batches {
-        for (i, part) in parts.iter_mut().enumerate() {
-            part.measure(simd, batch, i * F::LEN, scratch);
-        }
-        let mut mobilities = [(zero, zero); PARTS];
-        for (part, mobility) in parts.iter().zip(&mut mobilities) {
-            *mobility = part.mobilities();
-        }
-        for (i, response) in responses.iter_mut().enumerate() {
-            *response = parts[i].respond(simd, mobilities[i], batch, i * F::LEN, dt * dt);
-        }
-        for (i, response) in responses.iter().enumerate() {
-            parts[i].apply(response, batch, i * F::LEN, dt * dt, scratch);
-        }
-        if batch.pinned != 0 {
-            for (i, response) in responses.iter().enumerate() {
-                parts[i].report_pinned(response, batch, i * F::LEN, on_pinned);
+impl<P: FnMut(usize, Vec3)> Kernel for Sweep<'_, P> {
+    /// Each stage is done for every part of a batch before the next. The parts are independent, so the
+    /// processor overlaps their long chains of dependent instructions.
+    #[inline(always)]
+    fn run<S: Simd, F: Transpose<S>, const PARTS: usize>(mut self, simd: S) {
+        let zero = F::splat(simd, 0.0);
+        let none = Vectors([zero; 3]);
+        let blank = Part {
+            x: [none; CORNERS],
+            w: [zero; CORNERS],
+            edges: [none; 3],
+            h: [none; 3],
+            b: [none; 3],
+            triple: zero,
+            mobility: zero,
+            eased: zero,
+        };
+        let mut parts = [blank; PARTS];
+        for batch in self.batches {
+            // Two copies, so that the usual one need not keep its forces.
+            if batch.has_pinned {
+                self.solve::<S, F, PARTS, true>(simd, batch, &mut parts);
+            } else {
+                self.solve::<S, F, PARTS, false>(simd, batch, &mut parts);
             }
         }
     }
 }
 
-/// As many of a batch's tets as one register holds.
+impl<P: FnMut(usize, Vec3)> Sweep<'_, P> {
+    #[inline(always)]
+    fn solve<S: Simd, F: Transpose<S>, const PARTS: usize, const PINNED: bool>(
+        &mut self,
+        simd: S,
+        batch: &Batch,
+        parts: &mut [Part<F>; PARTS],
+    ) {
+        let dt2 = self.dt * self.dt;
+        let mut ahead = Lookahead::<F>::past(batch);
+        macro_rules! each {
+            (|$part:ident, $first:ident| $stage:expr) => {
+                for (i, $part) in parts.iter_mut().enumerate() {
+                    let $first = i * F::LEN;
+                    ahead.fetch(simd);
+                    $stage;
+                }
+            };
+        }
+        // The compiler would not unroll a loop this long, and would then keep the corners in memory.
+        macro_rules! corners {
+            (|$corner:ident in $($number:literal),+| $work:expr) => {
+                $({ let $corner = $number; ahead.fetch(simd); $work; })+
+            };
+        }
+        each!(|part, first| {
+            corners!(|corner in 0, 1, 2, 3, 4| (part.x[corner], part.w[corner]) = self.scratch.gather(simd, &batch.slots[corner][first..]));
+            part.measure::<S, 0>(simd, batch, first);
+        });
+        each!(|part, first| part.respond(simd, &batch.tets[0], first, dt2));
+        each!(|part, first| {
+            if PINNED {
+                part.report_pinned::<S, 0>(batch, first, dt2, &mut self.on_pinned);
+            }
+            part.apply::<S, 0>();
+            part.measure::<S, 1>(simd, batch, first);
+        });
+        each!(|part, first| part.respond(simd, &batch.tets[1], first, dt2));
+        each!(|part, first| {
+            self.scratch.scatter(&batch.slots[3][first..], part.x[3], part.w[3]);
+            if PINNED {
+                part.report_pinned::<S, 1>(batch, first, dt2, &mut self.on_pinned);
+            }
+            part.apply::<S, 1>();
+            corners!(|corner in 0, 1, 2, 4| self.scratch.scatter(&batch.slots[corner][first..], part.x[corner], part.w[corner]));
+        });
+    }
+}
+
+/// Asks for the batch after next, a little at a time. All at once, it would fill the processor's queue and stall it.
+struct Lookahead<F>(*const i8, PhantomData<F>);
+
+impl<F> Lookahead<F> {
+    /// How many times each part of a batch calls [`fetch`](Self::fetch).
+    const TURNS: usize = 14;
+
+    #[inline(always)]
+    fn past(batch: &Batch) -> Self {
+        Self(std::ptr::from_ref(batch).wrapping_add(2).cast(), PhantomData)
+    }
+
+    #[inline(always)]
+    fn fetch<S: Simd>(&mut self, simd: S)
+    where
+        F: Transpose<S>,
+    {
+        // Or the compiler would gather the requests into one place.
+        compiler_fence(Ordering::SeqCst);
+        let bytes = size_of::<Batch>().div_ceil(Self::TURNS * LANES / F::LEN);
+        for line in 0..bytes.div_ceil(64) {
+            F::prefetch(simd, self.0.wrapping_add(64 * line));
+        }
+        self.0 = self.0.wrapping_add(bytes);
+    }
+}
+
+/// As many of a batch's pairs as one register holds.
 #[derive(Clone, Copy)]
 struct Part<F> {
     /// The corners' displacements and inverse masses.
-    x: [Vectors<F>; 4],
-    w: [F; 4],
-    /// The gradients of the shear energy and of the triple product, at corners 1 to 3. Those at
-    /// corner 0 are minus their sums.
-    a: [Vectors<F>; 3],
+    x: [Vectors<F>; CORNERS],
+    w: [F; CORNERS],
+    /// The rest is of the tet in hand.
+    edges: [Vectors<F>; 3],
+    /// The gradients of the triple product and of the energy, at corners 1 to 3. Those at corner 0 are minus their sums.
     h: [Vectors<F>; 3],
+    b: [Vectors<F>; 3],
     triple: F,
-}
-
-#[derive(Clone, Copy)]
-struct Response<F> {
-    /// The share of the force that is applied: less than 1 where all of it would overshoot.
+    /// sum(w h·h).
+    mobility: F,
+    /// dt² times the share of the force that is applied, which is less than 1 where all of it would overshoot.
     eased: F,
-    pressure: F,
 }
 
 #[inline(always)]
-fn load<S: Simd, F: Floats<S>>(simd: S, lanes: &[f32; LANES], first: usize) -> F {
+fn load<S: Simd, F: Floats<S>>(simd: S, lanes: &Lanes, first: usize) -> F {
     F::from_slice(simd, &lanes[first..][..F::LEN])
 }
 
 impl<F> Part<F> {
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S, batch: &Batch, first: usize, scratch: &Scratch)
+    fn measure<S: Simd, const TET: usize>(&mut self, simd: S, batch: &Batch, first: usize)
     where
-        F: Transpose<S>,
+        F: Floats<S>,
     {
-        // Each result is stored as soon as it is known, because AVX2 has too few registers.
-        for corner in 0..4 {
-            (self.x[corner], self.w[corner]) = scratch.gather(simd, &batch.slots[corner][first..]);
-        }
-        let mut edges = [self.x[0]; 3];
-        for (i, [x, y, z]) in batch.start_edges.iter().enumerate() {
+        for i in 0..3 {
+            let (corner, [x, y, z]) = (TETS[TET][i + 1], &batch.start_edges.0[TETS[TET][i + 1] - 1]);
             let start = Vectors([load(simd, x, first), load(simd, y, first), load(simd, z, first)]);
-            edges[i] = self.x[i + 1] - self.x[0] + start;
+            self.edges[i] = self.x[corner] - self.x[0] + start;
         }
-        let [e1, e2, e3] = edges;
-
-        let [m11, m22, m33, m12, m13, m23] = &batch.metric;
-        let (m12, m13, m23) = (load(simd, m12, first), load(simd, m13, first), load(simd, m23, first));
-        self.a[0] = e1.mul_add(load(simd, m11, first), e2.mul_add(m12, e3 * m13));
-        self.a[1] = e2.mul_add(load(simd, m22, first), e1.mul_add(m12, e3 * m23));
-        self.a[2] = e3.mul_add(load(simd, m33, first), e1.mul_add(m13, e2 * m23));
-        self.h[0] = e2.cross(e3);
-        self.triple = e1.dot(self.h[0]);
-        self.h[1] = e3.cross(e1);
-        self.h[2] = e1.cross(e2);
-    }
-
-    /// sum(w h·h) and sum(w h·a), over the four corners.
-    #[inline(always)]
-    fn mobilities<S: Simd>(&self) -> (F, F)
-    where
-        F: Floats<S>,
-    {
-        let ([a1, a2, a3], [h1, h2, h3], [w0, w1, w2, w3]) = (self.a, self.h, self.w);
-        let (a0, h0) = (a1 + a2 + a3, h1 + h2 + h3);
-        (
-            w0.mul_add(h0.dot(h0), w1 * h1.dot(h1)) + w2.mul_add(h2.dot(h2), w3 * h3.dot(h3)),
-            w0.mul_add(h0.dot(a0), w1 * h1.dot(a1)) + w2.mul_add(h2.dot(a2), w3 * h3.dot(a3)),
-        )
+        let [e1, e2, e3] = self.edges;
+        let [h1, h2, h3] = [e2.cross(e3), e3.cross(e1), e1.cross(e2)];
+        let (h0, w) = (h1 + h2 + h3, &self.w);
+        let [w0, w1, w2, w3] = [w[0], w[TETS[TET][1]], w[TETS[TET][2]], w[TETS[TET][3]]];
+        self.mobility = w0.mul_add(h0.dot(h0), w1 * h1.dot(h1)) + w2.mul_add(h2.dot(h2), w3 * h3.dot(h3));
+        (self.h, self.triple) = ([h1, h2, h3], e1.dot(h1));
     }
 
     #[inline(always)]
-    fn respond<S: Simd>(&self, simd: S, (hh, ha): (F, F), batch: &Batch, first: usize, dt2: f32) -> Response<F>
+    fn respond<S: Simd>(&mut self, simd: S, tets: &Elements, first: usize, dt2: f32)
     where
         F: Floats<S>,
     {
-        let one = F::splat(simd, 1.0);
-        let shear = load::<S, F>(simd, &batch.shear_rate, first) * dt2;
-        let restraint = shear.mul_add(SHEAR_LEAN, one).max(shear * SHEAR_LIMIT);
+        let shear = load::<S, F>(simd, &tets.shear_rate, first) * dt2;
+        let restraint = shear.mul_add(SHEAR_LEAN, F::splat(simd, 1.0)).max(shear * SHEAR_LIMIT);
 
-        let slope: F = load(simd, &batch.pressure_slope, first);
-        let squeeze = slope * dt2 * hh;
+        let slope: F = load(simd, &tets.pressure_slope, first);
+        let squeeze = slope * dt2 * self.mobility;
         let explicit = restraint / squeeze.mul_add(VOLUME_LEAN, restraint).max(squeeze);
-        let swelling = self.triple - load::<S, F>(simd, &batch.rest_triple, first);
-        let pressure_now = slope.mul_add(swelling, load::<S, F>(simd, &batch.rest_pressure, first));
-        let volume_keeping_pressure = -ha / (hh + f32::MIN_POSITIVE);
+        let swelling = self.triple - load::<S, F>(simd, &tets.rest_triple, first);
+        let pressure_now = slope.mul_add(swelling, load::<S, F>(simd, &tets.rest_pressure, first));
+        // Each h is at right angles to two edges, so sum(w h·a) is the triple product times a constant.
+        let shrinking = self.triple * load::<S, F>(simd, &tets.shrink_rate, first);
+        // A tet that is asleep has no mobility, and its pressure must stay finite.
+        let volume_keeping_pressure =
+            -shrinking / self.mobility.max(shrinking.abs().mul_add(1e-24, F::splat(simd, f32::MIN_POSITIVE)));
         let pressure = explicit.mul_add(pressure_now - volume_keeping_pressure, volume_keeping_pressure);
 
         // Pressure is stiff too, at right angles to itself. Unchecked, a crushed tet buzzes.
-        let twist = load::<S, F>(simd, &batch.twist_rate, first) * (dt2 * TWIST_LIMIT);
-        Response { eased: one / pressure.abs().mul_add(twist, shear).max(restraint), pressure }
+        let twist = load::<S, F>(simd, &tets.twist_rate, first) * (dt2 * TWIST_LIMIT);
+        self.eased = F::splat(simd, dt2) / pressure.abs().mul_add(twist, shear).max(restraint);
+
+        let ([e1, e2, e3], [h1, h2, h3], [m11, m22, m33, m12, m13, m23]) = (self.edges, self.h, &tets.metric);
+        let (m12, m13, m23) = (load(simd, m12, first), load(simd, m13, first), load(simd, m23, first));
+        self.b = [
+            h1.mul_add(pressure, e1.mul_add(load(simd, m11, first), e2.mul_add(m12, e3 * m13))),
+            h2.mul_add(pressure, e2.mul_add(load(simd, m22, first), e1.mul_add(m12, e3 * m23))),
+            h3.mul_add(pressure, e3.mul_add(load(simd, m33, first), e1.mul_add(m13, e2 * m23))),
+        ];
     }
 
-    /// Minus the forces on corners 1 to 3, before easing.
     #[inline(always)]
-    fn gradients<S: Simd>(&self, pressure: F) -> [Vectors<F>; 3]
+    fn apply<S: Simd, const TET: usize>(&mut self)
     where
         F: Floats<S>,
     {
-        let ([a1, a2, a3], [h1, h2, h3]) = (self.a, self.h);
-        [h1.mul_add(pressure, a1), h2.mul_add(pressure, a2), h3.mul_add(pressure, a3)]
+        for i in 0..3 {
+            let corner = TETS[TET][i + 1];
+            self.x[corner] = self.b[i].mul_add(-(self.w[corner] * self.eased), self.x[corner]);
+        }
+        self.x[0] = (self.b[0] + self.b[1] + self.b[2]).mul_add(self.w[0] * self.eased, self.x[0]);
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, response: &Response<F>, batch: &Batch, first: usize, dt2: f32, scratch: &mut Scratch)
-    where
-        F: Transpose<S>,
-    {
-        let ([x0, x1, x2, x3], [w0, w1, w2, w3]) = (self.x, self.w);
-        let [b1, b2, b3] = self.gradients(response.pressure);
-        let (along, against) = (response.eased * dt2, response.eased * -dt2);
-        scratch.scatter(&batch.slots[1][first..], b1.mul_add(w1 * against, x1), w1);
-        scratch.scatter(&batch.slots[2][first..], b2.mul_add(w2 * against, x2), w2);
-        scratch.scatter(&batch.slots[3][first..], b3.mul_add(w3 * against, x3), w3);
-        scratch.scatter(&batch.slots[0][first..], (b1 + b2 + b3).mul_add(w0 * along, x0), w0);
-    }
-
-    #[inline(always)]
-    fn report_pinned<S: Simd>(
+    fn report_pinned<S: Simd, const TET: usize>(
         &self,
-        response: &Response<F>,
         batch: &Batch,
         first: usize,
-        on_pinned: &dyn Fn(usize, Vec3),
+        dt2: f32,
+        on_pinned: &mut impl FnMut(usize, Vec3),
     ) where
         F: Floats<S>,
     {
-        let [b1, b2, b3] = self.gradients(response.pressure);
-        for (corner, force) in [b1 + b2 + b3, -b1, -b2, -b3].into_iter().enumerate() {
-            let Vectors([x, y, z]) = force * response.eased;
-            let mut lanes = (batch.pinned >> (corner * LANES + first)) & ((1 << F::LEN) - 1);
+        let ([b1, b2, b3], share) = (self.b, self.eased * dt2.recip());
+        for (corner, force) in TETS[TET].into_iter().zip([b1 + b2 + b3, -b1, -b2, -b3]) {
+            let Vectors([x, y, z]) = force * share;
+            let mut lanes = u32::from(batch.pinned[corner] >> first) & ((1 << F::LEN) - 1);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize;
                 on_pinned(batch.slots[corner][first + lane].index(), Vec3::new(x[lane], y[lane], z[lane]));
                 lanes &= lanes - 1;
+            }
+        }
+    }
+}
+
+/// Sets the start edges to those between the points in the scratch array, or adds those to them.
+pub(super) struct MeasureEdges<'a> {
+    pub batches: &'a mut [Batch],
+    pub scratch: &'a Scratch,
+    pub adds: bool,
+}
+
+impl Kernel for MeasureEdges<'_> {
+    #[inline(always)]
+    fn run<S: Simd, F: Transpose<S>, const PARTS: usize>(self, simd: S) {
+        for Batch { slots, start_edges, .. } in self.batches {
+            for first in (0..PARTS).map(|part| part * F::LEN) {
+                let origin = self.scratch.gather::<S, F>(simd, &slots[0][first..]).0;
+                for (ends, edge) in slots[1..].iter().zip(&mut start_edges.0) {
+                    let Vectors(measured) = self.scratch.gather::<S, F>(simd, &ends[first..]).0 - origin;
+                    for (lanes, measured) in edge.iter_mut().zip(measured) {
+                        let sum = if self.adds { measured + load::<S, F>(simd, lanes, first) } else { measured };
+                        sum.store_slice(&mut lanes[first..][..F::LEN]);
+                    }
+                }
             }
         }
     }

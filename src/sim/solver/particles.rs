@@ -1,18 +1,16 @@
 //! The part of a substep that visits particles: grabs, the floor, velocities and the prediction.
 //!
 //! Positions are displacements from the frame's start, and velocities are kept rather than derived,
-//! so single precision is as good far from the origin as near it.
-
-use std::sync::{Mutex, PoisonError};
+//! so single precision is as good far from the origin as near it. Each particle is moved on by the first
+//! block that needs it, while it is in that block's scratch array.
 
 use glam::{BVec4A, DVec3, Vec3A, Vec4, vec3a};
 
 use super::Substeps;
+use super::scratch::{Scratch, Slot};
 use super::shared::Shared;
 use crate::mesh::ParticleId;
-use crate::surface::Aabb;
 
-const CHUNK: usize = 1024;
 /// Stands for no floor. Infinity would turn to NaN when its lane is multiplied by 0.
 const FAR: f64 = 1e30;
 
@@ -36,7 +34,7 @@ pub(in crate::sim) struct Outcome {
 }
 
 /// Pulls a particle toward an anchor that moves steadily from `start`, a displacement.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(in crate::sim) struct Spring {
     pub particle: ParticleId,
     pub start: Vec3A,
@@ -45,25 +43,17 @@ pub(in crate::sim) struct Spring {
     pub damping: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Motion {
-    /// The displacement before the sweep, and the lowest that the floor allows.
-    predicted: Vec4,
-    /// The velocity, and how much of it the floor has given.
-    velocity: Vec4,
-    acceleration: Vec4,
-}
-
-#[derive(Debug, Default)]
+/// What blocks and contact share of a body's particles.
+#[derive(Default)]
 pub(super) struct Particles {
     /// The displacement and the inverse mass: all that the sweep needs.
     pub swept: Vec<Shared>,
     /// Summed only for pinned particles.
     pub forces: Vec<Shared>,
-    /// In chunks. One thread at a time has a chunk, so its lock is never contended.
-    motions: Vec<Mutex<Vec<Motion>>>,
-    springs: Vec<Spring>,
-    drag: f32,
+    /// As the last pass left them, and how much of each the floor has given.
+    pub velocities: Vec<Shared>,
+    pub springs: Vec<Spring>,
+    pub drag: f32,
 }
 
 /// A particle, for contact to read and to move.
@@ -102,102 +92,103 @@ impl Handle<'_> {
     }
 }
 
-impl Particles {
-    pub fn reset(&mut self, count: usize, drag: f64) {
-        fn zeroed<T: Default>(list: &mut Vec<T>, count: usize) {
-            list.clear();
-            list.resize_with(count, T::default);
-        }
-        zeroed(&mut self.swept, count);
-        zeroed(&mut self.forces, count);
-        self.motions.resize_with(count.div_ceil(CHUNK), || Mutex::new(vec![Motion::default(); CHUNK]));
+#[derive(Clone, Copy)]
+struct Motion {
+    /// The displacement before the sweep, and the lowest that the floor allows.
+    predicted: Vec4,
+    /// The velocity, and how much of it the floor has given.
+    velocity: Vec4,
+}
+
+/// The particles that one block moves on.
+#[derive(Default)]
+pub(super) struct Wards {
+    motions: Vec<Motion>,
+    /// One for each, or one for all while they are the same.
+    accelerations: Vec<Vec4>,
+    /// Each with its particle's place here.
+    springs: Vec<(usize, Spring)>,
+}
+
+impl Wards {
+    /// The particles are in order.
+    pub fn launch(
+        &mut self,
+        particles: impl ExactSizeIterator<Item = ParticleId>,
+        shared: &Particles,
+        launch: impl Fn(ParticleId) -> Launch,
+    ) {
+        self.motions.clear();
+        self.accelerations.clear();
         self.springs.clear();
-        self.drag = drag as f32;
-    }
-
-    pub fn launch(&mut self, particle: ParticleId, launch: Launch) {
-        self.swept[particle].set(Vec4::W * launch.inverse_mass as f32);
-        *self.motion(particle) = Motion {
-            predicted: Vec4::ZERO.with_w(-launch.clearance.min(FAR) as f32),
-            velocity: launch.velocity.as_vec3().extend(0.0),
-            acceleration: launch.acceleration.as_vec3().extend(0.0),
-        };
-    }
-
-    pub fn add_spring(&mut self, spring: Spring) {
-        self.springs.push(spring);
-    }
-
-    pub fn is_finite(&mut self) -> bool {
-        let motions =
-            self.motions.iter_mut().flat_map(|chunk| &*chunk.get_mut().unwrap_or_else(PoisonError::into_inner));
-        self.swept
-            .iter()
-            .zip(motions)
-            .all(|(swept, motion)| swept.get().w == 0.0 || (swept.get() + motion.velocity).is_finite())
-    }
-
-    pub fn outcome(&mut self, particle: ParticleId) -> Outcome {
-        let velocity = self.motion(particle).velocity;
-        let displacement = self.swept[particle].get().truncate().as_dvec3();
-        Outcome { displacement, velocity: velocity.truncate().as_dvec3(), floor_push: velocity.w.into() }
-    }
-
-    fn motion(&mut self, particle: ParticleId) -> &mut Motion {
-        let chunk = self.motions[particle.index() / CHUNK].get_mut().unwrap_or_else(PoisonError::into_inner);
-        &mut chunk[particle.index() % CHUNK]
-    }
-
-    pub fn velocities(&self, particles: &[ParticleId]) -> Aabb {
-        let in_chunk = |run: &[ParticleId]| {
-            let motions = self.motions[run[0].index() / CHUNK].lock().unwrap_or_else(PoisonError::into_inner);
-            Aabb::around(run.iter().map(|p| Vec3A::from_vec4(motions[p.index() % CHUNK].velocity)))
-        };
-        particles.chunk_by(|a, b| a.index() / CHUNK == b.index() / CHUNK).map(in_chunk).fold(Aabb::EMPTY, Aabb::with)
-    }
-
-    pub fn chunks(&self) -> usize {
-        self.motions.len()
+        self.motions.reserve(particles.len());
+        let mut springs = &shared.springs[..];
+        for (place, particle) in particles.enumerate() {
+            let Launch { velocity, acceleration, inverse_mass, clearance } = launch(particle);
+            let (velocity, acceleration) = (velocity.as_vec3().extend(0.0), acceleration.as_vec3().extend(0.0));
+            shared.swept[particle].set(Vec4::W * inverse_mass as f32);
+            shared.velocities[particle].set(velocity);
+            if inverse_mass == 0.0 {
+                shared.forces[particle].set(Vec4::ZERO);
+            }
+            self.motions.push(Motion { predicted: Vec4::ZERO.with_w(-clearance.min(FAR) as f32), velocity });
+            if self.accelerations[..] != [acceleration] {
+                self.accelerations.resize(place, self.accelerations.first().copied().unwrap_or_default());
+                self.accelerations.push(acceleration);
+            }
+            springs = &springs[springs.partition_point(|spring| spring.particle < particle)..];
+            self.springs
+                .extend(springs.iter().take_while(|spring| spring.particle == particle).map(|&spring| (place, spring)));
+        }
     }
 
     /// Finishes the substep before `substep`, if there is one, and predicts this one, likewise.
-    pub fn advance(&self, chunk: usize, substep: u32, substeps: &Substeps) {
-        let mut motions = self.motions[chunk].lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn advance(&mut self, slots: &[Slot], scratch: &mut Scratch, substep: u32, drag: f32, substeps: &Substeps) {
         let (dt, friction) = (substeps.dt, substeps.friction);
-        for spring in self.springs.iter().filter(|spring| substep > 0 && spring.particle.index() / CHUNK == chunk) {
-            self.pull(spring, &motions[spring.particle.index() % CHUNK], substep as f32 * dt, dt);
+        for (place, spring) in self.springs.iter().filter(|_| substep > 0) {
+            scratch.put(
+                slots[*place],
+                spring.pull(scratch.at(slots[*place]), &self.motions[*place], substep as f32 * dt, dt),
+            );
         }
         // The fourth lanes hold other things, so every change leaves them alone.
         let per_second = Vec3A::splat(dt.recip()).extend(0.0);
-        let (decay, stride) = if substep < substeps.count { ((-self.drag * dt).exp(), dt) } else { (1.0, 0.0) };
+        let (decay, stride) = if substep < substeps.count { ((-drag * dt).exp(), dt) } else { (1.0, 0.0) };
         let [decay, stride] = [Vec3A::splat(decay).extend(1.0), Vec3A::splat(stride).extend(0.0)];
 
-        for (swept, motion) in self.swept[chunk * CHUNK..].iter().zip(&mut *motions) {
-            let (mut at, Motion { predicted, mut velocity, acceleration }) = (swept.get(), *motion);
+        let mut advance = |slot: Slot, motion: &mut Motion, gain: Vec4| {
+            let (mut at, Motion { predicted, mut velocity }) = (scratch.at(slot), *motion);
             if at.w > 0.0 {
-                let depth = predicted.w - at.y;
-                if depth > 0.0 {
+                if predicted.w > at.y {
+                    let depth = predicted.w - at.y;
                     let slip = Vec3A::from_vec4(at - predicted + velocity * dt) * vec3a(1.0, 0.0, 1.0);
-                    at -= slip.clamp_length_max(friction * depth).extend(0.0);
-                    at.y = predicted.w;
-                    velocity.w += depth / dt;
+                    at = (at - slip.clamp_length_max(friction * depth).extend(0.0)).with_y(predicted.w);
+                    velocity += Vec4::W * (depth / dt);
                 }
-                velocity = (velocity + (at - predicted) * per_second + acceleration * stride) * decay;
+                velocity = (velocity + (at - predicted) * per_second + gain) * decay;
             }
             at += velocity * stride;
-            swept.set(at);
-            (motion.predicted, motion.velocity) =
-                (Vec4::select(BVec4A::new(true, true, true, false), at, predicted), velocity);
+            scratch.put(slot, at);
+            *motion = Motion { predicted: Vec4::select(BVec4A::new(true, true, true, false), at, predicted), velocity };
+        };
+        let wards = slots.iter().zip(&mut self.motions);
+        match self.accelerations[..] {
+            [same] => wards.for_each(|(&slot, motion)| advance(slot, motion, same * stride)),
+            _ => wards.zip(&self.accelerations).for_each(|((&slot, motion), &own)| advance(slot, motion, own * stride)),
         }
     }
 
+    pub fn velocities(&self) -> impl Iterator<Item = Vec4> + '_ {
+        self.motions.iter().map(|motion| motion.velocity)
+    }
+}
+
+impl Spring {
     /// One implicit step of a damped spring, so any stiffness is stable.
-    fn pull(&self, spring: &Spring, motion: &Motion, time: f32, dt: f32) {
-        let swept = &self.swept[spring.particle];
-        let at = swept.get();
-        let (pull, drag) = (spring.stiffness * at.w * dt * dt, spring.damping * at.w * dt);
-        let stretch = spring.start + spring.velocity * time - Vec3A::from_vec4(at);
-        let slip = Vec3A::from_vec4(at - motion.predicted + motion.velocity * dt) - spring.velocity * dt;
-        swept.set(at + ((stretch * pull - slip * drag) / (1.0 + pull + drag)).extend(0.0));
+    fn pull(&self, at: Vec4, motion: &Motion, time: f32, dt: f32) -> Vec4 {
+        let (pull, drag) = (self.stiffness * at.w * dt * dt, self.damping * at.w * dt);
+        let stretch = self.start + self.velocity * time - Vec3A::from_vec4(at);
+        let slip = Vec3A::from_vec4(at - motion.predicted + motion.velocity * dt) - self.velocity * dt;
+        at + ((stretch * pull - slip * drag) / (1.0 + pull + drag)).extend(0.0)
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Loading whole particles and transposing them is quicker than any gather instruction.
 
-use fearless_simd::{f32x4, f32x16, prelude::*};
+use fearless_simd::{f32x4, prelude::*};
+use glam::Vec4;
 
 use super::lanes::{Floats, Vectors};
 
@@ -48,13 +49,23 @@ impl Scratch {
     }
 
     #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, slot: Slot) -> f32x4<S> {
+    pub fn at(&self, slot: Slot) -> Vec4 {
+        self.0[slot.index()].into()
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, slot: Slot, particle: Vec4) {
+        self.0[slot.index()] = particle.into();
+    }
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, slot: Slot) -> f32x4<S> {
         let bytes: &[u8] = bytemuck::cast_slice(&self.0);
         f32x4::load_array(simd, bytemuck::pod_read_unaligned(&bytes[slot.0 as usize..][..16]))
     }
 
     #[inline(always)]
-    fn set<S: Simd>(&mut self, slot: Slot, particle: f32x4<S>) {
+    pub fn set<S: Simd>(&mut self, slot: Slot, particle: f32x4<S>) {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.0);
         bytes[slot.0 as usize..][..16].copy_from_slice(bytemuck::bytes_of(&particle.to_array()));
     }
@@ -64,6 +75,10 @@ impl Scratch {
 pub(super) trait Transpose<S: Simd>: Floats<S> {
     fn load(simd: S, scratch: &Scratch, slots: &[Slot]) -> [Self; 4];
     fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]);
+
+    /// Asks for a cache line that will soon be needed.
+    #[inline(always)]
+    fn prefetch(_: S, _: *const i8) {}
 }
 
 #[inline(always)]
@@ -94,77 +109,6 @@ impl<S: Simd> Transpose<S> for f32x4<S> {
     fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
         for (row, &slot) in interleave(columns).into_iter().zip(slots) {
             scratch.set(slot, row);
-        }
-    }
-}
-
-impl<S: Simd> Transpose<S> for f32x16<S> {
-    #[inline(always)]
-    fn load(simd: S, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
-        let mut rows = [Self::splat(simd, 0.0); 4];
-        for (row, &[a, b, c, d]) in rows.iter_mut().zip(slots.as_chunks().0) {
-            let low = scratch.get(simd, a).combine(scratch.get(simd, b));
-            *row = low.combine(scratch.get(simd, c).combine(scratch.get(simd, d)));
-        }
-        deinterleave(rows)
-    }
-
-    #[inline(always)]
-    fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-        for (row, &[a, b, c, d]) in interleave(columns).into_iter().zip(slots.as_chunks().0) {
-            let (low, high) = row.split();
-            scratch.set(a, low.split().0);
-            scratch.set(b, low.split().1);
-            scratch.set(c, high.split().0);
-            scratch.set(d, high.split().1);
-        }
-    }
-}
-
-/// AVX2 shuffles quickly only within each half of a register, so each half is a square of its own.
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-mod avx2 {
-    #[cfg(target_arch = "x86")]
-    use std::arch::x86::{_mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
-    #[cfg(target_arch = "x86_64")]
-    use std::arch::x86_64::{_mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
-
-    use fearless_simd::{Avx2, f32x8, prelude::*};
-
-    use super::{Scratch, Slot, Transpose};
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        fn transpose_halves(simd: Avx2, rows: [f32x8<Avx2>; 4]) -> [f32x8<Avx2>; 4] {
-            let [a, b, c, d] = [rows[0].into(), rows[1].into(), rows[2].into(), rows[3].into()];
-            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-            [
-                _mm256_shuffle_ps::<0x44>(ab_low, cd_low).simd_into(simd),
-                _mm256_shuffle_ps::<0xee>(ab_low, cd_low).simd_into(simd),
-                _mm256_shuffle_ps::<0x44>(ab_high, cd_high).simd_into(simd),
-                _mm256_shuffle_ps::<0xee>(ab_high, cd_high).simd_into(simd),
-            ]
-        }
-    );
-
-    impl Transpose<Avx2> for f32x8<Avx2> {
-        #[inline(always)]
-        fn load(simd: Avx2, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
-            let mut rows = [Self::splat(simd, 0.0); 4];
-            for (lane, row) in rows.iter_mut().enumerate() {
-                *row = scratch.get(simd, slots[lane]).combine(scratch.get(simd, slots[lane + 4]));
-            }
-            transpose_halves(simd, rows)
-        }
-
-        #[inline(always)]
-        fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-            for (lane, row) in transpose_halves(columns[0].simd, columns).into_iter().enumerate() {
-                let (low, high) = row.split();
-                scratch.set(slots[lane], low);
-                scratch.set(slots[lane + 4], high);
-            }
         }
     }
 }

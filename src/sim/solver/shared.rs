@@ -20,10 +20,21 @@ impl Shared {
         bytemuck::cast([self.0[0].load(Relaxed), self.0[1].load(Relaxed)])
     }
 
+    /// With no trip through a vector register.
     #[inline(always)]
-    pub fn set(&self, value: Vec4) {
-        let [low, high]: [u64; 2] = bytemuck::cast(value);
+    pub fn copy_to(&self, to: &mut [f32; 4]) {
+        *to = bytemuck::cast([self.0[0].load(Relaxed), self.0[1].load(Relaxed)]);
+    }
+
+    #[inline(always)]
+    pub fn copy_from(&self, from: &[f32; 4]) {
+        let [low, high]: [u64; 2] = bytemuck::cast(*from);
         self.0[0].store(low, Relaxed);
         self.0[1].store(high, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: Vec4) {
+        self.copy_from(&value.to_array());
     }
 }

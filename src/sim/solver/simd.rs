@@ -1,6 +1,8 @@
 //! The instruction sets that the solver can use.
 
-use fearless_simd::Level;
+use fearless_simd::{Fallback, Level, Simd as _};
+
+use super::scratch::Transpose;
 
 /// An instruction set that this processor has. The default is the fastest.
 #[derive(Clone, Copy, Debug)]
@@ -30,9 +32,32 @@ impl Simd {
         self.name
     }
 
-    pub(super) fn level(self) -> Level {
-        self.level
+    pub(super) fn run(self, kernel: impl Kernel) {
+        macro_rules! run_as {
+            ($parts:literal * $floats:ident, $simd:expr) => {
+                $simd.vectorize(
+                    #[inline(always)]
+                    || kernel.run::<_, fearless_simd::$floats<_>, $parts>($simd),
+                )
+            };
+        }
+        match self.level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512(simd) => run_as!(1 * f32x16, simd),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2(simd) => run_as!(2 * f32x8, simd),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse4_2(simd) => run_as!(4 * f32x4, simd),
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(simd) => run_as!(4 * f32x4, simd),
+            _ => run_as!(4 * f32x4, Fallback::new()),
+        }
     }
+}
+
+/// Work that is compiled for each instruction set. It takes a batch in `PARTS` registers of `F`.
+pub(super) trait Kernel {
+    fn run<S: fearless_simd::Simd, F: Transpose<S>, const PARTS: usize>(self, simd: S);
 }
 
 impl Default for Simd {

@@ -1,6 +1,6 @@
-//! Which of a block's batches a tet can join, as bit sets over the batches.
+//! Which of a block's batches a pair of tets can join, as bit sets over the batches.
 
-use super::kernel::LANES;
+use super::batch::{CORNERS, LANES};
 
 pub(super) struct Vacancies {
     words: usize,
@@ -16,7 +16,7 @@ impl Vacancies {
         Self { words, filled: vec![0; most_batches], full: vec![0; words], used: vec![0; words * slots] }
     }
 
-    pub fn first_for(&self, slots: [usize; 4]) -> usize {
+    pub fn first_for(&self, slots: [usize; CORNERS]) -> usize {
         let barred = |word: usize| {
             slots.iter().fold(self.full[word], |barred, &slot| barred | self.used[slot * self.words + word])
         };
@@ -24,12 +24,12 @@ impl Vacancies {
         64 * word + barred(word).trailing_ones() as usize
     }
 
-    pub fn take(&mut self, batch: usize, slots: [usize; 4]) {
+    pub fn take(&mut self, batch: usize, slots: impl Iterator<Item = usize>) {
         let (word, bit) = (batch / 64, 1 << (batch % 64));
         self.filled[batch] += 1;
         if usize::from(self.filled[batch]) == LANES {
             self.full[word] |= bit;
         }
-        slots.iter().for_each(|&slot| self.used[slot * self.words + word] |= bit);
+        slots.for_each(|slot| self.used[slot * self.words + word] |= bit);
     }
 }
