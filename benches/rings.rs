@@ -1,6 +1,7 @@
 //! The cost of a surface ring on the processor.
 
 use divan::Bencher;
+use tetskin::glam::DVec3;
 use tetskin::mesh::CylinderBuilder;
 use tetskin::ring::Ring;
 use tetskin::{Body, Material, Overlay, Skin};
@@ -17,7 +18,7 @@ fn main() {
 fn limb(refined: bool) -> Body {
     let mut limb = Body::new(CylinderBuilder::new(0.05, 0.3).build().unwrap(), Material::default()).unwrap();
     let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
-    (ring.detail, ring.refine.enabled) = (1.5, refined);
+    (ring.detail, ring.refine.enabled) = (1.25, refined);
     limb.add_ring(ring).unwrap();
     limb
 }
@@ -25,7 +26,13 @@ fn limb(refined: bool) -> Body {
 fn rebuild(bencher: Bencher, body: &Body, threads: usize) {
     let (pool, mut skin) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Skin::default());
     skin.rebuild(body);
-    bencher.bench_local(|| pool.install(|| skin.rebuild(body).len()));
+    // A skin whose body has not moved is not rebuilt.
+    let moved = || {
+        let mut moved = body.clone();
+        moved.set_motion(DVec3::X, DVec3::ZERO);
+        moved
+    };
+    bencher.with_inputs(moved).bench_local_refs(|body| pool.install(|| skin.rebuild(body).len()));
 }
 
 /// The whole skin, with all the default stages.

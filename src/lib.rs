@@ -44,6 +44,12 @@ mod surface;
 pub mod uv;
 mod world;
 
+/// The manual's code is compiled and run.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/tutorials/embedding.md")]
+struct Manual;
+
 pub use cut::{Blade, CutMode};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;

@@ -6,7 +6,7 @@ use eframe::egui;
 
 use super::job::Job;
 use super::picker::{Answer, Picker};
-use super::{App, opening};
+use super::{App, Leaving, opening};
 use crate::bake::Texturing;
 use crate::scene::{Asset, Request};
 use crate::uv::{ParticleImport, WedgeCoords};
@@ -21,7 +21,10 @@ pub(super) enum Action {
     AssignCoords,
     SaveCoords,
     AssignAlbedo,
+    Save,
     Export,
+    Screenshot,
+    Record,
     /// Per-Wedge if there is no method.
     ImportUvs(Option<ParticleImport>),
 }
@@ -30,6 +33,8 @@ pub(super) enum Dialog {
     Pick(Action, Picker),
     Replace(Action, PathBuf),
     Failure(Error),
+    Unsaved,
+    Shortcuts,
 }
 
 impl Action {
@@ -42,8 +47,23 @@ impl Action {
             Self::AssignCoords => "Assign wedge coords (.tetuv)",
             Self::SaveCoords => "Save wedge coords (.tetuv)",
             Self::AssignAlbedo => "Assign a texture",
-            Self::Export => "Export the skin (.obj) or the tets (.vtu, .msh)",
+            Self::Export => "Export the skin (.glb, .obj) or the tets (.vtu, .msh)",
+            Self::Save => "Save the scene (.toml)",
+            Self::Screenshot => "Save a screenshot (.png)",
+            Self::Record => "Record a GIF (.gif), or a series for ParaView (.pvd)",
             Self::ImportUvs(_) => "Import UVs from a model",
+        }
+    }
+
+    /// What a name with no extension gets, if this writes a file.
+    fn extension(self) -> Option<&'static str> {
+        match self {
+            Self::SaveCoords => Some("tetuv"),
+            Self::Save => Some("toml"),
+            Self::Export => Some("obj"),
+            Self::Screenshot => Some("png"),
+            Self::Record => Some("gif"),
+            _ => None,
         }
     }
 
@@ -64,7 +84,7 @@ impl App {
     /// A file that fails to open leaves the scene as it was.
     pub(super) fn open(&mut self, path: &Path) {
         let path = path.to_owned();
-        self.opening = Job::start(move |progress| opening::open(&path, progress));
+        self.opening = Job::start(move |progress| opening::open(&path, progress).map(|opened| (path, opened)));
     }
 
     pub(super) fn report<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -103,17 +123,26 @@ impl App {
             Action::SaveCoords => {
                 session.selected_body().and_then(|id| WedgeCoords::of(session.scene.world.body(id).mesh()).save(path))
             }
-            Action::Export => session.scene.export(path),
+            Action::Save => return self.save_as(path),
+            Action::Export => return self.export(path),
+            Action::Screenshot => self.screenshot(path),
+            Action::Record => self.start_recording(path),
             Action::ImportUvs(method) => session.import_uvs(path, method),
         };
         self.report(done.map_err(|error| error.in_file(path)));
     }
 
     pub(super) fn dialogs(&mut self, ctx: &egui::Context) {
-        if let Some((session, refusal)) = self.opening.finished(ctx).and_then(|opened| self.report(opened)) {
-            self.close_window();
-            self.tools.put_down(&mut self.session);
-            (self.session, self.dialog) = (session, refusal.map(Dialog::Failure));
+        if let Some((path, opened)) = self.opening.finished(ctx).and_then(|opened| self.report(opened)) {
+            self.recent.add(&path);
+            self.dialog = None;
+            self.leave(Leaving::For(Box::new(opened)));
+        }
+        match self.writing.finished(ctx) {
+            Some(Ok(path)) => self.announce(format!("Wrote {}", path.display())),
+            // The user is to hear of it, not to see the window close.
+            Some(Err(error)) => (self.leaving, self.dialog) = (None, Some(Dialog::Failure(error))),
+            None => {}
         }
         if let Some(asset) = self.adding.finished(ctx).and_then(|loaded| self.report(loaded)) {
             self.add(|session| session.add_body(asset));
@@ -139,17 +168,17 @@ impl App {
                 }
             }
             Some(Dialog::Failure(error)) => self.failure(ctx, error),
+            Some(Dialog::Unsaved) => self.ask_about_unsaved(ctx),
+            Some(Dialog::Shortcuts) => self.dialog = super::commands::show_shortcuts(ctx).then_some(Dialog::Shortcuts),
             None => {}
         }
     }
 
     fn confirm(&mut self, action: Action, mut path: PathBuf) {
-        let written =
-            [(Action::SaveCoords, "tetuv"), (Action::Export, "obj")].into_iter().find(|kind| kind.0 == action);
-        if let Some((_, extension)) = written.filter(|_| path.extension().is_none()) {
+        if let Some(extension) = action.extension().filter(|_| path.extension().is_none()) {
             path.set_extension(extension);
         }
-        if written.is_some() && path.exists() {
+        if action.extension().is_some() && path.exists() {
             self.dialog = Some(Dialog::Replace(action, path));
         } else {
             self.act(action, &path);
@@ -175,9 +204,9 @@ impl App {
 }
 
 /// The button that was pressed. Escape is the last.
-fn choose(ctx: &egui::Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
+pub(super) fn choose(ctx: &egui::Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
     let dialog = egui::Modal::new(egui::Id::unique("question")).show(ctx, |ui| {
-        ui.set_max_width(480.0);
+        ui.set_max_width(f32::min(480.0, ctx.content_rect().width() - 40.0));
         ui.heading(title);
         ui.add(egui::Label::new(text).selectable(true));
         ui.horizontal(|ui| (0..buttons.len()).filter(|&i| ui.button(buttons[i]).clicked()).max()).inner

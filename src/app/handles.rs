@@ -1,10 +1,10 @@
 //! Handles that move, turn and scale something.
 
 use eframe::egui::{self, Color32, Pos2, Sense, Stroke, Ui, Vec2};
-use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::viewport::Lens;
-use crate::scene::{placement, turn};
+use crate::scene::{degrees_of, placement, turn};
 
 pub(super) const COLORS: [Color32; 3] =
     [Color32::from_rgb(240, 80, 80), Color32::from_rgb(110, 215, 90), Color32::from_rgb(80, 150, 255)];
@@ -89,10 +89,4 @@ pub(super) fn knob(ui: &Ui, lens: Lens, name: (&str, usize), at: Pos2, fill: Col
 /// How many times a step a drag is. A step that points at the eye must not fling things away.
 pub(super) fn along(drag: Vec2, step: Vec2) -> f64 {
     (drag.dot(step) / step.length_sq().max(400.0)).into()
-}
-
-/// About X, then Y, then Z.
-pub(super) fn degrees_of(rotation: DQuat) -> DVec3 {
-    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
-    DVec3::new(x, y, z).map(f64::to_degrees) + 0.0
 }

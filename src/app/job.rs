@@ -35,6 +35,11 @@ impl<T: Send + 'static> Job<T> {
         Self(Some((progress, receiver)))
     }
 
+    /// Blocks until there is a result, if there is any work.
+    pub fn wait(self) -> Result<Option<T>> {
+        self.0.as_ref().and_then(|(_, receiver)| receiver.recv().ok()).transpose()
+    }
+
     pub fn is_running(&self) -> bool {
         self.0.is_some()
     }

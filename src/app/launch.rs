@@ -7,7 +7,7 @@ use std::sync::Arc;
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::{NativeOptions, egui};
 
-use super::{ACCENT, App, Viewport, opening};
+use super::{ACCENT, App, Recent, Viewport, opening};
 use crate::render::{Gpu, NO_ADAPTER};
 use crate::{Error, ErrorKind, Progress, Result};
 
@@ -17,6 +17,8 @@ const NO_DISPLAY: &str = "The app needs a desktop (DISPLAY or WAYLAND_DISPLAY) a
 
 pub(crate) fn run(file: &Path) -> Result<()> {
     let opened = opening::open(file, Progress::default())?;
+    let mut recent = Recent::load();
+    recent.add(file);
     let viewport =
         egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([480.0, 320.0]);
     let mut options = NativeOptions { viewport, dithering: false, ..Default::default() };
@@ -37,7 +39,7 @@ pub(crate) fn run(file: &Path) -> Result<()> {
         started = true;
         style(&context.egui_ctx);
         let viewport = Viewport::new(context.wgpu_render_state.clone().ok_or("wgpu did not start")?);
-        Ok(Box::new(App::new(opened, viewport)) as Box<dyn eframe::App>)
+        Ok(Box::new(App::new(opened, recent, viewport)) as Box<dyn eframe::App>)
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("tetskin", options, Box::new(create))));
     restore_hook();

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Rgba, vec2};
 
 use super::Session;
-use crate::Overlay;
+use crate::{Look, Overlay};
 
 pub(super) const OVERLAYS: [(Option<Overlay>, &str); 4] = [
     (None, "None"),
@@ -12,6 +12,10 @@ pub(super) const OVERLAYS: [(Option<Overlay>, &str); 4] = [
     (Some(Overlay::SmoothingVolume), "Smoothing volume"),
 ];
 const STEPS: u8 = 48;
+
+pub(super) fn next_overlay(look: &mut Look) {
+    look.overlay = OVERLAYS.iter().skip_while(|entry| entry.0 != look.overlay).nth(1).and_then(|entry| entry.0);
+}
 
 pub(super) fn paint(painter: &Painter, session: &Session) -> Option<()> {
     let (_, skin) = session.scene.skins().find(|(id, _)| Some(*id) == session.selected)?;

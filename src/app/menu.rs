@@ -1,41 +1,27 @@
 //! The menu bar.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use eframe::egui::{self, Button};
 
-use super::{Action, App, Session, Tool};
+use super::{Action, App, Session, Tool, commands};
 use crate::scene::{Asset, Request, builtin_model};
-use crate::{Result, Scene, Shape};
+use crate::{FRAME, Result, Scene, Shape};
+
+const NEWS_LASTS: Duration = Duration::from_secs(5);
 
 impl App {
     pub(super) fn menu_bar(&mut self, ui: &mut egui::Ui) {
         egui::MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
-                if ui.add(Button::new("Open…").shortcut_text("Ctrl+O")).clicked() {
-                    self.ask(Action::Open);
-                }
-                if ui.button("Export…").clicked() {
-                    self.ask(Action::Export);
-                }
-                if ui.button("Quit").clicked() {
-                    ui.send_viewport_cmd(egui::ViewportCommand::Close);
-                }
+                self.menu_items(ui, &[commands::OPEN]);
+                ui.add_enabled_ui(!self.recent.files.is_empty(), |ui| {
+                    ui.menu_button("Open Recent", |ui| self.recent_menu(ui))
+                });
+                self.menu_items(ui, commands::FILE);
             });
-            ui.menu_button("Edit", |ui| {
-                if ui
-                    .add_enabled(self.session.history.can_undo(), Button::new("Undo").shortcut_text("Ctrl+Z"))
-                    .clicked()
-                {
-                    self.rewind(Session::undo);
-                }
-                if ui
-                    .add_enabled(self.session.history.can_redo(), Button::new("Redo").shortcut_text("Ctrl+Y"))
-                    .clicked()
-                {
-                    self.rewind(Session::redo);
-                }
-            });
+            ui.menu_button("Edit", |ui| self.menu_items(ui, commands::EDIT));
             ui.menu_button("Scenes", |ui| {
                 for name in Scene::builtin_names() {
                     if ui.button(name).clicked() {
@@ -43,16 +29,38 @@ impl App {
                     }
                 }
             });
-            ui.menu_button("Make", |ui| {
-                if ui.add(Button::new("Tetrahedralize…").shortcut_text("Ctrl+T")).clicked() {
-                    self.open_meshing_window();
-                }
-                if ui.add(Button::new("Bake UVs…").shortcut_text("Ctrl+B")).clicked() {
-                    self.open_bake_window();
-                }
-            });
+            ui.menu_button("Make", |ui| self.menu_items(ui, commands::MAKE));
             ui.add_enabled_ui(self.backstage.is_none(), |ui| ui.menu_button("Add", |ui| self.add_menu(ui)));
+            ui.menu_button("View", |ui| self.menu_items(ui, commands::VIEW));
+            ui.menu_button("Help", |ui| self.menu_items(ui, commands::HELP));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| self.status(ui));
         });
+    }
+
+    fn recent_menu(&mut self, ui: &mut egui::Ui) {
+        let is_chosen = |path: &&PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            ui.button(name).on_hover_text(path.display().to_string()).clicked()
+        };
+        self.recent.files.iter().filter(is_chosen).last().cloned().into_iter().for_each(|path| self.open(&path));
+    }
+
+    fn status(&mut self, ui: &mut egui::Ui) {
+        if let Some(frames) = self.recorder.as_ref().map(|recorder| recorder.frames) {
+            if ui
+                .add(Button::new(format!("Stop recording, at {:.1} s", frames as f64 * FRAME)).selected(true))
+                .clicked()
+            {
+                self.stop_recording();
+            }
+        } else if self.writing.is_running() {
+            ui.weak("Writing…");
+        } else if let Some((news, _)) = self.news.as_ref().filter(|(_, since)| since.elapsed() < NEWS_LASTS) {
+            ui.add(egui::Label::new(news).truncate());
+            ui.ctx().request_repaint_after(NEWS_LASTS);
+        } else if self.is_unsaved() {
+            ui.weak("Not saved");
+        }
     }
 
     fn add_menu(&mut self, ui: &mut egui::Ui) {

@@ -130,9 +130,9 @@ impl MeshingWindow {
                 if main_button(ui, &format!("{verb} {} and open it", path.file_name().unwrap_or_default().display())) {
                     app.opening = Job::start(move |progress| {
                         let notes = jobs::save_meshed(&made.meshed.mesh, &made.model, &path, with_uvs, &progress)?;
-                        let (mut session, refusal) = opening::open(&path, progress)?;
-                        session.notes.extend(notes);
-                        Ok((session, refusal))
+                        let mut opened = opening::open(&path, progress)?;
+                        opened.session.notes.extend(notes);
+                        Ok((path, opened))
                     });
                 }
             }

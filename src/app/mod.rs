@@ -1,6 +1,8 @@
 //! The window: a viewport, a panel and a menu around a scene.
 
 mod bake_window;
+mod capture;
+mod commands;
 mod files;
 mod handles;
 mod interior_panel;
@@ -14,6 +16,8 @@ mod opening;
 mod orbit;
 mod panel;
 mod picker;
+mod recent;
+mod saving;
 mod session;
 mod tools;
 mod uv_edits;
@@ -21,22 +25,28 @@ mod viewport;
 mod widgets;
 mod window;
 
-use eframe::egui::{self, Event, Key};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use eframe::egui;
 
 pub(crate) use launch::run;
 
-use crate::Error;
-use crate::UvStorage::{PerParticle, PerWedge};
 use crate::scene::Asset;
+use capture::Recorder;
 use files::{Action, Dialog};
 use job::Job;
 use objects::Inspector;
+use recent::Recent;
+use saving::{Leaving, Opened};
 use session::Session;
 use tools::{Tool, Tools};
 use viewport::Viewport;
 use window::Window;
 
 const ACCENT: egui::Color32 = egui::Color32::from_rgb(0xe8, 0x4a, 0x55);
+/// In points.
+const LEAST_VIEW: f32 = 200.0;
 
 struct App {
     session: Session,
@@ -46,13 +56,22 @@ struct App {
     /// The user's session, while a window's preview has taken its place.
     backstage: Option<Session>,
     dialog: Option<Dialog>,
-    opening: Job<(Session, Option<Error>)>,
+    opening: Job<(PathBuf, Opened)>,
     adding: Job<Asset>,
+    /// Gives the file that it wrote.
+    writing: Job<PathBuf>,
+    recorder: Option<Recorder>,
+    /// What is to be done once the scene is saved or given up.
+    leaving: Option<Leaving>,
+    may_close: bool,
+    recent: Recent,
+    news: Option<(String, Instant)>,
+    shows_panel: bool,
     inspector: Inspector,
 }
 
 impl App {
-    fn new((session, refusal): (Session, Option<Error>), viewport: Viewport) -> Self {
+    fn new(Opened { session, refusal }: Opened, recent: Recent, viewport: Viewport) -> Self {
         let dialog = refusal.map(Dialog::Failure);
         Self {
             session,
@@ -63,6 +82,13 @@ impl App {
             dialog,
             opening: Job::default(),
             adding: Job::default(),
+            writing: Job::default(),
+            recorder: None,
+            leaving: None,
+            may_close: false,
+            recent,
+            news: None,
+            shows_panel: true,
             inspector: Inspector::default(),
         }
     }
@@ -73,45 +99,9 @@ impl App {
         action(&mut self.session);
     }
 
-    /// One by one and in order, since a slow frame may bring several.
-    fn take_keys(&mut self, ctx: &egui::Context) {
-        for event in ctx.input(|input| input.events.clone()) {
-            let is_free = !ctx.egui_wants_keyboard_input() && self.dialog.is_none();
-            match event {
-                Event::Key { key, pressed: true, modifiers, .. } if is_free && modifiers.command => {
-                    self.command(key, modifiers.shift)
-                }
-                Event::Key { key, pressed: true, modifiers, .. } if is_free && !modifiers.alt => self.plain_key(key),
-                _ => {}
-            }
-        }
-    }
-
-    fn command(&mut self, key: Key, shift: bool) {
-        match key {
-            Key::Z if !shift => self.rewind(Session::undo),
-            Key::Z | Key::Y => self.rewind(Session::redo),
-            Key::O => self.ask(Action::Open),
-            Key::T => self.open_meshing_window(),
-            Key::B => self.open_bake_window(),
-            _ => {}
-        }
-    }
-
-    fn plain_key(&mut self, key: Key) {
-        match (key, self.session.look_mut()) {
-            (Key::N, Some(look)) => look.smooth ^= true,
-            (Key::A, Some(look)) => look.rings ^= true,
-            (Key::U, Some(look)) => look.uv_storage = if look.uv_storage == PerWedge { PerParticle } else { PerWedge },
-            (Key::R, _) => self.rewind(Session::reset),
-            (Key::Delete, _) if self.backstage.is_none() => self.rewind(Session::delete_selection),
-            (Key::Space, _) => self.session.playing ^= true,
-            (Key::Period, _) => self.session.single_step(),
-            (Key::F, _) => self.session.frame_all(),
-            (Key::V, _) => self.viewport.next_view(),
-            (Key::W, _) => self.viewport.renderer.wireframe ^= true,
-            _ => self.tools.tool = Tool::ALL.into_iter().find(|tool| tool.key() == key).unwrap_or(self.tools.tool),
-        }
+    /// Shows a line in the menu bar for a while.
+    fn announce(&mut self, news: String) {
+        self.news = Some((news, Instant::now()));
     }
 }
 
@@ -121,9 +111,14 @@ impl eframe::App for App {
         self.take_dropped_files(&ctx);
         self.take_keys(&ctx);
         egui::Panel::top("menu").show(ui, |ui| self.menu_bar(ui));
-        egui::Panel::right("panel").resizable(false).exact_size(panel::WIDTH).show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panel(ui));
-        });
+        // In a small window, the panel gives way to a docked one.
+        let has_room = self.window.is_none() || ui.available_width() > panel::WIDTH + window::WIDTH + LEAST_VIEW;
+        if self.shows_panel && has_room {
+            egui::Panel::right("panel").resizable(false).exact_size(panel::WIDTH).show(ui, |ui| {
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panel(ui));
+            });
+        }
+        self.record_frame();
         self.docked_window(ui);
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let lens = self.viewport.show(ui, &mut self.session, &mut self.tools);
@@ -133,6 +128,7 @@ impl eframe::App for App {
             }
         });
         self.dialogs(&ctx);
+        self.follow_leaving(&ctx);
         if self.session.playing {
             ctx.request_repaint();
         }

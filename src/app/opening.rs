@@ -4,20 +4,20 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
-use super::Session;
+use super::{Opened, Session};
 use crate::mesh::Bounds;
 use crate::scene::{Asset, Request, placement};
-use crate::{Error, ErrorKind, Progress, Result, Scene, io};
+use crate::{ErrorKind, Progress, Result, Scene, io};
 
 /// A bare mesh whose length is outside this range, in metres, is scaled to the figure after it.
 const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
 const FITTED_LENGTH: f64 = 0.3;
 
-/// Also gives the reason if the `.tetuv` beside a mesh was refused, and the mesh opened without it.
-pub(super) fn open(path: &Path, progress: Progress) -> Result<(Session, Option<Error>)> {
+/// A mesh opens without the `.tetuv` beside it, if that is refused.
+pub(super) fn open(path: &Path, progress: Progress) -> Result<Opened> {
     if !Scene::is_bare_mesh(path) {
         let scene = Scene::open(path)?;
-        return progress.reach(1.0).map(|()| (Session::new(scene), None));
+        return progress.reach(1.0).map(|()| Opened { session: Session::new(scene).opened_from(path), refusal: None });
     }
     let request = Request::watched(progress);
     let (asset, refusal) = match Asset::load(path, &request) {
@@ -27,7 +27,7 @@ pub(super) fn open(path: &Path, progress: Progress) -> Result<(Session, Option<E
         loaded => (loaded?, None),
     };
     request.meshing.progress.reach(1.0)?;
-    Ok((fitted(asset).map_err(|error| error.in_file(path))?, refusal))
+    Ok(Opened { session: fitted(asset).map_err(|error| error.in_file(path))?, refusal })
 }
 
 pub(super) fn fitted(asset: Asset) -> Result<Session> {

@@ -6,7 +6,7 @@ use super::legend::OVERLAYS;
 use super::viewport::VIEWS;
 use super::{Action, App, Session, Tool, interior_panel};
 use crate::uv::ParticleImport;
-use crate::{Body, CutMode, UvStorage};
+use crate::{Body, CutMode, Material, UvStorage};
 
 pub(super) const WIDTH: f32 = 290.0;
 
@@ -14,7 +14,7 @@ impl App {
     pub(super) fn panel(&mut self, ui: &mut Ui) {
         ui.add_space(8.0);
         self.transport(ui);
-        super::window::warnings(ui, &self.session.notes);
+        super::window::warnings(ui, self.session.notes.iter().chain(self.viewport.renderer.warnings()));
         section(ui, "Tool", true, |ui| self.tool_settings(ui));
         section(ui, "View", true, |ui| self.view_settings(ui));
         section(ui, "Material", true, |ui| material(ui, &mut self.session));
@@ -48,7 +48,11 @@ impl App {
         ui.horizontal(|ui| {
             (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (3.0, 1.0);
             for tool in Tool::ALL {
-                ui.selectable_value(&mut tools.tool, tool, format!("{tool:?}")).on_hover_text(tool.key().name());
+                ui.selectable_value(&mut tools.tool, tool, format!("{tool:?}")).on_hover_text(format!(
+                    "{} ({})",
+                    tool.hint(),
+                    tool.key().name()
+                ));
             }
         });
         let millimetres = |value, name| Slider::new(value, 1.0..=100.0).logarithmic(true).suffix(" mm").text(name);
@@ -100,7 +104,7 @@ impl App {
             ui.selectable_value(&mut look.uv_storage, UvStorage::PerWedge, "Per-Wedge").on_hover_text("Seams hold (U)");
         });
         ui.horizontal(|ui| {
-            ui.checkbox(&mut look.smooth, "Smooth").on_hover_text("N");
+            ui.checkbox(&mut look.smooth, "Smooth").on_hover_text("Smooth normals (N)");
             ui.checkbox(&mut renderer.wireframe, "Wireframe").on_hover_text("W");
             ui.checkbox(&mut look.rings, "Rings").on_hover_text("Before or after the surface rings (A)");
         });
@@ -192,13 +196,15 @@ fn optional<T: egui::emath::Numeric>(
     name: &str,
     first: T,
     range: std::ops::RangeInclusive<T>,
-) {
-    ui.horizontal(|ui| {
+) -> egui::Response {
+    let row = ui.horizontal(|ui| {
         let mut on = value.is_some();
-        ui.checkbox(&mut on, name);
+        let checkbox = ui.checkbox(&mut on, name);
         *value = on.then(|| value.unwrap_or(first));
         value.iter_mut().for_each(|value| _ = ui.add(slider(value, range.clone(), "").logarithmic(true)));
+        checkbox
     });
+    row.inner
 }
 
 fn material(ui: &mut Ui, session: &mut Session) {
@@ -213,20 +219,38 @@ fn material(ui: &mut Ui, session: &mut Session) {
     }
     let Some(body) = session.selected.and_then(|id| session.scene.world.get_mut(id)) else { return };
     let (mut material, mut kilopascals) = (body.material(), body.material().young / 1e3);
-    if ui.add(slider(&mut kilopascals, 1.0..=5e3, "Young, kPa").logarithmic(true)).changed() {
+    let young = slider(&mut kilopascals, 1.0..=5e3, "Young, kPa").logarithmic(true);
+    if ui.add(young).on_hover_text("Stiffness, in kilopascals. A stiffer body needs more substeps").changed() {
         material.young = kilopascals * 1e3;
     }
-    ui.add(slider(&mut material.poisson, 0.0..=0.495, "Poisson"));
-    ui.add(slider(&mut material.density, 50.0..=1e4, "Density, kg/m³").logarithmic(true));
-    ui.add(slider(&mut material.damping, 0.0..=1.0, "Damping"));
-    ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"));
-    optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0);
+    ui.add(slider(&mut material.poisson, 0.0..=0.495, "Poisson"))
+        .on_hover_text("A ratio: near 0.5, it keeps its volume");
+    ui.add(slider(&mut material.density, 50.0..=1e4, "Density, kg/m³").logarithmic(true))
+        .on_hover_text("Water has 1000 kg/m³");
+    ui.add(slider(&mut material.damping, 0.0..=1.0, "Damping"))
+        .on_hover_text("The share of its wobble that is lost in 1/60 s");
+    ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"))
+        .on_hover_text("How fast all its speed decays, per second");
+    optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0)
+        .on_hover_text("It tears where stretched by this share of its length");
     ui.horizontal(|ui| {
         let (mut self_collision, mut mask) = (body.self_collision(), body.mask());
-        ui.checkbox(&mut self_collision, "Self-collision");
-        ui.add(egui::DragValue::new(&mut mask).speed(0.1).prefix("Mask "));
+        ui.checkbox(&mut self_collision, "Self-collision").on_hover_text("Whether a piece also touches itself");
+        ui.add(egui::DragValue::new(&mut mask).speed(0.1).prefix("Mask "))
+            .on_hover_text("A field pushes it if their masks share a bit");
         body.set_self_collision(self_collision);
         body.set_mask(mask);
+    });
+    let is_now = |preset: &Material| {
+        (preset.young, preset.poisson, preset.density) == (material.young, material.poisson, material.density)
+    };
+    let shown = Material::PRESETS.iter().find(|preset| is_now(&preset.1)).map_or("custom", |preset| preset.0);
+    egui::ComboBox::from_label("Preset").selected_text(shown).width(150.0).show_ui(ui, |ui| {
+        for (_, preset) in
+            Material::PRESETS.into_iter().filter(|preset| ui.selectable_label(preset.0 == shown, preset.0).clicked())
+        {
+            material = Material { drag: material.drag, tear_strain: material.tear_strain, ..preset };
+        }
     });
     if material != body.material() {
         // A value that is refused leaves the slider where it was.
@@ -237,8 +261,12 @@ fn material(ui: &mut Ui, session: &mut Session) {
 fn world(ui: &mut Ui, session: &mut Session) {
     let automatic = session.scene.world.substeps();
     _ = session.scene.world.configure(|settings| {
-        ui.add(slider(&mut settings.gravity.y, -30.0..=10.0, "Gravity, m/s²"));
-        ui.add(slider(&mut settings.friction, 0.0..=2.0, "Friction"));
-        optional(ui, &mut settings.substeps, "Set substeps", automatic, 1..=400);
+        ui.add(slider(&mut settings.gravity.y, -30.0..=10.0, "Gravity, m/s²"))
+            .on_hover_text("Upward. The Earth's is -9.81 m/s²");
+        ui.add(slider(&mut settings.friction, 0.0..=2.0, "Friction"))
+            .on_hover_text("Coulomb's coefficient: at 1, things hold on a slope of 45°");
+        optional(ui, &mut settings.substeps, "Set substeps", automatic, 1..=400)
+            .on_hover_text("In each 1/60 s. With too few, flesh acts softer");
+        ui.checkbox(&mut settings.sleep, "Sleep").on_hover_text("Pieces that are still for half a second are left out");
     });
 }

@@ -35,7 +35,8 @@ impl Picker {
     }
 
     fn content(&mut self, ui: &mut Ui) -> Answer {
-        ui.set_width(460.0);
+        let room = ui.ctx().content_rect().size();
+        ui.set_width(f32::min(460.0, room.x - 40.0));
         ui.heading(self.title);
         let field = ui.add(TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY));
         if !field.has_focus() {
@@ -65,7 +66,8 @@ impl Picker {
         let (chosen, lower) = (start.to_owned(), start.to_lowercase());
         let is_whole = names.contains(&chosen);
         let shown: Vec<_> = names.iter().filter(|name| is_whole || name.to_lowercase().starts_with(&lower)).collect();
-        let area = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(220.0).max_height(220.0);
+        let height = (ui.ctx().content_rect().height() - 140.0).clamp(40.0, 220.0);
+        let area = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(height).max_height(height);
         let mut is_double_clicked = false;
         area.show_rows(ui, ui.spacing().interact_size.y, shown.len(), |ui, rows| {
             for &name in &shown[rows] {

@@ -1,8 +1,10 @@
 //! An open scene: playing it, rewinding it and timing it.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::objects::Object;
+use super::saving::Work;
 use crate::scene::Origin;
 use crate::{BodyId, Camera, FRAME, History, Look, Scene, World};
 
@@ -24,6 +26,10 @@ pub(super) struct Session {
     pub step_ms: f64,
     pub rebuild_ms: f64,
     pub start: World,
+    /// Where Save writes, how many changes there have been to undo, and the work as it was last saved or opened.
+    pub file: Option<PathBuf>,
+    pub edits: u64,
+    pub saved: Work,
     /// The state to record if the world tears, and the frame of the last tear.
     before_tear: Option<World>,
     last_tear: Option<u64>,
@@ -33,7 +39,7 @@ impl Session {
     pub fn new(mut scene: Scene) -> Self {
         scene.rebuild_skins().for_each(drop);
         let selected = scene.world.bodies().next().map(|(id, _)| id);
-        Self {
+        let mut session = Self {
             camera: scene.view(1.0),
             playing: true,
             selected,
@@ -46,15 +52,30 @@ impl Session {
             start: scene.world.clone(),
             before_tear: None,
             last_tear: None,
+            file: None,
+            edits: 0,
+            saved: Work::default(),
             scene,
-        }
+        };
+        session.saved = session.work();
+        session
     }
 
     /// A copy with no history, and this body selected.
     pub fn fork(&self, body: BodyId) -> Self {
         let (scene, start, notes, history) =
             (self.scene.clone(), self.start.clone(), self.notes.clone(), History::default());
-        Self { scene, start, notes, history, selected: Some(body), before_tear: None, ..*self }
+        Self {
+            scene,
+            start,
+            notes,
+            history,
+            selected: Some(body),
+            before_tear: None,
+            file: None,
+            saved: Work::default(),
+            ..*self
+        }
     }
 
     pub fn origin(&self) -> Option<&Origin> {
@@ -64,6 +85,7 @@ impl Session {
     /// Earlier states would bring back UVs that no longer fit the textures.
     pub fn forget_history(&mut self) {
         (self.history, self.before_tear) = (History::default(), None);
+        self.edits += 1;
     }
 
     pub fn look_mut(&mut self) -> Option<&mut Look> {
@@ -111,12 +133,13 @@ impl Session {
 
     pub fn record(&mut self, before: World) {
         self.history.record(before);
+        self.edits += 1;
         self.before_tear = None;
     }
 
     pub fn undo(&mut self) {
         let tears = self.scene.world.tears();
-        self.history.undo(&mut self.scene.world);
+        self.edits += u64::from(self.history.undo(&mut self.scene.world));
         // Left to play, it might tear again at once.
         self.playing &= self.scene.world.tears() == tears;
         self.check_selection();
@@ -124,7 +147,7 @@ impl Session {
     }
 
     pub fn redo(&mut self) {
-        self.history.redo(&mut self.scene.world);
+        self.edits += u64::from(self.history.redo(&mut self.scene.world));
         self.check_selection();
         (self.before_tear, self.last_tear) = (None, None);
     }

@@ -14,6 +14,8 @@ pub(super) const VIEWS: [(View, &str); 4] =
 pub(super) struct Viewport {
     pub renderer: Renderer,
     pub frame_ms: f32,
+    /// In pixels.
+    pub size: [u32; 2],
     state: RenderState,
     /// egui's name for the renderer's target, which is made anew whenever its size changes.
     shown: Option<(egui::TextureId, wgpu::TextureView)>,
@@ -41,7 +43,7 @@ impl Lens {
 impl Viewport {
     pub fn new(state: RenderState) -> Self {
         let renderer = Renderer::on(Gpu::new(&state.adapter, state.device.clone(), state.queue.clone()));
-        Self { renderer, frame_ms: 0.0, state, shown: None }
+        Self { renderer, frame_ms: 0.0, size: [1; 2], state, shown: None }
     }
 
     pub fn next_view(&mut self) {
@@ -62,7 +64,8 @@ impl Viewport {
         session.play(elapsed.into(), tools.is_busy(), self.renderer.ring_capacity());
 
         let pixels = (rect.size() * ui.pixels_per_point()).round();
-        let picture = self.draw(session, [pixels.x as u32, pixels.y as u32]);
+        self.size = [pixels.x as u32, pixels.y as u32];
+        let picture = self.draw(session, self.size);
         let painter = ui.painter_at(rect);
         painter.image(picture, rect, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
         tools.paint(&painter, Lens { camera: session.camera, rect }, session);

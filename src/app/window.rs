@@ -9,7 +9,7 @@ use super::bake_window::BakeWindow;
 use super::meshing_window::MeshingWindow;
 use super::{App, Session};
 
-const WIDTH: f32 = 335.0;
+pub(super) const WIDTH: f32 = 335.0;
 
 pub(super) enum Window {
     Meshing(Box<MeshingWindow>),

@@ -1,4 +1,4 @@
-//! The files that go beside an OBJ, a PLY or a `.pvd`. The first two have no quoting, so their names are single plain words.
+//! The files that go beside an OBJ, a PLY, a `.pvd` or a scene. The first two have no quoting, so their names are single plain words.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use crate::{Result, Texture};
 /// In characters. It leaves room for the rest of a file's name.
 const LONGEST_LABEL: usize = 32;
 
-pub(super) struct Companions {
+pub(crate) struct Companions {
     model: PathBuf,
     stem: String,
     labels: Names,

@@ -25,6 +25,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub(crate) use companions::Companions;
 pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};
 #[cfg(feature = "app")]
 pub(crate) use find::IMAGE_EXTENSIONS;

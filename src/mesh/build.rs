@@ -71,6 +71,25 @@ impl TetMesh {
         RawMesh { points: points.to_vec(), tets: tets.to_vec(), ..RawMesh::default() }.build()
     }
 
+    /// Sound only once every particle is the corner of a tet.
+    pub(super) fn without_tets(positions: Vec<DVec3>, particle_tags: Vec<Tag>) -> Self {
+        Self {
+            particle_count: positions.len(),
+            positions,
+            particle_tags,
+            tag_names: Vec::new(),
+            particle_uvs: None,
+            particle_uvs_are_filled: false,
+            particle_colors: None,
+            tets: Vec::new(),
+            faces: Default::default(),
+            incidence: Default::default(),
+            tet_count: 0,
+            repairs: Repairs::default(),
+            revision: Revision::next(),
+        }
+    }
+
     /// Glues faces with the same corners in pairs. A third one stays on the boundary.
     fn glue_matching_faces(&mut self) {
         let key = |face| (sorted(self.face_corners(face)), face);
@@ -107,21 +126,11 @@ impl RawMesh {
             new_id[old] = ParticleId::new(new);
         }
         let tag = |tags: &[Tag], i: usize| tags.get(i).copied().unwrap_or(0);
-        let mut mesh = TetMesh {
-            positions: old_points.iter().map(|&i| self.points[i]).collect(),
-            particle_tags: old_points.iter().map(|&i| tag(&self.point_tags, i)).collect(),
-            particle_uvs: self.point_uvs.as_ref().map(|uvs| old_points.iter().map(|&i| uvs[i]).collect()),
-            tag_names: self.tag_names.clone(),
-            particle_uvs_are_filled: false,
-            particle_colors: None,
-            tets: Vec::with_capacity(kept.len()),
-            faces: Default::default(),
-            incidence: Default::default(),
-            particle_count: old_points.len(),
-            tet_count: 0,
-            repairs: Repairs::default(),
-            revision: Revision::next(),
-        };
+        let positions = old_points.iter().map(|&i| self.points[i]).collect();
+        let mut mesh = TetMesh::without_tets(positions, old_points.iter().map(|&i| tag(&self.point_tags, i)).collect());
+        mesh.particle_uvs = self.point_uvs.as_ref().map(|uvs| old_points.iter().map(|&i| uvs[i]).collect());
+        mesh.tag_names = self.tag_names.clone();
+        mesh.tets.reserve_exact(kept.len());
 
         let solid = || kept.iter().map(|&t| self.tet_points(t)).filter(|&points| !is_flat(points));
         let negative = solid().filter(|&points| signed_volume(points) < 0.0).count();

@@ -14,6 +14,7 @@ mod sets;
 mod shapes;
 mod slide;
 mod split;
+mod stored;
 mod validate;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -31,6 +32,7 @@ pub use ids::{FaceId, ParticleId, TetId};
 pub(crate) use pieces::Pieces;
 pub(crate) use sets::DisjointSets;
 pub use shapes::{BoxBuilder, CylinderBuilder, EllipsoidBuilder};
+pub(crate) use stored::StoredMesh;
 
 use crate::Result;
 use crate::error::ensure;

@@ -54,7 +54,7 @@ impl LookUniform {
             [look.normal_map_in_use().is_some(), look.orm_map.is_some(), style == Style::Wired, look.overlay.is_some()];
         Self {
             placement,
-            center: (grid.origin + (grid.nodes - 1).as_dvec3() * grid.cell / 2.0).as_vec3(),
+            center: grid.center().as_vec3(),
             roughness: look.roughness,
             extent: grid.nodes.as_vec3() * grid.cell as f32,
             wetness: interior.wetness,

@@ -59,6 +59,7 @@ pub struct Renderer {
     bodies: BTreeMap<BodyId, Buffers>,
     /// One for each part of each prop.
     props: Vec<Buffers>,
+    warnings: Vec<String>,
 }
 
 impl Renderer {
@@ -78,6 +79,7 @@ impl Renderer {
             target: None,
             bodies: BTreeMap::new(),
             props: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -97,6 +99,25 @@ impl Renderer {
         Ok(if scale == 2 { picture.halved(Encoding::Srgb) } else { picture })
     }
 
+    /// What could not be drawn as it is, so far.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn warn_of_large_textures(&mut self, scene: &Scene) {
+        let props = scene.all_props().flat_map(|prop| &prop.parts).map(|part| &part.look);
+        let looks = scene.skins().map(|(_, skin)| &skin.look).chain(props);
+        let (maps, limit) =
+            (looks.flat_map(|look| [&look.albedo, &look.normal_map, &look.orm_map]).flatten(), self.gpu.max_size());
+        for (width, height) in maps.map(|map| (map.width(), map.height())).filter(|size| size.0.max(size.1) > limit) {
+            let warning =
+                format!("a texture of {width}x{height} is drawn scaled down: this adapter takes {limit} a side");
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     /// The most vertices of a skin whose rings it will run.
     pub(crate) fn ring_capacity(&self) -> usize {
         if self.compute_rings { RingPipelines::capacity(&self.gpu) } else { 0 }
@@ -104,6 +125,7 @@ impl Renderer {
 
     /// Draws the skins as they were last rebuilt.
     pub(crate) fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
+        self.warn_of_large_textures(scene);
         let Self { gpu, pipelines, bodies, props, .. } = self;
         let size = size.map(|side| side.clamp(1, gpu.max_size()));
         self.target.take_if(|target| target.size != size);

@@ -3,21 +3,24 @@
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::save::SavedBody;
 use super::source::{Source, unknown};
 use super::timeline::{Motion, ScriptedPin};
 use super::values::{Color, Numbers, TagKey, Vector};
 use super::{Asset, Request, Scene, placement};
 use crate::error::ensure;
 use crate::mesh::{Bounds, ParticleId, TetMesh};
+use crate::sim::StoredState;
 use crate::skin::{Interior, Layer, Look, Overlay, UvStorage};
 use crate::surface::Texture;
-use crate::{Error, Material, Region, Result};
+use crate::{BodyId, Error, Material, Region, Result, io};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[body]] table")]
 pub(super) struct BodyTable {
     mesh: String,
     tets: Option<u32>,
+    material: Option<String>,
     young: Option<f64>,
     poisson: Option<f64>,
     density: Option<f64>,
@@ -29,14 +32,11 @@ pub(super) struct BodyTable {
     mask: Option<u32>,
     scale: Option<f64>,
     size: Option<f64>,
-    #[serde(default)]
-    rotation: Vector,
-    #[serde(default)]
-    position: Vector,
-    #[serde(default)]
-    velocity: Vector,
-    #[serde(default)]
-    spin: Vector,
+    rotation: Option<Vector>,
+    position: Option<Vector>,
+    center: Option<Vector>,
+    velocity: Option<Vector>,
+    spin: Option<Vector>,
     wedge_coords: Option<String>,
     albedo: Option<String>,
     normal_map: Option<String>,
@@ -45,6 +45,7 @@ pub(super) struct BodyTable {
     smooth: Option<bool>,
     crease_angle: Option<f32>,
     roughness: Option<f32>,
+    show_rings: Option<bool>,
     overlay: Option<Overlay>,
     interior: Option<String>,
     wetness: Option<f32>,
@@ -84,14 +85,19 @@ struct PinTable {
     min: Option<Vector>,
     max: Option<Vector>,
     tag: Option<TagKey>,
+    particles: Option<Vec<u32>>,
     velocity: Option<Vector>,
     path: Option<Vec<Numbers<4>>>,
     until: Option<u64>,
 }
 
 impl BodyTable {
-    pub fn add_to(table: &Spanned<Self>, scene: &mut Scene, source: &Source) -> Result<()> {
-        let id = source.within(table, |table| scene.add_asset(table.asset(source)?, table.material()))?;
+    /// Also gives a saved body's state, which its rings are yet to take from.
+    pub fn add_to(table: &Spanned<Self>, scene: &mut Scene, source: &Source) -> Result<Option<(BodyId, StoredState)>> {
+        let (id, state) = source.within(table, |table| match io::extension(table.mesh.as_ref()).as_str() {
+            "tetbody" => table.add_saved(scene, source).map(|(id, state)| (id, Some(state))),
+            _ => Ok((scene.add_asset(table.asset(source)?, table.material()?)?, None)),
+        })?;
         let table = table.get_ref();
         if !table.layer.is_empty() {
             let layers = table.layer.iter().map(|layer| source.within(layer, LayerTable::read));
@@ -105,28 +111,55 @@ impl BodyTable {
                 scene.look_mut(id).interior.region_colors.extend(color.map(|color| (tag, color.0)));
             }
         }
-        let body = scene.world.body_mut(id);
-        body.set_motion(table.velocity.into(), table.spin.into());
+        let (frame, body) = (scene.world.frame() as f64, scene.world.body_mut(id));
+        if table.velocity.is_some() || table.spin.is_some() {
+            body.set_motion(table.velocity.unwrap_or_default().into(), table.spin.unwrap_or_default().into());
+        }
         body.set_self_collision(table.self_collision);
         body.set_mask(table.mask.unwrap_or(body.mask()));
         for pin in &table.pin {
             let (particles, motion) = source.within(pin, |pin| {
                 Ok((pin.particles(body.mesh())?, Motion::read(pin.velocity, pin.path.as_deref())?))
             })?;
-            if particles.is_empty() {
+            if particles.is_empty() && pin.get_ref().particles.is_none() {
                 let (line, Bounds { min, max }) = (source.line_at(pin.span().start), body.bounds());
                 scene.warnings.push(format!("line {line}: the pin holds nothing; the body spans {min:.4} to {max:.4}"));
             }
-            let PinTable { name, until, .. } = pin.get_ref();
-            scene.timeline.pins.push(ScriptedPin {
-                name: name.clone(),
-                body: id,
-                pin: body.pin(particles),
-                motion,
-                until: *until,
-            });
+            let (PinTable { name, until, .. }, pin) = (pin.get_ref(), body.pin(particles));
+            if frame > 0.0 {
+                body.set_pin_offset(pin, motion.offset(frame));
+            }
+            scene.timeline.pins.push(ScriptedPin { name: name.clone(), body: id, pin, motion, until: *until });
         }
-        Ok(())
+        Ok(state.map(|state| (id, state)))
+    }
+
+    fn add_saved(&self, scene: &mut Scene, source: &Source) -> Result<(BodyId, StoredState)> {
+        let placing = [
+            self.scale.is_some(),
+            self.size.is_some(),
+            self.rotation.is_some(),
+            self.position.is_some(),
+            self.center.is_some(),
+        ];
+        for (key, is_given) in ["scale", "size", "rotation", "position", "center"]
+            .into_iter()
+            .zip(placing)
+            .chain([("wedge_coords", self.wedge_coords.is_some())])
+        {
+            ensure!(!is_given, "a saved body is as it was saved, and takes no `{key}`");
+        }
+        let [mesh, albedo] =
+            [Some(&self.mesh), self.albedo.as_ref()].map(|name| name.map(|name| source.folder.join(name)));
+        let SavedBody { mut body, state, depths } =
+            SavedBody::load(&source.folder.join(&self.mesh)).map_err(|error| error.at("`mesh`"))?;
+        body.set_material(self.material()?)?;
+        let texture = albedo.as_ref().map(Texture::load).transpose().map_err(|error| error.at("`albedo`"))?;
+        let maps = [&self.normal_map, &self.orm_map].into_iter().flatten().map(|name| source.folder.join(name));
+        scene.inputs.extend(mesh.into_iter().chain(albedo).chain(maps));
+        let id = scene.add(body, self.look(Look { albedo: texture, ..Look::default() }, source)?);
+        scene.skins.entry(id).or_default().set_depth_grid(scene.world.body(id), depths);
+        Ok((id, state))
     }
 
     fn asset(&self, source: &Source) -> Result<Asset> {
@@ -145,17 +178,30 @@ impl BodyTable {
             error.at(key.map_or("`mesh`", |(key, _)| key))
         })?;
         asset.inputs.extend([&self.normal_map, &self.orm_map].into_iter().filter_map(path));
-        let transform = placement(self.scale(&asset.mesh)?, self.rotation.into(), self.position.into());
+        ensure!(self.position.is_none() || self.center.is_none(), "give `position` or `center`, not both");
+        let mut transform = placement(
+            self.scale(&asset.mesh)?,
+            self.rotation.unwrap_or_default().into(),
+            self.position.unwrap_or_default().into(),
+        );
+        if let Some(center) = self.center {
+            let placed = Bounds::around(asset.mesh.positions().iter().map(|&at| transform.transform_point3(at)));
+            transform.translation = glam::DVec3::from(center) - placed.center();
+        }
         asset.place(transform).map_err(|error| error.at(if self.size.is_some() { "`size`" } else { "`scale`" }))?;
         Ok(Asset { look: self.look(asset.look, source)?, ..asset })
     }
 
-    fn material(&self) -> Material {
+    fn material(&self) -> Result<Material> {
+        let (name, presets) = (self.material.as_deref().unwrap_or("tissue"), Material::PRESETS.into_iter());
+        let refuse =
+            || Error::invalid(unknown("preset", name, presets.clone().map(|preset| preset.0))).at("`material`");
+        let (_, preset) = presets.clone().find(|preset| preset.0 == name).ok_or_else(refuse)?;
         let Self { young, poisson, density, tear_strain, .. } = *self;
-        let mut material = Region { young, poisson, density, tear_strain }.over(Material::default());
+        let mut material = Region { young, poisson, density, tear_strain }.over(preset);
         material.damping = self.damping.unwrap_or(material.damping);
         material.drag = self.drag.unwrap_or(material.drag);
-        material
+        Ok(material)
     }
 
     fn scale(&self, mesh: &TetMesh) -> Result<f64> {
@@ -181,7 +227,7 @@ impl BodyTable {
             look.interior = Interior::presets().into_iter().find(|preset| preset.0 == name).ok_or_else(refuse)?.1;
         }
         look.uv_storage = self.uv_storage.unwrap_or(look.uv_storage);
-        look.overlay = self.overlay;
+        (look.overlay, look.rings) = (self.overlay, self.show_rings.unwrap_or(look.rings));
         look.smooth = self.smooth.unwrap_or(look.smooth);
         for (key, given, value, most) in [
             ("crease_angle", self.crease_angle, &mut look.crease_angle, 180.0),
@@ -209,11 +255,18 @@ impl LayerTable {
 }
 
 impl PinTable {
-    /// Those in the box, and those with the tag.
+    /// Those in the box, those with the tag, and those that are listed.
     fn particles(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
         ensure!(self.min.is_some() == self.max.is_some(), "a pin's box needs both `min` and `max`");
-        ensure!(self.min.is_some() || self.tag.is_some(), "a pin needs a box, from `min` to `max`, or a `tag`");
+        ensure!(
+            self.min.is_some() || self.tag.is_some() || self.particles.is_some(),
+            "a pin needs a box, from `min` to `max`, or a `tag`"
+        );
         let mut particles = self.tag.as_ref().map_or(Ok(Vec::new()), |tag| tag.particles(mesh))?;
+        for particle in self.particles.iter().flatten().map(|&number| ParticleId(number)) {
+            ensure!(mesh.has_particle(particle), "`particles`: the mesh has no particle {}", particle.index());
+            particles.push(particle);
+        }
         if let Some((min, max)) = self.min.zip(self.max) {
             let bounds = Bounds { min: min.into(), max: max.into() };
             ensure!(bounds.min.cmple(bounds.max).all(), "`min` must not be above `max` on any axis");

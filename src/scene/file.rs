@@ -16,7 +16,7 @@ use super::{Camera, Scene};
 use crate::error::ensure;
 use crate::{Blade, CutMode, Result, Settings};
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 /// Read first and alone, since a later format may have keys that this one would refuse.
 #[derive(Deserialize)]
@@ -46,6 +46,8 @@ struct SceneFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [world] table")]
 struct WorldTable {
+    #[serde(default)]
+    frame: u64,
     gravity: Option<Vector>,
     substeps: Option<u32>,
     ground: Option<Ground>,
@@ -90,9 +92,11 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     let mut scene = Scene::default();
     if let Some(table) = &file.world {
         source.within(table, |table| scene.world.configure(|settings| table.apply(settings)))?;
+        scene.world.set_frame(table.get_ref().frame);
     }
+    let mut saved_states = Vec::new();
     for table in &file.body {
-        BodyTable::add_to(table, &mut scene, &source)?;
+        saved_states.extend(BodyTable::add_to(table, &mut scene, &source)?);
     }
     for table in &file.collider {
         source.within(table, |table| table.add_to(&mut scene, folder))?;
@@ -104,6 +108,7 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
         let warning = source.within(table, |table| table.add_to(&mut scene, folder))?;
         scene.warnings.extend(warning.map(|warning| format!("line {}: {warning}", source.line_at(table.span().start))));
     }
+    saved_states.iter().for_each(|(id, state)| state.restore_straps(scene.world.body_mut(*id)));
     for table in &file.cut {
         let cut = source.within(table, CutTable::read)?;
         if !cut.blade.has_area() {

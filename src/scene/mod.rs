@@ -10,6 +10,7 @@ mod file;
 mod noise_table;
 mod prop;
 mod ring_table;
+mod save;
 mod source;
 mod timeline;
 mod values;
@@ -18,7 +19,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 pub(crate) use asset::{Asset, Origin, Request, dress};
 #[cfg(feature = "app")]
@@ -204,13 +205,13 @@ impl Scene {
         self.ring_props.iter().map(|(&key, (.., prop))| (key, prop))
     }
 
-    /// Goes back to frame 0, with each body as it is in `start`.
+    /// Goes back to the frame of `start`, with each body as it is there.
     #[cfg(feature = "app")]
     pub(crate) fn restart(&mut self, start: &World) {
         let frame = self.world.frame() as f64;
         for scripted in &self.timeline.colliders {
             if let Some(collider) = self.world.collider_mut(scripted.collider) {
-                let travelled = scripted.motion.offset(frame) - scripted.motion.offset(0.0);
+                let travelled = scripted.motion.offset(frame) - scripted.motion.offset(start.frame() as f64);
                 collider.set_pose(collider.position() - travelled, collider.rotation());
             }
         }
@@ -311,4 +312,10 @@ pub(crate) fn placement(scale: f64, rotation: DVec3, position: DVec3) -> DAffine
 /// The same turn alone.
 pub(crate) fn turn(rotation: DVec3) -> DQuat {
     DQuat::from_mat3(&placement(1.0, rotation, DVec3::ZERO).matrix3)
+}
+
+/// The inverse of [`turn`].
+pub(crate) fn degrees_of(rotation: DQuat) -> DVec3 {
+    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
+    DVec3::new(x, y, z).map(f64::to_degrees) + 0.0
 }

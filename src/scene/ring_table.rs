@@ -53,13 +53,13 @@ impl RingTable {
         let absent =
             || Error::invalid(format_args!("`body` is {}, but the scene has {count}, counted from 0", self.body));
         let id = scene.world.bodies().nth(self.body).ok_or_else(absent)?.0;
-        let body = scene.world.body_mut(id);
+        let (last_frame, body) = (scene.world.frame().saturating_sub(1), scene.world.body_mut(id));
         let ring = self.ring(shape, body)?;
         let frames = self.frames.unwrap_or(1);
         ensure!(frames > 0, "`frames` must be at least 1");
         let (name, frame, until) = (self.name.clone(), self.frame, self.until);
         let scripted = ScriptedRing { name, body: id, ring: body.add_ring(ring.clone())?, frame, frames, until };
-        body.set_ring_progress(scripted.ring, scripted.progress(0));
+        body.set_ring_progress(scripted.ring, scripted.progress(last_frame));
         scene.timeline.rings.push(scripted);
         Ok(body.with_sheet(|sheet| ring.idleness(sheet)))
     }

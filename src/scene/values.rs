@@ -51,8 +51,11 @@ impl TryFrom<toml::Value> for Color {
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         let digits = value.as_str().and_then(|text| text.strip_prefix('#')).filter(|digits| digits.len() == 6);
         let from_hex = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(hex);
+        let linear = value.get("linear").and_then(|rgb| rgb.clone().try_into::<Vector>().ok());
         let numbers = value.try_into::<Vector>().ok().filter(|rgb| rgb.0.iter().all(|c| (0.0..=1.0).contains(c)));
-        let color = from_hex.or(numbers.map(|rgb| rgb.0.map(|c| to_linear(c as f32))));
+        let color = from_hex
+            .or(linear.map(|rgb| rgb.0.map(|c| c as f32)))
+            .or(numbers.map(|rgb| rgb.0.map(|c| to_linear(c as f32))));
         color.map(Self).ok_or("a colour is three numbers from 0 to 1, or \"#rrggbb\"")
     }
 }

@@ -32,8 +32,19 @@ impl Default for Material {
 }
 
 impl Material {
+    /// Round figures of the right order, for small strains. They are places to start, not measurements.
+    pub(crate) const PRESETS: [(&str, Self); 7] = [
+        ("tissue", Self::new(5e4, 0.45, 1000.0)),
+        ("jelly", Self { damping: 0.02, ..Self::new(2e4, 0.48, 1050.0) }),
+        ("fat", Self { damping: 0.2, ..Self::new(5e3, 0.48, 920.0) }),
+        ("liver", Self { damping: 0.2, ..Self::new(1.2e4, 0.48, 1060.0) }),
+        ("muscle", Self::new(1e5, 0.47, 1060.0)),
+        ("foam", Self { damping: 0.3, ..Self::new(3e4, 0.2, 100.0) }),
+        ("rubber", Self { damping: 0.03, ..Self::new(1e6, 0.47, 1100.0) }),
+    ];
+
     /// A material with a damping of 0.1 and no drag, which never tears.
-    pub fn new(young: f64, poisson: f64, density: f64) -> Self {
+    pub const fn new(young: f64, poisson: f64, density: f64) -> Self {
         Self { young, poisson, density, damping: 0.1, drag: 0.0, tear_strain: None }
     }
 

@@ -18,6 +18,7 @@ mod rings;
 mod sleep;
 mod solver;
 mod step;
+mod stored;
 mod strap;
 mod tally;
 
@@ -34,6 +35,7 @@ pub use ray::{Hit, Ray};
 pub use rings::RingId;
 pub use solver::Simd;
 pub(crate) use step::{Conditions, Stepper};
+pub(crate) use stored::StoredState;
 
 /// The length of one step, in seconds.
 pub const FRAME: f64 = 1.0 / 60.0;

@@ -38,7 +38,7 @@ pub(super) fn refill<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
 }
 
 /// An empty list in the same memory, for items that differ only in what they borrow. It relies on `collect`
-/// working in place, which `tests/allocation.rs` checks.
+/// working in place, which `tests/memory.rs` checks.
 pub(super) fn recycle<T, U>(list: &mut Vec<T>) -> Vec<U> {
     const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
     std::mem::take(list).into_iter().filter_map(|_| None).collect()

@@ -110,6 +110,15 @@ impl Strap {
         }
     }
 
+    pub fn stored(&self) -> (f64, Vec<bool>) {
+        (self.closure, self.strings.iter().map(Option::is_some).collect())
+    }
+
+    pub fn restore(&mut self, (closure, are_whole): &(f64, Vec<bool>)) {
+        self.closure = if (0.0..=2.0).contains(closure) { *closure } else { 0.0 };
+        self.strings.iter_mut().zip(are_whole).for_each(|(string, is_whole)| _ = string.take_if(|_| !is_whole));
+    }
+
     fn middle(&self) -> Option<&Cord> {
         self.strings.get(self.strings.len() / 2)?.as_ref()
     }

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, FloatExt, IVec3};
 
+use crate::Result;
+use crate::error::ensure;
 use crate::mesh::geometry::{closest_on_triangle, tet_weights};
 use crate::mesh::{Bounds, TetMesh};
 
@@ -23,7 +25,30 @@ pub(crate) struct DepthGrid {
     pub deepest: f32,
 }
 
+/// Its origin, cell, nodes and depths, as a saved body holds them.
+pub(crate) type StoredGrid = ([f64; 3], f64, [i32; 3], Vec<f32>);
+
 impl DepthGrid {
+    pub fn stored(&self) -> StoredGrid {
+        (self.origin.into(), self.cell, self.nodes.into(), self.depths.clone())
+    }
+
+    pub fn restore((origin, cell, nodes, depths): StoredGrid) -> Result<Self> {
+        let (origin, nodes) = (DVec3::from(origin), IVec3::from(nodes));
+        let is_sized = nodes.min_element() >= 2 && nodes.max_element() <= 2 * CELLS.1 as i32;
+        let is_finite =
+            origin.is_finite() && cell > 0.0 && cell.is_finite() && depths.iter().all(|depth| depth.is_finite());
+        ensure!(
+            is_sized && is_finite && nodes.element_product() as usize == depths.len(),
+            "its grid of depths is damaged"
+        );
+        Ok(Self { origin, cell, nodes, deepest: depths.iter().copied().fold((cell / 2.0) as f32, f32::max), depths })
+    }
+
+    pub fn center(&self) -> DVec3 {
+        self.origin + (self.nodes - 1).as_dvec3() * self.cell / 2.0
+    }
+
     /// For what has no inside.
     #[cfg(feature = "render")]
     pub fn empty() -> Self {

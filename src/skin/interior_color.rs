@@ -27,7 +27,7 @@ pub(crate) struct Inside<'a> {
 
 impl<'a> Inside<'a> {
     pub fn new(interior: &'a Interior, grid: &'a DepthGrid) -> Self {
-        Self { interior, grid, center: (grid.origin + (grid.nodes - 1).as_dvec3() * grid.cell / 2.0).as_vec3a() }
+        Self { interior, grid, center: grid.center().as_vec3a() }
     }
 
     pub fn roughness(&self) -> f32 {

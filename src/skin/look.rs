@@ -5,7 +5,7 @@ use crate::Texture;
 use crate::surface::DEFAULT_ROUGHNESS;
 
 /// Where a skin takes its UVs from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum UvStorage {

@@ -15,7 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-pub(crate) use depth::DepthGrid;
+pub(crate) use depth::{DepthGrid, StoredGrid};
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
 pub(crate) use interior_color::Inside;
@@ -117,20 +117,25 @@ impl Skin {
         }
 
         let points = if self.rings.is_some() { &self.work.points } else { body.positions() };
-        let faces = self.vertices.par_chunks_exact_mut(3).zip(&self.boundary.corners).zip(&self.tangents);
-        faces.with_min_len(FACES_PER_TASK).for_each(|((vertices, corners), tangent)| {
-            let points = corners.map(|point| points[point as usize]);
-            let (along, across) = ((points[1] - points[0]).as_vec3a(), (points[2] - points[0]).as_vec3a());
-            let normal = along.cross(across).normalize_or(Vec3A::Y);
-            let tangent = (along * tangent.x + across * tangent.y).normalize_or(Vec3A::X).extend(tangent.z);
-            for (vertex, point) in vertices.iter_mut().zip(points) {
+        let sides = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|point| points[point as usize]);
+            [(b - a).as_vec3a(), (c - a).as_vec3a()]
+        };
+        let face_normal = |[along, across]: [Vec3A; 2]| along.cross(across).normalize_or(Vec3A::Y);
+        // First, so that the vertices, which are large, are visited only once.
+        if self.look.smooth {
+            self.smoother.smooth(self.boundary.corners.iter().map(sides).map(face_normal));
+        }
+        let faces = self.vertices.as_chunks_mut::<3>().0.par_iter_mut().zip(&self.boundary.corners).zip(&self.tangents);
+        faces.enumerate().with_min_len(FACES_PER_TASK).for_each(|(face, ((vertices, corners), mix))| {
+            let [along, across] = sides(corners);
+            let normals = self.smoother.normals(face).unwrap_or_else(|| [face_normal([along, across]); 3]);
+            let tangent = (along * mix.x + across * mix.y).normalize_or(Vec3A::X).extend(mix.z);
+            for ((vertex, &point), normal) in vertices.iter_mut().zip(corners).zip(normals) {
                 (vertex.position, vertex.normal, vertex.tangent) =
-                    (point.as_vec3().into(), normal.into(), tangent.into());
+                    (points[point as usize].as_vec3().into(), normal.into(), tangent.into());
             }
         });
-        if self.look.smooth {
-            self.smoother.smooth(&mut self.vertices);
-        }
         if let Some(overlay) = self.look.overlay {
             self.heat.measure(overlay, body, &self.boundary, self.rings.as_deref(), points);
             self.heat.paint(&self.boundary, &mut self.vertices);
@@ -165,6 +170,11 @@ impl Skin {
 
     pub(crate) fn depth_grid(&self) -> Option<&Arc<DepthGrid>> {
         self.depth.as_ref().map(|(_, grid)| grid)
+    }
+
+    /// For a body that was saved after it was cut.
+    pub(crate) fn set_depth_grid(&mut self, body: &Body, grid: DepthGrid) {
+        self.depth = Some((body.grain().revision, Arc::new(grid)));
     }
 
     fn rings_on<'a>(&self, body: &'a Body) -> impl Iterator<Item = &'a Ring> + use<'a> {

@@ -4,7 +4,6 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3A};
 
-use super::Vertex;
 use super::boundary::Boundary;
 use crate::mesh::DisjointSets;
 use crate::mesh::geometry::area_vector;
@@ -47,15 +46,18 @@ impl Smoother {
         Self { wedges, normals: vec![Vec3A::ZERO; count] }
     }
 
-    /// Takes vertices with their faces' normals.
-    pub fn smooth(&mut self, vertices: &mut [Vertex]) {
+    /// Takes each face's normal.
+    pub fn smooth(&mut self, faces: impl Iterator<Item = Vec3A>) {
         self.normals.fill(Vec3A::ZERO);
-        for (vertex, &(group, angle)) in vertices.iter().zip(&self.wedges) {
-            self.normals[group as usize] += Vec3A::from(vertex.normal) * angle;
+        for (normal, wedges) in faces.zip(self.wedges.as_chunks::<3>().0) {
+            wedges.iter().for_each(|&(group, angle)| self.normals[group as usize] += normal * angle);
         }
         self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3A::Y));
-        for (vertex, &(group, _)) in vertices.iter_mut().zip(&self.wedges) {
-            vertex.normal = self.normals[group as usize].into();
-        }
+    }
+
+    /// `None` if it was made for flat shading.
+    #[inline]
+    pub fn normals(&self, face: usize) -> Option<[Vec3A; 3]> {
+        Some(self.wedges.as_chunks::<3>().0.get(face)?.map(|(group, _)| self.normals[group as usize]))
     }
 }

@@ -88,7 +88,7 @@ impl World {
         self.bodies.insert(id, body);
     }
 
-    /// Goes back to frame 0. Each body takes its mesh and motion from `start`, and keeps its settings
+    /// Goes back to `start`. Each body takes its mesh and motion from it, and keeps its settings
     /// and the moves that it was given.
     #[cfg(feature = "app")]
     pub(crate) fn restart(&mut self, start: &Self) {
@@ -103,8 +103,9 @@ impl World {
             fresh.stir();
             *body = fresh;
         }
-        self.fields.items.iter_mut().for_each(|field| field.drift(-(self.frame as f64)));
-        (self.wounds, self.stepper, self.tears, self.frame, self.owed) = Default::default();
+        self.fields.items.iter_mut().for_each(|field| field.drift(start.frame as f64 - self.frame as f64));
+        (self.wounds, self.stepper, self.tears, self.owed) = Default::default();
+        self.frame = start.frame;
     }
 
     /// A body. Panics if it has been removed.
@@ -135,6 +136,11 @@ impl World {
     /// How many steps have been taken.
     pub fn frame(&self) -> u64 {
         self.frame
+    }
+
+    /// For a scene that was saved part way through.
+    pub(crate) fn set_frame(&mut self, frame: u64) {
+        self.frame = frame;
     }
 
     /// The substeps of the next step: those set, or what the most demanding body needs.

@@ -12,7 +12,7 @@ use crate::formats::{ELE, MEDIT, NODE};
 
 pub fn tetskin(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tetskin"));
-    command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_CONFIG_HOME", folder);
     command
 }
 

@@ -14,6 +14,8 @@ mod exports;
 mod formats;
 mod layouts;
 mod limits;
+#[cfg(feature = "render")]
+mod manual;
 mod mesh;
 mod meshing;
 mod model_commands;
@@ -26,6 +28,7 @@ mod rings;
 mod round_trip;
 mod samples;
 mod saved_models;
+mod saving;
 mod scenes;
 mod skin;
 mod sleep;

@@ -77,7 +77,8 @@ fn accuracy() -> Vec<Trial> {
         (Method::Fem(40), &[2, 3, 4, 5]),
         (Method::Fem(80), &[1, 2, 3]),
         (Method::Fem(100), &[1, 2]),
-        (Method::Fem(120), &[1, 2]),
+        (Method::Fem(180), &[1]),
+        (Method::Fem(200), &[1]),
         (Method::Fem(220), &[1, 2]),
         (Method::FemNeoHookean(100), &[1, 2]),
     ];

@@ -203,8 +203,14 @@ impl BakeWindow {
         let body = app.session.body_from(&mesh_file);
         app.session.selected = body.or(app.session.selected);
         if body.is_none() || app.session.assign(&baked.texturing).is_err() {
-            app.session = opening::fitted(Asset::plain(mesh, &mesh_file))?;
-            app.session.assign(&baked.texturing)?;
+            let mut session = opening::fitted(Asset::plain(mesh, &mesh_file))?;
+            session.assign(&baked.texturing)?;
+            session.saved = session.work();
+            if app.is_unsaved() {
+                app.leave(super::Leaving::For(Box::new(super::Opened { session, refusal: None })));
+            } else {
+                app.session = session;
+            }
         }
         Ok(())
     }

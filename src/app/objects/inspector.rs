@@ -25,7 +25,7 @@ impl Inspector {
         let before = session.pose(object)?;
         let mut pose = before;
         egui::Grid::new("object").min_col_width(62.0).show(ui, |ui| {
-            row(ui, "Position", |ui| vector(ui, &mut pose.position, 0.002, ""));
+            row(ui, "Position", |ui| vector(ui, &mut pose.position, 0.002, " m"));
             row(ui, "Rotation", |ui| vector(ui, &mut pose.rotation, 0.5, "°"));
             match object {
                 Object::Collider(id) => collider_rows(ui, session, id),
@@ -75,7 +75,13 @@ fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<(
     let collider = session.scene.world.collider(id)?;
     let length = |ui: &mut Ui, name, mut value: f64| {
         row(ui, name, |ui| {
-            _ = ui.add(DragValue::new(&mut value).speed(0.002).range(LEAST_LENGTH..=1e3).clamp_existing_to_range(false))
+            _ = ui.add(
+                DragValue::new(&mut value)
+                    .speed(0.002)
+                    .suffix(" m")
+                    .range(LEAST_LENGTH..=1e3)
+                    .clamp_existing_to_range(false),
+            )
         });
         value
     };
@@ -87,7 +93,7 @@ fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<(
         }
         Shape::Box(size) => {
             let mut new = size;
-            row(ui, "Size", |ui| vector(ui, &mut new, 0.002, ""));
+            row(ui, "Size", |ui| vector(ui, &mut new, 0.002, " m"));
             (new != size).then(|| Shape::Box(new.max(DVec3::splat(LEAST_LENGTH))))
         }
         Shape::Mesh(_) => None,
@@ -103,8 +109,8 @@ fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<(
 fn field_rows(ui: &mut Ui, session: &mut Session, id: FieldId) -> Option<()> {
     let before = session.scene.world.field(id)?.noise();
     let mut noise = before;
-    row(ui, "Size", |ui| vector(ui, &mut noise.size, 0.005, ""));
-    row(ui, "Threshold", |ui| vector(ui, &mut noise.threshold, 0.002, ""));
+    row(ui, "Size", |ui| vector(ui, &mut noise.size, 0.005, " m"));
+    row(ui, "Threshold", |ui| vector(ui, &mut noise.threshold, 0.002, " m"));
     row(ui, "Step", |ui| vector(ui, &mut noise.step, 0.01, ""));
     row(ui, "Offset", |ui| vector(ui, &mut noise.offset, 0.005, ""));
     row(ui, "Its speed", |ui| vector(ui, &mut noise.offset_speed, 0.005, ""));

@@ -14,7 +14,7 @@ use super::viewport::Lens;
 use super::{App, Session, Tool, opening};
 use crate::mesh::Bounds;
 use crate::ring::RingMesh;
-use crate::scene::{Asset, turn};
+use crate::scene::{Asset, degrees_of, turn};
 use crate::{BodyId, Collider, ColliderId, FieldId, Material, Noise, NoiseField, Ray, Result, RingId, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,7 +173,7 @@ impl Session {
                 (carrier.transform_point3(ring.position), DQuat::from_rotation_arc(DVec3::Y, axis))
             }
         };
-        Some(Alignment { position, rotation: handles::degrees_of(rotation), scale: 1.0 })
+        Some(Alignment { position, rotation: degrees_of(rotation), scale: 1.0 })
     }
 
     fn set_pose(&mut self, object: Object, Alignment { position, rotation, .. }: Alignment) -> Option<()> {

@@ -29,7 +29,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Writes the last frame's tets (.vtu, .msh, .mesh, .node) or skin (.glb, .gltf, .obj, .ply, .stl), or every
-    /// frame's tets for ParaView (.pvd); may be repeated
+    /// frame's tets for ParaView (.pvd), or the whole scene to open again (.toml); may be repeated
     #[arg(long, value_name = "FILE")]
     export: Vec<PathBuf>,
     /// Draws the last frame (.png), or records the whole run (.gif)

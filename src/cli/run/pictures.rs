@@ -59,9 +59,11 @@ impl Photographer {
     }
 
     pub fn finish(mut self, scene: &mut Scene) -> Result<()> {
-        match self.film {
+        let written = match self.film {
             Some((film, _)) => film.finish(),
             None => self.renderer.render(scene, self.size[0], self.size[1])?.save_png(self.path),
-        }
+        };
+        crate::cli::warn(self.renderer.warnings());
+        written
     }
 }

@@ -14,13 +14,15 @@ pub(crate) enum ExportFormat {
     Tets,
     Series,
     Skins,
+    Scene,
 }
 
 impl ExportFormat {
     pub fn of(path: &Path) -> Result<Self> {
         let cause = "an export must end in .vtu, .msh, .mesh, .node or .pvd, for the tets, or .glb, .gltf, .obj, \
-            .ply or .stl, for the skin";
+            .ply or .stl, for the skin, or .toml for the whole scene";
         match io::extension(path).as_str() {
+            "toml" => Ok(Self::Scene),
             "pvd" => Ok(Self::Series),
             _ if Welded::check_format(path).is_ok() => Ok(Self::Skins),
             _ => Grid::check_format(path).map(|()| Self::Tets).map_err(|_| Error::invalid(cause).in_file(path)),
@@ -33,7 +35,7 @@ impl Scene {
     ///
     /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one frame. `.glb`, `.gltf`,
     /// `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what cuts exposed baked to a material named
-    /// `interior`. It needs no adapter, writes all or nothing, and spares the files that the scene was read from.
+    /// `interior`. A `.toml` is as from [`save`](Self::save). It needs no adapter, writes all or nothing, and spares the files that the scene was read from.
     ///
     /// ```no_run
     /// let mut scene = tetskin::Scene::open("slices")?;
@@ -56,6 +58,7 @@ impl Scene {
                 series.add(self.grid(), self.world.frame() as f64 * FRAME)?;
                 return series.finish();
             }
+            ExportFormat::Scene => return drafts.check(path).and_then(|()| self.save(path)),
             ExportFormat::Skins => {
                 self.rebuild_skins().for_each(drop);
                 let bodies: Vec<_> = self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect();

@@ -132,6 +132,15 @@ impl Desktop {
         }
     }
 
+    pub fn wait_for_exit(&mut self) {
+        let start = Instant::now();
+        while self.app.0.try_wait().unwrap().is_none() {
+            assert!(start.elapsed() < PATIENCE, "the app has not quit");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        assert!(self.app.0.wait().unwrap().success());
+    }
+
     pub fn wait_until_still(&mut self, what: &str) -> Screen {
         let (mut last, mut repeats) = (self.screen(), 0);
         self.wait_for(what, |screen| {

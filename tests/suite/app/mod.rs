@@ -1,6 +1,7 @@
 //! The app, as a user drives it.
 
 mod desktop;
+mod files;
 mod objects;
 mod rings;
 mod tools;

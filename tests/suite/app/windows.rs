@@ -92,9 +92,9 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
     WedgeCoords::of(&block([1.0; 3], [1; 3])).save(path.with_file_name("box.tetuv")).unwrap();
     desktop.xdotool("key space");
     // Folds Material away, and unfolds UVs and Textures.
-    desktop.click(660, 303);
+    desktop.click(660, 328);
     desktop.wait_until_still("folded");
-    desktop.click(680, 338);
+    desktop.click(680, 363);
     let before = desktop.wait_until_still("unfolded");
     for (what, file) in
         [("stamp mismatch", "box.tetuv"), ("invalid payload", "junk.tetuv"), ("no simulation mesh", "globe.tetuv")]
@@ -102,7 +102,7 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
         if what == "no simulation mesh" {
             desktop.xdotool("key ctrl+o")
         } else {
-            desktop.click(735, 386)
+            desktop.click(735, 411)
         }
         desktop.wait_for("picker", |screen| dialog_area(screen) > 80_000);
         desktop.enter(file);
@@ -110,6 +110,6 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
         desktop.xdotool("sleep 0.5 key Escape");
         desktop.wait_for("as it was", |screen| screen.shows_panel() && screen.changes_from(&before) == 0);
     }
-    desktop.click(855, 386);
+    desktop.click(855, 411);
     desktop.wait_for("cleared", |screen| !is_per_wedge(screen));
 }
