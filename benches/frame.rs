@@ -131,7 +131,13 @@ fn crowded() {
     for hogs in [0, 1, cores] {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
-            (0..hogs).for_each(|_| drop(scope.spawn(|| while !is_over.load(Relaxed) {})));
+            (0..hogs).for_each(|_| {
+                drop(scope.spawn(|| {
+                    while !is_over.load(Relaxed) {
+                        std::hint::black_box(())
+                    }
+                }))
+            });
             let [one, each, many] = pools.each_ref().map(|pool| {
                 // A mean, since a median would hide the stalls.
                 pool.install(|| milliseconds(|| (0..100).for_each(|_| world.step()))) / 100.0

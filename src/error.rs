@@ -29,6 +29,12 @@ pub enum ErrorKind {
 }
 
 /// Displays as `file: place: cause`, with the parts that are known.
+///
+/// ```
+/// let error = tetskin::io::load_tets("missing.msh").unwrap_err();
+/// assert_eq!(error.kind(), tetskin::ErrorKind::Io);
+/// assert!(error.to_string().contains("missing.msh"));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,

@@ -6,6 +6,16 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use crate::{Error, ErrorKind, Result};
 
 /// How far a job has got. Clones share it: give the job one, and keep another.
+///
+/// ```
+/// use tetskin::{ErrorKind, Surface, mesh::BoxBuilder, meshing};
+///
+/// let (model, options) = (Surface::of_boundary(&BoxBuilder::new([1.0; 3]).build()?), meshing::Options::default());
+/// let watcher = options.progress.clone(); // for another thread
+/// watcher.cancel();
+/// assert_eq!(meshing::tetrahedralize(&model, &options).unwrap_err().kind(), ErrorKind::Cancelled);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Shared>);
 

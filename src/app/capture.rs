@@ -20,7 +20,7 @@ pub(super) struct Recorder {
 
 enum Medium {
     Gif(Box<Recording>, [u32; 2]),
-    Series(Series),
+    Series(Box<Series>),
 }
 
 impl App {
@@ -56,7 +56,7 @@ impl App {
             [width, height].map(|side| (side * LONGEST_GIF_SIDE / width.max(height).max(LONGEST_GIF_SIDE)).max(1));
         let medium = match io::extension(path).as_str() {
             "gif" => Medium::Gif(Box::new(Recording::start(path, size, inputs)?), size),
-            "pvd" => Medium::Series(Series::start(path, inputs)?),
+            "pvd" => Medium::Series(Box::new(Series::start(path, inputs)?)),
             _ => return Err(Error::invalid("a recording's name must end in .gif, or .pvd for ParaView")),
         };
         self.recorder = Some(Recorder { path: path.to_owned(), medium, last_frame: None, frames: 0 });

@@ -10,6 +10,15 @@ use crate::{Progress, Result, Surface, TetMesh, Texture, uv};
 ///
 /// Where one texture cannot hold its look, as with several materials or vertex colours, that is baked
 /// instead. Fails if it has neither UVs nor colours.
+///
+/// ```no_run
+/// use tetskin::{Progress, bake, io};
+///
+/// let (mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("spot.obj")?);
+/// let (texturing, warning) = bake::keep_own_uvs(&mesh, &model, &Progress::default())?;
+/// texturing.save_beside("spot.vtu")?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn keep_own_uvs(mesh: &TetMesh, model: &Surface, progress: &Progress) -> Result<(Texturing, Option<String>)> {
     let look_of =
         |triangle: usize| (model.material(triangle).albedo.as_ref().map(|map| &map.texture), model.tint(triangle));

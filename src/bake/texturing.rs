@@ -11,6 +11,15 @@ const COORDS: &str = ".tetuv";
 const MAPS: [&str; 3] = ["_Albedo.png", "_Normal.png", "_ORM.png"];
 
 /// What gives a mesh its look. [`Scene::assign`](crate::Scene::assign) puts it on a body.
+///
+/// ```no_run
+/// use tetskin::{Body, Look, Material, Scene, bake::Texturing, io};
+///
+/// let mut scene = Scene::default();
+/// let liver = scene.add(Body::new(io::load_tets("liver.msh")?, Material::default())?, Look::default());
+/// scene.assign(liver, &Texturing::beside("liver.msh")?)?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Texturing {

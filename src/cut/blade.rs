@@ -20,6 +20,20 @@ pub enum CutMode {
 ///
 /// A sweep that starts exactly where an earlier one ended carries on that stroke, and allows for
 /// how the flesh has moved in between.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// // An edge along Z comes down through the cube, over four frames.
+/// let stroke = Blade::sweep([[0.05, 0.2, -1.0], [0.05, 0.2, 1.0]], [[0.05, -0.2, -1.0], [0.05, -0.2, 1.0]]);
+/// for frame in 0..4 {
+///     world.cut(&stroke.part(frame, 4), CutMode::Exact);
+///     world.step();
+/// }
+/// assert_eq!(world.body(id).piece_count(), 2);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Blade {

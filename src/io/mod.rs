@@ -75,32 +75,74 @@ pub enum Model {
 }
 
 /// Loads a tet mesh or a surface model, whichever the file is.
+///
+/// ```no_run
+/// use tetskin::{io, meshing};
+///
+/// let mesh = match io::load("whatever.dat")? {
+///     io::Model::Surface(model) => meshing::tetrahedralize(&model, &Default::default())?.mesh,
+///     _ => io::load_tets("whatever.dat")?,
+/// };
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn load(path: impl AsRef<Path>) -> Result<Model> {
     let path = path.as_ref();
     parse(&read_file(path)?, Some(path)).map_err(|error| error.in_file(path))
 }
 
 /// Loads a Gmsh, MEDIT or VTK file, or a TetGen pair by the name of either.
+///
+/// ```no_run
+/// let liver = tetskin::io::load_tets("liver.msh")?;
+/// println!("{} tets, and {}", liver.tet_count(), liver.repairs());
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn load_tets(path: impl AsRef<Path>) -> Result<TetMesh> {
     load(&path)?.into_tets().map_err(|error| error.in_file(path.as_ref()))
 }
 
 /// Loads an OBJ, glTF, GLB, FBX, STL or PLY file with its textures, or takes a tet mesh's boundary.
+///
+/// ```no_run
+/// let fox = tetskin::io::load_surface("fox.glb")?;
+/// fox.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn load_surface(path: impl AsRef<Path>) -> Result<Surface> {
     load(path).map(Model::into_surface)
 }
 
 /// Loads a Gmsh, MEDIT or VTK file from its bytes.
+///
+/// ```
+/// let medit = b"MeshVersionFormatted 1 Dimension 3
+///     Vertices 4  0 0 0 0  1 0 0 0  0 1 0 0  0 0 1 0
+///     Tetrahedra 1  1 2 3 4 7  End";
+/// assert_eq!(tetskin::io::tets_from_bytes(medit)?.tet_count(), 1);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn tets_from_bytes(bytes: &[u8]) -> Result<TetMesh> {
     parse(bytes, None)?.into_tets()
 }
 
 /// Loads a surface model from its bytes. No other file is read, so only embedded textures are found.
+///
+/// ```
+/// let quad = tetskin::io::surface_from_bytes(b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
+/// assert_eq!(quad.triangles().len(), 2);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn surface_from_bytes(bytes: &[u8]) -> Result<Surface> {
     parse(bytes, None).map(Model::into_surface)
 }
 
 /// Loads a TetGen mesh from the bytes of its `.node` and `.ele` files.
+///
+/// ```
+/// let node = b"4 3 0 0\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n";
+/// assert_eq!(tetskin::io::tets_from_tetgen(node, b"1 4 0\n1 1 2 3 4\n")?.tet_count(), 1);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn tets_from_tetgen(node: &[u8], ele: &[u8]) -> Result<TetMesh> {
     let mut reader = tetgen::Reader::from_nodes(node).map_err(|error| error.at(".node"))?;
     reader.read_tets(ele).map_err(|error| error.at(".ele"))?;
@@ -110,6 +152,13 @@ pub fn tets_from_tetgen(node: &[u8], ele: &[u8]) -> Result<TetMesh> {
 /// Saves a mesh with its tags as `.vtu`, `.msh`, `.mesh`, or `.node` and `.ele`, whole or not at all.
 ///
 /// Only `.vtu` holds particle UVs, and only it and `.msh` hold the names of tags.
+///
+/// ```no_run
+/// use tetskin::io;
+///
+/// io::save_tets(&io::load_tets("liver.msh")?, "liver.vtu")?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
     let mut drafts = Drafts::default();
     Grid::of(mesh).draft(path.as_ref(), &mut drafts)?;

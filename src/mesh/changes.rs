@@ -5,6 +5,23 @@ use std::ops::{Add, Mul};
 use super::{FaceId, ParticleId, TetId};
 
 /// What edits did to a mesh. Something that was made may also be among the removed.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// # let blade = Blade::sweep([[0.05, 1.0, -1.0], [0.05, 1.0, 1.0]], [[0.05, -1.0, -1.0], [0.05, -1.0, 1.0]]);
+/// // A value of your own for each particle, carried through a cut.
+/// let mut heat = vec![37.0; world.body(id).positions().len()];
+/// for (_, changes) in world.cut(&blade, CutMode::Exact) {
+///     heat.resize(world.body(id).positions().len(), 0.0);
+///     for (particle, from) in &changes.particles_placed {
+///         heat[particle.index()] = from.parents().iter().map(|(parent, share)| heat[parent.index()] * share).sum();
+///     }
+/// }
+/// assert!(world.body(id).mesh().particles().all(|particle| (heat[particle.index()] - 37.0_f64).abs() < 1e-9));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Changes {

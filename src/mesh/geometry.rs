@@ -8,6 +8,13 @@ use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
 pub(crate) const TET_EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
 
 /// An axis-aligned box.
+///
+/// ```
+/// use tetskin::{glam::DVec3, mesh::Bounds};
+///
+/// let bounds = Bounds::around([DVec3::ZERO, DVec3::new(2.0, 4.0, 6.0)]);
+/// assert_eq!(bounds.center(), DVec3::new(1.0, 2.0, 3.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.

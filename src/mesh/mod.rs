@@ -42,6 +42,17 @@ use incidence::Incidence;
 /// Tets that share particles, in the order of the file that they came from.
 ///
 /// Every tet is positively oriented. Methods that take an id panic if it is from another mesh.
+///
+/// ```
+/// use tetskin::{TetMesh, glam::DVec3};
+///
+/// let mesh = TetMesh::new(&[DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE], &[[0, 1, 2, 3], [1, 2, 3, 4]])?;
+/// assert_eq!(mesh.boundary().count(), 6);
+/// for face in mesh.boundary() {
+///     let triangle = mesh.face_corners(face).map(|particle| mesh.positions()[particle]);
+/// }
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct TetMesh {
     positions: Vec<DVec3>,

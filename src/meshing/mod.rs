@@ -47,15 +47,14 @@ const MAX_ATTEMPTS: usize = 4;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The budget, within [`Options::TETS`].
+    /// The budget, from 100 to 2 million.
     pub tets: usize,
     /// For watching and cancelling.
     pub progress: Progress,
 }
 
 impl Options {
-    /// The budgets that are accepted.
-    pub const TETS: RangeInclusive<usize> = 100..=2_000_000;
+    pub(crate) const TETS: RangeInclusive<usize> = 100..=2_000_000;
 
     /// With this budget.
     pub fn with_tets(tets: usize) -> Self {

@@ -51,6 +51,13 @@ pub enum Smoothing {
 }
 
 /// The stages run in the order of these fields, which are also the keys of `[ring.refine]`.
+///
+/// ```
+/// use tetskin::ring::{Ring, Smoothing, Volume};
+///
+/// let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
+/// (ring.refine.volume, ring.refine.smoothing) = (Volume::Bounds, Smoothing::Laplacian);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [ring.refine] table")]
 #[non_exhaustive]

@@ -30,6 +30,15 @@ pub enum RingShape {
 }
 
 /// A model of a ring, measured through its distance field. A clone is cheap, and equal.
+///
+/// ```no_run
+/// use tetskin::ring::{Ring, RingMesh, RingShape};
+///
+/// let chain = RingMesh::new(&tetskin::io::load_surface("bracelet.obj")?)?;
+/// let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], chain.radius());
+/// (ring.height, ring.shape) = (chain.height(), RingShape::Mesh(chain));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct RingMesh(Arc<Measured>);
 

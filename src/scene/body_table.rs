@@ -1,18 +1,17 @@
-//! A scene file's `body` tables, with their regions, pins and layers.
+//! A scene file's `body` tables, with their regions and layers.
 
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::pin_table::PinTable;
 use super::save::SavedBody;
 use super::source::{Source, unknown};
-use super::timeline::{Motion, ScriptedPin};
-use super::values::{Color, Numbers, TagKey, Vector};
+use super::values::{Color, TagKey, Vector};
 use super::{Asset, Request, Scene, placement};
 use crate::error::ensure;
-use crate::mesh::{Bounds, ParticleId, TetMesh};
+use crate::mesh::{Bounds, TetMesh};
 use crate::sim::StoredState;
 use crate::skin::{Interior, Layer, Look, Overlay, UvStorage};
-use crate::surface::Texture;
 use crate::{BodyId, Error, Material, Region, Result, io};
 
 #[derive(Deserialize)]
@@ -78,19 +77,6 @@ struct RegionTable {
     color: Option<Color>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[body.pin]] table")]
-struct PinTable {
-    name: Option<String>,
-    min: Option<Vector>,
-    max: Option<Vector>,
-    tag: Option<TagKey>,
-    particles: Option<Vec<u32>>,
-    velocity: Option<Vector>,
-    path: Option<Vec<Numbers<4>>>,
-    until: Option<u64>,
-}
-
 impl BodyTable {
     /// Also gives a saved body's state, which its rings are yet to take from.
     pub fn add_to(table: &Spanned<Self>, scene: &mut Scene, source: &Source) -> Result<Option<(BodyId, StoredState)>> {
@@ -111,26 +97,13 @@ impl BodyTable {
                 scene.look_mut(id).interior.region_colors.extend(color.map(|color| (tag, color.0)));
             }
         }
-        let (frame, body) = (scene.world.frame() as f64, scene.world.body_mut(id));
+        let body = scene.world.body_mut(id);
         if table.velocity.is_some() || table.spin.is_some() {
             body.set_motion(table.velocity.unwrap_or_default().into(), table.spin.unwrap_or_default().into());
         }
         body.set_self_collision(table.self_collision);
         body.set_mask(table.mask.unwrap_or(body.mask()));
-        for pin in &table.pin {
-            let (particles, motion) = source.within(pin, |pin| {
-                Ok((pin.particles(body.mesh())?, Motion::read(pin.velocity, pin.path.as_deref())?))
-            })?;
-            if particles.is_empty() && pin.get_ref().particles.is_none() {
-                let (line, Bounds { min, max }) = (source.line_at(pin.span().start), body.bounds());
-                scene.warnings.push(format!("line {line}: the pin holds nothing; the body spans {min:.4} to {max:.4}"));
-            }
-            let (PinTable { name, until, .. }, pin) = (pin.get_ref(), body.pin(particles));
-            if frame > 0.0 {
-                body.set_pin_offset(pin, motion.offset(frame));
-            }
-            scene.timeline.pins.push(ScriptedPin { name: name.clone(), body: id, pin, motion, until: *until });
-        }
+        table.pin.iter().try_for_each(|pin| PinTable::add_to(pin, id, scene, source))?;
         Ok(state.map(|state| (id, state)))
     }
 
@@ -149,15 +122,14 @@ impl BodyTable {
         {
             ensure!(!is_given, "a saved body is as it was saved, and takes no `{key}`");
         }
-        let [mesh, albedo] =
-            [Some(&self.mesh), self.albedo.as_ref()].map(|name| name.map(|name| source.folder.join(name)));
         let SavedBody { mut body, state, depths } =
             SavedBody::load(&source.folder.join(&self.mesh)).map_err(|error| error.at("`mesh`"))?;
         body.set_material(self.material()?)?;
-        let texture = albedo.as_ref().map(Texture::load).transpose().map_err(|error| error.at("`albedo`"))?;
-        let maps = [&self.normal_map, &self.orm_map].into_iter().flatten().map(|name| source.folder.join(name));
-        scene.inputs.extend(mesh.into_iter().chain(albedo).chain(maps));
-        let id = scene.add(body, self.look(Look { albedo: texture, ..Look::default() }, source)?);
+        let albedo = self.albedo.as_ref().map(|name| source.texture(name).map_err(|error| error.at("`albedo`")));
+        let look = self.look(Look { albedo: albedo.transpose()?, ..Look::default() }, source)?;
+        let names = [&self.albedo, &self.normal_map, &self.orm_map].into_iter().flatten().chain([&self.mesh]);
+        scene.inputs.extend(names.map(|name| source.folder.join(name)));
+        let id = scene.add(body, look);
         scene.skins.entry(id).or_default().set_depth_grid(scene.world.body(id), depths);
         Ok((id, state))
     }
@@ -216,7 +188,7 @@ impl BodyTable {
             [("`normal_map`", &self.normal_map, &mut look.normal_map), ("`orm_map`", &self.orm_map, &mut look.orm_map)]
         {
             if let Some(file) = file {
-                *map = Some(Texture::load(source.folder.join(file)).map_err(|error| error.at(key))?);
+                *map = Some(source.texture(file).map_err(|error| error.at(key))?);
             }
         }
         // A roughness that is asked for must not lose to a map that was only found.
@@ -251,29 +223,5 @@ impl LayerTable {
         ensure!(layer.thickness >= 0.0 && layer.thickness.is_finite(), "`thickness` must be finite and at least 0");
         ensure!(layer.grain.iter().all(|&size| size > 0.0), "each size in `grain` must be above 0");
         Ok(layer)
-    }
-}
-
-impl PinTable {
-    /// Those in the box, those with the tag, and those that are listed.
-    fn particles(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
-        ensure!(self.min.is_some() == self.max.is_some(), "a pin's box needs both `min` and `max`");
-        ensure!(
-            self.min.is_some() || self.tag.is_some() || self.particles.is_some(),
-            "a pin needs a box, from `min` to `max`, or a `tag`"
-        );
-        let mut particles = self.tag.as_ref().map_or(Ok(Vec::new()), |tag| tag.particles(mesh))?;
-        for particle in self.particles.iter().flatten().map(|&number| ParticleId(number)) {
-            ensure!(mesh.has_particle(particle), "`particles`: the mesh has no particle {}", particle.index());
-            particles.push(particle);
-        }
-        if let Some((min, max)) = self.min.zip(self.max) {
-            let bounds = Bounds { min: min.into(), max: max.into() };
-            ensure!(bounds.min.cmple(bounds.max).all(), "`min` must not be above `max` on any axis");
-            // A face that is meant to lie on the box's side may be a rounding error outside it.
-            let bounds = bounds.grown(1e-7 * mesh.bounds().size().max_element());
-            particles.extend(mesh.particles().filter(|&p| bounds.contains(mesh.positions()[p])));
-        }
-        Ok(particles)
     }
 }

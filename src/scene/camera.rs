@@ -6,6 +6,17 @@ use crate::Ray;
 use crate::mesh::Bounds;
 
 /// A perspective camera, with Y up.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// let camera = Camera::new([0.0, 0.0, 1.0], [0.0; 3]);
+/// let pointer = camera.project(DVec3::new(0.02, 0.03, 0.1), 16.0 / 9.0).unwrap();
+/// let (_, hit) = world.raycast(camera.ray(pointer, 16.0 / 9.0)).unwrap();
+/// assert!(hit.point.distance(DVec3::new(0.02, 0.03, 0.1)) < 1e-6);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {

@@ -76,7 +76,7 @@ struct CutTable {
 
 pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     ensure!(!text.trim().is_empty(), "it is empty");
-    let source = Source { text, folder };
+    let source = Source::new(text, folder);
     if let Some(format) = toml::from_str::<Version>(text).map_err(|error| source.explain(&error))?.format {
         source.within(&format, |&format| {
             ensure!(

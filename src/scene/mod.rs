@@ -8,39 +8,55 @@ mod collider_table;
 mod export;
 mod file;
 mod noise_table;
+mod pin_table;
+mod placing;
 mod prop;
 mod ring_table;
 mod save;
 mod source;
+mod stand_ins;
 mod timeline;
 mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use glam::{DAffine3, DVec3};
 
 pub(crate) use asset::{Asset, Origin, Request, dress};
 #[cfg(feature = "app")]
 pub(crate) use builtin::model as builtin_model;
 pub use camera::Camera;
 pub(crate) use export::ExportFormat;
+pub(crate) use placing::{degrees_of, placement, turn};
 #[cfg(feature = "render")]
 pub(crate) use prop::Part;
 pub(crate) use prop::{Prop, Style};
 
 use crate::bake::Texturing;
 use crate::mesh::{Bounds, TetMesh};
-use crate::ring::Ring;
 use crate::skin::{Look, Skin, UvStorage};
-use crate::{Body, BodyId, ColliderId, Error, ErrorKind, Material, Result, RingId, Shape, Surface, World, io};
+use crate::{Body, BodyId, Error, ErrorKind, Material, Result, Surface, World, io};
+use stand_ins::StandIns;
 use timeline::Timeline;
 
 /// In metres. A longer mesh is probably in millimetres or centimetres.
 const PLAUSIBLE_LENGTH: f64 = 20.0;
 
 /// A [`World`], a [`Skin`] for each of its bodies, and the cuts and pin movements that are to come.
+///
+/// ```
+/// let text = r#"
+///     [[body]]
+///     mesh = "builtin:beam"
+///     center = [0, 1, 0]
+///     pin = [{ name = "clamp", tag = 4 }]
+/// "#;
+/// let mut scene = tetskin::Scene::from_toml(text, ".")?;
+/// (0..10).for_each(|_| scene.step());
+/// assert!(scene.forces()["clamp"].y < 0.0);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// The simulation. Its frame is the timeline's too, so a snapshot put here rewinds both.
@@ -50,10 +66,7 @@ pub struct Scene {
     skins: BTreeMap<BodyId, Skin>,
     pub(crate) origins: BTreeMap<BodyId, Origin>,
     pub(crate) props: Vec<Prop>,
-    /// Each collider's look, with the shape that it was made for.
-    collider_props: BTreeMap<ColliderId, (Arc<Shape>, Prop)>,
-    /// Each ring's look, with the ring and the radius that it was made for.
-    ring_props: BTreeMap<(BodyId, RingId), (Ring, f64, Prop)>,
+    pub(crate) stand_ins: StandIns,
     /// The files that it was read from.
     pub(crate) inputs: Vec<PathBuf>,
     timeline: Timeline,
@@ -141,6 +154,7 @@ impl Scene {
             target.edit_attributes(|mesh| coords.apply(mesh))?;
         }
         dress(self.look_mut(body), texturing);
+        self.inputs.extend(texturing.files.iter().chain(&texturing.originals).cloned());
         Ok(())
     }
 
@@ -167,42 +181,7 @@ impl Scene {
         for (id, body) in self.world.bodies() {
             self.skins.entry(id).or_default().rebuild_for(body, capacity);
         }
-        self.place_rings();
-        let is_current =
-            |id, shape: &Arc<Shape>| self.world.collider(id).is_some_and(|now| Arc::ptr_eq(shape, &now.shape));
-        self.collider_props.retain(|&id, (shape, _)| is_current(id, shape));
-        for (id, collider) in self.world.colliders() {
-            let (_, prop) =
-                self.collider_props.entry(id).or_insert_with(|| (collider.shape.clone(), Prop::of_collider(collider)));
-            prop.placement = DAffine3::from_rotation_translation(collider.rotation(), collider.position());
-        }
-    }
-
-    fn place_rings(&mut self) {
-        let seat = |(body, id): (BodyId, RingId)| {
-            let (look, body) = (&self.skins.get(&body)?.look, self.world.get(body)?);
-            let ring = body.ring(id).filter(|ring| ring.visible && look.rings && look.overlay.is_none())?;
-            Some((ring, body.ring_radius(id)?, body.ring_pose(id)?))
-        };
-        self.ring_props
-            .retain(|&key, made| seat(key).is_some_and(|(ring, radius, _)| made.0 == *ring && made.1 == radius));
-        for key in self.world.bodies().flat_map(|(id, body)| body.rings().map(move |(ring, _)| (id, ring))) {
-            if let Some((ring, radius, pose)) = seat(key) {
-                let made =
-                    self.ring_props.entry(key).or_insert_with(|| (ring.clone(), radius, Prop::of_ring(ring, radius)));
-                made.2.placement = pose;
-            }
-        }
-    }
-
-    #[cfg(feature = "app")]
-    pub(crate) fn collider_prop(&self, collider: ColliderId) -> Option<&Prop> {
-        self.collider_props.get(&collider).map(|(_, prop)| prop)
-    }
-
-    #[cfg(feature = "app")]
-    pub(crate) fn ring_props(&self) -> impl Iterator<Item = ((BodyId, RingId), &Prop)> {
-        self.ring_props.iter().map(|(&key, (.., prop))| (key, prop))
+        self.stand_ins.follow(&self.world, &self.skins);
     }
 
     /// Goes back to the frame of `start`, with each body as it is there.
@@ -221,8 +200,7 @@ impl Scene {
     /// Those of the colliders and rings too, as they were at the last rebuild.
     #[cfg(feature = "render")]
     pub(crate) fn all_props(&self) -> impl Iterator<Item = &Prop> {
-        let rings = self.ring_props.values().map(|(.., prop)| prop);
-        self.collider_props.values().map(|(_, prop)| prop).chain(&self.props).chain(rings)
+        self.props.iter().chain(self.stand_ins.all())
     }
 
     pub(crate) fn skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
@@ -300,22 +278,4 @@ pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
         .into_iter()
         .flatten()
         .collect()
-}
-
-/// Scales, then turns about X, Y and Z by these degrees, then moves.
-pub(crate) fn placement(scale: f64, rotation: DVec3, position: DVec3) -> DAffine3 {
-    let [x, y, z] = rotation.to_array().map(f64::to_radians);
-    let turn = DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x);
-    DAffine3::from_translation(position) * turn * DAffine3::from_scale(DVec3::splat(scale))
-}
-
-/// The same turn alone.
-pub(crate) fn turn(rotation: DVec3) -> DQuat {
-    DQuat::from_mat3(&placement(1.0, rotation, DVec3::ZERO).matrix3)
-}
-
-/// The inverse of [`turn`].
-pub(crate) fn degrees_of(rotation: DQuat) -> DVec3 {
-    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
-    DVec3::new(x, y, z).map(f64::to_degrees) + 0.0
 }

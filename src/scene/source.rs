@@ -1,10 +1,12 @@
-//! Pointing at the line of a scene file that an error is about.
+//! A scene file as it is being read: the line that an error is about, and the images that it names.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Texture};
 
 const PLAIN_WORDS: [(&str, &str); 5] = [
     ("expected f32", "expected a number"),
@@ -17,9 +19,21 @@ const PLAIN_WORDS: [(&str, &str); 5] = [
 pub(super) struct Source<'a> {
     pub text: &'a str,
     pub folder: &'a Path,
+    textures: RefCell<BTreeMap<PathBuf, Texture>>,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub fn new(text: &'a str, folder: &'a Path) -> Self {
+        Self { text, folder, textures: RefCell::default() }
+    }
+
+    /// Bodies that name one image share it, and so exports hold it once.
+    pub fn texture(&self, name: &str) -> Result<Texture> {
+        let (path, mut textures) = (self.folder.join(name), self.textures.borrow_mut());
+        let texture = textures.get(&path).cloned().map_or_else(|| Texture::load(&path), Ok)?;
+        Ok(textures.entry(path).or_insert(texture).clone())
+    }
+
     pub fn line_at(&self, offset: usize) -> usize {
         1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }

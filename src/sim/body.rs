@@ -19,6 +19,20 @@ use crate::mesh::geometry::{TET_EDGES, edge_matrix, signed_volume};
 use crate::mesh::{Bounds, ParticleId, Pieces, Revision, Tag, TetId, TetMesh, distinct};
 
 /// A softbody. It starts where its mesh is, and moves once it is in a [`World`](crate::World).
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut body = Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?;
+/// let top = body.pin_where(|at| at.y > 0.099);
+/// let mut world = World::default();
+/// world.configure(|settings| settings.ground = None)?;
+/// let id = world.add(body);
+/// (0..120).for_each(|_| world.step());
+///
+/// let weight = 9.81 * world.body(id).mass();
+/// assert!((world.body(id).pin_force(top).y + weight).abs() < 0.01 * weight);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Body {
     pub(super) mesh: TetMesh,

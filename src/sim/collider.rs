@@ -32,6 +32,20 @@ pub enum Shape {
 }
 
 /// A shape in a place. It takes part once it is in a [`World`](crate::World).
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// # world.configure(|settings| settings.ground = Some(-0.1))?;
+/// let probe = world.add_collider(Collider::new(Shape::Sphere(0.05))?.at([0.0, 0.16, 0.0]));
+/// for frame in 1..=30 {
+///     world.collider_mut(probe).unwrap().move_to(DVec3::Y * (0.16 - 0.001 * f64::from(frame)));
+///     world.step();
+/// }
+/// assert!(world.collider(probe).unwrap().force().y > 0.0);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Collider {
     pub(crate) shape: Arc<Shape>,

@@ -15,6 +15,18 @@ const DAMPING_RATIO: f64 = 0.7;
 const MAX_STRIDE: f64 = 0.25;
 
 /// Names a grab of one [`Body`]. Once it has let go, calls with its id do nothing.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// let hand = world.body_mut(id).grab(DVec3::new(0.0, 0.1, 0.0), 0.12);
+/// world.body_mut(id).move_grab(hand, DVec3::new(0.5, 0.5, 0.0));
+/// (0..30).for_each(|_| world.step());
+/// world.body_mut(id).release_grab(hand);
+/// assert!(world.body(id).center_of_mass().x > 0.2);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GrabId(u32);
 

@@ -7,6 +7,11 @@ use crate::error::ensure;
 use crate::mesh::{Tag, TetId, TetMesh};
 
 /// A stable neo-Hookean solid (Smith et al. 2018). At small strain it is linear elasticity.
+///
+/// ```
+/// let mut liver = tetskin::Material::new(1.2e4, 0.48, 1060.0);
+/// liver.tear_strain = Some(0.8);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -72,6 +77,16 @@ impl Material {
 }
 
 /// How the tets with one tag differ from the rest of their body. `None` follows the body.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut body = Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?;
+/// let (mass, mut bone) = (body.mass(), Region::default());
+/// (bone.young, bone.density) = (Some(1e6), Some(2000.0));
+/// body.set_region(0, bone)?;
+/// assert!((body.mass() / mass - 2.0).abs() < 1e-9);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Region {

@@ -7,6 +7,17 @@ use crate::mesh::geometry::mean;
 use crate::mesh::{ParticleId, TetId};
 
 /// A set of tets joined through particles, as it was when it was asked for.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// # let blade = Blade::sweep([[0.05, 1.0, -1.0], [0.05, 1.0, 1.0]], [[0.05, -1.0, -1.0], [0.05, -1.0, 1.0]]);
+/// world.cut(&blade, CutMode::Exact);
+/// let slice = world.body(id).pieces().into_iter().find(|piece| piece.center.x > 0.05).unwrap();
+/// assert!((slice.mass - 2.0).abs() < 1e-6);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Piece {

@@ -7,6 +7,15 @@ use crate::mesh::FaceId;
 use crate::mesh::geometry::{area_vector, ray_triangle};
 
 /// A half-line.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut body = Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?;
+/// let hit = body.raycast(Ray { origin: DVec3::new(0.01, 1.0, 0.02), direction: -DVec3::Y }).unwrap();
+/// assert!((hit.distance - 0.9).abs() < 1e-9);
+/// body.apply_impulse(hit.point, 0.05, -hit.normal);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     /// Where it starts.

@@ -27,6 +27,14 @@ impl Layer {
 }
 
 /// The inside of a body. It is fixed in the rest shape, so the two sides of a cut match.
+///
+/// ```
+/// use tetskin::{Interior, Layer, Look};
+///
+/// let mut orange = Look::default();
+/// orange.interior = Interior::plain();
+/// orange.interior.layers = vec![Layer::new(0.004, [0.9, 0.8, 0.6]), Layer::new(1.0, [0.9, 0.3, 0.02])];
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Interior {

@@ -17,6 +17,15 @@ pub enum UvStorage {
 }
 
 /// A body's appearance. It has no effect on the simulation.
+///
+/// ```no_run
+/// use tetskin::{Look, Skin, Texture, UvStorage};
+///
+/// let mut look = Look::default();
+/// (look.albedo, look.uv_storage) = (Some(Texture::load("rind.png")?), UvStorage::PerWedge);
+/// let skin = Skin::new(look);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Look {

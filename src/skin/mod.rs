@@ -56,6 +56,20 @@ pub struct Vertex {
 }
 
 /// A body's boundary as a list of triangles, kept up to date by [`rebuild`](Self::rebuild).
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// # let blade = Blade::sweep([[0.05, 1.0, -1.0], [0.05, 1.0, 1.0]], [[0.05, -1.0, -1.0], [0.05, -1.0, 1.0]]);
+/// let mut skin = Skin::default();
+/// assert_eq!(skin.rebuild(world.body(id)).len(), 3 * world.body(id).mesh().boundary().count());
+///
+/// world.cut(&blade, CutMode::Exact);
+/// skin.rebuild(world.body(id));
+/// assert!(skin.vertices()[skin.exposed()].iter().any(|vertex| vertex.depth > 0.0));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Skin {
     /// How it is to be drawn. Changes show at the next rebuild.

@@ -10,6 +10,17 @@ use crate::mesh::geometry::largest_eigenvalue;
 use crate::ring::Deformer;
 
 /// A measure to show in place of a body's colours, from dark blue at 0 to pale yellow.
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// let mut skin = Skin::default();
+/// skin.look.overlay = Some(Overlay::Strain);
+/// skin.rebuild(world.body(id));
+/// println!("{:?} is a strain of {}", Overlay::color(1.0), skin.overlay_range());
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

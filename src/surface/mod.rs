@@ -33,6 +33,16 @@ pub(crate) const DEFAULT_CREASE_ANGLE: f32 = 45.0;
 ///
 /// [`io::load_surface`](crate::io::load_surface) reads one, [`meshing`](crate::meshing) fills it
 /// with tets, and [`bake`](crate::bake) takes its look.
+///
+/// ```
+/// use tetskin::Surface;
+/// use tetskin::glam::{DAffine3, DVec3};
+///
+/// let mut model = Surface::new([[DVec3::ZERO, DVec3::X * 1000.0, DVec3::Y * 1000.0]])?;
+/// model.transform(DAffine3::from_scale(DVec3::splat(0.001)))?;
+/// assert_eq!(model.bounds().max.x, 1.0);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Surface {
     /// Anticlockwise from outside, if the file is.

@@ -13,6 +13,12 @@ use crate::{Error, Result};
 /// Rows of 8-bit RGBA, from the top. Clones share their pixels, and only they are equal.
 ///
 /// Colours are sRGB. Normals, occlusion, roughness and metal are linear.
+///
+/// ```
+/// let stripes = tetskin::Texture::from_rgba(2, 1, vec![255, 0, 0, 255, 255, 255, 255, 255])?;
+/// assert_eq!((stripes.width(), stripes.rgba().len()), (2, 8));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Texture(pub(crate) Arc<RgbaImage>);
 

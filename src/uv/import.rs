@@ -18,6 +18,14 @@ pub enum ParticleImport {
 }
 
 /// Gives every particle a UV. Seams collapse, since a particle has only one. Fails if the model has none.
+///
+/// ```no_run
+/// use tetskin::{io, uv};
+///
+/// let (mut mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("spot.obj")?);
+/// uv::import_particle_uvs(&mut mesh, &model, uv::ParticleImport::Barycentric)?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn import_particle_uvs(mesh: &mut TetMesh, model: &Surface, method: ParticleImport) -> Result<()> {
     let uvs = uvs_at(mesh.positions(), model, method)?;
     mesh.set_particle_uvs(|particle| uvs[particle]);

@@ -27,7 +27,7 @@ pub enum Mapping {
 pub struct LayoutOptions {
     /// Which layout.
     pub mapping: Mapping,
-    /// The side of the texture, in texels, within [`LayoutOptions::RESOLUTIONS`].
+    /// The side of the texture, in texels, from 256 to 4096.
     pub resolution: u32,
     /// In UV units, between islands and around them all. `None` is 4 texels, or 2 in the triangle atlas.
     pub padding: Option<f64>,
@@ -48,8 +48,7 @@ impl Default for LayoutOptions {
 }
 
 impl LayoutOptions {
-    /// The resolutions that are accepted.
-    pub const RESOLUTIONS: RangeInclusive<u32> = 256..=4096;
+    pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 256..=4096;
 
     pub(crate) fn check(&self) -> Result<()> {
         let (Self { resolution, min_cell, chart_angle, .. }, (least, most)) = (*self, Self::RESOLUTIONS.into_inner());
@@ -100,6 +99,15 @@ impl Layout {
 /// Gives each corner of each triangle a UV. Corners at one position count as joined.
 ///
 /// The same triangles and options always give the same bytes. Fails if an option is out of range.
+///
+/// ```
+/// use tetskin::{Surface, mesh::BoxBuilder, uv};
+///
+/// let cube = Surface::of_boundary(&BoxBuilder::new([1.0; 3]).build()?);
+/// let layout = uv::layout(cube.triangles(), &uv::LayoutOptions::default())?;
+/// assert_eq!((layout.islands, layout.uvs.len()), (6, cube.triangles().len()));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn layout(triangles: &[[DVec3; 3]], options: &LayoutOptions) -> Result<Layout> {
     layout_joined(triangles, None, options)
 }

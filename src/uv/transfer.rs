@@ -25,6 +25,14 @@ const PROBES: [[f64; 3]; 10] = [
 
 /// Each face of the boundary takes all three UVs from one island: across a seam, the island that gives it
 /// the truest colours. Fails if the model has no UVs.
+///
+/// ```no_run
+/// use tetskin::{io, uv};
+///
+/// let (mut mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("spot.obj")?);
+/// uv::transfer_wedge_uvs(&mesh, &model)?.apply(&mut mesh)?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 pub fn transfer_wedge_uvs(mesh: &TetMesh, model: &Surface) -> Result<WedgeCoords> {
     let (triangles, uvs): (Vec<_>, Vec<_>) = model.triangles_with_uvs()?.unzip();
     let albedo = model.textures().pop().map(|texture| Sampler::new(&Map::new(texture), Encoding::Linear));

@@ -16,6 +16,14 @@ use crate::{Error, ErrorKind, Result, Surface, TetMesh, io};
 const FORMAT: u32 = 1;
 
 /// Which wedge each corner of an exported skin is, and where it was.
+///
+/// ```no_run
+/// use tetskin::{io, uv};
+///
+/// let (mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("unwrapped.obj")?);
+/// uv::UvMap::beside("unwrapped.obj")?.import(&mesh, &model)?.save("spot.tetuv")?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UvMap {
     format: u32,

@@ -18,6 +18,17 @@ const COLORS: &[u8] = b"COLR";
 const EXPOSED: &[u8] = b"EXPO";
 
 /// The UVs of a mesh's wedges, stamped so that they go on no other mesh.
+///
+/// ```
+/// use tetskin::{mesh::BoxBuilder, uv::WedgeCoords};
+///
+/// let mut mesh = BoxBuilder::new([1.0; 3]).build()?;
+/// let bytes = WedgeCoords::of(&mesh).to_bytes();
+/// mesh.clear_wedge_uvs();
+/// WedgeCoords::from_bytes(&bytes)?.apply(&mut mesh)?;
+/// assert!(mesh.boundary().all(|face| mesh.wedge_uvs(face).is_some()));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct WedgeCoords {
     stamp: Stamp,

@@ -27,6 +27,17 @@ pub struct BodyId(u32);
 /// Bodies, colliders, noise fields, gravity and a floor. The same calls give the same results on any number of threads.
 ///
 /// A clone is a complete snapshot. Work runs on the current rayon pool.
+///
+/// ```
+/// use tetskin::{Body, Material, World, mesh::BoxBuilder};
+///
+/// let mut world = World::default();
+/// world.configure(|settings| settings.ground = None)?;
+/// let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// (0..60).for_each(|_| world.step());
+/// assert!((world.body(id).center_of_mass().y + 9.81 / 2.0).abs() < 0.01);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct World {
     settings: Settings,

@@ -10,6 +10,14 @@ const MAX_GRAVITY: f64 = 1e6;
 const MAX_SUBSTEPS: u32 = 10_000;
 
 /// Change these with [`World::configure`](crate::World::configure).
+///
+/// ```
+/// let mut world = tetskin::World::default();
+/// world.configure(|settings| (settings.friction, settings.substeps) = (0.8, Some(40)))?;
+/// assert!(world.configure(|settings| settings.friction = -1.0).is_err());
+/// assert_eq!(world.settings().friction, 0.8);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {

@@ -270,3 +270,14 @@ fn each_channel_of_the_orm_map_does_its_work() {
     assert!(brightening(&matte, &glossy).into_iter().max() > Some(10));
     assert!(brightening(&glossy, &metal).into_iter().min() < Some(-50));
 }
+
+#[test]
+fn a_texture_too_large_for_the_adapter_is_drawn_smaller_with_a_warning() {
+    let ((mut scene, id), mut renderer) = (floating("cube"), Renderer::new().unwrap());
+    let (width, teal) = (1 << 17, [20, 160, 170, 255]);
+    scene.look_mut(id).albedo = Some(Texture::from_rgba(width, 1, teal.repeat(width as usize)).unwrap());
+    renderer.view = View::Albedo;
+    let picture = renderer.render(&mut scene, SIZE, SIZE).unwrap();
+    assert!(difference(pixel(&picture, &scene, DVec3::ZERO), [20, 160, 170]) <= 2);
+    assert_mentions(renderer.warnings().join("\n"), &["131072x1", "scaled down"]);
+}

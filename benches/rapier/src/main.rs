@@ -71,7 +71,7 @@ fn accuracy() -> Vec<Trial> {
     for substeps in [20, 30, 40, 45, 48, 50, 52, 54, 57, 60, 80, 120] {
         run("tetskin".to_owned(), substeps, &mut Tetskin::new(&beam, substeps));
     }
-    let settings: [(Method, &[u32]); 8] = [
+    let settings: [(Method, &[u32]); _] = [
         (Method::Corotational, &[8, 32]),
         (Method::Fem(20), &[4, 6, 8, 9]),
         (Method::Fem(40), &[2, 3, 4, 5]),

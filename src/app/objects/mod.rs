@@ -62,12 +62,15 @@ impl Session {
         let body = world.raycast(ray).map(|(id, hit)| (hit.distance, Object::Body(id)));
         let colliders = world
             .colliders()
-            .filter_map(|(id, _)| Some((self.scene.collider_prop(id)?.raycast(ray)?, Object::Collider(id))));
+            .filter_map(|(id, _)| Some((self.scene.stand_ins.of_collider(id)?.raycast(ray)?, Object::Collider(id))));
         let fields = world
             .fields()
             .filter_map(|(id, field)| Some((field_overlay::raycast(&field.noise(), ray)?, Object::Field(id))));
-        let rings =
-            self.scene.ring_props().filter_map(|((body, id), prop)| Some((prop.raycast(ray)?, Object::Ring(body, id))));
+        let rings = self
+            .scene
+            .stand_ins
+            .of_rings()
+            .filter_map(|((body, id), prop)| Some((prop.raycast(ray)?, Object::Ring(body, id))));
         let nearer = |a: &(f64, Object), b: &(f64, Object)| a.0.total_cmp(&b.0);
         self.select(
             body.into_iter()

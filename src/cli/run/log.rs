@@ -55,7 +55,7 @@ impl Log {
         let forces = scene.forces().into_iter().map(|(name, force)| (name.to_owned(), json!(force.to_array())));
         json!({
             "format": 1,
-            "frames": scene.world.frame(),
+            "frames": self.step_ms.len(),
             "substeps": scene.world.substeps(),
             "threads": threads,
             "simd": scene.world.settings().simd.name(),
@@ -78,7 +78,8 @@ impl Log {
         let forces = scene.forces().into_keys().flat_map(|name| ["x", "y", "z"].map(|axis| column(name, axis)));
         let columns = forces.chain(scene.tensions().into_keys().map(|name| column(&name, "tension")));
         csv.write_record(["frame".to_owned(), "time".to_owned()].into_iter().chain(columns))?;
-        for (frame, forces) in self.forces.iter().enumerate() {
+        // A saved scene starts part of the way along its timeline.
+        for (frame, forces) in (scene.world.frame() - self.forces.len() as u64..).zip(&self.forces) {
             let numbers = [frame as f64, (frame + 1) as f64 * FRAME].into_iter().chain(forces.iter().copied());
             csv.write_record(numbers.map(|number| number.to_string()))?;
         }

@@ -13,6 +13,12 @@ use crate::mesh::geometry::area_vector;
 ///
 /// The image's middle faces +Z. At -Z, the same particles have wedges with u = 0 and with u = 1.
 /// Each cap shows the disc in the middle of the image.
+///
+/// ```
+/// let limb = tetskin::mesh::CylinderBuilder::new(0.05, 0.3).cells(6, 18).build()?;
+/// assert!((limb.bounds().size().y - 0.3).abs() < 1e-9);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct CylinderBuilder {

@@ -9,6 +9,12 @@ use crate::Result;
 use crate::mesh::TetMesh;
 
 /// Builds a ball or an ellipsoid. u goes once around Y from a seam at -Z, and v from pole to pole.
+///
+/// ```
+/// let melon = tetskin::mesh::EllipsoidBuilder::new([0.2, 0.15, 0.15]).cells(8).build()?;
+/// assert_eq!(melon.piece_count(), 1);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EllipsoidBuilder {

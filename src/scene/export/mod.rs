@@ -35,7 +35,8 @@ impl Scene {
     ///
     /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one frame. `.glb`, `.gltf`,
     /// `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what cuts exposed baked to a material named
-    /// `interior`. A `.toml` is as from [`save`](Self::save). It needs no adapter, writes all or nothing, and spares the files that the scene was read from.
+    /// `interior`. A `.toml` is as from [`save`](Self::save). It needs no adapter, writes all or nothing, and
+    /// spares the files that the scene was read from.
     ///
     /// ```no_run
     /// let mut scene = tetskin::Scene::open("slices")?;

@@ -24,7 +24,10 @@ const HEADING: &str = "# Saved by tetskin. It needs the files beside it that it 
 /// A key whose value is `None` is left out.
 macro_rules! table {
     ($($key:literal: $value:expr),* $(,)?) => {
-        Table::from_iter([$(($key, toml::Value::try_from($value).ok())),*].into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))))
+        [$(($key, toml::Value::try_from($value).ok())),*]
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+            .collect::<Table>()
     };
 }
 
@@ -67,9 +70,14 @@ fn some<T>(list: Vec<T>) -> Option<Vec<T>> {
     Some(list).filter(|list| !list.is_empty())
 }
 
+/// So that 0.45 is not written as 0.44999998807907104.
+fn short(value: f32) -> f64 {
+    value.to_string().parse().ok().filter(|&short: &f64| short as f32 == value).unwrap_or(value.into())
+}
+
 /// sRGB would not come back to the last digit.
 fn color(linear: [f32; 3]) -> Table {
-    table! {"linear": linear}
+    table! {"linear": linear.map(short)}
 }
 
 fn motion_keys(motion: Option<&Motion>) -> Table {
@@ -102,7 +110,8 @@ impl Saving<'_> {
             world.colliders().enumerate().map(|(number, (id, collider))| self.collider(number, id, collider));
         let cuts = timeline.cuts.iter().filter(|cut| cut.frame + u64::from(cut.frames) > world.frame()).map(|cut| {
             let ([a, b], [d, c]) = (cut.blade.before, cut.blade.after);
-            table! {"frame": cut.frame, "frames": cut.frames, "mode": cut.mode, "blade": [a, b, c, d].map(|at| at.to_array())}
+            let blade = [a, b, c, d].map(|at| at.to_array());
+            table! {"frame": cut.frame, "frames": cut.frames, "mode": cut.mode, "blade": blade}
         });
         let whole = table! {
             "format": super::file::FORMAT,
@@ -114,7 +123,9 @@ impl Saving<'_> {
                 "friction": settings.friction,
                 "sleep": settings.sleep,
             },
-            "camera": camera.map(|camera| table! {"eye": camera.eye.to_array(), "target": camera.target.to_array(), "fov": camera.fov}),
+            "camera": camera.map(|camera| {
+                table! {"eye": camera.eye.to_array(), "target": camera.target.to_array(), "fov": camera.fov}
+            }),
             "body": some(bodies),
             "ring": some(rings),
             "collider": some(colliders.collect::<Result<_>>()?),
@@ -135,15 +146,25 @@ impl Saving<'_> {
         let [albedo, normal_map, orm_map] =
             [image(&look.albedo, "_color")?, image(&look.normal_map, "_normals")?, image(&look.orm_map, "_orm_map")?];
         let layer = |layer: &Layer| {
-            table! {"color": color(layer.color), "vein_color": color(layer.vein_color), "thickness": layer.thickness, "grain": layer.grain}
+            table! {
+                "color": color(layer.color),
+                "vein_color": color(layer.vein_color),
+                "thickness": short(layer.thickness),
+                "grain": layer.grain.map(short),
+            }
         };
         let region = |tag| {
             let (own, tint) = (body.regions().get(&tag), look.interior.region_colors.get(&tag));
             let crate::Region { young, poisson, density, tear_strain } =
                 own.copied().or(tint.map(|_| Default::default()))?;
-            Some(
-                table! {"tag": tag, "young": young, "poisson": poisson, "density": density, "tear_strain": tear_strain, "color": tint.copied().map(color)},
-            )
+            Some(table! {
+                "tag": tag,
+                "young": young,
+                "poisson": poisson,
+                "density": density,
+                "tear_strain": tear_strain,
+                "color": tint.copied().map(color),
+            })
         };
         let tags = distinct(body.mesh().tets().map(|tet| body.mesh().tet_tag(tet)));
         Ok(table! {
@@ -161,12 +182,12 @@ impl Saving<'_> {
             "orm_map": orm_map,
             "uv_storage": look.uv_storage,
             "smooth": look.smooth,
-            "crease_angle": look.crease_angle,
-            "roughness": look.roughness,
+            "crease_angle": short(look.crease_angle),
+            "roughness": short(look.roughness),
             "show_rings": look.rings,
             "overlay": look.overlay,
-            "wetness": look.interior.wetness,
-            "seeds": look.interior.seeds,
+            "wetness": short(look.interior.wetness),
+            "seeds": short(look.interior.seeds),
             "layer": some(look.interior.layers.iter().take(Interior::MAX_LAYERS).map(layer).collect()),
             "region": some(tags.into_iter().filter_map(region).collect()),
             "pin": some(self.pins(id, body)),

@@ -99,6 +99,16 @@ impl Noise {
 }
 
 /// A [`Noise`] with its texture. It pushes once it is in a [`World`](crate::World).
+///
+/// ```
+/// use tetskin::{Noise, NoiseField, World, glam::DVec3};
+///
+/// let (mut world, mut noise) = (World::default(), Noise::default());
+/// noise.offset_speed = DVec3::X;
+/// let wind = world.add_field(NoiseField::new(noise)?);
+/// world.field_mut(wind).unwrap().configure(|noise| noise.force = 40.0)?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct NoiseField {
     noise: Noise,

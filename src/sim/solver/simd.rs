@@ -5,6 +5,15 @@ use fearless_simd::{Fallback, Level, Simd as _};
 use super::scratch::Transpose;
 
 /// An instruction set that this processor has. The default is the fastest.
+///
+/// ```
+/// let mut world = tetskin::World::default();
+/// for simd in tetskin::Simd::available() {
+///     println!("{}", simd.name());
+///     world.configure(|settings| settings.simd = simd)?;
+/// }
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Simd {
     name: &'static str,
