@@ -39,7 +39,8 @@ fn the_surgical_tutorial_ends_with_a_force_curve_and_an_incision() {
     let mut trace = csv::Reader::from_path(folder.path().join("forces.csv")).unwrap();
     let column = trace.headers().unwrap().iter().position(|name| name == "probe_y").unwrap();
     let forces: Vec<f64> = trace.records().map(|row| row.unwrap()[column].parse().unwrap()).collect();
-    assert!(forces[0] == 0.0 && forces[45] > 1.0 && forces[forces.len() - 1] == 0.0, "{forces:?}");
+    let [whole, lifted, incised] = [45, 100, 155].map(|frame| forces[frame]);
+    assert!(lifted == 0.0 && 1.0 < incised && incised < whole, "{forces:?}");
     let [first, last] = ["run_00000.vtu", "run_00030.vtu"].map(|name| io::load_tets(folder.path().join(name)).unwrap());
     assert!(last.boundary().count() > first.boundary().count() && last.piece_count() == 1);
 }
