@@ -39,7 +39,9 @@ impl Session {
         let all = bodies.chain(colliders).chain(world.fields().map(|(id, _)| (Object::Field(id), "Field")));
         let rings =
             world.bodies().flat_map(|(id, body)| body.rings().map(move |(ring, _)| (Object::Ring(id, ring), "Ring")));
-        all.chain(rings).zip(1..).map(|((object, kind), number)| (object, format!("{kind} {number}"))).collect()
+        let mut counts = rustc_hash::FxHashMap::default();
+        let mut number = |kind| *counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
+        all.chain(rings).map(|(object, kind)| (object, format!("{kind} {}", number(kind)))).collect()
     }
 
     pub fn select(&mut self, object: Option<Object>) {
