@@ -48,6 +48,12 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
+/// The second of two steps, since the first finds another turn's data in the caches.
+fn warm_step(world: &mut World) -> f64 {
+    world.step();
+    milliseconds(|| world.step())
+}
+
 /// The median of each of several things. They take turns, so that other load on the machine falls on all alike.
 fn medians<const N: usize>(mut turn: impl FnMut() -> [f64; N]) -> [f64; N] {
     let (start, mut samples) = (Instant::now(), Vec::new());
@@ -79,10 +85,10 @@ fn table(meshes: impl Iterator<Item = (String, TetMesh)>) {
         pressed.add_collider(table.at(bounds.center() - DVec3::Y * 1.5 * bounds.size().y));
         let [step, rebuild, sent, two, contact] = medians(|| {
             let [step, rebuild] =
-                pools[0].install(|| [milliseconds(|| world.step()), milliseconds(|| _ = skin.rebuild(world.body(id)))]);
+                pools[0].install(|| [warm_step(&mut world), milliseconds(|| _ = skin.rebuild(world.body(id)))]);
             let sent = upload.as_ref().map_or(f64::NAN, |upload| upload(bytemuck::cast_slice(skin.vertices())));
-            let two = pools[1].install(|| milliseconds(|| world.step()));
-            [step, rebuild, sent, two, pools[0].install(|| milliseconds(|| pressed.step()))]
+            let two = pools[1].install(|| warm_step(&mut world));
+            [step, rebuild, sent, two, pools[0].install(|| warm_step(&mut pressed))]
         });
         let x = world.body(id).center_of_mass().x + 1e-3 * bounds.size().x;
         let blade = Blade::sweep([[x, 9.0, -9.0], [x, 9.0, 9.0]], [[x, -9.0, -9.0], [x, -9.0, 9.0]]);
@@ -119,8 +125,7 @@ fn simd() {
     let per_tet = 1e6 / world.body(id).mesh().tet_count() as f64 / f64::from(SUBSTEPS);
     for simd in Simd::available() {
         world.configure(|settings| settings.simd = simd).unwrap();
-        let [one, two] =
-            medians(|| pools.each_ref().map(|pool| pool.install(|| milliseconds(|| world.step())) * per_tet));
+        let [one, two] = medians(|| pools.each_ref().map(|pool| pool.install(|| warm_step(&mut world)) * per_tet));
         println!("{}: {one:.1} ns a tet and substep on one thread, {two:.1} on two", simd.name());
     }
 }

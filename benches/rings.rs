@@ -1,24 +1,33 @@
 //! The cost of a surface ring on the processor.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use divan::Bencher;
 use tetskin::glam::DVec3;
 use tetskin::mesh::CylinderBuilder;
 use tetskin::ring::Ring;
 use tetskin::{Body, Material, Overlay, Skin};
 
+/// The fewest hops that put 10,000 vertices in the smoothing volume.
+static DEPTH: LazyLock<u32> = LazyLock::new(|| (10..100).find(|&depth| weighed(&limb(true, depth)) >= 10_000).unwrap());
+
 fn main() {
-    let mut skin = Skin::default();
-    skin.look.overlay = Some(Overlay::SmoothingVolume);
-    let is_weighed = |vertex: &&tetskin::Vertex| vertex.color[..3] != Overlay::color(0.0);
-    let weighed = skin.rebuild(&limb(true)).iter().filter(is_weighed).map(|vertex| vertex.rest.map(f32::to_bits));
-    println!("{} welded vertices in the smoothing volume", weighed.collect::<std::collections::HashSet<_>>().len());
+    println!("{} welded vertices in the smoothing volume", weighed(&limb(true, *DEPTH)));
     divan::main();
 }
 
-fn limb(refined: bool) -> Body {
+fn weighed(body: &Body) -> usize {
+    let mut skin = Skin::default();
+    skin.look.overlay = Some(Overlay::SmoothingVolume);
+    let weighed = skin.rebuild(body).iter().filter(|vertex| vertex.color[..3] != Overlay::color(0.0));
+    weighed.map(|vertex| vertex.rest.map(f32::to_bits)).collect::<HashSet<_>>().len()
+}
+
+fn limb(refined: bool, depth: u32) -> Body {
     let mut limb = Body::new(CylinderBuilder::new(0.05, 0.3).build().unwrap(), Material::default()).unwrap();
     let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
-    (ring.detail, ring.refine.enabled) = (1.25, refined);
+    (ring.detail, ring.refine.enabled, ring.refine.depth) = (1.4, refined, depth);
     limb.add_ring(ring).unwrap();
     limb
 }
@@ -38,18 +47,18 @@ fn rebuild(bencher: Bencher, body: &Body, threads: usize) {
 /// The whole skin, with all the default stages.
 #[divan::bench(args = [1, 2], sample_count = 300)]
 fn refined(bencher: Bencher, threads: usize) {
-    rebuild(bencher, &limb(true), threads);
+    rebuild(bencher, &limb(true, *DEPTH), threads);
 }
 
 #[divan::bench(args = [1, 2], sample_count = 300)]
 fn raw(bencher: Bencher, threads: usize) {
-    rebuild(bencher, &limb(false), threads);
+    rebuild(bencher, &limb(false, *DEPTH), threads);
 }
 
 /// What a cut or a change to the ring costs.
 #[divan::bench(sample_count = 20)]
 fn remade(bencher: Bencher) {
-    let (body, mut skin) = (limb(true), Skin::default());
+    let (body, mut skin) = (limb(true, *DEPTH), Skin::default());
     bencher.bench_local(|| {
         skin.look.roughness = 1.0 - skin.look.roughness * 0.9;
         skin.rebuild(&body).len()

@@ -92,7 +92,7 @@ fn spread(@builtin(global_invocation_id) id: vec3u) {
     for (var i = node.links.x; i < node.links.y; i++) {
         toward += (now[links[i].node] - before[links[i].node] - own) * links[i].weight;
     }
-    next[id.x] = now[id.x] + toward * select(settings.spread_strength * node.weight, 0.0, node.is_source != 0u);
+    next[id.x] = now[id.x] + toward * select(settings.spread_strength, 0.0, node.is_source != 0u);
 }
 
 @compute @workgroup_size(64)
@@ -122,7 +122,7 @@ fn smooth_by(index: u32, step: f32) {
     for (var i = node.links.x; i < node.links.y; i++) {
         toward += (now[links[i].node] - now[index]) * links[i].weight;
     }
-    next[index] = now[index] + toward * (step * node.weight);
+    next[index] = now[index] + toward * step;
 }
 
 @compute @workgroup_size(64)

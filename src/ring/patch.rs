@@ -1,5 +1,7 @@
 //! The points that one ring may move, and the passes over them. `shaders/ring.wgsl` is the twin of the passes.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3A};
 use rayon::prelude::*;
@@ -9,7 +11,7 @@ use super::smooth::Neighbors;
 use super::subdivide::Subdivided;
 use super::{Ring, Smoothing, Volume, edges, grip, radial, rigid_fit, smooth, spread, volume};
 
-const NODES_PER_TASK: usize = 1024;
+const NODES_PER_TASK: usize = 512;
 /// A piece's pose is fitted to about so many points at most.
 const MAX_ANCHORS: usize = 512;
 
@@ -52,6 +54,7 @@ impl Node {
 #[repr(C)]
 pub(crate) struct Link {
     pub node: u32,
+    /// A node's add up to its own weight, and a slice's make a mean.
     pub weight: f32,
 }
 
@@ -75,6 +78,8 @@ pub(crate) struct Patch {
     /// Those of the nodes, and then those of the slices.
     pub links: Vec<Link>,
     pub slices: Vec<[u32; 2]>,
+    /// For each task: how many nodes in a row have the same number of links.
+    runs: Vec<Vec<usize>>,
     /// For each pose: points, with their weights and their places at rest in the ring's terms.
     anchors: Vec<Vec<(u32, f64, DVec3)>>,
 }
@@ -101,17 +106,26 @@ impl Patch {
         all.iter_mut().zip(&weights).for_each(|(node, &weight)| node.weight = weight);
         let is_needed = |point: usize| weights[point] > 0.0 || neighbors.all(point).any(|next| weights[next] > 0.0);
         all.retain(|node| is_needed(node.point as usize));
-        let (mut nodes, mut numbers) = (all, vec![0; skin.rest.len()]);
-        nodes.iter().zip(0..).for_each(|(node, number)| numbers[node.point as usize] = number);
+        let local = |node: &Node| limb.to_ring.transform_point3(skin.rest[node.point as usize]);
+        // By height, neighbours are near in memory. By their number of links, loops over those are foreseen.
+        all.sort_by_cached_key(|node| (1e3 * local(node).y / limb.ring.radius) as i64);
+        let links_of = |node: &Node| neighbors.links(node.point as usize, node.weight, &skin.rest);
+        let mut linked: Vec<_> = all.into_par_iter().map(|node| (node, links_of(&node))).collect();
+        let sort = |task: &mut [(Node, Vec<Link>)]| {
+            task.sort_by_key(|(_, links)| links.len());
+            task.chunk_by(|a, b| a.1.len() == b.1.len()).map(<[_]>::len).collect()
+        };
+        let runs = linked.chunks_mut(NODES_PER_TASK).map(sort).collect();
+        let mut numbers = vec![0; skin.rest.len()];
+        linked.iter().zip(0..).for_each(|((node, _), number)| numbers[node.point as usize] = number);
 
         let mut links = Vec::new();
         let mut append = |more: Vec<Link>| [links.len(), (links.extend(more), links.len()).1].map(|at| at as u32);
-        for node in nodes.iter_mut().filter(|node| node.weight > 0.0) {
-            let mut own = neighbors.links(node.point as usize, &skin.rest);
+        let number = |(node, mut own): (Node, Vec<Link>)| {
             own.iter_mut().for_each(|link| link.node = numbers[link.node as usize]);
-            node.links = append(own);
-        }
-        let local = |node: &Node| limb.to_ring.transform_point3(skin.rest[node.point as usize]);
+            Node { links: append(own), ..node }
+        };
+        let mut nodes: Vec<_> = linked.into_iter().map(number).collect();
         let slices = radial::slices(limb.ring, &mut nodes, |node| local(node).y).into_iter().map(append).collect();
 
         let touched = crate::mesh::distinct(nodes.iter().map(|node| pieces[node.point as usize]));
@@ -123,7 +137,8 @@ impl Patch {
             anchors[node.pose as usize].push((node.point, weight, local(node)));
         }
         let thinned = |all: Vec<_>| all.iter().copied().step_by(all.len().div_ceil(MAX_ANCHORS)).collect();
-        Self { ring: limb.ring.clone(), nodes, links, slices, anchors: anchors.into_iter().map(thinned).collect() }
+        let anchors = anchors.into_iter().map(thinned).collect();
+        Self { ring: limb.ring.clone(), nodes, links, slices, runs, anchors }
     }
 
     /// From the ring's terms to the world's, for each piece.
@@ -176,7 +191,10 @@ impl Patch {
                 }
                 Pass::SmoothIn | Pass::SmoothOut => {
                     let step = if pass == Pass::SmoothIn { refine.lambda } else { refine.mu } as f32;
-                    self.sweep(next, |i, node| smooth::smooth(node, links(node.links), at[i], at, step));
+                    self.sweep_runs(next, |run, next| {
+                        let ends = [self.nodes[run.start].links[0], self.nodes[run.end - 1].links[1]];
+                        smooth::smooth(links(ends), &at[run], at, step, next);
+                    });
                 }
                 Pass::Edges => {
                     let settings = [refine.edge_stiffness as f32, refine.edge_tolerance as f32];
@@ -188,12 +206,16 @@ impl Patch {
     }
 
     fn sweep(&self, next: &mut [Vec3A], place: impl Fn(usize, &Node) -> Vec3A + Sync) {
-        next.par_chunks_mut(NODES_PER_TASK).zip(self.nodes.par_chunks(NODES_PER_TASK)).enumerate().for_each(
-            |(task, (next, nodes))| {
-                for (i, (next, node)) in next.iter_mut().zip(nodes).enumerate() {
-                    *next = place(task * NODES_PER_TASK + i, node);
-                }
-            },
-        );
+        self.sweep_runs(next, |run, next| run.zip(next).for_each(|(i, next)| *next = place(i, &self.nodes[i])));
+    }
+
+    fn sweep_runs(&self, next: &mut [Vec3A], place: impl Fn(Range<usize>, &mut [Vec3A]) + Sync) {
+        next.par_chunks_mut(NODES_PER_TASK).zip(&self.runs).enumerate().for_each(|(task, (next, runs))| {
+            let (first, mut done) = (task * NODES_PER_TASK, 0);
+            for &count in runs {
+                place(first + done..first + done + count, &mut next[done..done + count]);
+                done += count;
+            }
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3A};
 
-use super::patch::{Link, Node};
+use super::patch::Link;
 use super::subdivide::Subdivided;
 
 /// Each point's edges.
@@ -47,7 +47,10 @@ impl Neighbors {
 
     /// Mean value weights (Floater 2003). On flat skin their mean is the point itself, so smoothing does not
     /// drag the texture. A point on the rim of a cut or a hole has only those along the rim, which so stays sharp.
-    pub fn links(&self, point: usize, rest: &[DVec3]) -> Vec<Link> {
+    pub fn links(&self, point: usize, weight: f32, rest: &[DVec3]) -> Vec<Link> {
+        if weight == 0.0 {
+            return Vec::new();
+        }
         let is_rim = |edge: &&[Spoke]| !matches!(edge, [a, b] if a.is_exposed == b.is_exposed);
         let way = |to: u32| rest[to as usize] - rest[point];
         let link = |edge: &[Spoke], breadth: f64| Link {
@@ -64,7 +67,7 @@ impl Neighbors {
             _ => Vec::new(),
         };
         let total: f32 = links.iter().map(|link| link.weight).sum();
-        links.iter_mut().for_each(|link| link.weight /= total);
+        links.iter_mut().for_each(|link| link.weight *= weight / total);
         // A rim's corner would be rounded off.
         let is_corner = matches!(links[..], [a, b] if way(a.node).normalize().dot(way(b.node).normalize()) > -0.7);
         links.retain(|link| !is_corner && link.weight.is_finite());
@@ -72,8 +75,23 @@ impl Neighbors {
     }
 }
 
-#[inline]
-pub(super) fn smooth(node: &Node, links: &[Link], own: Vec3A, at: &[Vec3A], step: f32) -> Vec3A {
-    let toward = links.iter().fold(Vec3A::ZERO, |sum, link| sum + (at[link.node as usize] - own) * link.weight);
-    own + toward * (step * node.weight)
+/// Moves the points `own`, which have as many `links` each, to `next`.
+pub(super) fn smooth(links: &[Link], own: &[Vec3A], at: &[Vec3A], step: f32, next: &mut [Vec3A]) {
+    #[inline(always)]
+    fn rows(count: usize, links: &[Link], own: &[Vec3A], at: &[Vec3A], step: f32, next: &mut [Vec3A]) {
+        for ((links, &own), next) in links.chunks_exact(count).zip(own).zip(next) {
+            let pulls = links.iter().map(|link| (at[link.node as usize] - own) * link.weight);
+            *next = own + pulls.reduce(|sum, pull| sum + pull).unwrap_or_default() * step;
+        }
+    }
+    // The common counts are spelt out, so that their loops are unrolled.
+    match links.len() / own.len() {
+        0 => next.copy_from_slice(own),
+        4 => rows(4, links, own, at, step, next),
+        5 => rows(5, links, own, at, step, next),
+        6 => rows(6, links, own, at, step, next),
+        7 => rows(7, links, own, at, step, next),
+        8 => rows(8, links, own, at, step, next),
+        count => rows(count, links, own, at, step, next),
+    }
 }

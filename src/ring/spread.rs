@@ -10,5 +10,5 @@ pub(super) fn spread(node: &Node, links: &[Link], own: Vec3A, moved: impl Fn(usi
         return Vec3A::ZERO;
     }
     let toward: Vec3A = links.iter().map(|link| (moved(link.node as usize) - own) * link.weight).sum();
-    toward * (strength * node.weight)
+    toward * strength
 }
