@@ -5,6 +5,7 @@ mod capture;
 mod commands;
 mod files;
 mod handles;
+mod input_queue;
 mod interior_panel;
 mod job;
 mod launch;
@@ -35,6 +36,7 @@ pub(crate) use launch::run;
 use crate::scene::Asset;
 use capture::Recorder;
 use files::{Action, Dialog};
+use input_queue::InputQueue;
 use job::Job;
 use objects::Inspector;
 use recent::Recent;
@@ -68,6 +70,7 @@ struct App {
     news: Option<(String, Instant)>,
     shows_panel: bool,
     inspector: Inspector,
+    input: InputQueue,
 }
 
 impl App {
@@ -90,6 +93,7 @@ impl App {
             news: None,
             shows_panel: true,
             inspector: Inspector::default(),
+            input: InputQueue::default(),
         }
     }
 
@@ -106,6 +110,12 @@ impl App {
 }
 
 impl eframe::App for App {
+    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
+        if self.input.ration(&mut input.events) {
+            ctx.request_repaint();
+        }
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.take_dropped_files(&ctx);

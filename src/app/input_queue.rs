@@ -1,0 +1,53 @@
+//! Keeps drags whole when frames are slow.
+//!
+//! egui finds what was pressed from where the pointer is at the end of a frame. Had it moved on by then, a handle
+//! or a slider would be missed. So buttons and moves never share a frame.
+
+use eframe::egui::Event;
+
+#[derive(Default)]
+pub(super) struct InputQueue {
+    waiting: Vec<Event>,
+}
+
+impl InputQueue {
+    /// Takes a frame's events, and leaves those that are due. True if others wait for the next frame.
+    pub fn ration(&mut self, events: &mut Vec<Event>) -> bool {
+        self.waiting.append(events);
+        let first = |is_kind: fn(&Event) -> bool| self.waiting.iter().position(is_kind).unwrap_or(self.waiting.len());
+        let first_button = first(|event| matches!(event, Event::PointerButton { .. }));
+        let first_move = first(|event| matches!(event, Event::PointerMoved(_)));
+        events.extend(self.waiting.drain(..first_button.max(first_move)));
+        !self.waiting.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eframe::egui::{Context, Id, PointerButton, RawInput, Rect, Sense, Vec2, pos2, vec2};
+
+    use super::*;
+
+    #[test]
+    fn a_drag_that_falls_within_one_frame_moves_its_handle_all_the_way() {
+        let (from, to) = (pos2(50.0, 50.0), pos2(50.0, 140.0));
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Default::default(),
+        };
+        let drag = vec![Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)];
+        let (ctx, mut queue, mut moved) = (Context::default(), InputQueue::default(), Vec2::ZERO);
+        for mut events in [vec![Event::PointerMoved(pos2(5.0, 5.0))], drag, vec![], vec![], vec![]] {
+            queue.ration(&mut events);
+            let mut output = ctx.run_ui(RawInput { events, ..RawInput::default() }, |ui| {
+                let handle = Rect::from_center_size(from, Vec2::splat(20.0));
+                moved += ui.interact(handle, Id::unique("handle"), Sense::DRAG).drag_delta();
+            });
+            output.textures_delta.clear();
+        }
+        assert_eq!(moved, vec2(0.0, 90.0));
+        assert!(queue.waiting.is_empty());
+    }
+}
