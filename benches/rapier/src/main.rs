@@ -68,7 +68,7 @@ fn accuracy() -> Vec<Trial> {
         println!("{:28} {substeps:4} substeps {:8.2} ms {:8.1}%", trial.series, trial.milliseconds, 100.0 * error);
         trials.push(trial);
     };
-    for substeps in [20, 30, 40, 45, 48, 50, 52, 54, 57, 60, 80, 120] {
+    for substeps in [20, 30, 40, 42, 43, 44, 45, 46, 48, 52, 60, 70] {
         run("tetskin".to_owned(), substeps, &mut Tetskin::new(&beam, substeps));
     }
     let settings: [(Method, &[u32]); _] = [
@@ -78,6 +78,7 @@ fn accuracy() -> Vec<Trial> {
         (Method::Fem(80), &[1, 2, 3]),
         (Method::Fem(100), &[1, 2]),
         (Method::Fem(180), &[1]),
+        (Method::Fem(190), &[1]),
         (Method::Fem(200), &[1]),
         (Method::Fem(220), &[1, 2]),
         (Method::FemNeoHookean(100), &[1, 2]),

@@ -13,8 +13,9 @@ use super::simd::Kernel;
 
 // An implicit step divides a force by 1 + z, where z is stiffness times dt² over mass. Within a
 // sweep, a tet sees its corners displaced by about half its own correction, so 1 + z / 2 is what
-// leaves no first-order error. The limits keep a stiff tet from overshooting.
-const SHEAR_LEAN: f32 = 0.6;
+// leaves no first-order error. Shear leans less, since its z is that of the tet's stiffest direction.
+// The limits keep a stiff tet from overshooting.
+const SHEAR_LEAN: f32 = 0.3;
 const SHEAR_LIMIT: f32 = 2.0;
 const VOLUME_LEAN: f32 = 0.5;
 /// Makes the stiffness that pressure adds equal that of the shear term, in a cubic lattice at rest.
