@@ -1,7 +1,7 @@
 //! Keeps drags whole when frames are slow.
 //!
 //! egui finds what was pressed from where the pointer is at the end of a frame. Had it moved on by then, a handle
-//! or a slider would be missed. So buttons and moves never share a frame.
+//! or a slider would be missed, and a later key would change the tool first. So buttons get frames of their own.
 
 use eframe::egui::Event;
 
@@ -16,8 +16,8 @@ impl InputQueue {
         self.waiting.append(events);
         let first = |is_kind: fn(&Event) -> bool| self.waiting.iter().position(is_kind).unwrap_or(self.waiting.len());
         let first_button = first(|event| matches!(event, Event::PointerButton { .. }));
-        let first_move = first(|event| matches!(event, Event::PointerMoved(_)));
-        events.extend(self.waiting.drain(..first_button.max(first_move)));
+        let first_other = first(|event| matches!(event, Event::PointerMoved(_) | Event::Key { .. }));
+        events.extend(self.waiting.drain(..first_button.max(first_other)));
         !self.waiting.is_empty()
     }
 }

@@ -22,9 +22,10 @@ fn a_drag_grabs_a_stroke_cuts_and_undo_mends() {
 
     // A pin below an incision, and a pull above it, open it.
     desktop.drag(1, [215, 300], [395, 300]);
-    desktop.xdotool("mouseup 1 key p sleep 0.5 mousemove 305 350 click 1 sleep 0.5 key g");
+    desktop.xdotool("mouseup 1 key p sleep 0.5 mousemove 305 385 click 1 sleep 0.5 key g");
     desktop.drag(1, [305, 265], [305, 60]);
-    desktop.wait_for("incised", |screen| screen.rows_where(|[r, g, b]| r > g + 25 && r > b + 25).len() > 500);
+    // Pink, and so not the pins' yellow.
+    desktop.wait_for("incised", |screen| screen.rows_where(|[r, g, b]| r > g + 25 && g < b + 40).len() > 1000);
 }
 
 #[test]
