@@ -36,6 +36,8 @@ const STRIDE: f64 = 1.5;
 const MAX_PASSES: u32 = 8;
 /// Fewer contacts than this are not worth a thread's turn.
 const CONTACTS_PER_TASK: usize = 256;
+/// Room for so many contacts is kept, beside four times those in use.
+const SPARE_CONTACTS: usize = 1 << 15;
 
 pub(super) struct Touch {
     pub members: [Member; 2],
@@ -172,6 +174,7 @@ impl Contacts {
         let sleeps = |members: &[Member; 2]| members[0].sleeps(bodies);
         self.tangled.retain(sleeps);
         self.sides.retain(|side| sleeps(&side.0));
+        let in_use: usize = pairs.iter().map(|pair| lock(pair).contacts.len()).sum();
         for ((pair, ends), lists) in pairs.drain(..).zip(&near.pairs).zip(&mut work.lists) {
             let (mut pair, members) =
                 (pair.into_inner().unwrap_or_else(PoisonError::into_inner), ends.map(|i| extents[i].member));
@@ -182,6 +185,10 @@ impl Contacts {
                 work.touches.push(Touch { members, pressure, friction: pair.friction.into(), is_current });
             }
             *lists = pair.into_lists();
+        }
+        // Lists pass from pair to pair, so in time each would grow as large as the largest.
+        if work.lists.iter().map(Lists::capacity).sum::<usize>() > 4 * in_use + SPARE_CONTACTS {
+            work.lists.clear();
         }
         self.tangled.sort_unstable();
         self.sides.sort_unstable_by_key(|side| (side.0, side.1));

@@ -47,6 +47,13 @@ pub(super) type Spot = (usize, usize);
 #[derive(Default)]
 pub(super) struct Lists<'a>(Vec<Contact<'a>>, Vec<(ParticleId, Vec3A)>, [Vec<Spot>; 2]);
 
+impl Lists<'_> {
+    /// In contacts.
+    pub fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+}
+
 pub(super) struct Contact<'a> {
     pub witness: Witness,
     pub plane: Plane<'a>,
