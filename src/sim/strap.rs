@@ -17,6 +17,8 @@ const SPACING: f64 = 0.5;
 const MAX_STRINGS: usize = 64;
 /// How much closure it may gain in a frame. A jolt would crush the tets.
 const CLOSING_RATE: f64 = 0.05;
+/// How much of its girth a string may take in during a frame, where the flesh has spread before it was tied.
+const REELING_RATE: f64 = 0.03;
 
 #[derive(Debug, Default)]
 pub(super) struct Strap {
@@ -43,6 +45,8 @@ struct Cord {
     particles: Vec<ParticleId>,
     /// Each is a share of the way between two of those.
     knots: Vec<([usize; 2], f32)>,
+    /// For each particle: the sum of its shares in the knots.
+    burdens: Vec<f32>,
     girth: f64,
 }
 
@@ -70,13 +74,23 @@ impl Cord {
         let particles = distinct(hull.iter().flat_map(|knot| knot.ends.map(ParticleId)));
         let knot = |knot: &Crossing| (knot.ends.map(|end| particles.partition_point(|p| p.0 < end)), knot.share as f32);
         let girth = hull.iter().zip(hull.iter().cycle().skip(1)).map(|(a, b)| a.at.distance(b.at)).sum();
-        let knots = hull.iter().map(knot).collect();
-        (hull.len() >= 3).then_some(Self { level, knots, particles, girth })
+        let (knots, mut burdens) = (hull.iter().map(knot).collect::<Vec<_>>(), vec![0.0; particles.len()]);
+        for &([a, b], share) in &knots {
+            burdens[a] += 1.0 - share;
+            burdens[b] += share;
+        }
+        (hull.len() >= 3).then_some(Self { level, knots, particles, burdens, girth })
     }
 
     /// What turns a circle's radius into the length of a polygon in it with these knots.
     fn length_per_radius(&self) -> f64 {
         2.0 * self.knots.len() as f64 * (PI / self.knots.len() as f64).sin()
+    }
+
+    fn present_length(&self, positions: &[DVec3]) -> f64 {
+        let at = |i: usize| positions[self.particles[i]];
+        let places = self.knots.iter().map(|&([a, b], share)| at(a).lerp(at(b), share.into()));
+        places.clone().zip(places.cycle().skip(1)).map(|(from, to)| from.distance(to)).sum()
     }
 
     /// Infinite where the ring has more gap than not.
@@ -153,7 +167,8 @@ impl Strap {
         frame.lengths.clear();
         frame.starts.clear();
         for string in self.strings.iter().flatten().filter(|_| self.closure > 0.0) {
-            frame.lengths.push(string.length(ring, self.closure) as f32);
+            let reeled = string.present_length(positions) - REELING_RATE * string.girth;
+            frame.lengths.push(string.length(ring, self.closure).max(reeled) as f32);
             frame
                 .starts
                 .extend(string.particles.iter().map(|&p| (positions[p] - positions[string.particles[0]]).as_vec3a()));
@@ -163,7 +178,7 @@ impl Strap {
     fn pull(&self, solver: &Solver, dt: f32) {
         let Frame { lengths, starts, gradients, substeps, tension } = &mut *self.frame();
         let mut starts = &starts[..];
-        for (Cord { particles, knots, .. }, &allowed) in self.strings.iter().flatten().zip(&*lengths) {
+        for (Cord { particles, knots, burdens, girth, .. }, &allowed) in self.strings.iter().flatten().zip(&*lengths) {
             let (own, later) = starts.split_at(particles.len());
             starts = later;
             let at = |i: usize| own[i] + solver.handle(particles[i]).displacement();
@@ -183,9 +198,13 @@ impl Strap {
             let mobility: f32 =
                 handles().map(|(handle, gradient)| handle.inverse_mass() * gradient.length_squared()).sum();
             if length > allowed && mobility > 0.0 {
-                // Tension is stiff too, at right angles to the string. Beyond this it would buzz, so it gives instead.
-                let lightest = handles().map(|(handle, _)| handle.inverse_mass()).sum::<f32>() / particles.len() as f32;
-                let multiplier = ((length - allowed) / mobility).min(0.5 * length / knots.len() as f32 / lightest);
+                // Tension is stiff too, at right angles to the string. It gives way before the string as a whole,
+                // or a sliver under it, would buzz.
+                let mean = handles().map(|(handle, _)| handle.inverse_mass()).sum::<f32>() / particles.len() as f32;
+                let yields = handles().zip(burdens).map(|((handle, _), burden)| handle.inverse_mass() * burden);
+                let lightness = mean.max(yields.fold(0.0, f32::max) - mean);
+                let most = 0.5 * length.min(*girth as f32) / knots.len() as f32 / lightness;
+                let multiplier = ((length - allowed) / mobility).min(most);
                 handles().for_each(|(handle, gradient)| handle.shove(gradient * -multiplier, dt));
                 *tension += f64::from(multiplier / (dt * dt)) / f64::from(*substeps);
             }

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use tetskin::glam::{DVec3, dvec3};
 use tetskin::mesh::CylinderBuilder;
 use tetskin::ring::{Ring, RingMode};
-use tetskin::{Body, BodyId, CutMode, Material, RingId, Scene, World};
+use tetskin::{Blade, Body, BodyId, CutMode, Material, RingId, Scene, World};
 
 use crate::common::*;
 
@@ -95,4 +95,44 @@ fn a_scenes_ring_tightens_and_lets_go_on_time() {
     let tensions: Vec<_> = (0..52).map(|_| (scene.step(), scene.tensions()["cuff"]).1).collect();
     assert!(tensions[..5].iter().chain(&tensions[50..]).all(|&tension| tension == 0.0), "{tensions:?}");
     assert!([0.0, tensions[10], tensions[25], tensions[45]].is_sorted_by(|a, b| a < b), "{tensions:?}");
+}
+
+/// Lets `disturb` at a limb whose ring is slack, and gives the greatest speed once the ring closes.
+fn speed_of_closing(disturb: impl FnOnce(&mut World, BodyId)) -> f64 {
+    let (mut world, id, ring) = strapped([4, 8], 0.2, Material::default(), [0.035, 0.03]);
+    world.body_mut(id).configure_ring(ring, |ring| ring.tightness = 0.0).unwrap();
+    disturb(&mut world, id);
+    let mut again = world.body_mut(id).remove_ring(ring).unwrap();
+    again.tightness = 1.0;
+    let ring = world.body_mut(id).add_ring(again).unwrap();
+    let fastest = (0..40).map(|_| (world.step(), world.body(id).max_speed()).1).fold(0.0, f64::max);
+    println!("at most {fastest:.2} m/s, and then {:.1} N", world.body(id).ring_tension(ring));
+    assert!(world.body(id).ring_tension(ring) > 0.0);
+    fastest
+}
+
+#[test]
+fn a_ring_does_not_fling_the_slivers_that_incisions_leave() {
+    let mut random = Random(3);
+    let speed = speed_of_closing(|world, _| {
+        for _ in 0..12 {
+            let point = random.vector().with_y(0.0).normalize() * 0.05;
+            world.cut(&random.incision(point, 0.03, 0.01), CutMode::Exact);
+        }
+    });
+    assert!(speed < 3.0, "{speed}");
+}
+
+#[test]
+fn a_ring_draws_a_gaping_wound_together_without_a_jolt() {
+    let speed = speed_of_closing(|world, id| {
+        let slit = |y: f64| [dvec3(0.003, y, -0.03), dvec3(0.003, y, 0.1)];
+        world.cut(&Blade::sweep(slit(0.2), slit(-0.2)), CutMode::Exact);
+        for side in [-1.0, 1.0] {
+            let pin = world.body_mut(id).pin_where(|p| p.x * side > 0.02 && p.z > 0.0 && p.y.abs() > 0.09);
+            world.body_mut(id).move_pin(pin, DVec3::X * side * 0.05);
+        }
+        run(world, 60);
+    });
+    assert!(speed < 8.0, "{speed}");
 }
