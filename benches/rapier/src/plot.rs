@@ -2,7 +2,10 @@
 
 use super::Trial;
 
-const COLORS: [&str; 8] = ["#d62839", "#8d6e63", "#90caf9", "#42a5f5", "#1976d2", "#0d47a1", "#311b92", "#26a69a"];
+const COLORS: [&str; 11] = [
+    "#d62839", "#8d6e63", "#4fc3f7", "#1e88e5", "#0d47a1", "#7e57c2", "#ab47bc", "#f48fb1", "#000000", "#ef8f00",
+    "#26a69a",
+];
 
 pub fn svg(trials: &[Trial]) -> String {
     let x = |milliseconds: f64| 60.0 + 150.0 * (milliseconds / 0.2).log10();
@@ -31,7 +34,7 @@ pub fn svg(trials: &[Trial]) -> String {
         parts.push(text(54.0, height + 4.0, "end", "black", &format!("{percent}%")));
     }
     for (number, series) in trials.chunk_by(|a, b| a.series == b.series).enumerate() {
-        let color = COLORS.get(number).unwrap_or(&"#00695c");
+        let color = COLORS[number % COLORS.len()];
         let points: Vec<_> = series.iter().map(|trial| (x(trial.milliseconds), y(trial.error))).collect();
         parts.push(line(&points, color, 1.5));
         parts.extend(points.iter().map(|(x, y)| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="3" fill="{color}"/>"#)));
