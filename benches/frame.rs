@@ -1,5 +1,5 @@
-//! The cost of a whole frame, and its memory. Words after `--` choose among `sizes`, `simd`, `meshes`, `crowded`
-//! and `sleep`. `TETSKIN_MESHES` names a folder of tet meshes.
+//! The cost of a whole frame, and its memory. Words after `--` choose among `sizes`, `scaling`, `simd`, `meshes`,
+//! `crowded` and `sleep`. `TETSKIN_MESHES` names a folder of tet meshes.
 
 use std::alloc::System;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -17,8 +17,14 @@ const SUBSTEPS: u32 = 20;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(_, fn()); 5] =
-        [("sizes", sizes), ("simd", simd), ("meshes", meshes), ("crowded", crowded), ("sleep", sleep)];
+    let parts: [(_, fn()); 6] = [
+        ("sizes", sizes),
+        ("scaling", scaling),
+        ("simd", simd),
+        ("meshes", meshes),
+        ("crowded", crowded),
+        ("sleep", sleep),
+    ];
     for (name, run) in parts.into_iter().filter(|part| chosen.is_empty() || chosen.iter().any(|word| word == part.0)) {
         println!("\n{name}");
         run();
@@ -105,6 +111,30 @@ fn table(meshes: impl Iterator<Item = (String, TetMesh)>) {
 
 fn sizes() {
     table([4, 8, 16, 35].into_iter().map(|across| ("beam".to_owned(), beam(across))));
+}
+
+/// Two worlds that share nothing show what the machine's second core is worth at that moment.
+fn scaling() {
+    let ([(mut large, id), (mut huge, huge_id)], pools) = ([16, 35].map(|n| clamped(beam(n))), [1, 1, 2].map(pool));
+    let growth = huge.body(huge_id).mesh().tet_count() as f64 / large.body(id).mesh().tet_count() as f64;
+    let mut twin = large.clone();
+    let [together, apart] = medians(|| {
+        let [one, two] = [&pools[0], &pools[2]].map(|pool| pool.install(|| warm_step(&mut large)));
+        let both = std::thread::scope(|scope| {
+            let other = scope.spawn(|| pools[1].install(|| warm_step(&mut twin)));
+            pools[0].install(|| warm_step(&mut large)).max(other.join().unwrap())
+        });
+        [one / two, 2.0 * one / both]
+    });
+    println!("two threads are {together:.2} times as fast as one, and {apart:.2} times on a world each");
+    let [dearer] = medians(|| {
+        pools[0].install(|| {
+            // As long a time for each, so that a burst of other load is as likely in either.
+            let small = (0..10).map(|_| warm_step(&mut large)).sum::<f64>() / 10.0;
+            [warm_step(&mut huge) / small / growth]
+        })
+    });
+    println!("among {growth:.1} times the tets, a tet costs {dearer:.2} times as much");
 }
 
 fn meshes() {

@@ -12,17 +12,25 @@ const TRUE_SAG: f64 = 0.058041;
 const FRAMES: usize = 120;
 
 struct Trial {
-    series: String,
+    /// Rapier's, or none for tetskin.
+    method: Option<Method>,
     substeps: u32,
     milliseconds: f64,
     /// As a share of the true sag: the worst of the last half second.
     error: f64,
 }
 
+impl Trial {
+    fn series(&self) -> String {
+        self.method.map_or("tetskin".to_owned(), |method| format!("Rapier {method:?}"))
+    }
+}
+
 fn main() -> std::io::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     pool.install(substep);
     let trials = pool.install(accuracy);
+    pool.install(|| accurate_frame(&trials));
     std::env::args().nth(1).map_or(Ok(()), |path| std::fs::write(path, plot::svg(&trials)))
 }
 
@@ -52,52 +60,59 @@ fn substep() {
     );
 }
 
+fn engine(method: Option<Method>, substeps: u32) -> Box<dyn Engine> {
+    match method {
+        None => Box::new(Tetskin::new(&beam(6), substeps)),
+        Some(method) => Box::new(Rapier::new(&beam(6), method, substeps)),
+    }
+}
+
 fn accuracy() -> Vec<Trial> {
-    let (beam, mut trials) = (beam(6), Vec::new());
+    let beam = beam(6);
     let tip: Vec<_> = beam.positions().iter().enumerate().filter(|(_, at)| at.x > 0.1999).collect();
-    let mut run = |series: String, substeps: u32, engine: &mut dyn Engine| {
+    let run = |method: Option<Method>, substeps: u32| {
+        let mut engine = engine(method, substeps);
         let frame = |_| {
-            let milliseconds = time(engine);
+            let milliseconds = time(&mut *engine);
             let sag =
                 tip.iter().map(|&(particle, rest)| rest.y - engine.height(particle)).sum::<f64>() / tip.len() as f64;
             (milliseconds, (sag / TRUE_SAG - 1.0).abs())
         };
         let (times, errors): (Vec<_>, Vec<_>) = (0..FRAMES).map(frame).unzip();
         let error = errors[FRAMES - 30..].iter().copied().max_by(f64::total_cmp).unwrap_or_default();
-        let trial = Trial { series, substeps, milliseconds: median(times), error };
-        println!("{:28} {substeps:4} substeps {:8.2} ms {:8.1}%", trial.series, trial.milliseconds, 100.0 * error);
-        trials.push(trial);
+        let trial = Trial { method, substeps, milliseconds: median(times), error };
+        println!("{:28} {substeps:4} substeps {:8.2} ms {:8.1}%", trial.series(), trial.milliseconds, 100.0 * error);
+        trial
     };
-    for substeps in [20, 30, 40, 42, 43, 44, 45, 46, 48, 52, 60, 70] {
-        run("tetskin".to_owned(), substeps, &mut Tetskin::new(&beam, substeps));
-    }
-    let settings: [(Method, &[u32]); _] = [
-        (Method::Corotational, &[8, 32]),
-        (Method::Fem(20), &[4, 6, 8, 9]),
-        (Method::Fem(40), &[2, 3, 4, 5]),
-        (Method::Fem(80), &[1, 2, 3]),
-        (Method::Fem(100), &[1, 2]),
-        (Method::Fem(180), &[1]),
-        (Method::Fem(190), &[1]),
-        (Method::Fem(200), &[1]),
-        (Method::Fem(220), &[1, 2]),
-        (Method::FemNeoHookean(100), &[1, 2]),
+    let settings: [(Option<Method>, &[u32]); _] = [
+        (None, &[20, 30, 40, 42, 43, 44, 46, 48, 52, 60, 70]),
+        (Some(Method::Corotational), &[8, 32]),
+        (Some(Method::Fem(20)), &[4, 6, 8, 9]),
+        (Some(Method::Fem(40)), &[2, 3, 4, 5]),
+        (Some(Method::Fem(80)), &[1, 2, 3]),
+        (Some(Method::Fem(100)), &[1, 2]),
+        (Some(Method::Fem(180)), &[1]),
+        (Some(Method::Fem(190)), &[1]),
+        (Some(Method::Fem(200)), &[1]),
+        (Some(Method::Fem(220)), &[1, 2]),
+        (Some(Method::FemNeoHookean(100)), &[1, 2]),
     ];
-    for (method, counts) in settings {
-        counts.iter().for_each(|&substeps| {
-            run(format!("Rapier {method:?}"), substeps, &mut Rapier::new(&beam, method, substeps))
-        });
+    let cases = settings.into_iter().flat_map(|(method, counts)| counts.iter().map(move |&count| (method, count)));
+    cases.map(|(method, substeps)| run(method, substeps)).collect()
+}
+
+/// Runs the first setting of each series that is within 5% again, frame by frame in turns.
+fn accurate_frame(trials: &[Trial]) {
+    let series = trials.chunk_by(|a, b| a.series() == b.series());
+    let accurate: Vec<_> = series.filter_map(|series| series.iter().find(|trial| trial.error <= 0.05)).collect();
+    let mut runs: Vec<_> = accurate.iter().map(|trial| (engine(trial.method, trial.substeps), Vec::new())).collect();
+    for _ in 0..FRAMES {
+        runs.iter_mut().for_each(|(engine, times)| times.push(time(&mut **engine)));
     }
-    let best = |engine: &str| {
-        let accurate = trials.iter().filter(|trial| trial.series.starts_with(engine) && trial.error <= 0.05);
-        accurate.min_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds))
-    };
-    if let Some((ours, theirs)) = best("tetskin").zip(best("Rapier")) {
-        println!("\nThe cheapest frames within 5%:");
-        [ours, theirs]
-            .iter()
-            .for_each(|t| println!("{} with {} substeps: {:.2} ms", t.series, t.substeps, t.milliseconds));
-        println!("or {:.1} times", theirs.milliseconds / ours.milliseconds);
+    let mut costs: Vec<_> = accurate.into_iter().zip(runs.into_iter().map(|(_, times)| median(times))).collect();
+    costs.sort_by(|a, b| a.1.total_cmp(&b.1));
+    println!("\nFrames within 5%, in turns:");
+    for (trial, cost) in &costs {
+        println!("{:28} {:4} substeps {cost:8.2} ms {:8.1} times", trial.series(), trial.substeps, cost / costs[0].1);
     }
-    trials
 }

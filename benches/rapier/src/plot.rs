@@ -33,12 +33,12 @@ pub fn svg(trials: &[Trial]) -> String {
         parts.push(line(&[(60.0, height), (500.0, height)], if percent == 5.0 { "#555" } else { "#ddd" }, 1.0));
         parts.push(text(54.0, height + 4.0, "end", "black", &format!("{percent}%")));
     }
-    for (number, series) in trials.chunk_by(|a, b| a.series == b.series).enumerate() {
+    for (number, series) in trials.chunk_by(|a, b| a.series() == b.series()).enumerate() {
         let color = COLORS[number % COLORS.len()];
         let points: Vec<_> = series.iter().map(|trial| (x(trial.milliseconds), y(trial.error))).collect();
         parts.push(line(&points, color, 1.5));
         parts.extend(points.iter().map(|(x, y)| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="3" fill="{color}"/>"#)));
-        parts.push(text(520.0, 50.0 + 18.0 * number as f64, "start", color, &series[0].series));
+        parts.push(text(520.0, 50.0 + 18.0 * number as f64, "start", color, &series[0].series()));
     }
     parts.join("\n") + "\n</svg>\n"
 }
