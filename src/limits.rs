@@ -16,6 +16,8 @@ pub(crate) const IMAGE_BYTES: Limit = Limit::bytes(512 * MIB, "in a decoded imag
 pub(crate) const MODEL_IMAGE_BYTES: Limit = Limit::bytes(4096 * MIB, "in a model's decoded images");
 
 pub(crate) const TETS: Limit = Limit::count(20_000_000, "tets in a mesh");
+/// For formats that count tets together with triangles and others.
+pub(crate) const CELLS: Limit = Limit::count(25_000_000, "cells of all kinds in a mesh");
 /// Instances multiply, so a small file can describe more than memory holds.
 pub(crate) const TRIANGLES: Limit = Limit::count(20_000_000, "triangles in a model");
 /// So can compressed and sparse arrays.

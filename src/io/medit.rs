@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text, opening, parse_number};
 use crate::Result;
+use crate::limits::{Limit, TETS};
 use crate::mesh::{RawMesh, Tag};
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
@@ -22,7 +23,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
             3 => Ok(()),
             other => Err(words.error(format_args!("the mesh has {other} dimensions, not 3"))),
         },
-        "vertices" => each_record(words, "vertices", |words| {
+        "vertices" => each_record(words, "vertices", None, |words| {
             mesh.points.push(words.point()?);
             mesh.point_tags.push(words.tag()?);
             Ok(())
@@ -31,17 +32,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     })?;
     let points = mesh.points.len();
     each_keyword(&text, |keyword, words| match keyword {
-        "tetrahedra" | "tetrahedrap2" | "tetrahedrap3" | "tetrahedrap4" => each_record(words, "tetrahedra", |words| {
-            let (corners, tag) = cell(words, points, [0, 6, 16, 31][order(keyword) - 1])?;
-            mesh.tets.push(corners);
-            mesh.tet_tags.push(tag);
-            Ok(())
-        }),
+        "tetrahedra" | "tetrahedrap2" | "tetrahedrap3" | "tetrahedrap4" => {
+            each_record(words, "tetrahedra", Some(&TETS), |words| {
+                let (corners, tag) = cell(words, points, [0, 6, 16, 31][order(keyword) - 1])?;
+                mesh.tets.push(corners);
+                mesh.tet_tags.push(tag);
+                Ok(())
+            })
+        }
         "hexahedra" | "hexahedraq2" | "prisms" | "pyramids" => {
             mesh.skipped_solids += words.integer::<u32>("the number of cells")? as usize;
             Ok(())
         }
-        "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => each_record(words, "triangles", |words| {
+        "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => each_record(words, "triangles", None, |words| {
             mesh.tagged_triangles.push(cell(words, points, [0, 3, 7, 12][order(keyword) - 1])?);
             Ok(())
         }),
@@ -68,8 +71,14 @@ fn each_keyword(text: &str, mut visit: impl FnMut(&str, &mut Words) -> Result<()
     Ok(())
 }
 
-fn each_record(words: &mut Words, what: &str, mut record: impl FnMut(&mut Words) -> Result<()>) -> Result<()> {
+fn each_record(
+    words: &mut Words,
+    what: &str,
+    limit: Option<&Limit>,
+    mut record: impl FnMut(&mut Words) -> Result<()>,
+) -> Result<()> {
     let count: usize = words.integer(&format!("the number of {what}"))?;
+    limit.map_or(Ok(()), |limit| limit.check(count))?;
     (0..count).try_for_each(|_| record(words))?;
     if words.peek().and_then(parse_number).is_some() {
         words.next();

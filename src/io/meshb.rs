@@ -47,6 +47,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
                 mesh.point_tags.push(fields.integer(integer, "a tag")?);
             }
         } else if let Some(extra) = extra_nodes(TETS) {
+            crate::limits::TETS.check(fields.clone().count(integer, "cells")?)?;
             (mesh.tets, mesh.tet_tags) = read_cells(&mut fields, integer, extra)?.into_iter().unzip();
         } else if let Some(extra) = extra_nodes(TRIANGLES) {
             mesh.tagged_triangles = read_cells(&mut fields, integer, extra)?;

@@ -8,6 +8,7 @@ use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text};
 use super::{Drafts, extension, read_file};
 use crate::Result;
+use crate::limits::{Limit, TETS};
 use crate::mesh::{RawMesh, Tag};
 
 pub(super) fn load(path: &Path) -> Result<RawMesh> {
@@ -58,7 +59,7 @@ pub(super) struct Reader {
 impl Reader {
     pub fn from_nodes(bytes: &[u8]) -> Result<Self> {
         let mut reader = Self { mesh: RawMesh::default(), place_of_number: HashMap::new() };
-        read_records(bytes, "points", [3, 0, 0], |words, number, [dimension, attributes, markers]| {
+        read_records(bytes, "points", None, [3, 0, 0], |words, number, [dimension, attributes, markers]| {
             if dimension != 3 {
                 return Err(words.error(format_args!("the header says that points have {dimension} dimensions, not 3")));
             }
@@ -76,7 +77,7 @@ impl Reader {
     }
 
     pub fn read_tets(&mut self, bytes: &[u8]) -> Result<()> {
-        read_records(bytes, "tets", [4, 0], |words, _, [nodes, attributes]| {
+        read_records(bytes, "tets", Some(&TETS), [4, 0], |words, _, [nodes, attributes]| {
             if nodes != 4 && nodes != 10 {
                 return Err(words.error(format_args!("the header says that a tet has {nodes} nodes, not 4 or 10")));
             }
@@ -96,7 +97,7 @@ impl Reader {
     }
 
     pub fn read_faces(&mut self, bytes: &[u8]) -> Result<()> {
-        read_records(bytes, "faces", [0], |words, _, [markers]| {
+        read_records(bytes, "faces", None, [0], |words, _, [markers]| {
             let corners = words.corners(|number| self.resolve(number))?;
             if markers > 0 {
                 // A second-order face has three mid-edge nodes before its marker.
@@ -128,6 +129,7 @@ impl Reader {
 fn read_records<const N: usize>(
     bytes: &[u8],
     what: &str,
+    limit: Option<&Limit>,
     mut header: [usize; N],
     mut record: impl FnMut(&mut Words, i64, [usize; N]) -> Result<()>,
 ) -> Result<()> {
@@ -135,6 +137,7 @@ fn read_records<const N: usize>(
     let mut words = Words::by_line(&text);
     words.next_line();
     let count: usize = words.integer(&format!("the number of {what}"))?;
+    limit.map_or(Ok(()), |limit| limit.check(count))?;
     for field in &mut header {
         if words.peek().is_some() {
             *field = words.integer("a count in the header")?;

@@ -16,6 +16,22 @@ fn gltf(nodes: Value, roots: Value, corners: u64) -> Value {
         "buffers": [{"byteLength": 30_000, "uri": format!("data:;base64,{}", "A".repeat(40_000))}]})
 }
 
+/// Each node is under the one before it, or they all stand side by side and share a mesh of 10,000 triangles.
+fn fbx(nodes: u32, is_chain: bool) -> String {
+    let model = |node| format!("Model: {node}, \"Model::a\", \"Mesh\" {{\n}}\n");
+    let links = |node| match is_chain {
+        true => format!("C: \"OO\",{node},{}\n", node - 1),
+        false => format!("C: \"OO\",{node},0\nC: \"OO\",9999,{node}\n"),
+    };
+    format!(
+        "; FBX 7.4.0 project file\nObjects: {{\nGeometry: 9999, \"Geometry::a\", \"Mesh\" {{\n\
+        Vertices: *3 {{\na: 0,0,0\n}}\nPolygonVertexIndex: *30000 {{\na: {}\n}}\n}}\n{}}}\nConnections: {{\n{}}}\n",
+        vec!["0,0,-1"; 10_000].join(","),
+        (1..=nodes).map(model).collect::<String>(),
+        (1..=nodes).map(links).collect::<String>(),
+    )
+}
+
 /// Without the limits, each of these would run into the caps, or go on for hours.
 #[cfg(target_os = "linux")]
 #[test]
@@ -37,6 +53,12 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
             &gltf(json!(vec![json!({"mesh": 0}); 2001]), json!(Vec::from_iter(0..2001)), 30_000).to_string(),
         ),
         ("chain.gltf", &gltf(json!(chain), json!([0]), 3).to_string()),
+        ("chain.fbx", &fbx(1002, true)),
+        ("instances.fbx", &fbx(2001, false)),
+        ("many.mesh", "MeshVersionFormatted 1\nTetrahedra 20000001\n"),
+        ("many.node", "0 3 0 0\n"),
+        ("many.ele", "20000001 4 0\n"),
+        ("many.vtu", &grid("<Piece NumberOfPoints='4' NumberOfCells='25000001'></Piece>")),
         ("buffers.gltf", &buffers.to_string()),
         ("sparse.gltf", &sparse.to_string()),
         ("deep.gltf", &format!("{{\"asset\": {}", "[".repeat(100_000))),
@@ -62,6 +84,15 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
         fs::File::options().write(true).open(folder.path().join(name)).unwrap().set_len(length).unwrap();
     };
     padded("huge.msh", b"$MeshFormat", 3 << 30);
+    for (name, start) in [
+        ("many1.msh", &b"$NOD\n0\n$ENDNOD\n$ELM\n25000001\n"[..]),
+        ("many2.msh", b"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Elements\n25000001\n"),
+        ("many4.msh", b"$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Elements\n1 25000001 1 25000001\n3 1 4 25000001\n"),
+        ("many.vtk", b"# vtk DataFile Version 3.0\na\nASCII\nDATASET UNSTRUCTURED_GRID\nCELLS 25000001 25000001\n"),
+        ("many.meshb", [1, 1, 8, 0, 20_000_001].map(u32::to_le_bytes).as_flattened()),
+    ] {
+        padded(name, start, 26_000_000);
+    }
     padded("huge.toml", b"#", 17 << 20);
     padded("large.bin", b"", 1 << 30);
     padded("faces.ply", b"ply\nformat binary_little_endian 1.0\nelement face 20000001\nend_header\n", 21_000_000);
@@ -74,6 +105,16 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
         ("info buffers.gltf", ["buffers.gltf", "limit of 2048 MiB in a glTF's buffers"]),
         ("run image.toml", ["wide.tga", "limit of 512 MiB"]),
         ("info instances.gltf", ["instances.gltf", "limit of 20000000 triangles"]),
+        ("info instances.fbx", ["instances.fbx", "limit of 20000000 triangles"]),
+        ("info chain.fbx", ["chain.fbx", "limit of 1000 levels"]),
+        ("info many.mesh", ["many.mesh", "limit of 20000000 tets"]),
+        ("info many.meshb", ["many.meshb", "limit of 20000000 tets"]),
+        ("info many.ele", ["many.ele", "limit of 20000000 tets"]),
+        ("info many1.msh", ["many1.msh", "limit of 25000000 cells"]),
+        ("info many2.msh", ["many2.msh", "limit of 25000000 cells"]),
+        ("info many4.msh", ["many4.msh", "limit of 25000000 cells"]),
+        ("info many.vtk", ["many.vtk", "limit of 25000000 cells"]),
+        ("info many.vtu", ["many.vtu", "limit of 25000000 cells"]),
         ("info fan.obj", ["fan.obj", "limit of 20000000 triangles"]),
         ("info faces.ply", ["faces.ply", "limit of 20000000 triangles"]),
         ("info sparse.gltf", ["sparse.gltf", "limit of 250000000 numbers"]),

@@ -3,6 +3,7 @@
 use super::cells::Cells;
 use crate::Result;
 use crate::io::fields::{DOUBLE, Fields, INT};
+use crate::limits::CELLS;
 use crate::mesh::Tag;
 
 pub(super) fn read_nodes(fields: &mut Fields, cells: &mut Cells, parametric: bool) -> Result<()> {
@@ -21,6 +22,7 @@ pub(super) fn read_nodes(fields: &mut Fields, cells: &mut Cells, parametric: boo
 
 pub(super) fn read_elements(fields: &mut Fields, cells: &mut Cells) -> Result<()> {
     let mut left = fields.text_count("elements")?;
+    CELLS.check(left)?;
     fields.line();
     while left > 0 {
         // Binary elements come in runs under one header, and their numbers follow it.
@@ -42,7 +44,9 @@ pub(super) fn read_elements(fields: &mut Fields, cells: &mut Cells) -> Result<()
 
 /// Version 1's.
 pub(super) fn read_first_elements(fields: &mut Fields, cells: &mut Cells) -> Result<()> {
-    for _ in 0..fields.text_count("elements")? {
+    let count = fields.text_count("elements")?;
+    CELLS.check(count)?;
+    for _ in 0..count {
         fields.skip(INT, 1, "an element's number")?;
         let (kind, group) = (fields.integer(INT, "an element's type")?, fields.integer(INT, "a tag")?);
         fields.skip(INT, 2, "an element's entity and number of nodes")?;

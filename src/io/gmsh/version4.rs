@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::cells::Cells;
 use crate::Result;
 use crate::io::fields::{DOUBLE, Fields, INT, Scalar};
+use crate::limits::CELLS;
 use crate::mesh::Tag;
 
 /// An entity in more groups than this is damage, and would multiply its elements.
@@ -83,8 +84,11 @@ impl Reader {
     }
 
     pub fn read_elements(&self, fields: &mut Fields, cells: &mut Cells) -> Result<()> {
+        let mut total = 0;
         for _ in 0..self.read_header(fields, "elements")? {
             let (entity, kind, count) = self.read_block_header(fields, "elements")?;
+            total += count;
+            CELLS.check(total)?;
             let groups = self.groups.get(&entity).map_or(&[][..], Vec::as_slice);
             for _ in 0..count {
                 fields.skip(self.index(), 1, "an element's number")?;

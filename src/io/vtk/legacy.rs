@@ -6,6 +6,7 @@ use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
 use crate::Result;
 use crate::io::fields::{ByteOrder, DOUBLE, FLOAT, Fields, INT, Scalar, unmarked};
 use crate::io::text::{opening, quoted};
+use crate::limits::CELLS;
 use crate::mesh::{RawMesh, Tag};
 
 pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
@@ -80,6 +81,7 @@ impl Reader<'_> {
 
     fn read_cells(&mut self) -> Result<()> {
         let (count, size) = (self.fields.text_count("cells")?, self.fields.text_count("indices")?);
+        CELLS.check(count)?;
         if self.fields.accept("offsets") {
             let kind = self.scalar()?;
             self.cells.ends = self.values(kind, count)?.into_iter().skip(1).collect();

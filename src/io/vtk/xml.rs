@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
 use super::document::{DataArray, Document, Piece};
 use crate::io::text::opening;
+use crate::limits::CELLS;
 use crate::mesh::{RawMesh, Tag, TagName};
 use crate::{Error, Result};
 
@@ -23,6 +24,7 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
         if cells == 0 {
             continue;
         }
+        CELLS.check(cells.saturating_add(mesh.tets.len()))?;
         let first_point = mesh.points.len();
         read_points(&document, piece.require("Points", None)?, points, &mut mesh)?;
         let first_cells = [mesh.tets.len(), mesh.tagged_triangles.len()];
