@@ -1,5 +1,5 @@
-//! How much a file or a command may ask for. Each is checked before the memory or the time is spent, and
-//! listed in `docs/limits.md`. The range of a single setting is beside that setting.
+//! How much a file or a command may ask for. A size that is known in advance is checked before the memory or the
+//! time is spent. All are listed in `docs/limits.md`. The range of a single setting is beside that setting.
 
 use std::fmt;
 

@@ -47,10 +47,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
                 mesh.point_tags.push(fields.integer(integer, "a tag")?);
             }
         } else if let Some(extra) = extra_nodes(TETS) {
-            crate::limits::TETS.check(fields.clone().count(integer, "cells")?)?;
-            (mesh.tets, mesh.tet_tags) = read_cells(&mut fields, integer, extra)?.into_iter().unzip();
+            let count = fields.count(integer, "cells")?;
+            crate::limits::TETS.check(count)?;
+            (mesh.tets, mesh.tet_tags) = read_cells(&mut fields, count, integer, extra)?.into_iter().unzip();
         } else if let Some(extra) = extra_nodes(TRIANGLES) {
-            mesh.tagged_triangles = read_cells(&mut fields, integer, extra)?;
+            let count = fields.count(integer, "cells")?;
+            mesh.tagged_triangles = read_cells(&mut fields, count, integer, extra)?;
         } else if OTHER_SOLIDS.contains(&keyword) {
             mesh.skipped_solids += fields.count(integer, "cells")?;
         }
@@ -61,9 +63,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     }
 }
 
-fn read_cells<const N: usize>(fields: &mut Fields, integer: Scalar, extra: usize) -> Result<Vec<([u32; N], Tag)>> {
+fn read_cells<const N: usize>(
+    fields: &mut Fields,
+    count: usize,
+    integer: Scalar,
+    extra: usize,
+) -> Result<Vec<([u32; N], Tag)>> {
     let mut cells = Vec::new();
-    for _ in 0..fields.count(integer, "cells")? {
+    for _ in 0..count {
         let mut corners = [0; N];
         for corner in &mut corners {
             let number: u32 = fields.integer(integer, "a vertex's number")?;

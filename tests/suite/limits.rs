@@ -32,7 +32,7 @@ fn fbx(nodes: u32, is_chain: bool) -> String {
     )
 }
 
-/// Without the limits, each of these would run into the caps, or go on for hours.
+/// Without the limits, these would run into the caps, go on for hours, or be read until their data ends.
 #[cfg(target_os = "linux")]
 #[test]
 fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
