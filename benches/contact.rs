@@ -34,18 +34,37 @@ fn dropped(columns: [u32; 2], in_bin: bool, frames: u32) -> Result<World> {
     world.configure(|settings| settings.sleep = false).unwrap();
     for i in 0..5 * count {
         let mut mesh = match i % 3 {
-            0 => EllipsoidBuilder::new([0.06, 0.045, 0.05]).cells(5).build()?,
+            0 => EllipsoidBuilder::new([0.06, 0.045, 0.05])
+                .cells(5)
+                .build()?,
             _ => BoxBuilder::new([0.08; 3]).cells([5; 3]).build()?,
         };
-        let cell = dvec3((i % columns[0]).into(), (i / count).into(), (i % count / columns[0]).into());
+        let cell = dvec3(
+            (i % columns[0]).into(),
+            (i / count).into(),
+            (i % count / columns[0]).into(),
+        );
         let apart = dvec3(f64::from(i % 15), 0.15, f64::from(i / 15)) * 0.5;
         let turn = DQuat::from_scaled_axis(dvec3(1.0, 2.3, 3.7) * f64::from(i));
-        mesh.transform(DAffine3::from_rotation_translation(turn, if in_bin { (cell + 0.5) * SPACING } else { apart }))?;
+        mesh.transform(DAffine3::from_rotation_translation(
+            turn,
+            if in_bin {
+                (cell + 0.5) * SPACING
+            } else {
+                apart
+            },
+        ))?;
         world.add(Body::new(mesh, Material::default())?);
     }
     let size = dvec3(columns[0].into(), 8.0, columns[1].into()) * SPACING;
-    for (axis, sign) in
-        [(DVec3::X, 1.0), (DVec3::X, -1.0), (DVec3::Z, 1.0), (DVec3::Z, -1.0)].into_iter().filter(|_| in_bin)
+    for (axis, sign) in [
+        (DVec3::X, 1.0),
+        (DVec3::X, -1.0),
+        (DVec3::Z, 1.0),
+        (DVec3::Z, -1.0),
+    ]
+    .into_iter()
+    .filter(|_| in_bin)
     {
         let wall = Collider::new(Shape::Box((size + 0.1) * (1.0 - axis) + axis * 0.05))?;
         world.add_collider(wall.at(size / 2.0 + axis * sign * (size / 2.0 + 0.025)));
@@ -58,10 +77,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let pools = [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
     let pools = pools.into_iter().collect::<Result<Vec<_>, _>>()?;
     for (when, frames) in [("As they land", 10), ("At rest", 150)] {
-        let few = [dropped([2, 2], false, frames)?, dropped([2, 2], true, frames)?];
-        let many = [dropped([8, 5], false, frames.min(30))?, dropped([8, 5], true, frames)?];
-        let tets: usize = few[1].bodies().map(|(_, body)| body.mesh().tet_count()).sum();
-        println!("{when}: 20 pieces have {tets} tets, and take {} substeps", few[1].substeps());
+        let few = [
+            dropped([2, 2], false, frames)?,
+            dropped([2, 2], true, frames)?,
+        ];
+        let many = [
+            dropped([8, 5], false, frames.min(30))?,
+            dropped([8, 5], true, frames)?,
+        ];
+        let tets: usize = few[1]
+            .bodies()
+            .map(|(_, body)| body.mesh().tet_count())
+            .sum();
+        println!(
+            "{when}: 20 pieces have {tets} tets, and take {} substeps",
+            few[1].substeps()
+        );
         for pool in &pools {
             let [apart, piled, many_apart, many_piled] =
                 pool.install(|| step_times([&few[0], &few[1], &many[0], &many[1]]));
@@ -70,7 +101,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 pool.current_num_threads(),
                 piled / apart
             );
-            println!("200 cost {:.1} times as much apart, and {:.1} piled", many_apart / apart, many_piled / piled);
+            println!(
+                "200 cost {:.1} times as much apart, and {:.1} piled",
+                many_apart / apart,
+                many_piled / piled
+            );
         }
     }
     let still = dropped([2, 2], false, 0)?;
@@ -79,7 +114,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     stirred.add_field(NoiseField::new(noise)?);
     for pool in &pools {
         let [without, with] = pool.install(|| step_times([&still, &stirred]));
-        println!("On {} thread(s), a field adds {:.1}%", pool.current_num_threads(), 100.0 * (with / without - 1.0));
+        println!(
+            "On {} thread(s), a field adds {:.1}%",
+            pool.current_num_threads(),
+            100.0 * (with / without - 1.0)
+        );
     }
     Ok(())
 }

@@ -8,7 +8,9 @@ use std::time::Instant;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tetskin::glam::{DAffine3, DVec3};
 use tetskin::mesh::BoxBuilder;
-use tetskin::{Blade, Body, BodyId, Collider, CutMode, Material, Scene, Shape, Simd, Skin, TetMesh, World, io};
+use tetskin::{
+    Blade, Body, BodyId, Collider, CutMode, Material, Scene, Shape, Simd, Skin, TetMesh, World, io,
+};
 
 #[global_allocator]
 static COUNTED: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -16,7 +18,10 @@ static COUNTED: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 const SUBSTEPS: u32 = 20;
 
 fn main() {
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let chosen: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let parts: [(_, fn()); 6] = [
         ("sizes", sizes),
         ("scaling", scaling),
@@ -25,27 +30,40 @@ fn main() {
         ("crowded", crowded),
         ("sleep", sleep),
     ];
-    for (name, run) in parts.into_iter().filter(|part| chosen.is_empty() || chosen.iter().any(|word| word == part.0)) {
+    for (name, run) in parts
+        .into_iter()
+        .filter(|part| chosen.is_empty() || chosen.iter().any(|word| word == part.0))
+    {
         println!("\n{name}");
         run();
     }
 }
 
 fn beam(across: u32) -> TetMesh {
-    BoxBuilder::new([0.4, 0.1, 0.1]).cells([4 * across, across, across]).build().unwrap()
+    BoxBuilder::new([0.4, 0.1, 0.1])
+        .cells([4 * across, across, across])
+        .build()
+        .unwrap()
 }
 
 fn clamped(mesh: TetMesh) -> (World, BodyId) {
     let (mut world, bounds) = (World::default(), mesh.bounds());
     let mut body = Body::new(mesh, Material::default()).unwrap();
     body.pin_where(|p| p.x < bounds.min.x + 0.01 * bounds.size().x);
-    world.configure(|s| (s.ground, s.substeps, s.sleep) = (Some(bounds.min.y - 0.1), Some(SUBSTEPS), false)).unwrap();
+    world
+        .configure(|s| {
+            (s.ground, s.substeps, s.sleep) = (Some(bounds.min.y - 0.1), Some(SUBSTEPS), false)
+        })
+        .unwrap();
     let id = world.add(body);
     (world, id)
 }
 
 fn pool(threads: usize) -> rayon::ThreadPool {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap()
 }
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
@@ -90,14 +108,29 @@ fn table(meshes: impl Iterator<Item = (String, TetMesh)>) {
         let table = Collider::new(Shape::Box(2.0 * bounds.size())).unwrap();
         pressed.add_collider(table.at(bounds.center() - DVec3::Y * 1.5 * bounds.size().y));
         let [step, rebuild, sent, two, contact] = medians(|| {
-            let [step, rebuild] =
-                pools[0].install(|| [warm_step(&mut world), milliseconds(|| _ = skin.rebuild(world.body(id)))]);
-            let sent = upload.as_ref().map_or(f64::NAN, |upload| upload(bytemuck::cast_slice(skin.vertices())));
+            let [step, rebuild] = pools[0].install(|| {
+                [
+                    warm_step(&mut world),
+                    milliseconds(|| _ = skin.rebuild(world.body(id))),
+                ]
+            });
+            let sent = upload.as_ref().map_or(f64::NAN, |upload| {
+                upload(bytemuck::cast_slice(skin.vertices()))
+            });
             let two = pools[1].install(|| warm_step(&mut world));
-            [step, rebuild, sent, two, pools[0].install(|| warm_step(&mut pressed))]
+            [
+                step,
+                rebuild,
+                sent,
+                two,
+                pools[0].install(|| warm_step(&mut pressed)),
+            ]
         });
         let x = world.body(id).center_of_mass().x + 1e-3 * bounds.size().x;
-        let blade = Blade::sweep([[x, 9.0, -9.0], [x, 9.0, 9.0]], [[x, -9.0, -9.0], [x, -9.0, 9.0]]);
+        let blade = Blade::sweep(
+            [[x, 9.0, -9.0], [x, 9.0, 9.0]],
+            [[x, -9.0, -9.0], [x, -9.0, 9.0]],
+        );
         let cut = pools[0].install(|| milliseconds(|| drop(world.cut(&blade, CutMode::Exact))));
         println!(
             "| {name} | {tets} | {:.1} | {step:.2} | {:.2}× | {:.1}% | {sent:.2} ms | {:.0}% | {cut:.1} ms | {bytes:.0} |",
@@ -110,23 +143,33 @@ fn table(meshes: impl Iterator<Item = (String, TetMesh)>) {
 }
 
 fn sizes() {
-    table([4, 8, 16, 35].into_iter().map(|across| ("beam".to_owned(), beam(across))));
+    table(
+        [4, 8, 16, 35]
+            .into_iter()
+            .map(|across| ("beam".to_owned(), beam(across))),
+    );
 }
 
 /// Two worlds that share nothing show what the machine's second core is worth at that moment.
 fn scaling() {
-    let ([(mut large, id), (mut huge, huge_id)], pools) = ([16, 35].map(|n| clamped(beam(n))), [1, 1, 2].map(pool));
-    let growth = huge.body(huge_id).mesh().tet_count() as f64 / large.body(id).mesh().tet_count() as f64;
+    let ([(mut large, id), (mut huge, huge_id)], pools) =
+        ([16, 35].map(|n| clamped(beam(n))), [1, 1, 2].map(pool));
+    let growth =
+        huge.body(huge_id).mesh().tet_count() as f64 / large.body(id).mesh().tet_count() as f64;
     let mut twin = large.clone();
     let [together, apart] = medians(|| {
         let [one, two] = [&pools[0], &pools[2]].map(|pool| pool.install(|| warm_step(&mut large)));
         let both = std::thread::scope(|scope| {
             let other = scope.spawn(|| pools[1].install(|| warm_step(&mut twin)));
-            pools[0].install(|| warm_step(&mut large)).max(other.join().unwrap())
+            pools[0]
+                .install(|| warm_step(&mut large))
+                .max(other.join().unwrap())
         });
         [one / two, 2.0 * one / both]
     });
-    println!("two threads are {together:.2} times as fast as one, and {apart:.2} times on a world each");
+    println!(
+        "two threads are {together:.2} times as fast as one, and {apart:.2} times on a world each"
+    );
     let [dearer] = medians(|| {
         pools[0].install(|| {
             // As long a time for each, so that a burst of other load is as likely in either.
@@ -141,13 +184,26 @@ fn meshes() {
     let Some(folder) = std::env::var_os("TETSKIN_MESHES") else {
         return println!("skipped: TETSKIN_MESHES is not set");
     };
-    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
-    table(paths.into_iter().filter(|path| !path.to_string_lossy().ends_with(".ele")).filter_map(|path| {
-        let mut mesh = io::load_tets(&path).ok().filter(|mesh| mesh.tet_count() >= 4000)?;
-        mesh.transform(DAffine3::from_scale(DVec3::splat(0.3 / mesh.bounds().size().max_element()))).ok()?;
-        Some((path.file_stem()?.to_string_lossy().into_owned(), mesh))
-    }));
+    table(
+        paths
+            .into_iter()
+            .filter(|path| !path.to_string_lossy().ends_with(".ele"))
+            .filter_map(|path| {
+                let mut mesh = io::load_tets(&path)
+                    .ok()
+                    .filter(|mesh| mesh.tet_count() >= 4000)?;
+                mesh.transform(DAffine3::from_scale(DVec3::splat(
+                    0.3 / mesh.bounds().size().max_element(),
+                )))
+                .ok()?;
+                Some((path.file_stem()?.to_string_lossy().into_owned(), mesh))
+            }),
+    );
 }
 
 fn simd() {
@@ -155,13 +211,23 @@ fn simd() {
     let per_tet = 1e6 / world.body(id).mesh().tet_count() as f64 / f64::from(SUBSTEPS);
     for simd in Simd::available() {
         world.configure(|settings| settings.simd = simd).unwrap();
-        let [one, two] = medians(|| pools.each_ref().map(|pool| pool.install(|| warm_step(&mut world)) * per_tet));
-        println!("{}: {one:.1} ns a tet and substep on one thread, {two:.1} on two", simd.name());
+        let [one, two] = medians(|| {
+            pools
+                .each_ref()
+                .map(|pool| pool.install(|| warm_step(&mut world)) * per_tet)
+        });
+        println!(
+            "{}: {one:.1} ns a tet and substep on one thread, {two:.1} on two",
+            simd.name()
+        );
     }
 }
 
 fn crowded() {
-    let ((mut world, _), cores) = (clamped(beam(16)), std::thread::available_parallelism().unwrap().get());
+    let ((mut world, _), cores) = (
+        clamped(beam(16)),
+        std::thread::available_parallelism().unwrap().get(),
+    );
     let pools = [1, cores, 4 * cores].map(pool);
     for hogs in [0, 1, cores] {
         let is_over = AtomicBool::new(false);
@@ -194,17 +260,26 @@ fn sleep() {
             asleep.step();
         }
         let (mut awake, frames) = (asleep.clone(), asleep.world.frame());
-        awake.world.configure(|settings| settings.sleep = false).unwrap();
-        let frame = |scene: &mut Scene| milliseconds(|| (scene.step(), scene.rebuild_skins().for_each(drop)).0);
+        awake
+            .world
+            .configure(|settings| settings.sleep = false)
+            .unwrap();
+        let frame = |scene: &mut Scene| {
+            milliseconds(|| (scene.step(), scene.rebuild_skins().for_each(drop)).0)
+        };
         let [awake, asleep] = medians(|| [frame(&mut awake), frame(&mut asleep)]);
-        println!("{name}, after {frames} frames: {asleep:.4} ms, or {:.2}% of {awake:.2} ms", 100.0 * asleep / awake);
+        println!(
+            "{name}, after {frames} frames: {asleep:.4} ms, or {:.2}% of {awake:.2} ms",
+            100.0 * asleep / awake
+        );
     }
 }
 
 /// Times the sending of vertices to an adapter.
 #[cfg(feature = "render")]
 fn uploader() -> Option<impl Fn(&[u8]) -> f64> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).ok()?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).ok()?;
     let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;

@@ -10,22 +10,39 @@ use tetskin::ring::Ring;
 use tetskin::{Body, Material, Overlay, Skin};
 
 /// The fewest hops that put 10,000 vertices in the smoothing volume.
-static DEPTH: LazyLock<u32> = LazyLock::new(|| (10..100).find(|&depth| weighed(&limb(true, depth)) >= 10_000).unwrap());
+static DEPTH: LazyLock<u32> = LazyLock::new(|| {
+    (10..100)
+        .find(|&depth| weighed(&limb(true, depth)) >= 10_000)
+        .unwrap()
+});
 
 fn main() {
-    println!("{} welded vertices in the smoothing volume", weighed(&limb(true, *DEPTH)));
+    println!(
+        "{} welded vertices in the smoothing volume",
+        weighed(&limb(true, *DEPTH))
+    );
     divan::main();
 }
 
 fn weighed(body: &Body) -> usize {
     let mut skin = Skin::default();
     skin.look.overlay = Some(Overlay::SmoothingVolume);
-    let weighed = skin.rebuild(body).iter().filter(|vertex| vertex.color[..3] != Overlay::color(0.0));
-    weighed.map(|vertex| vertex.rest.map(f32::to_bits)).collect::<HashSet<_>>().len()
+    let weighed = skin
+        .rebuild(body)
+        .iter()
+        .filter(|vertex| vertex.color[..3] != Overlay::color(0.0));
+    weighed
+        .map(|vertex| vertex.rest.map(f32::to_bits))
+        .collect::<HashSet<_>>()
+        .len()
 }
 
 fn limb(refined: bool, depth: u32) -> Body {
-    let mut limb = Body::new(CylinderBuilder::new(0.05, 0.3).build().unwrap(), Material::default()).unwrap();
+    let mut limb = Body::new(
+        CylinderBuilder::new(0.05, 0.3).build().unwrap(),
+        Material::default(),
+    )
+    .unwrap();
     let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
     (ring.detail, ring.refine.enabled, ring.refine.depth) = (1.4, refined, depth);
     limb.add_ring(ring).unwrap();
@@ -33,7 +50,13 @@ fn limb(refined: bool, depth: u32) -> Body {
 }
 
 fn rebuild(bencher: Bencher, body: &Body, threads: usize) {
-    let (pool, mut skin) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Skin::default());
+    let (pool, mut skin) = (
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap(),
+        Skin::default(),
+    );
     skin.rebuild(body);
     // A skin whose body has not moved is not rebuilt.
     let moved = || {
@@ -41,7 +64,9 @@ fn rebuild(bencher: Bencher, body: &Body, threads: usize) {
         moved.set_motion(DVec3::X, DVec3::ZERO);
         moved
     };
-    bencher.with_inputs(moved).bench_local_refs(|body| pool.install(|| skin.rebuild(body).len()));
+    bencher
+        .with_inputs(moved)
+        .bench_local_refs(|body| pool.install(|| skin.rebuild(body).len()));
 }
 
 /// The whole skin, with all the default stages.

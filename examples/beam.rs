@@ -21,7 +21,10 @@ fn main() -> tetskin::Result<()> {
         let body = world.body(beam);
         let sag = tip.iter().map(|&p| -body.positions()[p].y).sum::<f64>() / tip.len() as f64;
         let (error, force) = (100.0 * (sag / TRUE_SAG - 1.0), -body.pin_force(clamp).y);
-        println!("{:3} substeps: sag {sag:.4} m ({error:+.1}%), clamp {force:.2} N", world.substeps());
+        println!(
+            "{:3} substeps: sag {sag:.4} m ({error:+.1}%), clamp {force:.2} N",
+            world.substeps()
+        );
     }
     Ok(())
 }

@@ -7,7 +7,13 @@ fn main() -> tetskin::Result<()> {
     let mut scene = Scene::open("bowl")?;
     for _ in 0..12 {
         (0..10).for_each(|_| scene.step());
-        println!("frame {:3}: {:7.2} N", scene.world.frame(), -scene.forces()["bowl"].y);
+        println!(
+            "frame {:3}: {:7.2} N",
+            scene.world.frame(),
+            -scene.forces()["bowl"].y
+        );
     }
-    Renderer::new()?.render(&mut scene, 1280, 720)?.save_png("bowl.png")
+    Renderer::new()?
+        .render(&mut scene, 1280, 720)?
+        .save_png("bowl.png")
 }

@@ -5,15 +5,26 @@ use tetskin::{Blade, Body, CutMode, Material, World};
 
 fn main() -> tetskin::Result<()> {
     // An edge along Z comes down through x = 0.03.
-    let blade = Blade::sweep([[0.03, 1.0, -1.0], [0.03, 1.0, 1.0]], [[0.03, -1.0, -1.0], [0.03, -1.0, 1.0]]);
+    let blade = Blade::sweep(
+        [[0.03, 1.0, -1.0], [0.03, 1.0, 1.0]],
+        [[0.03, -1.0, -1.0], [0.03, -1.0, 1.0]],
+    );
     for mode in [CutMode::Exact, CutMode::Split, CutMode::Remove] {
         let mut world = World::default();
-        let ball = world.add(Body::new(EllipsoidBuilder::new([0.1; 3]).build()?, Material::default())?);
+        let ball = world.add(Body::new(
+            EllipsoidBuilder::new([0.1; 3]).build()?,
+            Material::default(),
+        )?);
         world.cut(&blade, mode);
 
         println!("{mode:?} leaves {:.3} kg:", world.body(ball).mass());
         for piece in world.body(ball).pieces() {
-            println!("  {:5} tets, {:.3} kg, at {:.3}", piece.tets.len(), piece.mass, piece.center);
+            println!(
+                "  {:5} tets, {:.3} kg, at {:.3}",
+                piece.tets.len(),
+                piece.mass,
+                piece.center
+            );
         }
     }
     Ok(())

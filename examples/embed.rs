@@ -13,16 +13,25 @@ fn main() -> tetskin::Result<()> {
 
     for frame in 0..90 {
         if frame == 60 {
-            let poke = Ray { origin: dvec3(-1.0, 0.08, 0.0), direction: DVec3::X };
+            let poke = Ray {
+                origin: dvec3(-1.0, 0.08, 0.0),
+                direction: DVec3::X,
+            };
             if let Some((body, hit)) = world.raycast(poke) {
-                world.body_mut(body).apply_impulse(hit.point, 0.05, poke.direction * 2.0);
+                world
+                    .body_mut(body)
+                    .apply_impulse(hit.point, 0.05, poke.direction * 2.0);
             }
         }
         // Whatever time your frame took: the world takes whole steps of 1/60 s.
         world.advance(1.0 / 75.0);
         let vertices = skin.rebuild(world.body(ball));
         if frame % 15 == 14 {
-            println!("{} vertices to upload, centred on {:.3}", vertices.len(), world.body(ball).center_of_mass());
+            println!(
+                "{} vertices to upload, centred on {:.3}",
+                vertices.len(),
+                world.body(ball).center_of_mass()
+            );
         }
     }
     Ok(())

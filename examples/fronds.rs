@@ -7,7 +7,12 @@ use tetskin::{Body, Material, Noise, NoiseField, World};
 fn main() -> tetskin::Result<()> {
     let mut world = World::default();
     world.configure(|settings| (settings.gravity, settings.ground) = (DVec3::Y * 2.0, None))?;
-    let mut frond = Body::new(BoxBuilder::new([0.05, 0.4, 0.012]).cells([4, 24, 1]).build()?, Material::default())?;
+    let mut frond = Body::new(
+        BoxBuilder::new([0.05, 0.4, 0.012])
+            .cells([4, 24, 1])
+            .build()?,
+        Material::default(),
+    )?;
     frond.pin_where(|point| point.y < -0.19);
     let frond = world.add(frond);
 
@@ -16,8 +21,16 @@ fn main() -> tetskin::Result<()> {
     world.add_field(NoiseField::new(current)?);
     for _ in 0..12 {
         (0..30).for_each(|_| world.step());
-        let tip = world.body(frond).positions().iter().max_by(|a, b| a.y.total_cmp(&b.y));
-        println!("{:4.1} s: {:.3}", world.frame() as f64 / 60.0, tip.copied().unwrap_or_default());
+        let tip = world
+            .body(frond)
+            .positions()
+            .iter()
+            .max_by(|a, b| a.y.total_cmp(&b.y));
+        println!(
+            "{:4.1} s: {:.3}",
+            world.frame() as f64 / 60.0,
+            tip.copied().unwrap_or_default()
+        );
     }
     Ok(())
 }

@@ -8,8 +8,10 @@ use tetskin::{Blade, Body, Camera, CutMode, Look, Material, Scene};
 const FRAMES: u32 = 40;
 
 fn main() -> tetskin::Result<()> {
-    let mesh =
-        BoxBuilder::new([0.2, 0.06, 0.14]).cells([16, 5, 12]).face_colors([[0.65, 0.33, 0.23, 1.0]; 6]).build()?;
+    let mesh = BoxBuilder::new([0.2, 0.06, 0.14])
+        .cells([16, 5, 12])
+        .face_colors([[0.65, 0.33, 0.23, 1.0]; 6])
+        .build()?;
     let mut body = Body::new(mesh, Material::default())?;
     for side in [-1.0, 1.0] {
         let pin = body.pin_where(|p| p.z * side > 0.069);
@@ -17,7 +19,9 @@ fn main() -> tetskin::Result<()> {
     }
     let (mut scene, mut look) = (Scene::default(), Look::default());
     look.crease_angle = 60.0;
-    scene.world.configure(|settings| settings.ground = Some(-0.03))?;
+    scene
+        .world
+        .configure(|settings| settings.ground = Some(-0.03))?;
     scene.add(body, look);
     (0..30).for_each(|_| scene.step());
 
@@ -27,10 +31,19 @@ fn main() -> tetskin::Result<()> {
     };
     for frame in 0..FRAMES {
         let blade = Blade::sweep(edge(frame), edge(frame + 1));
-        scene.world.cut(&if frame + 1 < FRAMES { blade.unfinished() } else { blade }, CutMode::Exact);
+        scene.world.cut(
+            &if frame + 1 < FRAMES {
+                blade.unfinished()
+            } else {
+                blade
+            },
+            CutMode::Exact,
+        );
         scene.step();
     }
     (0..30).for_each(|_| scene.step());
     scene.camera = Some(Camera::new([0.08, 0.36, 0.2], [0.0, 0.0, 0.0]));
-    Renderer::new()?.render(&mut scene, 1280, 720)?.save_png("incision.png")
+    Renderer::new()?
+        .render(&mut scene, 1280, 720)?
+        .save_png("incision.png")
 }

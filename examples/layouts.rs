@@ -18,10 +18,20 @@ fn main() -> tetskin::Result<()> {
         let mut options = LayoutOptions::default();
         options.mapping = mapping;
         let layout = uv::layout(boundary.triangles(), &options)?;
-        println!("{mapping:?}: {} islands cover {:.0}%", layout.islands, 100.0 * layout.coverage());
-        for [a, b, c] in layout.uvs.iter().map(|uvs| uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE - 1) as f32)) {
+        println!(
+            "{mapping:?}: {} islands cover {:.0}%",
+            layout.islands,
+            100.0 * layout.coverage()
+        );
+        for [a, b, c] in layout
+            .uvs
+            .iter()
+            .map(|uvs| uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE - 1) as f32))
+        {
             for (from, to) in [(a, b), (b, c), (c, a)] {
-                for at in (0..=from.distance(to) as u32).map(|step| from.move_towards(to, step as f32)) {
+                for at in
+                    (0..=from.distance(to) as u32).map(|step| from.move_towards(to, step as f32))
+                {
                     pixels[at.y as usize * 2 * SIDE + left + at.x as usize] = [40, 50, 70, 255];
                 }
             }

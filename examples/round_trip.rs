@@ -18,13 +18,24 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ["vt", u, v] => format!("vt {v} {u}\n"),
         _ => format!("{line}\n"),
     };
-    fs::write(OBJ, fs::read_to_string(OBJ)?.lines().map(swapped).collect::<String>())?;
+    fs::write(
+        OBJ,
+        fs::read_to_string(OBJ)?
+            .lines()
+            .map(swapped)
+            .collect::<String>(),
+    )?;
 
     let (id, body) = scene.world.bodies().next().ok_or("the scene has no body")?;
-    let face = body.mesh().boundary().next().ok_or("the body has no skin")?;
+    let face = body
+        .mesh()
+        .boundary()
+        .next()
+        .ok_or("the body has no skin")?;
     println!("before: {:?}", body.mesh().wedge_uvs(face));
     let mut texturing = Texturing::default();
-    texturing.wedge_coords = Some(UvMap::beside(OBJ)?.import(body.mesh(), &io::load_surface(OBJ)?)?);
+    texturing.wedge_coords =
+        Some(UvMap::beside(OBJ)?.import(body.mesh(), &io::load_surface(OBJ)?)?);
     scene.assign(id, &texturing)?;
     println!("after:  {:?}", scene.world.body(id).mesh().wedge_uvs(face));
     Ok(())

@@ -7,7 +7,12 @@ use tetskin::{Body, Material, World};
 fn main() -> tetskin::Result<()> {
     let mut material = Material::default();
     material.tear_strain = Some(0.8);
-    let mut body = Body::new(BoxBuilder::new([0.2, 0.04, 0.04]).cells([20, 4, 4]).build()?, material)?;
+    let mut body = Body::new(
+        BoxBuilder::new([0.2, 0.04, 0.04])
+            .cells([20, 4, 4])
+            .build()?,
+        material,
+    )?;
     body.pin_where(|p| p.x < -0.099);
     let pulled = body.pin_where(|p| p.x > 0.099);
 
@@ -15,11 +20,17 @@ fn main() -> tetskin::Result<()> {
     world.configure(|settings| settings.ground = None)?;
     let bar = world.add(body);
     for percent in 1..=100 {
-        world.body_mut(bar).move_pin(pulled, DVec3::X * 0.002 * f64::from(percent));
+        world
+            .body_mut(bar)
+            .move_pin(pulled, DVec3::X * 0.002 * f64::from(percent));
         (0..2).for_each(|_| world.step());
         if percent % 10 == 0 {
             let body = world.body(bar);
-            println!("{percent:3}% longer: {:5.1} N, {} piece(s)", -body.pin_force(pulled).x, body.piece_count());
+            println!(
+                "{percent:3}% longer: {:5.1} N, {} piece(s)",
+                -body.pin_force(pulled).x,
+                body.piece_count()
+            );
         }
     }
     Ok(())

@@ -7,7 +7,11 @@ fn main() -> tetskin::Result<()> {
     let model = match std::env::args_os().nth(1) {
         Some(path) => io::load_surface(path)?,
         None => {
-            let bar = |size| BoxBuilder::new(size).build().map(|mesh| Surface::of_boundary(&mesh).triangles().to_vec());
+            let bar = |size| {
+                BoxBuilder::new(size)
+                    .build()
+                    .map(|mesh| Surface::of_boundary(&mesh).triangles().to_vec())
+            };
             Surface::new([bar([0.3, 0.1, 0.08])?, bar([0.06, 0.3, 0.12])?].concat())?
         }
     };

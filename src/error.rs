@@ -44,7 +44,11 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
-        Self { kind, file: None, message: cause.to_string() }
+        Self {
+            kind,
+            file: None,
+            message: cause.to_string(),
+        }
     }
 
     pub(crate) fn invalid(cause: impl fmt::Display) -> Self {

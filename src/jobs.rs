@@ -21,10 +21,16 @@ pub(crate) fn save_meshed(
         let (texturing, note) = bake::keep_own_uvs(mesh, model, progress)?;
         warnings.extend(note);
         warnings.extend(
-            texturing.albedo.is_none().then(|| "the model has no texture, so only its UVs were written".to_owned()),
+            texturing
+                .albedo
+                .is_none()
+                .then(|| "the model has no texture, so only its UVs were written".to_owned()),
         );
         if texturing.albedo.is_none() && Texturing::has_maps_beside(path) {
-            warnings.push(format!("the textures that were beside {} do not fit its new UVs", path.display()));
+            warnings.push(format!(
+                "the textures that were beside {} do not fit its new UVs",
+                path.display()
+            ));
         }
         texturing.draft(path, &mut drafts)?;
     } else {

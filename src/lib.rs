@@ -57,8 +57,8 @@ pub use mesh::TetMesh;
 pub use progress::Progress;
 pub use scene::{Camera, Scene};
 pub use sim::{
-    Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray, Region, RingId, Shape,
-    Simd,
+    Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray,
+    Region, RingId, Shape, Simd,
 };
 pub use skin::{Interior, Layer, Look, Overlay, Skin, UvStorage, Vertex};
 pub use surface::{Surface, Texture};

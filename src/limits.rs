@@ -21,8 +21,12 @@ pub(crate) const CELLS: Limit = Limit::count(25_000_000, "cells of all kinds in 
 /// Instances multiply, so a small file can describe more than memory holds.
 pub(crate) const TRIANGLES: Limit = Limit::count(20_000_000, "triangles in a model");
 /// So can compressed and sparse arrays.
-pub(crate) const NUMBERS: Limit = Limit::count(250_000_000, "numbers in a .vtu's arrays or a glTF's accessor");
-pub(crate) const SCENE_TABLES: Limit = Limit::count(2000, "bodies, colliders, fields and rings in a scene");
+pub(crate) const NUMBERS: Limit = Limit::count(
+    250_000_000,
+    "numbers in a .vtu's arrays or a glTF's accessor",
+);
+pub(crate) const SCENE_TABLES: Limit =
+    Limit::count(2000, "bodies, colliders, fields and rings in a scene");
 
 pub(crate) const NODE_DEPTH: Limit = Limit::count(1000, "levels of nodes in a model");
 pub(crate) const XML_DEPTH: Limit = Limit::count(128, "levels of nesting in XML");
@@ -46,22 +50,37 @@ pub(crate) struct Limit {
 
 impl Limit {
     const fn count(most: u64, things: &'static str) -> Self {
-        Self { most, is_bytes: false, things }
+        Self {
+            most,
+            is_bytes: false,
+            things,
+        }
     }
 
     const fn bytes(most: u64, place: &'static str) -> Self {
-        Self { most, is_bytes: true, things: place }
+        Self {
+            most,
+            is_bytes: true,
+            things: place,
+        }
     }
 
     pub fn check(&self, amount: impl TryInto<u64>) -> Result<()> {
-        ensure!(amount.try_into().is_ok_and(|amount| amount <= self.most), "{self}");
+        ensure!(
+            amount.try_into().is_ok_and(|amount| amount <= self.most),
+            "{self}"
+        );
         Ok(())
     }
 }
 
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (most, unit) = if self.is_bytes { (self.most / MIB, " MiB") } else { (self.most, "") };
+        let (most, unit) = if self.is_bytes {
+            (self.most / MIB, " MiB")
+        } else {
+            (self.most, "")
+        };
         write!(f, "it is over the limit of {most}{unit} {}", self.things)
     }
 }

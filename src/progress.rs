@@ -40,6 +40,10 @@ impl Progress {
     /// Fails if the job has been cancelled.
     pub(crate) fn reach(&self, fraction: f32) -> Result<()> {
         self.0.fraction.fetch_max(fraction.to_bits(), Relaxed);
-        if self.0.cancelled.load(Relaxed) { Err(Error::new(ErrorKind::Cancelled, "it was cancelled")) } else { Ok(()) }
+        if self.0.cancelled.load(Relaxed) {
+            Err(Error::new(ErrorKind::Cancelled, "it was cancelled"))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -32,7 +32,10 @@ impl App {
     }
 
     pub(super) fn screenshot(&mut self, path: &Path) -> Result<()> {
-        crate::error::ensure!(io::extension(path) == "png", "a screenshot's name must end in .png");
+        crate::error::ensure!(
+            io::extension(path) == "png",
+            "a screenshot's name must end in .png"
+        );
         io::check_output(path, &self.session.scene.inputs)?;
         let (picture, path) = (self.photograph(self.viewport.size)?, path.to_owned());
         self.write(path.clone(), move || picture.save_png(path));
@@ -41,7 +44,9 @@ impl App {
 
     fn photograph(&mut self, [width, height]: [u32; 2]) -> Result<Texture> {
         self.session.scene.camera = Some(self.session.camera);
-        self.viewport.renderer.render(&mut self.session.scene, width, height)
+        self.viewport
+            .renderer
+            .render(&mut self.session.scene, width, height)
     }
 
     fn write(&mut self, path: PathBuf, write: impl FnOnce() -> Result<()> + Send + 'static) {
@@ -52,28 +57,48 @@ impl App {
 
     pub(super) fn start_recording(&mut self, path: &Path) -> Result<()> {
         let (inputs, [width, height]) = (&self.session.scene.inputs, self.viewport.size);
-        let size =
-            [width, height].map(|side| (side * LONGEST_GIF_SIDE / width.max(height).max(LONGEST_GIF_SIDE)).max(1));
+        let size = [width, height]
+            .map(|side| (side * LONGEST_GIF_SIDE / width.max(height).max(LONGEST_GIF_SIDE)).max(1));
         let medium = match io::extension(path).as_str() {
             "gif" => Medium::Gif(Box::new(Recording::start(path, size, inputs)?), size),
             "pvd" => Medium::Series(Box::new(Series::start(path, inputs)?)),
-            _ => return Err(Error::invalid("a recording's name must end in .gif, or .pvd for ParaView")),
+            _ => {
+                return Err(Error::invalid(
+                    "a recording's name must end in .gif, or .pvd for ParaView",
+                ));
+            }
         };
-        self.recorder = Some(Recorder { path: path.to_owned(), medium, last_frame: None, frames: 0 });
+        self.recorder = Some(Recorder {
+            path: path.to_owned(),
+            medium,
+            last_frame: None,
+            frames: 0,
+        });
         Ok(())
     }
 
     pub(super) fn record_frame(&mut self) {
-        let Some(mut recorder) = self.recorder.take() else { return };
+        let Some(mut recorder) = self.recorder.take() else {
+            return;
+        };
         let frame = self.session.scene.world.frame();
-        let least = if matches!(recorder.medium, Medium::Gif(..)) { Recording::LEAST_FRAMES } else { 1 };
-        let passed = recorder.last_frame.map(|last| frame.checked_sub(last).unwrap_or(least));
+        let least = if matches!(recorder.medium, Medium::Gif(..)) {
+            Recording::LEAST_FRAMES
+        } else {
+            1
+        };
+        let passed = recorder
+            .last_frame
+            .map(|last| frame.checked_sub(last).unwrap_or(least));
         let mut taken = Ok(());
         if passed.is_none_or(|passed| passed >= least) {
-            (recorder.last_frame, recorder.frames) = (Some(frame), recorder.frames + passed.unwrap_or(0));
+            (recorder.last_frame, recorder.frames) =
+                (Some(frame), recorder.frames + passed.unwrap_or(0));
             let seconds = recorder.frames as f64 * FRAME;
             taken = match &mut recorder.medium {
-                Medium::Gif(gif, size) => self.photograph(*size).and_then(|picture| gif.add(picture, seconds)),
+                Medium::Gif(gif, size) => self
+                    .photograph(*size)
+                    .and_then(|picture| gif.add(picture, seconds)),
                 Medium::Series(series) => series.add(self.session.scene.grid(), seconds),
             };
         }

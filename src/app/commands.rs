@@ -17,11 +17,19 @@ pub(super) struct Command(&'static str, Modifiers, Key, fn(&mut App));
 pub(super) const OPEN: Command = Command("Open…", CTRL, Key::O, |app| app.ask(Action::Open));
 pub(super) const FILE: &[Command] = &[
     Command("Save", CTRL, Key::S, App::save),
-    Command("Save As…", CTRL_SHIFT, Key::S, |app| app.ask(Action::Save)),
+    Command("Save As…", CTRL_SHIFT, Key::S, |app| {
+        app.ask(Action::Save)
+    }),
     Command("Export…", CTRL, Key::E, |app| app.ask(Action::Export)),
-    Command("Screenshot…", PLAIN, Key::F12, |app| app.ask(Action::Screenshot)),
+    Command("Screenshot…", PLAIN, Key::F12, |app| {
+        app.ask(Action::Screenshot)
+    }),
     Command("Start or Stop Recording…", CTRL, Key::R, |app| {
-        if app.recorder.is_some() { app.stop_recording() } else { app.ask(Action::Record) }
+        if app.recorder.is_some() {
+            app.stop_recording()
+        } else {
+            app.ask(Action::Record)
+        }
     }),
     Command("Quit", CTRL, Key::Q, |app| app.leave(Leaving::Quit)),
 ];
@@ -33,7 +41,9 @@ pub(super) const EDIT: &[Command] = &[
             app.rewind(Session::delete_selection);
         }
     }),
-    Command("Play or Pause", PLAIN, Key::Space, |app| app.session.playing ^= true),
+    Command("Play or Pause", PLAIN, Key::Space, |app| {
+        app.session.playing ^= true
+    }),
     Command("Step", PLAIN, Key::Period, |app| app.session.single_step()),
     Command("Reset", PLAIN, Key::R, |app| app.rewind(Session::reset)),
 ];
@@ -42,18 +52,36 @@ pub(super) const MAKE: &[Command] = &[
     Command("Bake UVs…", CTRL, Key::B, App::open_bake_window),
 ];
 pub(super) const VIEW: &[Command] = &[
-    Command("Frame Everything", PLAIN, Key::F, |app| app.session.frame_all()),
-    Command("Next View", PLAIN, Key::V, |app| app.viewport.next_view()),
-    Command("Wireframe", PLAIN, Key::W, |app| app.viewport.renderer.wireframe ^= true),
-    Command("Smooth Normals", PLAIN, Key::N, |app| app.restyle(|look| look.smooth ^= true)),
-    Command("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app| {
-        app.restyle(|look| look.uv_storage = if look.uv_storage == PerWedge { PerParticle } else { PerWedge })
+    Command("Frame Everything", PLAIN, Key::F, |app| {
+        app.session.frame_all()
     }),
-    Command("Before or After Rings", PLAIN, Key::A, |app| app.restyle(|look| look.rings ^= true)),
-    Command("Next Heat Map", PLAIN, Key::H, |app| app.restyle(super::legend::next_overlay)),
+    Command("Next View", PLAIN, Key::V, |app| app.viewport.next_view()),
+    Command("Wireframe", PLAIN, Key::W, |app| {
+        app.viewport.renderer.wireframe ^= true
+    }),
+    Command("Smooth Normals", PLAIN, Key::N, |app| {
+        app.restyle(|look| look.smooth ^= true)
+    }),
+    Command("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app| {
+        app.restyle(|look| {
+            look.uv_storage = if look.uv_storage == PerWedge {
+                PerParticle
+            } else {
+                PerWedge
+            }
+        })
+    }),
+    Command("Before or After Rings", PLAIN, Key::A, |app| {
+        app.restyle(|look| look.rings ^= true)
+    }),
+    Command("Next Heat Map", PLAIN, Key::H, |app| {
+        app.restyle(super::legend::next_overlay)
+    }),
     Command("Panel", PLAIN, Key::F9, |app| app.shows_panel ^= true),
 ];
-pub(super) const HELP: &[Command] = &[Command("Shortcuts", PLAIN, Key::F1, |app| app.dialog = Some(Dialog::Shortcuts))];
+pub(super) const HELP: &[Command] = &[Command("Shortcuts", PLAIN, Key::F1, |app| {
+    app.dialog = Some(Dialog::Shortcuts)
+})];
 
 const POINTER: [(&str, &str); 4] = [
     ("Orbit", "Right-drag, Alt+drag"),
@@ -63,12 +91,15 @@ const POINTER: [(&str, &str); 4] = [
 ];
 
 fn all() -> impl Iterator<Item = &'static Command> {
-    [&[OPEN], FILE, EDIT, MAKE, VIEW, HELP].into_iter().flatten()
+    [&[OPEN], FILE, EDIT, MAKE, VIEW, HELP]
+        .into_iter()
+        .flatten()
 }
 
 impl Command {
     fn keys(&self, ui: &Ui) -> String {
-        ui.ctx().format_shortcut(&KeyboardShortcut::new(self.1, self.2))
+        ui.ctx()
+            .format_shortcut(&KeyboardShortcut::new(self.1, self.2))
     }
 }
 
@@ -80,7 +111,15 @@ impl App {
     /// One by one and in order, since a slow frame may bring several.
     pub(super) fn take_keys(&mut self, ctx: &egui::Context) {
         for event in ctx.input(|input| input.events.clone()) {
-            let Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
+            let Event::Key {
+                key,
+                pressed: true,
+                modifiers,
+                ..
+            } = event
+            else {
+                continue;
+            };
             if ctx.egui_wants_keyboard_input() || self.dialog.is_some() || modifiers.alt {
                 continue;
             }
@@ -89,9 +128,13 @@ impl App {
                 (true, shift, _) => (if shift { CTRL_SHIFT } else { CTRL }, key),
                 _ => (PLAIN, key),
             };
-            all().filter(|command| (command.1, command.2) == pressed).for_each(|command| command.3(self));
-            self.tools.tool =
-                Tool::ALL.into_iter().find(|tool| (PLAIN, tool.key()) == pressed).unwrap_or(self.tools.tool);
+            all()
+                .filter(|command| (command.1, command.2) == pressed)
+                .for_each(|command| command.3(self));
+            self.tools.tool = Tool::ALL
+                .into_iter()
+                .find(|tool| (PLAIN, tool.key()) == pressed)
+                .unwrap_or(self.tools.tool);
         }
     }
 
@@ -103,7 +146,13 @@ impl App {
                 (_, Key::Delete) => self.session.object.is_some(),
                 _ => true,
             };
-            if ui.add_enabled(is_enabled, Button::new(command.0).shortcut_text(command.keys(ui))).clicked() {
+            if ui
+                .add_enabled(
+                    is_enabled,
+                    Button::new(command.0).shortcut_text(command.keys(ui)),
+                )
+                .clicked()
+            {
                 command.3(self);
             }
         }
@@ -116,18 +165,34 @@ pub(super) fn show_shortcuts(ctx: &egui::Context) -> bool {
         ui.heading("Shortcuts");
         let tools = Tool::ALL.map(|tool| (format!("{tool:?} tool"), tool.key().name().to_owned()));
         let pointer = POINTER.map(|(name, input)| (name.to_owned(), input.to_owned()));
-        let rows: Vec<_> =
-            all().map(|command| (command.0.to_owned(), command.keys(ui))).chain(tools).chain(pointer).collect();
+        let rows: Vec<_> = all()
+            .map(|command| (command.0.to_owned(), command.keys(ui)))
+            .chain(tools)
+            .chain(pointer)
+            .collect();
         let room = ctx.content_rect().size() - egui::vec2(40.0, 110.0);
-        let height = if room.x > 620.0 { rows.len().div_ceil(2) } else { rows.len() };
-        egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
-            egui::Grid::new("shortcuts").striped(true).spacing([18.0, 3.0]).show(ui, |ui| {
-                for row in 0..height {
-                    rows[row..].iter().step_by(height).for_each(|(name, keys)| _ = (ui.label(name), ui.strong(keys)));
-                    ui.end_row();
-                }
+        let height = if room.x > 620.0 {
+            rows.len().div_ceil(2)
+        } else {
+            rows.len()
+        };
+        egui::ScrollArea::vertical()
+            .max_height(room.y)
+            .min_scrolled_height(room.y)
+            .show(ui, |ui| {
+                egui::Grid::new("shortcuts")
+                    .striped(true)
+                    .spacing([18.0, 3.0])
+                    .show(ui, |ui| {
+                        for row in 0..height {
+                            rows[row..]
+                                .iter()
+                                .step_by(height)
+                                .for_each(|(name, keys)| _ = (ui.label(name), ui.strong(keys)));
+                            ui.end_row();
+                        }
+                    });
             });
-        });
         ui.button("Close").clicked()
     });
     !dialog.inner && !dialog.should_close()

@@ -84,21 +84,33 @@ impl App {
     /// A file that fails to open leaves the scene as it was.
     pub(super) fn open(&mut self, path: &Path) {
         let path = path.to_owned();
-        self.opening = Job::start(move |progress| opening::open(&path, progress).map(|opened| (path, opened)));
+        self.opening =
+            Job::start(move |progress| opening::open(&path, progress).map(|opened| (path, opened)));
     }
 
     pub(super) fn report<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.dialog = Some(Dialog::Failure(error))).ok()
+        result
+            .map_err(|error| self.dialog = Some(Dialog::Failure(error)))
+            .ok()
     }
 
     pub(super) fn take_dropped_files(&mut self, ctx: &egui::Context) {
-        let mut paths: Vec<_> =
-            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        let mut paths: Vec<_> = ctx.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .iter()
+                .map(|file| file.path().to_owned())
+                .collect()
+        });
         // A model is often dropped together with the files that it names.
         paths.retain(|path| !["mtl", "bin", "uvmap"].contains(&io::extension(path).as_str()));
         if let Some(window) = &mut self.window {
             paths.iter().for_each(|path| window.take_file(path));
-        } else if let Some(path) = paths.iter().min_by_key(|path| Action::for_dropped(path) != Action::Open) {
+        } else if let Some(path) = paths
+            .iter()
+            .min_by_key(|path| Action::for_dropped(path) != Action::Open)
+        {
             self.act(Action::for_dropped(path), path);
         }
     }
@@ -110,19 +122,29 @@ impl App {
             Action::Open => return self.open(path),
             Action::AddBody => {
                 let path = path.to_owned();
-                self.adding = Job::start(move |progress| Asset::load(&path, &Request::watched(progress)));
+                self.adding =
+                    Job::start(move |progress| Asset::load(&path, &Request::watched(progress)));
                 return;
             }
             Action::AddCollider => {
-                return self.add(|session| session.add_collider(Shape::Mesh(io::load_surface(path)?)));
+                return self
+                    .add(|session| session.add_collider(Shape::Mesh(io::load_surface(path)?)));
             }
-            Action::RingModel => io::load_surface(path).and_then(|model| session.shape_ring(&model)),
-            Action::AssignCoords => Texturing::find(path, Some(path), None).and_then(|found| session.assign(&found)),
-            Action::AssignAlbedo => Texture::load(path)
-                .and_then(|albedo| session.assign(&Texturing { albedo: Some(albedo), ..Texturing::default() })),
-            Action::SaveCoords => {
-                session.selected_body().and_then(|id| WedgeCoords::of(session.scene.world.body(id).mesh()).save(path))
+            Action::RingModel => {
+                io::load_surface(path).and_then(|model| session.shape_ring(&model))
             }
+            Action::AssignCoords => {
+                Texturing::find(path, Some(path), None).and_then(|found| session.assign(&found))
+            }
+            Action::AssignAlbedo => Texture::load(path).and_then(|albedo| {
+                session.assign(&Texturing {
+                    albedo: Some(albedo),
+                    ..Texturing::default()
+                })
+            }),
+            Action::SaveCoords => session
+                .selected_body()
+                .and_then(|id| WedgeCoords::of(session.scene.world.body(id).mesh()).save(path)),
             Action::Save => return self.save_as(path),
             Action::Export => return self.export(path),
             Action::Screenshot => self.screenshot(path),
@@ -133,7 +155,11 @@ impl App {
     }
 
     pub(super) fn dialogs(&mut self, ctx: &egui::Context) {
-        if let Some((path, opened)) = self.opening.finished(ctx).and_then(|opened| self.report(opened)) {
+        if let Some((path, opened)) = self
+            .opening
+            .finished(ctx)
+            .and_then(|opened| self.report(opened))
+        {
             self.recent.add(&path);
             self.dialog = None;
             self.leave(Leaving::For(Box::new(opened)));
@@ -144,14 +170,20 @@ impl App {
             Some(Err(error)) => (self.leaving, self.dialog) = (None, Some(Dialog::Failure(error))),
             None => {}
         }
-        if let Some(asset) = self.adding.finished(ctx).and_then(|loaded| self.report(loaded)) {
+        if let Some(asset) = self
+            .adding
+            .finished(ctx)
+            .and_then(|loaded| self.report(loaded))
+        {
             self.add(|session| session.add_body(asset));
         }
         if self.opening.is_running() || self.adding.is_running() {
-            let corner = egui::Area::new(egui::Id::unique("opening")).anchor(egui::Align2::CENTER_TOP, [0.0, 40.0]);
+            let corner = egui::Area::new(egui::Id::unique("opening"))
+                .anchor(egui::Align2::CENTER_TOP, [0.0, 40.0]);
             corner.show(ctx, |ui| {
                 ui.set_width(260.0);
-                egui::Frame::popup(ui.style()).show(ui, |ui| (self.opening.show(ui), self.adding.show(ui)));
+                egui::Frame::popup(ui.style())
+                    .show(ui, |ui| (self.opening.show(ui), self.adding.show(ui)));
             });
         }
         match self.dialog.take() {
@@ -161,7 +193,12 @@ impl App {
                 Answer::Cancelled => {}
             },
             Some(Dialog::Replace(action, path)) => {
-                match choose(ctx, "Replace the file?", &path.display().to_string(), &["Replace", "Cancel"]) {
+                match choose(
+                    ctx,
+                    "Replace the file?",
+                    &path.display().to_string(),
+                    &["Replace", "Cancel"],
+                ) {
                     Some(0) => self.act(action, &path),
                     None => self.dialog = Some(Dialog::Replace(action, path)),
                     Some(_) => {}
@@ -169,7 +206,9 @@ impl App {
             }
             Some(Dialog::Failure(error)) => self.failure(ctx, error),
             Some(Dialog::Unsaved) => self.ask_about_unsaved(ctx),
-            Some(Dialog::Shortcuts) => self.dialog = super::commands::show_shortcuts(ctx).then_some(Dialog::Shortcuts),
+            Some(Dialog::Shortcuts) => {
+                self.dialog = super::commands::show_shortcuts(ctx).then_some(Dialog::Shortcuts)
+            }
             None => {}
         }
     }
@@ -193,7 +232,10 @@ impl App {
             ErrorKind::NoUvMap => ("No .uvmap was found", &["Import Per-Particle", "Cancel"]),
             _ => ("That did not work", &["OK"]),
         };
-        match (choose(ctx, title, &error.to_string(), buttons), error.file()) {
+        match (
+            choose(ctx, title, &error.to_string(), buttons),
+            error.file(),
+        ) {
             (Some(0), Some(model)) if error.kind() == ErrorKind::NoUvMap => {
                 self.act(Action::ImportUvs(Some(ParticleImport::Barycentric)), model)
             }
@@ -204,12 +246,24 @@ impl App {
 }
 
 /// The button that was pressed. Escape is the last.
-pub(super) fn choose(ctx: &egui::Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
+pub(super) fn choose(
+    ctx: &egui::Context,
+    title: &str,
+    text: &str,
+    buttons: &[&str],
+) -> Option<usize> {
     let dialog = egui::Modal::new(egui::Id::unique("question")).show(ctx, |ui| {
         ui.set_max_width(f32::min(480.0, ctx.content_rect().width() - 40.0));
         ui.heading(title);
         ui.add(egui::Label::new(text).selectable(true));
-        ui.horizontal(|ui| (0..buttons.len()).filter(|&i| ui.button(buttons[i]).clicked()).max()).inner
+        ui.horizontal(|ui| {
+            (0..buttons.len())
+                .filter(|&i| ui.button(buttons[i]).clicked())
+                .max()
+        })
+        .inner
     });
-    dialog.inner.or(dialog.should_close().then_some(buttons.len() - 1))
+    dialog
+        .inner
+        .or(dialog.should_close().then_some(buttons.len() - 1))
 }

@@ -14,9 +14,15 @@ impl InputQueue {
     /// Takes a frame's events, and leaves those that are due. True if others wait for the next frame.
     pub fn ration(&mut self, events: &mut Vec<Event>) -> bool {
         self.waiting.append(events);
-        let first = |is_kind: fn(&Event) -> bool| self.waiting.iter().position(is_kind).unwrap_or(self.waiting.len());
+        let first = |is_kind: fn(&Event) -> bool| {
+            self.waiting
+                .iter()
+                .position(is_kind)
+                .unwrap_or(self.waiting.len())
+        };
         let first_button = first(|event| matches!(event, Event::PointerButton { .. }));
-        let first_other = first(|event| matches!(event, Event::PointerMoved(_) | Event::Key { .. }));
+        let first_other =
+            first(|event| matches!(event, Event::PointerMoved(_) | Event::Key { .. }));
         events.extend(self.waiting.drain(..first_button.max(first_other)));
         !self.waiting.is_empty()
     }
@@ -37,14 +43,33 @@ mod tests {
             pressed,
             modifiers: Default::default(),
         };
-        let drag = vec![Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), button(to, false)];
+        let drag = vec![
+            Event::PointerMoved(from),
+            button(from, true),
+            Event::PointerMoved(to),
+            button(to, false),
+        ];
         let (ctx, mut queue, mut moved) = (Context::default(), InputQueue::default(), Vec2::ZERO);
-        for mut events in [vec![Event::PointerMoved(pos2(5.0, 5.0))], drag, vec![], vec![], vec![]] {
+        for mut events in [
+            vec![Event::PointerMoved(pos2(5.0, 5.0))],
+            drag,
+            vec![],
+            vec![],
+            vec![],
+        ] {
             queue.ration(&mut events);
-            let mut output = ctx.run_ui(RawInput { events, ..RawInput::default() }, |ui| {
-                let handle = Rect::from_center_size(from, Vec2::splat(20.0));
-                moved += ui.interact(handle, Id::unique("handle"), Sense::DRAG).drag_delta();
-            });
+            let mut output = ctx.run_ui(
+                RawInput {
+                    events,
+                    ..RawInput::default()
+                },
+                |ui| {
+                    let handle = Rect::from_center_size(from, Vec2::splat(20.0));
+                    moved += ui
+                        .interact(handle, Id::unique("handle"), Sense::DRAG)
+                        .drag_delta();
+                },
+            );
             output.textures_delta.clear();
         }
         assert_eq!(moved, vec2(0.0, 90.0));

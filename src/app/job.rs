@@ -25,10 +25,16 @@ impl<T> Drop for Job<T> {
 impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl FnOnce(Progress) -> Result<T> + Send + 'static) -> Self {
         let (progress, (sender, receiver)) = (Progress::default(), mpsc::channel());
-        let (watched, spare_cores) = (progress.clone(), rayon::current_num_threads().saturating_sub(1).max(1));
+        let (watched, spare_cores) = (
+            progress.clone(),
+            rayon::current_num_threads().saturating_sub(1).max(1),
+        );
         // A thread that cannot start drops the sender, which `finished` reports.
         _ = std::thread::Builder::new().spawn(move || {
-            if let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(spare_cores).build() {
+            if let Ok(pool) = rayon::ThreadPoolBuilder::new()
+                .num_threads(spare_cores)
+                .build()
+            {
                 _ = sender.send(pool.install(|| work(watched)));
             }
         });
@@ -37,7 +43,10 @@ impl<T: Send + 'static> Job<T> {
 
     /// Blocks until there is a result, if there is any work.
     pub fn wait(self) -> Result<Option<T>> {
-        self.0.as_ref().and_then(|(_, receiver)| receiver.recv().ok()).transpose()
+        self.0
+            .as_ref()
+            .and_then(|(_, receiver)| receiver.recv().ok())
+            .transpose()
     }
 
     pub fn is_running(&self) -> bool {
@@ -50,18 +59,27 @@ impl<T: Send + 'static> Job<T> {
         ctx.request_repaint_after(Duration::from_millis(30));
         let result = match result {
             Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => Err(Error::new(ErrorKind::Io, "the work stopped with no result")),
+            Err(TryRecvError::Disconnected) => {
+                Err(Error::new(ErrorKind::Io, "the work stopped with no result"))
+            }
             Ok(result) => result,
         };
         self.0 = None;
-        Some(result).filter(|result| !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled))
+        Some(result).filter(|result| {
+            !result
+                .as_ref()
+                .is_err_and(|error| error.kind() == ErrorKind::Cancelled)
+        })
     }
 
     /// A bar, and a button that asks it to stop.
     pub fn show(&self, ui: &mut Ui) {
         let Some((progress, _)) = &self.0 else { return };
         ui.horizontal(|ui| {
-            if ui.add_sized([70.0, 26.0], egui::Button::new("Cancel")).clicked() {
+            if ui
+                .add_sized([70.0, 26.0], egui::Button::new("Cancel"))
+                .clicked()
+            {
                 progress.cancel();
             }
             ui.add(ProgressBar::new(progress.fraction()).show_percentage());

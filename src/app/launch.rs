@@ -19,9 +19,14 @@ pub(crate) fn run(file: &Path) -> Result<()> {
     let opened = opening::open(file, Progress::default())?;
     let mut recent = Recent::load();
     recent.add(file);
-    let viewport =
-        egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]).with_min_inner_size([480.0, 320.0]);
-    let mut options = NativeOptions { viewport, dithering: false, ..Default::default() };
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1280.0, 800.0])
+        .with_min_inner_size([480.0, 320.0]);
+    let mut options = NativeOptions {
+        viewport,
+        dithering: false,
+        ..Default::default()
+    };
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(Gpu::wishes);
     }
@@ -38,15 +43,24 @@ pub(crate) fn run(file: &Path) -> Result<()> {
         restore_hook();
         started = true;
         style(&context.egui_ctx);
-        let viewport = Viewport::new(context.wgpu_render_state.clone().ok_or("wgpu did not start")?);
+        let viewport = Viewport::new(
+            context
+                .wgpu_render_state
+                .clone()
+                .ok_or("wgpu did not start")?,
+        );
         Ok(Box::new(App::new(opened, recent, viewport)) as Box<dyn eframe::App>)
     };
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("tetskin", options, Box::new(create))));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        eframe::run_native("tetskin", options, Box::new(create))
+    }));
     restore_hook();
 
     let cause = match outcome {
         Ok(Ok(())) => return Ok(()),
-        Ok(Err(eframe::Error::Wgpu(_))) => format!("no graphics adapter can draw to this display. {NO_ADAPTER}"),
+        Ok(Err(eframe::Error::Wgpu(_))) => {
+            format!("no graphics adapter can draw to this display. {NO_ADAPTER}")
+        }
         Ok(Err(error)) if started => format!("the window failed: {error}"),
         Err(panic) if started => panic::resume_unwind(panic),
         Ok(Err(_)) | Err(_) => format!("cannot open a window. {NO_DISPLAY}"),

@@ -30,32 +30,52 @@ impl App {
                 }
             });
             ui.menu_button("Make", |ui| self.menu_items(ui, commands::MAKE));
-            ui.add_enabled_ui(self.backstage.is_none(), |ui| ui.menu_button("Add", |ui| self.add_menu(ui)));
+            ui.add_enabled_ui(self.backstage.is_none(), |ui| {
+                ui.menu_button("Add", |ui| self.add_menu(ui))
+            });
             ui.menu_button("View", |ui| self.menu_items(ui, commands::VIEW));
             ui.menu_button("Help", |ui| self.menu_items(ui, commands::HELP));
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| self.status(ui));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                self.status(ui)
+            });
         });
     }
 
     fn recent_menu(&mut self, ui: &mut egui::Ui) {
         let is_chosen = |path: &&PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            ui.button(name).on_hover_text(path.display().to_string()).clicked()
+            ui.button(name)
+                .on_hover_text(path.display().to_string())
+                .clicked()
         };
-        self.recent.files.iter().filter(is_chosen).last().cloned().into_iter().for_each(|path| self.open(&path));
+        self.recent
+            .files
+            .iter()
+            .filter(is_chosen)
+            .last()
+            .cloned()
+            .into_iter()
+            .for_each(|path| self.open(&path));
     }
 
     fn status(&mut self, ui: &mut egui::Ui) {
         if let Some(frames) = self.recorder.as_ref().map(|recorder| recorder.frames) {
             if ui
-                .add(Button::new(format!("Stop recording, at {:.1} s", frames as f64 * FRAME)).selected(true))
+                .add(
+                    Button::new(format!("Stop recording, at {:.1} s", frames as f64 * FRAME))
+                        .selected(true),
+                )
                 .clicked()
             {
                 self.stop_recording();
             }
         } else if self.writing.is_running() {
             ui.weak("Writing…");
-        } else if let Some((news, _)) = self.news.as_ref().filter(|(_, since)| since.elapsed() < NEWS_LASTS) {
+        } else if let Some((news, _)) = self
+            .news
+            .as_ref()
+            .filter(|(_, since)| since.elapsed() < NEWS_LASTS)
+        {
             ui.add(egui::Label::new(news).truncate());
             ui.ctx().request_repaint_after(NEWS_LASTS);
         } else if self.is_unsaved() {
@@ -77,11 +97,19 @@ impl App {
         type Maker = fn() -> Result<Shape>;
         let shapes: [(_, Maker); 4] = [
             ("sphere", || Ok(Shape::Sphere(0.08))),
-            ("capsule", || Ok(Shape::Capsule { radius: 0.04, height: 0.3 })),
+            ("capsule", || {
+                Ok(Shape::Capsule {
+                    radius: 0.04,
+                    height: 0.3,
+                })
+            }),
             ("box", || Ok(Shape::Box([0.2, 0.1, 0.2].into()))),
             ("bowl", || builtin_model("bowl").map(Shape::Mesh)),
         ];
-        for (_, shape) in shapes.into_iter().filter(|(name, _)| ui.button(format!("Collider: {name}")).clicked()) {
+        for (_, shape) in shapes
+            .into_iter()
+            .filter(|(name, _)| ui.button(format!("Collider: {name}")).clicked())
+        {
             self.add(|session| session.add_collider(shape()?));
         }
         if ui.button("Collider from a file…").clicked() {

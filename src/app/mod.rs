@@ -122,17 +122,24 @@ impl eframe::App for App {
         self.take_keys(&ctx);
         egui::Panel::top("menu").show(ui, |ui| self.menu_bar(ui));
         // In a small window, the panel gives way to a docked one.
-        let has_room = self.window.is_none() || ui.available_width() > panel::WIDTH + window::WIDTH + LEAST_VIEW;
+        let has_room = self.window.is_none()
+            || ui.available_width() > panel::WIDTH + window::WIDTH + LEAST_VIEW;
         if self.shows_panel && has_room {
-            egui::Panel::right("panel").resizable(false).exact_size(panel::WIDTH).show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panel(ui));
-            });
+            egui::Panel::right("panel")
+                .resizable(false)
+                .exact_size(panel::WIDTH)
+                .show(ui, |ui| {
+                    egui::ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .show(ui, |ui| self.panel(ui));
+                });
         }
         self.record_frame();
         self.docked_window(ui);
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let lens = self.viewport.show(ui, &mut self.session, &mut self.tools);
-            lens.into_iter().for_each(|lens| self.show_objects(ui, lens));
+            lens.into_iter()
+                .for_each(|lens| self.show_objects(ui, lens));
             if let (Some(Window::Bake(window)), Some(lens)) = (&mut self.window, lens) {
                 window.show_handles(ui, lens);
             }

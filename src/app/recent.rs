@@ -17,19 +17,29 @@ pub(super) struct Recent {
 }
 
 fn place() -> Option<PathBuf> {
-    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("tetskin").join("recent.toml"))
+    Some(
+        etcetera::choose_base_strategy()
+            .ok()?
+            .config_dir()
+            .join("tetskin")
+            .join("recent.toml"),
+    )
 }
 
 impl Recent {
     /// A list that cannot be read is empty. It is only a convenience, and must never stop the app.
     pub fn load() -> Self {
-        let text = place().and_then(|path| io::read_file(&path).ok()).unwrap_or_default();
+        let text = place()
+            .and_then(|path| io::read_file(&path).ok())
+            .unwrap_or_default();
         toml::from_str(&io::decode_text(&text)).unwrap_or_default()
     }
 
     /// Reads the list again first, since another window may have added to it.
     pub fn add(&mut self, file: &Path) -> Option<()> {
-        let file = std::path::absolute(file).ok().filter(|file| file.is_file() && file.to_str().is_some())?;
+        let file = std::path::absolute(file)
+            .ok()
+            .filter(|file| file.is_file() && file.to_str().is_some())?;
         *self = Self::load();
         self.files.retain(|known| *known != file);
         self.files.insert(0, file);

@@ -35,8 +35,15 @@ impl Session {
         Work {
             edits: self.edits,
             settings: world.settings(),
-            bodies: world.bodies().map(|(_, body)| (body.material(), body.self_collision(), body.mask())).collect(),
-            looks: self.scene.skins().map(|(_, skin)| (skin.look.interior.clone(), skin.look.albedo.clone())).collect(),
+            bodies: world
+                .bodies()
+                .map(|(_, body)| (body.material(), body.self_collision(), body.mask()))
+                .collect(),
+            looks: self
+                .scene
+                .skins()
+                .map(|(_, skin)| (skin.look.interior.clone(), skin.look.albedo.clone()))
+                .collect(),
         }
     }
 
@@ -81,8 +88,12 @@ impl App {
     }
 
     pub(super) fn ask_about_unsaved(&mut self, ctx: &egui::Context) {
-        match choose(ctx, "Save the scene first?", "It has changes that would be lost.", &["Save", "Discard", "Cancel"])
-        {
+        match choose(
+            ctx,
+            "Save the scene first?",
+            "It has changes that would be lost.",
+            &["Save", "Discard", "Cancel"],
+        ) {
             Some(0) => self.save(),
             Some(1) => self.go(ctx),
             Some(_) => {}
@@ -100,7 +111,11 @@ impl App {
         if self.dialog.is_some() || self.writing.is_running() {
             return;
         }
-        if self.is_unsaved() { self.leaving = None } else { self.go(ctx) }
+        if self.is_unsaved() {
+            self.leaving = None
+        } else {
+            self.go(ctx)
+        }
     }
 
     fn go(&mut self, ctx: &egui::Context) {

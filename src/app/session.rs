@@ -63,8 +63,12 @@ impl Session {
 
     /// A copy with no history, and this body selected.
     pub fn fork(&self, body: BodyId) -> Self {
-        let (scene, start, notes, history) =
-            (self.scene.clone(), self.start.clone(), self.notes.clone(), History::default());
+        let (scene, start, notes, history) = (
+            self.scene.clone(),
+            self.start.clone(),
+            self.notes.clone(),
+            History::default(),
+        );
         Self {
             scene,
             start,
@@ -97,7 +101,11 @@ impl Session {
         // A body that is being placed must not fall out of the hand.
         if self.playing && !(self.is_editing && matches!(self.object, Some(Object::Body(_)))) {
             // Steps that cannot keep up would only make the next frame later still.
-            let affordable = if self.step_ms > 1e3 * FRAME { elapsed.min(FRAME) } else { elapsed };
+            let affordable = if self.step_ms > 1e3 * FRAME {
+                elapsed.min(FRAME)
+            } else {
+                elapsed
+            };
             self.advance(affordable, grabbing);
         }
         let start = Instant::now();
@@ -120,15 +128,21 @@ impl Session {
         average(&mut self.step_ms, start, steps);
         if self.scene.world.tears() > tears {
             self.last_tear = Some(self.scene.world.frame());
-            self.before_tear.take().into_iter().for_each(|state| self.history.record(state));
+            self.before_tear
+                .take()
+                .into_iter()
+                .for_each(|state| self.history.record(state));
         }
     }
 
     /// Keeps the present state for undoing the next tear, unless one is still running.
     pub fn expect_tear(&mut self) {
         let world = &self.scene.world;
-        let calm = self.last_tear.is_none_or(|frame| world.frame() >= frame + CALM_FRAMES);
-        self.before_tear = (calm && world.bodies().any(|(_, body)| body.can_tear())).then(|| world.clone());
+        let calm = self
+            .last_tear
+            .is_none_or(|frame| world.frame() >= frame + CALM_FRAMES);
+        self.before_tear =
+            (calm && world.bodies().any(|(_, body)| body.can_tear())).then(|| world.clone());
     }
 
     pub fn record(&mut self, before: World) {
@@ -170,6 +184,10 @@ impl Session {
 fn average(milliseconds: &mut f64, start: Instant, repeats: u32) {
     if repeats > 0 {
         let latest = start.elapsed().as_secs_f64() * 1e3 / f64::from(repeats);
-        *milliseconds = if *milliseconds == 0.0 { latest } else { *milliseconds + 0.1 * (latest - *milliseconds) };
+        *milliseconds = if *milliseconds == 0.0 {
+            latest
+        } else {
+            *milliseconds + 0.1 * (latest - *milliseconds)
+        };
     }
 }

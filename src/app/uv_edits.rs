@@ -12,23 +12,37 @@ use crate::{BodyId, Error, ErrorKind, Result, Surface, TetMesh, UvStorage, io};
 
 impl Session {
     pub fn selected_body(&self) -> Result<BodyId> {
-        self.selected
-            .ok_or_else(|| Error::new(ErrorKind::NoSimulationMesh, "there is no simulation mesh: open one first"))
+        self.selected.ok_or_else(|| {
+            Error::new(
+                ErrorKind::NoSimulationMesh,
+                "there is no simulation mesh: open one first",
+            )
+        })
     }
 
     /// The body that was loaded from this tet mesh. Of several, the selected one.
     pub fn body_from(&self, mesh: &Path) -> Option<BodyId> {
         let file = mesh.canonicalize().ok()?;
-        let origins =
-            self.scene.origins.iter().filter(|(_, origin)| origin.file.canonicalize().is_ok_and(|own| own == file));
-        origins.map(|(&id, _)| id).min_by_key(|&id| Some(id) != self.selected)
+        let origins = self
+            .scene
+            .origins
+            .iter()
+            .filter(|(_, origin)| origin.file.canonicalize().is_ok_and(|own| own == file));
+        origins
+            .map(|(&id, _)| id)
+            .min_by_key(|&id| Some(id) != self.selected)
     }
 
     /// Coords that were made before the body was cut start it again.
     pub fn assign(&mut self, texturing: &Texturing) -> Result<()> {
         let id = self.selected_body()?;
-        let Some(coords) = &texturing.wedge_coords else { return self.scene.assign(id, texturing) };
-        let at_start = self.start.body_mut(id).edit_attributes(|mesh| coords.apply(mesh));
+        let Some(coords) = &texturing.wedge_coords else {
+            return self.scene.assign(id, texturing);
+        };
+        let at_start = self
+            .start
+            .body_mut(id)
+            .edit_attributes(|mesh| coords.apply(mesh));
         if self.scene.assign(id, texturing).is_err() {
             at_start?;
             self.reset();
@@ -41,41 +55,79 @@ impl Session {
     pub fn clear_wedge_coords(&mut self) {
         let Some(id) = self.selected else { return };
         self.scene.clear_wedge_coords(id);
-        self.start.body_mut(id).edit_attributes(TetMesh::clear_wedge_uvs);
+        self.start
+            .body_mut(id)
+            .edit_attributes(TetMesh::clear_wedge_uvs);
         self.forget_history();
     }
 
     /// Per-Wedge if there is no method. The model's texture comes too, if it has just one.
     pub fn import_uvs(&mut self, path: &Path, method: Option<ParticleImport>) -> Result<()> {
         let (id, model) = (self.selected_body()?, io::load_surface(path)?);
-        let albedo = <[_; 1]>::try_from(model.textures()).ok().map(|[texture]| texture);
-        let mut texturing = Texturing { albedo, ..Texturing::default() };
+        let albedo = <[_; 1]>::try_from(model.textures())
+            .ok()
+            .map(|[texture]| texture);
+        let mut texturing = Texturing {
+            albedo,
+            ..Texturing::default()
+        };
         if let Some(method) = method {
             self.import_particle_uvs(id, &model, method)?;
         } else {
-            let (map, number) =
-                (UvMap::beside(path)?, self.scene.world.bodies().take_while(|body| body.0 != id).count());
+            let (map, number) = (
+                UvMap::beside(path)?,
+                self.scene
+                    .world
+                    .bodies()
+                    .take_while(|body| body.0 != id)
+                    .count(),
+            );
             let [now, at_start] = [&self.scene.world, &self.start]
                 .map(|world| map.import_preferring(number, world.body(id).mesh(), &model));
-            let is_other_mesh = now.as_ref().is_err_and(|error| error.kind() == ErrorKind::StampMismatch);
+            let is_other_mesh = now
+                .as_ref()
+                .is_err_and(|error| error.kind() == ErrorKind::StampMismatch);
             texturing.wedge_coords = Some(if is_other_mesh { at_start } else { now }?);
         }
         self.assign(&texturing)
     }
 
-    fn import_particle_uvs(&mut self, id: BodyId, model: &Surface, method: ParticleImport) -> Result<()> {
+    fn import_particle_uvs(
+        &mut self,
+        id: BodyId,
+        model: &Surface,
+        method: ParticleImport,
+    ) -> Result<()> {
         // The model lies either where the body's file does, or where the body was when it was exported.
         let body = self.scene.world.body(id);
-        let to_file = self.scene.origins.get(&id).map_or(DAffine3::IDENTITY, |origin| origin.placement.inverse());
-        let in_file: Vec<_> = body.mesh().positions().iter().map(|&rest| to_file.transform_point3(rest)).collect();
+        let to_file = self
+            .scene
+            .origins
+            .get(&id)
+            .map_or(DAffine3::IDENTITY, |origin| origin.placement.inverse());
+        let in_file: Vec<_> = body
+            .mesh()
+            .positions()
+            .iter()
+            .map(|&rest| to_file.transform_point3(rest))
+            .collect();
         let bounds = |points: &[DVec3]| Bounds::around(body.mesh().particles().map(|p| points[p]));
-        let apart =
-            |points| bounds(points).min.distance(model.bounds().min) + bounds(points).max.distance(model.bounds().max);
-        let points = if apart(&in_file) <= apart(body.positions()) { &in_file } else { body.positions() };
+        let apart = |points| {
+            bounds(points).min.distance(model.bounds().min)
+                + bounds(points).max.distance(model.bounds().max)
+        };
+        let points = if apart(&in_file) <= apart(body.positions()) {
+            &in_file
+        } else {
+            body.positions()
+        };
         let uvs = uv::uvs_at(points, model, method)?;
-        self.notes.extend(misalignment(bounds(points), model.bounds()));
+        self.notes
+            .extend(misalignment(bounds(points), model.bounds()));
         for world in [&mut self.scene.world, &mut self.start] {
-            world.body_mut(id).edit_attributes(|mesh| mesh.set_particle_uvs(|particle| uvs[particle]));
+            world
+                .body_mut(id)
+                .edit_attributes(|mesh| mesh.set_particle_uvs(|particle| uvs[particle]));
         }
         let look = self.scene.look_mut(id);
         (look.uv_storage, look.normal_map, look.orm_map) = (UvStorage::PerParticle, None, None);

@@ -13,7 +13,10 @@ pub(super) fn vector(ui: &mut Ui, vector: &mut DVec3, speed: f64, suffix: &str) 
     for value in vector.as_mut() {
         ui.add_sized(
             [60.0, 18.0],
-            DragValue::new(value).speed(speed).suffix(suffix).max_decimals(if suffix.is_empty() { 4 } else { 3 }),
+            DragValue::new(value)
+                .speed(speed)
+                .suffix(suffix)
+                .max_decimals(if suffix.is_empty() { 4 } else { 3 }),
         );
     }
 }

@@ -56,9 +56,15 @@ pub struct Options {
 
 impl Options {
     pub(crate) fn check(&self) -> Result<()> {
-        for (name, length) in [("extrusion", self.extrusion), ("maximum ray distance", self.max_ray_distance)] {
+        for (name, length) in [
+            ("extrusion", self.extrusion),
+            ("maximum ray distance", self.max_ray_distance),
+        ] {
             let length = length.unwrap_or(0.0);
-            ensure!(length >= 0.0 && length.is_finite(), "the {name} must be finite and at least 0, not {length}");
+            ensure!(
+                length >= 0.0 && length.is_finite(),
+                "the {name} must be finite and at least 0, not {length}"
+            );
         }
         self.layout.check()
     }
@@ -67,7 +73,11 @@ impl Options {
     pub(crate) fn ray_lengths(&self, mesh: Bounds) -> [f64; 2] {
         let usual = EXTRUSION * mesh.size().length();
         let extrusion = self.extrusion.unwrap_or(usual);
-        [extrusion, self.max_ray_distance.unwrap_or(extrusion + extrusion.max(usual))]
+        [
+            extrusion,
+            self.max_ray_distance
+                .unwrap_or(extrusion + extrusion.max(usual)),
+        ]
     }
 }
 
@@ -90,9 +100,23 @@ pub struct Baked {
 
 impl fmt::Display for Baked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Layout { islands, buried, .. }, coverage) = (&self.layout, 100.0 * self.layout.coverage());
-        write!(f, "{islands} islands cover {coverage:.0}%; {} of {} texels missed", self.missed.len(), self.texels)?;
-        if *buried > 0 { write!(f, "; {buried} triangles are buried") } else { Ok(()) }
+        let (
+            Layout {
+                islands, buried, ..
+            },
+            coverage,
+        ) = (&self.layout, 100.0 * self.layout.coverage());
+        write!(
+            f,
+            "{islands} islands cover {coverage:.0}%; {} of {} texels missed",
+            self.missed.len(),
+            self.texels
+        )?;
+        if *buried > 0 {
+            write!(f, "; {buried} triangles are buried")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -105,7 +129,11 @@ pub fn bake(mesh: &TetMesh, original: &Surface, options: &Options) -> Result<Bak
     ensure!(
         original.has_pattern(),
         "the original has {}, so there is nothing to bake",
-        if original.has_uvs() { "no texture, and no albedo image was named" } else { "no UVs and no vertex colours" }
+        if original.has_uvs() {
+            "no texture, and no albedo image was named"
+        } else {
+            "no UVs and no vertex colours"
+        }
     );
     bake_any(mesh, original, options)
 }
@@ -114,42 +142,74 @@ pub fn bake(mesh: &TetMesh, original: &Surface, options: &Options) -> Result<Bak
 pub(crate) fn bake_any(mesh: &TetMesh, original: &Surface, options: &Options) -> Result<Baked> {
     let triangles = mesh.boundary_triangles();
     if triangles.is_empty() {
-        return Err(Error::new(ErrorKind::NoSimulationMesh, "there is no simulation mesh: it has no tets"));
+        return Err(Error::new(
+            ErrorKind::NoSimulationMesh,
+            "there is no simulation mesh: it has no tets",
+        ));
     }
-    let (layout, source) = rayon::join(|| uv::layout(&triangles, &options.layout), || Original::new(original));
+    let (layout, source) = rayon::join(
+        || uv::layout(&triangles, &options.layout),
+        || Original::new(original),
+    );
     let (layout, size) = (layout?, options.layout.resolution as usize);
     options.progress.reach(0.1)?;
 
-    let corners = triangles.iter().zip(smooth_normals(&triangles, CREASE_ANGLE)).zip(&layout.uvs);
-    let faces: Vec<_> = corners.map(|((&corners, normals), &uvs)| Face::new(corners, normals, uvs, size)).collect();
+    let corners = triangles
+        .iter()
+        .zip(smooth_normals(&triangles, CREASE_ANGLE))
+        .zip(&layout.uvs);
+    let faces: Vec<_> = corners
+        .map(|((&corners, normals), &uvs)| Face::new(corners, normals, uvs, size))
+        .collect();
     let owners = owners::of_texels(&faces, size);
     let (ray_lengths, rows_done) = (options.ray_lengths(mesh.bounds()), AtomicUsize::new(0));
     let mut texels = vec![Texel::default(); size * size];
     let paint = || {
-        texels.par_chunks_mut(size).zip(owners.par_chunks(size)).enumerate().try_for_each(|(y, (texels, owners))| {
-            let mut painter = Painter::new(&source, ray_lengths);
-            for (x, (texel, &owner)) in texels.iter_mut().zip(owners).enumerate() {
-                if let Some(face) = faces.get(owner as usize) {
-                    *texel = painter.paint(face, [x, y]);
+        texels
+            .par_chunks_mut(size)
+            .zip(owners.par_chunks(size))
+            .enumerate()
+            .try_for_each(|(y, (texels, owners))| {
+                let mut painter = Painter::new(&source, ray_lengths);
+                for (x, (texel, &owner)) in texels.iter_mut().zip(owners).enumerate() {
+                    if let Some(face) = faces.get(owner as usize) {
+                        *texel = painter.paint(face, [x, y]);
+                    }
                 }
-            }
-            options.progress.reach(0.15 + 0.8 * rows_done.fetch_add(1, Relaxed) as f32 / size as f32)
-        })
+                options
+                    .progress
+                    .reach(0.15 + 0.8 * rows_done.fetch_add(1, Relaxed) as f32 / size as f32)
+            })
     };
     let (painted, nearest) = rayon::join(paint, || gutters::nearest_owned(&owners, size));
     painted?;
 
-    let image = |channel: fn(&Texel) -> [u8; 4]| gutters::filled(&nearest, size as u32, |at| channel(&texels[at]));
+    let image = |channel: fn(&Texel) -> [u8; 4]| {
+        gutters::filled(&nearest, size as u32, |at| channel(&texels[at]))
+    };
     let texturing = Texturing {
-        wedge_coords: Some(WedgeCoords::with_uvs(mesh, layout.uvs.iter().copied().map(Some))),
+        wedge_coords: Some(WedgeCoords::with_uvs(
+            mesh,
+            layout.uvs.iter().copied().map(Some),
+        )),
         albedo: Some(image(|texel| texel.albedo)?),
         normal_map: Some(image(|texel| texel.normal)?),
-        orm_map: source.has_orm.then(|| image(|texel| texel.orm)).transpose()?,
+        orm_map: source
+            .has_orm
+            .then(|| image(|texel| texel.orm))
+            .transpose()?,
         originals: original.files.clone(),
         files: Vec::new(),
     };
-    let missed: Vec<_> = (0..).zip(&texels).filter(|(_, texel)| texel.is_missed).map(|(index, _)| index).collect();
-    let texels = owners.iter().filter(|&&owner| owner != owners::NOBODY).count();
+    let missed: Vec<_> = (0..)
+        .zip(&texels)
+        .filter(|(_, texel)| texel.is_missed)
+        .map(|(index, _)| index)
+        .collect();
+    let texels = owners
+        .iter()
+        .filter(|&&owner| owner != owners::NOBODY)
+        .count();
     let mut warnings = layout.warnings.clone();
     warnings.extend(misalignment(mesh.bounds(), original.bounds()));
     if missed.len() as f64 > NOTABLE_MISSES * texels as f64 {
@@ -159,12 +219,21 @@ pub(crate) fn bake_any(mesh: &TetMesh, original: &Surface, options: &Options) ->
         ));
     }
     options.progress.reach(1.0)?;
-    Ok(Baked { texturing, layout, texels, missed, warnings })
+    Ok(Baked {
+        texturing,
+        layout,
+        texels,
+        missed,
+        warnings,
+    })
 }
 
 /// A warning, if a model does not lie where a mesh does.
 pub(crate) fn misalignment(mesh: Bounds, model: Bounds) -> Option<String> {
-    let apart = (mesh.min - model.min).abs().max((mesh.max - model.max).abs()).max_element();
+    let apart = (mesh.min - model.min)
+        .abs()
+        .max((mesh.max - model.max).abs())
+        .max_element();
     (apart > 0.1 * mesh.size().length()).then(|| {
         format!(
             "the model and the mesh are far apart: the model spans {:.3} to {:.3}, and the mesh {:.3} to {:.3}",

@@ -33,8 +33,13 @@ pub(crate) fn paint_solid<const N: usize>(
     let faces: Vec<_> = triangles.iter().zip(uvs).map(flat).collect();
     let owners = owners::of_texels(&faces, side);
     let texel = |(index, &owner): (usize, &u32)| {
-        let Some(face) = faces.get(owner as usize) else { return [[0; 4]; N] };
-        let (middle, (along, sign)) = (dvec2((index % side) as f64, (index / side) as f64) + 0.5, face.tangent);
+        let Some(face) = faces.get(owner as usize) else {
+            return [[0; 4]; N];
+        };
+        let (middle, (along, sign)) = (
+            dvec2((index % side) as f64, (index / side) as f64) + 0.5,
+            face.tangent,
+        );
         paint(Spot {
             triangle: owner as usize,
             point: blend(face.corners, face.weights(middle)),
@@ -42,7 +47,9 @@ pub(crate) fn paint_solid<const N: usize>(
             axes: [along, face.normals[0].cross(along) * sign],
         })
     };
-    let (texels, nearest): (Vec<_>, _) =
-        rayon::join(|| owners.par_iter().enumerate().map(texel).collect(), || gutters::nearest_owned(&owners, side));
+    let (texels, nearest): (Vec<_>, _) = rayon::join(
+        || owners.par_iter().enumerate().map(texel).collect(),
+        || gutters::nearest_owned(&owners, side),
+    );
     std::array::from_fn(|image| gutters::filled(&nearest, size, |texel| texels[texel][image]))
 }

@@ -47,19 +47,28 @@ impl Texturing {
     pub(crate) fn find(mesh: &Path, coords: Option<&Path>, albedo: Option<&Path>) -> Result<Self> {
         let existing = |home: &Path, suffix| io::in_any_case(&sibling(home, suffix));
         let home = coords.unwrap_or(mesh);
-        let albedo = albedo.map(Path::to_owned).or_else(|| existing(home, MAPS[0])).or_else(|| existing(mesh, MAPS[0]));
-        let coords = coords.map(Path::to_owned).or_else(|| Self::coords_beside(mesh));
+        let albedo = albedo
+            .map(Path::to_owned)
+            .or_else(|| existing(home, MAPS[0]))
+            .or_else(|| existing(mesh, MAPS[0]));
+        let coords = coords
+            .map(Path::to_owned)
+            .or_else(|| Self::coords_beside(mesh));
         let wedge_coords = coords.as_ref().map(WedgeCoords::load).transpose()?;
         let load = |path: &Option<PathBuf>| path.as_ref().map(Texture::load).transpose();
         // These two mean nothing without the UVs that they were baked for.
-        let [normal_map, orm_map] = [1, 2].map(|map| coords.as_ref().and_then(|_| existing(home, MAPS[map])));
+        let [normal_map, orm_map] =
+            [1, 2].map(|map| coords.as_ref().and_then(|_| existing(home, MAPS[map])));
         Ok(Self {
             wedge_coords,
             albedo: load(&albedo)?,
             normal_map: load(&normal_map)?,
             orm_map: load(&orm_map)?,
             originals: Vec::new(),
-            files: [coords, albedo, normal_map, orm_map].into_iter().flatten().collect(),
+            files: [coords, albedo, normal_map, orm_map]
+                .into_iter()
+                .flatten()
+                .collect(),
         })
     }
 
@@ -68,7 +77,8 @@ impl Texturing {
     }
 
     pub(crate) fn has_maps_beside(mesh: &Path) -> bool {
-        MAPS.iter().any(|suffix| io::in_any_case(&sibling(mesh, suffix)).is_some())
+        MAPS.iter()
+            .any(|suffix| io::in_any_case(&sibling(mesh, suffix)).is_some())
     }
 
     /// Writes its files beside a mesh, all or none, and gives their paths. A normal or ORM map that was
@@ -85,20 +95,30 @@ impl Texturing {
             paths.push(sibling(mesh, COORDS));
             drafts.add(&paths[0], |out| out.write_all(&coords.to_bytes()))?;
         }
-        let originals: Vec<_> = self.originals.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
-        for (map, suffix) in [&self.albedo, &self.normal_map, &self.orm_map].into_iter().zip(MAPS) {
+        let originals: Vec<_> = self
+            .originals
+            .iter()
+            .filter_map(|path| fs::canonicalize(path).ok())
+            .collect();
+        for (map, suffix) in [&self.albedo, &self.normal_map, &self.orm_map]
+            .into_iter()
+            .zip(MAPS)
+        {
             let path = sibling(mesh, suffix);
-            let old =
-                io::in_any_case(&path).filter(|_| map.is_some() || (self.wedge_coords.is_some() && suffix != MAPS[0]));
+            let old = io::in_any_case(&path)
+                .filter(|_| map.is_some() || (self.wedge_coords.is_some() && suffix != MAPS[0]));
             // In any letter case, since on some systems that is the same file.
-            if let Some(old) =
-                old.as_ref().filter(|old| fs::canonicalize(old).is_ok_and(|old| originals.contains(&old)))
+            if let Some(old) = old
+                .as_ref()
+                .filter(|old| fs::canonicalize(old).is_ok_and(|old| originals.contains(&old)))
             {
-                if map.as_ref().is_some_and(|map| Texture::load(old).is_ok_and(|old| old.rgba() == map.rgba())) {
+                if map
+                    .as_ref()
+                    .is_some_and(|map| Texture::load(old).is_ok_and(|old| old.rgba() == map.rgba()))
+                {
                     continue;
                 }
-                let cause =
-                    "it is one of the original's own images, and would be lost; write under another name or folder";
+                let cause = "it is one of the original's own images, and would be lost; write under another name or folder";
                 return Err(Error::io(old, "write", cause));
             }
             match (map, old) {

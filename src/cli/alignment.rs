@@ -15,19 +15,39 @@ pub(super) struct Alignment {
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_vector, allow_hyphen_values = true)]
     rotation: Option<DVec3>,
     /// Scales the model about its origin
-    #[arg(long, value_name = "S", default_value_t = 1.0, allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "S",
+        default_value_t = 1.0,
+        allow_negative_numbers = true
+    )]
     scale: f64,
 }
 
 impl Alignment {
     pub fn transform(&self) -> Result<DAffine3> {
-        ensure!(self.scale > 0.0 && self.scale.is_finite(), "--scale must be finite and above 0, not {}", self.scale);
-        Ok(placement(self.scale, self.rotation.unwrap_or_default(), self.position.unwrap_or_default()))
+        ensure!(
+            self.scale > 0.0 && self.scale.is_finite(),
+            "--scale must be finite and above 0, not {}",
+            self.scale
+        );
+        Ok(placement(
+            self.scale,
+            self.rotation.unwrap_or_default(),
+            self.position.unwrap_or_default(),
+        ))
     }
 }
 
 pub(super) fn parse_vector(text: &str) -> Result<DVec3, &'static str> {
-    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    let vector = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
-    vector.filter(|vector| vector.is_finite()).ok_or("expected three numbers, such as 90,0,0")
+    let numbers: Option<Vec<f64>> = text
+        .split(',')
+        .map(|number| number.trim().parse().ok())
+        .collect();
+    let vector = numbers
+        .and_then(|numbers| <[f64; 3]>::try_from(numbers).ok())
+        .map(DVec3::from);
+    vector
+        .filter(|vector| vector.is_finite())
+        .ok_or("expected three numbers, such as 90,0,0")
 }

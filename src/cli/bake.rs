@@ -58,25 +58,53 @@ enum MappingName {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { resolution, padding, min_cell, chart_angle, extrusion, max_ray_distance, .. } = *arguments;
+    let Arguments {
+        resolution,
+        padding,
+        min_cell,
+        chart_angle,
+        extrusion,
+        max_ray_distance,
+        ..
+    } = *arguments;
     let mapping = match arguments.mapping {
         MappingName::Box => Mapping::BoxProjection,
         MappingName::Triangle => Mapping::TriangleAtlas,
     };
-    let layout =
-        LayoutOptions { mapping, resolution, padding, min_cell, chart_angle, assume_hull: !arguments.no_assume_hull };
-    let options = bake::Options { layout, extrusion, max_ray_distance, ..Default::default() };
+    let layout = LayoutOptions {
+        mapping,
+        resolution,
+        padding,
+        min_cell,
+        chart_angle,
+        assume_hull: !arguments.no_assume_hull,
+    };
+    let options = bake::Options {
+        layout,
+        extrusion,
+        max_ray_distance,
+        ..Default::default()
+    };
     options.check()?;
 
-    let (mesh, mut original) = (io::load_tets(&arguments.mesh)?, super::load_model(&arguments.original)?);
+    let (mesh, mut original) = (
+        io::load_tets(&arguments.mesh)?,
+        super::load_model(&arguments.original)?,
+    );
     let in_original = |error: Error| error.in_file(&arguments.original);
-    original.transform(arguments.alignment.transform()?).map_err(in_original)?;
+    original
+        .transform(arguments.alignment.transform()?)
+        .map_err(in_original)?;
     if let Some(albedo) = &arguments.albedo {
-        original.set_albedo(Texture::load(albedo)?).map_err(in_original)?;
+        original
+            .set_albedo(Texture::load(albedo)?)
+            .map_err(in_original)?;
         original.files.push(albedo.clone());
     }
-    let baked =
-        with_bar("Baking", &options.progress, || bake::bake(&mesh, &original, &options)).map_err(in_original)?;
+    let baked = with_bar("Baking", &options.progress, || {
+        bake::bake(&mesh, &original, &options)
+    })
+    .map_err(in_original)?;
     super::warn(&baked.warnings);
 
     let mut home = arguments.mesh.clone();
@@ -86,7 +114,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     }
     let written = baked.texturing.save_beside(home)?;
     super::print(|out| {
-        written.iter().try_for_each(|path| writeln!(out, "{}", path.display()))?;
+        written
+            .iter()
+            .try_for_each(|path| writeln!(out, "{}", path.display()))?;
         writeln!(out, "{baked}.")
     })
 }

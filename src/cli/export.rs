@@ -21,11 +21,22 @@ pub(super) struct Arguments {
     albedo: Option<PathBuf>,
 }
 
-pub(super) fn run(Arguments { mesh: path, output, wedge_coords, albedo }: &Arguments) -> Result<()> {
+pub(super) fn run(
+    Arguments {
+        mesh: path,
+        output,
+        wedge_coords,
+        albedo,
+    }: &Arguments,
+) -> Result<()> {
     let format = ExportFormat::of(output)?;
     let mut mesh = io::load_tets(path)?;
     super::warn(&mesh_warnings(&mesh, &path.display().to_string()));
-    let request = Request { wedge_coords: wedge_coords.clone(), albedo: albedo.clone(), ..Request::default() };
+    let request = Request {
+        wedge_coords: wedge_coords.clone(),
+        albedo: albedo.clone(),
+        ..Request::default()
+    };
     let texturing = request.texture(&mut mesh, path)?;
     if format != ExportFormat::Tets {
         if format == ExportFormat::Skins
@@ -33,7 +44,13 @@ pub(super) fn run(Arguments { mesh: path, output, wedge_coords, albedo }: &Argum
             && texturing.wedge_coords.is_none()
             && mesh.particle_uvs().is_none()
         {
-            super::tell("warning", &format!("{} has no UVs, so the texture is only projected onto it", path.display()));
+            super::tell(
+                "warning",
+                &format!(
+                    "{} has no UVs, so the texture is only projected onto it",
+                    path.display()
+                ),
+            );
         }
         let (mut scene, mut look) = (Scene::default(), Look::default());
         dress(&mut look, &texturing);

@@ -37,33 +37,54 @@ enum Method {
     Wedge,
 }
 
-pub(super) fn run(Arguments { mesh, from, method, output, uvmap, alignment }: &Arguments) -> Result<()> {
+pub(super) fn run(
+    Arguments {
+        mesh,
+        from,
+        method,
+        output,
+        uvmap,
+        alignment,
+    }: &Arguments,
+) -> Result<()> {
     let (per_particle, extension) = match method {
         Method::Nearest => (Some(ParticleImport::NearestVertex), "vtu"),
         Method::Barycentric => (Some(ParticleImport::Barycentric), "vtu"),
         Method::Wedge => (None, "tetuv"),
     };
     if io::extension(output) != extension {
-        return Err(
-            Error::invalid(format_args!("with this method, the output must end in .{extension}")).in_file(output)
-        );
+        return Err(Error::invalid(format_args!(
+            "with this method, the output must end in .{extension}"
+        ))
+        .in_file(output));
     }
     io::check_output(output, &[mesh.clone(), from.clone()])?;
     let (mut mesh, mut model) = (io::load_tets(mesh)?, super::load_model(from)?);
     let in_model = |error: Error| error.in_file(from);
     model.transform(alignment.transform()?).map_err(in_model)?;
     let Some(method) = per_particle else {
-        let map = uvmap.as_ref().map_or_else(|| UvMap::beside(from), UvMap::load)?;
+        let map = uvmap
+            .as_ref()
+            .map_or_else(|| UvMap::beside(from), UvMap::load)?;
         map.import(&mesh, &model).map_err(in_model)?.save(output)?;
         if Texturing::has_maps_beside(output) {
-            super::tell("warning", &format!("the textures beside {} will be used with its new UVs", output.display()));
+            super::tell(
+                "warning",
+                &format!(
+                    "the textures beside {} will be used with its new UVs",
+                    output.display()
+                ),
+            );
         }
         return Ok(());
     };
     super::warn(misalignment(mesh.bounds(), model.bounds()).as_slice());
     uv::import_particle_uvs(&mut mesh, &model, method).map_err(in_model)?;
     if let Some(coords) = Texturing::coords_beside(output) {
-        super::tell("warning", &format!("{} will be used in place of these UVs", coords.display()));
+        super::tell(
+            "warning",
+            &format!("{} will be used in place of these UVs", coords.display()),
+        );
     }
     io::save_tets(&mesh, output)
 }

@@ -44,12 +44,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
             .as_object()
             .into_iter()
             .flatten()
-            .try_for_each(|(name, value)| writeln!(out, "{:<20}{}", name.replace('_', " "), for_people(value))),
+            .try_for_each(|(name, value)| {
+                writeln!(out, "{:<20}{}", name.replace('_', " "), for_people(value))
+            }),
     })
 }
 
 fn of_tets(mesh: &TetMesh) -> serde_json::Value {
-    let distinct = |tags: &mut dyn Iterator<Item = Tag>| tags.filter(|&tag| tag != 0).collect::<BTreeSet<_>>();
+    let distinct =
+        |tags: &mut dyn Iterator<Item = Tag>| tags.filter(|&tag| tag != 0).collect::<BTreeSet<_>>();
     let regions = distinct(&mut mesh.tets().map(|tet| mesh.tet_tag(tet)));
     let surfaces = distinct(&mut mesh.tagged_faces().map(|(_, tag)| tag));
     let (bounds, repairs) = (mesh.bounds(), mesh.repairs());
@@ -78,11 +81,19 @@ fn of_tets(mesh: &TetMesh) -> serde_json::Value {
 /// Numbers to six significant digits, and text without quotes.
 fn for_people(value: &serde_json::Value) -> String {
     match (value, value.as_f64().filter(|_| value.is_f64())) {
-        (_, Some(number)) => format!("{number:.5e}").parse().unwrap_or(number).to_string(),
+        (_, Some(number)) => format!("{number:.5e}")
+            .parse()
+            .unwrap_or(number)
+            .to_string(),
         (serde_json::Value::Array(items), _) => {
-            format!("[{}]", items.iter().map(for_people).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                items.iter().map(for_people).collect::<Vec<_>>().join(", ")
+            )
         }
         (serde_json::Value::Object(group), _) => format!("{} = {}", group["tag"], group["name"]),
-        _ => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+        _ => value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned),
     }
 }

@@ -16,16 +16,18 @@ const POLL: Duration = Duration::from_millis(30);
 pub(super) fn clean_up_on_signals() -> io::Result<()> {
     let caught = Arc::new(AtomicUsize::new(0));
     let watched = caught.clone();
-    thread::Builder::new().name("signals".to_owned()).spawn(move || {
-        while watched.load(Relaxed) == 0 {
-            thread::sleep(POLL);
-        }
-        abandon_drafts();
-        // Dying of the signal, rather than exiting, is what stops a shell's loop.
-        _ = low_level::emulate_default_handler(watched.load(Relaxed) as i32);
-        low_level::abort()
-    })?;
-    [SIGINT, SIGTERM]
-        .into_iter()
-        .try_for_each(|signal| flag::register_usize(signal, caught.clone(), signal as usize).map(drop))
+    thread::Builder::new()
+        .name("signals".to_owned())
+        .spawn(move || {
+            while watched.load(Relaxed) == 0 {
+                thread::sleep(POLL);
+            }
+            abandon_drafts();
+            // Dying of the signal, rather than exiting, is what stops a shell's loop.
+            _ = low_level::emulate_default_handler(watched.load(Relaxed) as i32);
+            low_level::abort()
+        })?;
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
+        flag::register_usize(signal, caught.clone(), signal as usize).map(drop)
+    })
 }

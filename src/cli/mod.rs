@@ -66,7 +66,10 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     if let Err(cause) = interrupt::clean_up_on_signals() {
-        tell("warning", &format!("Ctrl-C may leave a temporary file: {cause}"));
+        tell(
+            "warning",
+            &format!("Ctrl-C may leave a temporary file: {cause}"),
+        );
     }
     let done = match arguments.command {
         Some(Command::Info(arguments)) => info::run(&arguments),
@@ -80,7 +83,10 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "app")]
         None => crate::app::run(&arguments.file),
         #[cfg(not(feature = "app"))]
-        None => Err(Error::new(ErrorKind::Graphics, "this build has no `app` feature; `tetskin run` works without it")),
+        None => Err(Error::new(
+            ErrorKind::Graphics,
+            "this build has no `app` feature; `tetskin run` works without it",
+        )),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,
@@ -103,7 +109,10 @@ fn load_model(path: &Path) -> Result<Surface> {
 }
 
 fn warn_of_model(model: &Surface, path: &Path) {
-    model.warnings().iter().for_each(|warning| tell("warning", &format!("{}: {warning}", path.display())));
+    model
+        .warnings()
+        .iter()
+        .for_each(|warning| tell("warning", &format!("{}: {warning}", path.display())));
 }
 
 fn tell(kind: &str, message: &str) {
@@ -118,9 +127,10 @@ fn warn(warnings: &[String]) {
 /// A reader that has stopped listening, as `head` does, is no error.
 fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     match content(&mut io::stdout().lock()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(ErrorKind::Io, format_args!("cannot write to standard output: {cause}")))
-        }
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+            ErrorKind::Io,
+            format_args!("cannot write to standard output: {cause}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -132,10 +142,16 @@ mod tests {
     #[test]
     fn the_examples_in_the_help_are_good_usage() {
         let program = Arguments::command();
-        for help in program.get_subcommands().filter_map(clap::Command::get_after_help) {
+        for help in program
+            .get_subcommands()
+            .filter_map(clap::Command::get_after_help)
+        {
             for line in help.to_string().lines().skip(1) {
                 let words = line.split_whitespace().take_while(|&word| word != ">");
-                assert!(Arguments::try_parse_from(words).is_ok_and(|parsed| parsed.command.is_some()), "{line}");
+                assert!(
+                    Arguments::try_parse_from(words).is_ok_and(|parsed| parsed.command.is_some()),
+                    "{line}"
+                );
             }
         }
     }

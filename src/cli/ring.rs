@@ -61,19 +61,41 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { model: path, output, .. } = arguments;
-    io::check_output(output, &[Some(path.clone()), arguments.mesh.clone()].into_iter().flatten().collect::<Vec<_>>())?;
+    let Arguments {
+        model: path,
+        output,
+        ..
+    } = arguments;
+    io::check_output(
+        output,
+        &[Some(path.clone()), arguments.mesh.clone()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>(),
+    )?;
     let model = super::load_model(path)?;
     let mut fitted = Ring::around(&model, arguments.at, arguments.axis, arguments.squeeze)?;
     if arguments.fit {
         fitted.seat_on(&model);
         fitted = Ring::around(&model, fitted.position, fitted.axis, arguments.squeeze)?;
     }
-    let ring = arguments.over(Ring::new(fitted.position, fitted.axis, arguments.radius.unwrap_or(fitted.radius)))?;
+    let ring = arguments.over(Ring::new(
+        fitted.position,
+        fitted.axis,
+        arguments.radius.unwrap_or(fitted.radius),
+    ))?;
     let ringed = ring.apply(&model)?;
     super::warn(&ringed.warnings()[model.warnings().len()..]);
     io::save_surface(&ringed, output)?;
-    let (Ring { position, axis, radius, .. }, triangles) = (ring, ringed.triangles().len());
+    let (
+        Ring {
+            position,
+            axis,
+            radius,
+            ..
+        },
+        triangles,
+    ) = (ring, ringed.triangles().len());
     super::print(|out| {
         writeln!(
             out,
@@ -86,7 +108,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 impl Arguments {
     fn over(&self, mut ring: Ring) -> Result<Ring> {
         if let Some(path) = &self.mesh {
-            let mesh = RingMesh::new(&super::load_model(path)?).map_err(|error| error.in_file(path))?;
+            let mesh =
+                RingMesh::new(&super::load_model(path)?).map_err(|error| error.in_file(path))?;
             ring.take_shape(mesh);
         } else if self.torus {
             ring.shape = RingShape::Torus;
@@ -98,9 +121,13 @@ impl Arguments {
             ("expand_top", ring.refine.expand_top),
             ("expand_bottom", ring.refine.expand_bottom),
         ];
-        let lengths = lengths.map(|(key, length)| (key.to_owned(), toml::Value::from(length * scale)));
-        let refine =
-            lengths.into_iter().chain(self.refine.iter().cloned()).collect::<toml::Table>().try_into::<Refinement>();
+        let lengths =
+            lengths.map(|(key, length)| (key.to_owned(), toml::Value::from(length * scale)));
+        let refine = lengths
+            .into_iter()
+            .chain(self.refine.iter().cloned())
+            .collect::<toml::Table>()
+            .try_into::<Refinement>();
         Ok(Ring {
             height: self.height.unwrap_or(ring.height),
             falloff: self.falloff.unwrap_or(ring.falloff),
@@ -115,10 +142,17 @@ impl Arguments {
 }
 
 fn parse_side(text: &str) -> Result<BulgeSide, &'static str> {
-    toml::Value::from(text).try_into().map_err(|_| "expected both, top or bottom")
+    toml::Value::from(text)
+        .try_into()
+        .map_err(|_| "expected both, top or bottom")
 }
 
 fn parse_setting(text: &str) -> Result<(String, toml::Value), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("expected a key, = and a value")?;
-    Ok((key.trim().to_owned(), value.trim().parse().unwrap_or_else(|_| value.trim().into())))
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("expected a key, = and a value")?;
+    Ok((
+        key.trim().to_owned(),
+        value.trim().parse().unwrap_or_else(|_| value.trim().into()),
+    ))
 }

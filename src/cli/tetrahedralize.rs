@@ -21,14 +21,37 @@ pub(super) struct Arguments {
     wedge_uvs: bool,
 }
 
-pub(super) fn run(Arguments { model: path, output, tets, wedge_uvs }: &Arguments) -> Result<()> {
+pub(super) fn run(
+    Arguments {
+        model: path,
+        output,
+        tets,
+        wedge_uvs,
+    }: &Arguments,
+) -> Result<()> {
     let options = meshing::Options::with_tets(*tets);
     options.check()?;
-    Grid::check_format(output).and_then(|()| io::check_output(output, std::slice::from_ref(path)))?;
+    Grid::check_format(output)
+        .and_then(|()| io::check_output(output, std::slice::from_ref(path)))?;
     let model = super::load_model(path)?;
-    let meshed = with_bar("Meshing", &options.progress, || meshing::tetrahedralize(&model, &options));
+    let meshed = with_bar("Meshing", &options.progress, || {
+        meshing::tetrahedralize(&model, &options)
+    });
     let meshing::Meshed { mesh, report } = meshed.map_err(|error| error.in_file(path))?;
     super::warn(&report.warnings);
-    super::warn(&jobs::save_meshed(&mesh, &model, output, *wedge_uvs, &options.progress)?);
-    super::print(|out| writeln!(out, "{}: {} tets. {report}.", output.display(), mesh.tet_count()))
+    super::warn(&jobs::save_meshed(
+        &mesh,
+        &model,
+        output,
+        *wedge_uvs,
+        &options.progress,
+    )?);
+    super::print(|out| {
+        writeln!(
+            out,
+            "{}: {} tets. {report}.",
+            output.display(),
+            mesh.tet_count()
+        )
+    })
 }

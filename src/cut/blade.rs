@@ -45,13 +45,20 @@ pub struct Blade {
 impl Blade {
     /// The edge moves from `before` to `after`. Each gives its two ends, in the same order.
     pub fn sweep(before: [impl Into<DVec3>; 2], after: [impl Into<DVec3>; 2]) -> Self {
-        Self { before: before.map(Into::into), after: after.map(Into::into), finished: true }
+        Self {
+            before: before.map(Into::into),
+            after: after.map(Into::into),
+            finished: true,
+        }
     }
 
     /// Says that another sweep will follow. An exact cut then trails the edge by up to a tet, rather
     /// than adding particles wherever each frame happens to leave it.
     pub fn unfinished(self) -> Self {
-        Self { finished: false, ..self }
+        Self {
+            finished: false,
+            ..self
+        }
     }
 
     /// Part `index` of this sweep, divided into `count` equal ones: one for each frame, say.
@@ -62,7 +69,11 @@ impl Blade {
             _ => self.edge_at(f64::from(step) / f64::from(count)),
         };
         let next = index.saturating_add(1);
-        Self { before: at(index), after: at(next), finished: self.finished && next >= count }
+        Self {
+            before: at(index),
+            after: at(next),
+            finished: self.finished && next >= count,
+        }
     }
 
     pub(super) fn edge_at(&self, time: f64) -> [DVec3; 2] {
@@ -70,7 +81,10 @@ impl Blade {
     }
 
     pub(crate) fn is_finite(&self) -> bool {
-        self.before.iter().chain(&self.after).all(|end| end.is_finite())
+        self.before
+            .iter()
+            .chain(&self.after)
+            .all(|end| end.is_finite())
     }
 
     pub(crate) fn has_area(&self) -> bool {

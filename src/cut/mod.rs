@@ -31,7 +31,10 @@ pub(crate) struct Wounds {
 
 impl Wounds {
     pub fn cut(&mut self, body: &mut Body, blade: &Blade, mode: CutMode) -> Changes {
-        let earlier = self.strokes.iter().position(|stroke| stroke.is_continued_by(blade, body));
+        let earlier = self
+            .strokes
+            .iter()
+            .position(|stroke| stroke.is_continued_by(blade, body));
         let mut stroke = match earlier {
             Some(at) => self.strokes.remove(at),
             None if blade.has_area() => Stroke::begin(body, blade),
@@ -39,12 +42,12 @@ impl Wounds {
         };
         let blade = &stroke.extend(blade);
         let changes = match mode {
-            CutMode::Exact => {
-                stroke.tets_ahead(body, blade).map(|tets| body.edit(|edit| exact::cut(edit, &mut stroke, blade, tets)))
-            }
-            CutMode::Split => {
-                stroke.tets_ahead(body, blade).map(|tets| body.edit(|edit| split::cut(edit, &stroke, blade, tets)))
-            }
+            CutMode::Exact => stroke
+                .tets_ahead(body, blade)
+                .map(|tets| body.edit(|edit| exact::cut(edit, &mut stroke, blade, tets))),
+            CutMode::Split => stroke
+                .tets_ahead(body, blade)
+                .map(|tets| body.edit(|edit| split::cut(edit, &stroke, blade, tets))),
             CutMode::Remove => Some(body.edit(|edit| remove::cut(edit, &stroke, blade))),
         };
         let Some(changes) = changes else {
@@ -62,9 +65,15 @@ impl Wounds {
 
     /// Forgets the oldest of the idle strokes.
     pub fn end_frame(&mut self) {
-        self.strokes.iter_mut().for_each(|stroke| stroke.idle_frames = stroke.idle_frames.saturating_add(1));
-        let mut surplus =
-            self.strokes.iter().filter(|stroke| stroke.is_idle()).count().saturating_sub(MAX_IDLE_STROKES);
+        self.strokes
+            .iter_mut()
+            .for_each(|stroke| stroke.idle_frames = stroke.idle_frames.saturating_add(1));
+        let mut surplus = self
+            .strokes
+            .iter()
+            .filter(|stroke| stroke.is_idle())
+            .count()
+            .saturating_sub(MAX_IDLE_STROKES);
         self.strokes.retain(|stroke| {
             let forgotten = surplus > 0 && stroke.is_idle();
             surplus -= usize::from(forgotten);
@@ -82,11 +91,19 @@ impl Wounds {
     fn follow(&mut self, changes: &Changes) {
         for stroke in &mut self.strokes {
             stroke.follow(&changes.particles_placed);
-            stroke.intruders.extend(changes.particles_placed.iter().map(|&(particle, _)| particle));
+            stroke.intruders.extend(
+                changes
+                    .particles_placed
+                    .iter()
+                    .map(|&(particle, _)| particle),
+            );
         }
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.strokes.iter().map(|stroke| size_of_val(&stroke.positions[..])).sum()
+        self.strokes
+            .iter()
+            .map(|stroke| size_of_val(&stroke.positions[..]))
+            .sum()
     }
 }

@@ -22,10 +22,22 @@ pub(super) fn cut(edit: &mut Edit, stroke: &Stroke, blade: &Blade, tets: Vec<Tet
         let mut corners = mesh.face_corners(face);
         corners.sort_unstable();
         let door = Blend::new(corners.into_iter().zip(CENTER));
-        sweep.crossing([center(face.tet()), [door.of(sweep.before), door.of(sweep.after)]]).is_some()
+        sweep
+            .crossing([
+                center(face.tet()),
+                [door.of(sweep.before), door.of(sweep.after)],
+            ])
+            .is_some()
     };
-    let parted = |&face: &FaceId| mesh.neighbor(face).is_some_and(|other| is_crossed(face) && !is_crossed(other));
-    let faces: Vec<_> = tets.into_iter().flat_map(TetId::faces).filter(parted).collect();
+    let parted = |&face: &FaceId| {
+        mesh.neighbor(face)
+            .is_some_and(|other| is_crossed(face) && !is_crossed(other))
+    };
+    let faces: Vec<_> = tets
+        .into_iter()
+        .flat_map(TetId::faces)
+        .filter(parted)
+        .collect();
     separate_without_splinters(edit, faces);
 }
 
@@ -33,7 +45,9 @@ pub(super) fn cut(edit: &mut Edit, stroke: &Stroke, blade: &Blade, tets: Vec<Tet
 pub(super) fn separate_without_splinters(edit: &mut Edit, faces: Vec<FaceId>) {
     let limit = MAX_SPLINTER.min(edit.mesh().tet_count() / 20);
     for face in faces {
-        let Some(other) = edit.mesh().neighbor(face) else { continue };
+        let Some(other) = edit.mesh().neighbor(face) else {
+            continue;
+        };
         if !holds_splinter(edit.mesh(), face, limit) && !holds_splinter(edit.mesh(), other, limit) {
             edit.separate_faces([face]);
         }
@@ -45,7 +59,12 @@ fn holds_splinter(mesh: &TetMesh, hold: FaceId, limit: usize) -> bool {
     let (mut group, mut visited) = (vec![hold.tet()], 0);
     while let Some(&tet) = group.get(visited) {
         visited += 1;
-        for neighbor in tet.faces().into_iter().filter(|&face| face != hold).filter_map(|face| mesh.neighbor(face)) {
+        for neighbor in tet
+            .faces()
+            .into_iter()
+            .filter(|&face| face != hold)
+            .filter_map(|face| mesh.neighbor(face))
+        {
             if !group.contains(&neighbor.tet()) {
                 group.push(neighbor.tet());
             }
@@ -54,5 +73,6 @@ fn holds_splinter(mesh: &TetMesh, hold: FaceId, limit: usize) -> bool {
             return false;
         }
     }
-    mesh.neighbor(hold).is_some_and(|other| !group.contains(&other.tet()))
+    mesh.neighbor(hold)
+        .is_some_and(|other| !group.contains(&other.tet()))
 }

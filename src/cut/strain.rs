@@ -25,25 +25,39 @@ pub(super) fn load_at(body: &Body, particle: ParticleId) -> f64 {
             volume += weight;
         }
     }
-    if volume > 0.0 { (largest_eigenvalue(squared_stretch / volume).sqrt() - 1.0) * volume / limit } else { 0.0 }
+    if volume > 0.0 {
+        (largest_eigenvalue(squared_stretch / volume).sqrt() - 1.0) * volume / limit
+    } else {
+        0.0
+    }
 }
 
 /// The particles whose load is at least `least`, the most loaded first.
 pub(super) fn loaded_particles(body: &Body, least: f64) -> Vec<ParticleId> {
     let mesh = body.mesh();
     let is_loaded = |tet: TetId| {
-        let (limit, f) = ((1.0 + least * body.tear_strain(tet)?).powi(2), body.deformation(tet)?);
+        let (limit, f) = (
+            (1.0 + least * body.tear_strain(tet)?).powi(2),
+            body.deformation(tet)?,
+        );
         let squared_stretch = f.transpose() * f;
         // Gershgorin's bound clears nearly every tet without an eigenvalue.
         Some(
-            (squared_stretch.abs() * DVec3::ONE).max_element() >= limit && largest_eigenvalue(squared_stretch) >= limit,
+            (squared_stretch.abs() * DVec3::ONE).max_element() >= limit
+                && largest_eigenvalue(squared_stretch) >= limit,
         )
     };
-    let tets = (0..mesh.tet_slots()).into_par_iter().with_min_len(2048).map(TetId::new);
+    let tets = (0..mesh.tet_slots())
+        .into_par_iter()
+        .with_min_len(2048)
+        .map(TetId::new);
     let tets = tets.filter(|&tet| mesh.has_tet(tet) && is_loaded(tet) == Some(true));
     let particles: BTreeSet<_> = tets.flat_map_iter(|tet| mesh.corners(tet)).collect();
-    let mut loads: Vec<_> =
-        particles.into_iter().map(|p| (load_at(body, p), p)).filter(|load| load.0 >= least).collect();
+    let mut loads: Vec<_> = particles
+        .into_iter()
+        .map(|p| (load_at(body, p), p))
+        .filter(|load| load.0 >= least)
+        .collect();
     loads.sort_by(|a, b| b.0.total_cmp(&a.0));
     loads.into_iter().map(|(_, particle)| particle).collect()
 }
@@ -51,12 +65,17 @@ pub(super) fn loaded_particles(body: &Body, least: f64) -> Vec<ParticleId> {
 /// The direction, in the rest shape, in which the flesh about a particle is stretched most.
 pub(super) fn direction_at(body: &Body, particle: ParticleId) -> DVec3 {
     let (mesh, reach) = (body.mesh(), DIRECTION_REACH * body.grain().edge);
-    let is_near = |&tet: &TetId| mean(mesh.tet_points(tet)).distance(mesh.positions()[particle]) < reach;
+    let is_near =
+        |&tet: &TetId| mean(mesh.tet_points(tet)).distance(mesh.positions()[particle]) < reach;
     let mut waiting: Vec<_> = mesh.tets_around(particle).collect();
     let (mut seen, mut f) = (BTreeSet::from_iter(waiting.iter().copied()), DMat3::ZERO);
     while let Some(tet) = waiting.pop() {
         f += body.deformation(tet).unwrap_or(DMat3::ZERO) * mesh.tet_volume(tet);
-        waiting.extend(mesh.glued_tets(tet).filter(is_near).filter(|&other| seen.insert(other)));
+        waiting.extend(
+            mesh.glued_tets(tet)
+                .filter(is_near)
+                .filter(|&other| seen.insert(other)),
+        );
     }
     largest_eigenvector(f.transpose() * f)
 }

@@ -53,13 +53,22 @@ impl Stroke {
     }
 
     pub fn sweep<'a>(&'a self, body: &'a Body, blade: &'a Blade) -> Sweep<'a> {
-        Sweep { blade, mesh: body.mesh(), before: &self.positions, after: body.positions(), fresh: self.fresh }
+        Sweep {
+            blade,
+            mesh: body.mesh(),
+            before: &self.positions,
+            after: body.positions(),
+            fresh: self.fresh,
+        }
     }
 
     /// The sweep from the anchor to where `blade` ends.
     pub fn extend(&mut self, blade: &Blade) -> Blade {
         (self.edge, self.idle_frames) = (blade.after, 0);
-        Blade { before: self.anchor, ..*blade }
+        Blade {
+            before: self.anchor,
+            ..*blade
+        }
     }
 
     /// The tets that a sweep may cut. Only a blade's front is sharp, so a piece that outruns it is
@@ -86,8 +95,12 @@ impl Stroke {
         for (particle, from) in placed {
             let position = from.of(&self.positions);
             put(&mut self.positions, *particle, position);
-            if from.particles().all(|parent| self.on_cut.contains_key(&parent)) {
-                self.on_cut.insert(*particle, self.on_cut[&from.heaviest().0]);
+            if from
+                .particles()
+                .all(|parent| self.on_cut.contains_key(&parent))
+            {
+                self.on_cut
+                    .insert(*particle, self.on_cut[&from.heaviest().0]);
             }
         }
     }
@@ -99,9 +112,12 @@ impl Stroke {
         self.on_cut.retain(|&particle, _| {
             let at = positions[particle];
             let gap = at.distance(closest_on_segment(at, blade.after));
-            mesh.tets_around(particle).flat_map(|tet| mesh.corners(tet)).any(|p| 2.0 * positions[p].distance(at) >= gap)
+            mesh.tets_around(particle)
+                .flat_map(|tet| mesh.corners(tet))
+                .any(|p| 2.0 * positions[p].distance(at) >= gap)
         });
-        self.unreached.retain(|particle| self.on_cut.contains_key(particle));
+        self.unreached
+            .retain(|particle| self.on_cut.contains_key(particle));
         self.positions.clear();
         self.positions.extend_from_slice(positions);
         (self.anchor, self.fresh) = (blade.after, false);
@@ -110,7 +126,10 @@ impl Stroke {
         let resting = Blade::sweep(blade.after, blade.after);
         let in_flesh = || {
             let sweep = self.sweep(body, &resting);
-            sweep.nearby_tets().into_iter().any(|tet| sweep.edge_points_in(tet, 1.0).next().is_some())
+            sweep
+                .nearby_tets()
+                .into_iter()
+                .any(|tet| sweep.edge_points_in(tet, 1.0).next().is_some())
         };
         (!blade.finished || in_flesh()).then_some(self)
     }

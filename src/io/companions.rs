@@ -19,12 +19,19 @@ pub(crate) struct Companions {
 impl Companions {
     pub fn of(model: &Path) -> Self {
         let given = model.file_stem().unwrap_or_default();
-        let mut stem = plain_word(&given.to_string_lossy()).trim_start_matches('-').to_owned();
+        let mut stem = plain_word(&given.to_string_lossy())
+            .trim_start_matches('-')
+            .to_owned();
         // Or else `a b.obj` and `a_b.obj` would share their companions.
         if *given != *stem {
             stem += &format!("_{:08x}", crc32fast::hash(given.as_encoded_bytes()));
         }
-        Self { model: model.to_owned(), stem, labels: Names::default(), images: Vec::new() }
+        Self {
+            model: model.to_owned(),
+            stem,
+            labels: Names::default(),
+            images: Vec::new(),
+        }
     }
 
     /// The name and the path of the one with this ending.
@@ -34,7 +41,13 @@ impl Companions {
     }
 
     /// Drafts a PNG, unless it has been drafted, and gives its name.
-    pub fn image(&mut self, image: &Texture, label: &str, suffix: &str, drafts: &mut Drafts) -> Result<String> {
+    pub fn image(
+        &mut self,
+        image: &Texture,
+        label: &str,
+        suffix: &str,
+        drafts: &mut Drafts,
+    ) -> Result<String> {
         if let Some((_, name)) = self.images.iter().find(|(known, _)| known == image) {
             return Ok(name.clone());
         }

@@ -16,12 +16,16 @@ const BINARY: &[u8] = b"Kaydara FBX Binary";
 const MEMORY: (usize, usize) = (64 << 20, 200);
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
-    let is_start = |line: &str| line.starts_with("; fbx") || line.starts_with("fbxheaderextension:");
+    let is_start =
+        |line: &str| line.starts_with("; fbx") || line.starts_with("fbxheaderextension:");
     bytes.starts_with(BINARY) || opening(bytes).lines().map(str::trim_start).any(is_start)
 }
 
 pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> Result<()> {
-    let limited = || ufbx::AllocatorOpts { memory_limit: MEMORY.0 + MEMORY.1 * bytes.len(), ..Default::default() };
+    let limited = || ufbx::AllocatorOpts {
+        memory_limit: MEMORY.0 + MEMORY.1 * bytes.len(),
+        ..Default::default()
+    };
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
@@ -34,24 +38,45 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         result_allocator: limited(),
         ..Default::default()
     };
-    let text = (!bytes.starts_with(BINARY)).then(|| super::decode_text(&unmarked(bytes)).into_owned());
-    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(explain)?;
+    let text =
+        (!bytes.starts_with(BINARY)).then(|| super::decode_text(&unmarked(bytes)).into_owned());
+    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options)
+        .map_err(explain)?;
 
-    let is_from_blender =
-        matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
-    let mut materials = Materials { images, is_from_blender, numbers: HashMap::new(), embedded: HashMap::new() };
+    let is_from_blender = matches!(
+        scene.metadata.exporter,
+        ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii
+    );
+    let mut materials = Materials {
+        images,
+        is_from_blender,
+        numbers: HashMap::new(),
+        embedded: HashMap::new(),
+    };
     let mut corners = Vec::new();
-    let instances =
-        || scene.nodes.iter().filter(|node| node.visible).filter_map(|node| Some((node, node.mesh.as_ref()?)));
+    let instances = || {
+        scene
+            .nodes
+            .iter()
+            .filter(|node| node.visible)
+            .filter_map(|node| Some((node, node.mesh.as_ref()?)))
+    };
     surface.check_room(instances().map(|(_, mesh)| mesh.num_triangles).sum())?;
     for (node, mesh) in instances() {
         let first = surface.triangles.len();
         for (number, face) in mesh.faces.iter().enumerate() {
-            let indices = face.index_begin as usize..face.index_begin as usize + face.num_indices as usize;
+            let indices =
+                face.index_begin as usize..face.index_begin as usize + face.num_indices as usize;
             corners.clear();
             corners.extend(indices.filter_map(|index| corner(mesh, index)));
-            let slot = mesh.face_material.get(number).map_or(0, |&slot| slot as usize);
-            let material = node.materials.get(slot).map_or(0, |material| materials.number(material, surface));
+            let slot = mesh
+                .face_material
+                .get(number)
+                .map_or(0, |&slot| slot as usize);
+            let material = node
+                .materials
+                .get(slot)
+                .map_or(0, |material| materials.number(material, surface));
             // Beside a texture, a layer of colours is a mask for some shader, and not paint.
             if surface.materials[material as usize].albedo.is_some() {
                 corners.iter_mut().for_each(|corner| corner.color = None);
@@ -67,8 +92,13 @@ fn explain(error: ufbx::Error) -> Error {
     let (mib, times) = (MEMORY.0 >> 20, MEMORY.1);
     Error::invalid(match error.type_ {
         ufbx::ErrorType::NodeDepthLimit => NODE_DEPTH.to_string(),
-        ufbx::ErrorType::MemoryLimit => format!("it unpacks to over the limit of {mib} MiB and {times} times its size"),
-        _ => format!("the FBX is damaged or cut short: {}", error.description.to_lowercase()),
+        ufbx::ErrorType::MemoryLimit => {
+            format!("it unpacks to over the limit of {mib} MiB and {times} times its size")
+        }
+        _ => format!(
+            "the FBX is damaged or cut short: {}",
+            error.description.to_lowercase()
+        ),
     })
 }
 
@@ -76,11 +106,14 @@ fn corner(mesh: &ufbx::Mesh, index: usize) -> Option<Corner> {
     fn at<T: Copy>(values: &[T], indices: &[u32], index: usize) -> Option<T> {
         values.get(*indices.get(index)? as usize).copied()
     }
-    let vector = |list: &ufbx::VertexVec3| at(&list.values, &list.indices, index).map(|v| DVec3::new(v.x, v.y, v.z));
+    let vector = |list: &ufbx::VertexVec3| {
+        at(&list.values, &list.indices, index).map(|v| DVec3::new(v.x, v.y, v.z))
+    };
     Some(Corner {
         position: vector(&mesh.vertex_position)?,
         normal: vector(&mesh.vertex_normal).map(|normal| normal.as_vec3()),
-        uv: at(&mesh.vertex_uv.values, &mesh.vertex_uv.indices, index).map(|uv| Vec2::new(uv.x as f32, uv.y as f32)),
+        uv: at(&mesh.vertex_uv.values, &mesh.vertex_uv.indices, index)
+            .map(|uv| Vec2::new(uv.x as f32, uv.y as f32)),
         color: at(&mesh.vertex_color.values, &mesh.vertex_color.indices, index)
             .map(|c| rgb(c).map(crate::surface::to_linear)),
     })
@@ -91,7 +124,9 @@ fn rgb(color: ufbx::Vec4) -> Vec3 {
 }
 
 fn affine(m: &ufbx::Matrix) -> DAffine3 {
-    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+    DAffine3::from_cols_array(&[
+        m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23,
+    ])
 }
 
 /// Reads each material, and each embedded image, when it is first used.
@@ -123,7 +158,8 @@ impl Materials<'_> {
         let albedo = self.map(&pbr.base_color);
         SurfaceMaterial {
             name: material.element.name.to_string(),
-            color: (albedo.is_none() && pbr.base_color.has_value).then(|| rgb(pbr.base_color.value_vec4)),
+            color: (albedo.is_none() && pbr.base_color.has_value)
+                .then(|| rgb(pbr.base_color.value_vec4)),
             albedo,
             normal: self.map(&pbr.normal_map).filter(Map::looks_like_normals),
             occlusion: self.map(&pbr.ambient_occlusion),
@@ -136,20 +172,39 @@ impl Materials<'_> {
 
     fn map(&mut self, map: &ufbx::MaterialMap) -> Option<Map> {
         let texture = map.texture.as_ref()?.file_textures.as_ref().first()?;
-        let names = [&*texture.relative_filename, &texture.absolute_filename, &texture.filename];
+        let names = [
+            &*texture.relative_filename,
+            &texture.absolute_filename,
+            &texture.filename,
+        ];
         let mut names = names.into_iter().filter(|name| !name.is_empty());
-        let name = names.clone().find(|name| self.images.find(name, None).is_some()).or_else(|| names.next());
+        let name = names
+            .clone()
+            .find(|name| self.images.find(name, None).is_some())
+            .or_else(|| names.next());
         let image = if texture.content.is_empty() {
             self.images.load(name?, None)
         } else {
-            let decode = || self.images.decode(name.unwrap_or_default(), &texture.content);
-            let key = if texture.has_file { texture.file_index } else { !texture.element.element_id };
+            let decode = || {
+                self.images
+                    .decode(name.unwrap_or_default(), &texture.content)
+            };
+            let key = if texture.has_file {
+                texture.file_index
+            } else {
+                !texture.element.element_id
+            };
             self.embedded.entry(key).or_insert_with(decode).clone()
         };
         Some(Map {
             transform: self.uv_transform(texture),
-            wrap: [texture.wrap_u, texture.wrap_v]
-                .map(|wrap| if wrap == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
+            wrap: [texture.wrap_u, texture.wrap_v].map(|wrap| {
+                if wrap == ufbx::WrapMode::Clamp {
+                    Wrap::Clamp
+                } else {
+                    Wrap::Repeat
+                }
+            }),
             ..Map::new(image?)
         })
     }
@@ -157,16 +212,26 @@ impl Materials<'_> {
     fn uv_transform(&self, texture: &ufbx::Texture) -> Affine2 {
         if self.is_from_blender {
             // It stores a mapping node's scale inverted, and its angle negated, in radians where degrees belong.
-            let ufbx::Transform { translation, rotation, scale } = texture.uv_transform;
+            let ufbx::Transform {
+                translation,
+                rotation,
+                scale,
+            } = texture.uv_transform;
             let angle = -(2.0 * rotation.z.atan2(rotation.w)).to_degrees() as f32;
             let [scale, shift] = [scale, translation].map(|v| Vec2::new(v.x as f32, v.y as f32));
             return Affine2::from_scale_angle_translation(
-                Some(scale.recip()).filter(|scale| scale.is_finite()).unwrap_or(Vec2::ONE),
+                Some(scale.recip())
+                    .filter(|scale| scale.is_finite())
+                    .unwrap_or(Vec2::ONE),
                 angle,
                 shift,
             );
         }
         let m = affine(&texture.texture_to_uv).as_affine3a();
-        Affine2::from_cols(m.x_axis.truncate(), m.y_axis.truncate(), m.translation.truncate())
+        Affine2::from_cols(
+            m.x_axis.truncate(),
+            m.y_axis.truncate(),
+            m.translation.truncate(),
+        )
     }
 }

@@ -35,7 +35,11 @@ impl Scalar {
     /// Takes [`size`](Self::size) bytes. Doubles hold every index that fits in memory.
     pub fn decode(self, bytes: &[u8], order: ByteOrder) -> f64 {
         let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
-        let bits = if order == ByteOrder::Big { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
+        let bits = if order == ByteOrder::Big {
+            bytes.iter().fold(0, append)
+        } else {
+            bytes.iter().rfold(0, append)
+        };
         match self {
             Self::Signed(size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
             Self::Unsigned(_) => bits as f64,
@@ -63,7 +67,11 @@ pub(crate) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(bytes: &'a [u8], binary: Option<ByteOrder>) -> Self {
-        Self { bytes, at: 0, binary }
+        Self {
+            bytes,
+            at: 0,
+            binary,
+        }
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -77,9 +85,13 @@ impl<'a> Fields<'a> {
     pub fn error(&self, cause: impl Display) -> Error {
         match self.binary {
             Some(_) => Error::invalid(cause).at(format_args!("byte {}", self.at)),
-            None => {
-                Error::invalid(cause).at_line(decode_text(&self.bytes[..self.at]).trim_end().lines().count().max(1))
-            }
+            None => Error::invalid(cause).at_line(
+                decode_text(&self.bytes[..self.at])
+                    .trim_end()
+                    .lines()
+                    .count()
+                    .max(1),
+            ),
         }
     }
 
@@ -101,24 +113,36 @@ impl<'a> Fields<'a> {
 
     /// Takes the next word if it is this one, in any case.
     pub fn accept(&mut self, word: &str) -> bool {
-        self.peek().is_some_and(|next| next.eq_ignore_ascii_case(word)) && self.word().is_some()
+        self.peek()
+            .is_some_and(|next| next.eq_ignore_ascii_case(word))
+            && self.word().is_some()
     }
 
     /// The rest of the line, trimmed. Binary data starts right after it.
     pub fn line(&mut self) -> Cow<'a, str> {
         let line = self.take_while(|byte| byte != b'\n' && byte != b'\r');
-        self.at += if self.rest().starts_with(b"\r\n") { 2 } else { self.rest().len().min(1) };
+        self.at += if self.rest().starts_with(b"\r\n") {
+            2
+        } else {
+            self.rest().len().min(1)
+        };
         String::from_utf8_lossy(line.trim_ascii())
     }
 
     /// Goes to just after the next of these bytes, and says whether there was one.
     pub fn skip_past(&mut self, marker: &[u8]) -> bool {
-        let found = self.rest().windows(marker.len()).position(|window| window.eq_ignore_ascii_case(marker));
+        let found = self
+            .rest()
+            .windows(marker.len())
+            .position(|window| window.eq_ignore_ascii_case(marker));
         found.map(|start| self.at += start + marker.len()).is_some()
     }
 
     pub fn take(&mut self, count: usize, what: &str) -> Result<&'a [u8]> {
-        let bytes = self.rest().get(..count).ok_or_else(|| self.cut_short(what))?;
+        let bytes = self
+            .rest()
+            .get(..count)
+            .ok_or_else(|| self.cut_short(what))?;
         self.at += count;
         Ok(bytes)
     }
@@ -130,7 +154,8 @@ impl<'a> Fields<'a> {
     /// A number that is text even in a binary file.
     pub fn number(&mut self, what: &str) -> Result<f64> {
         let word = self.expect_word(what)?;
-        parse_number(word).ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
+        parse_number(word)
+            .ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
     }
 
     pub fn value(&mut self, kind: Scalar, what: &str) -> Result<f64> {
@@ -160,7 +185,11 @@ impl<'a> Fields<'a> {
     pub fn point(&mut self, kind: Scalar) -> Result<DVec3> {
         let mut coordinate = || self.value(kind, "a coordinate");
         let point = DVec3::new(coordinate()?, coordinate()?, coordinate()?);
-        if point.is_finite() { Ok(point) } else { Err(self.error(format_args!("the point {point} is not finite"))) }
+        if point.is_finite() {
+            Ok(point)
+        } else {
+            Err(self.error(format_args!("the point {point} is not finite")))
+        }
     }
 
     pub fn values(&mut self, kind: Scalar, count: usize, what: &str) -> Result<Vec<f64>> {
@@ -172,7 +201,9 @@ impl<'a> Fields<'a> {
     }
 
     fn whole<T: TryFrom<i64>>(&self, value: f64, what: &str) -> Result<T> {
-        let whole = T::try_from(value as i64).ok().filter(|_| value.fract() == 0.0);
+        let whole = T::try_from(value as i64)
+            .ok()
+            .filter(|_| value.fract() == 0.0);
         whole.ok_or_else(|| self.error(format_args!("expected {what}, found {value}")))
     }
 
@@ -189,7 +220,10 @@ impl<'a> Fields<'a> {
 
     fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a [u8] {
         let rest = self.rest();
-        let length = rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len());
+        let length = rest
+            .iter()
+            .position(|&byte| !test(byte))
+            .unwrap_or(rest.len());
         self.at += length;
         &rest[..length]
     }

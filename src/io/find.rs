@@ -6,7 +6,15 @@ use std::path::{Path, PathBuf};
 use crate::limits::MODEL_IMAGE_BYTES;
 use crate::{Result, Surface, Texture};
 
-const TEXTURE_FOLDERS: [&str; 7] = ["", "textures", "texture", "images", "maps", "../textures", "materials"];
+const TEXTURE_FOLDERS: [&str; 7] = [
+    "",
+    "textures",
+    "texture",
+    "images",
+    "maps",
+    "../textures",
+    "materials",
+];
 /// Packs are often converted to another image format without their models being changed.
 pub(crate) const IMAGE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tga", "bmp", "webp"];
 
@@ -16,14 +24,25 @@ pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
         if path.as_os_str().is_empty() || path.exists() {
             return Some(path.to_owned());
         }
-        let (folder, name) = (resolve(path.parent()?)?, path.file_name()?.to_string_lossy().to_lowercase());
-        let entries = std::fs::read_dir(Path::new(".").join(&folder)).ok()?.flatten().map(|entry| entry.file_name());
-        entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name).min().map(|entry| folder.join(entry))
+        let (folder, name) = (
+            resolve(path.parent()?)?,
+            path.file_name()?.to_string_lossy().to_lowercase(),
+        );
+        let entries = std::fs::read_dir(Path::new(".").join(&folder))
+            .ok()?
+            .flatten()
+            .map(|entry| entry.file_name());
+        entries
+            .filter(|entry| entry.to_string_lossy().to_lowercase() == name)
+            .min()
+            .map(|entry| folder.join(entry))
     }
     /// No system has paths this deep, and each part costs a call.
     const MAX_PARTS: usize = 256;
     // Only a plain file: a model must not make us wait on a pipe or read a device.
-    (path.components().count() < MAX_PARTS).then(|| resolve(path))?.filter(|found| found.is_file())
+    (path.components().count() < MAX_PARTS)
+        .then(|| resolve(path))?
+        .filter(|found| found.is_file())
 }
 
 /// A model's images, each decoded once, and what went wrong with them.
@@ -37,7 +56,12 @@ pub(super) struct Images {
 
 impl Images {
     pub fn beside(model: Option<&Path>) -> Self {
-        Self { model: model.map(Path::to_owned), decoded: HashMap::new(), decoded_bytes: 0, warnings: Vec::new() }
+        Self {
+            model: model.map(Path::to_owned),
+            decoded: HashMap::new(),
+            decoded_bytes: 0,
+            warnings: Vec::new(),
+        }
     }
 
     pub fn model(&self) -> Option<&Path> {
@@ -48,17 +72,33 @@ impl Images {
     pub fn find(&self, name: &str, named_in: Option<&Path>) -> Option<PathBuf> {
         let model = self.model.as_deref()?;
         let name = name.trim().trim_matches(['"', '\'']).replace('\\', "/");
-        let tails = || std::iter::successors(Some(name.as_str()), |tail| Some(tail.split_once('/')?.1)).take(32);
+        let tails = || {
+            std::iter::successors(Some(name.as_str()), |tail| Some(tail.split_once('/')?.1))
+                .take(32)
+        };
         let embedded = model.with_extension("fbm");
         let homes = named_in.into_iter().chain([model]).filter_map(Path::parent);
-        let mut folders = homes.flat_map(|home| TEXTURE_FOLDERS.map(|folder| home.join(folder))).chain([embedded]);
+        let mut folders = homes
+            .flat_map(|home| TEXTURE_FOLDERS.map(|folder| home.join(folder)))
+            .chain([embedded]);
         folders.find_map(|folder| tails().find_map(|tail| in_any_case(&folder.join(tail))))
     }
 
     pub fn load(&mut self, name: &str, named_in: Option<&Path>) -> Option<Texture> {
-        let converted = |extension| self.find(&Path::new(name).with_extension(extension).to_string_lossy(), named_in);
-        let Some(path) = self.find(name, named_in).or_else(|| IMAGE_EXTENSIONS.into_iter().find_map(converted)) else {
-            self.warnings.push(format!("the texture {} was not found", name.replace(char::is_control, " ")));
+        let converted = |extension| {
+            self.find(
+                &Path::new(name).with_extension(extension).to_string_lossy(),
+                named_in,
+            )
+        };
+        let Some(path) = self
+            .find(name, named_in)
+            .or_else(|| IMAGE_EXTENSIONS.into_iter().find_map(converted))
+        else {
+            self.warnings.push(format!(
+                "the texture {} was not found",
+                name.replace(char::is_control, " ")
+            ));
             return None;
         };
         if !self.decoded.contains_key(&path) {
@@ -72,7 +112,12 @@ impl Images {
 
     pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Option<Texture> {
         let image = self.admit(|| Texture::from_bytes(bytes));
-        image.map_err(|error| self.warnings.push(format!("embedded texture {name}: {error}"))).ok()
+        image
+            .map_err(|error| {
+                self.warnings
+                    .push(format!("embedded texture {name}: {error}"))
+            })
+            .ok()
     }
 
     /// Decodes nothing more once the limit has been passed.
@@ -82,7 +127,11 @@ impl Images {
     }
 
     pub fn report_to(self, surface: &mut Surface) {
-        self.warnings.into_iter().for_each(|warning| surface.warn(warning));
-        surface.files.extend(self.decoded.into_keys().chain(self.model));
+        self.warnings
+            .into_iter()
+            .for_each(|warning| surface.warn(warning));
+        surface
+            .files
+            .extend(self.decoded.into_keys().chain(self.model));
     }
 }

@@ -36,7 +36,10 @@ impl Grid {
     pub fn check_format(path: &Path) -> Result<()> {
         match extension(path).as_str() {
             "vtu" | "msh" | "mesh" | "node" | "ele" => Ok(()),
-            _ => Err(Error::invalid("a tet mesh's name must end in .vtu, .msh, .mesh or .node").in_file(path)),
+            _ => Err(
+                Error::invalid("a tet mesh's name must end in .vtu, .msh, .mesh or .node")
+                    .in_file(path),
+            ),
         }
     }
 
@@ -52,13 +55,29 @@ impl Grid {
 
     pub fn add_mesh(&mut self, mesh: &TetMesh, positions: &[DVec3]) {
         let (first, numbers) = (self.points.len() as u32, mesh.particle_numbers());
-        self.points.extend(mesh.particles().map(|p| (positions[p], mesh.particle_tag(p))));
-        self.tets.extend(mesh.tets().map(|tet| (mesh.corners(tet).map(|p| first + numbers[p]), mesh.tet_tag(tet))));
+        self.points.extend(
+            mesh.particles()
+                .map(|p| (positions[p], mesh.particle_tag(p))),
+        );
+        self.tets.extend(mesh.tets().map(|tet| {
+            (
+                mesh.corners(tet).map(|p| first + numbers[p]),
+                mesh.tet_tag(tet),
+            )
+        }));
         // A buried face is listed from one side only.
-        let faces = mesh.tagged_faces().filter(|&(face, _)| mesh.neighbor(face).is_none_or(|other| face < other));
-        self.triangles.extend(faces.map(|(face, tag)| (mesh.face_corners(face).map(|p| first + numbers[p]), tag)));
+        let faces = mesh
+            .tagged_faces()
+            .filter(|&(face, _)| mesh.neighbor(face).is_none_or(|other| face < other));
+        self.triangles.extend(
+            faces.map(|(face, tag)| (mesh.face_corners(face).map(|p| first + numbers[p]), tag)),
+        );
         for name in mesh.tag_names() {
-            if !self.tag_names.iter().any(|known| (known.dimension, known.tag) == (name.dimension, name.tag)) {
+            if !self
+                .tag_names
+                .iter()
+                .any(|known| (known.dimension, known.tag) == (name.dimension, name.tag))
+            {
                 self.tag_names.push(name.clone());
             }
         }
@@ -70,8 +89,16 @@ impl Grid {
         self.tag_names.retain(|name| name.dimension != 2);
     }
 
-    pub fn add_point_data<const N: usize>(&mut self, name: &'static str, values: impl Iterator<Item = [f64; N]>) {
-        self.point_data.entry(name).or_insert((N, Vec::new())).1.extend(values.flatten());
+    pub fn add_point_data<const N: usize>(
+        &mut self,
+        name: &'static str,
+        values: impl Iterator<Item = [f64; N]>,
+    ) {
+        self.point_data
+            .entry(name)
+            .or_insert((N, Vec::new()))
+            .1
+            .extend(values.flatten());
     }
 
     pub fn add_tet_data(&mut self, name: &'static str, values: impl Iterator<Item = i32>) {
@@ -90,5 +117,8 @@ pub(super) fn numbered_from_1(corners: &[u32]) -> impl fmt::Display {
 
 /// On one line, with nothing that XML forbids.
 pub(super) fn plain_name(name: &str) -> String {
-    name.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'), " ")
+    name.replace(
+        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'),
+        " ",
+    )
 }

@@ -21,8 +21,12 @@ impl Texture {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         // TGA alone has no signature. Its second and third bytes are its palette's kind and its own.
         let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
-        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(tga);
-        let format = format.ok_or_else(|| Error::invalid("it is not a PNG, JPEG, BMP, TGA or WebP image"))?;
+        let format = image::guess_format(bytes)
+            .ok()
+            .filter(ImageFormat::reading_enabled)
+            .or(tga);
+        let format = format
+            .ok_or_else(|| Error::invalid("it is not a PNG, JPEG, BMP, TGA or WebP image"))?;
         let explain = |cause| match cause {
             ImageError::Limits(_) => Error::invalid(IMAGE_BYTES),
             cause => Error::invalid(format_args!("the image is damaged: {cause}")),
@@ -47,6 +51,8 @@ impl Texture {
     }
 
     pub(crate) fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.0.write_with_encoder(PngEncoder::new(out)).map_err(io::Error::other)
+        self.0
+            .write_with_encoder(PngEncoder::new(out))
+            .map_err(io::Error::other)
     }
 }

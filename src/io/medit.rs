@@ -10,8 +10,12 @@ use crate::mesh::{RawMesh, Tag};
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
-    matches!(Words::flowing(&opening).next(), Some("meshversionformatted" | "dimension" | "vertices"))
-        || opening.lines().any(|line| line.trim_start().starts_with("meshversionformatted"))
+    matches!(
+        Words::flowing(&opening).next(),
+        Some("meshversionformatted" | "dimension" | "vertices")
+    ) || opening
+        .lines()
+        .any(|line| line.trim_start().starts_with("meshversionformatted"))
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
@@ -44,10 +48,13 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
             mesh.skipped_solids += words.integer::<u32>("the number of cells")? as usize;
             Ok(())
         }
-        "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => each_record(words, "triangles", None, |words| {
-            mesh.tagged_triangles.push(cell(words, points, [0, 3, 7, 12][order(keyword) - 1])?);
-            Ok(())
-        }),
+        "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => {
+            each_record(words, "triangles", None, |words| {
+                mesh.tagged_triangles
+                    .push(cell(words, points, [0, 3, 7, 12][order(keyword) - 1])?);
+                Ok(())
+            })
+        }
         _ => Ok(()),
     })?;
     Ok(mesh)
@@ -82,15 +89,23 @@ fn each_record(
     (0..count).try_for_each(|_| record(words))?;
     if words.peek().and_then(parse_number).is_some() {
         words.next();
-        return Err(words.error(format_args!("there are more than the {count} {what} that the section declares")));
+        return Err(words.error(format_args!(
+            "there are more than the {count} {what} that the section declares"
+        )));
     }
     Ok(())
 }
 
-fn cell<const N: usize>(words: &mut Words, points: usize, other_nodes: usize) -> Result<([u32; N], Tag)> {
+fn cell<const N: usize>(
+    words: &mut Words,
+    points: usize,
+    other_nodes: usize,
+) -> Result<([u32; N], Tag)> {
     let corners = words.corners(|number| match (1..=points as i64).contains(&number) {
         true => Ok(number as u32 - 1),
-        false => Err(format!("index {number} is out of range: the {points} vertices are numbered from 1")),
+        false => Err(format!(
+            "index {number} is out of range: the {points} vertices are numbered from 1"
+        )),
     })?;
     for _ in 0..other_nodes {
         words.number("a node between corners")?;
@@ -99,7 +114,11 @@ fn cell<const N: usize>(words: &mut Words, points: usize, other_nodes: usize) ->
 }
 
 pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "MeshVersionFormatted 2\nDimension 3\n\nVertices\n{}", grid.points.len())?;
+    writeln!(
+        out,
+        "MeshVersionFormatted 2\nDimension 3\n\nVertices\n{}",
+        grid.points.len()
+    )?;
     for (point, tag) in &grid.points {
         writeln!(out, "{:?} {:?} {:?} {tag}", point.x, point.y, point.z)?;
     }
@@ -110,7 +129,13 @@ pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\nEnd")
 }
 
-fn write_cells<const N: usize>(out: &mut dyn Write, keyword: &str, cells: &[([u32; N], Tag)]) -> io::Result<()> {
+fn write_cells<const N: usize>(
+    out: &mut dyn Write,
+    keyword: &str,
+    cells: &[([u32; N], Tag)],
+) -> io::Result<()> {
     writeln!(out, "\n{keyword}\n{}", cells.len())?;
-    cells.iter().try_for_each(|(corners, tag)| writeln!(out, "{} {tag}", numbered_from_1(corners)))
+    cells
+        .iter()
+        .try_for_each(|(corners, tag)| writeln!(out, "{} {tag}", numbered_from_1(corners)))
 }

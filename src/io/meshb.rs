@@ -31,14 +31,20 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     // Each version widens one more thing.
     let version: u32 = fields.integer(INT, "the version")?;
     let real = if version >= 2 { DOUBLE } else { FLOAT };
-    let [offset, integer] = [3, 4].map(|since| Scalar::Signed(if version >= since { 8 } else { 4 }));
+    let [offset, integer] =
+        [3, 4].map(|since| Scalar::Signed(if version >= since { 8 } else { 4 }));
     loop {
         let keyword = fields.integer(INT, "a keyword")?;
         if keyword == END {
             return Ok(mesh);
         }
         let next: usize = fields.integer(offset, "the place of the next keyword")?;
-        let extra_nodes = |kinds: [(i64, usize); 2]| kinds.iter().find(|kind| kind.0 == keyword).map(|kind| kind.1);
+        let extra_nodes = |kinds: [(i64, usize); 2]| {
+            kinds
+                .iter()
+                .find(|kind| kind.0 == keyword)
+                .map(|kind| kind.1)
+        };
         if keyword == DIMENSION && fields.value(INT, "the dimension")? != 3.0 {
             return Err(fields.error("the mesh does not have 3 dimensions"));
         } else if keyword == VERTICES {
@@ -49,7 +55,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
         } else if let Some(extra) = extra_nodes(TETS) {
             let count = fields.count(integer, "cells")?;
             crate::limits::TETS.check(count)?;
-            (mesh.tets, mesh.tet_tags) = read_cells(&mut fields, count, integer, extra)?.into_iter().unzip();
+            (mesh.tets, mesh.tet_tags) = read_cells(&mut fields, count, integer, extra)?
+                .into_iter()
+                .unzip();
         } else if let Some(extra) = extra_nodes(TRIANGLES) {
             let count = fields.count(integer, "cells")?;
             mesh.tagged_triangles = read_cells(&mut fields, count, integer, extra)?;
@@ -74,8 +82,9 @@ fn read_cells<const N: usize>(
         let mut corners = [0; N];
         for corner in &mut corners {
             let number: u32 = fields.integer(integer, "a vertex's number")?;
-            *corner =
-                number.checked_sub(1).ok_or_else(|| fields.error("index 0 is out of range: vertices count from 1"))?;
+            *corner = number
+                .checked_sub(1)
+                .ok_or_else(|| fields.error("index 0 is out of range: vertices count from 1"))?;
         }
         fields.skip(integer, extra, "a mid-edge node")?;
         cells.push((corners, fields.integer(integer, "a tag")?));

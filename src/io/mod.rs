@@ -98,7 +98,9 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model> {
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn load_tets(path: impl AsRef<Path>) -> Result<TetMesh> {
-    load(&path)?.into_tets().map_err(|error| error.in_file(path.as_ref()))
+    load(&path)?
+        .into_tets()
+        .map_err(|error| error.in_file(path.as_ref()))
 }
 
 /// Loads an OBJ, glTF, GLB, FBX, STL or PLY file with its textures, or takes a tet mesh's boundary.
@@ -208,9 +210,16 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
     if let Some((_, read)) = TET_READERS.iter().find(|(recognises, _)| recognises(bytes)) {
         return read(bytes)?.build().map(Model::Tets);
     }
-    let extension = path.map(extension).unwrap_or_default().replace("glb", "gltf");
-    let by_content = SURFACE_READERS.iter().find(|(_, recognises, _)| recognises(bytes));
-    if let Some((.., read)) = by_content.or_else(|| SURFACE_READERS.iter().find(|reader| reader.0 == extension)) {
+    let extension = path
+        .map(extension)
+        .unwrap_or_default()
+        .replace("glb", "gltf");
+    let by_content = SURFACE_READERS
+        .iter()
+        .find(|(_, recognises, _)| recognises(bytes));
+    if let Some((.., read)) =
+        by_content.or_else(|| SURFACE_READERS.iter().find(|reader| reader.0 == extension))
+    {
         let (mut surface, mut images) = (Surface::empty(), Images::beside(path));
         read(bytes, &mut surface, &mut images)?;
         images.report_to(&mut surface);
@@ -231,7 +240,10 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
 
 /// In lower case, and empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// The files that hold a tet mesh.
@@ -244,15 +256,25 @@ pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let limit = if extension(path) == "toml" { SCENE_BYTES } else { FILE_BYTES };
-    let (check, unreadable) =
-        (|size: u64| limit.check(size).map_err(|error| error.in_file(path)), |cause| Error::io(path, "read", cause));
+    let limit = if extension(path) == "toml" {
+        SCENE_BYTES
+    } else {
+        FILE_BYTES
+    };
+    let (check, unreadable) = (
+        |size: u64| limit.check(size).map_err(|error| error.in_file(path)),
+        |cause| Error::io(path, "read", cause),
+    );
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
     check(size)?;
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size as usize).map_err(|cause| unreadable(cause.into()))?;
+    bytes
+        .try_reserve_exact(size as usize)
+        .map_err(|cause| unreadable(cause.into()))?;
     // A pipe has no size until it has been read.
-    file.take(limit.most + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    file.take(limit.most + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
     check(bytes.len() as u64).map(|()| bytes)
 }

@@ -23,7 +23,12 @@ const SAMPLES: f64 = 300_000.0;
 /// In hundredths of a second. Viewers stretch a shorter delay to a tenth.
 const LEAST_DELAY: f64 = 2.0;
 /// An ordered dither, unlike a diffused one, is the same from one picture to the next.
-const DITHER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
+const DITHER: [[i8; 4]; 4] = [
+    [-4, 0, -3, 1],
+    [2, -2, 3, -1],
+    [-2, 2, -3, 1],
+    [4, 0, 3, -1],
+];
 
 /// The file appears only when it is finished.
 pub(crate) struct Recording {
@@ -52,10 +57,16 @@ impl Recording {
         let drafts = Drafts::sparing(inputs);
         drafts.check(path)?;
         let [width, height] = size.map(u16::try_from);
-        let sides = width.and_then(|width| Ok((width, height?))).map_err(io::Error::other);
+        let sides = width
+            .and_then(|width| Ok((width, height?)))
+            .map_err(io::Error::other);
         let encoder = sides.and_then(|(width, height)| {
-            let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
-            encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other).map(|()| encoder)
+            let mut encoder =
+                Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
+            encoder
+                .set_repeat(Repeat::Infinite)
+                .map_err(io::Error::other)
+                .map(|()| encoder)
         });
         Ok(Self {
             path: path.to_owned(),
@@ -74,8 +85,13 @@ impl Recording {
     /// The picture shows from this time until the next one's.
     pub fn add(&mut self, picture: Texture, seconds: f64) -> Result<()> {
         let [width, height] = self.size;
-        ensure!([picture.width(), picture.height()] == self.size, "a recording's pictures must stay {width}x{height}");
-        GIF_PICTURES.check(self.count + 1).map_err(|error| error.in_file(&self.path))?;
+        ensure!(
+            [picture.width(), picture.height()] == self.size,
+            "a recording's pictures must stay {width}x{height}"
+        );
+        GIF_PICTURES
+            .check(self.count + 1)
+            .map_err(|error| error.in_file(&self.path))?;
         match self.waiting.last() {
             Some(&(_, last)) => self.gap = seconds - last,
             None => self.start = seconds,
@@ -93,24 +109,40 @@ impl Recording {
         let nothing = || Error::io(&self.path, "write", "nothing was recorded");
         self.encode_waiting(self.waiting.last().ok_or_else(nothing)?.1 + self.gap)?;
         let encoded = self.encoder.into_inner();
-        self.drafts.add(&self.path, |out| out.write_all(&encoded.map_err(io::Error::other)?))?;
+        self.drafts.add(&self.path, |out| {
+            out.write_all(&encoded.map_err(io::Error::other)?)
+        })?;
         self.drafts.commit()
     }
 
     fn encode_waiting(&mut self, until: f64) -> Result<()> {
         let (pictures, times): (Vec<_>, Vec<_>) = self.waiting.drain(..).unzip();
-        let earlier = [self.shown.as_ref()].into_iter().chain(pictures.iter().map(Some));
-        let changes: Vec<_> = earlier.zip(&pictures).map(|(before, after)| Change { before, after }).collect();
+        let earlier = [self.shown.as_ref()]
+            .into_iter()
+            .chain(pictures.iter().map(Some));
+        let changes: Vec<_> = earlier
+            .zip(&pictures)
+            .map(|(before, after)| Change { before, after })
+            .collect();
         let palette = learn_palette(&changes);
-        let frames: Vec<_> = changes.par_iter().map(|change| change.frame(&palette)).collect();
-        for (mut frame, end) in frames.into_iter().zip(times.into_iter().skip(1).chain([until])) {
-            frame.delay = ((100.0 * (end - self.start)).round() - self.hundredths).max(LEAST_DELAY) as u16;
+        let frames: Vec<_> = changes
+            .par_iter()
+            .map(|change| change.frame(&palette))
+            .collect();
+        for (mut frame, end) in frames
+            .into_iter()
+            .zip(times.into_iter().skip(1).chain([until]))
+        {
+            frame.delay =
+                ((100.0 * (end - self.start)).round() - self.hundredths).max(LEAST_DELAY) as u16;
             self.hundredths += f64::from(frame.delay);
             let written = self.encoder.write_lzw_pre_encoded_frame(&frame);
             written.map_err(|cause| Error::io(&self.path, "write", cause))?;
         }
         self.shown = pictures.last().cloned();
-        GIF_BYTES.check(self.encoder.get_ref().len()).map_err(|error| error.in_file(&self.path))
+        GIF_BYTES
+            .check(self.encoder.get_ref().len())
+            .map_err(|error| error.in_file(&self.path))
     }
 }
 
@@ -123,14 +155,21 @@ impl Change<'_> {
     /// Each pixel, if it is new.
     fn pixels(&self) -> impl Iterator<Item = Option<[u8; 4]>> {
         let before = self.before.map_or(&[][..], Texture::pixels);
-        self.after.pixels().iter().enumerate().map(|(i, pixel)| (before.get(i) != Some(pixel)).then_some(*pixel))
+        self.after
+            .pixels()
+            .iter()
+            .enumerate()
+            .map(|(i, pixel)| (before.get(i) != Some(pixel)).then_some(*pixel))
     }
 
     fn frame(&self, palette: &NeuQuant) -> Frame<'static> {
         let width = self.after.width() as usize;
         let index = |(i, pixel): (usize, Option<[u8; 4]>)| {
-            let Some([r, g, b, _]) = pixel else { return UNCHANGED };
-            let [r, g, b] = [r, g, b].map(|x| x.saturating_add_signed(DITHER[i / width % 4][i % width % 4]));
+            let Some([r, g, b, _]) = pixel else {
+                return UNCHANGED;
+            };
+            let [r, g, b] =
+                [r, g, b].map(|x| x.saturating_add_signed(DITHER[i / width % 4][i % width % 4]));
             palette.index_of(&[r, g, b, 255]) as u8
         };
         let mut frame = Frame {
@@ -152,11 +191,17 @@ impl Change<'_> {
 fn learn_palette(changes: &[Change]) -> NeuQuant {
     let mut bins = vec![(0u32, [0, 0, 0, 255]); 1 << 18];
     for [r, g, b, _] in changes.iter().flat_map(Change::pixels).flatten() {
-        let bin = &mut bins[[r, g, b].into_iter().fold(0, |bin, x| bin << 6 | usize::from(x >> 2))];
+        let bin = &mut bins[[r, g, b]
+            .into_iter()
+            .fold(0, |bin, x| bin << 6 | usize::from(x >> 2))];
         *bin = (bin.0 + 1, [r, g, b, 255]);
     }
     let weight = |count: u32| f64::from(count).powf(0.75);
-    let (total, mut so_far, mut samples) = (bins.iter().map(|bin| weight(bin.0)).sum::<f64>(), 0.0, Vec::new());
+    let (total, mut so_far, mut samples) = (
+        bins.iter().map(|bin| weight(bin.0)).sum::<f64>(),
+        0.0,
+        Vec::new(),
+    );
     for (count, color) in bins {
         so_far += weight(count);
         samples.resize((SAMPLES * so_far / total) as usize, color);

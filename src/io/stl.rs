@@ -14,13 +14,17 @@ const RECORD: usize = 50;
 
 /// A binary file may start with `solid` too, so its length decides.
 fn has_binary_length(bytes: &[u8]) -> bool {
-    let count = bytes.get(HEADER..HEADER + 4).map(|count| Scalar::Unsigned(4).decode(count, ByteOrder::Little));
+    let count = bytes
+        .get(HEADER..HEADER + 4)
+        .map(|count| Scalar::Unsigned(4).decode(count, ByteOrder::Little));
     count.is_some_and(|count| HEADER + 4 + RECORD * count as usize == bytes.len())
 }
 
 fn is_text(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
-    let first = Fields::new(opening.as_bytes(), None).word().unwrap_or_default();
+    let first = Fields::new(opening.as_bytes(), None)
+        .word()
+        .unwrap_or_default();
     first.starts_with("solid") && (opening.contains("facet") || !opening.contains('\0'))
 }
 
@@ -38,7 +42,15 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, _: &mut Images) -> Resul
     surface.check_room(count)?;
     for _ in 0..count {
         fields.take(12, "a triangle")?;
-        surface.add_polygon(&[fields.point(FLOAT)?, fields.point(FLOAT)?, fields.point(FLOAT)?].map(Corner::at), 0);
+        surface.add_polygon(
+            &[
+                fields.point(FLOAT)?,
+                fields.point(FLOAT)?,
+                fields.point(FLOAT)?,
+            ]
+            .map(Corner::at),
+            0,
+        );
         fields.take(2, "a triangle's attribute")?;
     }
     Ok(())
@@ -55,11 +67,17 @@ fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
             }
             "facet" => is_open = true,
             "solid" => drop(fields.line()),
-            _ if word.starts_with("endsolid") || word == "end" => (is_open, _) = (false, fields.line()),
+            _ if word.starts_with("endsolid") || word == "end" => {
+                (is_open, _) = (false, fields.line())
+            }
             _ => {}
         }
     }
-    if is_open { Err(fields.error("the file is cut short: it has no `endsolid`")) } else { Ok(()) }
+    if is_open {
+        Err(fields.error("the file is cut short: it has no `endsolid`"))
+    } else {
+        Ok(())
+    }
 }
 
 /// In binary.
@@ -67,8 +85,12 @@ pub(super) fn write(surface: &Surface, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{:HEADER$}", "Binary STL from tetskin")?;
     out.write_all(&(surface.triangles.len() as u32).to_le_bytes())?;
     for &triangle @ [a, b, c] in &surface.triangles {
-        let vectors = [area_vector(triangle).normalize_or_zero(), a, b, c].map(|vector| vector.as_vec3().to_array());
-        vectors.as_flattened().iter().try_for_each(|x| out.write_all(&x.to_le_bytes()))?;
+        let vectors = [area_vector(triangle).normalize_or_zero(), a, b, c]
+            .map(|vector| vector.as_vec3().to_array());
+        vectors
+            .as_flattened()
+            .iter()
+            .try_for_each(|x| out.write_all(&x.to_le_bytes()))?;
         out.write_all(&[0; 2])?;
     }
     Ok(())

@@ -14,9 +14,13 @@ use crate::mesh::{RawMesh, Tag};
 pub(super) fn load(path: &Path) -> Result<RawMesh> {
     let [node, ele, face] = siblings(path);
     let mut reader = Reader::from_nodes(&read_file(&node)?).map_err(|e| e.in_file(&node))?;
-    reader.read_tets(&read_file(&ele)?).map_err(|e| e.in_file(&ele))?;
+    reader
+        .read_tets(&read_file(&ele)?)
+        .map_err(|e| e.in_file(&ele))?;
     if face.is_file() {
-        reader.read_faces(&read_file(&face)?).map_err(|e| e.in_file(&face))?;
+        reader
+            .read_faces(&read_file(&face)?)
+            .map_err(|e| e.in_file(&face))?;
     }
     Ok(reader.finish())
 }
@@ -26,7 +30,9 @@ pub(super) fn draft(grid: &Grid, path: &Path, drafts: &mut Drafts) -> Result<()>
     drafts.add(&node, |out| {
         writeln!(out, "{} 3 0 1", grid.points.len())?;
         let mut points = grid.points.iter().zip(1..);
-        points.try_for_each(|((at, tag), number)| writeln!(out, "{number} {:?} {:?} {:?} {tag}", at.x, at.y, at.z))
+        points.try_for_each(|((at, tag), number)| {
+            writeln!(out, "{number} {:?} {:?} {:?} {tag}", at.x, at.y, at.z)
+        })
     })?;
     drafts.add(&ele, |out| write_cells(out, "4 1", &grid.tets))?;
     // An old one would be read with the new points.
@@ -36,17 +42,24 @@ pub(super) fn draft(grid: &Grid, path: &Path, drafts: &mut Drafts) -> Result<()>
     Ok(())
 }
 
-fn write_cells<const N: usize>(out: &mut dyn Write, header: &str, cells: &[([u32; N], Tag)]) -> io::Result<()> {
+fn write_cells<const N: usize>(
+    out: &mut dyn Write,
+    header: &str,
+    cells: &[([u32; N], Tag)],
+) -> io::Result<()> {
     writeln!(out, "{} {header}", cells.len())?;
     let mut cells = cells.iter().zip(1..);
-    cells.try_for_each(|((corners, tag), number)| writeln!(out, "{number} {} {tag}", numbered_from_1(corners)))
+    cells.try_for_each(|((corners, tag), number)| {
+        writeln!(out, "{number} {} {tag}", numbered_from_1(corners))
+    })
 }
 
 /// The three files that go with any one of them, in whichever case their extensions have.
 pub(super) fn siblings(path: &Path) -> [PathBuf; 3] {
     ["node", "ele", "face"].map(|wanted| match extension(path) == wanted {
         true => path.to_owned(),
-        false => super::find::in_any_case(&path.with_extension(wanted)).unwrap_or_else(|| path.with_extension(wanted)),
+        false => super::find::in_any_case(&path.with_extension(wanted))
+            .unwrap_or_else(|| path.with_extension(wanted)),
     })
 }
 
@@ -58,42 +71,76 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn from_nodes(bytes: &[u8]) -> Result<Self> {
-        let mut reader = Self { mesh: RawMesh::default(), place_of_number: HashMap::new() };
-        read_records(bytes, "points", None, [3, 0, 0], |words, number, [dimension, attributes, markers]| {
-            if dimension != 3 {
-                return Err(words.error(format_args!("the header says that points have {dimension} dimensions, not 3")));
-            }
-            if reader.place_of_number.insert(number, reader.mesh.points.len() as u32).is_some() {
-                return Err(words.error(format_args!("a second point has the number {number}")));
-            }
-            reader.mesh.points.push(words.point()?);
-            for _ in 0..attributes {
-                words.number("a point's attribute")?;
-            }
-            reader.mesh.point_tags.push(if markers > 0 && words.peek().is_some() { words.tag()? } else { 0 });
-            Ok(())
-        })?;
+        let mut reader = Self {
+            mesh: RawMesh::default(),
+            place_of_number: HashMap::new(),
+        };
+        read_records(
+            bytes,
+            "points",
+            None,
+            [3, 0, 0],
+            |words, number, [dimension, attributes, markers]| {
+                if dimension != 3 {
+                    return Err(words.error(format_args!(
+                        "the header says that points have {dimension} dimensions, not 3"
+                    )));
+                }
+                if reader
+                    .place_of_number
+                    .insert(number, reader.mesh.points.len() as u32)
+                    .is_some()
+                {
+                    return Err(words.error(format_args!("a second point has the number {number}")));
+                }
+                reader.mesh.points.push(words.point()?);
+                for _ in 0..attributes {
+                    words.number("a point's attribute")?;
+                }
+                reader
+                    .mesh
+                    .point_tags
+                    .push(if markers > 0 && words.peek().is_some() {
+                        words.tag()?
+                    } else {
+                        0
+                    });
+                Ok(())
+            },
+        )?;
         Ok(reader)
     }
 
     pub fn read_tets(&mut self, bytes: &[u8]) -> Result<()> {
-        read_records(bytes, "tets", Some(&TETS), [4, 0], |words, _, [nodes, attributes]| {
-            if nodes != 4 && nodes != 10 {
-                return Err(words.error(format_args!("the header says that a tet has {nodes} nodes, not 4 or 10")));
-            }
-            let corners = words.corners(|number| self.resolve(number))?;
-            for _ in 4..nodes {
-                words.number("a mid-edge node")?;
-            }
-            // The region comes last. Attributes may be any real number; only whole ones are tags.
-            let mut region = 0.0;
-            for _ in 0..attributes {
-                region = words.number("a region attribute")?;
-            }
-            self.mesh.tets.push(corners);
-            self.mesh.tet_tags.push(if region.fract() == 0.0 { region as Tag } else { 0 });
-            Ok(())
-        })
+        read_records(
+            bytes,
+            "tets",
+            Some(&TETS),
+            [4, 0],
+            |words, _, [nodes, attributes]| {
+                if nodes != 4 && nodes != 10 {
+                    return Err(words.error(format_args!(
+                        "the header says that a tet has {nodes} nodes, not 4 or 10"
+                    )));
+                }
+                let corners = words.corners(|number| self.resolve(number))?;
+                for _ in 4..nodes {
+                    words.number("a mid-edge node")?;
+                }
+                // The region comes last. Attributes may be any real number; only whole ones are tags.
+                let mut region = 0.0;
+                for _ in 0..attributes {
+                    region = words.number("a region attribute")?;
+                }
+                self.mesh.tets.push(corners);
+                self.mesh.tet_tags.push(if region.fract() == 0.0 {
+                    region as Tag
+                } else {
+                    0
+                });
+                Ok(())
+            },
+        )
     }
 
     pub fn read_faces(&mut self, bytes: &[u8]) -> Result<()> {
@@ -118,7 +165,9 @@ impl Reader {
         self.place_of_number.get(&number).copied().ok_or_else(|| {
             let numbers = || self.place_of_number.keys();
             match numbers().min().zip(numbers().max()) {
-                Some((low, high)) => format!("index {number} is out of range: the points are numbered {low} to {high}"),
+                Some((low, high)) => format!(
+                    "index {number} is out of range: the points are numbered {low} to {high}"
+                ),
                 None => format!("index {number} is out of range: there are no points"),
             }
         })
@@ -145,13 +194,17 @@ fn read_records<const N: usize>(
     }
     for done in 0..count {
         if !words.next_line() {
-            return Err(words.error(format_args!("the file is cut short after {done} of its {count} {what}")));
+            return Err(words.error(format_args!(
+                "the file is cut short after {done} of its {count} {what}"
+            )));
         }
         let number = words.integer("the record's number")?;
         record(&mut words, number, header)?;
     }
     if words.next_line() && words.number("").is_ok() {
-        return Err(words.error(format_args!("there are more than the {count} {what} that the header declares")));
+        return Err(words.error(format_args!(
+            "there are more than the {count} {what} that the header declares"
+        )));
     }
     Ok(())
 }

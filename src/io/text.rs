@@ -19,7 +19,11 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
     };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    }
 }
 
 pub(crate) fn json_error(subject: &str, cause: &serde_json::Error) -> Error {
@@ -37,7 +41,9 @@ pub(super) fn opening(bytes: &[u8]) -> String {
 
 /// A number, also with Fortran's `D` for its exponent.
 pub(super) fn parse_number(word: &str) -> Option<f64> {
-    word.parse().ok().or_else(|| word.replace(['D', 'd'], "e").parse().ok())
+    word.parse()
+        .ok()
+        .or_else(|| word.replace(['D', 'd'], "e").parse().ok())
 }
 
 /// A word short and plain enough for a message.
@@ -59,12 +65,21 @@ pub(super) struct Words<'a> {
 impl<'a> Words<'a> {
     /// For formats in which line breaks mean nothing.
     pub fn flowing(text: &'a str) -> Self {
-        Self { lines: text.lines(), words: "".split_whitespace(), whole_line: "", line: 0, wraps: true }
+        Self {
+            lines: text.lines(),
+            words: "".split_whitespace(),
+            whole_line: "",
+            line: 0,
+            wraps: true,
+        }
     }
 
     /// For formats with a record on each line: call [`Self::next_line`] before each.
     pub fn by_line(text: &'a str) -> Self {
-        Self { wraps: false, ..Self::flowing(text) }
+        Self {
+            wraps: false,
+            ..Self::flowing(text)
+        }
     }
 
     /// Moves to the next line that has words, if there is one.
@@ -81,7 +96,9 @@ impl<'a> Words<'a> {
     }
 
     pub fn next(&mut self) -> Option<&'a str> {
-        self.words.next().or_else(|| (self.wraps && self.next_line()).then(|| self.words.next())?)
+        self.words
+            .next()
+            .or_else(|| (self.wraps && self.next_line()).then(|| self.words.next())?)
     }
 
     pub fn peek(&self) -> Option<&'a str> {
@@ -94,14 +111,14 @@ impl<'a> Words<'a> {
 
     /// The rest of the line as it is written, for a name that may have spaces or a `#` in it.
     pub fn rest_of_line(&mut self) -> &'a str {
-        let start = self
-            .words
-            .next()
-            .map_or(self.whole_line.len(), |word| word.as_ptr().addr() - self.whole_line.as_ptr().addr());
+        let start = self.words.next().map_or(self.whole_line.len(), |word| {
+            word.as_ptr().addr() - self.whole_line.as_ptr().addr()
+        });
         self.words = "".split_whitespace();
         let rest = &self.whole_line[start..];
         let comment = rest.match_indices('#').find(|&(at, _)| {
-            rest[..at].ends_with([' ', '\t']) && !rest[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+            rest[..at].ends_with([' ', '\t'])
+                && !rest[at + 1..].starts_with(|c: char| c.is_ascii_digit())
         });
         rest[..comment.map_or(rest.len(), |(at, _)| at)].trim()
     }
@@ -112,10 +129,15 @@ impl<'a> Words<'a> {
 
     fn parse<T>(&mut self, what: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T> {
         let Some(word) = self.next() else {
-            let ends = if self.clone().next_line() { "the line ends" } else { "the file is cut short" };
+            let ends = if self.clone().next_line() {
+                "the line ends"
+            } else {
+                "the file is cut short"
+            };
             return Err(self.error(format_args!("{ends} where {what} should be")));
         };
-        parse(word).ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
+        parse(word)
+            .ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
     }
 
     pub fn number(&mut self, what: &str) -> Result<f64> {
@@ -124,8 +146,14 @@ impl<'a> Words<'a> {
 
     /// Also takes a whole number written as `3.0` or `3e0`.
     pub fn integer<T: TryFrom<i64>>(&mut self, what: &str) -> Result<T> {
-        let whole = |word: &str| parse_number(word).filter(|n| n.fract() == 0.0).map(|n| n as i64);
-        self.parse(what, |word| T::try_from(word.parse().ok().or_else(|| whole(word))?).ok())
+        let whole = |word: &str| {
+            parse_number(word)
+                .filter(|n| n.fract() == 0.0)
+                .map(|n| n as i64)
+        };
+        self.parse(what, |word| {
+            T::try_from(word.parse().ok().or_else(|| whole(word))?).ok()
+        })
     }
 
     pub fn tag(&mut self) -> Result<Tag> {
@@ -133,15 +161,23 @@ impl<'a> Words<'a> {
     }
 
     pub fn point(&mut self) -> Result<DVec3> {
-        let mut coordinate = || self.parse("a finite coordinate", |w| parse_number(w).filter(|n| n.is_finite()));
+        let mut coordinate = || {
+            self.parse("a finite coordinate", |w| {
+                parse_number(w).filter(|n| n.is_finite())
+            })
+        };
         Ok(DVec3::new(coordinate()?, coordinate()?, coordinate()?))
     }
 
     /// Reads indices, which `resolve` turns into places among the points or refuses with a cause.
-    pub fn corners<const N: usize>(&mut self, resolve: impl Fn(i64) -> Result<u32, String>) -> Result<[u32; N]> {
+    pub fn corners<const N: usize>(
+        &mut self,
+        resolve: impl Fn(i64) -> Result<u32, String>,
+    ) -> Result<[u32; N]> {
         let mut corners = [0; N];
         for corner in &mut corners {
-            *corner = resolve(self.integer("a point's index")?).map_err(|cause| self.error(cause))?;
+            *corner =
+                resolve(self.integer("a point's index")?).map_err(|cause| self.error(cause))?;
         }
         Ok(corners)
     }

@@ -21,22 +21,42 @@ pub(crate) struct Welded<'a> {
 }
 
 impl<'a> Welded<'a> {
-    pub fn new(surface: &'a Surface, points: Vec<[u32; 3]>, objects: Vec<(String, Vec<usize>)>) -> Self {
-        let normals = surface.shading.iter().any(|shading| shading.normals.is_some()).then(|| surface.normals());
-        Self { surface, points, objects, normals }
+    pub fn new(
+        surface: &'a Surface,
+        points: Vec<[u32; 3]>,
+        objects: Vec<(String, Vec<usize>)>,
+    ) -> Self {
+        let normals = surface
+            .shading
+            .iter()
+            .any(|shading| shading.normals.is_some())
+            .then(|| surface.normals());
+        Self {
+            surface,
+            points,
+            objects,
+            normals,
+        }
     }
 
     /// One object, whose corners are joined wherever they coincide.
     pub fn of(surface: &'a Surface) -> Self {
         let whole = ("model".to_owned(), (0..surface.triangles.len()).collect());
-        Self::new(surface, Adjacency::of(&surface.triangles).vertices, vec![whole])
+        Self::new(
+            surface,
+            Adjacency::of(&surface.triangles).vertices,
+            vec![whole],
+        )
     }
 
     /// Fails unless the extension is that of a format that surfaces are written in.
     pub fn check_format(path: &Path) -> Result<()> {
         match extension(path).as_str() {
             "obj" | "glb" | "gltf" | "ply" | "stl" => Ok(()),
-            _ => Err(Error::invalid("a model's name must end in .obj, .glb, .gltf, .ply or .stl").in_file(path)),
+            _ => Err(
+                Error::invalid("a model's name must end in .obj, .glb, .gltf, .ply or .stl")
+                    .in_file(path),
+            ),
         }
     }
 
@@ -53,12 +73,16 @@ impl<'a> Welded<'a> {
 
     /// Linear RGB from 0 to 1, and white where a triangle has none.
     pub(super) fn colors(&self, triangle: usize) -> [Vec3; 3] {
-        let colors = self.surface.shading[triangle].colors.unwrap_or([Vec3::ONE; 3]);
+        let colors = self.surface.shading[triangle]
+            .colors
+            .unwrap_or([Vec3::ONE; 3]);
         colors.map(|color| color.clamp(Vec3::ZERO, Vec3::ONE))
     }
 
     pub(super) fn has_colors(&self, triangles: &[usize]) -> bool {
-        triangles.iter().any(|&triangle| self.surface.shading[triangle].colors.is_some())
+        triangles
+            .iter()
+            .any(|&triangle| self.surface.shading[triangle].colors.is_some())
     }
 }
 

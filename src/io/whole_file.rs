@@ -26,7 +26,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) fn write_whole(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub(crate) fn write_whole(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     let mut drafts = Drafts::default();
     drafts.add(path, content)?;
     drafts.commit()
@@ -60,7 +63,10 @@ impl Drop for Listing {
 impl Drafts {
     /// Refuses to replace these.
     pub fn sparing(inputs: &[PathBuf]) -> Self {
-        Self { inputs: inputs.to_vec(), ..Self::default() }
+        Self {
+            inputs: inputs.to_vec(),
+            ..Self::default()
+        }
     }
 
     /// Fails if [`add`](Self::add) would refuse this path.
@@ -68,9 +74,14 @@ impl Drafts {
         check_output(path, &self.inputs)
     }
 
-    pub fn add(&mut self, path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        path: &Path,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         self.check(path)?;
-        self.written.extend(draft(path, content).map_err(|cause| Error::io(path, "write", cause))?);
+        self.written
+            .extend(draft(path, content).map_err(|cause| Error::io(path, "write", cause))?);
         Ok(())
     }
 
@@ -82,31 +93,52 @@ impl Drafts {
     pub fn commit(self) -> Result<()> {
         let _committing = lock(&COMMITTING);
         for draft in self.written {
-            draft.file.persist(&draft.place).map_err(|failure| Error::io(&draft.place, "write", failure.error))?;
+            draft
+                .file
+                .persist(&draft.place)
+                .map_err(|failure| Error::io(&draft.place, "write", failure.error))?;
         }
         self.outdated.iter().try_for_each(|path| {
-            fs::rename(path, path.with_added_extension("old")).map_err(|cause| Error::io(path, "rename", cause))
+            fs::rename(path, path.with_added_extension("old"))
+                .map_err(|cause| Error::io(path, "rename", cause))
         })
     }
 }
 
 pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let refuse = |cause: &str| Err(Error::io(path, "write", cause));
-    if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+    if let Some(folder) = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+    {
         return refuse(&format!("there is no folder {}", folder.display()));
     }
     if path.is_dir() {
         return refuse("it is a folder");
     }
-    let Some(old) = fs::canonicalize(path).ok().filter(|old| old.is_file()) else { return Ok(()) };
-    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == old)) {
-        return refuse("it is one of the files that were read, and would be lost; write under another name or folder");
+    let Some(old) = fs::canonicalize(path).ok().filter(|old| old.is_file()) else {
+        return Ok(());
+    };
+    if inputs
+        .iter()
+        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == old))
+    {
+        return refuse(
+            "it is one of the files that were read, and would be lost; write under another name or folder",
+        );
     }
     // A rename would ignore this.
-    if fs::metadata(old).is_ok_and(|old| old.permissions().readonly()) { refuse("it is read-only") } else { Ok(()) }
+    if fs::metadata(old).is_ok_and(|old| old.permissions().readonly()) {
+        refuse("it is read-only")
+    } else {
+        Ok(())
+    }
 }
 
-fn draft(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Option<Draft>> {
+fn draft(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<Option<Draft>> {
     let fill = |file: &fs::File| {
         let mut out = BufWriter::new(file);
         content(&mut out)?;
@@ -114,7 +146,10 @@ fn draft(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     };
     let existing = fs::metadata(path).ok();
     // A rename would put a file in the place of a pipe or a device.
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+    {
         return fill(&fs::OpenOptions::new().write(true).open(path)?).map(|()| None);
     }
     // Likewise a link: it is its target that is replaced.
@@ -127,8 +162,15 @@ fn draft(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
         unfinished.insert(name.to_owned());
         Ok((file, Listing(name.to_owned())))
     };
-    let ((opened, listing), file) = tempfile::Builder::new().prefix(".tetskin").make_in(folder, create)?.into_parts();
-    let draft = Draft { file, place: path, _listing: listing };
+    let ((opened, listing), file) = tempfile::Builder::new()
+        .prefix(".tetskin")
+        .make_in(folder, create)?
+        .into_parts();
+    let draft = Draft {
+        file,
+        place: path,
+        _listing: listing,
+    };
     if let Some(metadata) = existing {
         opened.set_permissions(metadata.permissions())?;
     }
@@ -148,7 +190,12 @@ mod tests {
             out.write_all(&[0; 100_000])?;
             Err(io::Error::other("the disk is full"))
         });
-        assert!(failed.unwrap_err().to_string().contains("kept.txt: cannot write it: the disk is full"));
+        assert!(
+            failed
+                .unwrap_err()
+                .to_string()
+                .contains("kept.txt: cannot write it: the disk is full")
+        );
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }

@@ -23,7 +23,11 @@ pub struct TagName {
 
 impl TagName {
     pub(crate) fn new(name: &str, dimension: u8, tag: Tag) -> Self {
-        Self { name: name.to_owned(), dimension, tag }
+        Self {
+            name: name.to_owned(),
+            dimension,
+            tag,
+        }
     }
 }
 
@@ -38,7 +42,12 @@ pub(super) struct FaceData {
 impl FaceData {
     /// The attributes of a face with these corners, once one of them has moved to a point in it.
     pub fn moved(mut self, corners: [ParticleId; 3], corner: ParticleId, to: &Blend) -> Self {
-        let place = |particle| corners.iter().position(|&p| p == particle).unwrap_or_default();
+        let place = |particle| {
+            corners
+                .iter()
+                .position(|&p| p == particle)
+                .unwrap_or_default()
+        };
         if let Some(uvs) = &mut self.uvs {
             uvs[place(corner)] = to.mix(|p, weight| uvs[place(p)] * weight as f32);
         }
@@ -103,14 +112,28 @@ impl TetMesh {
 
     fn particles_in(&self, dimension: u8, tag: Tag) -> Vec<ParticleId> {
         match dimension {
-            3 => distinct(self.tets().filter(|&tet| self.tet_tag(tet) == tag).flat_map(|tet| self.corners(tet))),
-            2 => distinct(self.tagged_faces().filter(|face| face.1 == tag).flat_map(|face| self.face_corners(face.0))),
-            _ => self.particles().filter(|&p| self.particle_tag(p) == tag).collect(),
+            3 => distinct(
+                self.tets()
+                    .filter(|&tet| self.tet_tag(tet) == tag)
+                    .flat_map(|tet| self.corners(tet)),
+            ),
+            2 => distinct(
+                self.tagged_faces()
+                    .filter(|face| face.1 == tag)
+                    .flat_map(|face| self.face_corners(face.0)),
+            ),
+            _ => self
+                .particles()
+                .filter(|&p| self.particle_tag(p) == tag)
+                .collect(),
         }
     }
 
     pub(crate) fn tagged_faces(&self) -> impl Iterator<Item = (FaceId, Tag)> + '_ {
-        self.faces.iter().map(|(face, data)| (face, data.tag)).filter(|&(_, tag)| tag != 0)
+        self.faces
+            .iter()
+            .map(|(face, data)| (face, data.tag))
+            .filter(|&(_, tag)| tag != 0)
     }
 
     /// Whether an edit brought this face to the boundary.
@@ -141,7 +164,9 @@ impl TetMesh {
     /// Takes away every face's own UVs.
     pub fn clear_wedge_uvs(&mut self) {
         let faces: Vec<_> = self.faces.iter().map(|(face, _)| face).collect();
-        faces.into_iter().for_each(|face| self.face_data_mut(face).uvs = None);
+        faces
+            .into_iter()
+            .for_each(|face| self.face_data_mut(face).uvs = None);
     }
 
     pub(crate) fn mark_exposed(&mut self, face: FaceId) {
@@ -183,14 +208,21 @@ impl TetMesh {
             return;
         }
         // Along the diagonal, so that no axis-aligned face is seen edge on.
-        let (u, v) = (dvec3(1.0, 0.0, -1.0).normalize(), dvec3(-1.0, 2.0, -1.0).normalize());
+        let (u, v) = (
+            dvec3(1.0, 0.0, -1.0).normalize(),
+            dvec3(-1.0, 2.0, -1.0).normalize(),
+        );
         let bounds = self.bounds();
         let mut uvs = self.per_particle(|p| {
             let offset = (self.positions[p] - bounds.min) * TILES / bounds.size().max_element();
             Vec2::new(offset.dot(u) as f32, offset.dot(v) as f32)
         });
         for (face, data) in self.faces.iter() {
-            for (particle, uv) in self.face_corners(face).into_iter().zip(data.uvs.into_iter().flatten()) {
+            for (particle, uv) in self
+                .face_corners(face)
+                .into_iter()
+                .zip(data.uvs.into_iter().flatten())
+            {
                 uvs[particle] = uv;
             }
         }
@@ -199,16 +231,27 @@ impl TetMesh {
     }
 
     fn per_particle<T>(&self, value: impl FnMut(ParticleId) -> T) -> Vec<T> {
-        (0..self.positions.len()).map(ParticleId::new).map(value).collect()
+        (0..self.positions.len())
+            .map(ParticleId::new)
+            .map(value)
+            .collect()
     }
 
     pub(super) fn face_data(&self, face: FaceId) -> &FaceData {
-        const NONE: FaceData = FaceData { uvs: None, colors: None, tag: 0, exposed: false };
+        const NONE: FaceData = FaceData {
+            uvs: None,
+            colors: None,
+            tag: 0,
+            exposed: false,
+        };
         self.faces.get(face).unwrap_or(&NONE)
     }
 
     pub(super) fn face_data_mut(&mut self, face: FaceId) -> &mut FaceData {
-        assert!(self.has_tet(face.tet()), "{face:?} is not part of this mesh");
+        assert!(
+            self.has_tet(face.tet()),
+            "{face:?} is not part of this mesh"
+        );
         self.revision = Revision::next();
         self.faces.get_or_default(face)
     }

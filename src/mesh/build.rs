@@ -54,12 +54,26 @@ impl fmt::Display for Repairs {
             (self.inverted_tets, "inverted tets turned round"),
             (self.flat_tets, "flat tets given no stiffness"),
             (self.dropped_tets, "repeated or flat tets dropped"),
-            (self.skipped_solids, "solid cells left out, since they are not tets"),
-            (self.shared_cells, "cells in several groups that keep only the smallest"),
+            (
+                self.skipped_solids,
+                "solid cells left out, since they are not tets",
+            ),
+            (
+                self.shared_cells,
+                "cells in several groups that keep only the smallest",
+            ),
             (self.unused_points, "unused points dropped"),
         ];
-        let found: Vec<_> = parts.iter().filter(|p| p.0 > 0).map(|(n, what)| format!("{what}: {n}")).collect();
-        f.write_str(&if found.is_empty() { "none".to_owned() } else { found.join("; ") })
+        let found: Vec<_> = parts
+            .iter()
+            .filter(|p| p.0 > 0)
+            .map(|(n, what)| format!("{what}: {n}"))
+            .collect();
+        f.write_str(&if found.is_empty() {
+            "none".to_owned()
+        } else {
+            found.join("; ")
+        })
     }
 }
 
@@ -68,7 +82,12 @@ impl TetMesh {
     ///
     /// Unused points are dropped; see [`repairs`](Self::repairs).
     pub fn new(points: &[DVec3], tets: &[[u32; 4]]) -> Result<Self> {
-        RawMesh { points: points.to_vec(), tets: tets.to_vec(), ..RawMesh::default() }.build()
+        RawMesh {
+            points: points.to_vec(),
+            tets: tets.to_vec(),
+            ..RawMesh::default()
+        }
+        .build()
     }
 
     /// Sound only once every particle is the corner of a tet.
@@ -118,7 +137,11 @@ impl RawMesh {
     pub fn build(self) -> Result<TetMesh> {
         self.check()?;
         let (kept, used) = self.sound_tets();
-        ensure!(!kept.is_empty(), "all {} tets are flat, so the mesh has no volume", self.tets.len());
+        ensure!(
+            !kept.is_empty(),
+            "all {} tets are flat, so the mesh has no volume",
+            self.tets.len()
+        );
 
         let old_points: Vec<usize> = (0..used.len()).filter(|&i| used[i]).collect();
         let mut new_id = vec![ParticleId(u32::MAX); used.len()];
@@ -127,26 +150,49 @@ impl RawMesh {
         }
         let tag = |tags: &[Tag], i: usize| tags.get(i).copied().unwrap_or(0);
         let positions = old_points.iter().map(|&i| self.points[i]).collect();
-        let mut mesh = TetMesh::without_tets(positions, old_points.iter().map(|&i| tag(&self.point_tags, i)).collect());
-        mesh.particle_uvs = self.point_uvs.as_ref().map(|uvs| old_points.iter().map(|&i| uvs[i]).collect());
+        let mut mesh = TetMesh::without_tets(
+            positions,
+            old_points
+                .iter()
+                .map(|&i| tag(&self.point_tags, i))
+                .collect(),
+        );
+        mesh.particle_uvs = self
+            .point_uvs
+            .as_ref()
+            .map(|uvs| old_points.iter().map(|&i| uvs[i]).collect());
         mesh.tag_names = self.tag_names.clone();
         mesh.tets.reserve_exact(kept.len());
 
-        let solid = || kept.iter().map(|&t| self.tet_points(t)).filter(|&points| !is_flat(points));
-        let negative = solid().filter(|&points| signed_volume(points) < 0.0).count();
+        let solid = || {
+            kept.iter()
+                .map(|&t| self.tet_points(t))
+                .filter(|&points| !is_flat(points))
+        };
+        let negative = solid()
+            .filter(|&points| signed_volume(points) < 0.0)
+            .count();
         let positive = solid().count() - negative;
         for &t in &kept {
             let points = self.tet_points(t);
             let mut corners = self.tets[t].map(|i| new_id[i as usize]);
             // A flat tet's own sign is rounding, so it follows the file's convention.
-            if if is_flat(points) { negative > positive } else { signed_volume(points) < 0.0 } {
+            if if is_flat(points) {
+                negative > positive
+            } else {
+                signed_volume(points) < 0.0
+            } {
                 corners.swap(2, 3);
             }
             mesh.push_tet(corners, tag(&self.tet_tags, t));
         }
         mesh.glue_matching_faces();
         let triangles = self.tagged_triangles.iter().filter(|(_, tag)| *tag != 0);
-        mesh.tag_faces(&triangles.map(|&(t, tag)| (sorted(t.map(|i| new_id[i as usize])), tag)).collect());
+        mesh.tag_faces(
+            &triangles
+                .map(|&(t, tag)| (sorted(t.map(|i| new_id[i as usize])), tag))
+                .collect(),
+        );
         mesh.repairs = Repairs {
             unused_points: used.len() - old_points.len(),
             inverted_tets: negative.min(positive),
@@ -168,8 +214,16 @@ impl RawMesh {
             );
         }
         let count = self.points.len();
-        let tets = self.tets.iter().enumerate().map(|(i, tet)| ("tet", i, &tet[..]));
-        let triangles = self.tagged_triangles.iter().enumerate().map(|(i, t)| ("triangle", i, &t.0[..]));
+        let tets = self
+            .tets
+            .iter()
+            .enumerate()
+            .map(|(i, tet)| ("tet", i, &tet[..]));
+        let triangles = self
+            .tagged_triangles
+            .iter()
+            .enumerate()
+            .map(|(i, t)| ("triangle", i, &t.0[..]));
         for (what, i, corners) in tets.chain(triangles) {
             for &corner in corners {
                 ensure!(
@@ -191,7 +245,9 @@ impl RawMesh {
         let mut seen = HashSet::with_capacity(self.tets.len());
         let kept = (0..self.tets.len()).filter(|&t| {
             let key = sorted(self.tets[t]);
-            key.windows(2).all(|w| w[0] != w[1]) && key.iter().all(|&i| used[i as usize]) && seen.insert(key)
+            key.windows(2).all(|w| w[0] != w[1])
+                && key.iter().all(|&i| used[i as usize])
+                && seen.insert(key)
         });
         (kept.collect(), used)
     }
@@ -202,12 +258,18 @@ impl RawMesh {
 }
 
 pub(super) fn check_extent(bounds: Bounds) -> Result<()> {
-    let (length, reach) = (bounds.size().max_element(), bounds.min.abs().max(bounds.max.abs()).max_element());
+    let (length, reach) = (
+        bounds.size().max_element(),
+        bounds.min.abs().max(bounds.max.abs()).max_element(),
+    );
     ensure!(
         reach <= MAX_COORDINATE,
         "the mesh would reach {reach:e} m from the origin; the limit is {MAX_COORDINATE:e}"
     );
-    ensure!(length >= MIN_LENGTH, "the mesh would be {length:e} m long; the least is {MIN_LENGTH:e}");
+    ensure!(
+        length >= MIN_LENGTH,
+        "the mesh would be {length:e} m long; the least is {MIN_LENGTH:e}"
+    );
     Ok(())
 }
 

@@ -42,7 +42,9 @@ pub struct Changes {
 impl Changes {
     /// Whether nothing changed.
     pub fn is_empty(&self) -> bool {
-        self.tets_changed.is_empty() && self.tets_removed.is_empty() && self.faces_exposed.is_empty()
+        self.tets_changed.is_empty()
+            && self.tets_removed.is_empty()
+            && self.faces_exposed.is_empty()
     }
 }
 
@@ -56,13 +58,18 @@ pub struct Blend {
 impl Blend {
     /// Drops weights that are not positive, and scales the rest.
     pub(crate) fn new(weights: impl IntoIterator<Item = (ParticleId, f64)>) -> Self {
-        let mut blend = Self { parents: [(ParticleId(0), 0.0); 4], count: 0 };
+        let mut blend = Self {
+            parents: [(ParticleId(0), 0.0); 4],
+            count: 0,
+        };
         for parent in weights.into_iter().filter(|parent| parent.1 > 0.0) {
             blend.parents[blend.count] = parent;
             blend.count += 1;
         }
         let total: f64 = blend.parents().iter().map(|parent| parent.1).sum();
-        blend.parents[..blend.count].iter_mut().for_each(|parent| parent.1 /= total);
+        blend.parents[..blend.count]
+            .iter_mut()
+            .for_each(|parent| parent.1 /= total);
         blend.parents[..blend.count].sort_by(|a, b| b.1.total_cmp(&a.1));
         blend
     }
@@ -82,7 +89,9 @@ impl Blend {
 
     pub(crate) fn mix<T: Add<Output = T>>(&self, weighted: impl Fn(ParticleId, f64) -> T) -> T {
         let (first, weight) = self.heaviest();
-        self.parents()[1..].iter().fold(weighted(first, weight), |sum, &(p, w)| sum + weighted(p, w))
+        self.parents()[1..]
+            .iter()
+            .fold(weighted(first, weight), |sum, &(p, w)| sum + weighted(p, w))
     }
 
     pub(crate) fn of<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(&self, values: &[T]) -> T {

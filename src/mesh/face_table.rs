@@ -14,11 +14,17 @@ pub(super) struct FaceTable {
 
 impl FaceTable {
     pub fn get(&self, face: FaceId) -> Option<&FaceData> {
-        Some(&self.entries.get(*self.places.get(face.index())? as usize)?.1)
+        Some(
+            &self
+                .entries
+                .get(*self.places.get(face.index())? as usize)?
+                .1,
+        )
     }
 
     pub fn get_or_default(&mut self, face: FaceId) -> &mut FaceData {
-        self.places.resize(self.places.len().max(face.index() + 1), ABSENT);
+        self.places
+            .resize(self.places.len().max(face.index() + 1), ABSENT);
         if self.places[face.index()] == ABSENT {
             self.places[face.index()] = self.entries.len() as u32;
             self.entries.push((face, FaceData::default()));

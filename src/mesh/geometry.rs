@@ -26,8 +26,14 @@ pub struct Bounds {
 impl Bounds {
     /// The smallest box around the points. With none, it contains nothing and has no size.
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
-        let empty = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-        points.into_iter().fold(empty, |b, p| Self { min: b.min.min(p), max: b.max.max(p) })
+        let empty = Self {
+            min: DVec3::INFINITY,
+            max: DVec3::NEG_INFINITY,
+        };
+        points.into_iter().fold(empty, |b, p| Self {
+            min: b.min.min(p),
+            max: b.max.max(p),
+        })
     }
 
     /// The lengths of its sides.
@@ -37,7 +43,11 @@ impl Bounds {
 
     /// Its middle, or the origin if it is empty.
     pub fn center(&self) -> DVec3 {
-        if self.min.x <= self.max.x { self.min.midpoint(self.max) } else { DVec3::ZERO }
+        if self.min.x <= self.max.x {
+            self.min.midpoint(self.max)
+        } else {
+            DVec3::ZERO
+        }
     }
 
     /// Whether the point is inside or on a side.
@@ -47,7 +57,13 @@ impl Bounds {
 
     /// The box around this one, once that has been moved.
     pub(crate) fn transformed(&self, transform: DAffine3) -> Self {
-        let corner = |bits: u8| DVec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), self.min, self.max);
+        let corner = |bits: u8| {
+            DVec3::select(
+                [1, 2, 4].map(|bit| bits & bit == 0).into(),
+                self.min,
+                self.max,
+            )
+        };
         Self::around((0..8).map(|bits| transform.transform_point3(corner(bits))))
     }
 
@@ -56,7 +72,10 @@ impl Bounds {
     }
 
     pub(crate) fn grown(&self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
     }
 }
 
@@ -65,9 +84,15 @@ pub(crate) fn box_triangles(size: DVec3) -> Vec<[DVec3; 3]> {
     let side = |(axis, sign): (usize, f64)| {
         let [out, u, v] = [0, 1, 2].map(|i| DVec3::AXES[(axis + i) % 3] * size / 2.0);
         let (out, u) = (out * sign, u * sign);
-        [[out - u - v, out + u - v, out + u + v], [out - u - v, out + u + v, out - u + v]]
+        [
+            [out - u - v, out + u - v, out + u + v],
+            [out - u - v, out + u + v, out - u + v],
+        ]
     };
-    (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).flat_map(side).collect()
+    (0..3)
+        .flat_map(|axis| [(axis, 1.0), (axis, -1.0)])
+        .flat_map(side)
+        .collect()
 }
 
 /// The corners' weights at a point, or `None` if the tet has no volume.
@@ -90,13 +115,22 @@ pub(crate) fn mean<const N: usize>(points: [DVec3; N]) -> DVec3 {
 }
 
 pub(crate) fn rms_edge(tet: [DVec3; 4]) -> f64 {
-    (TET_EDGES.iter().map(|&[i, j]| tet[i].distance_squared(tet[j])).sum::<f64>() / 6.0).sqrt()
+    (TET_EDGES
+        .iter()
+        .map(|&[i, j]| tet[i].distance_squared(tet[j]))
+        .sum::<f64>()
+        / 6.0)
+        .sqrt()
 }
 
 /// Volume over that of the regular tet with the same RMS edge: 1 at best, negative if inverted.
 pub(crate) fn quality(tet: [DVec3; 4]) -> f64 {
     let edge = rms_edge(tet);
-    if edge > 0.0 { signed_volume(tet) * 72f64.sqrt() / (edge * edge * edge) } else { 0.0 }
+    if edge > 0.0 {
+        signed_volume(tet) * 72f64.sqrt() / (edge * edge * edge)
+    } else {
+        0.0
+    }
 }
 
 /// Whether the tet is too thin for single precision to tell its volume from zero.
@@ -113,16 +147,28 @@ pub(crate) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
 pub(crate) fn min_dihedral(tet: [DVec3; 4]) -> f64 {
     let angle = |&[i, j]: &[usize; 2]| {
         let mut others = (0..4).filter(|&k| k != i && k != j);
-        let mut normal = || others.next().map_or(DVec3::ZERO, |k| area_vector([tet[i], tet[j], tet[k]]));
+        let mut normal = || {
+            others
+                .next()
+                .map_or(DVec3::ZERO, |k| area_vector([tet[i], tet[j], tet[k]]))
+        };
         let (m, n) = (normal(), normal());
         m.cross(n).length().atan2(m.dot(n))
     };
-    TET_EDGES.iter().map(angle).fold(f64::INFINITY, f64::min).to_degrees()
+    TET_EDGES
+        .iter()
+        .map(angle)
+        .fold(f64::INFINITY, f64::min)
+        .to_degrees()
 }
 
 /// How many times `direction` it is from `origin` to the triangle, from either side
 /// (Möller and Trumbore 1997), and the corners' weights there.
-pub(crate) fn ray_triangle(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<(f64, [f64; 3])> {
+pub(crate) fn ray_triangle(
+    origin: DVec3,
+    direction: DVec3,
+    [a, b, c]: [DVec3; 3],
+) -> Option<(f64, [f64; 3])> {
     // Without slack, a ray along an edge can miss both of its triangles.
     const SLACK: f64 = 1e-9;
     let (across, offset) = (direction.cross(c - a), origin - a);
@@ -131,18 +177,24 @@ pub(crate) fn ray_triangle(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3
     let (v, w) = (offset.dot(across) * scale, direction.dot(up) * scale);
     let (distance, weights) = ((c - a).dot(up) * scale, [1.0 - v - w, v, w]);
     // A ray in the triangle's plane gives weights made of rounding.
-    let is_parallel = SLACK * direction.length() * b.distance(a) * c.distance(a) * scale.abs() > 1.0;
-    (!is_parallel && distance >= 0.0 && weights.iter().all(|&w| w >= -SLACK)).then_some((distance, weights))
+    let is_parallel =
+        SLACK * direction.length() * b.distance(a) * c.distance(a) * scale.abs() > 1.0;
+    (!is_parallel && distance >= 0.0 && weights.iter().all(|&w| w >= -SLACK))
+        .then_some((distance, weights))
 }
 
 /// The corners' weights at the foot of `point` on the triangle's plane.
 pub(crate) fn triangle_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
     let normal = area_vector([a, b, c]);
-    [[b, c], [c, a], [a, b]].map(|[p, q]| area_vector([point, p, q]).dot(normal) / normal.length_squared())
+    [[b, c], [c, a], [a, b]]
+        .map(|[p, q]| area_vector([point, p, q]).dot(normal) / normal.length_squared())
 }
 
 pub(crate) fn closest_on_segment(point: DVec3, [a, b]: [DVec3; 2]) -> DVec3 {
-    a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
+    a.lerp(
+        b,
+        ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0),
+    )
 }
 
 pub(crate) fn closest_on_triangle(point: DVec3, triangle: [DVec3; 3]) -> DVec3 {
@@ -153,7 +205,11 @@ pub(crate) fn closest_on_triangle(point: DVec3, triangle: [DVec3; 3]) -> DVec3 {
 #[inline]
 pub(crate) fn closest_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
     let (along, across, offset) = (b - a, c - a, point - a);
-    let (bb, bc, cc) = (along.length_squared(), along.dot(across), across.length_squared());
+    let (bb, bc, cc) = (
+        along.length_squared(),
+        along.dot(across),
+        across.length_squared(),
+    );
     let (pb, pc) = (offset.dot(along), offset.dot(across));
     let (area, v, w) = (bb * cc - bc * bc, pb * cc - pc * bc, pc * bb - pb * bc);
     if v >= 0.0 && w >= 0.0 && v + w <= area && area > 1e-14 * bb * cc {
@@ -169,9 +225,19 @@ pub(crate) fn closest_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
             foot / length
         }
     };
-    let (v, w, t) = (share(pb, bb), share(pc, cc), share(pc - pb + bb - bc, bb - 2.0 * bc + cc));
+    let (v, w, t) = (
+        share(pb, bb),
+        share(pc, cc),
+        share(pc - pb + bb - bc, bb - 2.0 * bc + cc),
+    );
     let cost = |v: f64, w: f64| v * (v * bb + 2.0 * (w * bc - pb)) + w * (w * cc - 2.0 * pc);
-    let nearer = |p: (f64, f64), q: (f64, f64)| if cost(p.0, p.1) <= cost(q.0, q.1) { p } else { q };
+    let nearer = |p: (f64, f64), q: (f64, f64)| {
+        if cost(p.0, p.1) <= cost(q.0, q.1) {
+            p
+        } else {
+            q
+        }
+    };
     let (v, w) = nearer(nearer((v, 0.0), (0.0, w)), (1.0 - t, t));
     [1.0 - v - w, v, w]
 }
@@ -183,7 +249,10 @@ pub(crate) fn blend([a, b, c]: [DVec3; 3], [u, v, w]: [f64; 3]) -> DVec3 {
 
 /// [`blend`], for UVs, normals and colours.
 #[inline]
-pub(crate) fn mix<T: Mul<f32, Output = T> + Add<Output = T>>([a, b, c]: [T; 3], [u, v, w]: [f64; 3]) -> T {
+pub(crate) fn mix<T: Mul<f32, Output = T> + Add<Output = T>>(
+    [a, b, c]: [T; 3],
+    [u, v, w]: [f64; 3],
+) -> T {
     a * u as f32 + b * v as f32 + c * w as f32
 }
 
@@ -191,13 +260,22 @@ pub(crate) fn mix<T: Mul<f32, Output = T> + Add<Output = T>>([a, b, c]: [T; 3], 
 /// makes normal × tangent the way of v.
 pub(crate) fn tangent_mix([a, b, c]: [Vec2; 3]) -> Vec3 {
     let area = (b - a).perp_dot(c - a);
-    if area == 0.0 { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::new((c - a).y, -(b - a).y, area.abs()) / area }
+    if area == 0.0 {
+        Vec3::new(1.0, 0.0, 1.0)
+    } else {
+        Vec3::new((c - a).y, -(b - a).y, area.abs()) / area
+    }
 }
 
 /// That way as a unit vector, and that sign.
 pub(crate) fn tangent([a, b, c]: [DVec3; 3], uvs: [Vec2; 3]) -> (Vec3A, f32) {
     let mix = tangent_mix(uvs).as_dvec3();
-    (((b - a) * mix.x + (c - a) * mix.y).normalize_or(DVec3::X).as_vec3a(), mix.z as f32)
+    (
+        ((b - a) * mix.x + (c - a) * mix.y)
+            .normalize_or(DVec3::X)
+            .as_vec3a(),
+        mix.z as f32,
+    )
 }
 
 /// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.
@@ -205,7 +283,8 @@ pub(crate) fn largest_eigenvector(mut m: DMat3) -> DVec3 {
     for _ in 0..10 {
         m = m * m / (m.x_axis.x + m.y_axis.y + m.z_axis.z).powi(2);
     }
-    m.col(DVec3::new(m.x_axis.x, m.y_axis.y, m.z_axis.z).max_position()).normalize_or(DVec3::X)
+    m.col(DVec3::new(m.x_axis.x, m.y_axis.y, m.z_axis.z).max_position())
+        .normalize_or(DVec3::X)
 }
 
 /// The largest eigenvalue of a symmetric matrix, in closed form (Smith 1961).
@@ -227,7 +306,12 @@ mod tests {
 
     #[test]
     fn a_regular_tet_has_the_textbook_measures() {
-        let tet = [dvec3(1., 1., 1.), dvec3(1., -1., -1.), dvec3(-1., -1., 1.), dvec3(-1., 1., -1.)];
+        let tet = [
+            dvec3(1., 1., 1.),
+            dvec3(1., -1., -1.),
+            dvec3(-1., -1., 1.),
+            dvec3(-1., 1., -1.),
+        ];
         assert!((signed_volume(tet) - 8.0 / 3.0).abs() < 1e-12);
         assert!((quality(tet) - 1.0).abs() < 1e-12);
         assert!((min_dihedral(tet) - (1f64 / 3.0).acos().to_degrees()).abs() < 1e-9);
@@ -236,7 +320,12 @@ mod tests {
     #[test]
     fn the_largest_eigenvalue_survives_a_rotation() {
         let turn = DMat3::from_axis_angle(dvec3(1., 2., 3.).normalize(), 0.7);
-        for values in [dvec3(5., 2., 1.), dvec3(3., 3., 3.), dvec3(0., 4., 4.), DVec3::ZERO] {
+        for values in [
+            dvec3(5., 2., 1.),
+            dvec3(3., 3., 3.),
+            dvec3(0., 4., 4.),
+            DVec3::ZERO,
+        ] {
             let m = turn * DMat3::from_diagonal(values) * turn.transpose();
             assert!((largest_eigenvalue(m) - values.max_element()).abs() < 1e-6);
         }

@@ -13,18 +13,22 @@ pub(super) struct Incidence {
 
 impl Incidence {
     pub fn is_used(&self, particle: ParticleId) -> bool {
-        self.first.get(particle.index()).is_some_and(|&link| link != END)
+        self.first
+            .get(particle.index())
+            .is_some_and(|&link| link != END)
     }
 
     pub fn around(&self, particle: ParticleId) -> impl Iterator<Item = TetId> + '_ {
         let some = |link: u32| (link != END).then_some(link);
         let first = self.first.get(particle.index()).copied().and_then(some);
-        std::iter::successors(first, move |&link| some(self.next[link as usize])).map(|link| TetId(link / 4))
+        std::iter::successors(first, move |&link| some(self.next[link as usize]))
+            .map(|link| TetId(link / 4))
     }
 
     pub fn insert(&mut self, particle: ParticleId, tet: TetId, corner: usize) {
         let link = 4 * tet.index() + corner;
-        self.first.resize(self.first.len().max(particle.index() + 1), END);
+        self.first
+            .resize(self.first.len().max(particle.index() + 1), END);
         self.next.resize(self.next.len().max(link + 1), END);
         self.next[link] = std::mem::replace(&mut self.first[particle], link as u32);
     }

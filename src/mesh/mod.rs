@@ -103,12 +103,16 @@ impl TetMesh {
 
     /// The particles, in order.
     pub fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
-        (0..self.positions.len()).map(ParticleId::new).filter(|&p| self.has_particle(p))
+        (0..self.positions.len())
+            .map(ParticleId::new)
+            .filter(|&p| self.has_particle(p))
     }
 
     /// The tets, in order.
     pub fn tets(&self) -> impl Iterator<Item = TetId> + '_ {
-        (0..self.tets.len()).map(TetId::new).filter(|&t| self.tets[t].alive)
+        (0..self.tets.len())
+            .map(TetId::new)
+            .filter(|&t| self.tets[t].alive)
     }
 
     /// Whether the particle is still part of the mesh.
@@ -149,8 +153,11 @@ impl TetMesh {
 
     /// The faces that are glued to nothing, in order.
     pub fn boundary(&self) -> impl Iterator<Item = FaceId> + '_ {
-        let open = self.tets().filter(|&tet| self.tets[tet].glued_to.contains(&None));
-        open.flat_map(TetId::faces).filter(|&face| self.neighbor(face).is_none())
+        let open = self
+            .tets()
+            .filter(|&tet| self.tets[tet].glued_to.contains(&None));
+        open.flat_map(TetId::faces)
+            .filter(|&face| self.neighbor(face).is_none())
     }
 
     /// One tet's volume at rest.
@@ -170,7 +177,9 @@ impl TetMesh {
 
     /// The smallest angle between two faces of a tet, in degrees.
     pub fn min_dihedral(&self) -> f64 {
-        self.tets().map(|t| geometry::min_dihedral(self.tet_points(t))).fold(180.0, f64::min)
+        self.tets()
+            .map(|t| geometry::min_dihedral(self.tet_points(t)))
+            .fold(180.0, f64::min)
     }
 
     /// How many sets of tets there are that share no particle with each other.
@@ -189,7 +198,10 @@ impl TetMesh {
             transform.is_finite() && transform.matrix3.determinant() > 0.0,
             "a mesh's transform must be finite, and must not mirror or flatten it"
         );
-        let moved = Bounds::around(self.particles().map(|p| transform.transform_point3(self.positions[p])));
+        let moved = Bounds::around(
+            self.particles()
+                .map(|p| transform.transform_point3(self.positions[p])),
+        );
         build::check_extent(moved)?;
         for position in &mut self.positions {
             *position = transform.transform_point3(*position);
@@ -213,7 +225,9 @@ impl TetMesh {
     /// Each particle's place in a file, which has no gaps for those that were removed.
     pub(crate) fn particle_numbers(&self) -> Vec<u32> {
         let mut numbers = vec![0; self.positions.len()];
-        self.particles().zip(0..).for_each(|(particle, number)| numbers[particle] = number);
+        self.particles()
+            .zip(0..)
+            .for_each(|(particle, number)| numbers[particle] = number);
         numbers
     }
 
@@ -231,9 +245,14 @@ impl TetMesh {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let per_particle =
-            size_of::<(DVec3, Tag, Vec2, u32)>() + self.particle_colors.as_ref().map_or(0, |_| size_of::<Vec4>());
-        self.positions.len() * per_particle + self.tets.len() * size_of::<(Tet, [u32; 4])>() + self.faces.heap_bytes()
+        let per_particle = size_of::<(DVec3, Tag, Vec2, u32)>()
+            + self
+                .particle_colors
+                .as_ref()
+                .map_or(0, |_| size_of::<Vec4>());
+        self.positions.len() * per_particle
+            + self.tets.len() * size_of::<(Tet, [u32; 4])>()
+            + self.faces.heap_bytes()
     }
 
     fn set_neighbor(&mut self, face: FaceId, neighbor: Option<FaceId>) {
@@ -255,7 +274,11 @@ impl TetMesh {
     /// Gives a particle the rest position and the attributes that the flesh has at a point.
     fn place_particle(&mut self, particle: ParticleId, at: Blend, changes: &mut Changes) {
         let (position, tag) = (at.of(&self.positions), self.particle_tags[at.heaviest().0]);
-        let tag = if at.particles().all(|p| self.particle_tags[p] == tag) { tag } else { 0 };
+        let tag = if at.particles().all(|p| self.particle_tags[p] == tag) {
+            tag
+        } else {
+            0
+        };
         put(&mut self.positions, particle, position);
         put(&mut self.particle_tags, particle, tag);
         if let Some(uvs) = &mut self.particle_uvs {
@@ -270,7 +293,13 @@ impl TetMesh {
         changes.particles_placed.push((particle, at));
     }
 
-    fn replace_corner(&mut self, tet: TetId, old: ParticleId, new: ParticleId, changes: &mut Changes) {
+    fn replace_corner(
+        &mut self,
+        tet: TetId,
+        old: ParticleId,
+        new: ParticleId,
+        changes: &mut Changes,
+    ) {
         if let Some(corner) = self.corners(tet).iter().position(|&p| p == old) {
             self.incidence.remove(old, tet, corner);
             self.incidence.insert(new, tet, corner);
@@ -281,7 +310,12 @@ impl TetMesh {
 
     fn push_tet(&mut self, corners: [ParticleId; 4], tag: Tag) -> TetId {
         let tet = TetId::new(self.tets.len());
-        self.tets.push(Tet { corners, glued_to: [None; 4], tag, alive: true });
+        self.tets.push(Tet {
+            corners,
+            glued_to: [None; 4],
+            tag,
+            alive: true,
+        });
         self.tet_count += 1;
         for (corner, particle) in corners.into_iter().enumerate() {
             self.incidence.insert(particle, tet, corner);

@@ -12,16 +12,21 @@ pub(crate) struct Pieces {
 impl Pieces {
     pub fn of(mesh: &TetMesh) -> Self {
         let mut sets = DisjointSets::new(mesh.positions.len());
-        mesh.tets().for_each(|tet| sets.join(mesh.corners(tet).map(ParticleId::index)));
+        mesh.tets()
+            .for_each(|tet| sets.join(mesh.corners(tet).map(ParticleId::index)));
         // Removed particles are sets of their own, and get no number.
         let (sets, count) = sets.into_labels();
         let mut numbers = vec![None; count];
-        let mut pieces = Self { of_particle: vec![0; sets.len()], first_particles: Vec::new() };
+        let mut pieces = Self {
+            of_particle: vec![0; sets.len()],
+            first_particles: Vec::new(),
+        };
         for particle in mesh.particles() {
-            pieces.of_particle[particle] = *numbers[sets[particle] as usize].get_or_insert_with(|| {
-                pieces.first_particles.push(particle);
-                pieces.first_particles.len() as u32 - 1
-            });
+            pieces.of_particle[particle] =
+                *numbers[sets[particle] as usize].get_or_insert_with(|| {
+                    pieces.first_particles.push(particle);
+                    pieces.first_particles.len() as u32 - 1
+                });
         }
         pieces
     }

@@ -7,11 +7,17 @@ impl TetMesh {
     pub fn remove_tets(&mut self, tets: impl IntoIterator<Item = TetId>) -> Changes {
         let mut changes = Changes::default();
         self.remove_into(tets, &mut changes);
-        changes.faces_exposed.retain(|face| self.has_tet(face.tet()));
+        changes
+            .faces_exposed
+            .retain(|face| self.has_tet(face.tet()));
         changes
     }
 
-    pub(crate) fn remove_into(&mut self, tets: impl IntoIterator<Item = TetId>, changes: &mut Changes) {
+    pub(crate) fn remove_into(
+        &mut self,
+        tets: impl IntoIterator<Item = TetId>,
+        changes: &mut Changes,
+    ) {
         let mut doomed: Vec<_> = tets.into_iter().collect();
         while let Some(tet) = doomed.pop() {
             if !self.has_tet(tet) {

@@ -4,7 +4,11 @@ use super::{Blend, Changes, FaceId, ParticleId, TetId, TetMesh, distinct};
 
 impl TetMesh {
     /// Opens the faces. A particle at the front of the opening still has one fan, and stays whole.
-    pub(crate) fn separate_faces(&mut self, faces: impl IntoIterator<Item = FaceId>, changes: &mut Changes) {
+    pub(crate) fn separate_faces(
+        &mut self,
+        faces: impl IntoIterator<Item = FaceId>,
+        changes: &mut Changes,
+    ) {
         let mut touched = Vec::new();
         for face in faces {
             if let Some(neighbor) = self.neighbor(face) {
@@ -13,7 +17,9 @@ impl TetMesh {
                 touched.extend(self.face_corners(face));
             }
         }
-        distinct(touched).into_iter().for_each(|particle| self.separate_fans(particle, changes));
+        distinct(touched)
+            .into_iter()
+            .for_each(|particle| self.separate_fans(particle, changes));
     }
 
     pub(super) fn expose(&mut self, face: FaceId, changes: &mut Changes) {
@@ -28,7 +34,8 @@ impl TetMesh {
         fans.retain(|fan| fan.iter().any(|&tet| !self.is_flat(tet)));
         for fan in fans.into_iter().skip(1) {
             let copy = self.add_particle(Blend::new([(particle, 1.0)]), changes);
-            fan.into_iter().for_each(|tet| self.replace_corner(tet, particle, copy, changes));
+            fan.into_iter()
+                .for_each(|tet| self.replace_corner(tet, particle, copy, changes));
         }
     }
 
@@ -41,7 +48,11 @@ impl TetMesh {
             while let Some(&tet) = fan.get(visited) {
                 visited += 1;
                 for neighbor in self.glued_tets(tet) {
-                    fan.extend(left.iter().position(|&other| other == neighbor).map(|at| left.swap_remove(at)));
+                    fan.extend(
+                        left.iter()
+                            .position(|&other| other == neighbor)
+                            .map(|at| left.swap_remove(at)),
+                    );
                 }
             }
             fans.push(fan);
@@ -50,6 +61,9 @@ impl TetMesh {
     }
 
     pub(crate) fn glued_tets(&self, tet: TetId) -> impl Iterator<Item = TetId> + '_ {
-        tet.faces().into_iter().filter_map(|face| self.neighbor(face)).map(FaceId::tet)
+        tet.faces()
+            .into_iter()
+            .filter_map(|face| self.neighbor(face))
+            .map(FaceId::tet)
     }
 }

@@ -7,7 +7,9 @@ pub(crate) struct DisjointSets {
 
 impl DisjointSets {
     pub fn new(count: usize) -> Self {
-        Self { parents: (0..count as u32).collect() }
+        Self {
+            parents: (0..count as u32).collect(),
+        }
     }
 
     pub fn reset(&mut self, count: usize) {
@@ -17,13 +19,20 @@ impl DisjointSets {
 
     pub fn join<const N: usize>(&mut self, members: [usize; N]) {
         // Most calls find them joined already.
-        if members.iter().all(|&member| self.parents[member] == self.parents[members[0]]) {
+        if members
+            .iter()
+            .all(|&member| self.parents[member] == self.parents[members[0]])
+        {
             return;
         }
         let roots = members.map(|member| self.root(member) as u32);
         let lowest = roots.into_iter().fold(u32::MAX, u32::min);
-        roots.into_iter().for_each(|root| self.parents[root as usize] = lowest);
-        members.into_iter().for_each(|member| self.parents[member] = lowest);
+        roots
+            .into_iter()
+            .for_each(|root| self.parents[root as usize] = lowest);
+        members
+            .into_iter()
+            .for_each(|member| self.parents[member] = lowest);
     }
 
     /// Each member's set, numbered in the order of their lowest members, and how many there are.
@@ -31,7 +40,11 @@ impl DisjointSets {
         let (mut labels, mut count) = (self.parents, 0);
         for member in 0..labels.len() {
             let parent = labels[member] as usize;
-            labels[member] = if parent == member { count } else { labels[parent] };
+            labels[member] = if parent == member {
+                count
+            } else {
+                labels[parent]
+            };
             count += u32::from(parent == member);
         }
         (labels, count as usize)

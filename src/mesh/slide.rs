@@ -27,15 +27,35 @@ impl TetMesh {
                 && self.quality_with(tet, particle, point) > least
                 && self.tet_tag(tet) == self.tet_tag(tets[0])
         });
-        if !keeps_shape || to.particles().any(|p| self.particle_tag(p) != self.particle_tag(particle)) {
+        if !keeps_shape
+            || to
+                .particles()
+                .any(|p| self.particle_tag(p) != self.particle_tag(particle))
+        {
             return false;
         }
-        let faces = tets.iter().flat_map(|tet| tet.faces()).filter(|&f| self.face_corners(f).contains(&particle));
-        let skin: Vec<_> = faces.filter(|f| self.neighbor(*f).is_none() || self.faces.get(*f).is_some()).collect();
-        let moved = match skin.iter().find(|&&face| to.particles().all(|p| self.face_corners(face).contains(&p))) {
-            Some(&home) if skin.iter().all(|&face| self.skin_is_unchanged(face, home, &to, point)) => {
+        let faces = tets
+            .iter()
+            .flat_map(|tet| tet.faces())
+            .filter(|&f| self.face_corners(f).contains(&particle));
+        let skin: Vec<_> = faces
+            .filter(|f| self.neighbor(*f).is_none() || self.faces.get(*f).is_some())
+            .collect();
+        let moved = match skin
+            .iter()
+            .find(|&&face| to.particles().all(|p| self.face_corners(face).contains(&p)))
+        {
+            Some(&home)
+                if skin
+                    .iter()
+                    .all(|&face| self.skin_is_unchanged(face, home, &to, point)) =>
+            {
                 let corner = self.corner_in(home, particle);
-                Some((self.face_data(home).moved(self.face_corners(home), particle, &to), corner))
+                Some((
+                    self.face_data(home)
+                        .moved(self.face_corners(home), particle, &to),
+                    corner,
+                ))
             }
             None if skin.is_empty() => None,
             _ => return false,
@@ -44,7 +64,9 @@ impl TetMesh {
         if let Some((home, home_corner)) = moved {
             for face in skin {
                 let corner = self.corner_in(face, particle);
-                self.faces.get_or_default(face).copy_wedge(corner, &home, home_corner);
+                self.faces
+                    .get_or_default(face)
+                    .copy_wedge(corner, &home, home_corner);
             }
         }
         self.place_particle(particle, to, changes);
@@ -64,7 +86,8 @@ impl TetMesh {
                 data.uvs.map(uv),
                 data.colors.map(|colors| weigh(colors, weights)),
                 self.particle_uvs().map(|uvs| uv(corners.map(|p| uvs[p]))),
-                self.particle_colors().map(|colors| weigh(corners.map(|p| colors[p]), weights)),
+                self.particle_colors()
+                    .map(|colors| weigh(corners.map(|p| colors[p]), weights)),
             ];
             (data.tag, data.exposed, attributes)
         });
@@ -78,7 +101,10 @@ impl TetMesh {
     }
 
     fn corner_in(&self, face: FaceId, particle: ParticleId) -> usize {
-        self.face_corners(face).iter().position(|&p| p == particle).unwrap_or_default()
+        self.face_corners(face)
+            .iter()
+            .position(|&p| p == particle)
+            .unwrap_or_default()
     }
 }
 

@@ -9,22 +9,34 @@ use crate::error::ensure;
 impl TetMesh {
     /// Checks the whole structure, and names the first fault. A failure is a bug in this crate.
     pub fn validate(&self) -> Result<()> {
-        ensure!(self.tets().count() == self.tet_count, "the tet count is stale");
-        ensure!(self.particles().count() == self.particle_count, "the particle count is stale");
+        ensure!(
+            self.tets().count() == self.tet_count,
+            "the tet count is stale"
+        );
+        ensure!(
+            self.particles().count() == self.particle_count,
+            "the particle count is stale"
+        );
         let lengths = [
             Some(self.particle_tags.len()),
             self.particle_uvs.as_ref().map(Vec::len),
             self.particle_colors.as_ref().map(Vec::len),
         ];
         ensure!(
-            lengths.into_iter().flatten().all(|length| length == self.positions.len()),
+            lengths
+                .into_iter()
+                .flatten()
+                .all(|length| length == self.positions.len()),
             "a particle attribute has the wrong length"
         );
         self.tets().try_for_each(|tet| self.validate_tet(tet))?;
 
         let mut listed = 0;
         for particle in self.particles() {
-            ensure!(self.positions[particle].is_finite(), "{particle:?} is not finite");
+            ensure!(
+                self.positions[particle].is_finite(),
+                "{particle:?} is not finite"
+            );
             for tet in self.tets_around(particle).take(self.tet_count + 1) {
                 ensure!(
                     self.has_tet(tet) && self.corners(tet).contains(&particle),
@@ -32,26 +44,51 @@ impl TetMesh {
                 );
                 listed += 1;
             }
-            ensure!(self.tets_around(particle).any(|t| !self.is_flat(t)), "{particle:?} has only flat tets");
+            ensure!(
+                self.tets_around(particle).any(|t| !self.is_flat(t)),
+                "{particle:?} has only flat tets"
+            );
         }
-        ensure!(listed == 4 * self.tet_count, "some corners are missing from their particles' lists");
+        ensure!(
+            listed == 4 * self.tet_count,
+            "some corners are missing from their particles' lists"
+        );
 
         for (face, data) in self.faces.iter() {
-            ensure!(self.has_tet(face.tet()), "{face:?} has attributes but no tet");
-            ensure!(!data.exposed || self.neighbor(face).is_none(), "{face:?} is both exposed and glued");
+            ensure!(
+                self.has_tet(face.tet()),
+                "{face:?} has attributes but no tet"
+            );
+            ensure!(
+                !data.exposed || self.neighbor(face).is_none(),
+                "{face:?} is both exposed and glued"
+            );
         }
         Ok(())
     }
 
     fn validate_tet(&self, tet: TetId) -> Result<()> {
         let corners = sorted(self.corners(tet));
-        ensure!(corners.windows(2).all(|pair| pair[0] != pair[1]), "{tet:?} repeats a corner");
-        ensure!(corners.iter().all(|&p| self.has_particle(p)), "{tet:?} uses a removed particle");
-        ensure!(self.is_flat(tet) || signed_volume(self.tet_points(tet)) > 0.0, "{tet:?} is inverted");
+        ensure!(
+            corners.windows(2).all(|pair| pair[0] != pair[1]),
+            "{tet:?} repeats a corner"
+        );
+        ensure!(
+            corners.iter().all(|&p| self.has_particle(p)),
+            "{tet:?} uses a removed particle"
+        );
+        ensure!(
+            self.is_flat(tet) || signed_volume(self.tet_points(tet)) > 0.0,
+            "{tet:?} is inverted"
+        );
         for face in tet.faces() {
-            let Some(other) = self.neighbor(face) else { continue };
+            let Some(other) = self.neighbor(face) else {
+                continue;
+            };
             ensure!(
-                self.has_tet(other.tet()) && other.tet() != tet && self.neighbor(other) == Some(face),
+                self.has_tet(other.tet())
+                    && other.tet() != tet
+                    && self.neighbor(other) == Some(face),
                 "{face:?} is glued to {other:?}, but not the other way round"
             );
             ensure!(

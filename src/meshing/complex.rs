@@ -101,15 +101,22 @@ impl Complex {
     }
 
     pub fn skin(&self) -> impl Iterator<Item = CellId> + '_ {
-        (0..self.cells.len() as CellId).filter(|&cell| self.is_skin(cell) && self.corners(cell)[0] != OUTSIDE)
+        (0..self.cells.len() as CellId)
+            .filter(|&cell| self.is_skin(cell) && self.corners(cell)[0] != OUTSIDE)
     }
 
     pub fn skin_around(&self, vertex: Vertex) -> impl Iterator<Item = CellId> + Clone + '_ {
-        self.around(vertex).iter().copied().filter(|&cell| self.is_skin(cell))
+        self.around(vertex)
+            .iter()
+            .copied()
+            .filter(|&cell| self.is_skin(cell))
     }
 
     pub fn around_edge(&self, [a, b]: Edge) -> impl Iterator<Item = CellId> + '_ {
-        self.around(a).iter().copied().filter(move |&cell| self.corners(cell).contains(&b))
+        self.around(a)
+            .iter()
+            .copied()
+            .filter(move |&cell| self.corners(cell).contains(&b))
     }
 
     pub fn has_edge(&self, edge: Edge) -> bool {
@@ -119,7 +126,11 @@ impl Complex {
     pub fn edges(&self) -> Vec<Edge> {
         let (mut edges, mut seen_from) = (Vec::new(), vec![OUTSIDE; self.points.len()]);
         for vertex in self.vertices() {
-            for other in self.around(vertex).iter().flat_map(|&cell| self.corners(cell)) {
+            for other in self
+                .around(vertex)
+                .iter()
+                .flat_map(|&cell| self.corners(cell))
+            {
                 if other > vertex
                     && other != OUTSIDE
                     && std::mem::replace(&mut seen_from[other as usize], vertex) != vertex
@@ -140,7 +151,9 @@ impl Complex {
     }
 
     pub fn normal_at(&self, vertex: Vertex) -> DVec3 {
-        let areas = self.skin_around(vertex).map(|cell| area_vector(self.triangle(self.corners(cell))));
+        let areas = self
+            .skin_around(vertex)
+            .map(|cell| area_vector(self.triangle(self.corners(cell))));
         areas.sum::<DVec3>().normalize_or_zero()
     }
 
@@ -150,15 +163,26 @@ impl Complex {
 
     #[inline]
     pub fn quality_of(&self, [a, b, c, d]: [Vertex; 4]) -> f64 {
-        if d == OUTSIDE { f64::INFINITY } else { quality([self.point(a), self.point(b), self.point(c), self.point(d)]) }
+        if d == OUTSIDE {
+            f64::INFINITY
+        } else {
+            quality([self.point(a), self.point(b), self.point(c), self.point(d)])
+        }
     }
 
     pub fn worst(&self, cells: &[CellId]) -> f64 {
-        cells.iter().map(|&cell| self.quality(cell)).fold(f64::INFINITY, |a, b| if b < a { b } else { a })
+        cells
+            .iter()
+            .map(|&cell| self.quality(cell))
+            .fold(f64::INFINITY, |a, b| if b < a { b } else { a })
     }
 
     pub fn upright(&self, [a, b, c, d]: [Vertex; 4]) -> [Vertex; 4] {
-        if self.volume([a, b, c, d]) < 0.0 { [b, a, c, d] } else { [a, b, c, d] }
+        if self.volume([a, b, c, d]) < 0.0 {
+            [b, a, c, d]
+        } else {
+            [a, b, c, d]
+        }
     }
 
     pub fn add_vertex(&mut self, point: DVec3) -> Vertex {
@@ -176,7 +200,13 @@ impl Complex {
     }
 
     pub fn add_cell(&mut self, corners: [Vertex; 4]) -> CellId {
-        let (cell, is_skin) = (Cell { corners, quality: self.quality_of(corners) as f32 }, corners[3] == OUTSIDE);
+        let (cell, is_skin) = (
+            Cell {
+                corners,
+                quality: self.quality_of(corners) as f32,
+            },
+            corners[3] == OUTSIDE,
+        );
         let id = self.free.pop().unwrap_or(self.cells.len() as CellId);
         match self.cells.get_mut(id as usize) {
             Some(slot) => *slot = cell,
@@ -195,19 +225,35 @@ impl Complex {
         let (corners, is_skin) = (self.corners(id), self.is_skin(id));
         for &corner in &corners[..4 - usize::from(is_skin)] {
             let around = &mut self.around[corner as usize];
-            around.iter().position(|&cell| cell == id).map(|place| around.swap_remove(place));
+            around
+                .iter()
+                .position(|&cell| cell == id)
+                .map(|place| around.swap_remove(place));
             self.skin_counts[corner as usize] -= u16::from(is_skin);
         }
-        self.cells[id as usize] = Cell { corners: [OUTSIDE; 4], quality: f32::INFINITY };
+        self.cells[id as usize] = Cell {
+            corners: [OUTSIDE; 4],
+            quality: f32::INFINITY,
+        };
         self.tet_count -= usize::from(!is_skin);
         self.free.push(id);
     }
 
     /// Makes the change if it keeps to the limits.
     pub fn try_replace(&mut self, patch: &Patch, limits: Limits) -> bool {
-        let least = self.worst(&patch.old).min(limits.quality).max(f64::MIN_POSITIVE);
-        let allowed = patch.new.iter().all(|&corners| self.quality_of(corners) >= least)
-            && self.skin_fits(&patch.old, patch.new.iter().copied(), Tolerance::OrNoWorse(limits.error));
+        let least = self
+            .worst(&patch.old)
+            .min(limits.quality)
+            .max(f64::MIN_POSITIVE);
+        let allowed = patch
+            .new
+            .iter()
+            .all(|&corners| self.quality_of(corners) >= least)
+            && self.skin_fits(
+                &patch.old,
+                patch.new.iter().copied(),
+                Tolerance::OrNoWorse(limits.error),
+            );
         if allowed {
             self.replace(patch);
         }

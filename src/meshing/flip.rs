@@ -7,10 +7,18 @@ const MAX_RING: usize = 8;
 
 impl Complex {
     /// Makes the change only if every new tet is better than `least`. On the skin it flips the edge.
-    pub fn try_remove_edge(&mut self, [a, b]: Edge, least: f64, tolerance: Tolerance, patch: &mut Patch) -> bool {
+    pub fn try_remove_edge(
+        &mut self,
+        [a, b]: Edge,
+        least: f64,
+        tolerance: Tolerance,
+        patch: &mut Patch,
+    ) -> bool {
         patch.old.clear();
         patch.old.extend(self.around_edge([a, b]));
-        let Some((ring, count)) = self.ring([a, b], patch) else { return false };
+        let Some((ring, count)) = self.ring([a, b], patch) else {
+            return false;
+        };
         let is_on_skin = count < patch.old.len();
         let [first, last] = [ring[0], ring[count - 1]];
 
@@ -20,10 +28,21 @@ impl Complex {
             best[i][j] = (least, 0);
             for k in i + 1..j {
                 let mut worst = best[i][k].0.min(best[k][j].0);
-                for tet in [[ring[i], ring[k], ring[j], b], [ring[k], ring[i], ring[j], a]] {
-                    worst = if worst > best[i][j].0 { worst.min(self.quality_of(tet)) } else { worst };
+                for tet in [
+                    [ring[i], ring[k], ring[j], b],
+                    [ring[k], ring[i], ring[j], a],
+                ] {
+                    worst = if worst > best[i][j].0 {
+                        worst.min(self.quality_of(tet))
+                    } else {
+                        worst
+                    };
                 }
-                best[i][j] = if worst > best[i][j].0 { (worst, k) } else { best[i][j] };
+                best[i][j] = if worst > best[i][j].0 {
+                    (worst, k)
+                } else {
+                    best[i][j]
+                };
             }
         }
         if best[0][count - 1].0 <= least {
@@ -32,7 +51,9 @@ impl Complex {
 
         if !is_on_skin
             && count == 3
-            && self.around_edge([first, last]).any(|cell| self.corners(cell).contains(&ring[1]))
+            && self
+                .around_edge([first, last])
+                .any(|cell| self.corners(cell).contains(&ring[1]))
         {
             return false;
         }
@@ -44,18 +65,26 @@ impl Complex {
                 if (is_on_skin || j - i < count - 1) && self.has_edge([ring[i], ring[j]]) {
                     return false;
                 }
-                patch.new.extend([[ring[i], ring[k], ring[j], b], [ring[k], ring[i], ring[j], a]]);
+                patch.new.extend([
+                    [ring[i], ring[k], ring[j], b],
+                    [ring[k], ring[i], ring[j], a],
+                ]);
                 runs.extend([(i, k), (k, j)]);
             }
         }
         if is_on_skin {
             // With a ring of two, this peels a tet off, and brings its buried edge to the skin.
-            if count == 2 && self.around_edge([first, last]).any(|cell| self.is_skin(cell)) {
+            if count == 2
+                && self
+                    .around_edge([first, last])
+                    .any(|cell| self.is_skin(cell))
+            {
                 return false;
             }
-            patch
-                .new
-                .extend([[first, last, OUTSIDE, b], [last, first, OUTSIDE, a]].map(|cell| with_last(cell, OUTSIDE)));
+            patch.new.extend(
+                [[first, last, OUTSIDE, b], [last, first, OUTSIDE, a]]
+                    .map(|cell| with_last(cell, OUTSIDE)),
+            );
         }
         let allowed = self.skin_fits(&patch.old, patch.new.iter().copied(), tolerance);
         if allowed {
@@ -82,7 +111,12 @@ impl Complex {
             };
         }
         let steps = &steps[..patch.old.len()];
-        let next = |from: Vertex| steps.iter().find(|step| step[0] == from).map(|step| step[1]);
+        let next = |from: Vertex| {
+            steps
+                .iter()
+                .find(|step| step[0] == from)
+                .map(|step| step[1])
+        };
         let (mut ring, mut at) = ([OUTSIDE; MAX_RING], next(OUTSIDE).unwrap_or(steps[0][0]));
         let count = steps.len() - usize::from(next(OUTSIDE).is_some());
         for vertex in &mut ring[..count] {

@@ -26,8 +26,17 @@ struct Improver<'a> {
 }
 
 pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress) -> Result<()> {
-    let limits = Limits { quality: FAIR, error: plan.tolerance };
-    let mut improver = Improver { complex, plan, limits, patch: Patch::default(), mended: 0 };
+    let limits = Limits {
+        quality: FAIR,
+        error: plan.tolerance,
+    };
+    let mut improver = Improver {
+        complex,
+        plan,
+        limits,
+        patch: Patch::default(),
+        mended: 0,
+    };
     for (shortest, fraction) in [(0.25, 0.3), (0.5, 0.45)] {
         improver.collapse(shortest * plan.cell, 0);
         progress.reach(fraction)?;
@@ -45,7 +54,8 @@ pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress)
         }
         let excess = improver.complex.tet_count() as f64 / plan.tets as f64;
         // At this pace, the budget is too many rounds away.
-        let is_stuck = round > SHAPING_ROUNDS + 2 && excess * (excess / last_excess).powi(8) > MAX_EXCESS;
+        let is_stuck =
+            round > SHAPING_ROUNDS + 2 && excess * (excess / last_excess).powi(8) > MAX_EXCESS;
         last_excess = excess;
         if is_stuck || (excess <= 1.0 && round + 1 >= SHAPING_ROUNDS) {
             break;
@@ -55,7 +65,8 @@ pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress)
             improver.limits.error *= excess.powf(0.6).clamp(1.05, 1.5);
         }
         improver.collapse(shortest, plan.tets * 98 / 100);
-        let left = (improver.complex.tet_count() as f32 - plan.tets as f32) / (start - plan.tets as f32).max(1.0);
+        let left = (improver.complex.tet_count() as f32 - plan.tets as f32)
+            / (start - plan.tets as f32).max(1.0);
         progress.reach(0.85 - 0.4 * left.clamp(0.0, 1.0))?;
     }
     improver.fill_budget();
@@ -72,7 +83,11 @@ pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress)
 
 impl Improver<'_> {
     fn edges_by_length(&self, keep: impl Fn(f64) -> bool) -> Vec<Edge> {
-        let lengths = self.complex.edges().into_iter().map(|edge| (self.complex.length(edge), edge));
+        let lengths = self
+            .complex
+            .edges()
+            .into_iter()
+            .map(|edge| (self.complex.length(edge), edge));
         let mut edges: Vec<_> = lengths.filter(|&(length, _)| keep(length)).collect();
         edges.sort_unstable_by_key(|&(length, edge)| (length.to_bits(), edge));
         edges.into_iter().map(|(_, edge)| edge).collect()
@@ -86,7 +101,8 @@ impl Improver<'_> {
                 break;
             }
             if edge.iter().all(|&end| !self.complex.around(end).is_empty()) {
-                self.complex.try_collapse(edge, longest, self.limits, &mut self.patch);
+                self.complex
+                    .try_collapse(edge, longest, self.limits, &mut self.patch);
             }
         }
     }
@@ -101,22 +117,39 @@ impl Improver<'_> {
         let is_far = |complex: &Complex, cell: CellId| {
             complex.is_skin(cell) && complex.fit.error(cell) > 1.2 * self.limits.error
         };
-        let limits = Limits { quality: UPRIGHT, ..self.limits };
+        let limits = Limits {
+            quality: UPRIGHT,
+            ..self.limits
+        };
         for cell in self.complex.skin().collect::<Vec<_>>() {
             if is_far(self.complex, cell) {
-                self.complex.try_refine(cell, self.plan.cell / 8.0, limits, &mut self.patch);
+                self.complex
+                    .try_refine(cell, self.plan.cell / 8.0, limits, &mut self.patch);
             }
         }
     }
 
     fn close_notches(&mut self, quality: f64) {
         for edge in self.complex.stray_edges(0.3 * self.limits.error) {
-            self.complex.try_close_notch(edge, Limits { quality, ..self.limits }, &mut self.patch);
+            self.complex.try_close_notch(
+                edge,
+                Limits {
+                    quality,
+                    ..self.limits
+                },
+                &mut self.patch,
+            );
         }
     }
 
     fn fill_budget(&mut self) {
-        let (wanted, limits) = (self.plan.tets * 97 / 100, Limits { quality: POOR, ..self.limits });
+        let (wanted, limits) = (
+            self.plan.tets * 97 / 100,
+            Limits {
+                quality: POOR,
+                ..self.limits
+            },
+        );
         for _ in 0..MAX_ROUNDS {
             if self.complex.tet_count() >= wanted {
                 break;
@@ -124,14 +157,18 @@ impl Improver<'_> {
             let edges = self.edges_by_length(|_| true);
             for &edge in edges.iter().rev().take(edges.len() / 4 + 1) {
                 if self.complex.tet_count() < wanted {
-                    self.complex.try_split(edge, self.complex.middle(edge), limits);
+                    self.complex
+                        .try_split(edge, self.complex.middle(edge), limits);
                 }
             }
         }
     }
 
     fn worse_than(&self, quality: f64) -> Vec<CellId> {
-        self.complex.tets().filter(|&tet| self.complex.quality(tet) < quality).collect()
+        self.complex
+            .tets()
+            .filter(|&tet| self.complex.quality(tet) < quality)
+            .collect()
     }
 
     /// Flips and moves around each bad tet whose neighbourhood has changed since the last try.
@@ -139,12 +176,21 @@ impl Improver<'_> {
         let since = std::mem::replace(&mut self.mended, self.complex.now());
         for tet in self.worse_than(quality) {
             let (corners, worst) = (self.complex.corners(tet), self.complex.quality(tet));
-            if worst >= quality || !corners.iter().any(|&corner| self.complex.has_changed_since(corner, since)) {
+            if worst >= quality
+                || !corners
+                    .iter()
+                    .any(|&corner| self.complex.has_changed_since(corner, since))
+            {
                 continue;
             }
             let edges = TET_EDGES.map(|ends| ends.map(|end| corners[end]));
             if !edges.into_iter().any(|edge| {
-                self.complex.try_remove_edge(edge, 1.01 * worst, Tolerance::OrNoWorse(error), &mut self.patch)
+                self.complex.try_remove_edge(
+                    edge,
+                    1.01 * worst,
+                    Tolerance::OrNoWorse(error),
+                    &mut self.patch,
+                )
             }) {
                 for corner in corners {
                     if self.complex.quality(tet) < quality {
@@ -172,13 +218,18 @@ impl Improver<'_> {
                 }
                 let mut edges = TET_EDGES.map(|ends| ends.map(|end| corners[end]));
                 edges.sort_by(|&a, &b| self.complex.length(a).total_cmp(&self.complex.length(b)));
-                let limits = Limits { quality: POOR, error };
-                if !edges
-                    .into_iter()
-                    .any(|edge| self.complex.try_collapse(edge, f64::INFINITY, limits, &mut self.patch))
-                    && round % 3 == 2
+                let limits = Limits {
+                    quality: POOR,
+                    error,
+                };
+                if !edges.into_iter().any(|edge| {
+                    self.complex
+                        .try_collapse(edge, f64::INFINITY, limits, &mut self.patch)
+                }) && round % 3 == 2
                 {
-                    let patch = self.complex.split_patch(edges[5], self.complex.middle(edges[5]));
+                    let patch = self
+                        .complex
+                        .split_patch(edges[5], self.complex.middle(edges[5]));
                     self.complex.replace(&patch);
                 }
             }

@@ -29,22 +29,36 @@ pub(super) fn around(solid: &Solid, samples: &[Sample], plan: &Plan) -> Complex 
     let cells = ((1.0 / plan.cell + 4.0) as u32).next_power_of_two();
     let origin = -(SHIFT + f64::from(cells / 2)) * plan.cell;
     let (unit, side) = (plan.cell / f64::from(CELL), CELL * cells as i32);
-    let mut lattice = Lattice { origin, unit, side, midpoints: FxHashSet::default() };
+    let mut lattice = Lattice {
+        origin,
+        unit,
+        side,
+        midpoints: FxHashSet::default(),
+    };
 
     let mut cubes = vec![(IVec3::ZERO, side)];
     while cubes.first().is_some_and(|&(_, side)| side > CELL) {
-        let children =
-            cubes.into_par_iter().flat_map_iter(|(low, side)| corners(low, side / 2).map(move |low| (low, side / 2)));
-        cubes = children.filter(|&(low, side)| lattice.touches(solid, low, side)).collect();
+        let children = cubes
+            .into_par_iter()
+            .flat_map_iter(|(low, side)| corners(low, side / 2).map(move |low| (low, side / 2)));
+        cubes = children
+            .filter(|&(low, side)| lattice.touches(solid, low, side))
+            .collect();
     }
     for sample in samples {
         let wanted = CUBES_PER_THICKNESS * sample.finest(plan.thinnest) / unit;
         if wanted < f64::from(CELL) {
-            let (side, at) = (1 << (wanted as i32).max(2).ilog2(), ((sample.point - origin) / unit).as_ivec3());
+            let (side, at) = (
+                1 << (wanted as i32).max(2).ilog2(),
+                ((sample.point - origin) / unit).as_ivec3(),
+            );
             cubes.push((at / side * side, side));
         }
     }
-    cubes.into_iter().flat_map(|(low, side)| corners(low, side)).for_each(|corner| lattice.insert(corner));
+    cubes
+        .into_iter()
+        .flat_map(|(low, side)| corners(low, side))
+        .for_each(|corner| lattice.insert(corner));
     lattice.into_tets()
 }
 
@@ -58,11 +72,19 @@ impl Lattice {
     }
 
     fn touches(&self, solid: &Solid, low: IVec3, side: i32) -> bool {
-        let (center, radius) = (self.position(low + side / 2), 0.87 * f64::from(side) * self.unit);
+        let (center, radius) = (
+            self.position(low + side / 2),
+            0.87 * f64::from(side) * self.unit,
+        );
         // The cap of a hole is near no triangle, so a large cube may hold some of it unseen.
-        let probes = corners(low, side).filter(|_| side > CELL).map(|corner| self.position(corner));
+        let probes = corners(low, side)
+            .filter(|_| side > CELL)
+            .map(|corner| self.position(corner));
         solid.bvh.closest(center, radius, |_| true).is_some()
-            || [center].into_iter().chain(probes).any(|at| solid.contains(at))
+            || [center]
+                .into_iter()
+                .chain(probes)
+                .any(|at| solid.contains(at))
     }
 
     /// With every midpoint that must come before it.
@@ -78,13 +100,20 @@ impl Lattice {
         let is_odd = (point & step).cmpne(IVec3::ZERO);
         if is_odd.all() {
             // A cube's middle needs the middles of its parent's three edges that touch it.
-            let outward =
-                IVec3::select((point & (2 * step)).cmpeq(IVec3::ZERO), IVec3::splat(-step), IVec3::splat(step));
-            IVec3::AXES.into_iter().for_each(|axis| self.insert(point + outward - 2 * outward * axis));
+            let outward = IVec3::select(
+                (point & (2 * step)).cmpeq(IVec3::ZERO),
+                IVec3::splat(-step),
+                IVec3::splat(step),
+            );
+            IVec3::AXES
+                .into_iter()
+                .for_each(|axis| self.insert(point + outward - 2 * outward * axis));
         } else {
             // A face's needs those of its two cubes, and an edge's those of its four faces.
             for axis in (0..3).filter(|&axis| !is_odd.test(axis)) {
-                [step, -step].into_iter().for_each(|step| self.insert(point + IVec3::AXES[axis] * step));
+                [step, -step]
+                    .into_iter()
+                    .for_each(|step| self.insert(point + IVec3::AXES[axis] * step));
             }
         }
     }
@@ -94,7 +123,9 @@ impl Lattice {
         let [x, y, z] = IVec3::AXES.map(|axis| axis * self.side);
         let paths = [[x, y], [y, z], [z, x], [y, x], [z, y], [x, z]];
         // Each with the corner that is the far end of its longest edge.
-        let mut waiting = paths.map(|[a, b]| ([IVec3::ZERO, a, a + b, x + y + z], 3)).to_vec();
+        let mut waiting = paths
+            .map(|[a, b]| ([IVec3::ZERO, a, a + b, x + y + z], 3))
+            .to_vec();
         while let Some((tet, end)) = waiting.pop() {
             let middle = (tet[0] + tet[end]) / 2;
             if middle * 2 == tet[0] + tet[end] && self.midpoints.contains(&middle) {
@@ -103,7 +134,11 @@ impl Lattice {
                 (near[end], far[end]) = (middle, middle);
                 waiting.extend([near, far].map(|child| (child, (end + 1) % 3 + 1)));
             } else {
-                let corners = tet.map(|at| *numbers.entry(at).or_insert_with(|| complex.add_vertex(self.position(at))));
+                let corners = tet.map(|at| {
+                    *numbers
+                        .entry(at)
+                        .or_insert_with(|| complex.add_vertex(self.position(at)))
+                });
                 complex.add_cell(complex.upright(corners));
             }
         }

@@ -58,7 +58,10 @@ impl Options {
 
     /// With this budget.
     pub fn with_tets(tets: usize) -> Self {
-        Self { tets, progress: Progress::default() }
+        Self {
+            tets,
+            progress: Progress::default(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -97,21 +100,33 @@ pub fn tetrahedralize(model: &Surface, options: &Options) -> Result<Meshed> {
     // Everything below works on a model whose diagonal is 1.
     let (center, diagonal) = (model.bounds().center(), model.bounds().size().length());
     ensure!(diagonal > 0.0, "{}", plan::NO_VOLUME);
-    let solid =
-        Solid::new(model.triangles().iter().map(|corners| corners.map(|at| (at - center) / diagonal)).collect());
+    let solid = Solid::new(
+        model
+            .triangles()
+            .iter()
+            .map(|corners| corners.map(|at| (at - center) / diagonal))
+            .collect(),
+    );
     options.progress.reach(0.05)?;
 
     // Holes and handles cannot be collapsed, so a model that is full of them needs a coarser start.
     let (mut attempts, mut allowance) = (1, options.tets as f64);
     let mut meshed = loop {
-        let meshed = attempt(&solid, &Plan::new(&solid, options.tets, allowance)?, diagonal, &options.progress)?;
+        let meshed = attempt(
+            &solid,
+            &Plan::new(&solid, options.tets, allowance)?,
+            diagonal,
+            &options.progress,
+        )?;
         let excess = meshed.mesh.tet_count() as f64 / options.tets as f64;
         if excess <= plan::MAX_EXCESS || attempts == MAX_ATTEMPTS {
             break meshed;
         }
         (attempts, allowance) = (attempts + 1, allowance / (1.2 * excess * excess).min(6.0));
     };
-    meshed.mesh.transform(DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(diagonal)))?;
+    meshed.mesh.transform(
+        DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(diagonal)),
+    )?;
     options.progress.reach(1.0)?;
     Ok(meshed)
 }
@@ -121,7 +136,11 @@ fn attempt(solid: &Solid, plan: &Plan, diagonal: f64, progress: &Progress) -> Re
     let closed_share = samples::close_gaps(&mut samples, plan.narrowest);
     let features = features::sample(solid, plan);
     let corners = features.iter().filter(|sample| sample.kind == Kind::Corner);
-    let measured: Vec<_> = samples.iter().chain(corners).map(|sample| sample.point).collect();
+    let measured: Vec<_> = samples
+        .iter()
+        .chain(corners)
+        .map(|sample| sample.point)
+        .collect();
     progress.reach(0.1)?;
     let lattice = lattice::around(solid, &samples, plan);
     progress.reach(0.15)?;
@@ -133,6 +152,11 @@ fn attempt(solid: &Solid, plan: &Plan, diagonal: f64, progress: &Progress) -> Re
 
     let mesh = complex.into_mesh()?;
     let mut report = Report::measure(&mesh, solid, &measured, diagonal);
-    report.warn(plan, mesh.tet_count(), [thickened_share, closed_share, open_share], diagonal);
+    report.warn(
+        plan,
+        mesh.tet_count(),
+        [thickened_share, closed_share, open_share],
+        diagonal,
+    );
     Ok(Meshed { mesh, report })
 }

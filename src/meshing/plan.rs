@@ -8,7 +8,8 @@ use crate::Result;
 use crate::error::ensure;
 use crate::mesh::geometry::area_vector;
 
-pub(super) const NO_VOLUME: &str = "the model has no volume: it is flat, or a sheet that encloses nothing";
+pub(super) const NO_VOLUME: &str =
+    "the model has no volume: it is flat, or a sheet that encloses nothing";
 
 /// A mesh may have this many times its budget.
 pub(super) const MAX_EXCESS: f64 = 1.1;
@@ -37,22 +38,49 @@ pub(super) struct Plan {
 impl Plan {
     /// Sizes are those that would give `allowance` tets.
     pub fn new(solid: &Solid, tets: usize, allowance: f64) -> Result<Self> {
-        let whole_area: f64 = solid.bvh.triangles().iter().map(|&triangle| area_vector(triangle).length() / 2.0).sum();
+        let whole_area: f64 = solid
+            .bvh
+            .triangles()
+            .iter()
+            .map(|&triangle| area_vector(triangle).length() / 2.0)
+            .sum();
         ensure!(whole_area > 1e-9, "{NO_VOLUME}");
         let (samples, _) = samples::on_surface(solid, (whole_area / ROUGH_SAMPLES).sqrt(), 0.25);
-        let total =
-            |of: &dyn Fn(&Sample) -> f64| samples.iter().map(|sample| f64::from(sample.area) * of(sample)).sum::<f64>();
+        let total = |of: &dyn Fn(&Sample) -> f64| {
+            samples
+                .iter()
+                .map(|sample| f64::from(sample.area) * of(sample))
+                .sum::<f64>()
+        };
         let area = total(&|_| 1.0);
         let middle = DVec3::from([0, 1, 2].map(|axis| total(&|sample| sample.point[axis]))) / area;
         // Sampling can swamp the divergence theorem on a thin shell, but not this bound from below.
-        let volume = total(&|sample| (sample.point - middle).dot(sample.normal) / 3.0)
-            .max(total(&|sample| if sample.thickness.is_finite() { f64::from(sample.thickness) / 6.0 } else { 0.0 }));
+        let volume = total(&|sample| (sample.point - middle).dot(sample.normal) / 3.0).max(total(
+            &|sample| {
+                if sample.thickness.is_finite() {
+                    f64::from(sample.thickness) / 6.0
+                } else {
+                    0.0
+                }
+            },
+        ));
         ensure!(volume > 1e-7 * area, "{NO_VOLUME}");
 
-        let cell = least(|cell| (6.0 * volume / cell + TETS_PER_SKIN_CELL * area) / (cell * cell) <= allowance);
-        let thin_tets = |thinnest: f64| total(&|sample| TETS_PER_THIN_CELL / sample.finest(thinnest).powi(2));
-        let thinnest = least(|thinnest| thin_tets(thinnest) <= THIN_SHARE * allowance).max(cell / 8.0);
-        Ok(Self { tets, cell, spacing: cell / 3.0, thinnest, narrowest: GAP_SHARE * thinnest, tolerance: 0.05 * cell })
+        let cell = least(|cell| {
+            (6.0 * volume / cell + TETS_PER_SKIN_CELL * area) / (cell * cell) <= allowance
+        });
+        let thin_tets =
+            |thinnest: f64| total(&|sample| TETS_PER_THIN_CELL / sample.finest(thinnest).powi(2));
+        let thinnest =
+            least(|thinnest| thin_tets(thinnest) <= THIN_SHARE * allowance).max(cell / 8.0);
+        Ok(Self {
+            tets,
+            cell,
+            spacing: cell / 3.0,
+            thinnest,
+            narrowest: GAP_SHARE * thinnest,
+            tolerance: 0.05 * cell,
+        })
     }
 }
 

@@ -18,7 +18,9 @@ pub(super) fn quality([a, b, c, d]: [DVec3; 4]) -> f64 {
     let [fa, fb, fc, fd] = [nb + nc + nd, nb, nc, nd].map(DVec3::length_squared);
     let edges = [ab, ac, ad, ac - ab, ad - ab, ad - ac].map(DVec3::length_squared);
     let others = [fa * fb, fa * fc, fa * fd, fb * fc, fb * fd, fc * fd];
-    let least = (0..6).map(|i| edges[i] * others[i]).fold(f64::INFINITY, |a, b| if b < a { b } else { a });
+    let least = (0..6)
+        .map(|i| edges[i] * others[i])
+        .fold(f64::INFINITY, |a, b| if b < a { b } else { a });
     let mean_edge = edges.iter().sum::<f64>() / 6.0;
     let by_volume = 2.0 * VOLUME_WEIGHT * VOLUME_WEIGHT / (mean_edge * mean_edge * mean_edge);
     volume * (least / (fa * fb * fc * fd)).min(by_volume).sqrt()
@@ -33,7 +35,12 @@ mod tests {
 
     #[test]
     fn a_flat_tet_scores_the_sine_of_its_worst_angle() {
-        let tet = [dvec3(0.0, 0.0, 0.0), dvec3(1.0, 0.0, 0.0), dvec3(0.4, 1.0, 0.0), dvec3(0.5, 0.9, 0.1)];
+        let tet = [
+            dvec3(0.0, 0.0, 0.0),
+            dvec3(1.0, 0.0, 0.0),
+            dvec3(0.4, 1.0, 0.0),
+            dvec3(0.5, 0.9, 0.1),
+        ];
         assert!((quality(tet) - min_dihedral(tet).to_radians().sin()).abs() < 1e-12);
     }
 }

@@ -39,22 +39,47 @@ impl Report {
     pub(super) fn measure(mesh: &TetMesh, solid: &Solid, samples: &[DVec3], diagonal: f64) -> Self {
         let skin = Bvh::new(mesh.boundary_triangles());
         let on_skin = |weights: [[f64; 3]; 3]| {
-            skin.triangles().iter().flat_map(|&face| weights.map(|at| blend(face, at))).collect::<Vec<_>>()
+            skin.triangles()
+                .iter()
+                .flat_map(|&face| weights.map(|at| blend(face, at)))
+                .collect::<Vec<_>>()
         };
         let ranked = |points: &[DVec3], other: &Bvh| {
             let distances = points.par_iter().filter_map(|&point| other.nearest(point));
-            let mut distances: Vec<_> = distances.map(|nearest| diagonal * nearest.distance).collect();
+            let mut distances: Vec<_> = distances
+                .map(|nearest| diagonal * nearest.distance)
+                .collect();
             distances.sort_unstable_by(f64::total_cmp);
-            [0.99, 1.0]
-                .map(|share| distances.get((share * (distances.len() as f64 - 1.0)) as usize).copied().unwrap_or(0.0))
+            [0.99, 1.0].map(|share| {
+                distances
+                    .get((share * (distances.len() as f64 - 1.0)) as usize)
+                    .copied()
+                    .unwrap_or(0.0)
+            })
         };
-        let (there, back) = (ranked(&on_skin(TYPICAL), &solid.bvh), ranked(samples, &skin));
+        let (there, back) = (
+            ranked(&on_skin(TYPICAL), &solid.bvh),
+            ranked(samples, &skin),
+        );
         let [_, furthest] = ranked(&on_skin(EXTREME), &solid.bvh);
-        let (distance_99, distance_max) = (there[0].max(back[0]), furthest.max(there[1]).max(back[1]));
-        Self { distance_99, distance_max, diagonal, min_dihedral: mesh.min_dihedral(), warnings: Vec::new() }
+        let (distance_99, distance_max) =
+            (there[0].max(back[0]), furthest.max(there[1]).max(back[1]));
+        Self {
+            distance_99,
+            distance_max,
+            diagonal,
+            min_dihedral: mesh.min_dihedral(),
+            warnings: Vec::new(),
+        }
     }
 
-    pub(super) fn warn(&mut self, plan: &Plan, tets: usize, [thickened, closed, sheets]: [f64; 3], diagonal: f64) {
+    pub(super) fn warn(
+        &mut self,
+        plan: &Plan,
+        tets: usize,
+        [thickened, closed, sheets]: [f64; 3],
+        diagonal: f64,
+    ) {
         if thickened > NOTABLE_SHARE {
             let (share, thinnest) = (100.0 * thickened, plan.thinnest * diagonal);
             self.warnings.push(format!(
@@ -63,25 +88,35 @@ impl Report {
         }
         if closed > NOTABLE_SHARE {
             let (share, narrowest) = (100.0 * closed, plan.narrowest * diagonal);
-            self.warnings
-                .push(format!("{share:.0}% of the surface lines gaps under {narrowest:.2e}, which were closed"));
+            self.warnings.push(format!(
+                "{share:.0}% of the surface lines gaps under {narrowest:.2e}, which were closed"
+            ));
         }
         if sheets > NOTABLE_SHARE {
-            self.warnings
-                .push(format!("{:.0}% of the surface is sheets with no inside, and was left out", 100.0 * sheets));
+            self.warnings.push(format!(
+                "{:.0}% of the surface is sheets with no inside, and was left out",
+                100.0 * sheets
+            ));
         }
         if tets as f64 > MAX_EXCESS * plan.tets as f64 {
-            self.warnings.push(format!("the shape needs {tets} tets, which is over the budget of {}", plan.tets));
+            self.warnings.push(format!(
+                "the shape needs {tets} tets, which is over the budget of {}",
+                plan.tets
+            ));
         }
         if self.min_dihedral < 10.0 {
-            self.warnings.push(format!("a tet is left with an angle of {:.1} degrees", self.min_dihedral));
+            self.warnings.push(format!(
+                "a tet is left with an angle of {:.1} degrees",
+                self.min_dihedral
+            ));
         }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [most, worst] = [self.distance_99, self.distance_max].map(|distance| 100.0 * distance / self.diagonal);
+        let [most, worst] =
+            [self.distance_99, self.distance_max].map(|distance| 100.0 * distance / self.diagonal);
         write!(
             f,
             "99% of the surface is within {most:.2}% of the model's diagonal, and all within {worst:.2}%; the worst angle is {:.1} degrees",

@@ -31,7 +31,14 @@ pub(super) enum Kind {
 
 impl Sample {
     pub fn new(point: DVec3, normal: DVec3, kind: Kind) -> Self {
-        Self { point, normal, kind, area: 0.0, thickness: f32::INFINITY, clearance: f32::INFINITY }
+        Self {
+            point,
+            normal,
+            kind,
+            area: 0.0,
+            thickness: f32::INFINITY,
+            clearance: f32::INFINITY,
+        }
     }
 
     /// The size of the finest thing here that is kept: the solid's thickness, or a gap.
@@ -52,30 +59,46 @@ pub(super) fn on_surface(solid: &Solid, spacing: f64, reach: f64) -> (Vec<Sample
         }
         (sample, divide)
     };
-    let all: Vec<_> = scatter(solid, spacing).into_par_iter().map_init(Vec::new, classify).collect();
-    let of = |wanted| all.iter().filter(move |(_, divide)| *divide == wanted).map(|(sample, _)| *sample);
-    let [skin, sheets] = [Divide::Skin, Divide::Sheet].map(|divide| of(divide).map(|s| f64::from(s.area)).sum::<f64>());
+    let all: Vec<_> = scatter(solid, spacing)
+        .into_par_iter()
+        .map_init(Vec::new, classify)
+        .collect();
+    let of = |wanted| {
+        all.iter()
+            .filter(move |(_, divide)| *divide == wanted)
+            .map(|(sample, _)| *sample)
+    };
+    let [skin, sheets] = [Divide::Skin, Divide::Sheet]
+        .map(|divide| of(divide).map(|s| f64::from(s.area)).sum::<f64>());
     (of(Divide::Skin).collect(), sheets / (skin + sheets))
 }
 
 /// One for each cell of a grid and each way that the surface faces in it.
 fn scatter(solid: &Solid, spacing: f64) -> Vec<Sample> {
-    let (mut samples, mut places, mut pieces) = (Vec::<Sample>::new(), FxHashMap::default(), Vec::new());
+    let (mut samples, mut places, mut pieces) =
+        (Vec::<Sample>::new(), FxHashMap::default(), Vec::new());
     for (&triangle, &normal) in solid.bvh.triangles().iter().zip(&solid.normals) {
         let axis = normal.abs().max_position();
         pieces.push(triangle);
         while let Some(piece) = pieces.pop() {
-            let turns = [0, 1, 2].map(|i| [i, (i + 1) % 3, (i + 2) % 3].map(|corner| piece[corner]));
+            let turns =
+                [0, 1, 2].map(|i| [i, (i + 1) % 3, (i + 2) % 3].map(|corner| piece[corner]));
             let length = |[a, b, _]: &[DVec3; 3]| a.distance_squared(*b);
-            let [a, b, c] =
-                turns.into_iter().fold(piece, |best, turn| if length(&turn) > length(&best) { turn } else { best });
+            let [a, b, c] = turns.into_iter().fold(piece, |best, turn| {
+                if length(&turn) > length(&best) {
+                    turn
+                } else {
+                    best
+                }
+            });
             if a.distance_squared(b) > 3.0 * spacing * spacing {
                 pieces.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]]);
                 continue;
             }
             let point = mean(piece);
-            let place =
-                *places.entry(((point / spacing + 1e6).as_uvec3(), axis, normal[axis] > 0.0)).or_insert(samples.len());
+            let place = *places
+                .entry(((point / spacing + 1e6).as_uvec3(), axis, normal[axis] > 0.0))
+                .or_insert(samples.len());
             if place == samples.len() {
                 samples.push(Sample::new(point, normal, Kind::Smooth));
             }
@@ -88,7 +111,10 @@ fn scatter(solid: &Solid, spacing: f64) -> Vec<Sample> {
 /// Moves the two sides of whatever is too thin apart, and gives its share of the area.
 pub(super) fn thicken(samples: &mut [Sample], thinnest: f64) -> f64 {
     let mut moved = 0.0;
-    for sample in samples.iter_mut().filter(|sample| f64::from(sample.thickness) < thinnest) {
+    for sample in samples
+        .iter_mut()
+        .filter(|sample| f64::from(sample.thickness) < thinnest)
+    {
         sample.point += sample.normal * (thinnest - f64::from(sample.thickness)) / 2.0;
         moved += sample.area;
     }
@@ -97,7 +123,12 @@ pub(super) fn thicken(samples: &mut [Sample], thinnest: f64) -> f64 {
 
 /// Drops those on the walls of narrower gaps, and gives their share of the area.
 pub(super) fn close_gaps(samples: &mut Vec<Sample>, narrowest: f64) -> f64 {
-    let area = |samples: &[Sample]| samples.iter().map(|sample| f64::from(sample.area)).sum::<f64>();
+    let area = |samples: &[Sample]| {
+        samples
+            .iter()
+            .map(|sample| f64::from(sample.area))
+            .sum::<f64>()
+    };
     let whole = area(samples);
     samples.retain(|sample| f64::from(sample.clearance) >= narrowest);
     1.0 - area(samples) / whole

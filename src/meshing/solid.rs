@@ -41,21 +41,31 @@ impl Solid {
         // A part that faces inward is a cavity only if it lies within the others.
         let is_inside_out = |part: &&Vec<usize>| {
             let probes = part.iter().step_by(part.len().div_ceil(16));
-            let in_front = |&t: &usize| solid.winding_at(mean(triangles[t]) + solid.normals[t] * NUDGE);
+            let in_front =
+                |&t: &usize| solid.winding_at(mean(triangles[t]) + solid.normals[t] * NUDGE);
             8 * probes.clone().filter(|t| in_front(t) < -0.6).count() > probes.count()
         };
         let inverted: Vec<_> = parts.iter().filter(is_inside_out).flatten().collect();
         if inverted.is_empty() {
             return solid;
         }
-        inverted.into_iter().for_each(|&triangle| triangles[triangle].swap(1, 2));
+        inverted
+            .into_iter()
+            .for_each(|&triangle| triangles[triangle].swap(1, 2));
         Self::of(triangles)
     }
 
     fn of(triangles: Vec<[DVec3; 3]>) -> Self {
-        let normals = triangles.iter().map(|&triangle| area_vector(triangle).normalize()).collect();
+        let normals = triangles
+            .iter()
+            .map(|&triangle| area_vector(triangle).normalize())
+            .collect();
         let bvh = Arc::new(Bvh::new(triangles));
-        Self { winding: Winding::new(&bvh), bvh, normals }
+        Self {
+            winding: Winding::new(&bvh),
+            bvh,
+            normals,
+        }
     }
 
     fn winding_at(&self, point: DVec3) -> f64 {
@@ -73,10 +83,15 @@ impl Solid {
             self.bvh.crossings([point, point + direction], &mut hits);
             !hits.is_empty()
         };
-        let diagonals = (0..8).map(|bits| DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { 0.6 } else { -0.6 })));
+        let diagonals = (0..8)
+            .map(|bits| DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { 0.6 } else { -0.6 })));
         winding > INSIDE
             || (winding > DOUBTFUL
-                && DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain(diagonals).all(is_blocked))
+                && DVec3::AXES
+                    .into_iter()
+                    .flat_map(|axis| [axis, -axis])
+                    .chain(diagonals)
+                    .all(is_blocked))
     }
 
     pub fn divide_at(&self, point: DVec3, normal: DVec3) -> Divide {
@@ -89,20 +104,40 @@ impl Solid {
     }
 
     /// How far it is from a point of the skin, straight in, to the outside. Infinite beyond `reach`.
-    pub fn thickness(&self, point: DVec3, normal: DVec3, reach: f64, hits: &mut Vec<Nearest>) -> f64 {
-        self.bvh.crossings([point - normal * NUDGE, point - normal * reach], hits);
+    pub fn thickness(
+        &self,
+        point: DVec3,
+        normal: DVec3,
+        reach: f64,
+        hits: &mut Vec<Nearest>,
+    ) -> f64 {
+        self.bvh
+            .crossings([point - normal * NUDGE, point - normal * reach], hits);
         let mut layers = 1;
         let exit = hits.iter().find(|hit| {
-            layers += if self.normals[hit.triangle].dot(normal) > 0.0 { 1 } else { -1 };
+            layers += if self.normals[hit.triangle].dot(normal) > 0.0 {
+                1
+            } else {
+                -1
+            };
             layers == 0
         });
         exit.map_or(f64::INFINITY, |hit| hit.distance * reach)
     }
 
     /// How far it is from a point of the skin, straight out, to more of the solid. Infinite beyond `reach`.
-    pub fn clearance(&self, point: DVec3, normal: DVec3, reach: f64, hits: &mut Vec<Nearest>) -> f64 {
-        self.bvh.crossings([point + normal * NUDGE, point + normal * reach], hits);
-        let facing = hits.iter().find(|hit| self.normals[hit.triangle].dot(normal) < -0.5);
+    pub fn clearance(
+        &self,
+        point: DVec3,
+        normal: DVec3,
+        reach: f64,
+        hits: &mut Vec<Nearest>,
+    ) -> f64 {
+        self.bvh
+            .crossings([point + normal * NUDGE, point + normal * reach], hits);
+        let facing = hits
+            .iter()
+            .find(|hit| self.normals[hit.triangle].dot(normal) < -0.5);
         facing.map_or(f64::INFINITY, |hit| hit.distance * reach)
     }
 }
@@ -111,13 +146,25 @@ impl Solid {
 fn without_repeats(triangles: Vec<[DVec3; 3]>) -> Vec<[DVec3; 3]> {
     let mut groups: FxHashMap<[u32; 3], (usize, [bool; 2])> = FxHashMap::default();
     for (triangle, [a, b, c]) in Adjacency::of(&triangles).vertices.into_iter().enumerate() {
-        let (_, windings) = groups.entry(sorted([a, b, c])).or_insert((triangle, [false; 2]));
+        let (_, windings) = groups
+            .entry(sorted([a, b, c]))
+            .or_insert((triangle, [false; 2]));
         windings[usize::from((a < b) ^ (b < c) ^ (c < a))] = true;
     }
-    let is_two_sided = 2 * groups.values().filter(|(_, windings)| *windings == [true; 2]).count() > groups.len();
+    let is_two_sided = 2 * groups
+        .values()
+        .filter(|(_, windings)| *windings == [true; 2])
+        .count()
+        > groups.len();
     let mut kept = vec![false; triangles.len()];
-    groups.into_values().for_each(|(first, windings)| kept[first] = is_two_sided || windings != [true; 2]);
-    triangles.into_iter().zip(kept).filter_map(|(triangle, kept)| kept.then_some(triangle)).collect()
+    groups
+        .into_values()
+        .for_each(|(first, windings)| kept[first] = is_two_sided || windings != [true; 2]);
+    triangles
+        .into_iter()
+        .zip(kept)
+        .filter_map(|(triangle, kept)| kept.then_some(triangle))
+        .collect()
 }
 
 /// Winds each connected part as most of its area is wound, and lists the parts.
@@ -134,15 +181,21 @@ fn wind_alike(triangles: &mut [[DVec3; 3]]) -> Vec<Vec<usize>> {
             let against = against_first[triangle] == Some(true);
             areas[usize::from(against)] += area_vector(triangles[triangle]).length();
             for side in 3 * triangle..3 * triangle + 3 {
-                if let Some(twin) = adjacency.twin(side).filter(|twin| against_first[twin / 3].is_none()) {
-                    against_first[twin / 3] = Some(against ^ adjacency.agreeing_twin(side).is_none());
+                if let Some(twin) = adjacency
+                    .twin(side)
+                    .filter(|twin| against_first[twin / 3].is_none())
+                {
+                    against_first[twin / 3] =
+                        Some(against ^ adjacency.agreeing_twin(side).is_none());
                     part.push(twin / 3);
                 }
             }
             next += 1;
         }
         let minority = Some(areas[1] <= areas[0]);
-        part.iter().filter(|&&triangle| against_first[triangle] == minority).for_each(|&t| triangles[t].swap(1, 2));
+        part.iter()
+            .filter(|&&triangle| against_first[triangle] == minority)
+            .for_each(|&t| triangles[t].swap(1, 2));
         parts.push(part);
     }
     parts

@@ -26,7 +26,13 @@ pub(super) struct Winding {
 impl Winding {
     pub fn new(bvh: &Bvh) -> Self {
         let dipole = |node: usize| {
-            let triangles = || bvh.tree.subtree(node).items.iter().map(|&triangle| bvh.triangles()[triangle as usize]);
+            let triangles = || {
+                bvh.tree
+                    .subtree(node)
+                    .items
+                    .iter()
+                    .map(|&triangle| bvh.triangles()[triangle as usize])
+            };
             let (mut dipole, mut area) = (Dipole::default(), f64::MIN_POSITIVE);
             for triangle in triangles() {
                 let vector = area_vector(triangle) / 2.0;
@@ -35,10 +41,18 @@ impl Winding {
                 area += vector.length();
             }
             dipole.center /= area;
-            let reach = triangles().flatten().map(|corner| corner.distance_squared(dipole.center)).fold(0.0, f64::max);
-            Dipole { far_squared: FAR * FAR * reach, ..dipole }
+            let reach = triangles()
+                .flatten()
+                .map(|corner| corner.distance_squared(dipole.center))
+                .fold(0.0, f64::max);
+            Dipole {
+                far_squared: FAR * FAR * reach,
+                ..dipole
+            }
         };
-        Self { dipoles: (0..bvh.tree.node_count()).map(dipole).collect() }
+        Self {
+            dipoles: (0..bvh.tree.node_count()).map(dipole).collect(),
+        }
     }
 
     pub fn at(&self, point: DVec3, bvh: &Bvh) -> f64 {
@@ -47,7 +61,11 @@ impl Winding {
 
     #[inline]
     fn solid_angle(&self, point: DVec3, bvh: &Bvh, node: usize) -> f64 {
-        let Dipole { center, area_vector, far_squared } = self.dipoles[node];
+        let Dipole {
+            center,
+            area_vector,
+            far_squared,
+        } = self.dipoles[node];
         let squared = center.distance_squared(point);
         if squared > far_squared {
             area_vector.dot(center - point) / (squared * squared.sqrt())
@@ -58,8 +76,13 @@ impl Winding {
 
     fn near_solid_angle(&self, point: DVec3, bvh: &Bvh, node: usize) -> f64 {
         match bvh.tree.subtree(node) {
-            Subtree { children: Some([a, b]), .. } => self.solid_angle(point, bvh, a) + self.solid_angle(point, bvh, b),
-            Subtree { items: triangles, .. } => triangles
+            Subtree {
+                children: Some([a, b]),
+                ..
+            } => self.solid_angle(point, bvh, a) + self.solid_angle(point, bvh, b),
+            Subtree {
+                items: triangles, ..
+            } => triangles
                 .iter()
                 .map(|&triangle| subtended(bvh.triangles()[triangle as usize].map(|at| at - point)))
                 .sum(),
@@ -70,7 +93,10 @@ impl Winding {
 /// A triangle's solid angle from the origin (Van Oosterom and Strackee 1983).
 fn subtended([a, b, c]: [DVec3; 3]) -> f64 {
     let [la, lb, lc] = [a, b, c].map(DVec3::length);
-    let (sine, cosine) = (a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb);
+    let (sine, cosine) = (
+        a.dot(b.cross(c)),
+        la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb,
+    );
     // Most are small, and the series is far quicker.
     if sine.abs() < 0.25 * cosine {
         let tangent = sine / cosine;

@@ -29,21 +29,41 @@ pub(super) struct Buffers {
 
 impl Buffers {
     /// Keeps what it can of the earlier buffers. `None` if there is nothing to draw.
-    pub fn of_skin(earlier: Option<Self>, skin: &Skin, gpu: &Gpu, pipelines: &Pipelines) -> Option<Self> {
-        if earlier.as_ref().is_some_and(|earlier| earlier.mark == skin.mark()) {
+    pub fn of_skin(
+        earlier: Option<Self>,
+        skin: &Skin,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+    ) -> Option<Self> {
+        if earlier
+            .as_ref()
+            .is_some_and(|earlier| earlier.mark == skin.mark())
+        {
             return earlier;
         }
         let bytes: &[u8] = bytemuck::cast_slice(skin.vertices());
         let grid = skin.depth_grid().filter(|_| !bytes.is_empty())?;
-        let (kept, bindings) = earlier.map(|earlier| ((earlier.vertices, earlier.rings), earlier.bindings)).unzip();
+        let (kept, bindings) = earlier
+            .map(|earlier| ((earlier.vertices, earlier.rings), earlier.bindings))
+            .unzip();
         let computed = Usage::STORAGE | Usage::COPY_SRC;
-        let usage = Usage::VERTEX | if skin.pending_rings().is_some() { computed } else { Usage::empty() };
+        let usage = Usage::VERTEX
+            | if skin.pending_rings().is_some() {
+                computed
+            } else {
+                Usage::empty()
+            };
         // With room for the faces of cuts to come.
         let grown = || (gpu.buffer(bytes.len() + bytes.len() / 8 * 4, usage), None);
-        let fits =
-            |(buffer, _): &(wgpu::Buffer, _)| buffer.size() >= bytes.len() as u64 && buffer.usage().contains(usage);
+        let fits = |(buffer, _): &(wgpu::Buffer, _)| {
+            buffer.size() >= bytes.len() as u64 && buffer.usage().contains(usage)
+        };
         let (vertices, mut rings) = kept.filter(fits).unwrap_or_else(grown);
-        rings.take_if(|rings| !skin.pending_rings().is_some_and(|deformer| rings.is_for(deformer)));
+        rings.take_if(|rings| {
+            !skin
+                .pending_rings()
+                .is_some_and(|deformer| rings.is_for(deformer))
+        });
         if rings.is_none() {
             gpu.queue.write_buffer(&vertices, 0, bytes);
         }
@@ -56,20 +76,48 @@ impl Buffers {
         let bindings = Bindings::of(bindings, &skin.look, grid, gpu, pipelines);
         bindings.write(&skin.look, Mat4::IDENTITY, Style::Solid, gpu);
         let exposed = skin.exposed().start as u32..skin.exposed().end as u32;
-        Some(Self { vertices, rings, mark: skin.mark(), sent: None, exposed, bindings, style: Style::Solid })
+        Some(Self {
+            vertices,
+            rings,
+            mark: skin.mark(),
+            sent: None,
+            exposed,
+            bindings,
+            style: Style::Solid,
+        })
     }
 
-    pub fn of_prop(earlier: Option<Self>, prop: &Prop, part: &Part, gpu: &Gpu, pipelines: &Pipelines) -> Self {
+    pub fn of_prop(
+        earlier: Option<Self>,
+        prop: &Prop,
+        part: &Part,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+    ) -> Self {
         static NO_INSIDE: LazyLock<Arc<DepthGrid>> = LazyLock::new(|| Arc::new(DepthGrid::empty()));
-        let is_same = |earlier: &Self| earlier.sent.as_ref().is_some_and(|sent| Arc::ptr_eq(sent, &part.vertices));
-        let (vertices, bindings) = earlier.filter(is_same).map(|earlier| (earlier.vertices, earlier.bindings)).unzip();
+        let is_same = |earlier: &Self| {
+            earlier
+                .sent
+                .as_ref()
+                .is_some_and(|sent| Arc::ptr_eq(sent, &part.vertices))
+        };
+        let (vertices, bindings) = earlier
+            .filter(is_same)
+            .map(|earlier| (earlier.vertices, earlier.bindings))
+            .unzip();
         let vertices = vertices.unwrap_or_else(|| {
             let buffer = gpu.buffer(size_of_val(&*part.vertices), Usage::VERTEX);
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&part.vertices));
+            gpu.queue
+                .write_buffer(&buffer, 0, bytemuck::cast_slice(&part.vertices));
             buffer
         });
         let bindings = Bindings::of(bindings, &part.look, &NO_INSIDE, gpu, pipelines);
-        bindings.write(&part.look, DMat4::from(prop.placement).as_mat4(), prop.style, gpu);
+        bindings.write(
+            &part.look,
+            DMat4::from(prop.placement).as_mat4(),
+            prop.style,
+            gpu,
+        );
         let count = part.vertices.len() as u32;
         Self {
             vertices,
@@ -93,8 +141,15 @@ impl Buffers {
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
         self.bind(pass);
-        let outside = if self.is_ghost() { &pipelines.ghost } else { &pipelines.skin };
-        for (pipeline, range) in [(outside, 0..self.exposed.start), (&pipelines.exposed, self.exposed.clone())] {
+        let outside = if self.is_ghost() {
+            &pipelines.ghost
+        } else {
+            &pipelines.skin
+        };
+        for (pipeline, range) in [
+            (outside, 0..self.exposed.start),
+            (&pipelines.exposed, self.exposed.clone()),
+        ] {
             pass.set_pipeline(pipeline);
             pass.draw(range, 0..1);
         }

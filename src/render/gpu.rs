@@ -18,11 +18,17 @@ impl Gpu {
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let (samples, anisotropy) = if software { (1, 1) } else { (4, 16) };
-        Self { device, queue, samples, anisotropy }
+        Self {
+            device,
+            queue,
+            samples,
+            anisotropy,
+        }
     }
 
     pub fn headless() -> Result<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
@@ -30,13 +36,18 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| failure(format_args!("there is no graphics adapter. {NO_ADAPTER}")))?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter)))
-            .map_err(|cause| failure(format_args!("cannot open the graphics adapter: {cause}")))?;
+            .map_err(|cause| {
+            failure(format_args!("cannot open the graphics adapter: {cause}"))
+        })?;
         Ok(Self::new(&adapter, device, queue))
     }
 
     /// All that the adapter has, so that large meshes and textures fit.
     pub fn wishes(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-        wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() }
+        wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }
     }
 
     pub fn max_size(&self) -> u32 {
@@ -45,11 +56,22 @@ impl Gpu {
 
     /// Turns wgpu's errors during `work`, which would panic, into ours.
     pub fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
-            .map(|kind| self.device.push_error_scope(kind));
+        let scopes = [
+            wgpu::ErrorFilter::Validation,
+            wgpu::ErrorFilter::OutOfMemory,
+        ]
+        .map(|kind| self.device.push_error_scope(kind));
         let result = work();
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(result, |cause| Err(failure(format_args!("the graphics adapter failed: {cause}"))))
+        let errors: Vec<_> = scopes
+            .into_iter()
+            .rev()
+            .filter_map(|scope| pollster::block_on(scope.pop()))
+            .collect();
+        errors.first().map_or(result, |cause| {
+            Err(failure(format_args!(
+                "the graphics adapter failed: {cause}"
+            )))
+        })
     }
 
     pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -66,7 +88,9 @@ impl Gpu {
     pub fn read_mapped(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
         // A failure to map shows as the error of getting the range.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failure)?;
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(failure)?;
         Ok(buffer.get_mapped_range(..).map_err(failure)?.to_vec())
     }
 
@@ -80,9 +104,16 @@ impl Gpu {
     }
 
     /// Binds the resources in order.
-    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
-        let entries =
-            resources.iter().cloned().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
+    pub fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: &[wgpu::BindingResource],
+    ) -> wgpu::BindGroup {
+        let entries = resources
+            .iter()
+            .cloned()
+            .zip(0..)
+            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout,
@@ -99,7 +130,11 @@ pub(super) fn texture(
 ) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,

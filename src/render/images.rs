@@ -10,28 +10,58 @@ use crate::skin::DepthGrid;
 use crate::surface::Encoding;
 
 /// White where there is no image. Levels too large for the adapter are left out.
-pub(super) fn upload_map(gpu: &Gpu, image: Option<&Texture>, encoding: Encoding) -> wgpu::TextureView {
+pub(super) fn upload_map(
+    gpu: &Gpu,
+    image: Option<&Texture>,
+    encoding: Encoding,
+) -> wgpu::TextureView {
     let longest = |image: &Texture| image.width().max(image.height());
-    let first = image.cloned().unwrap_or_else(|| Texture::paint(1, 1, |_| glam::Vec3::ONE));
-    let levels = std::iter::successors(Some(first), |level| (longest(level) > 1).then(|| level.halved(encoding)));
-    let levels: Vec<_> = levels.filter(|level| longest(level) <= gpu.max_size()).collect();
+    let first = image
+        .cloned()
+        .unwrap_or_else(|| Texture::paint(1, 1, |_| glam::Vec3::ONE));
+    let levels = std::iter::successors(Some(first), |level| {
+        (longest(level) > 1).then(|| level.halved(encoding))
+    });
+    let levels: Vec<_> = levels
+        .filter(|level| longest(level) <= gpu.max_size())
+        .collect();
     let format = match encoding {
         Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
         Encoding::Linear => TextureFormat::Rgba8Unorm,
     };
     let descriptor = wgpu::TextureDescriptor {
         mip_level_count: levels.len() as u32,
-        ..texture([levels[0].width(), levels[0].height()], format, TextureUsages::TEXTURE_BINDING)
+        ..texture(
+            [levels[0].width(), levels[0].height()],
+            format,
+            TextureUsages::TEXTURE_BINDING,
+        )
     };
-    upload(gpu, &descriptor, &levels.iter().map(Texture::rgba).collect::<Vec<_>>().concat())
+    upload(
+        gpu,
+        &descriptor,
+        &levels
+            .iter()
+            .map(Texture::rgba)
+            .collect::<Vec<_>>()
+            .concat(),
+    )
 }
 
 /// As shares of the greatest depth, which suits half precision whatever the body's size.
 pub(super) fn upload_depths(gpu: &Gpu, grid: &DepthGrid) -> wgpu::TextureView {
     let [width, height, layers] = grid.nodes.as_uvec3().to_array();
-    let mut descriptor = texture([width, height], TextureFormat::R16Float, TextureUsages::TEXTURE_BINDING);
-    (descriptor.dimension, descriptor.size.depth_or_array_layers) = (wgpu::TextureDimension::D3, layers);
-    let shares = grid.depths.iter().flat_map(|depth| f16::from_f32(depth / grid.deepest).to_le_bytes());
+    let mut descriptor = texture(
+        [width, height],
+        TextureFormat::R16Float,
+        TextureUsages::TEXTURE_BINDING,
+    );
+    (descriptor.dimension, descriptor.size.depth_or_array_layers) =
+        (wgpu::TextureDimension::D3, layers);
+    let shares = grid
+        .depths
+        .iter()
+        .flat_map(|depth| f16::from_f32(depth / grid.deepest).to_le_bytes());
     upload(gpu, &descriptor, &shares.collect::<Vec<_>>())
 }
 

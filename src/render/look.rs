@@ -43,15 +43,29 @@ impl LookUniform {
     fn new(look: &Look, grid: &DepthGrid, placement: Mat4, style: Style) -> Self {
         let interior = &look.interior;
         let fallback = [Layer::new(1.0, [0.5; 3])];
-        let given = if interior.layers.is_empty() { &fallback[..] } else { &interior.layers };
+        let given = if interior.layers.is_empty() {
+            &fallback[..]
+        } else {
+            &interior.layers
+        };
         let (mut layers, mut bottom) = ([LayerUniform::default(); Interior::MAX_LAYERS], 0.0);
         for (uniform, layer) in layers.iter_mut().zip(given) {
             bottom += layer.thickness;
-            let [vein_color, grain] = [layer.vein_color, layer.grain].map(|xyz| Vec3::from(xyz).extend(0.0).into());
-            *uniform = LayerUniform { color: layer.color, bottom, vein_color, grain };
+            let [vein_color, grain] =
+                [layer.vein_color, layer.grain].map(|xyz| Vec3::from(xyz).extend(0.0).into());
+            *uniform = LayerUniform {
+                color: layer.color,
+                bottom,
+                vein_color,
+                grain,
+            };
         }
-        let flags =
-            [look.normal_map_in_use().is_some(), look.orm_map.is_some(), style == Style::Wired, look.overlay.is_some()];
+        let flags = [
+            look.normal_map_in_use().is_some(),
+            look.orm_map.is_some(),
+            style == Style::Wired,
+            look.overlay.is_some(),
+        ];
         Self {
             placement,
             center: grid.center().as_vec3(),
@@ -61,7 +75,10 @@ impl LookUniform {
             layer_count: given.len().min(layers.len()) as u32,
             seeds: interior.seeds,
             deepest: grid.deepest,
-            flags: (0..).zip(flags).map(|(bit, is_set)| u32::from(is_set) << bit).sum(),
+            flags: (0..)
+                .zip(flags)
+                .map(|(bit, is_set)| u32::from(is_set) << bit)
+                .sum(),
             layers,
         }
     }
@@ -77,9 +94,17 @@ pub(super) struct Bindings {
 
 impl Bindings {
     /// The earlier ones, if they still fit.
-    pub fn of(earlier: Option<Self>, look: &Look, grid: &Arc<DepthGrid>, gpu: &Gpu, pipelines: &Pipelines) -> Self {
+    pub fn of(
+        earlier: Option<Self>,
+        look: &Look,
+        grid: &Arc<DepthGrid>,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+    ) -> Self {
         let maps = [&look.albedo, &look.normal_map, &look.orm_map].map(Option::clone);
-        if let Some(earlier) = earlier.filter(|earlier| earlier.maps == maps && Arc::ptr_eq(&earlier.grid, grid)) {
+        if let Some(earlier) =
+            earlier.filter(|earlier| earlier.maps == maps && Arc::ptr_eq(&earlier.grid, grid))
+        {
             return earlier;
         }
         let uniform = gpu.buffer(size_of::<LookUniform>(), wgpu::BufferUsages::UNIFORM);
@@ -93,11 +118,17 @@ impl Bindings {
             TextureView(&images::upload_map(gpu, maps[2].as_ref(), Encoding::Linear)),
         ];
         let group = gpu.bind(&pipelines.look_layout, &resources);
-        Self { maps, grid: grid.clone(), uniform, group }
+        Self {
+            maps,
+            grid: grid.clone(),
+            uniform,
+            group,
+        }
     }
 
     pub fn write(&self, look: &Look, placement: Mat4, style: Style, gpu: &Gpu) {
         let values = LookUniform::new(look, &self.grid, placement, style);
-        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&values));
+        gpu.queue
+            .write_buffer(&self.uniform, 0, bytemuck::bytes_of(&values));
     }
 }

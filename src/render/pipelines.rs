@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{
-    BindingType, CompareFunction, FilterMode, SamplerBindingType, TextureSampleType, TextureViewDimension, VertexFormat,
+    BindingType, CompareFunction, FilterMode, SamplerBindingType, TextureSampleType,
+    TextureViewDimension, VertexFormat,
 };
 
 use super::frame::FrameUniform;
@@ -30,8 +31,16 @@ const SHADERS: &str = concat!(
 );
 
 const VERTICES: wgpu::VertexBufferLayout = {
-    const fn attribute(shader_location: u32, format: VertexFormat, offset: usize) -> wgpu::VertexAttribute {
-        wgpu::VertexAttribute { format, offset: offset as u64, shader_location }
+    const fn attribute(
+        shader_location: u32,
+        format: VertexFormat,
+        offset: usize,
+    ) -> wgpu::VertexAttribute {
+        wgpu::VertexAttribute {
+            format,
+            offset: offset as u64,
+            shader_location,
+        }
     }
     wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
@@ -74,8 +83,10 @@ pub(super) struct Shadow {
 impl Shadow {
     pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
         let depth_stencil_attachment = Some(cleared_depth(&self.map, 1.0));
-        let mut pass =
-            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            depth_stencil_attachment,
+            ..Default::default()
+        });
         pass.set_pipeline(&self.pipeline);
         pass
     }
@@ -89,26 +100,48 @@ impl Pipelines {
             has_dynamic_offset: false,
             min_binding_size: None,
         };
-        let image =
-            |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        let image = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        };
         let filtered = |dimension| image(TextureSampleType::Float { filterable: true }, dimension);
         let (depth_map, filter) = (
             image(TextureSampleType::Depth, TextureViewDimension::D2),
             BindingType::Sampler(SamplerBindingType::Filtering),
         );
         let frame_layout = layout(device, &[uniform]);
-        let shadow_layout =
-            layout(device, &[depth_map, depth_map, BindingType::Sampler(SamplerBindingType::Comparison)]);
-        let (flat, solid) = (filtered(TextureViewDimension::D2), filtered(TextureViewDimension::D3));
+        let shadow_layout = layout(
+            device,
+            &[
+                depth_map,
+                depth_map,
+                BindingType::Sampler(SamplerBindingType::Comparison),
+            ],
+        );
+        let (flat, solid) = (
+            filtered(TextureViewDimension::D2),
+            filtered(TextureViewDimension::D3),
+        );
         let look_layout = layout(device, &[uniform, flat, filter, solid, filter, flat, flat]);
         let floor_layout = layout(device, &[flat, filter]);
 
         let source = wgpu::ShaderSource::Wgsl(SHADERS.into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let groups = [Some(&frame_layout), Some(&shadow_layout), Some(&look_layout)];
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source,
+        });
+        let groups = [
+            Some(&frame_layout),
+            Some(&shadow_layout),
+            Some(&look_layout),
+        ];
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-        let map =
-            |size, format| device.create_texture(&texture([size; 2], format, usage)).create_view(&Default::default());
+        let map = |size, format| {
+            device
+                .create_texture(&texture([size; 2], format, usage))
+                .create_view(&Default::default())
+        };
         let floor_map = map(FLOOR_MAP_SIZE, COLOR);
         let shadow = |vertex, size| {
             let map = map(size, DEPTH);
@@ -124,23 +157,38 @@ impl Pipelines {
                 map,
             }
         };
-        let shadows = [shadow("from_sun", SUN_MAP_SIZE), shadow("from_floor", UNDERSIDE_MAP_SIZE)];
+        let shadows = [
+            shadow("from_sun", SUN_MAP_SIZE),
+            shadow("from_floor", UNDERSIDE_MAP_SIZE),
+        ];
 
         let linear = wgpu::SamplerDescriptor {
             mag_filter: FilterMode::Linear,
             min_filter: FilterMode::Linear,
             ..Default::default()
         };
-        let comparing =
-            device.create_sampler(&wgpu::SamplerDescriptor { compare: Some(CompareFunction::LessEqual), ..linear });
+        let comparing = device.create_sampler(&wgpu::SamplerDescriptor {
+            compare: Some(CompareFunction::LessEqual),
+            ..linear
+        });
         let frame_buffer = gpu.buffer(size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM);
         Self {
             frame: gpu.bind(&frame_layout, &[frame_buffer.as_entire_binding()]),
             frame_buffer,
-            floor: gpu.bind(&floor_layout, &[TextureView(&floor_map), Sampler(&device.create_sampler(&linear))]),
+            floor: gpu.bind(
+                &floor_layout,
+                &[
+                    TextureView(&floor_map),
+                    Sampler(&device.create_sampler(&linear)),
+                ],
+            ),
             shadow_maps: gpu.bind(
                 &shadow_layout,
-                &[TextureView(&shadows[0].map), TextureView(&shadows[1].map), Sampler(&comparing)],
+                &[
+                    TextureView(&shadows[0].map),
+                    TextureView(&shadows[1].map),
+                    Sampler(&comparing),
+                ],
             ),
             shadows,
             albedo_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
@@ -151,9 +199,30 @@ impl Pipelines {
                 ..linear
             }),
             grid_sampler: device.create_sampler(&linear),
-            skin: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Picture("skin")),
-            exposed: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Picture("exposed")),
-            ghost: pipeline(gpu, &module, &groups, "corner", &[Some(VERTICES)], Output::Overlay("ghost")),
+            skin: pipeline(
+                gpu,
+                &module,
+                &groups,
+                "corner",
+                &[Some(VERTICES)],
+                Output::Picture("skin"),
+            ),
+            exposed: pipeline(
+                gpu,
+                &module,
+                &groups,
+                "corner",
+                &[Some(VERTICES)],
+                Output::Picture("exposed"),
+            ),
+            ghost: pipeline(
+                gpu,
+                &module,
+                &groups,
+                "corner",
+                &[Some(VERTICES)],
+                Output::Overlay("ghost"),
+            ),
             backdrop: pipeline(
                 gpu,
                 &module,
@@ -162,7 +231,14 @@ impl Pipelines {
                 &[],
                 Output::Picture("backdrop"),
             ),
-            floor_shade: pipeline(gpu, &module, &groups[..2], "cover", &[], Output::Map("floor_shade")),
+            floor_shade: pipeline(
+                gpu,
+                &module,
+                &groups[..2],
+                "cover",
+                &[],
+                Output::Map("floor_shade"),
+            ),
             floor_map,
             rings: OnceLock::new(),
             look_layout,
@@ -173,11 +249,23 @@ impl Pipelines {
 fn layout(device: &wgpu::Device, bindings: &[BindingType]) -> wgpu::BindGroupLayout {
     let entry = |(&ty, binding)| {
         let in_vertices = matches!(ty, BindingType::Buffer { .. });
-        let visibility = if in_vertices { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
-        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+        let visibility = if in_vertices {
+            wgpu::ShaderStages::VERTEX_FRAGMENT
+        } else {
+            wgpu::ShaderStages::FRAGMENT
+        };
+        wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        }
     };
     let entries: Vec<_> = bindings.iter().zip(0..).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    })
 }
 
 /// What a pipeline draws into, with the fragment stage that does it.
@@ -197,41 +285,56 @@ fn pipeline(
     buffers: &[Option<wgpu::VertexBufferLayout>],
     output: Output,
 ) -> wgpu::RenderPipeline {
-    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: groups, ..Default::default() };
+    let layout = wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: groups,
+        ..Default::default()
+    };
     let (fragment, compare, count) = match output {
         Output::Depth => (None, Some(CompareFunction::Less), 1),
         Output::Map(fragment) => (Some(fragment), None, 1),
-        Output::Picture(fragment) | Output::Overlay(fragment) => {
-            (Some(fragment), Some(CompareFunction::GreaterEqual), gpu.samples)
-        }
+        Output::Picture(fragment) | Output::Overlay(fragment) => (
+            Some(fragment),
+            Some(CompareFunction::GreaterEqual),
+            gpu.samples,
+        ),
     };
     let blend = matches!(output, Output::Overlay(_)).then_some(wgpu::BlendState::ALPHA_BLENDING);
-    let targets = [Some(wgpu::ColorTargetState { blend, ..COLOR.into() })];
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: fragment.or(Some(vertex)),
-        layout: Some(&gpu.device.create_pipeline_layout(&layout)),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
-            compilation_options: Default::default(),
-            buffers,
-        },
-        primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-        depth_stencil: compare.map(|compare| wgpu::DepthStencilState {
-            format: DEPTH,
-            depth_write_enabled: Some(blend.is_none()),
-            depth_compare: Some(compare),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }),
-        multisample: wgpu::MultisampleState { count, ..Default::default() },
-        fragment: fragment.map(|name| wgpu::FragmentState {
-            module,
-            entry_point: Some(name),
-            compilation_options: Default::default(),
-            targets: &targets,
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
+    let targets = [Some(wgpu::ColorTargetState {
+        blend,
+        ..COLOR.into()
+    })];
+    gpu.device
+        .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: fragment.or(Some(vertex)),
+            layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                compilation_options: Default::default(),
+                buffers,
+            },
+            primitive: wgpu::PrimitiveState {
+                cull_mode: Some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            depth_stencil: compare.map(|compare| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(blend.is_none()),
+                depth_compare: Some(compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count,
+                ..Default::default()
+            },
+            fragment: fragment.map(|name| wgpu::FragmentState {
+                module,
+                entry_point: Some(name),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
 }

@@ -18,9 +18,13 @@ pub(crate) struct Target {
 impl Target {
     pub(super) fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
         let view = |format, usage, sample_count| {
-            let descriptor =
-                wgpu::TextureDescriptor { sample_count, ..texture(size, format, Usage::RENDER_ATTACHMENT | usage) };
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+            let descriptor = wgpu::TextureDescriptor {
+                sample_count,
+                ..texture(size, format, Usage::RENDER_ATTACHMENT | usage)
+            };
+            gpu.device
+                .create_texture(&descriptor)
+                .create_view(&Default::default())
         };
         Self {
             size,
@@ -32,24 +36,44 @@ impl Target {
 
     pub(super) fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
         // Depth is reversed, so 0 is infinitely far.
-        begin_pass(encoder, &self.color, self.multisampled.as_ref(), Some(cleared_depth(&self.depth, 0.0)))
+        begin_pass(
+            encoder,
+            &self.color,
+            self.multisampled.as_ref(),
+            Some(cleared_depth(&self.depth, 0.0)),
+        )
     }
 
     pub(super) fn read(&self, gpu: &Gpu) -> Result<Texture> {
         let [width, height] = self.size;
         let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.buffer(stride as usize * height as usize, wgpu::BufferUsages::MAP_READ);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-        let (mut encoder, source) = (gpu.device.create_command_encoder(&Default::default()), self.color.texture());
+        let buffer = gpu.buffer(
+            stride as usize * height as usize,
+            wgpu::BufferUsages::MAP_READ,
+        );
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(stride),
+            ..Default::default()
+        };
+        let (mut encoder, source) = (
+            gpu.device.create_command_encoder(&Default::default()),
+            self.color.texture(),
+        );
         encoder.copy_texture_to_buffer(
             source.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            wgpu::TexelCopyBufferInfo {
+                buffer: &buffer,
+                layout,
+            },
             source.size(),
         );
         gpu.queue.submit([encoder.finish()]);
 
         let bytes = gpu.read_mapped(&buffer)?;
-        let rows: Vec<_> = bytes.chunks(stride as usize).map(|row| &row[..4 * width as usize]).collect();
+        let rows: Vec<_> = bytes
+            .chunks(stride as usize)
+            .map(|row| &row[..4 * width as usize])
+            .collect();
         Texture::from_rgba(width, height, rows.concat())
     }
 }
@@ -61,7 +85,12 @@ pub(super) fn begin_pass<'a>(
     depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
 ) -> wgpu::RenderPass<'a> {
     let (view, resolve_target) = (multisampled.unwrap_or(color), multisampled.map(|_| color));
-    let color = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops: Default::default() };
+    let color = wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target,
+        ops: Default::default(),
+    };
     let color_attachments = &[Some(color)];
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments,
@@ -70,7 +99,17 @@ pub(super) fn begin_pass<'a>(
     })
 }
 
-pub(super) fn cleared_depth(view: &wgpu::TextureView, depth: f32) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+pub(super) fn cleared_depth(
+    view: &wgpu::TextureView,
+    depth: f32,
+) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let depth_ops = Some(wgpu::Operations {
+        load: wgpu::LoadOp::Clear(depth),
+        store: wgpu::StoreOp::Store,
+    });
+    wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops,
+        stencil_ops: None,
+    }
 }

@@ -29,21 +29,37 @@ pub(crate) struct Workspace {
 
 impl Deformer {
     /// `None` if no ring touches anything. The triangles from `first_exposed` on are those that cuts made.
-    pub fn new(sheet: Sheet, first_exposed: usize, piece_of: impl Fn(usize) -> u32, rings: &[&Ring]) -> Option<Self> {
+    pub fn new(
+        sheet: Sheet,
+        first_exposed: usize,
+        piece_of: impl Fn(usize) -> u32,
+        rings: &[&Ring],
+    ) -> Option<Self> {
         rings.first()?;
         let adjacency = Adjacency::of_vertices(sheet.triangles.to_vec(), sheet.points.len());
-        let limb = |(number, &ring)| Some((number, Limb::of(ring, sheet, first_exposed, &adjacency)?));
+        let limb =
+            |(number, &ring)| Some((number, Limb::of(ring, sheet, first_exposed, &adjacency)?));
         let limbs: Vec<_> = rings.iter().enumerate().filter_map(limb).collect();
         limbs.first()?;
         let skin = Subdivided::of(sheet, |face, corners| {
-            limbs.iter().map(|(_, limb)| limb.longest_edge(face, corners)).fold(f64::INFINITY, f64::min)
+            limbs
+                .iter()
+                .map(|(_, limb)| limb.longest_edge(face, corners))
+                .fold(f64::INFINITY, f64::min)
         });
         let neighbors = Neighbors::of(&skin, first_exposed);
-        let parents = (0..sheet.points.len()).chain(skin.lifts.iter().map(|lift| lift.corners[0] as usize));
+        let parents =
+            (0..sheet.points.len()).chain(skin.lifts.iter().map(|lift| lift.corners[0] as usize));
         let pieces: Vec<_> = parents.map(piece_of).collect();
-        let patches =
-            limbs.iter().map(|(number, limb)| (*number, Patch::new(limb, &skin, first_exposed, &neighbors, &pieces)));
-        let patches = patches.filter(|(_, patch)| !patch.nodes.is_empty()).collect();
+        let patches = limbs.iter().map(|(number, limb)| {
+            (
+                *number,
+                Patch::new(limb, &skin, first_exposed, &neighbors, &pieces),
+            )
+        });
+        let patches = patches
+            .filter(|(_, patch)| !patch.nodes.is_empty())
+            .collect();
         Some(Self { skin, patches })
     }
 
@@ -51,7 +67,13 @@ impl Deformer {
     pub fn follow(&self, given: &[DVec3], progress: impl Fn(usize) -> f64, work: &mut Workspace) {
         work.points.clear();
         work.points.extend(given);
-        work.points.par_extend(self.skin.lifts.par_iter().with_min_len(2048).map(|lift| lift.place(given)));
+        work.points.par_extend(
+            self.skin
+                .lifts
+                .par_iter()
+                .with_min_len(2048)
+                .map(|lift| lift.place(given)),
+        );
         work.poses.resize(self.patches.len(), Vec::new());
         work.progress.clear();
         for ((number, patch), poses) in self.patches.iter().zip(&mut work.poses) {
@@ -63,18 +85,28 @@ impl Deformer {
 
     /// Each ring in turn, on what the last one left.
     pub fn deform(&self, work: &mut Workspace) {
-        let Workspace { points, poses, progress, places } = work;
+        let Workspace {
+            points,
+            poses,
+            progress,
+            places,
+        } = work;
         // From inside the pool, a pass costs no wake-up.
         rayon::scope(|_| {
-            for (((_, patch), poses), &progress) in self.patches.iter().zip(&*poses).zip(&*progress) {
+            for (((_, patch), poses), &progress) in self.patches.iter().zip(&*poses).zip(&*progress)
+            {
                 places.before.clear();
                 places.before.extend(patch.nodes.iter().map(|node| {
                     let pose = &poses[node.pose as usize];
-                    pose.matrix3.mul_transpose_vec3(points[node.point as usize] - pose.translation).as_vec3a()
+                    pose.matrix3
+                        .mul_transpose_vec3(points[node.point as usize] - pose.translation)
+                        .as_vec3a()
                 }));
                 patch.run(places, progress);
-                for ((node, before), now) in patch.nodes.iter().zip(&places.before).zip(&places.now) {
-                    points[node.point as usize] += poses[node.pose as usize].matrix3 * (now - before).as_dvec3();
+                for ((node, before), now) in patch.nodes.iter().zip(&places.before).zip(&places.now)
+                {
+                    points[node.point as usize] +=
+                        poses[node.pose as usize].matrix3 * (now - before).as_dvec3();
                 }
             }
         });

@@ -17,7 +17,10 @@ pub(super) fn preserve(
     let (shortest, longest) = ((1.0 - tolerance).powi(2), (1.0 + tolerance).powi(2));
     for link in links {
         let edge = at[link.node as usize] - at[index];
-        let (squared, was) = (edge.length_squared(), before[link.node as usize].distance_squared(before[index]));
+        let (squared, was) = (
+            edge.length_squared(),
+            before[link.node as usize].distance_squared(before[index]),
+        );
         let allowed = squared.max(was * shortest).min(was * longest);
         if allowed != squared {
             pull += edge * (1.0 - (allowed / squared.max(1e-30)).sqrt());

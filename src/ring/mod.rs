@@ -131,7 +131,10 @@ impl Ring {
     pub(crate) fn check(&self) -> Result<()> {
         self.check_place()?;
         for (key, length) in [("radius", self.radius), ("height", self.height)] {
-            ensure!(length > 0.0 && length <= MAX_COORDINATE, "`{key}` must be above 0 and finite, not {length}");
+            ensure!(
+                length > 0.0 && length <= MAX_COORDINATE,
+                "`{key}` must be above 0 and finite, not {length}"
+            );
         }
         within("falloff", self.falloff, 0.0, MAX_COORDINATE)?;
         within("bulge_width", self.bulge_width, 0.0, MAX_COORDINATE)?;
@@ -143,14 +146,23 @@ impl Ring {
 
     fn check_place(&self) -> Result<()> {
         let Self { position, axis, .. } = *self;
-        ensure!(axis.try_normalize().is_some(), "`axis` must be finite and not zero, and is {axis}");
-        ensure!(position.length() <= MAX_COORDINATE, "`position` must be within {MAX_COORDINATE:e}, not {position}");
+        ensure!(
+            axis.try_normalize().is_some(),
+            "`axis` must be finite and not zero, and is {axis}"
+        );
+        ensure!(
+            position.length() <= MAX_COORDINATE,
+            "`position` must be within {MAX_COORDINATE:e}, not {position}"
+        );
         Ok(())
     }
 
     /// From its own terms, in which the axis is Y, to the rest shape's.
     pub(crate) fn frame(&self) -> DAffine3 {
-        DAffine3::from_rotation_translation(DQuat::from_rotation_arc(DVec3::Y, self.axis.normalize()), self.position)
+        DAffine3::from_rotation_translation(
+            DQuat::from_rotation_arc(DVec3::Y, self.axis.normalize()),
+            self.position,
+        )
     }
 
     /// How far along the axis the pull and the bulge reach.
@@ -176,13 +188,20 @@ impl Ring {
 }
 
 fn within(key: &str, value: f64, least: f64, most: f64) -> Result<()> {
-    ensure!((least..=most).contains(&value), "`{key}` must be from {least} to {most}, not {value}");
+    ensure!(
+        (least..=most).contains(&value),
+        "`{key}` must be from {least} to {most}, not {value}"
+    );
     Ok(())
 }
 
 /// Hermite's curve: 0 up to `from`, 1 beyond `to`, and level at both.
 fn ease(from: f64, to: f64, value: f64) -> f64 {
-    let share = if value >= to { 1.0 } else { ((value - from) / (to - from)).max(0.0) };
+    let share = if value >= to {
+        1.0
+    } else {
+        ((value - from) / (to - from)).max(0.0)
+    };
     share * share * (3.0 - 2.0 * share)
 }
 

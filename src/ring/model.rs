@@ -16,23 +16,44 @@ struct Stitched {
 
 impl Stitched {
     fn of(model: &Surface) -> Self {
-        let Adjacency { vertices: triangles, vertex_count, .. } = Adjacency::of(model.triangles());
+        let Adjacency {
+            vertices: triangles,
+            vertex_count,
+            ..
+        } = Adjacency::of(model.triangles());
         let mut points = vec![DVec3::ZERO; vertex_count];
-        for (&point, &at) in triangles.as_flattened().iter().zip(model.triangles().as_flattened()) {
+        for (&point, &at) in triangles
+            .as_flattened()
+            .iter()
+            .zip(model.triangles().as_flattened())
+        {
             points[point as usize] = at;
         }
         Self { points, triangles }
     }
 
     fn sheet(&self) -> Sheet<'_> {
-        Sheet { points: &self.points, triangles: &self.triangles }
+        Sheet {
+            points: &self.points,
+            triangles: &self.triangles,
+        }
     }
 }
 
 impl Ring {
     /// A ring that takes the share `squeeze` off the radius of the model's limb at this place.
-    pub fn around(model: &Surface, position: impl Into<DVec3>, axis: impl Into<DVec3>, squeeze: f64) -> Result<Self> {
-        Self::squeezing(Stitched::of(model).sheet(), position.into(), axis.into(), squeeze)
+    pub fn around(
+        model: &Surface,
+        position: impl Into<DVec3>,
+        axis: impl Into<DVec3>,
+        squeeze: f64,
+    ) -> Result<Self> {
+        Self::squeezing(
+            Stitched::of(model).sheet(),
+            position.into(),
+            axis.into(),
+            squeeze,
+        )
     }
 
     /// Centres it on the limb that it is in, the shortest way around, if it is in one.
@@ -47,8 +68,11 @@ impl Ring {
     pub fn apply(&self, model: &Surface) -> Result<Surface> {
         self.check()?;
         let (welded, mut ringed) = (Stitched::of(model), model.clone());
-        self.idleness(welded.sheet()).into_iter().for_each(|warning| ringed.warn(warning));
-        let Some(deformer) = Deformer::new(welded.sheet(), welded.triangles.len(), |_| 0, &[self]) else {
+        self.idleness(welded.sheet())
+            .into_iter()
+            .for_each(|warning| ringed.warn(warning));
+        let Some(deformer) = Deformer::new(welded.sheet(), welded.triangles.len(), |_| 0, &[self])
+        else {
             return Ok(ringed);
         };
         let (skin, mut work) = (&deformer.skin, Workspace::default());
@@ -56,23 +80,48 @@ impl Ring {
         deformer.deform(&mut work);
 
         // The artist's normals turn as the surface does, so hard edges stay, and no border shows.
-        let [before, after] =
-            [&skin.rest, &work.points].map(|points| point_normals(Sheet { points, triangles: &skin.triangles }));
-        let turned = |point: u32, normal: Vec3| match (before[point as usize], after[point as usize]) {
-            (from, to) if from.distance(to) < 1e-9 || from == DVec3::ZERO || to == DVec3::ZERO => normal,
-            (from, to) => DQuat::from_rotation_arc(from, to).as_quat() * normal,
-        };
-        ringed.triangles =
-            skin.triangles.iter().map(|corners| corners.map(|point| work.points[point as usize])).collect();
+        let [before, after] = [&skin.rest, &work.points].map(|points| {
+            point_normals(Sheet {
+                points,
+                triangles: &skin.triangles,
+            })
+        });
+        let turned =
+            |point: u32, normal: Vec3| match (before[point as usize], after[point as usize]) {
+                (from, to)
+                    if from.distance(to) < 1e-9 || from == DVec3::ZERO || to == DVec3::ZERO =>
+                {
+                    normal
+                }
+                (from, to) => DQuat::from_rotation_arc(from, to).as_quat() * normal,
+            };
+        ringed.triangles = skin
+            .triangles
+            .iter()
+            .map(|corners| corners.map(|point| work.points[point as usize]))
+            .collect();
         ringed.shading.clear();
         for (corners, part) in skin.triangles.iter().zip(&skin.parts) {
-            let (whole, weights) =
-                (model.shading[part.face], part.weights.map(|weights| weights.as_dvec3().to_array()));
-            let normal = |normals, i: usize| turned(corners[i], mix::<Vec3>(normals, weights[i]).normalize_or_zero());
+            let (whole, weights) = (
+                model.shading[part.face],
+                part.weights.map(|weights| weights.as_dvec3().to_array()),
+            );
+            let normal = |normals, i: usize| {
+                turned(
+                    corners[i],
+                    mix::<Vec3>(normals, weights[i]).normalize_or_zero(),
+                )
+            };
             ringed.shading.push(Shading {
-                uvs: whole.uvs.map(|uvs| weights.map(|weights| mix(uvs, weights))),
-                colors: whole.colors.map(|colors| weights.map(|weights| mix(colors, weights))),
-                normals: whole.normals.map(|normals| [0, 1, 2].map(|i| normal(normals, i))),
+                uvs: whole
+                    .uvs
+                    .map(|uvs| weights.map(|weights| mix(uvs, weights))),
+                colors: whole
+                    .colors
+                    .map(|colors| weights.map(|weights| mix(colors, weights))),
+                normals: whole
+                    .normals
+                    .map(|normals| [0, 1, 2].map(|i| normal(normals, i))),
                 ..whole
             });
         }

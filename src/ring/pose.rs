@@ -4,14 +4,19 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4, dvec4};
 
 /// Each point is a weight, its place at rest, and its place now.
 pub(crate) fn rigid_fit(points: impl Iterator<Item = (f64, DVec3, DVec3)> + Clone) -> DAffine3 {
-    let sums = |sum: (f64, DVec3, DVec3), (w, rest, now)| (sum.0 + w, sum.1 + rest * w, sum.2 + now * w);
+    let sums =
+        |sum: (f64, DVec3, DVec3), (w, rest, now)| (sum.0 + w, sum.1 + rest * w, sum.2 + now * w);
     let (total, rest_sum, now_sum) = points.clone().fold((0.0, DVec3::ZERO, DVec3::ZERO), sums);
     let (from, to) = (rest_sum / total, now_sum / total);
     let moment = |(weight, rest, now): (f64, DVec3, DVec3)| {
         let (rest, now) = ((rest - from) * weight, now - to);
         DMat3::from_cols(now * rest.x, now * rest.y, now * rest.z)
     };
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = points.map(moment).sum();
+    let DMat3 {
+        x_axis: x,
+        y_axis: y,
+        z_axis: z,
+    } = points.map(moment).sum();
 
     // The rotation is this matrix's top eigenvector. A shift makes that the largest, and squaring finds it.
     let mut matrix = DMat4::from_cols(
@@ -26,9 +31,14 @@ pub(crate) fn rigid_fit(points: impl Iterator<Item = (f64, DVec3, DVec3)> + Clon
         matrix /= diagonal(matrix).element_sum();
         matrix *= matrix;
     }
-    let rotation =
-        matrix.col(diagonal(matrix).max_position()).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    Some(DAffine3::from_rotation_translation(rotation, to - rotation * from))
-        .filter(DAffine3::is_finite)
-        .unwrap_or_default()
+    let rotation = matrix
+        .col(diagonal(matrix).max_position())
+        .try_normalize()
+        .map_or(DQuat::IDENTITY, DQuat::from_vec4);
+    Some(DAffine3::from_rotation_translation(
+        rotation,
+        to - rotation * from,
+    ))
+    .filter(DAffine3::is_finite)
+    .unwrap_or_default()
 }

@@ -140,23 +140,43 @@ impl Refinement {
             ("depth", self.depth.into(), 1.0, MAX_ITERATIONS),
             ("expand_top", self.expand_top, 0.0, MAX_COORDINATE),
             ("expand_bottom", self.expand_bottom, 0.0, MAX_COORDINATE),
-            ("spread_iterations", self.spread_iterations.into(), 0.0, MAX_ITERATIONS),
+            (
+                "spread_iterations",
+                self.spread_iterations.into(),
+                0.0,
+                MAX_ITERATIONS,
+            ),
             ("spread_strength", self.spread_strength, 0.0, 1.0),
             ("radial_blend", self.radial_blend, 0.0, 1.0),
             ("slice_height", self.slice_height, 1e-9, MAX_COORDINATE),
-            ("smoothing_iterations", self.smoothing_iterations.into(), 0.0, MAX_ITERATIONS),
+            (
+                "smoothing_iterations",
+                self.smoothing_iterations.into(),
+                0.0,
+                MAX_ITERATIONS,
+            ),
             ("lambda", self.lambda, 0.0, 1.0),
             ("mu", self.mu, -1.0, 0.0),
             ("edge_stiffness", self.edge_stiffness, 0.0, 1.0),
-            ("edge_iterations", self.edge_iterations.into(), 0.0, MAX_ITERATIONS),
+            (
+                "edge_iterations",
+                self.edge_iterations.into(),
+                0.0,
+                MAX_ITERATIONS,
+            ),
             ("edge_tolerance", self.edge_tolerance, 0.0, 1.0),
         ];
-        ranges.into_iter().try_for_each(|(key, value, least, most)| within(key, value, least, most))?;
+        ranges
+            .into_iter()
+            .try_for_each(|(key, value, least, most)| within(key, value, least, most))?;
         // A pair of steps multiplies a ripple by (1 - λk)(1 - μk), for some k from 0 to 2.
         let gain = |k: f64| ((1.0 - self.lambda * k) * (1.0 - self.mu * k)).abs();
-        let worst = (0..=40).map(|step| gain(f64::from(step) / 20.0)).fold(0.0, f64::max);
+        let worst = (0..=40)
+            .map(|step| gain(f64::from(step) / 20.0))
+            .fold(0.0, f64::max);
         crate::error::ensure!(
-            self.smoothing != Smoothing::Taubin || worst.powf(self.smoothing_iterations.into()) <= 10.0,
+            self.smoothing != Smoothing::Taubin
+                || worst.powf(self.smoothing_iterations.into()) <= 10.0,
             "with this `lambda` and `mu`, so many `smoothing_iterations` would make ripples grow over tenfold"
         );
         Ok(())

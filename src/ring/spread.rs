@@ -5,10 +5,19 @@ use glam::Vec3A;
 use super::patch::{Link, Node};
 
 /// `moved` gives a node's displacement so far.
-pub(super) fn spread(node: &Node, links: &[Link], own: Vec3A, moved: impl Fn(usize) -> Vec3A, strength: f32) -> Vec3A {
+pub(super) fn spread(
+    node: &Node,
+    links: &[Link],
+    own: Vec3A,
+    moved: impl Fn(usize) -> Vec3A,
+    strength: f32,
+) -> Vec3A {
     if node.is_source != 0 {
         return Vec3A::ZERO;
     }
-    let toward: Vec3A = links.iter().map(|link| (moved(link.node as usize) - own) * link.weight).sum();
+    let toward: Vec3A = links
+        .iter()
+        .map(|link| (moved(link.node as usize) - own) * link.weight)
+        .sum();
     toward * strength
 }

@@ -50,7 +50,10 @@ impl Lift {
 }
 
 fn axes(face: [DVec3; 3]) -> DMat3 {
-    let (along, normal) = ((face[1] - face[0]).normalize_or_zero(), area_vector(face).normalize_or_zero());
+    let (along, normal) = (
+        (face[1] - face[0]).normalize_or_zero(),
+        area_vector(face).normalize_or_zero(),
+    );
     DMat3::from_cols(along, normal.cross(along), normal)
 }
 
@@ -72,13 +75,33 @@ struct Halving<'a> {
 impl Subdivided {
     /// `longest_edge` is given a face and the corners of a part of it.
     pub(super) fn of(sheet: Sheet, longest_edge: impl Fn(usize, [DVec3; 3]) -> f64) -> Self {
-        let parts = (0..sheet.triangles.len()).map(|face| Part { face, weights: Vec3::AXES }).collect();
-        let made = Self { rest: sheet.points.to_vec(), triangles: sheet.triangles.to_vec(), parts, lifts: Vec::new() };
-        let mut halving = Halving { sheet, made, normals: smooth_normals(sheet), marked: FxHashMap::default() };
-        while halving.made.triangles.len() < sheet.triangles.len() + MAX_NEW_TRIANGLES && halving.mark(&longest_edge) {
+        let parts = (0..sheet.triangles.len())
+            .map(|face| Part {
+                face,
+                weights: Vec3::AXES,
+            })
+            .collect();
+        let made = Self {
+            rest: sheet.points.to_vec(),
+            triangles: sheet.triangles.to_vec(),
+            parts,
+            lifts: Vec::new(),
+        };
+        let mut halving = Halving {
+            sheet,
+            made,
+            normals: smooth_normals(sheet),
+            marked: FxHashMap::default(),
+        };
+        while halving.made.triangles.len() < sheet.triangles.len() + MAX_NEW_TRIANGLES
+            && halving.mark(&longest_edge)
+        {
             let triangles = std::mem::take(&mut halving.made.triangles);
             let parts = std::mem::take(&mut halving.made.parts);
-            triangles.into_iter().zip(parts).for_each(|(corners, part)| halving.halve(corners, part));
+            triangles
+                .into_iter()
+                .zip(parts)
+                .for_each(|(corners, part)| halving.halve(corners, part));
         }
         halving.made
     }
@@ -94,7 +117,10 @@ impl Halving<'_> {
     }
 
     fn longest(&self, corners: [u32; 3], sides: impl Iterator<Item = usize>) -> Option<usize> {
-        sides.max_by(|&a, &b| self.length(edge(corners, a)).total_cmp(&self.length(edge(corners, b))))
+        sides.max_by(|&a, &b| {
+            self.length(edge(corners, a))
+                .total_cmp(&self.length(edge(corners, b)))
+        })
     }
 
     /// Says whether any edge is too long.
@@ -108,15 +134,20 @@ impl Halving<'_> {
         for round in 0.. {
             let before = self.marked.len();
             unmarked.retain(|&t| {
-                let is_marked =
-                    |[a, b]: Edge| is_end[a as usize] && is_end[b as usize] && self.marked.contains_key(&[a, b]);
-                let is_long =
-                    || self.length(longest[t]).sqrt() > longest_edge(self.made.parts[t].face, self.made.points(t));
-                let is_due =
-                    (0..3).any(|side| is_marked(edge(self.made.triangles[t], side))) || (round == 0 && is_long());
+                let is_marked = |[a, b]: Edge| {
+                    is_end[a as usize] && is_end[b as usize] && self.marked.contains_key(&[a, b])
+                };
+                let is_long = || {
+                    self.length(longest[t]).sqrt()
+                        > longest_edge(self.made.parts[t].face, self.made.points(t))
+                };
+                let is_due = (0..3).any(|side| is_marked(edge(self.made.triangles[t], side)))
+                    || (round == 0 && is_long());
                 if is_due {
                     self.marked.insert(longest[t], None);
-                    longest[t].into_iter().for_each(|end| is_end[end as usize] = true);
+                    longest[t]
+                        .into_iter()
+                        .for_each(|end| is_end[end as usize] = true);
                 }
                 !is_due
             });
@@ -148,12 +179,18 @@ impl Halving<'_> {
         if let Some(&Some(known)) = self.marked.get(&edge) {
             return known;
         }
-        let ([a, b], [m, n]) =
-            (edge.map(|end| self.made.rest[end as usize]), edge.map(|end| self.normals[end as usize]));
+        let ([a, b], [m, n]) = (
+            edge.map(|end| self.made.rest[end as usize]),
+            edge.map(|end| self.normals[end as usize]),
+        );
         let (corners, weights) = (self.sheet.triangles[face], weights.as_dvec3().to_array());
         let face = corners.map(|point| self.sheet.points[point as usize]);
         let curved = a.midpoint(b) + (m * m.dot(a - b) + n * n.dot(b - a)) / 8.0;
-        let lift = Lift { corners, weights, offset: axes(face).transpose() * (curved - blend(face, weights)) };
+        let lift = Lift {
+            corners,
+            weights,
+            offset: axes(face).transpose() * (curved - blend(face, weights)),
+        };
         let number = self.made.rest.len() as u32;
         self.made.rest.push(lift.place(self.sheet.points));
         self.made.lifts.push(lift);
@@ -168,9 +205,12 @@ pub(super) fn point_normals(sheet: Sheet) -> Vec<DVec3> {
     let mut normals = vec![DVec3::ZERO; sheet.points.len()];
     for corners in sheet.triangles {
         let points = corners.map(|point| sheet.points[point as usize]);
-        let Some(normal) = area_vector(points).try_normalize() else { continue };
+        let Some(normal) = area_vector(points).try_normalize() else {
+            continue;
+        };
         for i in 0..3 {
-            let angle = (points[(i + 1) % 3] - points[i]).angle_between(points[(i + 2) % 3] - points[i]);
+            let angle =
+                (points[(i + 1) % 3] - points[i]).angle_between(points[(i + 2) % 3] - points[i]);
             normals[corners[i] as usize] += normal * angle;
         }
     }

@@ -10,13 +10,24 @@ use super::smooth::Neighbors;
 use super::{Curve, Volume, ease};
 
 /// A weight for each node.
-pub(super) fn weights(limb: &Limb, nodes: &[Node], rest: &[DVec3], neighbors: &Neighbors) -> Vec<f32> {
+pub(super) fn weights(
+    limb: &Limb,
+    nodes: &[Node],
+    rest: &[DVec3],
+    neighbors: &Neighbors,
+) -> Vec<f32> {
     let refine = &limb.ring.refine;
-    match if refine.enabled { refine.volume } else { Volume::Off } {
+    match if refine.enabled {
+        refine.volume
+    } else {
+        Volume::Off
+    } {
         Volume::Off => nodes.iter().map(|node| node.is_moved().into()).collect(),
         Volume::Bounds => {
-            let heights = -limb.ring.extent() - refine.expand_bottom..=limb.ring.extent() + refine.expand_top;
-            let is_inside = |at: DVec3| heights.contains(&at.y) && at.x.abs().max(at.z.abs()) <= limb.reach();
+            let heights =
+                -limb.ring.extent() - refine.expand_bottom..=limb.ring.extent() + refine.expand_top;
+            let is_inside =
+                |at: DVec3| heights.contains(&at.y) && at.x.abs().max(at.z.abs()) <= limb.reach();
             let is_in_use = |point: usize| neighbors.all(point).next().is_some();
             (0..rest.len())
                 .map(|p| (is_in_use(p) && is_inside(limb.to_ring.transform_point3(rest[p]))).into())
@@ -31,14 +42,20 @@ pub(super) fn weights(limb: &Limb, nodes: &[Node], rest: &[DVec3], neighbors: &N
                     Curve::Hermite => ease(0.0, 1.0, left),
                 }
             };
-            hops(nodes, neighbors, refine.depth).into_iter().map(|hops| weight(hops) as f32).collect()
+            hops(nodes, neighbors, refine.depth)
+                .into_iter()
+                .map(|hops| weight(hops) as f32)
+                .collect()
         }
     }
 }
 
 /// From the nearest point that the ring moved, up to `most`.
 fn hops(nodes: &[Node], neighbors: &Neighbors, most: u32) -> Vec<u32> {
-    let mut hops: Vec<_> = nodes.iter().map(|node| if node.is_moved() { 0 } else { most }).collect();
+    let mut hops: Vec<_> = nodes
+        .iter()
+        .map(|node| if node.is_moved() { 0 } else { most })
+        .collect();
     let mut waiting: VecDeque<_> = (0..nodes.len()).filter(|&point| hops[point] == 0).collect();
     while let Some(point) = waiting.pop_front() {
         for next in neighbors.all(point) {

@@ -23,7 +23,10 @@ pub(crate) struct Asset {
 
 /// Where a body came from.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "app"), allow(dead_code, reason = "the app's windows start from it"))]
+#[cfg_attr(
+    not(feature = "app"),
+    allow(dead_code, reason = "the app's windows start from it")
+)]
 pub(crate) struct Origin {
     pub file: PathBuf,
     /// Whether the file is a surface model, which was meshed.
@@ -50,13 +53,19 @@ impl Asset {
                 asset.inputs.extend(texturing.files);
                 Ok(asset)
             }
-            Model::Surface(model) => Self::of_model(model, path, request).map_err(|error| error.in_file(path)),
+            Model::Surface(model) => {
+                Self::of_model(model, path, request).map_err(|error| error.in_file(path))
+            }
         }
     }
 
     /// With none of the files beside it.
     pub fn plain(mesh: TetMesh, file: &Path) -> Self {
-        let origin = Origin { file: file.to_owned(), is_model: false, placement: DAffine3::IDENTITY };
+        let origin = Origin {
+            file: file.to_owned(),
+            is_model: false,
+            placement: DAffine3::IDENTITY,
+        };
         Self {
             name: file.display().to_string(),
             mesh,
@@ -77,7 +86,14 @@ impl Asset {
         } else if let Some(albedo) = &request.albedo {
             look.albedo = Some(Texture::load(albedo)?);
         }
-        Ok(Self { name: format!("builtin:{name}"), mesh, look, origin: None, warnings: Vec::new(), inputs })
+        Ok(Self {
+            name: format!("builtin:{name}"),
+            mesh,
+            look,
+            origin: None,
+            warnings: Vec::new(),
+            inputs,
+        })
     }
 
     fn of_model(mut model: Surface, path: &Path, request: &Request) -> Result<Self> {
@@ -92,17 +108,28 @@ impl Asset {
         }
         let meshed = meshing::tetrahedralize(&model, &request.meshing)?;
         let mut asset = Self::plain(meshed.mesh, path);
-        asset.origin.iter_mut().for_each(|origin| origin.is_model = true);
+        asset
+            .origin
+            .iter_mut()
+            .for_each(|origin| origin.is_model = true);
         let warnings = model.warnings().iter().chain(&meshed.report.warnings);
-        asset.warnings.extend(warnings.map(|warning| format!("{}: {warning}", path.display())));
+        asset
+            .warnings
+            .extend(warnings.map(|warning| format!("{}: {warning}", path.display())));
         asset.inputs = model.files.iter().chain(&request.albedo).cloned().collect();
         asset.look.crease_angle = bake::CREASE_ANGLE;
         match albedo.filter(|_| !model.has_uvs()) {
             Some(tile) => asset.look.albedo = Some(tile),
             None if model.has_color() => {
-                let options = bake::Options { progress: request.meshing.progress.clone(), ..Default::default() };
+                let options = bake::Options {
+                    progress: request.meshing.progress.clone(),
+                    ..Default::default()
+                };
                 let texturing = bake::bake_any(&asset.mesh, &model, &options)?.texturing;
-                texturing.wedge_coords.iter().try_for_each(|coords| coords.apply(&mut asset.mesh))?;
+                texturing
+                    .wedge_coords
+                    .iter()
+                    .try_for_each(|coords| coords.apply(&mut asset.mesh))?;
                 dress(&mut asset.look, &texturing);
             }
             None => {}
@@ -113,7 +140,9 @@ impl Asset {
     pub fn place(&mut self, placement: DAffine3) -> Result<()> {
         // Before it moves, so that a projected pattern does not depend on where or how it starts.
         self.mesh.fill_particle_uvs();
-        self.origin.iter_mut().for_each(|origin| origin.placement = placement);
+        self.origin
+            .iter_mut()
+            .for_each(|origin| origin.placement = placement);
         self.mesh.transform(placement)
     }
 }
@@ -121,13 +150,23 @@ impl Asset {
 impl Request {
     #[cfg(feature = "app")]
     pub fn watched(progress: crate::Progress) -> Self {
-        Self { meshing: meshing::Options { progress, ..Default::default() }, ..Self::default() }
+        Self {
+            meshing: meshing::Options {
+                progress,
+                ..Default::default()
+            },
+            ..Self::default()
+        }
     }
 
     /// Reads the files that are named, or else beside the mesh, and puts their wedge coords on it.
     pub fn texture(&self, mesh: &mut TetMesh, path: &Path) -> Result<Texturing> {
-        let texturing = Texturing::find(path, self.wedge_coords.as_deref(), self.albedo.as_deref())?;
-        let file = self.wedge_coords.clone().or_else(|| Texturing::coords_beside(path));
+        let texturing =
+            Texturing::find(path, self.wedge_coords.as_deref(), self.albedo.as_deref())?;
+        let file = self
+            .wedge_coords
+            .clone()
+            .or_else(|| Texturing::coords_beside(path));
         if let Some((coords, file)) = texturing.wedge_coords.as_ref().zip(file) {
             coords.apply(mesh).map_err(|error| error.in_file(&file))?;
         }
@@ -144,8 +183,17 @@ pub(crate) fn dress(look: &mut Look, texturing: &Texturing) {
     if texturing.normal_map.is_some() {
         look.crease_angle = bake::CREASE_ANGLE;
     }
-    let Texturing { albedo, normal_map, orm_map, .. } = texturing;
-    for (map, new) in [(&mut look.albedo, albedo), (&mut look.normal_map, normal_map), (&mut look.orm_map, orm_map)] {
+    let Texturing {
+        albedo,
+        normal_map,
+        orm_map,
+        ..
+    } = texturing;
+    for (map, new) in [
+        (&mut look.albedo, albedo),
+        (&mut look.normal_map, normal_map),
+        (&mut look.orm_map, orm_map),
+    ] {
         *map = new.clone().or(map.take());
     }
 }

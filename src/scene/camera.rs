@@ -31,27 +31,40 @@ pub struct Camera {
 impl Camera {
     /// A camera with a field of view of 35 degrees.
     pub fn new(eye: impl Into<DVec3>, target: impl Into<DVec3>) -> Self {
-        Self { eye: eye.into(), target: target.into(), fov: 35.0 }
+        Self {
+            eye: eye.into(),
+            target: target.into(),
+            fov: 35.0,
+        }
     }
 
     /// Sees the whole box from the front, a little above and to the right.
     pub fn framing(bounds: Bounds, aspect: f64) -> Self {
         let camera = Self::new(bounds.center(), bounds.center());
-        let radius = Some(bounds.size().length() / 2.0).filter(|&radius| radius > 0.0).unwrap_or(0.5);
+        let radius = Some(bounds.size().length() / 2.0)
+            .filter(|&radius| radius > 0.0)
+            .unwrap_or(0.5);
         let distance = radius / (camera.slope() * aspect.min(1.0)).atan().sin();
-        Self { eye: camera.target + DVec3::new(0.5, 0.45, 1.0).normalize() * distance, ..camera }
+        Self {
+            eye: camera.target + DVec3::new(0.5, 0.45, 1.0).normalize() * distance,
+            ..camera
+        }
     }
 
     /// The ray through a point of the picture, whose x and y run from -1 to 1, right and up.
     pub fn ray(&self, point: DVec2, aspect: f64) -> Ray {
         let local = (point * DVec2::new(aspect, 1.0) * self.slope()).extend(-1.0);
-        Ray { origin: self.eye, direction: (self.axes() * local).normalize() }
+        Ray {
+            origin: self.eye,
+            direction: (self.axes() * local).normalize(),
+        }
     }
 
     /// Where a point is in the picture, as [`ray`](Self::ray) has it, unless it is behind the camera.
     pub fn project(&self, point: DVec3, aspect: f64) -> Option<DVec2> {
         let local = self.axes().transpose() * (point - self.eye);
-        (local.z < 0.0).then(|| local.truncate() / (-local.z * self.slope() * DVec2::new(aspect, 1.0)))
+        (local.z < 0.0)
+            .then(|| local.truncate() / (-local.z * self.slope() * DVec2::new(aspect, 1.0)))
     }
 
     /// Columns: right, up and back.

@@ -58,7 +58,10 @@ impl ColliderTable {
         let radius = self.radius.unwrap_or(0.2);
         let mut collider = Collider::new(match self.shape {
             Sphere => Shape::Sphere(radius),
-            Capsule => Shape::Capsule { radius, height: self.height.unwrap_or(4.0 * radius) },
+            Capsule => Shape::Capsule {
+                radius,
+                height: self.height.unwrap_or(4.0 * radius),
+            },
             Box => Shape::Box(self.size.map_or(DVec3::ONE, Into::into)),
             Mesh => Shape::Mesh(self.model(folder, scene)?),
         })?;
@@ -66,18 +69,40 @@ impl ColliderTable {
         collider.set_friction(self.friction)?;
         let motion = Motion::read(self.velocity, self.path.as_deref())?;
         let collider = scene.world.add_collider(collider);
-        scene.timeline.colliders.push(ScriptedCollider { name: self.name.clone(), collider, motion });
+        scene.timeline.colliders.push(ScriptedCollider {
+            name: self.name.clone(),
+            collider,
+            motion,
+        });
         Ok(())
     }
 
     fn model(&self, folder: &Path, scene: &mut Scene) -> Result<Surface> {
-        let name = self.mesh.as_ref().ok_or_else(|| Error::invalid("the key `mesh` is missing"))?;
-        let model = name.strip_prefix("builtin:").map_or_else(|| io::load_surface(folder.join(name)), builtin::model);
-        let (mut model, scale) = (model.map_err(|error| error.at("`mesh`"))?, self.scale.unwrap_or(1.0));
-        ensure!(scale > 0.0 && scale.is_finite(), "`scale` must be finite and above 0, not {scale}");
-        model.transform(placement(scale, DVec3::ZERO, DVec3::ZERO)).map_err(|error| error.at("`scale`"))?;
+        let name = self
+            .mesh
+            .as_ref()
+            .ok_or_else(|| Error::invalid("the key `mesh` is missing"))?;
+        let model = name
+            .strip_prefix("builtin:")
+            .map_or_else(|| io::load_surface(folder.join(name)), builtin::model);
+        let (mut model, scale) = (
+            model.map_err(|error| error.at("`mesh`"))?,
+            self.scale.unwrap_or(1.0),
+        );
+        ensure!(
+            scale > 0.0 && scale.is_finite(),
+            "`scale` must be finite and above 0, not {scale}"
+        );
+        model
+            .transform(placement(scale, DVec3::ZERO, DVec3::ZERO))
+            .map_err(|error| error.at("`scale`"))?;
         scene.inputs.extend(model.files.iter().cloned());
-        scene.warnings.extend(model.warnings().iter().map(|warning| format!("{name}: {warning}")));
+        scene.warnings.extend(
+            model
+                .warnings()
+                .iter()
+                .map(|warning| format!("{name}: {warning}")),
+        );
         Ok(model)
     }
 }

@@ -77,7 +77,10 @@ struct CutTable {
 pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     ensure!(!text.trim().is_empty(), "it is empty");
     let source = Source::new(text, folder);
-    if let Some(format) = toml::from_str::<Version>(text).map_err(|error| source.explain(&error))?.format {
+    if let Some(format) = toml::from_str::<Version>(text)
+        .map_err(|error| source.explain(&error))?
+        .format
+    {
         source.within(&format, |&format| {
             ensure!(
                 format == FORMAT,
@@ -88,10 +91,13 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
     }
     let file: SceneFile = toml::from_str(text).map_err(|error| source.explain(&error))?;
 
-    crate::limits::SCENE_TABLES.check(file.body.len() + file.collider.len() + file.noise.len() + file.ring.len())?;
+    crate::limits::SCENE_TABLES
+        .check(file.body.len() + file.collider.len() + file.noise.len() + file.ring.len())?;
     let mut scene = Scene::default();
     if let Some(table) = &file.world {
-        source.within(table, |table| scene.world.configure(|settings| table.apply(settings)))?;
+        source.within(table, |table| {
+            scene.world.configure(|settings| table.apply(settings))
+        })?;
         scene.world.set_frame(table.get_ref().frame);
     }
     let mut saved_states = Vec::new();
@@ -102,13 +108,20 @@ pub(super) fn read(text: &str, folder: &Path) -> Result<Scene> {
         source.within(table, |table| table.add_to(&mut scene, folder))?;
     }
     for table in &file.noise {
-        scene.world.add_field(source.within(table, NoiseTable::read)?);
+        scene
+            .world
+            .add_field(source.within(table, NoiseTable::read)?);
     }
     for table in &file.ring {
         let warning = source.within(table, |table| table.add_to(&mut scene, folder))?;
-        scene.warnings.extend(warning.map(|warning| format!("line {}: {warning}", source.line_at(table.span().start))));
+        scene.warnings.extend(
+            warning
+                .map(|warning| format!("line {}: {warning}", source.line_at(table.span().start))),
+        );
     }
-    saved_states.iter().for_each(|(id, state)| state.restore_straps(scene.world.body_mut(*id)));
+    saved_states
+        .iter()
+        .for_each(|(id, state)| state.restore_straps(scene.world.body_mut(*id)));
     for table in &file.cut {
         let cut = source.within(table, CutTable::read)?;
         if !cut.blade.has_area() {
@@ -141,10 +154,16 @@ impl WorldTable {
 
 impl CameraTable {
     fn over(&self, framing: Camera) -> Result<Camera> {
-        let (eye, target) = (self.eye.map_or(framing.eye, Into::into), self.target.map_or(framing.target, Into::into));
+        let (eye, target) = (
+            self.eye.map_or(framing.eye, Into::into),
+            self.target.map_or(framing.target, Into::into),
+        );
         let fov = self.fov.unwrap_or(framing.fov);
         ensure!(eye != target, "`eye` and `target` must differ");
-        ensure!((1.0..=150.0).contains(&fov), "`fov` must be from 1 to 150 degrees, not {fov}");
+        ensure!(
+            (1.0..=150.0).contains(&fov),
+            "`fov` must be from 1 to 150 degrees, not {fov}"
+        );
         Ok(Camera { eye, target, fov })
     }
 }
@@ -152,9 +171,18 @@ impl CameraTable {
 impl CutTable {
     fn read(&self) -> Result<ScriptedCut> {
         let (corners, frames) = (&self.blade, self.frames.unwrap_or(1));
-        ensure!(corners.len() == 4, "`blade` needs the four corners of a quad, not {}", corners.len());
+        ensure!(
+            corners.len() == 4,
+            "`blade` needs the four corners of a quad, not {}",
+            corners.len()
+        );
         ensure!(frames > 0, "`frames` must be at least 1");
         let blade = Blade::sweep([corners[0], corners[1]], [corners[3], corners[2]]);
-        Ok(ScriptedCut { frame: self.frame, frames, blade, mode: self.mode })
+        Ok(ScriptedCut {
+            frame: self.frame,
+            frames,
+            blade,
+            mode: self.mode,
+        })
     }
 }

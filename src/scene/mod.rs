@@ -124,7 +124,14 @@ impl Scene {
     }
 
     pub(crate) fn add_asset(&mut self, asset: Asset, material: Material) -> Result<BodyId> {
-        let Asset { name, mesh, look, origin, warnings, inputs } = asset;
+        let Asset {
+            name,
+            mesh,
+            look,
+            origin,
+            warnings,
+            inputs,
+        } = asset;
         self.inputs.extend(inputs);
         self.warnings.extend(warnings);
         self.warnings.extend(mesh_warnings(&mesh, &name));
@@ -148,19 +155,28 @@ impl Scene {
     /// Puts UVs and textures on a body. Wedge coords switch it to Per-Wedge; if they are not for its mesh as
     /// that now is, nothing changes.
     pub fn assign(&mut self, body: BodyId, texturing: &Texturing) -> Result<()> {
-        let absent = || Error::new(ErrorKind::NoSimulationMesh, "there is no simulation mesh: the body was removed");
+        let absent = || {
+            Error::new(
+                ErrorKind::NoSimulationMesh,
+                "there is no simulation mesh: the body was removed",
+            )
+        };
         let target = self.world.get_mut(body).ok_or_else(absent)?;
         if let Some(coords) = &texturing.wedge_coords {
             target.edit_attributes(|mesh| coords.apply(mesh))?;
         }
         dress(self.look_mut(body), texturing);
-        self.inputs.extend(texturing.files.iter().chain(&texturing.originals).cloned());
+        self.inputs
+            .extend(texturing.files.iter().chain(&texturing.originals).cloned());
         Ok(())
     }
 
     /// Drops a body's wedge UVs, with the normal and ORM maps that need them, and returns it to Per-Particle.
     pub fn clear_wedge_coords(&mut self, body: BodyId) {
-        self.world.get_mut(body).into_iter().for_each(|body| body.edit_attributes(TetMesh::clear_wedge_uvs));
+        self.world
+            .get_mut(body)
+            .into_iter()
+            .for_each(|body| body.edit_attributes(TetMesh::clear_wedge_uvs));
         let look = self.look_mut(body);
         (look.uv_storage, look.normal_map, look.orm_map) = (UvStorage::PerParticle, None, None);
     }
@@ -179,7 +195,10 @@ impl Scene {
     /// The same, for an adapter that can run the rings of skins with up to so many vertices.
     pub(crate) fn rebuild_for(&mut self, capacity: usize) {
         for (id, body) in self.world.bodies() {
-            self.skins.entry(id).or_default().rebuild_for(body, capacity);
+            self.skins
+                .entry(id)
+                .or_default()
+                .rebuild_for(body, capacity);
         }
         self.stand_ins.follow(&self.world, &self.skins);
     }
@@ -190,7 +209,8 @@ impl Scene {
         let frame = self.world.frame() as f64;
         for scripted in &self.timeline.colliders {
             if let Some(collider) = self.world.collider_mut(scripted.collider) {
-                let travelled = scripted.motion.offset(frame) - scripted.motion.offset(start.frame() as f64);
+                let travelled =
+                    scripted.motion.offset(frame) - scripted.motion.offset(start.frame() as f64);
                 collider.set_pose(collider.position() - travelled, collider.rotation());
             }
         }
@@ -204,7 +224,9 @@ impl Scene {
     }
 
     pub(crate) fn skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
-        self.world.bodies().filter_map(|(id, _)| Some((id, self.skins.get(&id)?)))
+        self.world
+            .bodies()
+            .filter_map(|(id, _)| Some((id, self.skins.get(&id)?)))
     }
 
     /// Makes this frame's cuts, moves its pins and colliders, and steps the world.
@@ -237,17 +259,25 @@ impl Scene {
 
     /// The box around all that is in it now.
     pub fn bounds(&self) -> Bounds {
-        let bodies = self.world.bodies().filter(|(_, body)| body.mesh().tet_count() > 0);
+        let bodies = self
+            .world
+            .bodies()
+            .filter(|(_, body)| body.mesh().tet_count() > 0);
         let boxes = bodies
             .map(|(_, body)| body.bounds())
             .chain(self.props.iter().map(Prop::bounds))
-            .chain(self.world.colliders().map(|(_, collider)| collider.bounds()));
+            .chain(
+                self.world
+                    .colliders()
+                    .map(|(_, collider)| collider.bounds()),
+            );
         Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
     }
 
     /// The scene's own camera, or one that frames the bodies in a picture of this width over height.
     pub fn view(&self, aspect: f64) -> Camera {
-        self.camera.unwrap_or_else(|| Camera::framing(self.bounds(), aspect))
+        self.camera
+            .unwrap_or_else(|| Camera::framing(self.bounds(), aspect))
     }
 
     fn warn_of_stiffness(&mut self) {
@@ -274,8 +304,11 @@ pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
         "{name}: the mesh is {length:.1} m long. Units are metres: if it is in millimetres, give its body \
          `scale = 0.001`, or a `size`, in a scene file"
     );
-    [damaged.then(|| format!("{name}: {repairs}")), (length > PLAUSIBLE_LENGTH).then_some(units)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        damaged.then(|| format!("{name}: {repairs}")),
+        (length > PLAUSIBLE_LENGTH).then_some(units),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

@@ -33,7 +33,9 @@ impl NoiseTable {
             rotation: turn(self.rotation.into()),
             size,
             // A small box must not be refused for a threshold that nobody gave.
-            threshold: self.threshold.map_or(usual.threshold.min(size / 4.0), Into::into),
+            threshold: self
+                .threshold
+                .map_or(usual.threshold.min(size / 4.0), Into::into),
             force: self.force.unwrap_or(usual.force),
             step: self.step.map_or(usual.step, Into::into),
             offset: self.offset.into(),

@@ -5,7 +5,8 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot};
 /// Scales, then turns about X, Y and Z by these degrees, then moves.
 pub(crate) fn placement(scale: f64, rotation: DVec3, position: DVec3) -> DAffine3 {
     let [x, y, z] = rotation.to_array().map(f64::to_radians);
-    let turn = DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x);
+    let turn =
+        DAffine3::from_rotation_z(z) * DAffine3::from_rotation_y(y) * DAffine3::from_rotation_x(x);
     DAffine3::from_translation(position) * turn * DAffine3::from_scale(DVec3::splat(scale))
 }
 

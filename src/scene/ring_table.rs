@@ -50,15 +50,29 @@ impl RingTable {
     /// Gives a warning if it touches nothing.
     pub fn add_to(&self, scene: &mut Scene, folder: &Path) -> Result<Option<String>> {
         let (shape, count) = (self.shape(scene, folder)?, scene.world.bodies().count());
-        let absent =
-            || Error::invalid(format_args!("`body` is {}, but the scene has {count}, counted from 0", self.body));
+        let absent = || {
+            Error::invalid(format_args!(
+                "`body` is {}, but the scene has {count}, counted from 0",
+                self.body
+            ))
+        };
         let id = scene.world.bodies().nth(self.body).ok_or_else(absent)?.0;
-        let (last_frame, body) = (scene.world.frame().saturating_sub(1), scene.world.body_mut(id));
+        let (last_frame, body) = (
+            scene.world.frame().saturating_sub(1),
+            scene.world.body_mut(id),
+        );
         let ring = self.ring(shape, body)?;
         let frames = self.frames.unwrap_or(1);
         ensure!(frames > 0, "`frames` must be at least 1");
         let (name, frame, until) = (self.name.clone(), self.frame, self.until);
-        let scripted = ScriptedRing { name, body: id, ring: body.add_ring(ring.clone())?, frame, frames, until };
+        let scripted = ScriptedRing {
+            name,
+            body: id,
+            ring: body.add_ring(ring.clone())?,
+            frame,
+            frames,
+            until,
+        };
         body.set_ring_progress(scripted.ring, scripted.progress(last_frame));
         scene.timeline.rings.push(scripted);
         Ok(body.with_sheet(|sheet| ring.idleness(sheet)))
@@ -67,31 +81,57 @@ impl RingTable {
     fn shape(&self, scene: &mut Scene, folder: &Path) -> Result<RingShape> {
         match (self.shape, &self.mesh) {
             (None | Some(ShapeName::Mesh), Some(name)) => {
-                let model = io::load_surface(folder.join(name)).map_err(|error| error.at("`mesh`"))?;
+                let model =
+                    io::load_surface(folder.join(name)).map_err(|error| error.at("`mesh`"))?;
                 scene.inputs.extend(model.files.iter().cloned());
-                Ok(RingShape::Mesh(RingMesh::new(&model).map_err(|error| error.at(name).at("`mesh`"))?))
+                Ok(RingShape::Mesh(
+                    RingMesh::new(&model).map_err(|error| error.at(name).at("`mesh`"))?,
+                ))
             }
             (Some(ShapeName::Mesh), None) => Err(Error::invalid("the key `mesh` is missing")),
-            (_, Some(_)) => Err(Error::invalid("only a ring whose `shape` is \"mesh\" has a `mesh`")),
+            (_, Some(_)) => Err(Error::invalid(
+                "only a ring whose `shape` is \"mesh\" has a `mesh`",
+            )),
             (Some(ShapeName::Torus), None) => Ok(RingShape::Torus),
             (_, None) => Ok(RingShape::Band),
         }
     }
 
     fn ring(&self, shape: RingShape, body: &Body) -> Result<Ring> {
-        ensure!(self.radius.is_none() || self.squeeze.is_none(), "give `radius` or `squeeze`, not both");
-        let position = self.position.map_or_else(|| body.mesh().bounds().center(), Into::into);
+        ensure!(
+            self.radius.is_none() || self.squeeze.is_none(),
+            "give `radius` or `squeeze`, not both"
+        );
+        let position = self
+            .position
+            .map_or_else(|| body.mesh().bounds().center(), Into::into);
         let axis = self.axis.map_or(DVec3::Y, Into::into);
-        let own = if let RingShape::Mesh(mesh) = &shape { Some([mesh.radius(), mesh.height()]) } else { None };
-        let usual = match self.radius.or(own.filter(|_| self.squeeze.is_none()).map(|own| own[0])) {
+        let own = if let RingShape::Mesh(mesh) = &shape {
+            Some([mesh.radius(), mesh.height()])
+        } else {
+            None
+        };
+        let usual = match self
+            .radius
+            .or(own.filter(|_| self.squeeze.is_none()).map(|own| own[0]))
+        {
             Some(radius) => Ring::new(position, axis, radius),
-            None => body
-                .with_sheet(|sheet| Ring::squeezing(sheet, position, axis, self.squeeze.unwrap_or(DEFAULT_SQUEEZE)))?,
+            None => body.with_sheet(|sheet| {
+                Ring::squeezing(
+                    sheet,
+                    position,
+                    axis,
+                    self.squeeze.unwrap_or(DEFAULT_SQUEEZE),
+                )
+            })?,
         };
         Ok(Ring {
             mode: self.mode,
             shape,
-            height: self.height.or(own.map(|[radius, height]| height * usual.radius / radius)).unwrap_or(usual.height),
+            height: self
+                .height
+                .or(own.map(|[radius, height]| height * usual.radius / radius))
+                .unwrap_or(usual.height),
             tightness: self.tightness.unwrap_or(usual.tightness),
             falloff: self.falloff.unwrap_or(usual.falloff),
             bulge: self.bulge.unwrap_or(usual.bulge),

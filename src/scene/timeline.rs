@@ -55,7 +55,11 @@ impl ScriptedRing {
     /// How far it is closed in this frame's step.
     pub fn progress(&self, frame: u64) -> f64 {
         let closed = (frame + 1).saturating_sub(self.frame) as f64 / f64::from(self.frames);
-        if self.until.is_some_and(|until| frame >= until) { 0.0 } else { closed.min(1.0) }
+        if self.until.is_some_and(|until| frame >= until) {
+            0.0
+        } else {
+            closed.min(1.0)
+        }
     }
 }
 
@@ -68,9 +72,17 @@ pub(super) enum Motion {
 
 impl Motion {
     pub fn read(velocity: Option<Vector>, path: Option<&[Numbers<4>]>) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::Steady(velocity.unwrap_or_default().into())) };
-        ensure!(velocity.is_none(), "give a `path` or a `velocity`, not both");
-        let keys: Vec<_> = path.iter().map(|Numbers([frame, offset @ ..])| (*frame, DVec3::from(*offset))).collect();
+        let Some(path) = path else {
+            return Ok(Self::Steady(velocity.unwrap_or_default().into()));
+        };
+        ensure!(
+            velocity.is_none(),
+            "give a `path` or a `velocity`, not both"
+        );
+        let keys: Vec<_> = path
+            .iter()
+            .map(|Numbers([frame, offset @ ..])| (*frame, DVec3::from(*offset)))
+            .collect();
         let rising = keys.is_sorted_by(|a, b| a.0 < b.0) && keys.iter().all(|key| key.0 >= 0.0);
         ensure!(rising, "the frames of a `path` must rise, from 0 or later");
         Ok(Self::Path(keys))
@@ -82,7 +94,9 @@ impl Motion {
             Self::Path(keys) => {
                 let (past, coming) = keys.split_at(keys.partition_point(|key| key.0 <= frame));
                 let (start, from) = past.last().copied().unwrap_or((0.0, DVec3::ZERO));
-                coming.first().map_or(from, |&(end, to)| from.lerp(to, (frame - start) / (end - start)))
+                coming.first().map_or(from, |&(end, to)| {
+                    from.lerp(to, (frame - start) / (end - start))
+                })
             }
         }
     }
@@ -93,14 +107,23 @@ impl Timeline {
     pub fn apply(&self, world: &mut World) {
         let frame = world.frame();
         for cut in &self.cuts {
-            if let Some(part) = frame.checked_sub(cut.frame).filter(|&part| part < cut.frames.into()) {
+            if let Some(part) = frame
+                .checked_sub(cut.frame)
+                .filter(|&part| part < cut.frames.into())
+            {
                 world.cut(&cut.blade.part(part as u32, cut.frames), cut.mode);
             }
         }
-        for ScriptedCollider { collider, motion, .. } in &self.colliders {
+        for ScriptedCollider {
+            collider, motion, ..
+        } in &self.colliders
+        {
             // By its stride, so that one which has been moved by hand carries on from there.
             let stride = motion.offset(frame as f64 + 1.0) - motion.offset(frame as f64);
-            if let Some(collider) = world.collider_mut(*collider).filter(|_| stride != DVec3::ZERO) {
+            if let Some(collider) = world
+                .collider_mut(*collider)
+                .filter(|_| stride != DVec3::ZERO)
+            {
                 collider.move_to(collider.position() + stride);
             }
         }
@@ -111,7 +134,9 @@ impl Timeline {
                 .for_each(|body| body.set_ring_progress(scripted.ring, scripted.progress(frame)));
         }
         for scripted in &self.pins {
-            let Some(body) = world.get_mut(scripted.body) else { continue };
+            let Some(body) = world.get_mut(scripted.body) else {
+                continue;
+            };
             if scripted.until.is_some_and(|until| frame >= until) {
                 body.release_pin(scripted.pin);
             } else {
@@ -123,10 +148,15 @@ impl Timeline {
     pub fn tensions(&self, world: &World) -> BTreeMap<String, f64> {
         let mut tensions = BTreeMap::new();
         for (number, scripted) in self.rings.iter().enumerate() {
-            let is_physical =
-                |body: &&Body| body.ring(scripted.ring).is_some_and(|ring| ring.mode == RingMode::Physical);
+            let is_physical = |body: &&Body| {
+                body.ring(scripted.ring)
+                    .is_some_and(|ring| ring.mode == RingMode::Physical)
+            };
             if let Some(body) = world.get(scripted.body).filter(is_physical) {
-                let name = scripted.name.clone().unwrap_or_else(|| format!("ring{number}"));
+                let name = scripted
+                    .name
+                    .clone()
+                    .unwrap_or_else(|| format!("ring{number}"));
                 *tensions.entry(name).or_default() += body.ring_tension(scripted.ring);
             }
         }
@@ -137,13 +167,17 @@ impl Timeline {
         let mut forces = BTreeMap::new();
         for scripted in &self.pins {
             if let Some(name) = &scripted.name {
-                let force = world.get(scripted.body).map(|body| body.pin_force(scripted.pin));
+                let force = world
+                    .get(scripted.body)
+                    .map(|body| body.pin_force(scripted.pin));
                 *forces.entry(name.as_str()).or_default() += force.unwrap_or_default();
             }
         }
         for scripted in &self.colliders {
             if let Some(name) = &scripted.name {
-                let force = world.collider(scripted.collider).map(|collider| collider.force());
+                let force = world
+                    .collider(scripted.collider)
+                    .map(|collider| collider.force());
                 *forces.entry(name.as_str()).or_default() += force.unwrap_or_default();
             }
         }

@@ -24,7 +24,10 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
         if let Some(bad) = numbers.iter().find(|number| !number.is_finite()) {
             return Err(format!("{bad} is not a finite number"));
         }
-        numbers.try_into().map(Self).map_err(|numbers: Vec<_>| format!("expected {N} numbers, found {}", numbers.len()))
+        numbers
+            .try_into()
+            .map(Self)
+            .map_err(|numbers: Vec<_>| format!("expected {N} numbers, found {}", numbers.len()))
     }
 }
 
@@ -49,14 +52,26 @@ impl TryFrom<toml::Value> for Color {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let digits = value.as_str().and_then(|text| text.strip_prefix('#')).filter(|digits| digits.len() == 6);
-        let from_hex = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(hex);
-        let linear = value.get("linear").and_then(|rgb| rgb.clone().try_into::<Vector>().ok());
-        let numbers = value.try_into::<Vector>().ok().filter(|rgb| rgb.0.iter().all(|c| (0.0..=1.0).contains(c)));
+        let digits = value
+            .as_str()
+            .and_then(|text| text.strip_prefix('#'))
+            .filter(|digits| digits.len() == 6);
+        let from_hex = digits
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+            .map(hex);
+        let linear = value
+            .get("linear")
+            .and_then(|rgb| rgb.clone().try_into::<Vector>().ok());
+        let numbers = value
+            .try_into::<Vector>()
+            .ok()
+            .filter(|rgb| rgb.0.iter().all(|c| (0.0..=1.0).contains(c)));
         let color = from_hex
             .or(linear.map(|rgb| rgb.0.map(|c| c as f32)))
             .or(numbers.map(|rgb| rgb.0.map(|c| to_linear(c as f32))));
-        color.map(Self).ok_or("a colour is three numbers from 0 to 1, or \"#rrggbb\"")
+        color
+            .map(Self)
+            .ok_or("a colour is three numbers from 0 to 1, or \"#rrggbb\"")
     }
 }
 
@@ -89,8 +104,15 @@ impl TagKey {
             Self::Number(tag) => Ok(vec![*tag]),
             Self::Name(name) => {
                 let regions = || mesh.tag_names().iter().filter(|group| group.dimension == 3);
-                let tags: Vec<_> = regions().filter(|group| group.name == *name).map(|group| group.tag).collect();
-                ensure!(!tags.is_empty(), "`tag`: {}", unknown("region", name, regions().map(name_of)));
+                let tags: Vec<_> = regions()
+                    .filter(|group| group.name == *name)
+                    .map(|group| group.tag)
+                    .collect();
+                ensure!(
+                    !tags.is_empty(),
+                    "`tag`: {}",
+                    unknown("region", name, regions().map(name_of))
+                );
                 let is_used = mesh.tets().any(|tet| tags.contains(&mesh.tet_tag(tet)));
                 ensure!(
                     is_used,
@@ -103,10 +125,20 @@ impl TagKey {
 
     pub fn particles(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
         let (particles, otherwise) = match self {
-            Self::Number(tag) => (mesh.particles_tagged(*tag), format!("nothing in the mesh has the `tag` {tag}")),
+            Self::Number(tag) => (
+                mesh.particles_tagged(*tag),
+                format!("nothing in the mesh has the `tag` {tag}"),
+            ),
             Self::Name(name) => {
-                let others = mesh.tag_names().iter().map(name_of).filter(|other| other != name);
-                (mesh.particles_named(name), format!("`tag`: {}", unknown("name", name, others)))
+                let others = mesh
+                    .tag_names()
+                    .iter()
+                    .map(name_of)
+                    .filter(|other| other != name);
+                (
+                    mesh.particles_named(name),
+                    format!("`tag`: {}", unknown("name", name, others)),
+                )
             }
         };
         ensure!(!particles.is_empty(), "{otherwise}");

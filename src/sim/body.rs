@@ -80,7 +80,10 @@ pub(crate) struct Grain {
 impl Grain {
     fn of(mesh: &TetMesh) -> Self {
         let edges = |points: [DVec3; 4]| TET_EDGES.map(|[i, j]| points[i].distance(points[j]));
-        let length: f64 = mesh.tets().flat_map(|tet| edges(mesh.tet_points(tet))).sum();
+        let length: f64 = mesh
+            .tets()
+            .flat_map(|tet| edges(mesh.tet_points(tet)))
+            .sum();
         let tets = mesh.tet_count().max(1) as f64;
         Self {
             revision: mesh.revision(),
@@ -98,7 +101,10 @@ impl Body {
         mesh.fill_particle_uvs();
         let slots = mesh.positions().len();
         let mut body = Self {
-            materials: Materials { base: material, regions: BTreeMap::new() },
+            materials: Materials {
+                base: material,
+                regions: BTreeMap::new(),
+            },
             positions: mesh.positions().to_vec(),
             velocities: vec![DVec3::ZERO; slots],
             masses: vec![0.0; slots],
@@ -146,7 +152,10 @@ impl Body {
     /// Gives the tets with this tag another material. Fails if there are none.
     pub fn set_region(&mut self, tag: Tag, region: Region) -> Result<()> {
         region.over(self.materials.base).check()?;
-        ensure!(self.mesh.tets().any(|tet| self.mesh.tet_tag(tet) == tag), "no tet has the `tag` {tag}");
+        ensure!(
+            self.mesh.tets().any(|tet| self.mesh.tet_tag(tet) == tag),
+            "no tet has the `tag` {tag}"
+        );
         self.materials.regions.insert(tag, region);
         self.refresh_all();
         Ok(())
@@ -210,7 +219,10 @@ impl Body {
     /// Adds momentum, in newton seconds, to the flesh within `radius` of the particle nearest `point`.
     pub fn apply_impulse(&mut self, point: DVec3, radius: f64, impulse: DVec3) {
         let patch = self.patch(point, radius);
-        let mass: f64 = patch.iter().map(|&(particle, weight)| self.masses[particle] * weight).sum();
+        let mass: f64 = patch
+            .iter()
+            .map(|&(particle, weight)| self.masses[particle] * weight)
+            .sum();
         for (particle, weight) in patch {
             let velocity = self.velocities[particle] + impulse * weight / mass;
             self.set_particle(particle, self.positions[particle], velocity);
@@ -224,18 +236,28 @@ impl Body {
 
     /// The centre of mass, or the origin if no tet is left.
     pub fn center_of_mass(&self) -> DVec3 {
-        let moment: DVec3 = self.positions.iter().zip(&self.masses).map(|(&x, &m)| x * m).sum();
+        let moment: DVec3 = self
+            .positions
+            .iter()
+            .zip(&self.masses)
+            .map(|(&x, &m)| x * m)
+            .sum();
         moment / self.mass().max(f64::MIN_POSITIVE)
     }
 
     /// The volume now. [`TetMesh::volume`] is the volume at rest.
     pub fn volume(&self) -> f64 {
-        self.mesh.tets().fold(0.0, |sum, tet| sum + signed_volume(self.tet_points(tet)))
+        self.mesh
+            .tets()
+            .fold(0.0, |sum, tet| sum + signed_volume(self.tet_points(tet)))
     }
 
     /// The speed of the fastest particle.
     pub fn max_speed(&self) -> f64 {
-        self.mesh.particles().map(|p| self.velocities[p].length()).fold(0.0, f64::max)
+        self.mesh
+            .particles()
+            .map(|p| self.velocities[p].length())
+            .fold(0.0, f64::max)
     }
 
     /// The box around the particles now.
@@ -247,7 +269,9 @@ impl Body {
     #[cfg(feature = "app")]
     pub(crate) fn carry(&mut self, shift: DVec3, turn: glam::DQuat) {
         let center = self.center_of_mass();
-        self.positions.iter_mut().for_each(|position| *position = center + shift + turn * (*position - center));
+        self.positions
+            .iter_mut()
+            .for_each(|position| *position = center + shift + turn * (*position - center));
         self.stir();
         self.carried = (self.carried.0 + shift, (turn * self.carried.1).normalize());
     }
@@ -269,7 +293,10 @@ impl Body {
     }
 
     pub(crate) fn tear_strain(&self, tet: TetId) -> Option<f64> {
-        self.materials.of(self.mesh.tet_tag(tet)).tear_strain.filter(|strain| strain.is_finite())
+        self.materials
+            .of(self.mesh.tet_tag(tet))
+            .tear_strain
+            .filter(|strain| strain.is_finite())
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -290,15 +317,25 @@ impl Body {
     /// The particles about the one nearest `point`, in its piece, with weights that fall from 1 to 0.
     pub(super) fn patch(&self, point: DVec3, radius: f64) -> Vec<(ParticleId, f64)> {
         let distance = |p: &ParticleId| self.positions[*p].distance_squared(point);
-        let nearest = self.mesh.particles().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let Some(nearest) = nearest.filter(|_| point.is_finite()) else { return Vec::new() };
+        let nearest = self
+            .mesh
+            .particles()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let Some(nearest) = nearest.filter(|_| point.is_finite()) else {
+            return Vec::new();
+        };
         let reach = (radius * radius).max(f64::MIN_POSITIVE);
-        let same_piece = |&p: &ParticleId| self.pieces.of_particle(p) == self.pieces.of_particle(nearest);
+        let same_piece =
+            |&p: &ParticleId| self.pieces.of_particle(p) == self.pieces.of_particle(nearest);
         let weigh = |p: ParticleId| {
             let falloff = 1.0 - self.positions[p].distance_squared(self.positions[nearest]) / reach;
             (falloff > 0.0).then_some((p, falloff * falloff))
         };
-        self.mesh.particles().filter(same_piece).filter_map(weigh).collect()
+        self.mesh
+            .particles()
+            .filter(same_piece)
+            .filter_map(weigh)
+            .collect()
     }
 
     fn refresh_all(&mut self) {
@@ -309,7 +346,14 @@ impl Body {
     /// mass has changed, or everywhere if `forced`.
     pub(super) fn refresh(&mut self, particles: Vec<ParticleId>, forced: bool) {
         self.stir();
-        let Self { mesh, materials, masses, pins, solver, .. } = self;
+        let Self {
+            mesh,
+            materials,
+            masses,
+            pins,
+            solver,
+            ..
+        } = self;
         for particle in distinct(particles) {
             let earlier = std::mem::take(&mut masses[particle]);
             for tet in mesh.tets_around(particle) {
@@ -317,9 +361,15 @@ impl Body {
             }
             // Most particles near a cut weigh what they did, and their tets can stay as they are.
             if forced || (masses[particle] - earlier).abs() > 1e-9 * earlier {
-                mesh.tets_around(particle).for_each(|tet| solver.invalidate(tet));
+                mesh.tets_around(particle)
+                    .for_each(|tet| solver.invalidate(tet));
             }
         }
-        solver.rebuild(&Model { mesh, materials, masses, pins });
+        solver.rebuild(&Model {
+            mesh,
+            materials,
+            masses,
+            pins,
+        });
     }
 }

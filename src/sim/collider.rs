@@ -65,18 +65,28 @@ impl Collider {
     /// At the origin. Fails unless its lengths are finite and above 0.
     pub fn new(shape: Shape) -> Result<Self> {
         let check = |key: &str, length: f64| {
-            ensure!(length > 0.0 && length <= MAX_COORDINATE, "`{key}` must be above 0 and finite, not {length}");
+            ensure!(
+                length > 0.0 && length <= MAX_COORDINATE,
+                "`{key}` must be above 0 and finite, not {length}"
+            );
             Ok(())
         };
-        let axis =
-            |half: f64| Shell::new(vec![Vec3A::Y * half as f32, Vec3A::NEG_Y * half as f32], Adjacency::of(&[]), false);
+        let axis = |half: f64| {
+            Shell::new(
+                vec![Vec3A::Y * half as f32, Vec3A::NEG_Y * half as f32],
+                Adjacency::of(&[]),
+                false,
+            )
+        };
         let shell = match &shape {
             &Shape::Sphere(radius) => check("radius", radius).map(|()| axis(0.0))?,
-            &Shape::Capsule { radius, height } => {
-                check("radius", radius).and(check("height", height)).map(|()| axis((height / 2.0 - radius).max(0.0)))?
-            }
+            &Shape::Capsule { radius, height } => check("radius", radius)
+                .and(check("height", height))
+                .map(|()| axis((height / 2.0 - radius).max(0.0)))?,
             Shape::Box(size) => {
-                size.to_array().into_iter().try_for_each(|side| check("size", side))?;
+                size.to_array()
+                    .into_iter()
+                    .try_for_each(|side| check("size", side))?;
                 shell_of(&box_triangles(*size))
             }
             Shape::Mesh(model) => shell_of(model.triangles()),
@@ -124,7 +134,12 @@ impl Collider {
         self.is_fresh |= (position, rotation) != (self.position, self.rotation);
         if rotation != self.rotation {
             self.rotation = rotation.normalize();
-            let points = self.hull.shell.rest.iter().map(|point| (self.rotation * point.as_dvec3()).as_vec3a());
+            let points = self
+                .hull
+                .shell
+                .rest
+                .iter()
+                .map(|point| (self.rotation * point.as_dvec3()).as_vec3a());
             self.hull = Arc::new(Hull::new(&self.hull.shell, points));
         }
         (self.position, self.target) = (position, position);
@@ -145,7 +160,10 @@ impl Collider {
     /// Fails if it is negative or not finite.
     pub fn set_friction(&mut self, friction: Option<f64>) -> Result<()> {
         let value = friction.unwrap_or(0.0);
-        ensure!(value >= 0.0 && value.is_finite(), "`friction` must be finite and at least 0, not {value}");
+        ensure!(
+            value >= 0.0 && value.is_finite(),
+            "`friction` must be finite and at least 0, not {value}"
+        );
         (self.is_fresh, self.friction) = (self.is_fresh || friction != self.friction, friction);
         Ok(())
     }
@@ -158,7 +176,10 @@ impl Collider {
     /// The box around it.
     pub fn bounds(&self) -> Bounds {
         let local = self.hull.bounds.grown(self.radius().unwrap_or(0.0));
-        Bounds { min: self.position + local.min.as_dvec3(), max: self.position + local.max.as_dvec3() }
+        Bounds {
+            min: self.position + local.min.as_dvec3(),
+            max: self.position + local.max.as_dvec3(),
+        }
     }
 
     pub(crate) fn is_sheet(&self) -> bool {
@@ -179,7 +200,11 @@ impl Collider {
     }
 
     pub(super) fn radius(&self) -> Option<f32> {
-        if let Shape::Sphere(radius) | Shape::Capsule { radius, .. } = *self.shape { Some(radius as f32) } else { None }
+        if let Shape::Sphere(radius) | Shape::Capsule { radius, .. } = *self.shape {
+            Some(radius as f32)
+        } else {
+            None
+        }
     }
 }
 
@@ -188,7 +213,12 @@ fn shell_of(triangles: &[[DVec3; 3]]) -> Shell {
     let triangles: Vec<_> = triangles.iter().copied().filter(is_whole).collect();
     let adjacency = Adjacency::of(&triangles);
     let mut rest = vec![Vec3A::ZERO; adjacency.vertex_count];
-    for (&vertex, corner) in adjacency.vertices.as_flattened().iter().zip(triangles.as_flattened()) {
+    for (&vertex, corner) in adjacency
+        .vertices
+        .as_flattened()
+        .iter()
+        .zip(triangles.as_flattened())
+    {
         rest[vertex as usize] = corner.as_vec3a();
     }
     let is_closed = (0..3 * triangles.len()).all(|side| adjacency.agreeing_twin(side).is_some());

@@ -40,7 +40,8 @@ impl Edit<'_> {
     }
 
     pub fn slide(&mut self, to: Blend) -> bool {
-        !self.body.pins.holds(to.heaviest().0) && self.apply(|mesh, changes| mesh.slide(to, changes))
+        !self.body.pins.holds(to.heaviest().0)
+            && self.apply(|mesh, changes| mesh.slide(to, changes))
     }
 
     pub fn separate_faces(&mut self, faces: impl IntoIterator<Item = FaceId>) {
@@ -75,18 +76,33 @@ impl Edit<'_> {
     }
 
     fn drop_crumbs(&mut self) {
-        let Body { mesh, pieces, materials, crumbs, .. } = &mut *self.body;
+        let Body {
+            mesh,
+            pieces,
+            materials,
+            crumbs,
+            ..
+        } = &mut *self.body;
         let piece_of = |tet| pieces.of_particle(mesh.corners(tet)[0]);
         let mut volumes = vec![0.0; pieces.count()];
-        mesh.tets().for_each(|tet| volumes[piece_of(tet)] += mesh.tet_volume(tet));
+        mesh.tets()
+            .for_each(|tet| volumes[piece_of(tet)] += mesh.tet_volume(tet));
         let mut is_crumb = vec![false; pieces.count()];
-        let cut = self.changes.faces_exposed.iter().filter(|face| mesh.has_tet(face.tet()));
-        cut.map(|face| piece_of(face.tet())).for_each(|piece| is_crumb[piece] = volumes[piece] < self.crumb_volume);
+        let cut = self
+            .changes
+            .faces_exposed
+            .iter()
+            .filter(|face| mesh.has_tet(face.tet()));
+        cut.map(|face| piece_of(face.tet()))
+            .for_each(|piece| is_crumb[piece] = volumes[piece] < self.crumb_volume);
         // A body of a few tets is all crumbs, and is better kept.
         if is_crumb.contains(&true) && is_crumb.contains(&false) {
             let doomed: Vec<_> = mesh.tets().filter(|&tet| is_crumb[piece_of(tet)]).collect();
             crumbs.count += is_crumb.iter().filter(|&&crumb| crumb).count();
-            crumbs.mass += doomed.iter().map(|&tet| materials.tet_mass(mesh, tet)).sum::<f64>();
+            crumbs.mass += doomed
+                .iter()
+                .map(|&tet| materials.tet_mass(mesh, tet))
+                .sum::<f64>();
             self.remove_tets(doomed);
             self.body.pieces = Pieces::of(&self.body.mesh);
         }
@@ -106,7 +122,12 @@ impl Body {
 
     pub(crate) fn edit(&mut self, edits: impl FnOnce(&mut Edit)) -> Changes {
         let (pieces_before, substeps_before) = (self.pieces.count(), self.solver.wanted_substeps());
-        let mut edit = Edit { body: self, changes: Changes::default(), carried: 0, crumb_volume: 0.0 };
+        let mut edit = Edit {
+            body: self,
+            changes: Changes::default(),
+            carried: 0,
+            crumb_volume: 0.0,
+        };
         edits(&mut edit);
         if edit.changes.is_empty() {
             return edit.changes;
@@ -117,17 +138,29 @@ impl Body {
         }
 
         let mut changes = edit.changes;
-        changes.faces_exposed.retain(|face| self.mesh.has_tet(face.tet()));
+        changes
+            .faces_exposed
+            .retain(|face| self.mesh.has_tet(face.tet()));
         self.pins.drop_removed(&self.mesh);
         self.grabs.drop_removed(&self.mesh);
         self.rings.follow(&self.mesh, &changes.faces_exposed);
         self.solver.follow(&changes);
         self.masses.resize(self.positions.len(), 0.0);
         let added = changes.tets_added.iter().map(|(tet, _)| tet);
-        let tets = added.chain(&changes.tets_changed).chain(&changes.tets_removed);
+        let tets = added
+            .chain(&changes.tets_changed)
+            .chain(&changes.tets_removed);
         // A particle that was replaced in a tet has lost mass too.
-        let parents = changes.particles_placed.iter().flat_map(|(_, from)| from.particles());
-        self.refresh(tets.flat_map(|&tet| self.mesh.corners(tet)).chain(parents).collect(), false);
+        let parents = changes
+            .particles_placed
+            .iter()
+            .flat_map(|(_, from)| from.particles());
+        self.refresh(
+            tets.flat_map(|&tet| self.mesh.corners(tet))
+                .chain(parents)
+                .collect(),
+            false,
+        );
         if substeps_before > 0.0 {
             self.refinement *= self.solver.wanted_substeps() / substeps_before;
         }

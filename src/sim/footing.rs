@@ -21,11 +21,19 @@ pub(super) struct Mover {
 
 impl Mover {
     pub fn free(piece: &Moments) -> Self {
-        Self { motion: piece.motion(), inverse_mass: piece.mass.recip(), inverse_inertia: piece.inverse_inertia() }
+        Self {
+            motion: piece.motion(),
+            inverse_mass: piece.mass.recip(),
+            inverse_inertia: piece.inverse_inertia(),
+        }
     }
 
     pub fn driven(motion: RigidMotion) -> Self {
-        Self { motion, inverse_mass: 0.0, inverse_inertia: DMat3::ZERO }
+        Self {
+            motion,
+            inverse_mass: 0.0,
+            inverse_inertia: DMat3::ZERO,
+        }
     }
 
     /// The change of velocity at a point, and of spin.
@@ -44,26 +52,45 @@ impl Mover {
 /// Applies one frame of those losses to both, and gives the impulse on the first. Steady sliding is left alone.
 ///
 /// `patch` has the touching points with their relative velocities, each weighed by its impulse along `up`.
-pub(super) fn settle(movers: &mut [Mover; 2], patch: &Moments, up: DVec3, damping: f64, friction: f64) -> DVec3 {
+pub(super) fn settle(
+    movers: &mut [Mover; 2],
+    patch: &Moments,
+    up: DVec3,
+    damping: f64,
+    friction: f64,
+) -> DVec3 {
     let (load, foot, both) = (patch.mass, patch.motion(), *movers);
     let response = |push: DVec3, twist: DVec3| {
         let [ours, theirs] = both.map(|mover| mover.response(foot.center, push, twist));
         [ours[0] + theirs[0], ours[1] + theirs[1]]
     };
     let [x, y, z] = DVec3::AXES.map(|axis| response(axis, DVec3::ZERO)[0]);
-    let Some(mass) = DMat3::from_cols(x, y, z).try_inverse().filter(DMat3::is_finite) else { return DVec3::ZERO };
-    let within_grip = |push: DVec3| push.reject_from_normalized(up).clamp_length_max(friction * load);
+    let Some(mass) = DMat3::from_cols(x, y, z)
+        .try_inverse()
+        .filter(DMat3::is_finite)
+    else {
+        return DVec3::ZERO;
+    };
+    let within_grip = |push: DVec3| {
+        push.reject_from_normalized(up)
+            .clamp_length_max(friction * load)
+    };
 
     // Oppose the motion of the pieces against their own feet, as far as the contact can push back.
     let [ours, theirs] = both.map(|mover| mover.motion);
-    let wanted = mass * (foot.velocity - ours.velocity_at(foot.center) + theirs.velocity_at(foot.center)) * damping;
+    let wanted = mass
+        * (foot.velocity - ours.velocity_at(foot.center) + theirs.velocity_at(foot.center))
+        * damping;
     let mut push = within_grip(wanted) + up * wanted.dot(up).max(-load);
 
     // Rolling resistance is the load times the patch's length times a loss factor (Tabor 1955).
-    let roll = (ours.spin - theirs.spin + response(push, DVec3::ZERO)[1]).reject_from_normalized(up);
+    let roll =
+        (ours.spin - theirs.spin + response(push, DVec3::ZERO)[1]).reject_from_normalized(up);
     let mut twist = DVec3::ZERO;
     if let Some(axis) = roll.try_normalize() {
-        let length = (axis.cross(up).dot(patch.spread() * axis.cross(up)) / load).max(0.0).sqrt();
+        let length = (axis.cross(up).dot(patch.spread() * axis.cross(up)) / load)
+            .max(0.0)
+            .sqrt();
         // Friction makes them turn about the foot, which is harder than about their centres.
         let traction = (mass * -response(DVec3::ZERO, axis)[0]).reject_from_normalized(up);
         let ease = response(traction, axis)[1].dot(axis).max(f64::MIN_POSITIVE);

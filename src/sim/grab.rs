@@ -56,22 +56,37 @@ impl Grabs {
     /// Gives a particle that is being placed the grip that the flesh has there.
     pub fn carry(&mut self, particle: ParticleId, from: &Blend, positions: &[DVec3]) {
         for grab in self.all.values_mut() {
-            let weight = from.mix(|p, share| grab.grips.get(&p).map_or(0.0, |grip| grip.weight * share));
-            let pull = |grip: &Grip, p: ParticleId| (grip.from_hand - positions[p]) * grip.weight / weight;
+            let weight =
+                from.mix(|p, share| grab.grips.get(&p).map_or(0.0, |grip| grip.weight * share));
+            let pull =
+                |grip: &Grip, p: ParticleId| (grip.from_hand - positions[p]) * grip.weight / weight;
             if weight > 0.0 {
-                let pull = from.mix(|p, share| grab.grips.get(&p).map_or(DVec3::ZERO, |grip| pull(grip, p) * share));
-                grab.grips.insert(particle, Grip { from_hand: from.of(positions) + pull, weight });
+                let pull = from.mix(|p, share| {
+                    grab.grips
+                        .get(&p)
+                        .map_or(DVec3::ZERO, |grip| pull(grip, p) * share)
+                });
+                grab.grips.insert(
+                    particle,
+                    Grip {
+                        from_hand: from.of(positions) + pull,
+                        weight,
+                    },
+                );
             }
         }
     }
 
     pub fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
-        self.all.values().flat_map(|grab| grab.grips.keys().copied())
+        self.all
+            .values()
+            .flat_map(|grab| grab.grips.keys().copied())
     }
 
     pub fn drop_removed(&mut self, mesh: &TetMesh) {
         for grab in self.all.values_mut() {
-            grab.grips.retain(|&particle, _| mesh.has_particle(particle));
+            grab.grips
+                .retain(|&particle, _| mesh.has_particle(particle));
         }
     }
 
@@ -85,7 +100,11 @@ impl Grabs {
     ) {
         for grab in self.all.values_mut() {
             let stride = (grab.target - grab.hand).clamp_length_max(grab.stride);
-            let gripped: f64 = grab.grips.iter().map(|(&particle, grip)| masses[particle] * grip.weight).sum();
+            let gripped: f64 = grab
+                .grips
+                .iter()
+                .map(|(&particle, grip)| masses[particle] * grip.weight)
+                .sum();
             for (&particle, grip) in &grab.grips {
                 let (mass, share) = (load(particle), masses[particle] * grip.weight / gripped);
                 let stiffness = (mass * FREQUENCY * FREQUENCY).max(grab.least_stiffness);
@@ -105,7 +124,15 @@ impl Grabs {
 impl Body {
     /// Takes hold of the flesh within `radius` of the particle nearest `point`.
     pub fn grab(&mut self, point: DVec3, radius: f64) -> GrabId {
-        let grip = |(particle, weight)| (particle, Grip { from_hand: self.positions[particle] - point, weight });
+        let grip = |(particle, weight)| {
+            (
+                particle,
+                Grip {
+                    from_hand: self.positions[particle] - point,
+                    weight,
+                },
+            )
+        };
         let size = self.mesh.bounds().size().length();
         let grab = Grab {
             hand: point,

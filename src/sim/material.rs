@@ -40,28 +40,90 @@ impl Material {
     /// Round figures of the right order, for small strains. They are places to start, not measurements.
     pub(crate) const PRESETS: [(&str, Self); 7] = [
         ("tissue", Self::new(5e4, 0.45, 1000.0)),
-        ("jelly", Self { damping: 0.02, ..Self::new(2e4, 0.48, 1050.0) }),
-        ("fat", Self { damping: 0.2, ..Self::new(5e3, 0.48, 920.0) }),
-        ("liver", Self { damping: 0.2, ..Self::new(1.2e4, 0.48, 1060.0) }),
+        (
+            "jelly",
+            Self {
+                damping: 0.02,
+                ..Self::new(2e4, 0.48, 1050.0)
+            },
+        ),
+        (
+            "fat",
+            Self {
+                damping: 0.2,
+                ..Self::new(5e3, 0.48, 920.0)
+            },
+        ),
+        (
+            "liver",
+            Self {
+                damping: 0.2,
+                ..Self::new(1.2e4, 0.48, 1060.0)
+            },
+        ),
         ("muscle", Self::new(1e5, 0.47, 1060.0)),
-        ("foam", Self { damping: 0.3, ..Self::new(3e4, 0.2, 100.0) }),
-        ("rubber", Self { damping: 0.03, ..Self::new(1e6, 0.47, 1100.0) }),
+        (
+            "foam",
+            Self {
+                damping: 0.3,
+                ..Self::new(3e4, 0.2, 100.0)
+            },
+        ),
+        (
+            "rubber",
+            Self {
+                damping: 0.03,
+                ..Self::new(1e6, 0.47, 1100.0)
+            },
+        ),
     ];
 
     /// A material with a damping of 0.1 and no drag, which never tears.
     pub const fn new(young: f64, poisson: f64, density: f64) -> Self {
-        Self { young, poisson, density, damping: 0.1, drag: 0.0, tear_strain: None }
+        Self {
+            young,
+            poisson,
+            density,
+            damping: 0.1,
+            drag: 0.0,
+            tear_strain: None,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let Self { young, poisson, density, damping, drag, .. } = *self;
+        let Self {
+            young,
+            poisson,
+            density,
+            damping,
+            drag,
+            ..
+        } = *self;
         let tear_strain = self.tear_strain.unwrap_or(f64::INFINITY);
-        ensure!(young > 0.0 && young <= 1e13, "`young` must be above 0 and at most 1e13 Pa, not {young}");
-        ensure!((0.0..0.5).contains(&poisson), "`poisson` must be at least 0 and below 0.5, not {poisson}");
-        ensure!((1e-3..=1e9).contains(&density), "`density` must be from 0.001 to 1e9 kg/m³, not {density}");
-        ensure!((0.0..=1.0).contains(&damping), "`damping` must be from 0 to 1, not {damping}");
-        ensure!(drag >= 0.0 && drag.is_finite(), "`drag` must be finite and at least 0, not {drag}");
-        ensure!(tear_strain > 0.0, "`tear_strain` must be above 0, not {tear_strain}");
+        ensure!(
+            young > 0.0 && young <= 1e13,
+            "`young` must be above 0 and at most 1e13 Pa, not {young}"
+        );
+        ensure!(
+            (0.0..0.5).contains(&poisson),
+            "`poisson` must be at least 0 and below 0.5, not {poisson}"
+        );
+        ensure!(
+            (1e-3..=1e9).contains(&density),
+            "`density` must be from 0.001 to 1e9 kg/m³, not {density}"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&damping),
+            "`damping` must be from 0 to 1, not {damping}"
+        );
+        ensure!(
+            drag >= 0.0 && drag.is_finite(),
+            "`drag` must be finite and at least 0, not {drag}"
+        );
+        ensure!(
+            tear_strain > 0.0,
+            "`tear_strain` must be above 0, not {tear_strain}"
+        );
         Ok(())
     }
 
@@ -124,6 +186,8 @@ impl Materials {
     }
 
     pub fn of(&self, tag: Tag) -> Material {
-        self.regions.get(&tag).map_or(self.base, |region| region.over(self.base))
+        self.regions
+            .get(&tag)
+            .map_or(self.base, |region| region.over(self.base))
     }
 }

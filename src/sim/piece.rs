@@ -44,13 +44,17 @@ impl Body {
     pub fn pieces(&self) -> Vec<Piece> {
         let mut pieces = vec![Piece::default(); self.piece_count()];
         for tet in self.mesh.tets() {
-            let (piece, mass) =
-                (&mut pieces[self.piece_of(self.mesh.corners(tet)[0])], self.materials.tet_mass(&self.mesh, tet));
+            let (piece, mass) = (
+                &mut pieces[self.piece_of(self.mesh.corners(tet)[0])],
+                self.materials.tet_mass(&self.mesh, tet),
+            );
             piece.tets.push(tet);
             piece.mass += mass;
             piece.center += mean(self.tet_points(tet)) * mass;
         }
-        pieces.iter_mut().for_each(|piece| piece.center /= piece.mass);
+        pieces
+            .iter_mut()
+            .for_each(|piece| piece.center /= piece.mass);
         pieces
     }
 }

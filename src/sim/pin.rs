@@ -47,7 +47,10 @@ impl Pins {
     /// A new particle between those of a pin is part of it. A pinned particle never moves.
     pub fn carry(&mut self, particle: ParticleId, from: &Blend) {
         for (&id, pin) in self.all.iter_mut().rev() {
-            if from.particles().all(|parent| pin.particles.binary_search(&parent).is_ok()) {
+            if from
+                .particles()
+                .all(|parent| pin.particles.binary_search(&parent).is_ok())
+            {
                 pin.particles.push(particle);
                 self.holders.resize(particle.index() + 1, None);
                 self.holders[particle] = Some(id);
@@ -66,7 +69,9 @@ impl Pins {
         self.holders.clear();
         self.holders.resize(mesh.positions().len(), None);
         for (&id, pin) in self.all.iter().rev() {
-            pin.particles.iter().for_each(|&p| self.holders[p] = Some(id));
+            pin.particles
+                .iter()
+                .for_each(|&p| self.holders[p] = Some(id));
         }
     }
 }
@@ -77,8 +82,12 @@ impl Body {
         let particles = distinct(particles.into_iter().filter(|&p| self.mesh.has_particle(p)));
         let id = PinId(self.pins.made);
         self.pins.made += 1;
-        let pin =
-            Pin { particles: particles.clone(), offset: DVec3::ZERO, next_offset: DVec3::ZERO, force: DVec3::ZERO };
+        let pin = Pin {
+            particles: particles.clone(),
+            offset: DVec3::ZERO,
+            next_offset: DVec3::ZERO,
+            force: DVec3::ZERO,
+        };
         self.pins.all.insert(id, pin);
         self.pins.index_holders(&self.mesh);
         self.refresh(particles, true);
@@ -87,7 +96,12 @@ impl Body {
 
     /// Holds the particles whose present positions pass the test.
     pub fn pin_where(&mut self, test: impl Fn(DVec3) -> bool) -> PinId {
-        self.pin(self.mesh.particles().filter(|&p| test(self.positions[p])).collect::<Vec<_>>())
+        self.pin(
+            self.mesh
+                .particles()
+                .filter(|&p| test(self.positions[p]))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Over the next step, moves a pin to this offset from where it was made.

@@ -47,9 +47,21 @@ impl Body {
         let hit = |face| {
             let triangle = self.mesh.face_corners(face).map(|p| self.positions[p]);
             let (distance, weights) = ray_triangle(ray.origin, direction, triangle)?;
-            let (point, normal) = (ray.origin + direction * distance, area_vector(triangle).normalize_or_zero());
-            Some(Hit { distance, point, normal, face, weights })
+            let (point, normal) = (
+                ray.origin + direction * distance,
+                area_vector(triangle).normalize_or_zero(),
+            );
+            Some(Hit {
+                distance,
+                point,
+                normal,
+                face,
+                weights,
+            })
         };
-        self.mesh.boundary().filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))
+        self.mesh
+            .boundary()
+            .filter_map(hit)
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 }

@@ -41,5 +41,8 @@ pub(super) fn refill<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
 /// working in place, which `tests/memory.rs` checks.
 pub(super) fn recycle<T, U>(list: &mut Vec<T>) -> Vec<U> {
     const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
-    std::mem::take(list).into_iter().filter_map(|_| None).collect()
+    std::mem::take(list)
+        .into_iter()
+        .filter_map(|_| None)
+        .collect()
 }

@@ -23,7 +23,14 @@ pub(super) struct RigidMotion {
 impl Moments {
     pub fn about(origin: DVec3) -> Self {
         let zero = DVec3::ZERO;
-        Self { origin, mass: 0.0, first: zero, second: DMat3::ZERO, momentum: zero, angular: zero }
+        Self {
+            origin,
+            mass: 0.0,
+            first: zero,
+            second: DMat3::ZERO,
+            momentum: zero,
+            angular: zero,
+        }
     }
 
     #[inline]
@@ -61,7 +68,11 @@ impl Moments {
         let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
         // Scaled to about 1, and a little heavy so that particles on one line have an inverse.
         let inertia = DMat3::IDENTITY * (1.0 + 1e-12) - spread / trace;
-        inertia.try_inverse().map(|inverse| inverse / trace).filter(DMat3::is_finite).unwrap_or(DMat3::ZERO)
+        inertia
+            .try_inverse()
+            .map(|inverse| inverse / trace)
+            .filter(DMat3::is_finite)
+            .unwrap_or(DMat3::ZERO)
     }
 
     /// The rigid motion of these particles with the same momenta.
@@ -76,7 +87,11 @@ impl Moments {
 
 impl RigidMotion {
     pub fn steady(velocity: DVec3) -> Self {
-        Self { center: DVec3::ZERO, velocity, spin: DVec3::ZERO }
+        Self {
+            center: DVec3::ZERO,
+            velocity,
+            spin: DVec3::ZERO,
+        }
     }
 
     pub fn velocity_at(&self, position: DVec3) -> DVec3 {

@@ -35,7 +35,9 @@ impl Rings {
         if !self.all.is_empty() {
             with_skin(mesh, |sheet, faces| {
                 let is_fresh = |triangle: usize| exposed.contains(&faces[triangle]);
-                self.all.values_mut().for_each(|worn| worn.strap.follow(&worn.ring, sheet, is_fresh));
+                self.all
+                    .values_mut()
+                    .for_each(|worn| worn.strap.follow(&worn.ring, sheet, is_fresh));
             });
         }
     }
@@ -43,8 +45,17 @@ impl Rings {
 
 fn with_skin<T>(mesh: &TetMesh, work: impl FnOnce(Sheet, &[FaceId]) -> T) -> T {
     let faces: Vec<_> = mesh.boundary().collect();
-    let triangles: Vec<_> = faces.iter().map(|&face| mesh.face_corners(face).map(|p| p.0)).collect();
-    work(Sheet { points: mesh.positions(), triangles: &triangles }, &faces)
+    let triangles: Vec<_> = faces
+        .iter()
+        .map(|&face| mesh.face_corners(face).map(|p| p.0))
+        .collect();
+    work(
+        Sheet {
+            points: mesh.positions(),
+            triangles: &triangles,
+        },
+        &faces,
+    )
 }
 
 impl Body {
@@ -53,14 +64,23 @@ impl Body {
         let (id, strap) = (RingId(self.rings.made), self.strap_for(&ring)?);
         self.rings.made += 1;
         self.stir();
-        self.rings.all.insert(id, Worn { ring, strap, progress: 1.0 });
+        self.rings.all.insert(
+            id,
+            Worn {
+                ring,
+                strap,
+                progress: 1.0,
+            },
+        );
         Ok(id)
     }
 
     /// Edits a ring. If a value is out of range, nothing changes. A physical ring takes up to a third of a
     /// second to tighten further, and slackens at once.
     pub fn configure_ring(&mut self, id: RingId, edit: impl FnOnce(&mut Ring)) -> Result<()> {
-        let Some(mut worn) = self.rings.all.get(&id).cloned() else { return Ok(()) };
+        let Some(mut worn) = self.rings.all.get(&id).cloned() else {
+            return Ok(());
+        };
         let seat = |ring: &Ring| (ring.position, ring.axis, ring.height, ring.shape.clone());
         let before = seat(&worn.ring);
         edit(&mut worn.ring);
@@ -75,7 +95,9 @@ impl Body {
 
     fn strap_for(&self, ring: &Ring) -> Result<Strap> {
         ring.check()?;
-        Ok(with_skin(&self.mesh, |sheet, _| Strap::new(ring, sheet, self.grain.edge)))
+        Ok(with_skin(&self.mesh, |sheet, _| {
+            Strap::new(ring, sheet, self.grain.edge)
+        }))
     }
 
     /// Takes a ring off, if it is there.
@@ -96,7 +118,10 @@ impl Body {
 
     /// The force along a physical ring, in newtons, averaged over the last step.
     pub fn ring_tension(&self, id: RingId) -> f64 {
-        self.rings.all.get(&id).map_or(0.0, |worn| worn.strap.tension())
+        self.rings
+            .all
+            .get(&id)
+            .map_or(0.0, |worn| worn.strap.tension())
     }
 
     /// Where a ring is now: from terms in which its centre is the origin and its axis is Y, to the world's.
@@ -123,9 +148,13 @@ impl Body {
     /// A ring that fits the limb under a point of the skin, the shortest way around, and takes a fifth off its radius.
     pub fn ring_around(&self, hit: &Hit) -> Result<Ring> {
         let face = self.mesh.face_points(hit.face);
-        let (point, outward) = (blend(face, hit.weights), area_vector(face).normalize_or(DVec3::Y));
+        let (point, outward) = (
+            blend(face, hit.weights),
+            area_vector(face).normalize_or(DVec3::Y),
+        );
         let seat = self.with_sheet(|sheet| Ring::seat_under(sheet, point, outward));
-        let (position, axis) = seat.ok_or_else(|| Error::invalid("no ring can go around the body there"))?;
+        let (position, axis) =
+            seat.ok_or_else(|| Error::invalid("no ring can go around the body there"))?;
         self.with_sheet(|sheet| Ring::squeezing(sheet, position, axis, DEFAULT_SQUEEZE))
     }
 
@@ -133,7 +162,10 @@ impl Body {
     #[cfg(feature = "app")]
     pub(crate) fn wear_rings_of(&mut self, later: &Self) {
         let mut rings = later.rings.clone();
-        rings.all.values_mut().for_each(|worn| worn.strap = self.strap_for(&worn.ring).unwrap_or_default());
+        rings
+            .all
+            .values_mut()
+            .for_each(|worn| worn.strap = self.strap_for(&worn.ring).unwrap_or_default());
         self.rings = rings;
     }
 
@@ -143,7 +175,12 @@ impl Body {
     }
 
     pub(crate) fn set_ring_progress(&mut self, id: RingId, progress: f64) {
-        if let Some(worn) = self.rings.all.get_mut(&id).filter(|worn| worn.progress != progress) {
+        if let Some(worn) = self
+            .rings
+            .all
+            .get_mut(&id)
+            .filter(|worn| worn.progress != progress)
+        {
             worn.progress = progress;
             self.stir();
         }
@@ -151,14 +188,26 @@ impl Body {
 
     /// The rings that deform the skin, with how far each has closed.
     pub(crate) fn surface_rings(&self) -> impl Iterator<Item = (&Ring, f64)> {
-        let acting = self.rings.all.values().filter(|worn| worn.ring.mode == RingMode::Surface && worn.closure() > 0.0);
+        let acting = self
+            .rings
+            .all
+            .values()
+            .filter(|worn| worn.ring.mode == RingMode::Surface && worn.closure() > 0.0);
         acting.map(|worn| (&worn.ring, worn.progress))
     }
 
     /// The radius that a ring has closed to, unless it is quite slack.
     pub(crate) fn ring_radius(&self, id: RingId) -> Option<f64> {
-        let worn = self.rings.all.get(&id).filter(|worn| worn.closure() > 0.0)?;
-        let closure = if worn.ring.mode == RingMode::Physical { worn.strap.closure } else { worn.closure() };
+        let worn = self
+            .rings
+            .all
+            .get(&id)
+            .filter(|worn| worn.closure() > 0.0)?;
+        let closure = if worn.ring.mode == RingMode::Physical {
+            worn.strap.closure
+        } else {
+            worn.closure()
+        };
         worn.strap.radius_at(&worn.ring, closure)
     }
 }

@@ -26,8 +26,13 @@ pub(super) struct Islands {
 
 impl Member {
     pub(super) fn sleeps(self, bodies: &[Body]) -> bool {
-        let Self::Piece { body, piece } = self else { return false };
-        bodies.get(body).and_then(|body| body.tallies.get(piece)).is_some_and(|tally| tally.is_asleep)
+        let Self::Piece { body, piece } = self else {
+            return false;
+        };
+        bodies
+            .get(body)
+            .and_then(|body| body.tallies.get(piece))
+            .is_some_and(|tally| tally.is_asleep)
     }
 }
 
@@ -35,10 +40,15 @@ impl Member {
 pub(super) fn spread_stirs(bodies: &mut [Body]) {
     for stirred in 0..bodies.len() {
         if std::mem::take(&mut bodies[stirred].is_stirred) {
-            let corners = bodies[stirred].tallies.drain(..).flat_map(|tally| [tally.bounds.min, tally.bounds.max]);
+            let corners = bodies[stirred]
+                .tallies
+                .drain(..)
+                .flat_map(|tally| [tally.bounds.min, tally.bounds.max]);
             let reach = Bounds::around(corners).grown(bodies[stirred].grain.edge);
             let tallies = bodies.iter_mut().flat_map(|body| &mut body.tallies);
-            tallies.filter(|tally| tally.bounds.meets(reach)).for_each(Tally::disturb);
+            tallies
+                .filter(|tally| tally.bounds.meets(reach))
+                .for_each(Tally::disturb);
         }
     }
 }
@@ -48,12 +58,17 @@ impl Islands {
     pub fn settle(&mut self, bodies: &mut [Body], colliders: &[Collider], near: &mut Nearness) {
         let (Self { sets, is_lively }, extents) = (self, &near.extents);
         sets.reset(extents.len());
-        near.pairs.iter().filter(|pair| extents[pair[1]].edge.is_some()).for_each(|&pair| sets.join(pair));
+        near.pairs
+            .iter()
+            .filter(|pair| extents[pair[1]].edge.is_some())
+            .for_each(|&pair| sets.join(pair));
         let mut first = 0;
         for body in &*bodies {
             for pin in body.pins.all.values().filter(|_| body.tallies.len() > 1) {
                 let pieces = || pin.particles.iter().map(|&p| first + body.piece_of(p));
-                pieces().zip(pieces().skip(1)).for_each(|(a, b)| sets.join([a, b]));
+                pieces()
+                    .zip(pieces().skip(1))
+                    .for_each(|(a, b)| sets.join([a, b]));
             }
             (1..body.tallies.len())
                 .filter(|_| body.has_taut_straps())
@@ -66,13 +81,15 @@ impl Islands {
             is_lively[sets.root(i)] |= !tally.is_still();
         }
         for &[piece, other] in &near.pairs {
-            let is_moving =
-                matches!(extents[other].member, Member::Collider(i) if colliders[i].velocity() != DVec3::ZERO);
+            let is_moving = matches!(extents[other].member, Member::Collider(i) if colliders[i].velocity() != DVec3::ZERO);
             is_lively[sets.root(piece)] |= is_moving;
         }
         let mut sleeps = (0..extents.len()).map(|i| !is_lively[sets.root(i)]);
-        bodies.iter_mut().for_each(|body| body.set_asleep(&mut sleeps));
-        near.pairs.retain(|pair| !extents[pair[0]].member.sleeps(bodies));
+        bodies
+            .iter_mut()
+            .for_each(|body| body.set_asleep(&mut sleeps));
+        near.pairs
+            .retain(|pair| !extents[pair[0]].member.sleeps(bodies));
     }
 }
 
@@ -96,7 +113,11 @@ impl Tally {
         let is_held = self.pinned_mass > 0.0 || self.patch.mass > 0.0 || self.pushed;
         let is_still = f64::from(self.strayed).sqrt() <= limit
             && (is_held || speed * FRAME * f64::from(STILL_FRAMES) * ADRIFT <= limit);
-        self.still_frames = if is_still { self.still_frames.wrapping_add(1) } else { 0 };
+        self.still_frames = if is_still {
+            self.still_frames.wrapping_add(1)
+        } else {
+            0
+        };
     }
 }
 
@@ -119,10 +140,24 @@ impl Body {
     /// Wakes the pieces that something is about to act on.
     pub(super) fn rouse(&mut self, fields: &[NoiseField]) {
         let is_closing = self.has_closing_straps();
-        let Self { pins, grabs, pieces, tallies, mask, .. } = self;
-        let moved = pins.all.values().filter(|pin| pin.next_offset != pin.offset).flat_map(|pin| &pin.particles);
+        let Self {
+            pins,
+            grabs,
+            pieces,
+            tallies,
+            mask,
+            ..
+        } = self;
+        let moved = pins
+            .all
+            .values()
+            .filter(|pin| pin.next_offset != pin.offset)
+            .flat_map(|pin| &pin.particles);
         for particle in moved.copied().chain(grabs.particles()) {
-            tallies.get_mut(pieces.of_particle(particle)).into_iter().for_each(Tally::disturb);
+            tallies
+                .get_mut(pieces.of_particle(particle))
+                .into_iter()
+                .for_each(Tally::disturb);
         }
         let boxes = || fields.iter().filter_map(|field| field.reach(*mask));
         tallies

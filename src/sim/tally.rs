@@ -65,16 +65,29 @@ impl Tally {
     /// How far to raise it out of the floor. That gives it no velocity, so it is never thrown.
     pub fn lift(&self, ground: Option<f64>) -> f64 {
         let depth = ground.map_or(0.0, |ground| ground - self.bounds.min.y);
-        if self.pinned_mass == 0.0 && depth > FLOOR_SLOP { depth.min(LIFT_STRIDE + LIFT_SHARE * depth) } else { 0.0 }
+        if self.pinned_mass == 0.0 && depth > FLOOR_SLOP {
+            depth.min(LIFT_STRIDE + LIFT_SHARE * depth)
+        } else {
+            0.0
+        }
     }
 
     /// The rigid motion that it should end the frame with, before the losses at its contacts with others.
     pub fn due_motion(&self, material: &Material, friction: f64) -> Mover {
-        let mut movers = [Mover::free(&self.end), Mover::driven(RigidMotion::steady(DVec3::ZERO))];
+        let mut movers = [
+            Mover::free(&self.end),
+            Mover::driven(RigidMotion::steady(DVec3::ZERO)),
+        ];
         if self.pinned_mass > 0.0 || self.grabbed {
             return Mover::driven(self.end.motion());
         } else if self.patch.mass > 0.0 {
-            settle(&mut movers, &self.patch, DVec3::Y, material.damping, friction);
+            settle(
+                &mut movers,
+                &self.patch,
+                DVec3::Y,
+                material.damping,
+                friction,
+            );
         } else if !self.pushed {
             // Implicit substeps lose spin, and a piece that nothing touched gets it back.
             let kept = self.start.angular_momentum() * (-material.drag * FRAME).exp();

@@ -14,15 +14,31 @@ pub(super) struct Boundary {
 
 impl Boundary {
     pub fn of(mesh: &TetMesh) -> Self {
-        let (exposed, mut faces): (Vec<_>, Vec<_>) = mesh.boundary().partition(|&face| mesh.is_exposed(face));
+        let (exposed, mut faces): (Vec<_>, Vec<_>) =
+            mesh.boundary().partition(|&face| mesh.is_exposed(face));
         let first_exposed = faces.len();
         faces.extend(exposed);
-        Self { corners: faces.iter().map(|&face| mesh.face_corners(face).map(|p| p.0)).collect(), faces, first_exposed }
+        Self {
+            corners: faces
+                .iter()
+                .map(|&face| mesh.face_corners(face).map(|p| p.0))
+                .collect(),
+            faces,
+            first_exposed,
+        }
     }
 
     pub fn divide(&mut self, rings: &Deformer) {
-        self.first_exposed = rings.skin.parts.partition_point(|part| part.face < self.first_exposed);
-        self.faces = rings.skin.parts.iter().map(|part| self.faces[part.face]).collect();
+        self.first_exposed = rings
+            .skin
+            .parts
+            .partition_point(|part| part.face < self.first_exposed);
+        self.faces = rings
+            .skin
+            .parts
+            .iter()
+            .map(|part| self.faces[part.face])
+            .collect();
         self.corners.clone_from(&rings.skin.triangles);
     }
 
@@ -36,7 +52,11 @@ impl Boundary {
         let mut seen: Vec<[u32; 3]> = Vec::with_capacity(particles.len());
         for wedge in 0..particles.len() {
             let next = wedge - wedge % 3 + (wedge + 1) % 3;
-            let [low, high] = if particles[wedge] < particles[next] { [wedge, next] } else { [next, wedge] };
+            let [low, high] = if particles[wedge] < particles[next] {
+                [wedge, next]
+            } else {
+                [next, wedge]
+            };
             let head = std::mem::replace(&mut first[particles[low] as usize], wedge as u32);
             let mut at = head;
             while let Some(&[other_low, other_high, earlier]) = seen.get(at as usize) {

@@ -30,19 +30,32 @@ pub(crate) type StoredGrid = ([f64; 3], f64, [i32; 3], Vec<f32>);
 
 impl DepthGrid {
     pub fn stored(&self) -> StoredGrid {
-        (self.origin.into(), self.cell, self.nodes.into(), self.depths.clone())
+        (
+            self.origin.into(),
+            self.cell,
+            self.nodes.into(),
+            self.depths.clone(),
+        )
     }
 
     pub fn restore((origin, cell, nodes, depths): StoredGrid) -> Result<Self> {
         let (origin, nodes) = (DVec3::from(origin), IVec3::from(nodes));
         let is_sized = nodes.min_element() >= 2 && nodes.max_element() <= 2 * CELLS.1 as i32;
-        let is_finite =
-            origin.is_finite() && cell > 0.0 && cell.is_finite() && depths.iter().all(|depth| depth.is_finite());
+        let is_finite = origin.is_finite()
+            && cell > 0.0
+            && cell.is_finite()
+            && depths.iter().all(|depth| depth.is_finite());
         ensure!(
             is_sized && is_finite && nodes.element_product() as usize == depths.len(),
             "its grid of depths is damaged"
         );
-        Ok(Self { origin, cell, nodes, deepest: depths.iter().copied().fold((cell / 2.0) as f32, f32::max), depths })
+        Ok(Self {
+            origin,
+            cell,
+            nodes,
+            deepest: depths.iter().copied().fold((cell / 2.0) as f32, f32::max),
+            depths,
+        })
     }
 
     pub fn center(&self) -> DVec3 {
@@ -52,7 +65,13 @@ impl DepthGrid {
     /// For what has no inside.
     #[cfg(feature = "render")]
     pub fn empty() -> Self {
-        Self { origin: DVec3::ZERO, cell: 1.0, nodes: IVec3::ONE, depths: vec![0.0], deepest: 1.0 }
+        Self {
+            origin: DVec3::ZERO,
+            cell: 1.0,
+            nodes: IVec3::ONE,
+            depths: vec![0.0],
+            deepest: 1.0,
+        }
     }
 
     pub(super) fn of(mesh: &TetMesh, mean_edge: f64) -> Self {
@@ -61,16 +80,30 @@ impl DepthGrid {
         let cell = longest / (CELLS_PER_EDGE * longest / mean_edge).clamp(CELLS.0, CELLS.1);
         let nodes = (bounds.size() / cell + 2.0 * MARGIN).ceil().as_ivec3() + 1;
         let origin = bounds.center() - (nodes - 1).as_dvec3() * cell / 2.0;
-        let mut grid = Self { origin, cell, nodes, depths: Vec::new(), deepest: (cell / 2.0) as f32 };
+        let mut grid = Self {
+            origin,
+            cell,
+            nodes,
+            depths: Vec::new(),
+            deepest: (cell / 2.0) as f32,
+        };
 
         let nearest = grid.nearest_skin_points(mesh);
-        let distance = |node: IVec3| grid.position(node).distance(nearest[grid.index(node)]).min(longest) as f32;
-        grid.depths = nodes_between(IVec3::ZERO, nodes - 1).map(|node| -distance(node)).collect();
+        let distance = |node: IVec3| {
+            grid.position(node)
+                .distance(nearest[grid.index(node)])
+                .min(longest) as f32
+        };
+        grid.depths = nodes_between(IVec3::ZERO, nodes - 1)
+            .map(|node| -distance(node))
+            .collect();
         for points in mesh.tets().map(|tet| mesh.tet_points(tet)) {
             for node in grid.nodes_in(Bounds::around(points)) {
                 let index = grid.index(node);
                 let inside = |weights: [f64; 4]| weights.iter().all(|&weight| weight >= -1e-9);
-                if grid.depths[index] < 0.0 && tet_weights(grid.position(node), points).is_some_and(inside) {
+                if grid.depths[index] < 0.0
+                    && tet_weights(grid.position(node), points).is_some_and(inside)
+                {
                     grid.depths[index] *= -1.0;
                     grid.deepest = grid.deepest.max(grid.depths[index]);
                 }
@@ -80,7 +113,8 @@ impl DepthGrid {
     }
 
     pub(super) fn sample(&self, point: DVec3) -> f32 {
-        let at = ((point - self.origin) / self.cell).clamp(DVec3::ZERO, (self.nodes - 1).as_dvec3());
+        let at =
+            ((point - self.origin) / self.cell).clamp(DVec3::ZERO, (self.nodes - 1).as_dvec3());
         let low = at.as_ivec3().min(self.nodes - 2);
         let (share, first) = ((at - low.as_dvec3()).as_vec3(), self.index(low));
         let along_x = |offset: IVec3| {
@@ -103,11 +137,21 @@ impl DepthGrid {
         for face in mesh.boundary().filter(|&face| !mesh.is_exposed(face)) {
             let triangle = mesh.face_corners(face).map(|p| mesh.positions()[p]);
             for node in self.nodes_in(Bounds::around(triangle).grown(MARGIN * self.cell)) {
-                offer(&mut nearest, node, closest_on_triangle(self.position(node), triangle));
+                offer(
+                    &mut nearest,
+                    node,
+                    closest_on_triangle(self.position(node), triangle),
+                );
             }
         }
         let last = self.nodes - 1;
-        for step in [IVec3::ONE, IVec3::NEG_ONE, IVec3::new(1, -1, 1), IVec3::new(-1, 1, 1), IVec3::new(1, 1, -1)] {
+        for step in [
+            IVec3::ONE,
+            IVec3::NEG_ONE,
+            IVec3::new(1, -1, 1),
+            IVec3::new(-1, 1, 1),
+            IVec3::new(1, 1, -1),
+        ] {
             for count in nodes_between(IVec3::ZERO, last) {
                 let node = IVec3::select(step.cmpgt(IVec3::ZERO), count, last - count);
                 for axis in IVec3::AXES.into_iter().filter(|axis| axis.dot(count) > 0) {
@@ -129,7 +173,10 @@ impl DepthGrid {
 
     fn nodes_in(&self, bounds: Bounds) -> impl Iterator<Item = IVec3> + use<> {
         let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) / self.cell);
-        nodes_between(low.ceil().as_ivec3().max(IVec3::ZERO), high.floor().as_ivec3().min(self.nodes - 1))
+        nodes_between(
+            low.ceil().as_ivec3().max(IVec3::ZERO),
+            high.floor().as_ivec3().min(self.nodes - 1),
+        )
     }
 }
 

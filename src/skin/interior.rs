@@ -22,7 +22,12 @@ pub struct Layer {
 impl Layer {
     /// A layer of one colour.
     pub fn new(thickness: f32, color: [f32; 3]) -> Self {
-        Self { thickness, color, vein_color: color, grain: [0.005; 3] }
+        Self {
+            thickness,
+            color,
+            vein_color: color,
+            grain: [0.005; 3],
+        }
     }
 }
 
@@ -81,13 +86,26 @@ impl Interior {
 
     /// Each preset with its name in scene files.
     pub(crate) fn presets() -> [(&'static str, Self); 3] {
-        [("watermelon", Self::watermelon()), ("flesh", Self::flesh()), ("plain", Self::plain())]
+        [
+            ("watermelon", Self::watermelon()),
+            ("flesh", Self::flesh()),
+            ("plain", Self::plain()),
+        ]
     }
 
     fn of(layers: &[(f32, u32, u32, [f32; 3])], seeds: f32, wetness: f32) -> Self {
-        let layer =
-            |&(thickness, color, vein, grain)| Layer { thickness, color: hex(color), vein_color: hex(vein), grain };
-        Self { layers: layers.iter().map(layer).collect(), seeds, wetness, region_colors: BTreeMap::new() }
+        let layer = |&(thickness, color, vein, grain)| Layer {
+            thickness,
+            color: hex(color),
+            vein_color: hex(vein),
+            grain,
+        };
+        Self {
+            layers: layers.iter().map(layer).collect(),
+            seeds,
+            wetness,
+            region_colors: BTreeMap::new(),
+        }
     }
 }
 

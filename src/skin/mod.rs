@@ -94,7 +94,10 @@ pub struct Skin {
 impl Skin {
     /// A skin with no vertices yet.
     pub fn new(look: Look) -> Self {
-        Self { look, ..Self::default() }
+        Self {
+            look,
+            ..Self::default()
+        }
     }
 
     /// Makes the vertices for the body as it is now. It allocates only after a cut, a new look or a change to a ring.
@@ -106,13 +109,17 @@ impl Skin {
     /// An adapter can deform up to `capacity` vertices, and is left to.
     pub(crate) fn rebuild_for(&mut self, body: &Body, capacity: usize) {
         let is_current = |(revision, look, rings): &(Revision, Look, Vec<Ring>)| {
-            *revision == body.mesh().revision() && *look == self.look && rings.iter().eq(self.rings_on(body))
+            *revision == body.mesh().revision()
+                && *look == self.look
+                && rings.iter().eq(self.rings_on(body))
         };
         if !self.made_from.as_ref().is_some_and(is_current) {
             self.remake(body);
         }
-        let is_pending = self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
-        if self.built.is_some_and(|(pose, _)| pose == body.pose()) && is_pending == self.is_pending {
+        let is_pending =
+            self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
+        if self.built.is_some_and(|(pose, _)| pose == body.pose()) && is_pending == self.is_pending
+        {
             return;
         }
         (self.built, self.is_pending) = (Some((body.pose(), Revision::next())), is_pending);
@@ -130,7 +137,11 @@ impl Skin {
             rings.deform(&mut self.work);
         }
 
-        let points = if self.rings.is_some() { &self.work.points } else { body.positions() };
+        let points = if self.rings.is_some() {
+            &self.work.points
+        } else {
+            body.positions()
+        };
         let sides = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|point| points[point as usize]);
             [(b - a).as_vec3a(), (c - a).as_vec3a()]
@@ -138,20 +149,38 @@ impl Skin {
         let face_normal = |[along, across]: [Vec3A; 2]| along.cross(across).normalize_or(Vec3A::Y);
         // First, so that the vertices, which are large, are visited only once.
         if self.look.smooth {
-            self.smoother.smooth(self.boundary.corners.iter().map(sides).map(face_normal));
+            self.smoother
+                .smooth(self.boundary.corners.iter().map(sides).map(face_normal));
         }
-        let faces = self.vertices.as_chunks_mut::<3>().0.par_iter_mut().zip(&self.boundary.corners).zip(&self.tangents);
-        faces.enumerate().with_min_len(FACES_PER_TASK).for_each(|(face, ((vertices, corners), mix))| {
-            let [along, across] = sides(corners);
-            let normals = self.smoother.normals(face).unwrap_or_else(|| [face_normal([along, across]); 3]);
-            let tangent = (along * mix.x + across * mix.y).normalize_or(Vec3A::X).extend(mix.z);
-            for ((vertex, &point), normal) in vertices.iter_mut().zip(corners).zip(normals) {
-                (vertex.position, vertex.normal, vertex.tangent) =
-                    (points[point as usize].as_vec3().into(), normal.into(), tangent.into());
-            }
-        });
+        let faces = self
+            .vertices
+            .as_chunks_mut::<3>()
+            .0
+            .par_iter_mut()
+            .zip(&self.boundary.corners)
+            .zip(&self.tangents);
+        faces.enumerate().with_min_len(FACES_PER_TASK).for_each(
+            |(face, ((vertices, corners), mix))| {
+                let [along, across] = sides(corners);
+                let normals = self
+                    .smoother
+                    .normals(face)
+                    .unwrap_or_else(|| [face_normal([along, across]); 3]);
+                let tangent = (along * mix.x + across * mix.y)
+                    .normalize_or(Vec3A::X)
+                    .extend(mix.z);
+                for ((vertex, &point), normal) in vertices.iter_mut().zip(corners).zip(normals) {
+                    (vertex.position, vertex.normal, vertex.tangent) = (
+                        points[point as usize].as_vec3().into(),
+                        normal.into(),
+                        tangent.into(),
+                    );
+                }
+            },
+        );
         if let Some(overlay) = self.look.overlay {
-            self.heat.measure(overlay, body, &self.boundary, self.rings.as_deref(), points);
+            self.heat
+                .measure(overlay, body, &self.boundary, self.rings.as_deref(), points);
             self.heat.paint(&self.boundary, &mut self.vertices);
         }
     }
@@ -177,9 +206,20 @@ impl Skin {
     }
 
     /// For each vertex: a number that those at one point of the surface share, and its place in double precision.
-    pub(crate) fn points<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (usize, DVec3)> + 'a {
-        let points = if self.rings.is_some() { &self.work.points } else { body.positions() };
-        self.boundary.corners.as_flattened().iter().map(|&point| (point as usize, points[point as usize]))
+    pub(crate) fn points<'a>(
+        &'a self,
+        body: &'a Body,
+    ) -> impl Iterator<Item = (usize, DVec3)> + 'a {
+        let points = if self.rings.is_some() {
+            &self.work.points
+        } else {
+            body.positions()
+        };
+        self.boundary
+            .corners
+            .as_flattened()
+            .iter()
+            .map(|&point| (point as usize, points[point as usize]))
     }
 
     pub(crate) fn depth_grid(&self) -> Option<&Arc<DepthGrid>> {
@@ -192,45 +232,97 @@ impl Skin {
     }
 
     fn rings_on<'a>(&self, body: &'a Body) -> impl Iterator<Item = &'a Ring> + use<'a> {
-        body.surface_rings().map(|ring| ring.0).take(if self.look.rings { usize::MAX } else { 0 })
+        body.surface_rings()
+            .map(|ring| ring.0)
+            .take(if self.look.rings { usize::MAX } else { 0 })
     }
 
     fn remake(&mut self, body: &Body) {
-        let (mesh, grain, rings) = (body.mesh(), body.grain(), self.rings_on(body).collect::<Vec<_>>());
-        self.made_from = Some((mesh.revision(), self.look.clone(), rings.iter().copied().cloned().collect()));
+        let (mesh, grain, rings) = (
+            body.mesh(),
+            body.grain(),
+            self.rings_on(body).collect::<Vec<_>>(),
+        );
+        self.made_from = Some((
+            mesh.revision(),
+            self.look.clone(),
+            rings.iter().copied().cloned().collect(),
+        ));
         (self.boundary, self.built) = (Boundary::of(mesh), None);
         self.depth.take_if(|(uncut, _)| *uncut != grain.revision);
-        let (_, depth) = self.depth.get_or_insert_with(|| (grain.revision, Arc::new(DepthGrid::of(mesh, grain.edge))));
-        let sheet = Sheet { points: mesh.positions(), triangles: &self.boundary.corners };
-        let piece_of = |point: usize| {
-            Some(ParticleId::new(point)).filter(|&p| mesh.has_particle(p)).map_or(0, |p| body.piece_of(p) as u32)
+        let (_, depth) = self
+            .depth
+            .get_or_insert_with(|| (grain.revision, Arc::new(DepthGrid::of(mesh, grain.edge))));
+        let sheet = Sheet {
+            points: mesh.positions(),
+            triangles: &self.boundary.corners,
         };
-        self.rings = Deformer::new(sheet, self.boundary.first_exposed, piece_of, &rings).map(Arc::new);
-        self.rings.iter().for_each(|rings| self.boundary.divide(rings));
+        let piece_of = |point: usize| {
+            Some(ParticleId::new(point))
+                .filter(|&p| mesh.has_particle(p))
+                .map_or(0, |p| body.piece_of(p) as u32)
+        };
+        self.rings =
+            Deformer::new(sheet, self.boundary.first_exposed, piece_of, &rings).map(Arc::new);
+        self.rings
+            .iter()
+            .for_each(|rings| self.boundary.divide(rings));
 
-        let Self { look, boundary, vertices, tangents, rings, .. } = self;
-        let rest = rings.as_ref().map_or(mesh.positions(), |rings| &rings.skin.rest);
+        let Self {
+            look,
+            boundary,
+            vertices,
+            tangents,
+            rings,
+            ..
+        } = self;
+        let rest = rings
+            .as_ref()
+            .map_or(mesh.positions(), |rings| &rings.skin.rest);
         vertices.resize(3 * boundary.faces.len(), Vertex::default());
         tangents.clear();
-        let smoother =
-            || if look.smooth { Smoother::new(rest, boundary, look.crease_angle) } else { Smoother::default() };
+        let smoother = || {
+            if look.smooth {
+                Smoother::new(rest, boundary, look.crease_angle)
+            } else {
+                Smoother::default()
+            }
+        };
         let fixed_parts = || {
-            for (triangle, (&face, vertices)) in boundary.faces.iter().zip(vertices.chunks_exact_mut(3)).enumerate() {
+            for (triangle, (&face, vertices)) in boundary
+                .faces
+                .iter()
+                .zip(vertices.chunks_exact_mut(3))
+                .enumerate()
+            {
                 let corners = mesh.face_corners(face);
-                let (mut uvs, mut colors) =
-                    (face_uvs(mesh, face, corners, look), face_colors(mesh, face, corners, look));
+                let (mut uvs, mut colors) = (
+                    face_uvs(mesh, face, corners, look),
+                    face_colors(mesh, face, corners, look),
+                );
                 if let Some(rings) = &*rings {
-                    let weights = rings.skin.parts[triangle].weights.map(|weights| weights.as_dvec3().to_array());
-                    (uvs, colors) =
-                        (weights.map(|weights| mix(uvs, weights)), weights.map(|weights| mix(colors, weights)));
+                    let weights = rings.skin.parts[triangle]
+                        .weights
+                        .map(|weights| weights.as_dvec3().to_array());
+                    (uvs, colors) = (
+                        weights.map(|weights| mix(uvs, weights)),
+                        weights.map(|weights| mix(colors, weights)),
+                    );
                 }
                 tangents.push(tangent_mix(uvs));
                 for (corner, vertex) in vertices.iter_mut().enumerate() {
                     let rest = rest[boundary.corners[triangle][corner] as usize];
-                    (vertex.uv, vertex.color, vertex.rest) =
-                        (uvs[corner].into(), colors[corner].into(), rest.as_vec3().into());
+                    (vertex.uv, vertex.color, vertex.rest) = (
+                        uvs[corner].into(),
+                        colors[corner].into(),
+                        rest.as_vec3().into(),
+                    );
                     vertex.tangent[3] = tangents[triangle].z;
-                    vertex.depth = if mesh.is_exposed(face) { depth.sample(rest).max(0.0) } else { 0.0 };
+                    vertex.depth = if mesh.is_exposed(face) {
+                        depth.sample(rest).max(0.0)
+                    } else {
+                        0.0
+                    };
                 }
             }
         };
@@ -260,20 +352,36 @@ impl Skin {
 
     /// For each vertex: a number that those with one normal share, and its face's weight in that normal.
     pub(crate) fn wedge_groups(&self) -> impl Iterator<Item = (u32, f32)> + '_ {
-        (0..self.vertices.len()).map(|wedge| self.smoother.wedges.get(wedge).copied().unwrap_or((wedge as u32, 1.0)))
+        (0..self.vertices.len()).map(|wedge| {
+            self.smoother
+                .wedges
+                .get(wedge)
+                .copied()
+                .unwrap_or((wedge as u32, 1.0))
+        })
     }
 }
 
 fn face_uvs(mesh: &TetMesh, face: FaceId, corners: [ParticleId; 3], look: &Look) -> [Vec2; 3] {
-    let own = mesh.wedge_uvs(face).filter(|_| look.uv_storage == UvStorage::PerWedge);
-    own.or_else(|| mesh.particle_uvs().map(|uvs| corners.map(|p| uvs[p]))).unwrap_or_default()
+    let own = mesh
+        .wedge_uvs(face)
+        .filter(|_| look.uv_storage == UvStorage::PerWedge);
+    own.or_else(|| mesh.particle_uvs().map(|uvs| corners.map(|p| uvs[p])))
+        .unwrap_or_default()
 }
 
 fn face_colors(mesh: &TetMesh, face: FaceId, corners: [ParticleId; 3], look: &Look) -> [Vec4; 3] {
     if mesh.is_exposed(face) {
         let region = look.interior.region_colors.get(&mesh.tet_tag(face.tet()));
-        return [region.map_or(Vec4::ONE.with_w(0.0), |&color| Vec3::from(color).extend(1.0)); 3];
+        return [region.map_or(Vec4::ONE.with_w(0.0), |&color| {
+            Vec3::from(color).extend(1.0)
+        }); 3];
     }
-    let blended = || mesh.particle_colors().map(|colors| corners.map(|p| colors[p]));
-    mesh.wedge_colors(face).or_else(blended).unwrap_or([Vec4::ONE; 3])
+    let blended = || {
+        mesh.particle_colors()
+            .map(|colors| corners.map(|p| colors[p]))
+    };
+    mesh.wedge_colors(face)
+        .or_else(blended)
+        .unwrap_or([Vec4::ONE; 3])
 }

@@ -21,10 +21,17 @@ pub(super) struct Smoother {
 
 impl Smoother {
     pub fn new(rest: &[DVec3], boundary: &Boundary, crease_angle: f32) -> Self {
-        let triangles = || boundary.corners.iter().map(|corners| corners.map(|p| rest[p as usize]));
-        let normals: Vec<_> =
-            triangles().map(|triangle| area_vector(triangle).normalize_or_zero().as_vec3a()).collect();
-        let least_cosines = [crease_angle, EXPOSED_CREASE_ANGLE].map(|angle| angle.to_radians().cos() - 1e-6);
+        let triangles = || {
+            boundary
+                .corners
+                .iter()
+                .map(|corners| corners.map(|p| rest[p as usize]))
+        };
+        let normals: Vec<_> = triangles()
+            .map(|triangle| area_vector(triangle).normalize_or_zero().as_vec3a())
+            .collect();
+        let least_cosines =
+            [crease_angle, EXPOSED_CREASE_ANGLE].map(|angle| angle.to_radians().cos() - 1e-6);
         let mut sets = DisjointSets::new(3 * normals.len());
         boundary.for_each_shared_edge(|one_end, other_end| {
             let [a, b] = one_end.map(|wedge| wedge / 3);
@@ -39,25 +46,43 @@ impl Smoother {
         let (groups, count) = sets.into_labels();
         let mut wedges = Vec::with_capacity(groups.len());
         for ([a, b, c], groups) in triangles().zip(groups.chunks_exact(3)) {
-            let [u, v, w] = [b - a, c - b, a - c].map(|edge| edge.as_vec3a().normalize_or(Vec3A::X));
+            let [u, v, w] =
+                [b - a, c - b, a - c].map(|edge| edge.as_vec3a().normalize_or(Vec3A::X));
             let (first, second) = (u.angle_between(-w), v.angle_between(-u));
-            wedges.extend([(groups[0], first), (groups[1], second), (groups[2], PI - first - second)]);
+            wedges.extend([
+                (groups[0], first),
+                (groups[1], second),
+                (groups[2], PI - first - second),
+            ]);
         }
-        Self { wedges, normals: vec![Vec3A::ZERO; count] }
+        Self {
+            wedges,
+            normals: vec![Vec3A::ZERO; count],
+        }
     }
 
     /// Takes each face's normal.
     pub fn smooth(&mut self, faces: impl Iterator<Item = Vec3A>) {
         self.normals.fill(Vec3A::ZERO);
         for (normal, wedges) in faces.zip(self.wedges.as_chunks::<3>().0) {
-            wedges.iter().for_each(|&(group, angle)| self.normals[group as usize] += normal * angle);
+            wedges
+                .iter()
+                .for_each(|&(group, angle)| self.normals[group as usize] += normal * angle);
         }
-        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3A::Y));
+        self.normals
+            .iter_mut()
+            .for_each(|normal| *normal = normal.normalize_or(Vec3A::Y));
     }
 
     /// `None` if it was made for flat shading.
     #[inline]
     pub fn normals(&self, face: usize) -> Option<[Vec3A; 3]> {
-        Some(self.wedges.as_chunks::<3>().0.get(face)?.map(|(group, _)| self.normals[group as usize]))
+        Some(
+            self.wedges
+                .as_chunks::<3>()
+                .0
+                .get(face)?
+                .map(|(group, _)| self.normals[group as usize]),
+        )
     }
 }

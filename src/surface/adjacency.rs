@@ -22,14 +22,23 @@ impl Adjacency {
         let mut number = |point: DVec3| {
             let next = numbers.len() as u32;
             // Adding zero turns -0 into 0.
-            *numbers.entry((point + 0.0).to_array().map(f64::to_bits)).or_insert(next)
+            *numbers
+                .entry((point + 0.0).to_array().map(f64::to_bits))
+                .or_insert(next)
         };
-        let vertices: Vec<_> = triangles.iter().map(|triangle| triangle.map(&mut number)).collect();
+        let vertices: Vec<_> = triangles
+            .iter()
+            .map(|triangle| triangle.map(&mut number))
+            .collect();
         Self::of_vertices(vertices, numbers.len())
     }
 
     pub fn of_vertices(vertices: Vec<[u32; 3]>, vertex_count: usize) -> Self {
-        let mut adjacency = Self { twins: vec![ALONE; 3 * vertices.len()], vertices, vertex_count };
+        let mut adjacency = Self {
+            twins: vec![ALONE; 3 * vertices.len()],
+            vertices,
+            vertex_count,
+        };
         let key = |side: usize| {
             let [a, b] = adjacency.ends(side).map(u64::from);
             (a.min(b) << 32 | a.max(b), side as u32)
@@ -46,12 +55,15 @@ impl Adjacency {
 
     /// The other triangle's side, where exactly two meet.
     pub fn twin(&self, side: usize) -> Option<usize> {
-        Some(self.twins[side]).filter(|&twin| twin != ALONE).map(|twin| twin as usize)
+        Some(self.twins[side])
+            .filter(|&twin| twin != ALONE)
+            .map(|twin| twin as usize)
     }
 
     /// The twin, if its triangle is wound the same way as this one.
     pub fn agreeing_twin(&self, side: usize) -> Option<usize> {
-        self.twin(side).filter(|&twin| self.ends(twin)[0] == self.ends(side)[1])
+        self.twin(side)
+            .filter(|&twin| self.ends(twin)[0] == self.ends(side)[1])
     }
 
     pub fn ends(&self, side: usize) -> [u32; 2] {
@@ -71,8 +83,14 @@ impl Adjacency {
 
 /// Each corner's normal, shared across edges that turn by no more than so many degrees.
 pub(crate) fn smooth_normals(triangles: &[[DVec3; 3]], crease_angle: f32) -> Vec<[Vec3; 3]> {
-    let (adjacency, least_cosine) = (Adjacency::of(triangles), f64::from(crease_angle).to_radians().cos());
-    let normals: Vec<_> = triangles.iter().map(|&triangle| area_vector(triangle).normalize_or_zero()).collect();
+    let (adjacency, least_cosine) = (
+        Adjacency::of(triangles),
+        f64::from(crease_angle).to_radians().cos(),
+    );
+    let normals: Vec<_> = triangles
+        .iter()
+        .map(|&triangle| area_vector(triangle).normalize_or_zero())
+        .collect();
     let corners = triangles.as_flattened();
     let mut sets = DisjointSets::new(corners.len());
     for side in 0..corners.len() {
@@ -83,11 +101,20 @@ pub(crate) fn smooth_normals(triangles: &[[DVec3; 3]], crease_angle: f32) -> Vec
     }
     let (groups, count) = sets.into_labels();
     let mut sums = vec![DVec3::ZERO; count];
-    for (corner, &at) in corners.iter().enumerate().filter(|(corner, _)| normals[corner / 3] != DVec3::ZERO) {
+    for (corner, &at) in corners
+        .iter()
+        .enumerate()
+        .filter(|(corner, _)| normals[corner / 3] != DVec3::ZERO)
+    {
         let next = Adjacency::next(corner);
         let angle = (corners[next] - at).angle_between(corners[Adjacency::next(next)] - at);
         sums[groups[corner] as usize] += normals[corner / 3] * angle;
     }
     let normal = |group: u32| sums[group as usize].normalize_or(DVec3::Y).as_vec3();
-    groups.as_chunks().0.iter().map(|groups| groups.map(normal)).collect()
+    groups
+        .as_chunks()
+        .0
+        .iter()
+        .map(|groups| groups.map(normal))
+        .collect()
 }

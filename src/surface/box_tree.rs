@@ -16,21 +16,35 @@ pub(crate) struct Aabb {
 }
 
 impl Aabb {
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: Vec3A::INFINITY,
+        max: Vec3A::NEG_INFINITY,
+    };
 
     #[inline]
     pub fn around(points: impl IntoIterator<Item = Vec3A>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, point| all.with(Self { min: point, max: point }))
+        points.into_iter().fold(Self::EMPTY, |all, point| {
+            all.with(Self {
+                min: point,
+                max: point,
+            })
+        })
     }
 
     #[inline]
     pub fn with(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     #[inline]
     pub fn grown(self, margin: f32) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
     }
 
     #[inline]
@@ -71,8 +85,11 @@ impl BoxTree {
         let middle = |item: usize| (Vec3::from(box_of(item).min + box_of(item).max), item as u32);
         let (mut middles, mut nodes): (Vec<_>, _) = ((0..count).map(middle).collect(), Vec::new());
         grow(&mut middles, 0, &mut nodes);
-        let mut tree =
-            Self { order: middles.iter().map(|item| item.1).collect(), nodes: nodes.into(), boxes: Vec::new() };
+        let mut tree = Self {
+            order: middles.iter().map(|item| item.1).collect(),
+            nodes: nodes.into(),
+            boxes: Vec::new(),
+        };
         tree.fit(box_of);
         tree
     }
@@ -88,8 +105,13 @@ impl BoxTree {
         boxes.resize(self.nodes.len(), Aabb::EMPTY);
         for node in (0..boxes.len()).rev() {
             boxes[node] = match self.subtree(node) {
-                Subtree { children: Some([a, b]), .. } => boxes[a].with(boxes[b]),
-                Subtree { items, .. } => items.iter().fold(Aabb::EMPTY, |all, &item| all.with(box_of(item as usize))),
+                Subtree {
+                    children: Some([a, b]),
+                    ..
+                } => boxes[a].with(boxes[b]),
+                Subtree { items, .. } => items
+                    .iter()
+                    .fold(Aabb::EMPTY, |all, &item| all.with(box_of(item as usize))),
             };
         }
         self.boxes = boxes;
@@ -101,9 +123,15 @@ impl BoxTree {
 
     #[inline]
     pub fn subtree(&self, node: usize) -> Subtree<'_> {
-        let Node { items, second_child } = &self.nodes[node];
+        let Node {
+            items,
+            second_child,
+        } = &self.nodes[node];
         let children = (*second_child != 0).then_some([node + 1, *second_child as usize]);
-        Subtree { items: &self.order[items.start as usize..items.end as usize], children }
+        Subtree {
+            items: &self.order[items.start as usize..items.end as usize],
+            children,
+        }
     }
 
     /// Visits the items of every leaf whose box passes.
@@ -113,14 +141,21 @@ impl BoxTree {
         let (mut stack, mut depth) = ([0u32; MAX_DEPTH], 0);
         loop {
             if passes(self.boxes[node]) {
-                let Node { items, second_child } = &self.nodes[node];
+                let Node {
+                    items,
+                    second_child,
+                } = &self.nodes[node];
                 if *second_child != 0 {
                     (stack[depth], depth, node) = (*second_child, depth + 1, node + 1);
                     continue;
                 }
-                self.order[items.start as usize..items.end as usize].iter().for_each(|&item| visit(item as usize));
+                self.order[items.start as usize..items.end as usize]
+                    .iter()
+                    .for_each(|&item| visit(item as usize));
             }
-            let Some(top) = depth.checked_sub(1) else { return };
+            let Some(top) = depth.checked_sub(1) else {
+                return;
+            };
             (node, depth) = (stack[top] as usize, top);
         }
     }
@@ -139,7 +174,12 @@ impl BoxTree {
 
     /// Visits those within a squared distance, nearer ones first. Each visit gives the distance to go on with.
     #[inline]
-    pub fn visit_nearest(&self, point: Vec3A, mut squared: f32, mut visit: impl FnMut(usize) -> f32) {
+    pub fn visit_nearest(
+        &self,
+        point: Vec3A,
+        mut squared: f32,
+        mut visit: impl FnMut(usize) -> f32,
+    ) {
         let gap = |node: usize| (node as u32, self.boxes[node].distance_squared(point));
         let (mut stack, mut depth) = ([(0, 0.0); MAX_DEPTH], 1);
         stack[0] = gap(0);
@@ -154,7 +194,9 @@ impl BoxTree {
                 [stack[depth], stack[depth + 1]] = if a.1 < b.1 { [b, a] } else { [a, b] };
                 depth += 2;
             } else {
-                items.iter().for_each(|&item| squared = visit(item as usize));
+                items
+                    .iter()
+                    .for_each(|&item| squared = visit(item as usize));
             }
         }
     }
@@ -162,7 +204,10 @@ impl BoxTree {
 
 fn grow(middles: &mut [(Vec3, u32)], first: u32, nodes: &mut Vec<Node>) {
     let (node, half) = (nodes.len(), middles.len() / 2);
-    nodes.push(Node { items: first..first + middles.len() as u32, second_child: 0 });
+    nodes.push(Node {
+        items: first..first + middles.len() as u32,
+        second_child: 0,
+    });
     if middles.len() > LEAF_SIZE {
         let spread = Aabb::around(middles.iter().map(|item| item.0.into()));
         let axis = (spread.max - spread.min).max_position();

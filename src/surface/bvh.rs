@@ -30,9 +30,19 @@ pub(crate) struct Nearest {
 impl Bvh {
     pub fn new(triangles: Vec<[DVec3; 3]>) -> Self {
         let bounds = Bounds::around(triangles.as_flattened().iter().copied());
-        let (center, scale) = (bounds.center(), bounds.size().max_element().max(1e-30).recip());
-        let box_of = |i: usize| Aabb::around(triangles[i].map(|at| ((at - center) * scale).as_vec3a())).grown(SLACK);
-        Self { tree: BoxTree::new(triangles.len(), box_of), triangles, center, scale }
+        let (center, scale) = (
+            bounds.center(),
+            bounds.size().max_element().max(1e-30).recip(),
+        );
+        let box_of = |i: usize| {
+            Aabb::around(triangles[i].map(|at| ((at - center) * scale).as_vec3a())).grown(SLACK)
+        };
+        Self {
+            tree: BoxTree::new(triangles.len(), box_of),
+            triangles,
+            center,
+            scale,
+        }
     }
 
     pub fn triangles(&self) -> &[[DVec3; 3]] {
@@ -44,19 +54,29 @@ impl Bvh {
     }
 
     /// The closest point within `reach`, on the triangles that `accept` takes.
-    pub fn closest(&self, point: DVec3, reach: f64, accept: impl Fn(usize) -> bool) -> Option<Nearest> {
+    pub fn closest(
+        &self,
+        point: DVec3,
+        reach: f64,
+        accept: impl Fn(usize) -> bool,
+    ) -> Option<Nearest> {
         let (mut best, mut least) = (None, reach * reach);
-        self.tree.visit_nearest(self.local(point), self.local_squared(least), |triangle| {
-            if accept(triangle) {
-                let weights = closest_weights(point, self.triangles[triangle]);
-                let squared = blend(self.triangles[triangle], weights).distance_squared(point);
-                if squared < least {
-                    (best, least) = (Some((triangle, weights)), squared);
+        self.tree
+            .visit_nearest(self.local(point), self.local_squared(least), |triangle| {
+                if accept(triangle) {
+                    let weights = closest_weights(point, self.triangles[triangle]);
+                    let squared = blend(self.triangles[triangle], weights).distance_squared(point);
+                    if squared < least {
+                        (best, least) = (Some((triangle, weights)), squared);
+                    }
                 }
-            }
-            self.local_squared(least)
-        });
-        best.map(|(triangle, weights)| Nearest { triangle, weights, distance: least.sqrt() })
+                self.local_squared(least)
+            });
+        best.map(|(triangle, weights)| Nearest {
+            triangle,
+            weights,
+            distance: least.sqrt(),
+        })
     }
 
     /// The closest point of all. There is one unless there are no triangles.
@@ -66,9 +86,18 @@ impl Bvh {
 
     /// Every triangle that comes within `reach`.
     pub fn all_within(&self, point: DVec3, reach: f64) -> Vec<usize> {
-        let (local, squared, mut found) = (self.local(point), self.local_squared(reach * reach), Vec::new());
-        self.tree.visit(|bounds| bounds.distance_squared(local) <= squared, |triangle| found.push(triangle));
-        found.retain(|&triangle| closest_on_triangle(point, self.triangles[triangle]).distance(point) <= reach);
+        let (local, squared, mut found) = (
+            self.local(point),
+            self.local_squared(reach * reach),
+            Vec::new(),
+        );
+        self.tree.visit(
+            |bounds| bounds.distance_squared(local) <= squared,
+            |triangle| found.push(triangle),
+        );
+        found.retain(|&triangle| {
+            closest_on_triangle(point, self.triangles[triangle]).distance(point) <= reach
+        });
         found
     }
 
@@ -77,13 +106,19 @@ impl Bvh {
         hits.clear();
         let origin = self.local(from);
         self.tree
-            .visit_along(origin, self.local(to) - origin, |triangle| hits.extend(self.crossing([from, to], triangle)));
+            .visit_along(origin, self.local(to) - origin, |triangle| {
+                hits.extend(self.crossing([from, to], triangle))
+            });
         hits.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
     }
 
     pub fn crossing(&self, [from, to]: [DVec3; 2], triangle: usize) -> Option<Nearest> {
         let (distance, weights) = ray_triangle(from, to - from, self.triangles[triangle])?;
-        (distance <= 1.0).then_some(Nearest { triangle, weights, distance })
+        (distance <= 1.0).then_some(Nearest {
+            triangle,
+            weights,
+            distance,
+        })
     }
 
     fn local(&self, point: DVec3) -> Vec3A {

@@ -33,7 +33,10 @@ impl SurfaceMaterial {
     pub fn orm(&self, [occlusion, roughness, metal]: [Option<f32>; 3]) -> Vec3A {
         let strength = self.occlusion.as_ref().map_or(0.0, |map| map.strength);
         let product = |a: Option<f32>, b: Option<f32>| a.into_iter().chain(b).reduce(|a, b| a * b);
-        let (roughness, metal) = (product(self.roughness, roughness), product(self.metal, metal));
+        let (roughness, metal) = (
+            product(self.roughness, roughness),
+            product(self.metal, metal),
+        );
         Vec3A::new(
             1.0 + strength * (occlusion.unwrap_or(1.0) - 1.0),
             roughness.unwrap_or(DEFAULT_ROUGHNESS),
@@ -48,18 +51,23 @@ impl SurfaceMaterial {
     /// The colour texture with the colour multiplied in, for formats that have one or the other.
     pub fn tinted_albedo(&self) -> Option<Texture> {
         let texture = &self.albedo.as_ref()?.texture;
-        let Some(tint) = self.color.filter(|&tint| tint != Vec3::ONE) else { return Some(texture.clone()) };
+        let Some(tint) = self.color.filter(|&tint| tint != Vec3::ONE) else {
+            return Some(texture.clone());
+        };
         let decoded = Encoding::Srgb.decoded();
         Some(texture.mapped(|[r, g, b, alpha]| {
-            let [r, g, b, _] =
-                Encoding::Srgb.encode((Vec3::from([r, g, b].map(|x| decoded[x as usize])) * tint).into());
+            let [r, g, b, _] = Encoding::Srgb
+                .encode((Vec3::from([r, g, b].map(|x| decoded[x as usize])) * tint).into());
             [r, g, b, alpha]
         }))
     }
 
     /// A map's transform, for UVs that the colour texture's has already moved.
     pub fn transform_after_albedo(&self, map: &Map) -> Affine2 {
-        let applied = self.albedo.as_ref().map_or(Affine2::IDENTITY, |albedo| albedo.transform);
+        let applied = self
+            .albedo
+            .as_ref()
+            .map_or(Affine2::IDENTITY, |albedo| albedo.transform);
         let is_left = map.transform != applied && applied.matrix2.determinant().is_normal();
         Some(applied)
             .filter(|_| is_left)
@@ -83,13 +91,26 @@ pub(crate) struct Map {
 
 impl Map {
     pub fn new(texture: Texture) -> Self {
-        Self { texture, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], channel: 0, strength: 1.0 }
+        Self {
+            texture,
+            transform: Affine2::IDENTITY,
+            wrap: [Wrap::Repeat; 2],
+            channel: 0,
+            strength: 1.0,
+        }
     }
 
     /// Whether it is mostly blue, as a map of normals is and a map of heights is not.
     pub fn looks_like_normals(&self) -> bool {
-        let pixels = self.texture.pixels().iter().step_by(self.texture.pixels().len() / 1000 + 1);
-        pixels.map(|&[r, g, b, _]| i32::from(b) - i32::from(r.max(g)) - 32).sum::<i32>() > 0
+        let pixels = self
+            .texture
+            .pixels()
+            .iter()
+            .step_by(self.texture.pixels().len() / 1000 + 1);
+        pixels
+            .map(|&[r, g, b, _]| i32::from(b) - i32::from(r.max(g)) - 32)
+            .sum::<i32>()
+            > 0
     }
 }
 
@@ -107,7 +128,9 @@ impl Wrap {
             _ if (0..count).contains(&index) => index,
             Self::Repeat => index.rem_euclid(count),
             Self::Clamp => index.clamp(0, count - 1),
-            Self::Mirror => index.rem_euclid(2 * count).min(2 * count - 1 - index.rem_euclid(2 * count)),
+            Self::Mirror => index
+                .rem_euclid(2 * count)
+                .min(2 * count - 1 - index.rem_euclid(2 * count)),
         };
         wrapped as usize
     }

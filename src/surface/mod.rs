@@ -74,7 +74,11 @@ impl Surface {
     }
 
     pub(crate) fn of_triangles(triangles: Vec<[DVec3; 3]>) -> Self {
-        Self { shading: vec![Shading::default(); triangles.len()], triangles, ..Self::empty() }
+        Self {
+            shading: vec![Shading::default(); triangles.len()],
+            triangles,
+            ..Self::empty()
+        }
     }
 
     /// A profile of radii and heights, turned about Y. It faces outward where it rises.
@@ -86,21 +90,45 @@ impl Surface {
             DVec3::new(radius * sin, at.y, radius * cos)
         };
         let quads = profile.array_windows().flat_map(|&[low, high]| {
-            (0..segments).map(move |i| [point(low, i), point(low, i + 1), point(high, i + 1), point(high, i)])
+            (0..segments).map(move |i| {
+                [
+                    point(low, i),
+                    point(low, i + 1),
+                    point(high, i + 1),
+                    point(high, i),
+                ]
+            })
         });
         let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
-        Self::of_triangles(triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect())
+        Self::of_triangles(
+            triangles
+                .filter(|[a, b, c]| a != b && b != c && c != a)
+                .collect(),
+        )
     }
 
     /// The boundary of a tet mesh at rest, with its wedge UVs.
     pub fn of_boundary(mesh: &TetMesh) -> Self {
-        let shading = mesh.boundary().map(|face| Shading { uvs: mesh.wedge_uvs(face), ..Shading::default() });
-        Self { triangles: mesh.boundary_triangles(), shading: shading.collect(), ..Self::empty() }
+        let shading = mesh.boundary().map(|face| Shading {
+            uvs: mesh.wedge_uvs(face),
+            ..Shading::default()
+        });
+        Self {
+            triangles: mesh.boundary_triangles(),
+            shading: shading.collect(),
+            ..Self::empty()
+        }
     }
 
     pub(crate) fn empty() -> Self {
         let materials = vec![SurfaceMaterial::default()];
-        Self { triangles: Vec::new(), shading: Vec::new(), materials, files: Vec::new(), warnings: Vec::new() }
+        Self {
+            triangles: Vec::new(),
+            shading: Vec::new(),
+            materials,
+            files: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
@@ -123,7 +151,9 @@ impl Surface {
     }
 
     /// Fails if there are none.
-    pub(crate) fn triangles_with_uvs(&self) -> Result<impl Iterator<Item = ([DVec3; 3], [Vec2; 3])>> {
+    pub(crate) fn triangles_with_uvs(
+        &self,
+    ) -> Result<impl Iterator<Item = ([DVec3; 3], [Vec2; 3])>> {
         ensure!(self.has_uvs(), "{}", Self::NO_UVS);
         Ok((0..self.triangles().len()).filter_map(|t| Some((self.triangles()[t], self.uvs(t)?))))
     }
@@ -136,7 +166,10 @@ impl Surface {
     /// The colour textures that its triangles use, each once.
     pub fn textures(&self) -> Vec<Texture> {
         let mut textures = Vec::new();
-        for map in self.used_materials().filter_map(|material| material.albedo.as_ref()) {
+        for map in self
+            .used_materials()
+            .filter_map(|material| material.albedo.as_ref())
+        {
             if !textures.contains(&map.texture) {
                 textures.push(map.texture.clone());
             }
@@ -146,10 +179,17 @@ impl Surface {
 
     /// Makes this the colour of every material. Fails if the model has no UVs.
     pub fn set_albedo(&mut self, texture: Texture) -> Result<()> {
-        ensure!(self.has_uvs(), "{}, so an image cannot be laid on it", Self::NO_UVS);
+        ensure!(
+            self.has_uvs(),
+            "{}, so an image cannot be laid on it",
+            Self::NO_UVS
+        );
         for material in &mut self.materials {
             material.color = Some(Vec3::ONE);
-            material.albedo.get_or_insert_with(|| Map::new(texture.clone())).texture = texture.clone();
+            material
+                .albedo
+                .get_or_insert_with(|| Map::new(texture.clone()))
+                .texture = texture.clone();
         }
         Ok(())
     }
@@ -166,25 +206,46 @@ impl Surface {
 
     /// Moves it. A transform that flattens it, or takes it out of range, is refused.
     pub fn transform(&mut self, transform: DAffine3) -> Result<()> {
-        ensure!(transform.matrix3.determinant().is_normal(), "a model's transform must be finite, and not flatten it");
-        check_range(self.triangles.as_flattened().iter().map(|&corner| transform.transform_point3(corner)))?;
+        ensure!(
+            transform.matrix3.determinant().is_normal(),
+            "a model's transform must be finite, and not flatten it"
+        );
+        check_range(
+            self.triangles
+                .as_flattened()
+                .iter()
+                .map(|&corner| transform.transform_point3(corner)),
+        )?;
         self.transform_from(0, transform);
         Ok(())
     }
 
     /// Moves the triangles from this one on. A mirror turns them round, so that they still face out.
     pub(crate) fn transform_from(&mut self, first: usize, transform: DAffine3) {
-        let for_normals = transform.matrix3.try_inverse().unwrap_or_default().transpose();
+        let for_normals = transform
+            .matrix3
+            .try_inverse()
+            .unwrap_or_default()
+            .transpose();
         let mirrors = transform.matrix3.determinant() < 0.0;
-        for (corners, shading) in self.triangles[first..].iter_mut().zip(&mut self.shading[first..]) {
+        for (corners, shading) in self.triangles[first..]
+            .iter_mut()
+            .zip(&mut self.shading[first..])
+        {
             *corners = corners.map(|corner| transform.transform_point3(corner));
             for normal in shading.normals.iter_mut().flatten() {
-                *normal = (for_normals * normal.as_dvec3()).normalize_or_zero().as_vec3();
+                *normal = (for_normals * normal.as_dvec3())
+                    .normalize_or_zero()
+                    .as_vec3();
             }
             if mirrors {
                 corners.swap(1, 2);
                 shading.uvs.iter_mut().for_each(|uvs| uvs.swap(1, 2));
-                shading.normals.iter_mut().chain(&mut shading.colors).for_each(|values| values.swap(1, 2));
+                shading
+                    .normals
+                    .iter_mut()
+                    .chain(&mut shading.colors)
+                    .for_each(|values| values.swap(1, 2));
             }
         }
     }
@@ -194,17 +255,24 @@ impl Surface {
     }
 
     pub(crate) fn used_materials(&self) -> impl Iterator<Item = &SurfaceMaterial> {
-        self.used_material_numbers().into_iter().map(|index| &self.materials[index as usize])
+        self.used_material_numbers()
+            .into_iter()
+            .map(|index| &self.materials[index as usize])
     }
 
     /// In order.
     pub(crate) fn used_material_numbers(&self) -> Vec<u32> {
-        distinct(self.shading.chunk_by(|a, b| a.material == b.material).map(|run| run[0].material))
+        distinct(
+            self.shading
+                .chunk_by(|a, b| a.material == b.material)
+                .map(|run| run[0].material),
+        )
     }
 
     /// Whether it has a texture, a material's colour or vertex colours.
     pub(crate) fn has_color(&self) -> bool {
-        self.used_materials().any(|material| material.color.is_some() || material.albedo.is_some())
+        self.used_materials()
+            .any(|material| material.color.is_some() || material.albedo.is_some())
             || self.shading.iter().any(|shading| shading.colors.is_some())
     }
 
@@ -213,14 +281,19 @@ impl Surface {
         (0..self.triangles.len()).any(|triangle| {
             let Shading { uvs, colors, .. } = self.shading[triangle];
             let is_bumpy = uvs.is_some() && self.material(triangle).normal.is_some();
-            self.is_textured(triangle) || is_bumpy || colors.is_some() || self.tint(triangle) != self.tint(0)
+            self.is_textured(triangle)
+                || is_bumpy
+                || colors.is_some()
+                || self.tint(triangle) != self.tint(0)
         })
     }
 
     /// The colour that multiplies a triangle's texture and vertex colours.
     pub(crate) fn tint(&self, triangle: usize) -> Vec3 {
         let is_painted = self.is_textured(triangle) || self.shading[triangle].colors.is_some();
-        self.material(triangle).color.unwrap_or(Vec3::splat(if is_painted { 1.0 } else { 0.6 }))
+        self.material(triangle)
+            .color
+            .unwrap_or(Vec3::splat(if is_painted { 1.0 } else { 0.6 }))
     }
 
     fn is_textured(&self, triangle: usize) -> bool {
@@ -232,7 +305,10 @@ impl Surface {
         let given = self.shading.iter().map(|shading| shading.normals);
         given.clone().collect::<Option<_>>().unwrap_or_else(|| {
             let smooth = smooth_normals(&self.triangles, DEFAULT_CREASE_ANGLE);
-            given.zip(smooth).map(|(given, smooth)| given.unwrap_or(smooth)).collect()
+            given
+                .zip(smooth)
+                .map(|(given, smooth)| given.unwrap_or(smooth))
+                .collect()
         })
     }
 

@@ -18,7 +18,10 @@ pub(crate) struct Corner {
 
 impl Corner {
     pub fn at(position: DVec3) -> Self {
-        Self { position, ..Self::default() }
+        Self {
+            position,
+            ..Self::default()
+        }
     }
 }
 
@@ -60,14 +63,24 @@ fn all<T>([a, b, c]: [Option<T>; 3]) -> Option<[T; 3]> {
 fn concave_triangles(corners: &[Corner]) -> Option<Vec<[usize; 3]>> {
     let area_of = |triangle: [usize; 3]| area_vector(triangle.map(|i| corners[i].position));
     let fan = (2..corners.len()).map(|i| area_of([0, i - 1, i]));
-    let normal = (corners.len() > 3).then(|| fan.clone().sum::<DVec3>())?.try_normalize()?;
+    let normal = (corners.len() > 3)
+        .then(|| fan.clone().sum::<DVec3>())?
+        .try_normalize()?;
     if fan.into_iter().all(|area| area.dot(normal) >= 0.0) {
         return None;
     }
     let (u, v) = normal.any_orthonormal_pair();
-    let flat = corners.iter().map(|corner| [u, v].map(|axis| (corner.position - corners[0].position).dot(axis)));
+    let flat = corners
+        .iter()
+        .map(|corner| [u, v].map(|axis| (corner.position - corners[0].position).dot(axis)));
     let mut indices = Vec::new();
     Earcut::new().earcut(flat, &[], &mut indices);
-    let facing = |&[a, b, c]: &[usize; 3]| if area_of([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] };
+    let facing = |&[a, b, c]: &[usize; 3]| {
+        if area_of([a, b, c]).dot(normal) < 0.0 {
+            [a, c, b]
+        } else {
+            [a, b, c]
+        }
+    };
     Some(indices.as_chunks().0.iter().map(facing).collect())
 }

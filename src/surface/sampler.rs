@@ -16,28 +16,41 @@ pub(crate) struct Sampler {
 impl Sampler {
     pub fn new(map: &Map, encoding: Encoding) -> Self {
         let levels = map.texture.width().max(map.texture.height()).ilog2();
-        Self { map: map.clone(), encoding, mipmaps: (0..levels).map(|_| OnceLock::new()).collect() }
+        Self {
+            map: map.clone(),
+            encoding,
+            mipmaps: (0..levels).map(|_| OnceLock::new()).collect(),
+        }
     }
 
     /// The mipmap for a sample that covers this area of UV space. It errs on the sharp side, since a
     /// model's mipmaps bleed across its seams.
     pub fn level_for(&self, uv_area: f32) -> usize {
-        let Map { texture, transform, .. } = &self.map;
-        let texels = uv_area * transform.matrix2.determinant().abs() * texture.width() as f32 * texture.height() as f32;
+        let Map {
+            texture, transform, ..
+        } = &self.map;
+        let texels = uv_area
+            * transform.matrix2.determinant().abs()
+            * texture.width() as f32
+            * texture.height() as f32;
         (((texels as u64).max(1).ilog2() / 2) as usize).min(self.mipmaps.len())
     }
 
     pub fn sample(&self, uv: Vec2, level: usize) -> Vec3A {
         let (image, decoded) = (self.level(level), self.encoding.decoded());
-        let (uv, [width, height]) = (self.map.transform.transform_point2(uv), [image.width(), image.height()]);
-        let at = (Vec2::new(uv.x * width as f32, (1.0 - uv.y) * height as f32) - 0.5).clamp(-FAR, FAR);
+        let (uv, [width, height]) = (
+            self.map.transform.transform_point2(uv),
+            [image.width(), image.height()],
+        );
+        let at =
+            (Vec2::new(uv.x * width as f32, (1.0 - uv.y) * height as f32) - 0.5).clamp(-FAR, FAR);
         // Truncation and a correction are much quicker than `floor` without SSE4.
         let [x, y] = at.to_array().map(|at| at as i64 - i64::from(at < 0.0));
         let columns = [x, x + 1].map(|x| self.map.wrap[0].texel(x, width));
         let [above, below] = [y, y + 1].map(|y| {
             let row = &image.pixels()[self.map.wrap[1].texel(y, height) * width as usize..];
-            let [left, right] =
-                columns.map(|x| Vec3A::from([0, 1, 2].map(|channel| decoded[row[x][channel] as usize])));
+            let [left, right] = columns
+                .map(|x| Vec3A::from([0, 1, 2].map(|channel| decoded[row[x][channel] as usize])));
             left.lerp(right, at.x - x as f32)
         });
         above.lerp(below, at.y - y as f32)
@@ -46,7 +59,9 @@ impl Sampler {
     fn level(&self, level: usize) -> &Texture {
         match level.checked_sub(1) {
             None => &self.map.texture,
-            Some(larger) => self.mipmaps[larger].get_or_init(|| self.level(larger).halved(self.encoding)),
+            Some(larger) => {
+                self.mipmaps[larger].get_or_init(|| self.level(larger).halved(self.encoding))
+            }
         }
     }
 }

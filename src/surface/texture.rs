@@ -32,7 +32,8 @@ impl Encoding {
     /// Each byte's value.
     pub fn decoded(self) -> &'static [f32; 256] {
         static TABLES: LazyLock<[[f32; 256]; 2]> = LazyLock::new(|| {
-            [to_linear, std::convert::identity].map(|curve| std::array::from_fn(|byte| curve(byte as f32 / 255.0)))
+            [to_linear, std::convert::identity]
+                .map(|curve| std::array::from_fn(|byte| curve(byte as f32 / 255.0)))
         });
         &TABLES[self as usize]
     }
@@ -42,7 +43,9 @@ impl Encoding {
         /// Enough that every byte of the curve's steep foot has steps of its own.
         const STEPS: usize = 1 << 14;
         static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
-            (0..=STEPS).map(|step| (to_srgb(step as f32 / STEPS as f32) * 255.0).round() as u8).collect()
+            (0..=STEPS)
+                .map(|step| (to_srgb(step as f32 / STEPS as f32) * 255.0).round() as u8)
+                .collect()
         });
         let [r, g, b] = value.to_array().map(|value| match self {
             Self::Srgb => SRGB[((value * STEPS as f32 + 0.5) as usize).min(STEPS)],
@@ -56,10 +59,14 @@ impl Texture {
     /// Takes four bytes for each pixel.
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
         let bytes = rgba.len();
-        let image = RgbaImage::from_raw(width, height, rgba).filter(|_| bytes / 4 == width as usize * height as usize);
+        let image = RgbaImage::from_raw(width, height, rgba)
+            .filter(|_| bytes / 4 == width as usize * height as usize);
         ensure!(bytes > 0, "an image needs at least one pixel");
-        let image =
-            image.ok_or_else(|| Error::invalid(format_args!("{bytes} bytes are not {width} x {height} pixels")))?;
+        let image = image.ok_or_else(|| {
+            Error::invalid(format_args!(
+                "{bytes} bytes are not {width} x {height} pixels"
+            ))
+        })?;
         Ok(Self(Arc::new(image)))
     }
 
@@ -74,17 +81,22 @@ impl Texture {
         value: impl Fn(Vec2) -> Vec3A + Sync,
     ) -> Self {
         let mut image = RgbaImage::new(width, height);
-        image.par_chunks_exact_mut(4).enumerate().for_each(|(i, pixel)| {
-            let (x, y) = ((i as u32 % width) as f32, (i as u32 / width) as f32);
-            let uv = glam::vec2((x + 0.5) / width as f32, 1.0 - (y + 0.5) / height as f32);
-            pixel.copy_from_slice(&encoding.encode(value(uv)));
-        });
+        image
+            .par_chunks_exact_mut(4)
+            .enumerate()
+            .for_each(|(i, pixel)| {
+                let (x, y) = ((i as u32 % width) as f32, (i as u32 / width) as f32);
+                let uv = glam::vec2((x + 0.5) / width as f32, 1.0 - (y + 0.5) / height as f32);
+                pixel.copy_from_slice(&encoding.encode(value(uv)));
+            });
         Self(Arc::new(image))
     }
 
     pub(crate) fn mapped(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
         let mut image = RgbaImage::clone(&self.0);
-        image.pixels_mut().for_each(|pixel| pixel.0 = change(pixel.0));
+        image
+            .pixels_mut()
+            .for_each(|pixel| pixel.0 = change(pixel.0));
         Self(Arc::new(image))
     }
 
@@ -93,12 +105,19 @@ impl Texture {
         let (width, height, decoded) = (self.width(), self.height(), encoding.decoded());
         let pair = |at: u32, size: u32| [2 * at, 2 * at + 1].map(|at| at.min(size - 1) as usize);
         let pixels = self.pixels();
-        Self(Arc::new(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-            let texels = pair(y, height).map(|y| pair(x, width).map(|x| pixels[y * width as usize + x]));
-            let values =
-                texels.as_flattened().iter().map(|texel| Vec3A::from([0, 1, 2].map(|c| decoded[texel[c] as usize])));
-            encoding.encode(values.sum::<Vec3A>() / 4.0).into()
-        })))
+        Self(Arc::new(RgbaImage::from_fn(
+            (width / 2).max(1),
+            (height / 2).max(1),
+            |x, y| {
+                let texels =
+                    pair(y, height).map(|y| pair(x, width).map(|x| pixels[y * width as usize + x]));
+                let values = texels
+                    .as_flattened()
+                    .iter()
+                    .map(|texel| Vec3A::from([0, 1, 2].map(|c| decoded[texel[c] as usize])));
+                encoding.encode(values.sum::<Vec3A>() / 4.0).into()
+            },
+        )))
     }
 
     /// In pixels.
@@ -134,9 +153,17 @@ impl fmt::Debug for Texture {
 }
 
 pub(crate) fn to_linear(srgb: f32) -> f32 {
-    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
+    if srgb <= 0.04045 {
+        srgb / 12.92
+    } else {
+        ((srgb + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 pub(crate) fn to_srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+    if linear <= 0.003_130_8 {
+        linear * 12.92
+    } else {
+        1.055 * linear.powf(1.0 / 2.4) - 0.055
+    }
 }

@@ -26,22 +26,33 @@ pub enum ParticleImport {
 /// uv::import_particle_uvs(&mut mesh, &model, uv::ParticleImport::Barycentric)?;
 /// # Ok::<(), tetskin::Error>(())
 /// ```
-pub fn import_particle_uvs(mesh: &mut TetMesh, model: &Surface, method: ParticleImport) -> Result<()> {
+pub fn import_particle_uvs(
+    mesh: &mut TetMesh,
+    model: &Surface,
+    method: ParticleImport,
+) -> Result<()> {
     let uvs = uvs_at(mesh.positions(), model, method)?;
     mesh.set_particle_uvs(|particle| uvs[particle]);
     Ok(())
 }
 
-pub(crate) fn uvs_at(points: &[DVec3], model: &Surface, method: ParticleImport) -> Result<Vec<Vec2>> {
+pub(crate) fn uvs_at(
+    points: &[DVec3],
+    model: &Surface,
+    method: ParticleImport,
+) -> Result<Vec<Vec2>> {
     let mapped = model.triangles_with_uvs()?;
     let (triangles, uvs): (Vec<[DVec3; 3]>, Vec<[Vec2; 3]>) = match method {
         ParticleImport::Barycentric => mapped.unzip(),
         // A vertex is a triangle with no size.
-        ParticleImport::NearestVertex => {
-            mapped.flat_map(|(at, uvs)| [0, 1, 2].map(|i| ([at[i]; 3], [uvs[i]; 3]))).unzip()
-        }
+        ParticleImport::NearestVertex => mapped
+            .flat_map(|(at, uvs)| [0, 1, 2].map(|i| ([at[i]; 3], [uvs[i]; 3])))
+            .unzip(),
     };
     let bvh = Bvh::new(triangles);
-    let uv_at = |&point: &DVec3| bvh.nearest(point).map_or(Vec2::ZERO, |at| mix(uvs[at.triangle], at.weights));
+    let uv_at = |&point: &DVec3| {
+        bvh.nearest(point)
+            .map_or(Vec2::ZERO, |at| mix(uvs[at.triangle], at.weights))
+    };
     Ok(points.par_iter().map(uv_at).collect())
 }

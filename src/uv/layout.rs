@@ -43,7 +43,14 @@ impl Default for LayoutOptions {
     /// A box projection at 60 degrees, for 1024 texels.
     fn default() -> Self {
         let mapping = Mapping::default();
-        Self { mapping, resolution: 1024, padding: None, min_cell: 4.0, chart_angle: 60.0, assume_hull: true }
+        Self {
+            mapping,
+            resolution: 1024,
+            padding: None,
+            min_cell: 4.0,
+            chart_angle: 60.0,
+            assume_hull: true,
+        }
     }
 }
 
@@ -51,7 +58,15 @@ impl LayoutOptions {
     pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 256..=4096;
 
     pub(crate) fn check(&self) -> Result<()> {
-        let (Self { resolution, min_cell, chart_angle, .. }, (least, most)) = (*self, Self::RESOLUTIONS.into_inner());
+        let (
+            Self {
+                resolution,
+                min_cell,
+                chart_angle,
+                ..
+            },
+            (least, most),
+        ) = (*self, Self::RESOLUTIONS.into_inner());
         ensure!(
             Self::RESOLUTIONS.contains(&resolution),
             "the resolution must be from {least} to {most}, not {resolution}"
@@ -61,7 +76,10 @@ impl LayoutOptions {
             (0.0..=0.25).contains(&padding),
             "the padding is in UV units, and must be from 0 to 0.25, not {padding}"
         );
-        ensure!((0.0..=4096.0).contains(&min_cell), "the minimum cell must be from 0 to 4096 texels, not {min_cell}");
+        ensure!(
+            (0.0..=4096.0).contains(&min_cell),
+            "the minimum cell must be from 0 to 4096 texels, not {min_cell}"
+        );
         ensure!(
             (0.0..=180.0).contains(&chart_angle),
             "the chart angle must be from 0 to 180 degrees, not {chart_angle}"
@@ -70,7 +88,11 @@ impl LayoutOptions {
     }
 
     pub(crate) fn padding(&self) -> f64 {
-        let texels = if self.mapping == Mapping::BoxProjection { 4.0 } else { 2.0 };
+        let texels = if self.mapping == Mapping::BoxProjection {
+            4.0
+        } else {
+            2.0
+        };
         self.padding.unwrap_or(texels / f64::from(self.resolution))
     }
 }
@@ -92,7 +114,10 @@ pub struct Layout {
 impl Layout {
     /// The share of the square that triangles cover.
     pub fn coverage(&self) -> f64 {
-        self.uvs.iter().map(|&[a, b, c]| f64::from((b - a).perp_dot(c - a)) / 2.0).sum()
+        self.uvs
+            .iter()
+            .map(|&[a, b, c]| f64::from((b - a).perp_dot(c - a)) / 2.0)
+            .sum()
     }
 }
 
@@ -121,8 +146,14 @@ pub(crate) fn layout_joined(
     /// More than single precision takes off a gap.
     const ROUNDING: f64 = 2e-7;
     options.check()?;
-    let is_buried = if options.assume_hull { vec![false; triangles.len()] } else { buried::find(triangles) };
-    let kept: Vec<_> = (0..triangles.len()).filter(|&t| !is_buried[t] && has_area(triangles[t])).collect();
+    let is_buried = if options.assume_hull {
+        vec![false; triangles.len()]
+    } else {
+        buried::find(triangles)
+    };
+    let kept: Vec<_> = (0..triangles.len())
+        .filter(|&t| !is_buried[t] && has_area(triangles[t]))
+        .collect();
     let shown: Vec<_> = kept.iter().map(|&triangle| triangles[triangle]).collect();
 
     let wanted = options.padding() + ROUNDING;
@@ -131,8 +162,15 @@ pub(crate) fn layout_joined(
         _ if shown.is_empty() => (Vec::new(), 0),
         Mapping::BoxProjection => {
             let joined = |points: &[[u32; 3]]| {
-                let count = points.as_flattened().iter().max().map_or(0, |&last| last as usize + 1);
-                Adjacency::of_vertices(kept.iter().map(|&triangle| points[triangle]).collect(), count)
+                let count = points
+                    .as_flattened()
+                    .iter()
+                    .max()
+                    .map_or(0, |&last| last as usize + 1);
+                Adjacency::of_vertices(
+                    kept.iter().map(|&triangle| points[triangle]).collect(),
+                    count,
+                )
             };
             let adjacency = points.map_or_else(|| Adjacency::of(&shown), joined);
             box_projection::lay_out(&shown, adjacency, options.chart_angle, &mut padding)
@@ -143,13 +181,17 @@ pub(crate) fn layout_joined(
             let placed = triangle_atlas::lay_out(&shown, &mut min_cell, &mut padding);
             if min_cell < options.min_cell / texels {
                 let (count, side) = (shown.len(), min_cell * texels);
-                warnings.push(format!("{count} minimum cells do not fit, and were shrunk to {side:.2} texels"));
+                warnings.push(format!(
+                    "{count} minimum cells do not fit, and were shrunk to {side:.2} texels"
+                ));
             }
             (placed, shown.len())
         }
     };
     if padding < wanted {
-        warnings.push(format!("{islands} islands do not fit with that padding, which was shrunk to {padding:.2e}"));
+        warnings.push(format!(
+            "{islands} islands do not fit with that padding, which was shrunk to {padding:.2e}"
+        ));
     }
 
     let mut uvs = vec![[Vec2::ZERO; 3]; triangles.len()];
@@ -160,21 +202,37 @@ pub(crate) fn layout_joined(
             uvs[triangle] = [a, b, c].map(|corner| corner.as_vec2());
         }
     }
-    Ok(Layout { uvs, islands, buried: is_buried.iter().filter(|&&buried| buried).count(), warnings })
+    Ok(Layout {
+        uvs,
+        islands,
+        buried: is_buried.iter().filter(|&&buried| buried).count(),
+        warnings,
+    })
 }
 
 fn has_area(triangle: [DVec3; 3]) -> bool {
-    let longest = (0..3).map(|i| triangle[i].distance_squared(triangle[(i + 1) % 3])).fold(0.0, f64::max);
+    let longest = (0..3)
+        .map(|i| triangle[i].distance_squared(triangle[(i + 1) % 3]))
+        .fold(0.0, f64::max);
     area_vector(triangle).length() > 1e-9 * longest
 }
 
 /// The lowest and highest corners of the box around some points.
 pub(crate) fn extent(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    points.into_iter().fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
+    points
+        .into_iter()
+        .fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[low, high], at| {
+            [low.min(at), high.max(at)]
+        })
 }
 
 /// Bisects for the largest scale that `attempt` accepts, from one that it has accepted and one too large.
-pub(super) fn largest_fit<T>(mut best: T, mut range: [f64; 2], steps: u32, attempt: impl Fn(f64) -> Option<T>) -> T {
+pub(super) fn largest_fit<T>(
+    mut best: T,
+    mut range: [f64; 2],
+    steps: u32,
+    attempt: impl Fn(f64) -> Option<T>,
+) -> T {
     for _ in 0..steps {
         let scale = range[0].midpoint(range[1]);
         match attempt(scale) {

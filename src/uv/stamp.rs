@@ -17,15 +17,25 @@ pub(crate) struct Stamp {
 impl Stamp {
     pub fn of(mesh: &TetMesh) -> Self {
         let numbers = mesh.particle_numbers();
-        let corners = mesh.tets().flat_map(|tet| mesh.corners(tet)).flat_map(|p| numbers[p].to_le_bytes());
+        let corners = mesh
+            .tets()
+            .flat_map(|tet| mesh.corners(tet))
+            .flat_map(|p| numbers[p].to_le_bytes());
         let topology = crc32fast::hash(&corners.collect::<Vec<_>>());
-        Self { tets: mesh.tet_count() as u32, particles: mesh.particle_count() as u32, topology }
+        Self {
+            tets: mesh.tet_count() as u32,
+            particles: mesh.particle_count() as u32,
+            topology,
+        }
     }
 
     /// The mesh's faces by their numbers, if it is the mesh that was stamped.
     pub fn faces_of(self, mesh: &TetMesh, advice: &str) -> Result<Vec<FaceId>> {
         if mesh.tet_count() == 0 {
-            return Err(Error::new(ErrorKind::NoSimulationMesh, "there is no simulation mesh: the body has no tets"));
+            return Err(Error::new(
+                ErrorKind::NoSimulationMesh,
+                "there is no simulation mesh: the body has no tets",
+            ));
         }
         let found = Self::of(mesh);
         if found != self {
@@ -37,7 +47,11 @@ impl Stamp {
                 self.particles,
                 found.tets,
                 found.particles,
-                if same_counts { ", joined in another way" } else { "" }
+                if same_counts {
+                    ", joined in another way"
+                } else {
+                    ""
+                }
             );
             return Err(Error::new(ErrorKind::StampMismatch, cause));
         }
@@ -48,10 +62,15 @@ impl Stamp {
 /// Numbers a face as files do: 4 × its tet's place among the tets + its side.
 pub(crate) fn face_numberer(mesh: &TetMesh) -> impl Fn(FaceId) -> u32 + use<> {
     let mut places = vec![0; mesh.tet_slots()];
-    mesh.tets().zip(0..).for_each(|(tet, place)| places[tet] = place);
+    mesh.tets()
+        .zip(0..)
+        .for_each(|(tet, place)| places[tet] = place);
     move |face| 4 * places[face.tet()] + face.side() as u32
 }
 
 pub(super) fn invalid_payload(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidPayload, format_args!("invalid payload: {cause}"))
+    Error::new(
+        ErrorKind::InvalidPayload,
+        format_args!("invalid payload: {cause}"),
+    )
 }

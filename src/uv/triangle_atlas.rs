@@ -6,8 +6,15 @@ use super::layout::{extent, largest_fit};
 use crate::mesh::geometry::area_vector;
 
 /// Shrinks the minimum cell, and then the padding, only if nothing fits otherwise.
-pub(super) fn lay_out(triangles: &[[DVec3; 3]], min_cell: &mut f64, padding: &mut f64) -> Vec<[DVec2; 3]> {
-    let flat: Vec<_> = triangles.iter().map(|&triangle| flattened(triangle)).collect();
+pub(super) fn lay_out(
+    triangles: &[[DVec3; 3]],
+    min_cell: &mut f64,
+    padding: &mut f64,
+) -> Vec<[DVec2; 3]> {
+    let flat: Vec<_> = triangles
+        .iter()
+        .map(|&triangle| flattened(triangle))
+        .collect();
     let sizes: Vec<_> = flat.iter().map(|&corners| extent(corners)[1]).collect();
     let mut order: Vec<_> = (0..flat.len()).collect();
     order.sort_by(|&a, &b| sizes[b].y.total_cmp(&sizes[a].y));
@@ -24,7 +31,11 @@ pub(super) fn lay_out(triangles: &[[DVec3; 3]], min_cell: &mut f64, padding: &mu
     }
 
     let shelve = |scale: f64| {
-        let (mut places, mut at, mut shelf) = (vec![DVec2::ZERO; flat.len()], DVec2::splat(*padding), 0.0f64);
+        let (mut places, mut at, mut shelf) = (
+            vec![DVec2::ZERO; flat.len()],
+            DVec2::splat(*padding),
+            0.0f64,
+        );
         for &triangle in &order {
             let size = sizes[triangle] * scale;
             let cell = size.max(DVec2::splat(*min_cell));
@@ -39,9 +50,17 @@ pub(super) fn lay_out(triangles: &[[DVec3; 3]], min_cell: &mut f64, padding: &mu
         }
         Some((scale, places))
     };
-    let too_large = sizes.iter().map(|size| size.element_product()).sum::<f64>().sqrt().recip();
+    let too_large = sizes
+        .iter()
+        .map(|size| size.element_product())
+        .sum::<f64>()
+        .sqrt()
+        .recip();
     let (scale, places) = largest_fit((0.0, Vec::new()), [0.0, too_large], 40, shelve);
-    flat.iter().zip(places).map(|(corners, place)| corners.map(|corner| place + corner * scale)).collect()
+    flat.iter()
+        .zip(places)
+        .map(|(corners, place)| corners.map(|corner| place + corner * scale))
+        .collect()
 }
 
 /// With AB along u, and the lower left corner of its box at the origin.

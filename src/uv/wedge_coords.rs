@@ -44,23 +44,44 @@ impl WedgeCoords {
         let number = face_numberer(mesh);
         let mut coords = Self::stamped(Stamp::of(mesh));
         for face in mesh.boundary() {
-            coords.uvs.extend(mesh.wedge_uvs(face).map(|uvs| (number(face), bytemuck::cast(uvs))));
-            coords.colors.extend(mesh.wedge_colors(face).map(|colors| (number(face), bytemuck::cast(colors))));
-            coords.exposed.extend(mesh.is_exposed(face).then(|| (number(face), [])));
+            coords.uvs.extend(
+                mesh.wedge_uvs(face)
+                    .map(|uvs| (number(face), bytemuck::cast(uvs))),
+            );
+            coords.colors.extend(
+                mesh.wedge_colors(face)
+                    .map(|colors| (number(face), bytemuck::cast(colors))),
+            );
+            coords
+                .exposed
+                .extend(mesh.is_exposed(face).then(|| (number(face), [])));
         }
         coords
     }
 
     /// Takes UVs for each face of the boundary, in order. Those with none keep what they have.
-    pub(crate) fn with_uvs(mesh: &TetMesh, uvs: impl IntoIterator<Item = Option<[Vec2; 3]>>) -> Self {
+    pub(crate) fn with_uvs(
+        mesh: &TetMesh,
+        uvs: impl IntoIterator<Item = Option<[Vec2; 3]>>,
+    ) -> Self {
         let number = face_numberer(mesh);
         let faces = mesh.boundary().zip(uvs);
-        let uvs = faces.filter_map(|(face, uvs)| Some((number(face), bytemuck::cast(uvs.or(mesh.wedge_uvs(face))?))));
-        Self { uvs: uvs.collect(), ..Self::of(mesh) }
+        let uvs = faces.filter_map(|(face, uvs)| {
+            Some((number(face), bytemuck::cast(uvs.or(mesh.wedge_uvs(face))?)))
+        });
+        Self {
+            uvs: uvs.collect(),
+            ..Self::of(mesh)
+        }
     }
 
     fn stamped(stamp: Stamp) -> Self {
-        Self { stamp, uvs: Vec::new(), colors: Vec::new(), exposed: Vec::new() }
+        Self {
+            stamp,
+            uvs: Vec::new(),
+            colors: Vec::new(),
+            exposed: Vec::new(),
+        }
     }
 
     /// Puts them in place of the mesh's wedge UVs. If they are not for this mesh, nothing changes.
@@ -100,9 +121,17 @@ impl WedgeCoords {
 
     /// The bytes of a `.tetuv`.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Stamp { tets, particles, topology } = self.stamp;
+        let Stamp {
+            tets,
+            particles,
+            topology,
+        } = self.stamp;
         let mut bytes = SIGNATURE.to_vec();
-        bytes.extend([VERSION, tets, particles, topology].into_iter().flat_map(u32::to_le_bytes));
+        bytes.extend(
+            [VERSION, tets, particles, topology]
+                .into_iter()
+                .flat_map(u32::to_le_bytes),
+        );
         write_chunk(UVS, &self.uvs, &mut bytes);
         write_chunk(COLORS, &self.colors, &mut bytes);
         write_chunk(EXPOSED, &self.exposed, &mut bytes);
@@ -112,21 +141,34 @@ impl WedgeCoords {
 
     fn parse(bytes: &[u8]) -> Result<Self> {
         ensure!(!bytes.is_empty(), "it is empty");
-        ensure!(bytes.starts_with(SIGNATURE), "it is not a .tetuv, or its start is damaged");
+        ensure!(
+            bytes.starts_with(SIGNATURE),
+            "it is not a .tetuv, or its start is damaged"
+        );
         let (content, checksum) = bytes.split_at(bytes.len() - 4);
         let mut fields = Fields::new(content, Some(ByteOrder::Little));
         fields.take(SIGNATURE.len(), "the version")?;
         let version: u32 = fields.integer(WORD, "the version")?;
-        ensure!(version == VERSION, "it has version {version}, and this version of tetskin reads version {VERSION}");
+        ensure!(
+            version == VERSION,
+            "it has version {version}, and this version of tetskin reads version {VERSION}"
+        );
         ensure!(
             checksum == crc32fast::hash(content).to_le_bytes(),
             "it is damaged or cut short: its checksum is wrong"
         );
 
         let mut word = || fields.integer(WORD, "the stamp");
-        let mut coords = Self::stamped(Stamp { tets: word()?, particles: word()?, topology: word()? });
+        let mut coords = Self::stamped(Stamp {
+            tets: word()?,
+            particles: word()?,
+            topology: word()?,
+        });
         while !fields.rest().is_empty() {
-            let (name, length) = (fields.take(4, "a chunk's name")?, fields.count(WORD, "bytes")?);
+            let (name, length) = (
+                fields.take(4, "a chunk's name")?,
+                fields.count(WORD, "bytes")?,
+            );
             let chunk = fields.take(length, "a chunk")?;
             match name {
                 UVS => coords.uvs = read_chunk(chunk, coords.stamp)?,
@@ -135,7 +177,10 @@ impl WedgeCoords {
                 _ => {}
             }
         }
-        ensure!(coords.uvs.len() + coords.colors.len() + coords.exposed.len() > 0, "it is empty: it has no wedges");
+        ensure!(
+            coords.uvs.len() + coords.colors.len() + coords.exposed.len() > 0,
+            "it is empty: it has no wedges"
+        );
         Ok(coords)
     }
 }
@@ -154,9 +199,19 @@ fn write_chunk<const N: usize>(name: &[u8], records: &[(u32, [f32; N])], bytes: 
 fn read_chunk<const N: usize>(chunk: &[u8], stamp: Stamp) -> Result<Vec<(u32, [f32; N])>> {
     let (mut fields, mut records) = (Fields::new(chunk, Some(ByteOrder::Little)), Vec::new());
     while !fields.rest().is_empty() {
-        let (face, values): (u32, _) = (fields.integer(WORD, "a face")?, fields.values(FLOAT, N, "a wedge")?);
-        ensure!(face / 4 < stamp.tets, "face {face} is out of range for {} tets", stamp.tets);
-        ensure!(values.iter().all(|value| value.is_finite()), "face {face} has a value that is not finite");
+        let (face, values): (u32, _) = (
+            fields.integer(WORD, "a face")?,
+            fields.values(FLOAT, N, "a wedge")?,
+        );
+        ensure!(
+            face / 4 < stamp.tets,
+            "face {face} is out of range for {} tets",
+            stamp.tets
+        );
+        ensure!(
+            values.iter().all(|value| value.is_finite()),
+            "face {face} has a value that is not finite"
+        );
         records.push((face, std::array::from_fn(|i| values[i] as f32)));
     }
     Ok(records)

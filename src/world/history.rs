@@ -31,7 +31,11 @@ impl Default for History {
 impl History {
     /// Forgets the oldest states to stay within this much memory.
     pub fn with_max_bytes(max_bytes: usize) -> Self {
-        Self { past: VecDeque::new(), future: VecDeque::new(), max_bytes }
+        Self {
+            past: VecDeque::new(),
+            future: VecDeque::new(),
+            max_bytes,
+        }
     }
 
     /// Keeps the state from before a change, and forgets what could be redone.
@@ -43,7 +47,9 @@ impl History {
 
     /// Goes back one state, and says whether there was one.
     pub fn undo(&mut self, world: &mut World) -> bool {
-        let Some(earlier) = self.past.pop_back() else { return false };
+        let Some(earlier) = self.past.pop_back() else {
+            return false;
+        };
         self.future.push_back(std::mem::replace(world, earlier));
         self.trim();
         true
@@ -51,7 +57,9 @@ impl History {
 
     /// Goes forward to where an undo left off, and says whether there was one.
     pub fn redo(&mut self, world: &mut World) -> bool {
-        let Some(later) = self.future.pop_back() else { return false };
+        let Some(later) = self.future.pop_back() else {
+            return false;
+        };
         self.past.push_back(std::mem::replace(world, later));
         self.trim();
         true
@@ -73,6 +81,12 @@ impl History {
     }
 
     fn trim(&mut self) {
-        while self.bytes() > self.max_bytes && self.past.pop_front().or_else(|| self.future.pop_front()).is_some() {}
+        while self.bytes() > self.max_bytes
+            && self
+                .past
+                .pop_front()
+                .or_else(|| self.future.pop_front())
+                .is_some()
+        {}
     }
 }

@@ -104,7 +104,9 @@ impl World {
     #[cfg(feature = "app")]
     pub(crate) fn restart(&mut self, start: &Self) {
         for (id, body) in self.bodies.iter_mut() {
-            let Some(mut fresh) = start.bodies.get(id).cloned() else { continue };
+            let Some(mut fresh) = start.bodies.get(id).cloned() else {
+                continue;
+            };
             // It was accepted once, so it cannot be refused.
             _ = fresh.set_material(body.material());
             fresh.set_self_collision(body.self_collision());
@@ -114,7 +116,10 @@ impl World {
             fresh.stir();
             *body = fresh;
         }
-        self.fields.items.iter_mut().for_each(|field| field.drift(start.frame as f64 - self.frame as f64));
+        self.fields
+            .items
+            .iter_mut()
+            .for_each(|field| field.drift(start.frame as f64 - self.frame as f64));
         (self.wounds, self.stepper, self.tears, self.owed) = Default::default();
         self.frame = start.frame;
     }
@@ -157,19 +162,47 @@ impl World {
     /// The substeps of the next step: those set, or what the most demanding body needs.
     pub fn substeps(&self) -> u32 {
         let (fewest, most) = AUTOMATIC_SUBSTEPS;
-        self.settings.substeps.unwrap_or_else(|| self.wanted_substeps().clamp(fewest, most).ceil() as u32)
+        self.settings
+            .substeps
+            .unwrap_or_else(|| self.wanted_substeps().clamp(fewest, most).ceil() as u32)
     }
 
     pub(crate) fn wanted_substeps(&self) -> f64 {
-        self.bodies.items.iter().map(Body::wanted_substeps).fold(0.0, f64::max)
+        self.bodies
+            .items
+            .iter()
+            .map(Body::wanted_substeps)
+            .fold(0.0, f64::max)
     }
 
     /// Moves everything on by one [`FRAME`], and tears what is stretched too far.
     pub fn step(&mut self) {
-        let Settings { gravity, ground, friction, simd, sleep, .. } = self.settings;
-        let conditions = Conditions { gravity, ground, friction, substeps: self.substeps(), simd, sleep };
-        self.stepper.step(&mut self.bodies.items, &mut self.colliders.items, &self.fields.items, &conditions);
-        self.fields.items.iter_mut().for_each(|field| field.drift(1.0));
+        let Settings {
+            gravity,
+            ground,
+            friction,
+            simd,
+            sleep,
+            ..
+        } = self.settings;
+        let conditions = Conditions {
+            gravity,
+            ground,
+            friction,
+            substeps: self.substeps(),
+            simd,
+            sleep,
+        };
+        self.stepper.step(
+            &mut self.bodies.items,
+            &mut self.colliders.items,
+            &self.fields.items,
+            &conditions,
+        );
+        self.fields
+            .items
+            .iter_mut()
+            .for_each(|field| field.drift(1.0));
         for (id, body) in self.bodies.iter_mut() {
             let wounds = self.wounds.entry(id).or_default();
             wounds.end_frame();
@@ -183,7 +216,12 @@ impl World {
     /// A blade that sweeps no area, or is not finite, cuts nothing.
     pub fn cut(&mut self, blade: &Blade, mode: CutMode) -> Vec<(BodyId, Changes)> {
         let bodies = self.bodies.iter_mut().filter(|_| blade.is_finite());
-        let changes = bodies.map(|(id, body)| (id, self.wounds.entry(id).or_default().cut(body, blade, mode)));
+        let changes = bodies.map(|(id, body)| {
+            (
+                id,
+                self.wounds.entry(id).or_default().cut(body, blade, mode),
+            )
+        });
         changes.filter(|(_, changes)| !changes.is_empty()).collect()
     }
 
@@ -195,7 +233,10 @@ impl World {
     /// About how much memory a clone takes.
     fn bytes(&self) -> usize {
         let bodies = self.bodies.items.iter().map(Body::heap_bytes);
-        size_of::<Self>() + bodies.chain(self.wounds.values().map(Wounds::heap_bytes)).sum::<usize>()
+        size_of::<Self>()
+            + bodies
+                .chain(self.wounds.values().map(Wounds::heap_bytes))
+                .sum::<usize>()
     }
 
     /// Takes the whole steps that fit in `elapsed` seconds, and says how many. The remainder is
@@ -219,7 +260,9 @@ impl World {
 
     /// The first body that a ray meets, and where.
     pub fn raycast(&self, ray: Ray) -> Option<(BodyId, Hit)> {
-        let hits = self.bodies().filter_map(|(id, body)| Some((id, body.raycast(ray)?)));
+        let hits = self
+            .bodies()
+            .filter_map(|(id, body)| Some((id, body.raycast(ray)?)));
         hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
     }
 }

@@ -9,7 +9,10 @@ pub(super) struct Registry<Id, T> {
 
 impl<Id, T> Default for Registry<Id, T> {
     fn default() -> Self {
-        Self { ids: Vec::new(), items: Vec::new() }
+        Self {
+            ids: Vec::new(),
+            items: Vec::new(),
+        }
     }
 }
 

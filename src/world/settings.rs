@@ -53,7 +53,12 @@ impl Default for Settings {
 
 impl Settings {
     pub(super) fn check(&self) -> Result<()> {
-        let Self { gravity, friction, max_steps, .. } = *self;
+        let Self {
+            gravity,
+            friction,
+            max_steps,
+            ..
+        } = *self;
         let (ground, substeps) = (self.ground.unwrap_or(0.0), self.substeps.unwrap_or(1));
         ensure!(
             gravity.length() <= MAX_GRAVITY,
@@ -61,8 +66,14 @@ impl Settings {
             gravity.length()
         );
         ensure!(ground.is_finite(), "`ground` must be finite, not {ground}");
-        ensure!(friction >= 0.0 && friction.is_finite(), "`friction` must be finite and at least 0, not {friction}");
-        ensure!((1..=MAX_SUBSTEPS).contains(&substeps), "`substeps` must be from 1 to {MAX_SUBSTEPS}, not {substeps}");
+        ensure!(
+            friction >= 0.0 && friction.is_finite(),
+            "`friction` must be finite and at least 0, not {friction}"
+        );
+        ensure!(
+            (1..=MAX_SUBSTEPS).contains(&substeps),
+            "`substeps` must be from 1 to {MAX_SUBSTEPS}, not {substeps}"
+        );
         ensure!(max_steps > 0, "`max_steps` must be at least 1");
         Ok(())
     }

@@ -16,7 +16,8 @@ impl World {
     pub fn add_collider(&mut self, collider: Collider) -> ColliderId {
         self.others_made += 1;
         self.stepper.wakes_all = true;
-        self.colliders.insert(ColliderId(self.others_made), collider);
+        self.colliders
+            .insert(ColliderId(self.others_made), collider);
         ColliderId(self.others_made)
     }
 

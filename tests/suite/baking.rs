@@ -25,14 +25,22 @@ pub fn coarse_ball() -> TetMesh {
 
 pub fn textured(mesh: &TetMesh, texturing: &Texturing) -> TetMesh {
     let mut mesh = mesh.clone();
-    texturing.wedge_coords.as_ref().unwrap().apply(&mut mesh).unwrap();
+    texturing
+        .wedge_coords
+        .as_ref()
+        .unwrap()
+        .apply(&mut mesh)
+        .unwrap();
     mesh
 }
 
 /// A baked texture's value at the point of the skin nearest this one.
 fn value_near(mesh: &TetMesh, baked: &Baked, texture: &Option<Texture>, point: DVec3) -> DVec3 {
     let (_, face, weights) = closest(&skin_of(mesh), point);
-    color_at(texture.as_ref().unwrap(), blended_uv(baked.layout.uvs[face], weights))
+    color_at(
+        texture.as_ref().unwrap(),
+        blended_uv(baked.layout.uvs[face], weights),
+    )
 }
 
 #[test]
@@ -42,9 +50,21 @@ fn a_bake_has_the_originals_colours_in_both_layouts() {
     for mapping in MAPPINGS {
         let mut options = Options::default();
         options.layout.mapping = mapping;
-        let Baked { texturing, missed, warnings, .. } = bake(&mesh, &original, &options).unwrap();
-        let share = true_share(&textured(&mesh, &texturing), texturing.albedo.as_ref().unwrap(), &original);
-        assert!(share > 0.9 && missed.is_empty() && warnings.is_empty() && texturing.orm_map.is_none(), "{share}");
+        let Baked {
+            texturing,
+            missed,
+            warnings,
+            ..
+        } = bake(&mesh, &original, &options).unwrap();
+        let share = true_share(
+            &textured(&mesh, &texturing),
+            texturing.albedo.as_ref().unwrap(),
+            &original,
+        );
+        assert!(
+            share > 0.9 && missed.is_empty() && warnings.is_empty() && texturing.orm_map.is_none(),
+            "{share}"
+        );
     }
 }
 
@@ -53,15 +73,32 @@ fn fine_stripes_average_in_linear_light_and_gutters_hold_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let mut original = globe(folder.path(), 0.0);
     let stripes = (0..2048 * 2048).flat_map(|i| [[0, 0, 0, 255], [255; 4]][i % 2]);
-    original.set_albedo(Texture::from_rgba(2048, 2048, stripes.collect()).unwrap()).unwrap();
-    let albedo = bake(&coarse_ball(), &original, &at_resolution(256)).unwrap().texturing.albedo.unwrap();
+    original
+        .set_albedo(Texture::from_rgba(2048, 2048, stripes.collect()).unwrap())
+        .unwrap();
+    let albedo = bake(&coarse_ball(), &original, &at_resolution(256))
+        .unwrap()
+        .texturing
+        .albedo
+        .unwrap();
     // Half of white is 188 in sRGB, not 128.
-    assert!(albedo.rgba().chunks(4).all(|texel| texel[0].abs_diff(188) <= 2));
+    assert!(
+        albedo
+            .rgba()
+            .chunks(4)
+            .all(|texel| texel[0].abs_diff(188) <= 2)
+    );
 }
 
 #[test]
 fn each_material_vertex_colour_and_roughness_lands_in_its_place() {
-    let faces = |center| obj_text(brick(center, [1.0; 3]).into_iter().map(|corners| (corners, [DVec2::ZERO; 3])));
+    let faces = |center| {
+        obj_text(
+            brick(center, [1.0; 3])
+                .into_iter()
+                .map(|corners| (corners, [DVec2::ZERO; 3])),
+        )
+    };
     // The green one is within the rays' reach of the red one's side, and must not be painted onto it.
     let obj = format!(
         "mtllib two.mtl\nusemtl red\n{}usemtl green\n{}",
@@ -69,18 +106,39 @@ fn each_material_vertex_colour_and_roughness_lands_in_its_place() {
         faces(dvec3(1.51, 0.5, 0.5))
     );
     let mtl = "newmtl red\nKd 1 0 0\nPr 0.2\nPm 1\nnewmtl green\nKd 0 1 0\nPr 0.8\n";
-    let (folder, mesh) = (folder_with(&[("two.obj", &obj), ("two.mtl", mtl)]), block([1.0; 3], [2; 3]));
+    let (folder, mesh) = (
+        folder_with(&[("two.obj", &obj), ("two.mtl", mtl)]),
+        block([1.0; 3], [2; 3]),
+    );
     let mut options = at_resolution(256);
     options.extrusion = Some(1.2);
-    let baked = bake(&mesh, &io::load_surface(folder.path().join("two.obj")).unwrap(), &options).unwrap();
-    assert_eq!(value_near(&mesh, &baked, &baked.texturing.albedo, dvec3(1.0, 0.4, 0.6)), dvec3(255.0, 0.0, 0.0));
+    let baked = bake(
+        &mesh,
+        &io::load_surface(folder.path().join("two.obj")).unwrap(),
+        &options,
+    )
+    .unwrap();
+    assert_eq!(
+        value_near(&mesh, &baked, &baked.texturing.albedo, dvec3(1.0, 0.4, 0.6)),
+        dvec3(255.0, 0.0, 0.0)
+    );
     assert!(
-        value_near(&mesh, &baked, &baked.texturing.orm_map, dvec3(0.4, 1.0, 0.6))
-            .abs_diff_eq(dvec3(255.0, 51.0, 255.0), 0.1)
+        value_near(
+            &mesh,
+            &baked,
+            &baked.texturing.orm_map,
+            dvec3(0.4, 1.0, 0.6)
+        )
+        .abs_diff_eq(dvec3(255.0, 51.0, 255.0), 0.1)
     );
 
     let mesh = block([1.0, 2.0, 3.0], [2; 3]);
-    let baked = bake(&mesh, &io::load_surface(fixture("models/colored.ply")).unwrap(), &at_resolution(256)).unwrap();
+    let baked = bake(
+        &mesh,
+        &io::load_surface(fixture("models/colored.ply")).unwrap(),
+        &at_resolution(256),
+    )
+    .unwrap();
     assert!(
         value_near(&mesh, &baked, &baked.texturing.albedo, dvec3(1.0, 1.0, 0.0))
             .abs_diff_eq(dvec3(255.0, 188.0, 12.0), 13.0)
@@ -91,16 +149,32 @@ fn each_material_vertex_colour_and_roughness_lands_in_its_place() {
 fn rays_that_miss_take_the_closest_point_and_are_counted() {
     let (folder, mesh) = (tempfile::tempdir().unwrap(), coarse_ball());
     let mut original = globe(folder.path(), 0.0);
-    original.transform(DAffine3::from_scale(DVec3::splat(0.9))).unwrap();
+    original
+        .transform(DAffine3::from_scale(DVec3::splat(0.9)))
+        .unwrap();
     let mut options = at_resolution(512);
     let baked = bake(&mesh, &original, &options).unwrap();
     assert_eq!(baked.missed.len(), baked.texels);
     assert_mentions(baked.warnings.join("\n"), &["100% of the rays missed"]);
-    assert!(true_share(&textured(&mesh, &baked.texturing), baked.texturing.albedo.as_ref().unwrap(), &original) > 0.85);
+    assert!(
+        true_share(
+            &textured(&mesh, &baked.texturing),
+            baked.texturing.albedo.as_ref().unwrap(),
+            &original
+        ) > 0.85
+    );
     options.max_ray_distance = Some(0.1);
     assert!(bake(&mesh, &original, &options).unwrap().missed.is_empty());
-    original.transform(DAffine3::from_translation(DVec3::X * 0.1)).unwrap();
-    assert_mentions(bake(&mesh, &original, &at_resolution(256)).unwrap().warnings.join("\n"), &["far apart"]);
+    original
+        .transform(DAffine3::from_translation(DVec3::X * 0.1))
+        .unwrap();
+    assert_mentions(
+        bake(&mesh, &original, &at_resolution(256))
+            .unwrap()
+            .warnings
+            .join("\n"),
+        &["far apart"],
+    );
 }
 
 #[test]
@@ -108,11 +182,23 @@ fn a_bake_that_cannot_be_done_says_why() {
     let (folder, mesh) = (tempfile::tempdir().unwrap(), coarse_ball());
     let original = globe(folder.path(), 0.0);
     let error = |original: &Surface, options: &Options| bake(&mesh, original, options).unwrap_err();
-    assert_mentions(error(&original, &at_resolution(100)), &["resolution", "256 to 4096", "100"]);
-    assert_mentions(error(&Surface::new(ball(DVec3::ZERO, 0.1)).unwrap(), &Options::default()), &["no UVs"]);
+    assert_mentions(
+        error(&original, &at_resolution(100)),
+        &["resolution", "256 to 4096", "100"],
+    );
+    assert_mentions(
+        error(
+            &Surface::new(ball(DVec3::ZERO, 0.1)).unwrap(),
+            &Options::default(),
+        ),
+        &["no UVs"],
+    );
     fs::remove_file(folder.path().join("squares.png")).unwrap();
     assert_mentions(
-        error(&io::load_surface(folder.path().join("globe.obj")).unwrap(), &Options::default()),
+        error(
+            &io::load_surface(folder.path().join("globe.obj")).unwrap(),
+            &Options::default(),
+        ),
         &["no texture"],
     );
     let cancelled = Options::default();
@@ -123,13 +209,21 @@ fn a_bake_that_cannot_be_done_says_why() {
 #[test]
 fn saving_writes_all_or_nothing_and_spares_the_originals_images() {
     let (folder, mesh) = (tempfile::tempdir().unwrap(), coarse_ball());
-    let (at, original) = (|name: &str| folder.path().join(name), globe(folder.path(), 0.0));
-    let texturing = bake(&mesh, &original, &at_resolution(256)).unwrap().texturing;
+    let (at, original) = (
+        |name: &str| folder.path().join(name),
+        globe(folder.path(), 0.0),
+    );
+    let texturing = bake(&mesh, &original, &at_resolution(256))
+        .unwrap()
+        .texturing;
     ["ball.tetuv", "ball_Albedo.png", "ball_ORM.png"]
         .into_iter()
         .for_each(|name| fs::write(at(name), "earlier").unwrap());
     fs::create_dir(at("ball_Normal.png")).unwrap();
-    assert_mentions(texturing.save_beside(at("ball.vtu")).unwrap_err(), &["ball_Normal.png"]);
+    assert_mentions(
+        texturing.save_beside(at("ball.vtu")).unwrap_err(),
+        &["ball_Normal.png"],
+    );
     assert!(
         ["ball.tetuv", "ball_Albedo.png", "ball_ORM.png"]
             .into_iter()
@@ -141,24 +235,45 @@ fn saving_writes_all_or_nothing_and_spares_the_originals_images() {
     texturing.save_beside(at("ball.vtu")).unwrap();
     let read = Texturing::beside(at("ball.vtu")).unwrap();
     assert!(read.wedge_coords == texturing.wedge_coords && read.orm_map.is_none());
-    assert_eq!(read.normal_map.unwrap().rgba(), texturing.normal_map.unwrap().rgba());
+    assert_eq!(
+        read.normal_map.unwrap().rgba(),
+        texturing.normal_map.unwrap().rgba()
+    );
 
     fs::rename(at("squares.png"), at("globe_albedo.png")).unwrap();
     fs::write(at("globe.mtl"), "newmtl squares\nmap_Kd globe_albedo.png\n").unwrap();
-    let baked = bake(&mesh, &io::load_surface(at("globe.obj")).unwrap(), &at_resolution(256)).unwrap();
-    assert_mentions(baked.texturing.save_beside(at("globe.vtu")).unwrap_err(), &["globe_albedo.png", "would be lost"]);
+    let baked = bake(
+        &mesh,
+        &io::load_surface(at("globe.obj")).unwrap(),
+        &at_resolution(256),
+    )
+    .unwrap();
+    assert_mentions(
+        baked.texturing.save_beside(at("globe.vtu")).unwrap_err(),
+        &["globe_albedo.png", "would be lost"],
+    );
 }
 
 #[test]
 fn a_models_own_uvs_are_kept_with_their_seam() {
     let folder = tempfile::tempdir().unwrap();
     let model = globe(folder.path(), 0.0);
-    let mesh = meshing::tetrahedralize(&model, &meshing::Options::with_tets(6000)).unwrap().mesh;
+    let mesh = meshing::tetrahedralize(&model, &meshing::Options::with_tets(6000))
+        .unwrap()
+        .mesh;
     let (texturing, note) = keep_own_uvs(&mesh, &model, &Progress::default()).unwrap();
     let (mesh, albedo) = (textured(&mesh, &texturing), texturing.albedo.unwrap());
-    assert!(note.is_none() && albedo.rgba() == checker().rgba() && true_share(&mesh, &albedo, &model) > 0.85);
+    assert!(
+        note.is_none()
+            && albedo.rgba() == checker().rgba()
+            && true_share(&mesh, &albedo, &model) > 0.85
+    );
     // A face with corners from both sides of the seam would span the texture.
-    for face in mesh.boundary().filter(|&face| rest_triangle(&mesh, face).iter().all(|at| at.y.abs() < 0.09)) {
+    for face in mesh.boundary().filter(|&face| {
+        rest_triangle(&mesh, face)
+            .iter()
+            .all(|at| at.y.abs() < 0.09)
+    }) {
         let [a, b, c] = mesh.wedge_uvs(face).unwrap();
         assert!(a.max(b).max(c).x - a.min(b).min(c).x < 0.2);
     }
@@ -166,16 +281,29 @@ fn a_models_own_uvs_are_kept_with_their_seam() {
 
 #[test]
 fn the_barycentric_import_is_exact_where_the_nearest_vertex_is_not() {
-    let (model, mut mesh) = (io::load_surface(fixture("models/textured.glb")).unwrap(), block([1.0, 2.0, 3.0], [4; 3]));
-    let [nearest, barycentric] = [ParticleImport::NearestVertex, ParticleImport::Barycentric].map(|method| {
-        import_particle_uvs(&mut mesh, &model, method).unwrap();
-        let on_skin = mesh.boundary().flat_map(|face| mesh.face_corners(face));
-        let error = |p| {
-            mesh.particle_uvs().unwrap()[p] - (DVec3::truncate(mesh.positions()[p]).as_vec2() / Vec2::new(1.0, 2.0))
-        };
-        on_skin.map(|p: tetskin::mesh::ParticleId| error(p).abs().max_element()).fold(0.0, f32::max)
-    });
-    assert!(barycentric < 1e-6 && nearest == 0.5, "{barycentric} {nearest}");
+    let (model, mut mesh) = (
+        io::load_surface(fixture("models/textured.glb")).unwrap(),
+        block([1.0, 2.0, 3.0], [4; 3]),
+    );
+    let [nearest, barycentric] =
+        [ParticleImport::NearestVertex, ParticleImport::Barycentric].map(|method| {
+            import_particle_uvs(&mut mesh, &model, method).unwrap();
+            let on_skin = mesh.boundary().flat_map(|face| mesh.face_corners(face));
+            let error = |p| {
+                mesh.particle_uvs().unwrap()[p]
+                    - (DVec3::truncate(mesh.positions()[p]).as_vec2() / Vec2::new(1.0, 2.0))
+            };
+            on_skin
+                .map(|p: tetskin::mesh::ParticleId| error(p).abs().max_element())
+                .fold(0.0, f32::max)
+        });
+    assert!(
+        barycentric < 1e-6 && nearest == 0.5,
+        "{barycentric} {nearest}"
+    );
     let plain = io::load_surface(fixture("models/plain.stl")).unwrap();
-    assert_mentions(import_particle_uvs(&mut mesh, &plain, ParticleImport::Barycentric).unwrap_err(), &["no UVs"]);
+    assert_mentions(
+        import_particle_uvs(&mut mesh, &plain, ParticleImport::Barycentric).unwrap_err(),
+        &["no UVs"],
+    );
 }

@@ -12,24 +12,37 @@ use crate::formats::{ELE, MEDIT, NODE};
 
 pub fn tetskin(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tetskin"));
-    command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_CONFIG_HOME", folder);
+    command
+        .current_dir(folder)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env("XDG_CONFIG_HOME", folder);
     command
 }
 
 pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    files
+        .iter()
+        .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     folder
 }
 
 pub fn call(folder: &TempDir, arguments: &str) -> Output {
-    tetskin(folder.path()).args(arguments.split_whitespace()).output().unwrap()
+    tetskin(folder.path())
+        .args(arguments.split_whitespace())
+        .output()
+        .unwrap()
 }
 
 #[track_caller]
 pub fn json_of(folder: &TempDir, arguments: &str) -> Value {
     let output = call(folder, arguments);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
@@ -38,10 +51,18 @@ fn info_describes_a_mesh() {
     let facts = json_of(&folder_with(&[("two.mesh", MEDIT)]), "info two.mesh --json");
     let expected = json!({"kind": "tets", "particles": 5, "tets": 2, "boundary_triangles": 6, "pieces": 1,
         "bounds": [[0.0, 0.0, -0.3], [0.1, 0.2, 0.3]], "tags": [3, 7, 8], "unused_points": 1});
-    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&facts[key], value, "{key}"));
+    expected
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(key, value)| assert_eq!(&facts[key], value, "{key}"));
     assert_close(facts["volume"].as_f64().unwrap(), 0.002, 1e-12);
     // The slanted face has the normal (6, 3, 2) / 7.
-    assert_close(facts["min_dihedral"].as_f64().unwrap(), (6f64 / 7.0).acos().to_degrees(), 1e-9);
+    assert_close(
+        facts["min_dihedral"].as_f64().unwrap(),
+        (6f64 / 7.0).acos().to_degrees(),
+        1e-9,
+    );
 }
 
 #[test]
@@ -49,10 +70,21 @@ fn the_report_and_the_trace_give_the_clamps_force() {
     let scene = "[[body]]\nmesh = 'builtin:beam'\nyoung = 5e5\ndamping = 0.3\nposition = [0, 1, 0]\n\
         [[body.pin]]\nname = '=a,\"b'\ntag = 4";
     let folder = folder_with(&[("beam.toml", scene)]);
-    let report = json_of(&folder, "run beam.toml --frames 60 --threads 3 --report - --trace forces.csv");
-    assert_eq!([&report["frames"], &report["threads"], &report["bodies"][0]["tets"]], [60, 3, 5184]);
+    let report = json_of(
+        &folder,
+        "run beam.toml --frames 60 --threads 3 --report - --trace forces.csv",
+    );
+    assert_eq!(
+        [
+            &report["frames"],
+            &report["threads"],
+            &report["bodies"][0]["tets"]
+        ],
+        [60, 3, 5184]
+    );
     assert!(
-        report["step_ms_max"].as_f64() >= report["step_ms_median"].as_f64() && report["rebuild_ms_median"].is_f64()
+        report["step_ms_max"].as_f64() >= report["step_ms_median"].as_f64()
+            && report["rebuild_ms_median"].is_f64()
     );
     let force = report["forces"]["=a,\"b"][1].as_f64().unwrap();
     assert_close(force, -4.0 * G, 0.02);
@@ -87,11 +119,18 @@ fn exports_are_the_same_bytes_on_any_number_of_threads() {
 #[test]
 fn no_frames_exports_the_input_in_its_order() {
     let folder = folder_with(&[("two.node", NODE), ("two.ele", ELE)]);
-    json_of(&folder, "run two.node --frames 0 --export out.vtu --report -");
-    let [input, output] = ["two.ele", "out.vtu"].map(|name| tetskin::io::load_tets(folder.path().join(name)).unwrap());
+    json_of(
+        &folder,
+        "run two.node --frames 0 --export out.vtu --report -",
+    );
+    let [input, output] = ["two.ele", "out.vtu"]
+        .map(|name| tetskin::io::load_tets(folder.path().join(name)).unwrap());
     assert_eq!(input.positions(), output.positions());
     assert!(
-        input.tets().all(|tet| input.corners(tet) == output.corners(tet) && input.tet_tag(tet) == output.tet_tag(tet))
+        input
+            .tets()
+            .all(|tet| input.corners(tet) == output.corners(tet)
+                && input.tet_tag(tet) == output.tet_tag(tet))
     );
 }
 
@@ -101,27 +140,65 @@ fn another_reader_finds_the_obj_closed_and_textured_with_an_interior() {
     let folder = folder_with(&[("cut.toml", scene)]);
     assert!(
         tetskin(folder.path())
-            .args(["run", "cut.toml", "--frames", "1", "--export", "my #1\ncube.obj"])
+            .args([
+                "run",
+                "cut.toml",
+                "--frames",
+                "1",
+                "--export",
+                "my #1\ncube.obj"
+            ])
             .status()
             .unwrap()
             .success()
     );
-    let (models, materials) = tobj::load_obj(folder.path().join("my #1\ncube.obj"), &tobj::GPU_LOAD_OPTIONS).unwrap();
+    let (models, materials) = tobj::load_obj(
+        folder.path().join("my #1\ncube.obj"),
+        &tobj::GPU_LOAD_OPTIONS,
+    )
+    .unwrap();
     let materials = materials.unwrap();
     assert_eq!(
-        models.iter().map(|model| &materials[model.mesh.material_id.unwrap()].name).collect::<Vec<_>>(),
+        models
+            .iter()
+            .map(|model| &materials[model.mesh.material_id.unwrap()].name)
+            .collect::<Vec<_>>(),
         ["skin0", "interior"]
     );
-    assert!(tetskin::Texture::load(folder.path().join(materials[0].diffuse_texture.as_ref().unwrap())).is_ok());
+    assert!(
+        tetskin::Texture::load(
+            folder
+                .path()
+                .join(materials[0].diffuse_texture.as_ref().unwrap())
+        )
+        .is_ok()
+    );
 
     let [skin, interior] = [0, 1].map(|model| {
         let mesh = &models[model].mesh;
-        assert!(mesh.texcoords.len() * 3 == mesh.positions.len() * 2 && mesh.normals.len() == mesh.positions.len());
-        let point = |index: u32| tetskin::glam::Vec3::from_slice(&mesh.positions[3 * index as usize..]).as_dvec3();
-        mesh.indices.as_chunks::<3>().0.iter().map(|face| face.map(point)).collect::<Vec<[DVec3; 3]>>()
+        assert!(
+            mesh.texcoords.len() * 3 == mesh.positions.len() * 2
+                && mesh.normals.len() == mesh.positions.len()
+        );
+        let point = |index: u32| {
+            tetskin::glam::Vec3::from_slice(&mesh.positions[3 * index as usize..]).as_dvec3()
+        };
+        mesh.indices
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .map(|face| face.map(point))
+            .collect::<Vec<[DVec3; 3]>>()
     });
     assert_close(interior.iter().copied().map(area).sum(), 2.0 * 0.09, 0.01);
-    assert_close(skin.iter().chain(&interior).map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum(), 0.027, 0.01);
+    assert_close(
+        skin.iter()
+            .chain(&interior)
+            .map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0)
+            .sum(),
+        0.027,
+        0.01,
+    );
 }
 
 #[test]
@@ -132,7 +209,10 @@ fn bad_input_exits_1_with_the_file_the_place_and_the_cause() {
         ("index.mesh", &MEDIT.replace("3 6 8", "3 66 8")),
         ("nan.mesh", &MEDIT.replace("0.2", "nan")),
         ("nested.toml", "\n[[body]]\nmesh = 'nan.mesh'"),
-        ("modulus.toml", "[[body]]\nmesh = 'builtin:cube'\nyoung = -1"),
+        (
+            "modulus.toml",
+            "[[body]]\nmesh = 'builtin:cube'\nyoung = -1",
+        ),
         ("typo.toml", "[world]\ngravty = [0, 0, 0]"),
         ("empty.vtu", ""),
     ]);
@@ -144,15 +224,34 @@ fn bad_input_exits_1_with_the_file_the_place_and_the_cause() {
         ("info lonely.node", &["lonely.ele", "cannot read"]),
         ("info empty.vtu", &["empty.vtu", "empty"]),
         ("info short.mesh", &["short.mesh", "line 20", "cut short"]),
-        ("run index.mesh", &["index.mesh", "line 20", "66", "out of range"]),
-        ("run nested.toml", &["nested.toml: line 3", "nan.mesh: line 8", "nan"]),
-        ("run modulus.toml", &["modulus.toml", "line 3", "young", "-1"]),
-        ("run typo.toml", &["typo.toml", "line 2", "gravty", "gravity"]),
+        (
+            "run index.mesh",
+            &["index.mesh", "line 20", "66", "out of range"],
+        ),
+        (
+            "run nested.toml",
+            &["nested.toml: line 3", "nan.mesh: line 8", "nan"],
+        ),
+        (
+            "run modulus.toml",
+            &["modulus.toml", "line 3", "young", "-1"],
+        ),
+        (
+            "run typo.toml",
+            &["typo.toml", "line 2", "gravty", "gravity"],
+        ),
         ("run cube --export a.vtu --export a.xyz", &["a.xyz", ".vtu"]),
-        ("run cube --export a.vtu --report no/where.json", &["where.json", "no folder"]),
+        (
+            "run cube --export a.vtu --report no/where.json",
+            &["where.json", "no folder"],
+        ),
     ] {
         let output = call(&folder, arguments);
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{arguments}");
+        assert_eq!(
+            (output.status.code(), output.stdout.len()),
+            (Some(1), 0),
+            "{arguments}"
+        );
         assert_mentions(String::from_utf8_lossy(&output.stderr), parts);
     }
     assert!(!folder.path().join("a.vtu").exists());
@@ -160,19 +259,37 @@ fn bad_input_exits_1_with_the_file_the_place_and_the_cause() {
 
 #[test]
 fn bad_usage_exits_2() {
-    for arguments in ["run", "run cube --frames -1", "run cube --threads 0", "run cube --size 0x9", "--nonsense"] {
-        assert_eq!(call(&folder_with(&[]), arguments).status.code(), Some(2), "{arguments}");
+    for arguments in [
+        "run",
+        "run cube --frames -1",
+        "run cube --threads 0",
+        "run cube --size 0x9",
+        "--nonsense",
+    ] {
+        assert_eq!(
+            call(&folder_with(&[]), arguments).status.code(),
+            Some(2),
+            "{arguments}"
+        );
     }
 }
 
 #[test]
 fn a_huge_mesh_gets_a_hint_about_units() {
-    let folder =
-        folder_with(&[("mm.mesh", &MEDIT.replace("0.3", "300").replace("0.2", "200").replace("1.0e-1", "100"))]);
+    let folder = folder_with(&[(
+        "mm.mesh",
+        &MEDIT
+            .replace("0.3", "300")
+            .replace("0.2", "200")
+            .replace("1.0e-1", "100"),
+    )]);
     for arguments in ["info mm.mesh", "run mm.mesh --frames 1"] {
         let output = call(&folder, arguments);
         assert!(output.status.success());
-        assert_mentions(String::from_utf8_lossy(&output.stderr), &["warning", "mm.mesh", "millimetres", "scale"]);
+        assert_mentions(
+            String::from_utf8_lossy(&output.stderr),
+            &["warning", "mm.mesh", "millimetres", "scale"],
+        );
     }
 }
 
@@ -187,8 +304,14 @@ fn with_no_display_or_adapter_it_says_what_to_do() {
         .env("WGPU_BACKEND", "metal")
         .output()
         .unwrap();
-    for (output, package) in [(no_display, "libxkbcommon"), (no_adapter, "mesa-vulkan-drivers")] {
+    for (output, package) in [
+        (no_display, "libxkbcommon"),
+        (no_adapter, "mesa-vulkan-drivers"),
+    ] {
         assert_eq!(output.status.code(), Some(1));
-        assert_mentions(String::from_utf8_lossy(&output.stderr), &[package, "`tetskin run`"]);
+        assert_mentions(
+            String::from_utf8_lossy(&output.stderr),
+            &[package, "`tetskin run`"],
+        );
     }
 }

@@ -13,7 +13,10 @@ pub const G: f64 = 9.81;
 
 /// A box from the origin to `size`.
 pub fn block(size: [f64; 3], cells: [u32; 3]) -> TetMesh {
-    moved(BoxBuilder::new(size).cells(cells).build().unwrap(), DVec3::from(size) / 2.0)
+    moved(
+        BoxBuilder::new(size).cells(cells).build().unwrap(),
+        DVec3::from(size) / 2.0,
+    )
 }
 
 /// The reference beam, 0.4 x 0.1 x 0.1 m.
@@ -23,10 +26,18 @@ pub fn beam(across: u32) -> TetMesh {
 
 /// A lumpy ball about the origin, with no two tets alike.
 pub fn potato(cells: u32) -> TetMesh {
-    let ball = EllipsoidBuilder::new([0.1, 0.08, 0.09]).cells(cells).build().unwrap();
+    let ball = EllipsoidBuilder::new([0.1, 0.08, 0.09])
+        .cells(cells)
+        .build()
+        .unwrap();
     let mut random = Random(7);
-    let shaken = ball.positions().iter().map(|&p| p + random.vector() * 0.015 / f64::from(cells));
-    let tets = ball.tets().map(|tet| ball.corners(tet).map(|p| p.index() as u32));
+    let shaken = ball
+        .positions()
+        .iter()
+        .map(|&p| p + random.vector() * 0.015 / f64::from(cells));
+    let tets = ball
+        .tets()
+        .map(|tet| ball.corners(tet).map(|p| p.index() as u32));
     TetMesh::new(&shaken.collect::<Vec<_>>(), &tets.collect::<Vec<_>>()).unwrap()
 }
 
@@ -50,7 +61,9 @@ pub fn on_floor(body: Body) -> (World, BodyId) {
 /// No floor, and this gravity.
 pub fn in_air(body: Body, gravity: DVec3) -> (World, BodyId) {
     let (mut world, id) = on_floor(body);
-    world.configure(|settings| (settings.ground, settings.gravity) = (None, gravity)).unwrap();
+    world
+        .configure(|settings| (settings.ground, settings.gravity) = (None, gravity))
+        .unwrap();
     (world, id)
 }
 
@@ -60,13 +73,19 @@ pub fn run(world: &mut World, frames: u32) {
 
 /// Sweeps the whole plane at this x, downward.
 pub fn guillotine(x: f64) -> Blade {
-    Blade::sweep([[x, 1.0, -1.0], [x, 1.0, 1.0]], [[x, -1.0, -1.0], [x, -1.0, 1.0]])
+    Blade::sweep(
+        [[x, 1.0, -1.0], [x, 1.0, 1.0]],
+        [[x, -1.0, -1.0], [x, -1.0, 1.0]],
+    )
 }
 
 /// Sweeps a square 4 m across.
 pub fn plane(point: DVec3, normal: DVec3) -> Blade {
     let (u, v) = normal.normalize().any_orthonormal_pair();
-    Blade::sweep([point + 2.0 * (u - v), point + 2.0 * (u + v)], [point - 2.0 * (u + v), point - 2.0 * (u - v)])
+    Blade::sweep(
+        [point + 2.0 * (u - v), point + 2.0 * (u + v)],
+        [point - 2.0 * (u + v), point - 2.0 * (u - v)],
+    )
 }
 
 pub fn rest_triangle(mesh: &TetMesh, face: FaceId) -> [DVec3; 3] {
@@ -78,40 +97,66 @@ pub fn area([a, b, c]: [DVec3; 3]) -> f64 {
 }
 
 pub fn exposed_triangles(mesh: &TetMesh) -> Vec<[DVec3; 3]> {
-    mesh.boundary().filter(|&face| mesh.is_exposed(face)).map(|face| rest_triangle(mesh, face)).collect()
+    mesh.boundary()
+        .filter(|&face| mesh.is_exposed(face))
+        .map(|face| rest_triangle(mesh, face))
+        .collect()
 }
 
 /// The share of the exposed area whose corners are all within a tenth of a mean edge of the plane.
 pub fn share_on_plane(uncut: &TetMesh, cut: &TetMesh, point: DVec3, normal: DVec3) -> f64 {
-    let edges = uncut.tets().flat_map(|tet| tet.faces()).map(|face| rest_triangle(uncut, face));
-    let mean_edge = edges.map(|[a, b, c]| a.distance(b) + b.distance(c) + c.distance(a)).sum::<f64>()
+    let edges = uncut
+        .tets()
+        .flat_map(|tet| tet.faces())
+        .map(|face| rest_triangle(uncut, face));
+    let mean_edge = edges
+        .map(|[a, b, c]| a.distance(b) + b.distance(c) + c.distance(a))
+        .sum::<f64>()
         / (12 * uncut.tet_count()) as f64;
-    let near =
-        |triangle: &[DVec3; 3]| triangle.iter().all(|&p| (p - point).dot(normal.normalize()).abs() <= 0.1 * mean_edge);
+    let near = |triangle: &[DVec3; 3]| {
+        triangle
+            .iter()
+            .all(|&p| (p - point).dot(normal.normalize()).abs() <= 0.1 * mean_edge)
+    };
     let exposed = exposed_triangles(cut);
-    exposed.iter().copied().filter(near).map(area).sum::<f64>() / exposed.into_iter().map(area).sum::<f64>()
+    exposed.iter().copied().filter(near).map(area).sum::<f64>()
+        / exposed.into_iter().map(area).sum::<f64>()
 }
 
 pub fn momentum(body: &Body) -> DVec3 {
-    body.velocities().iter().zip(body.masses()).map(|(&v, &m)| v * m).sum()
+    body.velocities()
+        .iter()
+        .zip(body.masses())
+        .map(|(&v, &m)| v * m)
+        .sum()
 }
 
 /// The pieces' shares of `whole`, largest first.
 pub fn mass_shares(body: &Body, whole: f64) -> Vec<f64> {
-    let mut shares: Vec<_> = body.pieces().iter().map(|piece| piece.mass / whole).collect();
+    let mut shares: Vec<_> = body
+        .pieces()
+        .iter()
+        .map(|piece| piece.mass / whole)
+        .collect();
     shares.sort_by(|a, b| b.total_cmp(a));
     shares
 }
 
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64, share: f64) {
-    assert!((found - expected).abs() <= share * expected.abs(), "{found} is not within {share} of {expected}");
+    assert!(
+        (found - expected).abs() <= share * expected.abs(),
+        "{found} is not within {share} of {expected}"
+    );
 }
 
 #[track_caller]
 pub fn assert_mentions(message: impl ToString, parts: &[&str]) {
     let message = message.to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+    assert!(
+        parts.iter().all(|part| message.contains(part)),
+        "{message:?} lacks one of {parts:?}"
+    );
 }
 
 #[track_caller]
@@ -119,27 +164,45 @@ pub fn assert_sound(body: &Body) {
     let mesh = body.mesh();
     mesh.validate().unwrap();
     assert!(mesh.tets().all(|tet| mesh.tet_volume(tet) > 0.0));
-    assert!(
-        mesh.particles().all(|p| body.masses()[p] > 0.0 && (body.positions()[p] + body.velocities()[p]).is_finite())
-    );
+    assert!(mesh.particles().all(
+        |p| body.masses()[p] > 0.0 && (body.positions()[p] + body.velocities()[p]).is_finite()
+    ));
     assert_close(body.mass(), mesh.volume() * body.material().density, 1e-9);
 }
 
 pub fn seeded(cases: u32) -> Config {
-    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    let cases = std::env::var("PROPTEST_CASES")
+        .ok()
+        .and_then(|cases| cases.parse().ok())
+        .unwrap_or(cases);
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// Other programs wrote these, with `tests/fixtures/make.py`.
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(name)
 }
 
 /// The names and contents of all in a folder.
 pub fn fixtures(folder: &str) -> Vec<(String, Vec<u8>)> {
-    let entries = std::fs::read_dir(fixture(folder)).unwrap().map(Result::unwrap);
-    let mut files: Vec<_> =
-        entries.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap())).collect();
+    let entries = std::fs::read_dir(fixture(folder))
+        .unwrap()
+        .map(Result::unwrap);
+    let mut files: Vec<_> = entries
+        .map(|file| {
+            (
+                file.file_name().into_string().unwrap(),
+                std::fs::read(file.path()).unwrap(),
+            )
+        })
+        .collect();
     files.sort();
     assert!(files.len() >= 7);
     files
@@ -150,15 +213,23 @@ pub fn fixtures(folder: &str) -> Vec<(String, Vec<u8>)> {
 pub struct Damage(Vec<(Index, u8)>, Option<Index>);
 
 pub fn damage() -> impl Strategy<Value = Damage> {
-    let edit = (any::<Index>(), prop::sample::select(b"0199-.e /\n<\"=A\x7f\xff\x00".to_vec()));
-    (prop::collection::vec(edit, 0..4), prop::option::weighted(0.25, any::<Index>()))
+    let edit = (
+        any::<Index>(),
+        prop::sample::select(b"0199-.e /\n<\"=A\x7f\xff\x00".to_vec()),
+    );
+    (
+        prop::collection::vec(edit, 0..4),
+        prop::option::weighted(0.25, any::<Index>()),
+    )
         .prop_map(|(edits, cut)| Damage(edits, cut))
 }
 
 impl Damage {
     pub fn done_to(&self, bytes: &[u8]) -> Vec<u8> {
         let mut bytes = bytes.to_vec();
-        self.0.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        self.0
+            .iter()
+            .for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
         bytes.truncate(self.1.map_or(usize::MAX, |cut| cut.index(bytes.len())));
         bytes
     }
@@ -177,7 +248,11 @@ impl Random {
 
     /// In the cube from -1 to 1.
     pub fn vector(&mut self) -> DVec3 {
-        dvec3(self.between(-1.0, 1.0), self.between(-1.0, 1.0), self.between(-1.0, 1.0))
+        dvec3(
+            self.between(-1.0, 1.0),
+            self.between(-1.0, 1.0),
+            self.between(-1.0, 1.0),
+        )
     }
 
     fn ends(&mut self, center: DVec3, length: f64) -> [DVec3; 2] {
@@ -187,13 +262,18 @@ impl Random {
 
     /// A point drawn along a top face at `center`, in any direction, at this depth.
     pub fn incision(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
-        let [before, after] = self.ends(center, length).map(|at| [at + DVec3::Y * 0.02, at - DVec3::Y * depth]);
+        let [before, after] = self
+            .ends(center, length)
+            .map(|at| [at + DVec3::Y * 0.02, at - DVec3::Y * depth]);
         Blade::sweep(before, after)
     }
 
     /// The same slit, made by a level edge that is pressed in.
     pub fn stab(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
         let ends = self.ends(center, length);
-        Blade::sweep(ends.map(|at| at + DVec3::Y * 0.02), ends.map(|at| at - DVec3::Y * depth))
+        Blade::sweep(
+            ends.map(|at| at + DVec3::Y * 0.02),
+            ends.map(|at| at - DVec3::Y * depth),
+        )
     }
 }

@@ -22,9 +22,17 @@ fn a_cut_right_through_gives_two_pieces_and_loses_nothing() {
             assert_eq!(body.piece_count(), 2, "{mode:?} at {point} along {normal}");
             assert_close(body.mass(), mass, 1e-5);
             assert!(momentum(body).abs_diff_eq(moving, 1e-5));
-            assert!(body.pieces().iter().map(|piece| (piece.center - point).dot(normal)).product::<f64>() < 0.0);
+            assert!(
+                body.pieces()
+                    .iter()
+                    .map(|piece| (piece.center - point).dot(normal))
+                    .product::<f64>()
+                    < 0.0
+            );
             match mode {
-                CutMode::Exact => assert!(share_on_plane(&uncut, body.mesh(), point, normal) >= 0.99),
+                CutMode::Exact => {
+                    assert!(share_on_plane(&uncut, body.mesh(), point, normal) >= 0.99)
+                }
                 _ => assert_eq!(body.mesh().tet_count(), uncut.tet_count()),
             }
         }
@@ -40,8 +48,19 @@ fn an_exact_cut_of_a_box_has_the_masses_centres_and_area_of_geometry() {
         let pieces = world.body(id).pieces();
         assert_eq!(pieces.len(), 2);
         assert_close(pieces[0].mass, 10.0 * x, 2e-3);
-        assert!(pieces[1].center.abs_diff_eq(dvec3(0.2 + x / 2.0, 0.05, 0.05), 1e-4));
-        assert_close(exposed_triangles(world.body(id).mesh()).into_iter().map(area).sum(), 0.02, 1e-4);
+        assert!(
+            pieces[1]
+                .center
+                .abs_diff_eq(dvec3(0.2 + x / 2.0, 0.05, 0.05), 1e-4)
+        );
+        assert_close(
+            exposed_triangles(world.body(id).mesh())
+                .into_iter()
+                .map(area)
+                .sum(),
+            0.02,
+            1e-4,
+        );
     }
 }
 
@@ -51,10 +70,22 @@ fn a_remove_cut_takes_exactly_the_tets_that_the_blade_touches() {
     let (mut world, id) = on_floor(body(uncut.clone()));
     let changes = world.cut(&guillotine(0.011), CutMode::Remove);
     let straddles = |tet| {
-        [true, false].iter().all(|&side| uncut.corners(tet).iter().any(|&p| (uncut.positions()[p].x > 0.011) == side))
+        [true, false].iter().all(|&side| {
+            uncut
+                .corners(tet)
+                .iter()
+                .any(|&p| (uncut.positions()[p].x > 0.011) == side)
+        })
     };
-    assert!(uncut.tets().all(|tet| world.body(id).mesh().has_tet(tet) != straddles(tet)));
-    assert_eq!(changes[0].1.tets_removed.len(), uncut.tets().filter(|&tet| straddles(tet)).count());
+    assert!(
+        uncut
+            .tets()
+            .all(|tet| world.body(id).mesh().has_tet(tet) != straddles(tet))
+    );
+    assert_eq!(
+        changes[0].1.tets_removed.len(),
+        uncut.tets().filter(|&tet| straddles(tet)).count()
+    );
     assert_eq!(world.body(id).piece_count(), 2);
     assert_sound(world.body(id));
 }
@@ -77,7 +108,10 @@ fn cut_slowly(world: &mut World, blade: Blade, frames: u32, mode: CutMode) {
 }
 
 fn downward(x: f64, from: f64, to: f64) -> Blade {
-    Blade::sweep([[x, from, -0.3], [x, from, 0.4]], [[x, to, -0.3], [x, to, 0.4]])
+    Blade::sweep(
+        [[x, from, -0.3], [x, from, 0.4]],
+        [[x, to, -0.3], [x, to, 0.4]],
+    )
 }
 
 #[test]
@@ -85,7 +119,9 @@ fn a_slow_blade_through_a_swinging_beam_leaves_two_pieces() {
     for mode in [CutMode::Exact, CutMode::Split, CutMode::Remove] {
         for x in [0.1, 0.21, 0.3] {
             let (mut world, id) = swinging_beam();
-            world.configure(|settings| settings.substeps = Some(30)).unwrap();
+            world
+                .configure(|settings| settings.substeps = Some(30))
+                .unwrap();
             // The end hangs from the last strand, so the blade must reach well below the beam.
             cut_slowly(&mut world, downward(x, 0.12, -0.3), 60, mode);
             let shares = mass_shares(world.body(id), 4.0);
@@ -110,7 +146,10 @@ fn a_blade_that_stops_partway_weakens_a_beam_and_can_go_on_later() {
     // The top of the beam is at 0.092 here.
     cut_slowly(&mut world, downward(0.11, 0.12, 0.052), 24, CutMode::Exact);
     run(&mut world, 60);
-    println!("the notch lowers the tip by {:.1} mm", 1e3 * (lowest - world.body(id).bounds().min.y));
+    println!(
+        "the notch lowers the tip by {:.1} mm",
+        1e3 * (lowest - world.body(id).bounds().min.y)
+    );
     assert_eq!(world.body(id).piece_count(), 1);
     assert!(world.body(id).bounds().min.y < lowest - 0.01);
 
@@ -124,7 +163,12 @@ fn a_new_stroke_can_deepen_an_old_one_and_cross_it() {
     world.cut(&downward(0.21, 0.2, 0.06), CutMode::Exact);
     world.cut(&downward(0.21, 0.07, -0.1), CutMode::Exact);
     assert_eq!(world.body(id).piece_count(), 2);
-    cut_slowly(&mut world, plane(dvec3(0.2, 0.04, 0.05), dvec3(0.05, 1.0, 0.1)), 200, CutMode::Exact);
+    cut_slowly(
+        &mut world,
+        plane(dvec3(0.2, 0.04, 0.05), dvec3(0.05, 1.0, 0.1)),
+        200,
+        CutMode::Exact,
+    );
     assert_eq!(world.body(id).piece_count(), 4);
     assert_sound(world.body(id));
 }
@@ -141,9 +185,15 @@ fn two_blades_can_cross_while_both_are_moving() {
                 Blade::sweep(edge(0.13), edge(-0.13))
             });
             for frame in 0..frames {
-                blades.iter().for_each(|blade| _ = world.cut(&blade.part(frame, frames), mode));
+                blades
+                    .iter()
+                    .for_each(|blade| _ = world.cut(&blade.part(frame, frames), mode));
             }
-            assert_eq!(world.body(id).piece_count(), 4, "{mode:?} over {frames} frames");
+            assert_eq!(
+                world.body(id).piece_count(),
+                4,
+                "{mode:?} over {frames} frames"
+            );
         }
     }
 }
@@ -169,11 +219,26 @@ fn a_blade_that_goes_round_in_a_circle_cuts_out_a_plug() {
 /// Whether the top face has parted, and the mean depth of the cut along its length.
 fn measure_incision(body: &Body, top: f64, length: f64) -> (bool, f64, f64) {
     let mesh = body.mesh();
-    let on_top: Vec<_> = mesh.particles().map(|p| mesh.positions()[p]).filter(|p| p.y > top - 1e-9).collect();
-    let parted = on_top.iter().enumerate().any(|(i, p)| on_top[..i].contains(p));
+    let on_top: Vec<_> = mesh
+        .particles()
+        .map(|p| mesh.positions()[p])
+        .filter(|p| p.y > top - 1e-9)
+        .collect();
+    let parted = on_top
+        .iter()
+        .enumerate()
+        .any(|(i, p)| on_top[..i].contains(p));
     let exposed = exposed_triangles(mesh);
-    let deepest = exposed.iter().flatten().map(|p| top - p.y).fold(0.0, f64::max);
-    (parted, deepest, exposed.into_iter().map(area).sum::<f64>() / 2.0 / length)
+    let deepest = exposed
+        .iter()
+        .flatten()
+        .map(|p| top - p.y)
+        .fold(0.0, f64::max);
+    (
+        parted,
+        deepest,
+        exposed.into_iter().map(area).sum::<f64>() / 2.0 / length,
+    )
 }
 
 #[test]
@@ -184,10 +249,16 @@ fn strokes_far_shallower_than_a_tet_open_to_their_depth() {
         for _ in 0..100 {
             let (mut world, id) = on_floor(uncut.clone());
             let center = dvec3(0.075, 0.05, 0.075) + random.vector().with_y(0.0) * 0.04;
-            let blade = if stabbing { random.stab(center, 0.04, 0.005) } else { random.incision(center, 0.04, 0.005) };
+            let blade = if stabbing {
+                random.stab(center, 0.04, 0.005)
+            } else {
+                random.incision(center, 0.04, 0.005)
+            };
             (0..frames).for_each(|frame| _ = world.cut(&blade.part(frame, frames), CutMode::Exact));
             let (parted, deepest, mean) = measure_incision(world.body(id), 0.05, 0.04);
-            opened += u32::from(parted && (deepest - 0.005).abs() <= 0.002 && (mean - 0.005).abs() <= 0.002);
+            opened += u32::from(
+                parted && (deepest - 0.005).abs() <= 0.002 && (mean - 0.005).abs() <= 0.002,
+            );
             added += world.body(id).mesh().tet_count() - uncut.mesh().tet_count();
             assert_eq!(world.body(id).piece_count(), 1);
         }
@@ -202,9 +273,15 @@ fn strokes_far_shallower_than_a_tet_open_to_their_depth() {
 #[test]
 fn a_nick_shorter_than_a_tet_opens() {
     let (mut world, id) = on_floor(body(block([0.15, 0.05, 0.15], [6, 2, 6])));
-    world.cut(&Random(9).incision(dvec3(0.06, 0.05, 0.085), 0.012, 0.004), CutMode::Exact);
+    world.cut(
+        &Random(9).incision(dvec3(0.06, 0.05, 0.085), 0.012, 0.004),
+        CutMode::Exact,
+    );
     let (parted, deepest, _) = measure_incision(world.body(id), 0.05, 0.012);
-    assert!(parted && (deepest - 0.004).abs() < 0.002, "{parted} {deepest}");
+    assert!(
+        parted && (deepest - 0.004).abs() < 0.002,
+        "{parted} {deepest}"
+    );
 }
 
 #[test]
@@ -212,18 +289,30 @@ fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
     let (mut world, id) = on_floor(body(block([0.25, 0.1, 0.25], [10, 4, 10])));
     let (substeps, mut random) = (world.substeps(), Random(11));
     for _ in 0..50 {
-        let (center, depth) =
-            (dvec3(0.125, 0.1, 0.125) + random.vector().with_y(0.0) * 0.1, random.between(0.005, 0.02));
+        let (center, depth) = (
+            dvec3(0.125, 0.1, 0.125) + random.vector().with_y(0.0) * 0.1,
+            random.between(0.005, 0.02),
+        );
         world.cut(&random.incision(center, 0.04, depth), CutMode::Exact);
         world.step();
     }
     for _ in 0..5 {
-        world.cut(&plane(dvec3(0.125, 0.05, 0.125) + random.vector() * 0.04, random.vector()), CutMode::Exact);
+        world.cut(
+            &plane(
+                dvec3(0.125, 0.05, 0.125) + random.vector() * 0.04,
+                random.vector(),
+            ),
+            CutMode::Exact,
+        );
         world.step();
     }
     run(&mut world, 240);
     let body = world.body(id);
-    let (tets, pieces, speed) = (body.mesh().tet_count(), body.piece_count(), body.max_speed());
+    let (tets, pieces, speed) = (
+        body.mesh().tet_count(),
+        body.piece_count(),
+        body.max_speed(),
+    );
     println!(
         "{tets} tets in {pieces} pieces, {substeps} to {} substeps, {speed:.4} m/s, {:?}",
         world.substeps(),
@@ -232,24 +321,48 @@ fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
     assert_sound(body);
     assert_close(body.mass(), 6.25, 1e-3);
     // Where the pieces lean on each other, slivers of a milligram tremble by micrometres.
-    let energy: f64 = body.velocities().iter().zip(body.masses()).map(|(v, mass)| v.length_squared() * mass).sum();
-    assert!(world.substeps() <= 2 * substeps && (energy / body.mass()).sqrt() < 1e-3 && speed < 0.02);
+    let energy: f64 = body
+        .velocities()
+        .iter()
+        .zip(body.masses())
+        .map(|(v, mass)| v.length_squared() * mass)
+        .sum();
+    assert!(
+        world.substeps() <= 2 * substeps && (energy / body.mass()).sqrt() < 1e-3 && speed < 0.02
+    );
 }
 
 #[test]
 fn thin_slices_make_thin_tets_but_at_most_double_the_substeps() {
-    let (mut world, id) = on_floor(Body::new(block([0.1; 3], [3; 3]), Material::new(2e5, 0.45, 1000.0)).unwrap());
+    let (mut world, id) =
+        on_floor(Body::new(block([0.1; 3], [3; 3]), Material::new(2e5, 0.45, 1000.0)).unwrap());
     let substeps = world.substeps();
-    (0..7).for_each(|slice| _ = world.cut(&guillotine(0.037 + 0.004 * f64::from(slice)), CutMode::Exact));
+    (0..7).for_each(|slice| {
+        _ = world.cut(
+            &guillotine(0.037 + 0.004 * f64::from(slice)),
+            CutMode::Exact,
+        )
+    });
     assert_eq!(world.body(id).piece_count(), 8);
-    assert!((2 * substeps - 1..=2 * substeps).contains(&world.substeps()), "{substeps} to {}", world.substeps());
+    assert!(
+        (2 * substeps - 1..=2 * substeps).contains(&world.substeps()),
+        "{substeps} to {}",
+        world.substeps()
+    );
 }
 
 #[test]
 fn pins_grabs_and_regions_carry_over_to_new_particles_and_tets() {
     let mut mesh = beam(3);
     for tet in mesh.tets().collect::<Vec<_>>() {
-        mesh.set_tet_tag(tet, i32::from(mesh.corners(tet).iter().any(|&p| mesh.positions()[p].x > 0.21)));
+        mesh.set_tet_tag(
+            tet,
+            i32::from(
+                mesh.corners(tet)
+                    .iter()
+                    .any(|&p| mesh.positions()[p].x > 0.21),
+            ),
+        );
     }
     let mut body = Body::new(mesh, Material::new(5e5, 0.3, 1000.0)).unwrap();
     let mut heavy = Region::default();
@@ -258,18 +371,28 @@ fn pins_grabs_and_regions_carry_over_to_new_particles_and_tets() {
     let clamp = body.pin_where(|p| p.x < 1e-9);
     let grab = body.grab(dvec3(0.4, 0.05, 0.05), 0.08);
     let (mut world, id) = in_air(body, DVec3::ZERO);
-    world.cut(&plane(dvec3(0.2, 0.05, 0.047), dvec3(0.02, 0.1, 1.0)), CutMode::Exact);
+    world.cut(
+        &plane(dvec3(0.2, 0.05, 0.047), dvec3(0.02, 0.1, 1.0)),
+        CutMode::Exact,
+    );
 
     let (body, mesh) = (world.body(id), world.body(id).mesh());
     assert_close(body.mass(), 6.0, 1e-9);
     assert!(
-        mesh.particles().filter(|&p| mesh.positions()[p].x < 1e-9).eq(body.pinned_particles(clamp).iter().copied())
+        mesh.particles()
+            .filter(|&p| mesh.positions()[p].x < 1e-9)
+            .eq(body.pinned_particles(clamp).iter().copied())
     );
     world.body_mut(id).release_pin(clamp);
     world.body_mut(id).move_grab(grab, dvec3(0.9, 0.05, 0.05));
     run(&mut world, 90);
     let pieces = world.body(id).pieces();
-    assert!(pieces.len() == 2 && pieces.iter().all(|piece| piece.center.distance(dvec3(0.9, 0.05, 0.05)) < 0.25));
+    assert!(
+        pieces.len() == 2
+            && pieces
+                .iter()
+                .all(|piece| piece.center.distance(dvec3(0.9, 0.05, 0.05)) < 0.25)
+    );
 }
 
 #[test]
@@ -291,10 +414,16 @@ fn after_an_undo_the_world_goes_on_as_if_never_cut() {
 fn ten_blades_at_once_each_sever_moving_flesh() {
     let cut = |i: u32| {
         let x = -0.163 + 0.035 * f64::from(i);
-        format!("[[cut]]\nframes = 20\nblade = [[{x}, 0.1, -1], [{x}, 0.1, 1], [{x}, -0.5, 1], [{x}, -0.5, -1]]\n")
+        format!(
+            "[[cut]]\nframes = 20\nblade = [[{x}, 0.1, -1], [{x}, 0.1, 1], [{x}, -0.5, 1], [{x}, -0.5, -1]]\n"
+        )
     };
     let beam = "world.ground = false\n[[body]]\nmesh = 'builtin:beam'\nyoung = 5e5\npin = [{ tag = 3 }, { tag = 4 }]\n";
-    let mut scene = tetskin::Scene::from_toml(&(beam.to_owned() + &(0..10).map(cut).collect::<String>()), "").unwrap();
+    let mut scene = tetskin::Scene::from_toml(
+        &(beam.to_owned() + &(0..10).map(cut).collect::<String>()),
+        "",
+    )
+    .unwrap();
     (0..22).for_each(|_| scene.step());
     assert_eq!(scene.world.bodies().next().unwrap().1.piece_count(), 11);
 }

@@ -20,7 +20,9 @@ enum Aim {
 
 fn blade(aim: Aim, body: &Body, random: &mut Random, before: Blade) -> Blade {
     let tets: Vec<_> = body.mesh().tets().collect();
-    let Some(&tet) = tets.get(random.between(0.0, tets.len() as f64) as usize) else { return before };
+    let Some(&tet) = tets.get(random.between(0.0, tets.len() as f64) as usize) else {
+        return before;
+    };
     let [a, b, c, d] = body.mesh().corners(tet).map(|p| body.positions()[p]);
     let mut near = || a + random.vector() * 0.1;
     match aim {
@@ -37,9 +39,31 @@ fn blade(aim: Aim, body: &Body, random: &mut Random, before: Blade) -> Blade {
 
 fn strokes() -> impl Strategy<Value = Vec<(Aim, CutMode, u32, bool)>> {
     use Aim::*;
-    let aims = vec![ThroughAParticle, AlongAnEdge, InAFace, EndingOnParticles, OfZeroArea, Outside, Twisted, AsBefore];
-    let modes = vec![CutMode::Exact, CutMode::Exact, CutMode::Split, CutMode::Remove];
-    prop::collection::vec((prop::sample::select(aims), prop::sample::select(modes), 1..4u32, any::<bool>()), 1..7)
+    let aims = vec![
+        ThroughAParticle,
+        AlongAnEdge,
+        InAFace,
+        EndingOnParticles,
+        OfZeroArea,
+        Outside,
+        Twisted,
+        AsBefore,
+    ];
+    let modes = vec![
+        CutMode::Exact,
+        CutMode::Exact,
+        CutMode::Split,
+        CutMode::Remove,
+    ];
+    prop::collection::vec(
+        (
+            prop::sample::select(aims),
+            prop::sample::select(modes),
+            1..4u32,
+            any::<bool>(),
+        ),
+        1..7,
+    )
 }
 
 proptest! {
@@ -88,11 +112,15 @@ fn cutting_in_the_same_place_again_changes_no_piece() {
 fn a_blade_with_no_area_or_no_number_cuts_nothing() {
     let (mut world, _) = on_floor(body(potato(4)));
     let edge = [DVec3::NEG_X, DVec3::X];
-    for blade in
-        [Blade::sweep(edge, edge), Blade::sweep([DVec3::ZERO; 2], [DVec3::Y; 2]), Blade::sweep(edge, [DVec3::NAN; 2])]
-    {
+    for blade in [
+        Blade::sweep(edge, edge),
+        Blade::sweep([DVec3::ZERO; 2], [DVec3::Y; 2]),
+        Blade::sweep(edge, [DVec3::NAN; 2]),
+    ] {
         assert!(
-            [CutMode::Exact, CutMode::Split, CutMode::Remove].iter().all(|&mode| world.cut(&blade, mode).is_empty())
+            [CutMode::Exact, CutMode::Split, CutMode::Remove]
+                .iter()
+                .all(|&mode| world.cut(&blade, mode).is_empty())
         );
     }
 }
@@ -108,7 +136,14 @@ fn removing_the_last_tet_leaves_an_empty_body_that_still_works() {
     world.cut(&guillotine(0.05), CutMode::Exact);
     let body = world.body(id);
     assert_sound(body);
-    assert_eq!([body.mesh().tet_count(), body.mesh().particle_count(), body.piece_count()], [0; 3]);
+    assert_eq!(
+        [
+            body.mesh().tet_count(),
+            body.mesh().particle_count(),
+            body.piece_count()
+        ],
+        [0; 3]
+    );
     assert_eq!((body.mass(), body.pin_force(pin)), (0.0, DVec3::ZERO));
     assert!(Skin::default().rebuild(body).is_empty());
 }

@@ -7,15 +7,24 @@ use crate::common::*;
 
 fn angular_momentum(body: &Body) -> DVec3 {
     let center = body.center_of_mass();
-    body.mesh().particles().map(|p| (body.positions()[p] - center).cross(body.velocities()[p]) * body.masses()[p]).sum()
+    body.mesh()
+        .particles()
+        .map(|p| (body.positions()[p] - center).cross(body.velocities()[p]) * body.masses()[p])
+        .sum()
 }
 
 /// The largest change in the length of an edge, as a share of it.
 fn distortion(body: &Body) -> f64 {
     let (mesh, now) = (body.mesh(), body.positions());
-    let edges = mesh.tets().flat_map(|tet| tet.faces()).map(|face| mesh.face_corners(face));
+    let edges = mesh
+        .tets()
+        .flat_map(|tet| tet.faces())
+        .map(|face| mesh.face_corners(face));
     edges
-        .map(|[a, b, _]| (now[a].distance(now[b]) / mesh.positions()[a].distance(mesh.positions()[b]) - 1.0).abs())
+        .map(|[a, b, _]| {
+            (now[a].distance(now[b]) / mesh.positions()[a].distance(mesh.positions()[b]) - 1.0)
+                .abs()
+        })
         .fold(0.0, f64::max)
 }
 
@@ -26,7 +35,9 @@ fn a_tumbling_body_keeps_its_momenta() {
         body.set_motion(dvec3(1.0, 0.5, -0.3), dvec3(100.0, 200.0, 290.0));
         let (linear, angular) = (momentum(&body), angular_momentum(&body));
         let (mut world, id) = in_air(body, DVec3::ZERO);
-        world.configure(|settings| settings.substeps = substeps).unwrap();
+        world
+            .configure(|settings| settings.substeps = substeps)
+            .unwrap();
         run(&mut world, 300);
         let body = world.body(id);
         let errors = [
@@ -35,7 +46,10 @@ fn a_tumbling_body_keeps_its_momenta() {
         ];
         println!("momenta change by {errors:?}");
         assert!(errors.iter().all(|&error| error < 1e-3));
-        assert!(body.center_of_mass().abs_diff_eq(dvec3(0.2, 0.05, 0.05) + linear / 4.0 * 5.0, 5e-3));
+        assert!(
+            body.center_of_mass()
+                .abs_diff_eq(dvec3(0.2, 0.05, 0.05) + linear / 4.0 * 5.0, 5e-3)
+        );
     }
 }
 
@@ -43,11 +57,13 @@ fn a_tumbling_body_keeps_its_momenta() {
 fn a_crushed_body_recovers_and_so_do_most_scrambled_ones() {
     let recovers = |mesh: &TetMesh, spoil: &mut dyn FnMut(DVec3) -> DVec3| {
         let mut body = body(mesh.clone());
-        mesh.particles().for_each(|p| body.set_particle(p, spoil(mesh.positions()[p]), DVec3::ZERO));
+        mesh.particles()
+            .for_each(|p| body.set_particle(p, spoil(mesh.positions()[p]), DVec3::ZERO));
         let (mut world, id) = in_air(body, DVec3::ZERO);
         run(&mut world, 300);
         assert_sound(world.body(id));
-        (world.body(id).volume() / mesh.volume() - 1.0).abs() <= 0.01 && distortion(world.body(id)) < 0.05
+        (world.body(id).volume() / mesh.volume() - 1.0).abs() <= 0.01
+            && distortion(world.body(id)) < 0.05
     };
     for mesh in [beam(3), potato(6)] {
         assert!(recovers(&mesh, &mut |rest| rest.with_y(0.0)));
@@ -70,7 +86,10 @@ fn a_fall_follows_gravity_and_drag_whatever_the_damping() {
     let (mut world, id) = in_air(body, DVec3::NEG_Y * G);
     run(&mut world, 60);
     let (body, decay) = (world.body(id), (-2f64).exp());
-    assert!((momentum(body) / body.mass()).abs_diff_eq(dvec3(decay, -G / 2.0 * (1.0 - decay), 0.0), 0.01));
+    assert!(
+        (momentum(body) / body.mass())
+            .abs_diff_eq(dvec3(decay, -G / 2.0 * (1.0 - decay), 0.0), 0.01)
+    );
     assert_close(angular_momentum(body).z, spin.z * decay, 1e-3);
 }
 
@@ -82,12 +101,17 @@ fn damping_takes_its_share_of_a_wobble_each_frame() {
         let mesh = potato(2);
         let mut body = Body::new(mesh.clone(), material).unwrap();
         let center = body.center_of_mass();
-        mesh.particles().for_each(|p| body.set_particle(p, mesh.positions()[p], mesh.positions()[p] - center));
+        mesh.particles()
+            .for_each(|p| body.set_particle(p, mesh.positions()[p], mesh.positions()[p] - center));
         let (mut world, id) = in_air(body, DVec3::ZERO);
         world.step();
         world.body(id).max_speed()
     };
-    assert_close(wobble_after_a_frame(0.25), 0.75 * wobble_after_a_frame(0.0), 1e-3);
+    assert_close(
+        wobble_after_a_frame(0.25),
+        0.75 * wobble_after_a_frame(0.0),
+        1e-3,
+    );
 }
 
 #[test]
@@ -95,10 +119,15 @@ fn friction_holds_a_slab_on_a_gentle_slope_and_slows_it_on_a_steep_one() {
     for degrees in [20f64, 35.0] {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let (mut world, id) = on_floor(body(block([0.2, 0.03, 0.2], [6, 1, 6])));
-        world.configure(|settings| settings.gravity = dvec3(sin, -cos, 0.0) * G).unwrap();
+        world
+            .configure(|settings| settings.gravity = dvec3(sin, -cos, 0.0) * G)
+            .unwrap();
         run(&mut world, 60);
         let speed = momentum(world.body(id)).x / world.body(id).mass();
-        assert!((speed - G * (sin - 0.5 * cos).max(0.0)).abs() < 0.03, "{speed} m/s on {degrees} degrees");
+        assert!(
+            (speed - G * (sin - 0.5 * cos).max(0.0)).abs() < 0.03,
+            "{speed} m/s on {degrees} degrees"
+        );
     }
 }
 
@@ -106,11 +135,17 @@ fn friction_holds_a_slab_on_a_gentle_slope_and_slows_it_on_a_steep_one() {
 fn a_dropped_body_keeps_its_volume_and_comes_to_rest() {
     for substeps in [Some(4), None, Some(60)] {
         let (mut world, id) = on_floor(body(moved(potato(6), DVec3::Y * 0.4)));
-        world.configure(|settings| settings.substeps = substeps).unwrap();
+        world
+            .configure(|settings| settings.substeps = substeps)
+            .unwrap();
         run(&mut world, 600);
         let body = world.body(id);
         assert_close(body.volume(), body.mesh().volume(), 0.03);
-        assert!(body.max_speed() < 0.01 && body.bounds().min.y.abs() < 1e-5, "{} m/s", body.max_speed());
+        assert!(
+            body.max_speed() < 0.01 && body.bounds().min.y.abs() < 1e-5,
+            "{} m/s",
+            body.max_speed()
+        );
     }
 }
 
@@ -122,12 +157,19 @@ fn slivers_and_flat_tets_do_not_buzz() {
     for (particle, gap) in [(31, 1e-3), (62, 1e-4), (93, 0.0), (43, 1e-2)] {
         points[particle].y -= 0.05 * (1.0 - gap);
     }
-    let tets: Vec<_> = whole.tets().map(|tet| whole.corners(tet).map(|p| p.index() as u32)).collect();
+    let tets: Vec<_> = whole
+        .tets()
+        .map(|tet| whole.corners(tet).map(|p| p.index() as u32))
+        .collect();
     let mesh = TetMesh::new(&points, &tets).unwrap();
     assert!(mesh.repairs().flat_tets > 0);
     let (mut world, id) = on_floor(body(moved(mesh, DVec3::Y * 0.2)));
     run(&mut world, 300);
-    assert!(world.body(id).max_speed() < 1e-3, "{}", world.body(id).max_speed());
+    assert!(
+        world.body(id).max_speed() < 1e-3,
+        "{}",
+        world.body(id).max_speed()
+    );
 }
 
 #[test]
@@ -148,7 +190,10 @@ fn a_moving_pin_carries_a_body_and_feels_its_inertia() {
     let pin = body.pin_where(|p| p.y > 0.099);
     let (mut world, id) = in_air(body, DVec3::NEG_Y * G);
     for frame in 1..=60 {
-        world.body_mut(id).move_pin(pin, DVec3::Y * 0.5 * 3.0 * (f64::from(frame) * FRAME).powi(2));
+        world.body_mut(id).move_pin(
+            pin,
+            DVec3::Y * 0.5 * 3.0 * (f64::from(frame) * FRAME).powi(2),
+        );
         world.step();
     }
     assert_close(world.body(id).bounds().max.y, 1.6, 1e-9);
@@ -167,7 +212,10 @@ fn a_grab_lifts_a_body_and_a_wild_one_breaks_nothing() {
     world.body_mut(id).move_grab(grab, dvec3(0.3, 0.5, 0.05));
     run(&mut world, 240);
     assert!(
-        world.body(id).center_of_mass().abs_diff_eq(dvec3(0.3, 0.44, 0.05), 0.02),
+        world
+            .body(id)
+            .center_of_mass()
+            .abs_diff_eq(dvec3(0.3, 0.44, 0.05), 0.02),
         "{}",
         world.body(id).center_of_mass()
     );
@@ -189,7 +237,13 @@ fn swing(simd: Simd) -> Vec<DVec3> {
     let (mut world, id): (World, _) = on_floor(body);
     world.configure(|settings| settings.simd = simd).unwrap();
     run(&mut world, 20);
-    world.body(id).positions().iter().copied().chain([world.body(id).pin_force(clamp) * 1e-3]).collect()
+    world
+        .body(id)
+        .positions()
+        .iter()
+        .copied()
+        .chain([world.body(id).pin_force(clamp) * 1e-3])
+        .collect()
 }
 
 #[test]
@@ -199,7 +253,11 @@ fn every_instruction_set_agrees_with_the_portable_one() {
     assert_eq!(portable.name(), "portable");
     let expected = swing(portable);
     for simd in sets {
-        let error = swing(simd).iter().zip(&expected).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max);
+        let error = swing(simd)
+            .iter()
+            .zip(&expected)
+            .map(|(a, b)| a.distance(*b))
+            .fold(0.0, f64::max);
         println!("{} differs by {error:.1e} m", simd.name());
         assert!(error < 2e-5);
     }

@@ -11,16 +11,31 @@ fn worlds_and_scenes_can_be_shared_between_threads() {
         std::thread::scope(|scope| scope.spawn(|| value.clone()).join().unwrap())
     }
     let (world, id) = on_floor(body(potato(2)));
-    assert_eq!(snapshot_elsewhere(&world).body(id).positions(), world.body(id).positions());
+    assert_eq!(
+        snapshot_elsewhere(&world).body(id).positions(),
+        world.body(id).positions()
+    );
     assert!(snapshot_elsewhere(&Scene::default()).warnings().is_empty());
 }
 
 #[test]
 fn advance_takes_whole_steps_keeps_the_rest_and_drops_a_stall() {
     let mut world = World::default();
-    assert_eq!([0.4, 0.4, 0.4, 2.0].map(|frames| world.advance(frames * FRAME)), [0, 0, 1, 2]);
-    assert_eq!([1e9, 0.0, f64::NAN, -1.0, f64::INFINITY].map(|seconds| world.advance(seconds)), [4, 0, 0, 0, 0]);
-    assert_eq!((0..600).map(|_| world.advance(FRAME)).filter(|&steps| steps == 1).count(), 600);
+    assert_eq!(
+        [0.4, 0.4, 0.4, 2.0].map(|frames| world.advance(frames * FRAME)),
+        [0, 0, 1, 2]
+    );
+    assert_eq!(
+        [1e9, 0.0, f64::NAN, -1.0, f64::INFINITY].map(|seconds| world.advance(seconds)),
+        [4, 0, 0, 0, 0]
+    );
+    assert_eq!(
+        (0..600)
+            .map(|_| world.advance(FRAME))
+            .filter(|&steps| steps == 1)
+            .count(),
+        600
+    );
 }
 
 #[test]
@@ -31,7 +46,10 @@ fn a_removed_body_leaves_the_others_and_their_ids_alone() {
     let third = world.add(body(potato(2)));
     world.step();
     assert!(world.get(first).is_none());
-    assert_eq!(world.bodies().map(|(id, _)| id).collect::<Vec<_>>(), [second, third]);
+    assert_eq!(
+        world.bodies().map(|(id, _)| id).collect::<Vec<_>>(),
+        [second, third]
+    );
     assert_eq!(world.body(second).mesh().tet_count(), 24);
 }
 
@@ -40,11 +58,26 @@ fn a_ray_meets_the_nearest_skin() {
     let (mut world, _) = on_floor(body(block([0.1; 3], [2; 3])));
     let upper = world.add(body(moved(block([0.1; 3], [2; 3]), DVec3::Y)));
     // Straight through a particle, where six triangles meet.
-    let (id, hit) = world.raycast(Ray { origin: dvec3(0.05, 3.0, 0.05), direction: DVec3::NEG_Y * 7.0 }).unwrap();
+    let (id, hit) = world
+        .raycast(Ray {
+            origin: dvec3(0.05, 3.0, 0.05),
+            direction: DVec3::NEG_Y * 7.0,
+        })
+        .unwrap();
     assert_eq!(id, upper);
     assert_close(hit.distance, 1.9, 1e-12);
-    assert!(hit.normal.abs_diff_eq(DVec3::Y, 1e-12) && hit.point.abs_diff_eq(dvec3(0.05, 1.1, 0.05), 1e-12));
-    assert!(world.raycast(Ray { origin: dvec3(0.05, 3.0, 0.05), direction: DVec3::Y }).is_none());
+    assert!(
+        hit.normal.abs_diff_eq(DVec3::Y, 1e-12)
+            && hit.point.abs_diff_eq(dvec3(0.05, 1.1, 0.05), 1e-12)
+    );
+    assert!(
+        world
+            .raycast(Ray {
+                origin: dvec3(0.05, 3.0, 0.05),
+                direction: DVec3::Y
+            })
+            .is_none()
+    );
 }
 
 #[test]
@@ -53,17 +86,27 @@ fn an_impulse_adds_exactly_its_momentum() {
         let mut body = body(potato(4));
         body.apply_impulse(dvec3(0.1, 0.0, 0.0), radius, dvec3(0.0, 0.3, 0.1));
         assert!(momentum(&body).abs_diff_eq(dvec3(0.0, 0.3, 0.1), 1e-12));
-        assert!(body.mesh().particles().all(|p| body.positions()[p].x > 0.0 || body.velocities()[p] == DVec3::ZERO));
+        assert!(
+            body.mesh()
+                .particles()
+                .all(|p| body.positions()[p].x > 0.0 || body.velocities()[p] == DVec3::ZERO)
+        );
     }
 }
 
 #[test]
 fn a_material_out_of_range_is_refused_and_changes_nothing() {
     let mut body = body(potato(2));
-    for (young, poisson, density, key) in
-        [(-1.0, 0.3, 1.0, "young"), (1.0, 0.5, 1.0, "poisson"), (1.0, 0.3, f64::NAN, "density")]
-    {
-        assert_mentions(body.set_material(Material::new(young, poisson, density)).unwrap_err(), &[key]);
+    for (young, poisson, density, key) in [
+        (-1.0, 0.3, 1.0, "young"),
+        (1.0, 0.5, 1.0, "poisson"),
+        (1.0, 0.3, f64::NAN, "density"),
+    ] {
+        assert_mentions(
+            body.set_material(Material::new(young, poisson, density))
+                .unwrap_err(),
+            &[key],
+        );
         assert!(Body::new(potato(2), Material::new(young, poisson, density)).is_err());
     }
     assert_eq!(body.material(), Material::default());

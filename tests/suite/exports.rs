@@ -28,7 +28,10 @@ impl Glb {
         let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
         assert_eq!((word(8), word(12) % 4), (bytes.len(), 0));
         let (text, rest) = bytes[20..].split_at(word(12));
-        Self { json: serde_json::from_slice(text).unwrap(), binary: rest.get(8..).unwrap_or_default().to_vec() }
+        Self {
+            json: serde_json::from_slice(text).unwrap(),
+            binary: rest.get(8..).unwrap_or_default().to_vec(),
+        }
     }
 
     fn item(&self, list: &str, index: &Value) -> &Value {
@@ -36,9 +39,16 @@ impl Glb {
     }
 
     fn values<T: bytemuck::Pod>(&self, accessor: &Value) -> Vec<T> {
-        let view = self.item("bufferViews", &self.item("accessors", accessor)["bufferView"]);
-        let [start, length] = ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
-        self.binary[start..start + length].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+        let view = self.item(
+            "bufferViews",
+            &self.item("accessors", accessor)["bufferView"],
+        );
+        let [start, length] =
+            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+        self.binary[start..start + length]
+            .chunks(size_of::<T>())
+            .map(bytemuck::pod_read_unaligned)
+            .collect()
     }
 }
 
@@ -50,7 +60,8 @@ fn cut_cubes() -> Scene {
     )
     .unwrap();
     let ids: Vec<_> = scene.world.bodies().map(|(id, _)| id).collect();
-    ids.into_iter().for_each(|id| scene.look_mut(id).crease_angle = 60.0);
+    ids.into_iter()
+        .for_each(|id| scene.look_mut(id).crease_angle = 60.0);
     scene.world.cut(&guillotine(0.01), CutMode::Exact);
     scene
 }
@@ -59,31 +70,77 @@ fn cut_cubes() -> Scene {
 fn a_glb_has_a_textured_node_for_each_piece_with_tangents_that_follow_its_uvs() {
     let glb = Glb::of(&mut cut_cubes());
     let root: gltf_json::Root = serde_json::from_value(glb.json.clone()).unwrap();
-    root.validate(&root, gltf_json::Path::new, &mut |path, error| panic!("{}: {error}", path()));
-    let names: Vec<_> = root.nodes.iter().map(|node| node.name.as_deref().unwrap()).collect();
-    assert_eq!(names, ["body0_piece0", "body0_piece1", "body1_piece0", "body1_piece1"]);
+    root.validate(&root, gltf_json::Path::new, &mut |path, error| {
+        panic!("{}: {error}", path())
+    });
+    let names: Vec<_> = root
+        .nodes
+        .iter()
+        .map(|node| node.name.as_deref().unwrap())
+        .collect();
+    assert_eq!(
+        names,
+        [
+            "body0_piece0",
+            "body0_piece1",
+            "body1_piece0",
+            "body1_piece1"
+        ]
+    );
 
     let mut volume = 0.0;
     for (number, mesh) in glb.json["meshes"].as_array().unwrap().iter().enumerate() {
-        for (part, name) in [format!("skin{}", number / 2), "interior".to_owned()].iter().enumerate() {
-            let (primitive, attributes) = (&mesh["primitives"][part], &mesh["primitives"][part]["attributes"]);
+        for (part, name) in [format!("skin{}", number / 2), "interior".to_owned()]
+            .iter()
+            .enumerate()
+        {
+            let (primitive, attributes) = (
+                &mesh["primitives"][part],
+                &mesh["primitives"][part]["attributes"],
+            );
             let material = glb.item("materials", &primitive["material"]);
-            assert!(material["name"] == *name && material["pbrMetallicRoughness"]["baseColorTexture"].is_object());
-            let [points, normals] = ["POSITION", "NORMAL"].map(|key| glb.values::<Vec3>(&attributes[key]));
-            let (uvs, tangents) =
-                (glb.values::<Vec2>(&attributes["TEXCOORD_0"]), glb.values::<Vec4>(&attributes["TANGENT"]));
-            for [a, b, c] in glb.values::<[u32; 3]>(&primitive["indices"]).iter().map(|face| face.map(|i| i as usize)) {
+            assert!(
+                material["name"] == *name
+                    && material["pbrMetallicRoughness"]["baseColorTexture"].is_object()
+            );
+            let [points, normals] =
+                ["POSITION", "NORMAL"].map(|key| glb.values::<Vec3>(&attributes[key]));
+            let (uvs, tangents) = (
+                glb.values::<Vec2>(&attributes["TEXCOORD_0"]),
+                glb.values::<Vec4>(&attributes["TANGENT"]),
+            );
+            for [a, b, c] in glb
+                .values::<[u32; 3]>(&primitive["indices"])
+                .iter()
+                .map(|face| face.map(|i| i as usize))
+            {
                 volume += f64::from(points[a].dot(points[b].cross(points[c]))) / 6.0;
                 // A normal map's red runs right in the image, and its green up.
-                let (right, up) = (tangents[a].truncate(), normals[a].cross(tangents[a].truncate()) * tangents[a].w);
-                let (edge, in_image) = (points[b] - points[a], (uvs[b] - uvs[a]) * Vec2::new(1.0, -1.0));
-                assert!(Vec2::new(edge.dot(right), edge.dot(up)).normalize().dot(in_image.normalize()) > 0.9);
+                let (right, up) = (
+                    tangents[a].truncate(),
+                    normals[a].cross(tangents[a].truncate()) * tangents[a].w,
+                );
+                let (edge, in_image) = (
+                    points[b] - points[a],
+                    (uvs[b] - uvs[a]) * Vec2::new(1.0, -1.0),
+                );
+                assert!(
+                    Vec2::new(edge.dot(right), edge.dot(up))
+                        .normalize()
+                        .dot(in_image.normalize())
+                        > 0.9
+                );
             }
         }
     }
     assert_close(volume, 0.002, 1e-4);
     assert!(
-        Glb::of(&mut Scene::default()).json.as_object().unwrap().values().all(|list| list != &Value::Array(vec![]))
+        Glb::of(&mut Scene::default())
+            .json
+            .as_object()
+            .unwrap()
+            .values()
+            .all(|list| list != &Value::Array(vec![]))
     );
 }
 
@@ -91,18 +148,32 @@ fn a_glb_has_a_textured_node_for_each_piece_with_tangents_that_follow_its_uvs() 
 fn each_body_brings_its_own_layers_and_regions_to_the_one_interior() {
     let mut scene = cut_cubes();
     let ids: Vec<_> = scene.world.bodies().map(|(id, _)| id).collect();
-    scene.look_mut(ids[0]).interior.layers = vec![Layer::new(0.02, [0.0, 1.0, 0.0]), Layer::new(1.0, [0.0, 0.0, 1.0])];
+    scene.look_mut(ids[0]).interior.layers = vec![
+        Layer::new(0.02, [0.0, 1.0, 0.0]),
+        Layer::new(1.0, [0.0, 0.0, 1.0]),
+    ];
     scene.look_mut(ids[1]).interior = Interior::watermelon();
-    scene.look_mut(ids[1]).interior.region_colors.insert(0, [1.0, 0.0, 0.0]);
+    scene
+        .look_mut(ids[1])
+        .interior
+        .region_colors
+        .insert(0, [1.0, 0.0, 0.0]);
     let folder = folder_with(&[]);
     for path in ["a.obj", "a.glb", "a.ply"].map(|name| folder.path().join(name)) {
         scene.export(&path).unwrap();
         let model = io::load_surface(&path).unwrap();
         let interior = model.textures().pop().unwrap();
-        for ([y, z], color) in [([0.043, 0.003], DVec3::Y), ([0.002, 0.003], DVec3::Z), ([0.002, 0.203], DVec3::X)] {
+        for ([y, z], color) in [
+            ([0.043, 0.003], DVec3::Y),
+            ([0.002, 0.003], DVec3::Z),
+            ([0.002, 0.203], DVec3::X),
+        ] {
             let (_, triangle, weights) = closest(model.triangles(), DVec3::new(0.01, y, z));
             let found = color_at(&interior, blended_uv(model.uvs(triangle).unwrap(), weights));
-            assert!(found.abs_diff_eq(255.0 * color, 12.0), "{path:?} has {found} for {color}");
+            assert!(
+                found.abs_diff_eq(255.0 * color, 12.0),
+                "{path:?} has {found} for {color}"
+            );
         }
     }
 }
@@ -115,8 +186,13 @@ fn an_exported_cut_face_looks_as_the_renderer_draws_it() {
     use crate::pixels::{difference, floating, halve, pixel, render};
 
     let (mut random, folder) = (Random(3), folder_with(&[]));
-    let points: Vec<_> = (0..2000).map(|_| (random.vector() * 0.085).with_x(0.02)).collect();
-    for (interior, name) in [(Interior::watermelon(), "a.glb"), (Interior::flesh(), "a.obj")] {
+    let points: Vec<_> = (0..2000)
+        .map(|_| (random.vector() * 0.085).with_x(0.02))
+        .collect();
+    for (interior, name) in [
+        (Interior::watermelon(), "a.glb"),
+        (Interior::flesh(), "a.obj"),
+    ] {
         let (mut scene, id) = floating("watermelon");
         scene.look_mut(id).interior = interior;
         halve(&mut scene, id, CutMode::Exact, 0);
@@ -127,13 +203,23 @@ fn an_exported_cut_face_looks_as_the_renderer_draws_it() {
             let [drawn, baked] = [&mut scene, &mut exported].map(|scene| {
                 scene.camera = Some(tetskin::Camera::new([0.32, 0.0, 0.0], [0.02, 0.0, 0.0]));
                 let picture = render(scene, view);
-                points.iter().map(|&point| pixel(&picture, scene, point)).collect::<Vec<_>>()
+                points
+                    .iter()
+                    .map(|&point| pixel(&picture, scene, point))
+                    .collect::<Vec<_>>()
             });
             let error = |shift| {
                 let pairs = drawn.iter().zip(baked.iter().cycle().skip(shift));
-                pairs.map(|(&a, &b)| f64::from(difference(a, b))).sum::<f64>() / points.len() as f64
+                pairs
+                    .map(|(&a, &b)| f64::from(difference(a, b)))
+                    .sum::<f64>()
+                    / points.len() as f64
             };
-            println!("{name}, {view:?}: off by {:.2} of 255, against {:.2} by chance", error(0), error(1));
+            println!(
+                "{name}, {view:?}: off by {:.2} of 255, against {:.2} by chance",
+                error(0),
+                error(1)
+            );
             assert!(error(0) < 4.0 && error(0) < error(1) / 4.0);
         }
     }
@@ -142,15 +228,22 @@ fn an_exported_cut_face_looks_as_the_renderer_draws_it() {
 #[test]
 fn a_series_lists_each_kept_frame_at_its_time() {
     let folder = folder_with(&[("fall.toml", FALLING)]);
-    json_of(&folder, "run fall.toml --frames 25 --every 10 --export <a&\"b>.pvd --report -");
+    json_of(
+        &folder,
+        "run fall.toml --frames 25 --every 10 --export <a&\"b>.pvd --report -",
+    );
     let text = fs::read_to_string(folder.path().join("<a&\"b>.pvd")).unwrap();
     let (mut reader, mut frames) = (quick_xml::Reader::from_str(&text), Vec::new());
     while let event = reader.read_event().unwrap()
         && event != Event::Eof
     {
         let Event::Empty(step) = event else { continue };
-        let [time, file] = ["timestep", "file"].map(|key| step.try_get_attribute(key).unwrap().unwrap().value);
-        let (time, mesh) = (time.parse::<f64>().unwrap(), io::load_tets(folder.path().join(&*file)).unwrap());
+        let [time, file] =
+            ["timestep", "file"].map(|key| step.try_get_attribute(key).unwrap().unwrap().value);
+        let (time, mesh) = (
+            time.parse::<f64>().unwrap(),
+            io::load_tets(folder.path().join(&*file)).unwrap(),
+        );
         assert!((mesh.bounds().center().y + G * time * time / 2.0).abs() < 0.01);
         frames.push((60.0 * time).round());
     }
@@ -158,7 +251,12 @@ fn a_series_lists_each_kept_frame_at_its_time() {
 
     fs::create_dir(folder.path().join("b_00002.vtu")).unwrap();
     let before = fs::read_dir(folder.path()).unwrap().count();
-    assert_eq!(call(&folder, "run fall.toml --frames 5 --export b.pvd").status.code(), Some(1));
+    assert_eq!(
+        call(&folder, "run fall.toml --frames 5 --export b.pvd")
+            .status
+            .code(),
+        Some(1)
+    );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), before);
 }
 
@@ -166,26 +264,48 @@ fn a_series_lists_each_kept_frame_at_its_time() {
 #[test]
 fn a_gif_keeps_time_and_ends_on_the_last_frame_from_a_still_camera() {
     let camera = "[camera]\neye = [0.2, 0.1, 0.5]\ntarget = [0, -0.05, 0]\n";
-    let folder = folder_with(&[("free.toml", FALLING), ("aimed.toml", &format!("{camera}{FALLING}"))]);
+    let folder = folder_with(&[
+        ("free.toml", FALLING),
+        ("aimed.toml", &format!("{camera}{FALLING}")),
+    ]);
     let play = |scene: &str| {
-        json_of(&folder, &format!("run {scene} --frames 10 --size 96x72 --render a.gif --report -"));
+        json_of(
+            &folder,
+            &format!("run {scene} --frames 10 --size 96x72 --render a.gif --report -"),
+        );
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
-        let mut decoder = options.read_info(fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap();
+        let mut decoder = options
+            .read_info(fs::File::open(folder.path().join("a.gif")).unwrap())
+            .unwrap();
         let (mut screen, mut screens) = (vec![[0; 4]; 96 * 72], Vec::new());
         while let Some(frame) = decoder.read_next_frame().unwrap() {
-            let painted = screen.iter_mut().zip(frame.buffer.as_chunks::<4>().0).filter(|(_, new)| new[3] > 0);
+            let painted = screen
+                .iter_mut()
+                .zip(frame.buffer.as_chunks::<4>().0)
+                .filter(|(_, new)| new[3] > 0);
             painted.for_each(|(old, new)| *old = *new);
             screens.push((frame.delay, screen.concat()));
         }
         screens
     };
-    let error =
-        |a: &[u8], b: &[u8]| a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / (96.0 * 72.0 * 3.0);
+    let error = |a: &[u8], b: &[u8]| {
+        a.iter()
+            .zip(b)
+            .map(|(a, b)| f64::from(a.abs_diff(*b)))
+            .sum::<f64>()
+            / (96.0 * 72.0 * 3.0)
+    };
 
     let screens = play("aimed.toml");
-    assert_eq!(screens.iter().map(|screen| screen.0).collect::<Vec<_>>(), [3, 4, 3, 3, 4, 3]);
-    json_of(&folder, "run aimed.toml --frames 10 --size 96x72 --render a.png --report -");
+    assert_eq!(
+        screens.iter().map(|screen| screen.0).collect::<Vec<_>>(),
+        [3, 4, 3, 3, 4, 3]
+    );
+    json_of(
+        &folder,
+        "run aimed.toml --frames 10 --size 96x72 --render a.png --report -",
+    );
     let still = tetskin::Texture::load(folder.path().join("a.png")).unwrap();
     let errors = [0, 5].map(|screen| error(&screens[screen].1, still.rgba()));
     println!("the first and last pictures are off the PNG by {errors:.2?} of 255");
@@ -202,21 +322,33 @@ fn no_output_replaces_a_texture_a_tetuv_or_a_buffer_that_was_read() {
         [[body]]\nmesh = 'builtin:cube'\nalbedo = 'out_skin1.png'\n[[collider]]\nshape = 'mesh'\nmesh = 'textured.gltf'";
     let folder = crate::model_formats::copy_of_fixtures();
     let at = |name: &str| folder.path().join(name);
-    fs::write(at("scene.toml"), scene).and(fs::write(at("two.mesh"), MEDIT)).unwrap();
+    fs::write(at("scene.toml"), scene)
+        .and(fs::write(at("two.mesh"), MEDIT))
+        .unwrap();
     let mut mesh = io::load_tets(at("two.mesh")).unwrap();
     mesh.boundary()
         .collect::<Vec<_>>()
         .into_iter()
         .for_each(|face| mesh.set_wedge_uvs(face, [Vec2::ZERO, Vec2::X, Vec2::Y]));
-    tetskin::uv::WedgeCoords::of(&mesh).save(at("two.tetuv")).unwrap();
-    ["bumps.png", "out_skin1.png", "two_Albedo.png"].iter().for_each(|name| checker().save_png(at(name)).unwrap());
+    tetskin::uv::WedgeCoords::of(&mesh)
+        .save(at("two.tetuv"))
+        .unwrap();
+    ["bumps.png", "out_skin1.png", "two_Albedo.png"]
+        .iter()
+        .for_each(|name| checker().save_png(at(name)).unwrap());
 
-    let reports =
-        ["bumps.png", "two_Albedo.png", "two.tetuv", "textured.bin"].map(|name| (format!("--report {name}"), name));
-    for (output, input) in reports.into_iter().chain([("--export out.obj".to_owned(), "out_skin1.png")]) {
+    let reports = ["bumps.png", "two_Albedo.png", "two.tetuv", "textured.bin"]
+        .map(|name| (format!("--report {name}"), name));
+    for (output, input) in reports
+        .into_iter()
+        .chain([("--export out.obj".to_owned(), "out_skin1.png")])
+    {
         let refusal = call(&folder, &format!("run scene.toml --frames 0 {output}")).stderr;
         assert_mentions(String::from_utf8_lossy(&refusal), &[input, "would be lost"]);
     }
     assert!(call(&folder, "export two.mesh -o two.glb").status.success());
-    assert_eq!(io::load_surface(at("two.glb")).unwrap().textures()[0].rgba(), checker().rgba());
+    assert_eq!(
+        io::load_surface(at("two.glb")).unwrap().textures()[0].rgba(),
+        checker().rgba()
+    );
 }

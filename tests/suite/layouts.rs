@@ -20,7 +20,9 @@ pub fn options(mapping: Mapping) -> LayoutOptions {
 type Flat = [DVec2; 3];
 
 fn flat_area(corners: &[DVec2]) -> f64 {
-    (2..corners.len()).map(|i| (corners[i - 1] - corners[0]).perp_dot(corners[i] - corners[0]) / 2.0).sum()
+    (2..corners.len())
+        .map(|i| (corners[i - 1] - corners[0]).perp_dot(corners[i] - corners[0]) / 2.0)
+        .sum()
 }
 
 /// By clipping one with the other's edges.
@@ -30,8 +32,8 @@ fn shared_area(one: Flat, other: Flat) -> f64 {
         let height = |at: DVec2| (other[(i + 1) % 3] - other[i]).perp_dot(at - other[i]);
         let edges = (0..polygon.len()).map(|k| (polygon[k], polygon[(k + 1) % polygon.len()]));
         let kept = |(p, q): (DVec2, DVec2)| {
-            let crossing =
-                ((height(p) > 0.0) != (height(q) > 0.0)).then(|| p.lerp(q, height(p) / (height(p) - height(q))));
+            let crossing = ((height(p) > 0.0) != (height(q) > 0.0))
+                .then(|| p.lerp(q, height(p) / (height(p) - height(q))));
             (height(p) > 0.0).then_some(p).into_iter().chain(crossing)
         };
         polygon = edges.flat_map(kept).collect();
@@ -41,10 +43,13 @@ fn shared_area(one: Flat, other: Flat) -> f64 {
 
 /// Triangles that share a UV are one island.
 fn islands(flat: &[Flat]) -> Vec<usize> {
-    let (mut islands, mut at_corner): (Vec<_>, HashMap<_, Vec<_>>) = (vec![usize::MAX; flat.len()], HashMap::new());
+    let (mut islands, mut at_corner): (Vec<_>, HashMap<_, Vec<_>>) =
+        (vec![usize::MAX; flat.len()], HashMap::new());
     let keys = |triangle: usize| flat[triangle].map(|uv| uv.to_array().map(f64::to_bits));
     (0..flat.len()).for_each(|triangle| {
-        keys(triangle).into_iter().for_each(|key| at_corner.entry(key).or_default().push(triangle))
+        keys(triangle)
+            .into_iter()
+            .for_each(|key| at_corner.entry(key).or_default().push(triangle))
     });
     for first in 0..flat.len() {
         let mut waiting = vec![first];
@@ -61,21 +66,40 @@ fn islands(flat: &[Flat]) -> Vec<usize> {
 /// In the square, padded, unflipped and with no overlap.
 #[track_caller]
 fn assert_is_tidy(made: &Layout, padding: f64) {
-    let flat: Vec<Flat> = made.uvs.iter().map(|uvs| uvs.map(|uv| uv.as_dvec2())).collect();
-    assert!(flat.as_flattened().iter().all(|uv| uv.min_element() >= padding && uv.max_element() <= 1.0 - padding));
+    let flat: Vec<Flat> = made
+        .uvs
+        .iter()
+        .map(|uvs| uvs.map(|uv| uv.as_dvec2()))
+        .collect();
+    assert!(
+        flat.as_flattened()
+            .iter()
+            .all(|uv| uv.min_element() >= padding && uv.max_element() <= 1.0 - padding)
+    );
     assert!(flat.iter().all(|corners| flat_area(corners) > 0.0));
     let (islands, mut order) = (islands(&flat), (0..flat.len()).collect::<Vec<_>>());
-    let boxes: Vec<_> = flat.iter().map(|[a, b, c]| [a.min(*b).min(*c), a.max(*b).max(*c) + padding]).collect();
+    let boxes: Vec<_> = flat
+        .iter()
+        .map(|[a, b, c]| [a.min(*b).min(*c), a.max(*b).max(*c) + padding])
+        .collect();
     order.sort_by(|&a, &b| boxes[a][0].x.total_cmp(&boxes[b][0].x));
     for (place, &a) in order.iter().enumerate() {
-        let later = order[place + 1..].iter().take_while(|&&b| boxes[b][0].x <= boxes[a][1].x);
-        for &b in later.filter(|&&b| boxes[b][0].y <= boxes[a][1].y && boxes[a][0].y <= boxes[b][1].y) {
+        let later = order[place + 1..]
+            .iter()
+            .take_while(|&&b| boxes[b][0].x <= boxes[a][1].x);
+        for &b in
+            later.filter(|&&b| boxes[b][0].y <= boxes[a][1].y && boxes[a][0].y <= boxes[b][1].y)
+        {
             assert!(shared_area(flat[a], flat[b]) < 1e-10, "{a} and {b} overlap");
             let gap = |from: usize, to: usize| {
                 flat[from].map(|uv| closest(&[flat[to].map(|uv| uv.extend(0.0))], uv.extend(0.0)).0)
             };
             assert!(
-                islands[a] == islands[b] || [gap(a, b), gap(b, a)].as_flattened().iter().all(|&gap| gap >= padding)
+                islands[a] == islands[b]
+                    || [gap(a, b), gap(b, a)]
+                        .as_flattened()
+                        .iter()
+                        .all(|&gap| gap >= padding)
             );
         }
     }
@@ -87,14 +111,25 @@ pub fn check_layout(triangles: &[Triangle], mapping: Mapping) -> f64 {
     let made = layout(triangles, &options(mapping)).unwrap();
     assert_eq!(made, layout(triangles, &options(mapping)).unwrap());
     assert_is_tidy(&made, PADDING);
-    let pairs = || triangles.iter().zip(&made.uvs).map(|(&corners, uvs)| (corners, uvs.map(|uv| uv.as_dvec2())));
-    let densities: Vec<_> = pairs().map(|(corners, uvs)| flat_area(&uvs) / area(corners)).collect();
+    let pairs = || {
+        triangles
+            .iter()
+            .zip(&made.uvs)
+            .map(|(&corners, uvs)| (corners, uvs.map(|uv| uv.as_dvec2())))
+    };
+    let densities: Vec<_> = pairs()
+        .map(|(corners, uvs)| flat_area(&uvs) / area(corners))
+        .collect();
     let densest = densities.iter().copied().fold(0.0, f64::max);
     if mapping == Mapping::TriangleAtlas {
         let ratios: Vec<_> = pairs()
-            .flat_map(|(at, uv)| [(0, 1), (1, 2), (2, 0)].map(|(i, j)| uv[i].distance(uv[j]) / at[i].distance(at[j])))
+            .flat_map(|(at, uv)| {
+                [(0, 1), (1, 2), (2, 0)].map(|(i, j)| uv[i].distance(uv[j]) / at[i].distance(at[j]))
+            })
             .collect();
-        ratios.iter().for_each(|&ratio| assert_close(ratio, ratios[0], 1e-3));
+        ratios
+            .iter()
+            .for_each(|&ratio| assert_close(ratio, ratios[0], 1e-3));
     } else {
         // At one scale, and within 80 degrees of its axis.
         assert!(densities.iter().all(|density| density / densest > 0.17));
@@ -107,12 +142,25 @@ pub fn check_layout(triangles: &[Triangle], mapping: Mapping) -> f64 {
 #[test]
 fn both_layouts_are_tidy_and_box_projection_fills_half_the_square() {
     // A ramp that winds over itself three times, and so overlaps when seen from above.
-    let on_spiral = |uv: DVec2| DQuat::from_rotation_y(18.0 * uv.x) * dvec3(2.0 - uv.y, 2.0 * uv.x, 0.0);
-    let spiral = sheet(90, 3).into_iter().map(|uvs| uvs.map(on_spiral)).collect();
-    let shapes =
-        [skin_of(&potato(6)), skin_of(&beam(3)), ring(0.3), skin_of(&block([1.0, 0.02, 0.02], [50, 1, 1])), spiral];
-    let [boxes, _] =
-        MAPPINGS.map(|mapping| shapes.iter().map(|shape| check_layout(shape, mapping)).collect::<Vec<_>>());
+    let on_spiral =
+        |uv: DVec2| DQuat::from_rotation_y(18.0 * uv.x) * dvec3(2.0 - uv.y, 2.0 * uv.x, 0.0);
+    let spiral = sheet(90, 3)
+        .into_iter()
+        .map(|uvs| uvs.map(on_spiral))
+        .collect();
+    let shapes = [
+        skin_of(&potato(6)),
+        skin_of(&beam(3)),
+        ring(0.3),
+        skin_of(&block([1.0, 0.02, 0.02], [50, 1, 1])),
+        spiral,
+    ];
+    let [boxes, _] = MAPPINGS.map(|mapping| {
+        shapes
+            .iter()
+            .map(|shape| check_layout(shape, mapping))
+            .collect::<Vec<_>>()
+    });
     assert!(boxes[..4].iter().sum::<f64>() / 4.0 > 0.5, "{boxes:?}");
 }
 
@@ -122,8 +170,21 @@ fn a_cube_has_six_islands_and_a_smaller_chart_angle_makes_more_of_a_ball() {
         let mut options = options(Mapping::BoxProjection);
         options.chart_angle = chart_angle;
         let made = layout(triangles, &options).unwrap();
-        let islands = islands(&made.uvs.iter().map(|uvs| uvs.map(|uv| uv.as_dvec2())).collect::<Vec<_>>());
-        assert_eq!(islands.iter().enumerate().filter(|(triangle, first)| triangle == *first).count(), made.islands);
+        let islands = islands(
+            &made
+                .uvs
+                .iter()
+                .map(|uvs| uvs.map(|uv| uv.as_dvec2()))
+                .collect::<Vec<_>>(),
+        );
+        assert_eq!(
+            islands
+                .iter()
+                .enumerate()
+                .filter(|(triangle, first)| triangle == *first)
+                .count(),
+            made.islands
+        );
         made.islands
     };
     assert_eq!(count(&skin_of(&block([1.0; 3], [3; 3])), 60.0), 6);
@@ -148,13 +209,26 @@ fn what_cannot_fit_is_shrunk_with_a_warning() {
 #[test]
 fn buried_and_degenerate_triangles_get_no_space() {
     let (outer, inner) = (brick(DVec3::ZERO, [1.0; 3]), brick(DVec3::ZERO, [0.5; 3]));
-    let all = [outer, inner, vec![[DVec3::Y * 2.0, DVec3::Y * 3.0, DVec3::Y * 4.0]]].concat();
-    for (mapping, assume_hull) in MAPPINGS.into_iter().flat_map(|mapping| [(mapping, true), (mapping, false)]) {
+    let all = [
+        outer,
+        inner,
+        vec![[DVec3::Y * 2.0, DVec3::Y * 3.0, DVec3::Y * 4.0]],
+    ]
+    .concat();
+    for (mapping, assume_hull) in MAPPINGS
+        .into_iter()
+        .flat_map(|mapping| [(mapping, true), (mapping, false)])
+    {
         let mut options = options(mapping);
         options.assume_hull = assume_hull;
         let made = layout(&all, &options).unwrap();
         let first_unplaced = if assume_hull { 24 } else { 12 };
-        assert!(made.uvs.iter().enumerate().all(|(i, uvs)| (*uvs == [Vec2::ZERO; 3]) == (i >= first_unplaced)));
+        assert!(
+            made.uvs
+                .iter()
+                .enumerate()
+                .all(|(i, uvs)| (*uvs == [Vec2::ZERO; 3]) == (i >= first_unplaced))
+        );
         assert_eq!(made.buried, 24 - first_unplaced);
     }
 }

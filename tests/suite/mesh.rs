@@ -11,7 +11,10 @@ use crate::common::*;
 
 /// By the divergence theorem, which needs the boundary closed and facing out.
 fn enclosed_volume(mesh: &TetMesh) -> f64 {
-    mesh.boundary().map(|face| rest_triangle(mesh, face)).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+    mesh.boundary()
+        .map(|face| rest_triangle(mesh, face))
+        .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
+        .sum()
 }
 
 #[test]
@@ -19,35 +22,69 @@ fn builders_make_sound_meshes_of_the_right_volume() {
     for (mesh, volume, tolerance) in [
         (BoxBuilder::new([0.4, 0.1, 0.2]).build(), 0.008, 1e-12),
         (CylinderBuilder::new(0.1, 0.3).build(), PI * 0.003, 0.01),
-        (EllipsoidBuilder::new([0.1, 0.12, 0.15]).build(), PI * 0.0024, 0.02),
+        (
+            EllipsoidBuilder::new([0.1, 0.12, 0.15]).build(),
+            PI * 0.0024,
+            0.02,
+        ),
     ] {
         let mesh = mesh.unwrap();
         mesh.validate().unwrap();
         assert_close(mesh.volume(), volume, tolerance);
         assert_close(enclosed_volume(&mesh), mesh.volume(), 1e-9);
-        assert_eq!((mesh.repairs(), mesh.piece_count()), (Default::default(), 1));
+        assert_eq!(
+            (mesh.repairs(), mesh.piece_count()),
+            (Default::default(), 1)
+        );
         assert!(mesh.min_dihedral() > 14.0, "{}", mesh.min_dihedral());
     }
     assert!(
         BoxBuilder::new([1.0, -1.0, 1.0]).build().is_err()
             && CylinderBuilder::new(1.0, 1.0).cells(0, 1).build().is_err()
     );
-    assert!(EllipsoidBuilder::new([1.0; 3]).cells(u32::MAX).build().is_err());
+    assert!(
+        EllipsoidBuilder::new([1.0; 3])
+            .cells(u32::MAX)
+            .build()
+            .is_err()
+    );
 }
 
 #[test]
 fn a_box_gives_each_side_its_rectangle_and_colour_in_order() {
-    let normals = [DVec3::Z, DVec3::NEG_Z, DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y];
+    let normals = [
+        DVec3::Z,
+        DVec3::NEG_Z,
+        DVec3::X,
+        DVec3::NEG_X,
+        DVec3::Y,
+        DVec3::NEG_Y,
+    ];
     let face_uv = std::array::from_fn(|side| [side as f32, 2.0, side as f32 + 0.5, 3.0]);
     let colors = std::array::from_fn(|side| [side as f32, 0.0, 0.0, 1.0]);
-    let mesh = BoxBuilder::new([1.0, 2.0, 3.0]).cells([2, 2, 2]).face_uv(face_uv).face_colors(colors).build().unwrap();
+    let mesh = BoxBuilder::new([1.0, 2.0, 3.0])
+        .cells([2, 2, 2])
+        .face_uv(face_uv)
+        .face_colors(colors)
+        .build()
+        .unwrap();
     let mut uv_areas = [0.0; 6];
     for face in mesh.boundary() {
         let [a, b, c] = rest_triangle(&mesh, face);
-        let side = normals.iter().position(|normal| normal.dot((b - a).cross(c - a).normalize()) > 0.99).unwrap();
+        let side = normals
+            .iter()
+            .position(|normal| normal.dot((b - a).cross(c - a).normalize()) > 0.99)
+            .unwrap();
         let uvs = mesh.wedge_uvs(face).unwrap();
-        assert!(uvs.iter().all(|uv| (side as f32..=side as f32 + 0.5).contains(&uv.x) && (2.0..=3.0).contains(&uv.y)));
-        assert_eq!(mesh.wedge_colors(face).unwrap().map(|color| color.x), [side as f32; 3]);
+        assert!(
+            uvs.iter()
+                .all(|uv| (side as f32..=side as f32 + 0.5).contains(&uv.x)
+                    && (2.0..=3.0).contains(&uv.y))
+        );
+        assert_eq!(
+            mesh.wedge_colors(face).unwrap().map(|color| color.x),
+            [side as f32; 3]
+        );
         // Signed, so that a mirrored side would show.
         uv_areas[side] += (uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]) / 2.0;
     }
@@ -89,16 +126,34 @@ fn untidy_input_is_mended_and_reported() {
     ];
     let [left_handed, right_handed] = [[[1, 3, 2, 4], [1, 2, 3, 5]], [[1, 3, 6, 4], [1, 3, 6, 4]]];
     let (flat, flat_and_loose, repeated_corner) = ([2, 4, 6, 5], [1, 2, 3, 7], [1, 2, 2, 4]);
-    let mesh =
-        TetMesh::new(&points, &[&left_handed[..], &right_handed, &[flat, flat_and_loose, repeated_corner]].concat())
-            .unwrap();
+    let mesh = TetMesh::new(
+        &points,
+        &[
+            &left_handed[..],
+            &right_handed,
+            &[flat, flat_and_loose, repeated_corner],
+        ]
+        .concat(),
+    )
+    .unwrap();
     mesh.validate().unwrap();
     let repairs = mesh.repairs();
-    assert_eq!([repairs.unused_points, repairs.inverted_tets, repairs.flat_tets, repairs.dropped_tets], [2, 1, 1, 3]);
+    assert_eq!(
+        [
+            repairs.unused_points,
+            repairs.inverted_tets,
+            repairs.flat_tets,
+            repairs.dropped_tets
+        ],
+        [2, 1, 1, 3]
+    );
     assert_eq!(mesh.positions(), &points[1..7]);
     assert_close(mesh.volume(), 0.5, 1e-12);
     assert_mentions(TetMesh::new(&points, &[flat]).unwrap_err(), &["no volume"]);
-    assert_mentions(TetMesh::new(&points, &[[0, 1, 2, 8]]).unwrap_err(), &["index 8 is out of range"]);
+    assert_mentions(
+        TetMesh::new(&points, &[[0, 1, 2, 8]]).unwrap_err(),
+        &["index 8 is out of range"],
+    );
 }
 
 proptest! {

@@ -12,19 +12,32 @@ use crate::models::*;
 
 #[track_caller]
 fn meshed(triangles: &[Triangle], budget: usize) -> Meshed {
-    let meshed = tetrahedralize(&Surface::new(triangles.to_vec()).unwrap(), &Options::with_tets(budget)).unwrap();
+    let meshed = tetrahedralize(
+        &Surface::new(triangles.to_vec()).unwrap(),
+        &Options::with_tets(budget),
+    )
+    .unwrap();
     assert_well_meshed(&meshed.mesh, budget);
     meshed
 }
 
 #[test]
 fn a_ball_and_a_ring_keep_their_volumes_and_the_report_is_true() {
-    for (model, volume) in [(ball(dvec3(900.0, 0.0, 0.0), 2.0), 32.0 / 3.0 * PI), (ring(0.4), 2.0 * PI * PI * 0.16)] {
+    for (model, volume) in [
+        (ball(dvec3(900.0, 0.0, 0.0), 2.0), 32.0 / 3.0 * PI),
+        (ring(0.4), 2.0 * PI * PI * 0.16),
+    ] {
         let Meshed { mesh, report, .. } = meshed(&model, 6000);
         assert_close(mesh.volume(), volume, 0.02);
-        let [there, back] = [distances(&skin_of(&mesh), &model, 1000), distances(&model, &skin_of(&mesh), 1000)];
+        let [there, back] = [
+            distances(&skin_of(&mesh), &model, 1000),
+            distances(&model, &skin_of(&mesh), 1000),
+        ];
         let (most, worst) = (there[990].max(back[990]), there[999].max(back[999]));
-        assert!(most < 0.005 * report.diagonal && worst < 0.02 * report.diagonal, "{report}");
+        assert!(
+            most < 0.005 * report.diagonal && worst < 0.02 * report.diagonal,
+            "{report}"
+        );
         assert_close(report.distance_99, most, 0.5);
         assert_close(report.min_dihedral, mesh.min_dihedral(), 1e-6);
         assert_eq!(report.warnings, [""; 0]);
@@ -33,13 +46,19 @@ fn a_ball_and_a_ring_keep_their_volumes_and_the_report_is_true() {
 
 #[test]
 fn a_box_keeps_its_corners_and_edges_however_it_is_turned() {
-    for turn in [DVec3::ZERO, dvec3(0.3, 0.5, 0.1), dvec3(-1.0, 0.2, 2.0)].map(DQuat::from_scaled_axis) {
-        let model: Vec<_> =
-            brick(DVec3::ZERO, [1.0, 0.6, 0.8]).into_iter().map(|corners| corners.map(|at| turn * at)).collect();
+    for turn in
+        [DVec3::ZERO, dvec3(0.3, 0.5, 0.1), dvec3(-1.0, 0.2, 2.0)].map(DQuat::from_scaled_axis)
+    {
+        let model: Vec<_> = brick(DVec3::ZERO, [1.0, 0.6, 0.8])
+            .into_iter()
+            .map(|corners| corners.map(|at| turn * at))
+            .collect();
         let mesh = meshed(&model, 3000).mesh;
-        assert!(
-            model.as_flattened().iter().all(|corner| mesh.positions().iter().any(|at| at.distance(*corner) < 1e-6))
-        );
+        assert!(model.as_flattened().iter().all(|corner| {
+            mesh.positions()
+                .iter()
+                .any(|at| at.distance(*corner) < 1e-6)
+        }));
         assert_close(mesh.volume(), 0.48, 2e-4);
     }
 }
@@ -50,19 +69,56 @@ fn untidy_models_give_the_solid_that_was_meant() {
     let flipped = |[a, b, c]: Triangle| [a, c, b];
     let volume = 4.0 / 3.0 * PI;
     let cases: [(&str, Vec<Triangle>, f64); 6] = [
-        ("open", whole.iter().copied().filter(|corners| corners[0].y < 0.95).collect(), volume),
-        ("inside out", whole.iter().copied().map(flipped).collect(), volume),
         (
-            "mixed",
-            whole.iter().enumerate().map(|(i, &corners)| if i % 5 == 0 { flipped(corners) } else { corners }).collect(),
+            "open",
+            whole
+                .iter()
+                .copied()
+                .filter(|corners| corners[0].y < 0.95)
+                .collect(),
             volume,
         ),
-        ("two-sided", whole.iter().flat_map(|&corners| [corners, flipped(corners)]).collect(), volume),
+        (
+            "inside out",
+            whole.iter().copied().map(flipped).collect(),
+            volume,
+        ),
+        (
+            "mixed",
+            whole
+                .iter()
+                .enumerate()
+                .map(|(i, &corners)| {
+                    if i % 5 == 0 {
+                        flipped(corners)
+                    } else {
+                        corners
+                    }
+                })
+                .collect(),
+            volume,
+        ),
+        (
+            "two-sided",
+            whole
+                .iter()
+                .flat_map(|&corners| [corners, flipped(corners)])
+                .collect(),
+            volume,
+        ),
         // Less the lens that two unit balls share, a radius apart.
-        ("overlapping", [whole.clone(), ball(DVec3::X, 1.0)].concat(), 2.0 * volume - 5.0 * PI / 12.0),
+        (
+            "overlapping",
+            [whole.clone(), ball(DVec3::X, 1.0)].concat(),
+            2.0 * volume - 5.0 * PI / 12.0,
+        ),
         (
             "hollow",
-            whole.iter().copied().chain(ball(DVec3::ZERO, 0.5).into_iter().map(flipped)).collect(),
+            whole
+                .iter()
+                .copied()
+                .chain(ball(DVec3::ZERO, 0.5).into_iter().map(flipped))
+                .collect(),
             volume * 7.0 / 8.0,
         ),
     ];
@@ -77,7 +133,11 @@ fn untidy_models_give_the_solid_that_was_meant() {
 #[test]
 fn a_thin_limb_stays_whole_and_a_separate_part_stays_apart() {
     let limb = brick(DVec3::X * 1.5, [2.0, 0.04, 0.04]);
-    let mesh = meshed(&[ball(DVec3::ZERO, 1.0), limb, ball(DVec3::Y * 1.5, 0.3)].concat(), 5000).mesh;
+    let mesh = meshed(
+        &[ball(DVec3::ZERO, 1.0), limb, ball(DVec3::Y * 1.5, 0.3)].concat(),
+        5000,
+    )
+    .mesh;
     assert_eq!(mesh.piece_count(), 2);
     assert_close(mesh.bounds().max.x, 2.5, 0.005);
 }
@@ -92,9 +152,16 @@ fn a_plate_that_is_too_thin_for_the_budget_is_thickened_with_a_warning() {
 #[test]
 fn the_mesh_is_the_same_on_any_number_of_threads() {
     let [one, three] = [1, 3].map(|threads| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| meshed(&ring(0.3), 1500).mesh)
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| meshed(&ring(0.3), 1500).mesh)
     });
-    assert!(one.positions() == three.positions() && one.tets().all(|tet| one.corners(tet) == three.corners(tet)));
+    assert!(
+        one.positions() == three.positions()
+            && one.tets().all(|tet| one.corners(tet) == three.corners(tet))
+    );
 }
 
 #[test]
@@ -102,11 +169,21 @@ fn no_volume_a_wild_budget_and_a_cancel_are_errors() {
     let attempt = |triangles: Vec<Triangle>, options: &Options| {
         tetrahedralize(&Surface::new(triangles).unwrap(), options).unwrap_err()
     };
-    let flat: Vec<_> = sheet(4, 4).into_iter().map(|uvs| uvs.map(|uv| uv.extend(0.3 * uv.x))).collect();
-    for model in [flat, vec![[DVec3::ONE; 3]], vec![[DVec3::ZERO, DVec3::X, DVec3::X * 2.0]]] {
+    let flat: Vec<_> = sheet(4, 4)
+        .into_iter()
+        .map(|uvs| uvs.map(|uv| uv.extend(0.3 * uv.x)))
+        .collect();
+    for model in [
+        flat,
+        vec![[DVec3::ONE; 3]],
+        vec![[DVec3::ZERO, DVec3::X, DVec3::X * 2.0]],
+    ] {
         assert_mentions(attempt(model, &Options::default()), &["no volume"]);
     }
-    assert_mentions(attempt(ring(0.3), &Options::with_tets(3)), &["budget", "100", "not 3"]);
+    assert_mentions(
+        attempt(ring(0.3), &Options::with_tets(3)),
+        &["budget", "100", "not 3"],
+    );
     let cancelled = Options::default();
     cancelled.progress.cancel();
     assert_eq!(attempt(ring(0.3), &cancelled).kind(), ErrorKind::Cancelled);

@@ -14,59 +14,111 @@ use crate::formats::plain_respellings;
 use crate::models::*;
 
 fn signed_volume(model: &Surface) -> f64 {
-    model.triangles().iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum()
+    model
+        .triangles()
+        .iter()
+        .map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0)
+        .sum()
 }
 
 /// The box of `tests/fixtures/make.py`, with its colours where they belong.
 #[track_caller]
 pub fn assert_is_the_box(model: &Surface, name: &str) {
     // That one's file says that it is in centimetres.
-    let size = dvec3(1.0, 2.0, 3.0) * if name == "textured_ascii.fbx" { 0.01 } else { 1.0 };
-    assert!(model.bounds().min.abs_diff_eq(DVec3::ZERO, 1e-6) && model.bounds().max.abs_diff_eq(size, 1e-6), "{name}");
+    let size = dvec3(1.0, 2.0, 3.0)
+        * if name == "textured_ascii.fbx" {
+            0.01
+        } else {
+            1.0
+        };
+    assert!(
+        model.bounds().min.abs_diff_eq(DVec3::ZERO, 1e-6)
+            && model.bounds().max.abs_diff_eq(size, 1e-6),
+        "{name}"
+    );
     assert_close(signed_volume(model), size.element_product(), 1e-5);
-    assert_eq!((model.has_uvs(), model.warnings()), (name.starts_with("textured"), &[][..]), "{name}");
+    assert_eq!(
+        (model.has_uvs(), model.warnings()),
+        (name.starts_with("textured"), &[][..]),
+        "{name}"
+    );
     for texture in model.textures() {
-        for (at, color) in [([0.2, 0.2], DVec3::X), ([0.8, 0.2], DVec3::Y), ([0.2, 0.8], DVec3::Z)] {
-            let (_, triangle, weights) = closest(model.triangles(), dvec3(at[0], at[1], 1.0) * size);
+        for (at, color) in [
+            ([0.2, 0.2], DVec3::X),
+            ([0.8, 0.2], DVec3::Y),
+            ([0.2, 0.8], DVec3::Z),
+        ] {
+            let (_, triangle, weights) =
+                closest(model.triangles(), dvec3(at[0], at[1], 1.0) * size);
             assert!(
-                color_at(&texture, blended_uv(model.uvs(triangle).unwrap(), weights)).abs_diff_eq(color * 255.0, 1.0),
+                color_at(&texture, blended_uv(model.uvs(triangle).unwrap(), weights))
+                    .abs_diff_eq(color * 255.0, 1.0),
                 "{name}"
             );
         }
     }
-    assert_eq!(model.textures().len(), usize::from(model.has_uvs()), "{name}");
+    assert_eq!(
+        model.textures().len(),
+        usize::from(model.has_uvs()),
+        "{name}"
+    );
 }
 
 pub fn copy_of_fixtures() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fixtures("models").into_iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    fixtures("models")
+        .into_iter()
+        .for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
     folder
 }
 
 pub fn is_model(name: &str) -> bool {
-    ![".png", ".bin", ".mtl"].iter().any(|extension| name.ends_with(extension))
+    ![".png", ".bin", ".mtl"]
+        .iter()
+        .any(|extension| name.ends_with(extension))
 }
 
 #[test]
 fn every_format_gives_the_same_box_however_it_is_spelt_or_named() {
     let folder = copy_of_fixtures();
-    for (name, bytes) in fixtures("models").into_iter().filter(|(name, _)| is_model(name)) {
+    for (name, bytes) in fixtures("models")
+        .into_iter()
+        .filter(|(name, _)| is_model(name))
+    {
         let is_text = name.contains("ascii") || name.ends_with(".obj") || name.ends_with(".gltf");
-        let spellings = if is_text { plain_respellings(std::str::from_utf8(&bytes).unwrap()) } else { vec![bytes] };
-        for (bytes, other_name) in spellings.iter().zip([&name.to_uppercase(), "model.dat"].into_iter().cycle()) {
+        let spellings = if is_text {
+            plain_respellings(std::str::from_utf8(&bytes).unwrap())
+        } else {
+            vec![bytes]
+        };
+        for (bytes, other_name) in spellings
+            .iter()
+            .zip([&name.to_uppercase(), "model.dat"].into_iter().cycle())
+        {
             fs::write(folder.path().join(other_name), bytes).unwrap();
-            assert_is_the_box(&io::load_surface(folder.path().join(other_name)).unwrap(), &name);
+            assert_is_the_box(
+                &io::load_surface(folder.path().join(other_name)).unwrap(),
+                &name,
+            );
         }
     }
 }
 
 #[test]
 fn obj_takes_comments_fortran_exponents_continued_lines_and_concave_polygons() {
-    let text =
-        "# an L\nv 0 2.0D+00 0 # the top\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 \\\n 0\nv 1 2 0\n\nf 4 5 6 1 2 3\nl 1 2\n";
+    let text = "# an L\nv 0 2.0D+00 0 # the top\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 \\\n 0\nv 1 2 0\n\nf 4 5 6 1 2 3\nl 1 2\n";
     let model = io::surface_from_bytes(text.as_bytes()).unwrap();
-    assert!(model.triangles().iter().all(|[a, b, c]| (b - a).cross(c - a).z > 0.0));
-    assert_close(model.triangles().iter().copied().map(area).sum(), 3.0, 1e-12);
+    assert!(
+        model
+            .triangles()
+            .iter()
+            .all(|[a, b, c]| (b - a).cross(c - a).z > 0.0)
+    );
+    assert_close(
+        model.triangles().iter().copied().map(area).sum(),
+        3.0,
+        1e-12,
+    );
 }
 
 #[test]
@@ -80,13 +132,27 @@ fn textures_are_found_as_other_tools_find_them() {
         ("skin.tga", "skin.png"),
     ] {
         let folder = copy_of_fixtures();
-        fs::write(folder.path().join("textured.mtl"), format!("newmtl quarters\nmap_Kd {named}\n")).unwrap();
+        fs::write(
+            folder.path().join("textured.mtl"),
+            format!("newmtl quarters\nmap_Kd {named}\n"),
+        )
+        .unwrap();
         let missing = io::load_surface(folder.path().join("textured.obj")).unwrap();
-        assert_mentions(missing.warnings().join("\n"), &[&named[named.len() - 8..], "not found"]);
+        assert_mentions(
+            missing.warnings().join("\n"),
+            &[&named[named.len() - 8..], "not found"],
+        );
 
         fs::create_dir_all(folder.path().join(lies_at).parent().unwrap()).unwrap();
-        fs::rename(folder.path().join("quarters.png"), folder.path().join(lies_at)).unwrap();
-        assert_is_the_box(&io::load_surface(folder.path().join("textured.obj")).unwrap(), "textured");
+        fs::rename(
+            folder.path().join("quarters.png"),
+            folder.path().join(lies_at),
+        )
+        .unwrap();
+        assert_is_the_box(
+            &io::load_surface(folder.path().join("textured.obj")).unwrap(),
+            "textured",
+        );
     }
 }
 
@@ -110,22 +176,31 @@ fn gltf_nodes_place_mirror_and_repeat_a_mesh() {
             {"mesh": 0, "scale": [1, 1, -1]},
         ]);
     });
-    let (model, expected) = (model.unwrap(), [dvec3(8.0, 0.0, -3.0), dvec3(10.0, 2.0, 3.0)]);
-    assert!(model.bounds().min.abs_diff_eq(expected[0], 1e-5) && model.bounds().max.abs_diff_eq(expected[1], 1e-5));
+    let (model, expected) = (
+        model.unwrap(),
+        [dvec3(8.0, 0.0, -3.0), dvec3(10.0, 2.0, 3.0)],
+    );
+    assert!(
+        model.bounds().min.abs_diff_eq(expected[0], 1e-5)
+            && model.bounds().max.abs_diff_eq(expected[1], 1e-5)
+    );
     assert_close(signed_volume(&model), 12.0 + 6.0, 1e-5);
 }
 
 #[test]
 fn a_gltf_texture_transform_is_in_gltfs_own_terms() {
     let model = edited_gltf(|document| {
-        let transform = json!({"KHR_texture_transform": {"offset": [0.25, 0.125], "scale": [0.5, 0.5]}});
+        let transform =
+            json!({"KHR_texture_transform": {"offset": [0.25, 0.125], "scale": [0.5, 0.5]}});
         let material = json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": transform}}});
         document["materials"].as_array_mut().unwrap().fill(material);
     });
     let model = model.unwrap();
     // The corner at (0, 2) has glTF's UV (0, 0), at the top, and the transform's offset runs down from there.
     let (_, triangle, weights) = closest(model.triangles(), dvec3(0.0, 2.0, 0.0));
-    assert!(blended_uv(model.uvs(triangle).unwrap(), weights).abs_diff_eq(Vec2::new(0.25, 0.875), 1e-6));
+    assert!(
+        blended_uv(model.uvs(triangle).unwrap(), weights).abs_diff_eq(Vec2::new(0.25, 0.875), 1e-6)
+    );
 }
 
 #[test]
@@ -145,14 +220,27 @@ fn damage_is_reported_with_its_file_and_cause() {
     ]);
     let error = |name: &str| io::load_surface(folder.path().join(name)).unwrap_err();
     assert_mentions(error("points.obj"), &["points.obj", "no triangles"]);
-    assert_mentions(error("far.obj"), &["far.obj", "line 4", "9", "out of range"]);
+    assert_mentions(
+        error("far.obj"),
+        &["far.obj", "line 4", "9", "out of range"],
+    );
     assert_mentions(error("notes.txt"), &["notes.txt", "not in a known format"]);
-    for name in ["textured.glb", "textured.gltf", "textured.fbx", "colored.ply", "plain.stl", "plain_ascii.stl"] {
+    for name in [
+        "textured.glb",
+        "textured.gltf",
+        "textured.fbx",
+        "colored.ply",
+        "plain.stl",
+        "plain_ascii.stl",
+    ] {
         let bytes = fs::read(fixture("models").join(name)).unwrap();
         fs::write(folder.path().join(name), &bytes[..bytes.len() * 2 / 3]).unwrap();
         assert_mentions(error(name), &[name, "cut short"]);
     }
-    assert_mentions(edited_gltf(|document| document["nodes"][0]["children"] = json!([0])).unwrap_err(), &["loop"]);
+    assert_mentions(
+        edited_gltf(|document| document["nodes"][0]["children"] = json!([0])).unwrap_err(),
+        &["loop"],
+    );
 }
 
 proptest! {

@@ -19,7 +19,11 @@ fn points() -> impl Iterator<Item = DVec3> {
 #[test]
 fn the_push_is_the_textures_direction_times_the_force_and_three_ramps() {
     let field = field(|noise| {
-        (noise.size, noise.threshold, noise.step) = (dvec3(2.0, 1.0, 4.0), dvec3(0.5, 0.25, 0.0), dvec3(1.0, 2.0, 0.5))
+        (noise.size, noise.threshold, noise.step) = (
+            dvec3(2.0, 1.0, 4.0),
+            dvec3(0.5, 0.25, 0.0),
+            dvec3(1.0, 2.0, 0.5),
+        )
     });
     let along_x = [
         (-1.1, 0.0),
@@ -32,30 +36,62 @@ fn the_push_is_the_textures_direction_times_the_force_and_three_ramps() {
         (1.0, 0.0),
         (7.0, 0.0),
     ];
-    let elsewhere = [(dvec3(0.75, 0.4, 1.99), 0.5 * 0.4), (dvec3(0.0, 0.6, 0.0), 0.0), (dvec3(0.0, 0.0, 2.01), 0.0)];
-    for (point, ramp) in along_x.map(|(x, ramp)| (DVec3::X * x, ramp)).into_iter().chain(elsewhere) {
+    let elsewhere = [
+        (dvec3(0.75, 0.4, 1.99), 0.5 * 0.4),
+        (dvec3(0.0, 0.6, 0.0), 0.0),
+        (dvec3(0.0, 0.0, 2.01), 0.0),
+    ];
+    for (point, ramp) in along_x
+        .map(|(x, ramp)| (DVec3::X * x, ramp))
+        .into_iter()
+        .chain(elsewhere)
+    {
         let direction = 2.0 * field.color(point * dvec3(1.0, 2.0, 0.5)) - 1.0;
-        assert!(direction.length() > 0.01 && field.push(point).abs_diff_eq(direction * 20.0 * ramp, 1e-5), "{point}");
+        assert!(
+            direction.length() > 0.01
+                && field.push(point).abs_diff_eq(direction * 20.0 * ramp, 1e-5),
+            "{point}"
+        );
     }
 }
 
 #[test]
 fn an_offset_moves_the_pattern_and_a_turned_box_turns_it() {
-    let (plain, shift, turn) = (field(|_| ()), dvec3(0.11, -0.07, 0.2), DQuat::from_scaled_axis(dvec3(0.3, 1.0, -0.5)));
-    let (shifted, turned) =
-        (field(|noise| noise.offset = shift), field(|noise| (noise.rotation, noise.position) = (turn, DVec3::ONE)));
+    let (plain, shift, turn) = (
+        field(|_| ()),
+        dvec3(0.11, -0.07, 0.2),
+        DQuat::from_scaled_axis(dvec3(0.3, 1.0, -0.5)),
+    );
+    let (shifted, turned) = (
+        field(|noise| noise.offset = shift),
+        field(|noise| (noise.rotation, noise.position) = (turn, DVec3::ONE)),
+    );
     for point in points() {
-        assert!(shifted.push(point).abs_diff_eq(plain.push(point + shift), 1e-3));
-        assert!(turned.push(turn * point + 1.0).abs_diff_eq(turn * plain.push(point), 1e-3));
+        assert!(
+            shifted
+                .push(point)
+                .abs_diff_eq(plain.push(point + shift), 1e-3)
+        );
+        assert!(
+            turned
+                .push(turn * point + 1.0)
+                .abs_diff_eq(turn * plain.push(point), 1e-3)
+        );
     }
 }
 
 /// The mean change between neighbouring texels along x, from the one in this column, over the mean direction.
 fn roughness(field: &NoiseField, column: Option<u32>) -> f64 {
-    let (texel, direction) = (f64::from(field.noise().image_size).recip(), |at: DVec3| 2.0 * field.color(at) - 1.0);
-    let from = points().map(|at| column.map_or(at, |column| at.with_x((f64::from(column) + 0.5) * texel)));
+    let (texel, direction) = (f64::from(field.noise().image_size).recip(), |at: DVec3| {
+        2.0 * field.color(at) - 1.0
+    });
+    let from =
+        points().map(|at| column.map_or(at, |column| at.with_x((f64::from(column) + 0.5) * texel)));
     let (change, size) = from.fold((0.0, 0.0), |sums, at| {
-        (sums.0 + direction(at).distance(direction(at + DVec3::X * texel)), sums.1 + direction(at).length())
+        (
+            sums.0 + direction(at).distance(direction(at + DVec3::X * texel)),
+            sums.1 + direction(at).length(),
+        )
     });
     change / size
 }
@@ -63,21 +99,38 @@ fn roughness(field: &NoiseField, column: Option<u32>) -> f64 {
 #[test]
 fn more_octaves_and_a_smaller_scale_give_finer_detail() {
     let detail = |scale, frequency| {
-        roughness(&field(|noise| (noise.scale, noise.frequency, noise.image_size) = (scale, frequency, 64)), None)
+        roughness(
+            &field(|noise| {
+                (noise.scale, noise.frequency, noise.image_size) = (scale, frequency, 64)
+            }),
+            None,
+        )
     };
     let by_octaves = [1, 2, 3, 4].map(|octaves| detail(0.5, octaves));
-    assert!(by_octaves.is_sorted_by(|a, b| 1.05 * a < *b), "{by_octaves:?}");
+    assert!(
+        by_octaves.is_sorted_by(|a, b| 1.05 * a < *b),
+        "{by_octaves:?}"
+    );
     assert_close(detail(0.125, 1), 2.0 * detail(0.25, 1), 0.15);
-    assert_eq!(field(|noise| noise.frequency = 0).push(DVec3::ZERO), DVec3::ZERO);
+    assert_eq!(
+        field(|noise| noise.frequency = 0).push(DVec3::ZERO),
+        DVec3::ZERO
+    );
 }
 
 #[test]
 fn the_texture_tiles_with_no_seam_and_is_sampled_trilinearly() {
     for scale in [0.2, 0.3] {
         let field = field(|noise| (noise.scale, noise.frequency) = (scale, 2));
-        let inside = (0..31).map(|column| roughness(&field, Some(column))).fold(0.0, f64::max);
+        let inside = (0..31)
+            .map(|column| roughness(&field, Some(column)))
+            .fold(0.0, f64::max);
         assert!(roughness(&field, Some(31)) <= inside);
-        assert!(points().all(|at| field.color(at).abs_diff_eq(field.color(at + dvec3(1.0, -3.0, 1e6)), 1e-4)));
+        assert!(points().all(|at| {
+            field
+                .color(at)
+                .abs_diff_eq(field.color(at + dvec3(1.0, -3.0, 1e6)), 1e-4)
+        }));
         let texel = |x: f64| field.color(dvec3(x, 4.5, 9.5) / 32.0);
         assert!(texel(-0.25).abs_diff_eq(texel(31.5) * 0.75 + texel(0.5) * 0.25, 1e-5));
     }
@@ -87,7 +140,9 @@ fn the_texture_tiles_with_no_seam_and_is_sampled_trilinearly() {
 fn a_seed_gives_one_texture_whose_channels_are_independent() {
     let directions = |seed| {
         let field = field(|noise| noise.seed = seed);
-        points().map(|at| 2.0 * field.color(at) - 1.0).collect::<Vec<_>>()
+        points()
+            .map(|at| 2.0 * field.color(at) - 1.0)
+            .collect::<Vec<_>>()
     };
     let (first, other) = (directions(1), directions(2));
     assert_eq!(first, directions(1));
@@ -95,7 +150,12 @@ fn a_seed_gives_one_texture_whose_channels_are_independent() {
         a.iter().zip(b).map(|(a, b)| a[i] * b[j]).sum::<f64>() / a.len() as f64
     };
     let power = likeness(&first, 0, &first, 0);
-    assert!(power.sqrt() > 0.2 && first.iter().all(|direction| direction.abs().max_element() <= 1.0));
+    assert!(
+        power.sqrt() > 0.2
+            && first
+                .iter()
+                .all(|direction| direction.abs().max_element() <= 1.0)
+    );
     for unlike in [
         likeness(&first, 0, &first, 1),
         likeness(&first, 1, &first, 2),
@@ -120,20 +180,53 @@ fn a_field_moves_only_free_particles_of_bodies_with_its_mask() {
         bodies.map(body).concat()
     );
     let mut scene = Scene::from_toml(&text, "").unwrap();
-    let (start, field) = (scene.world.clone(), scene.world.fields().next().unwrap().1.clone());
+    let (start, field) = (
+        scene.world.clone(),
+        scene.world.fields().next().unwrap().1.clone(),
+    );
     scene.step();
-    let (first, bodies) =
-        (start.bodies().next().unwrap().1, scene.world.bodies().map(|(_, body)| body).collect::<Vec<_>>());
-    let pushes = || first.positions().iter().zip(first.masses()).map(|(&at, mass)| (at, field.push(at) * mass * FRAME));
+    let (first, bodies) = (
+        start.bodies().next().unwrap().1,
+        scene
+            .world
+            .bodies()
+            .map(|(_, body)| body)
+            .collect::<Vec<_>>(),
+    );
+    let pushes = || {
+        first
+            .positions()
+            .iter()
+            .zip(first.masses())
+            .map(|(&at, mass)| (at, field.push(at) * mass * FRAME))
+    };
     assert!(momentum(bodies[0]).abs_diff_eq(pushes().map(|(_, push)| push).sum(), 1e-5));
-    let states = bodies[0].positions().iter().zip(bodies[0].velocities()).zip(bodies[0].masses());
-    let (spin, torque): (DVec3, DVec3) =
-        (states.map(|((at, v), mass)| at.cross(v * mass)).sum(), pushes().map(|(at, push)| at.cross(push)).sum());
+    let states = bodies[0]
+        .positions()
+        .iter()
+        .zip(bodies[0].velocities())
+        .zip(bodies[0].masses());
+    let (spin, torque): (DVec3, DVec3) = (
+        states.map(|((at, v), mass)| at.cross(v * mass)).sum(),
+        pushes().map(|(at, push)| at.cross(push)).sum(),
+    );
     assert!(spin.distance(torque) < 0.05 * torque.length());
-    assert!(bodies[1].max_speed() < 1e-5 && bodies[2].max_speed() < 1e-5 && bodies[3].max_speed() > 0.01);
+    assert!(
+        bodies[1].max_speed() < 1e-5
+            && bodies[2].max_speed() < 1e-5
+            && bodies[3].max_speed() > 0.01
+    );
     let pinned = bodies[3].pinned_particles(bodies[3].pins().next().unwrap());
-    assert!(pinned.iter().all(|&p| bodies[3].positions()[p] == bodies[3].mesh().positions()[p]));
-    assert_close(scene.world.fields().next().unwrap().1.noise().offset.x, 0.1, 1e-12);
+    assert!(
+        pinned
+            .iter()
+            .all(|&p| bodies[3].positions()[p] == bodies[3].mesh().positions()[p])
+    );
+    assert_close(
+        scene.world.fields().next().unwrap().1.noise().offset.x,
+        0.1,
+        1e-12,
+    );
 }
 
 #[test]
@@ -148,22 +241,38 @@ fn values_out_of_range_name_their_key_and_line() {
         "size = [1, 0, 1]",
         "force = inf",
     ];
-    let sphere =
-        ["radius = 0", "radius = nan", "size = [1, 1, 1]", "friction = -1", "path = [[5, 0, 0, 0], [2, 0, 0, 0]]"];
-    let others = [("box", "size = [1, -1, 1]"), ("capsule", "height = -2"), ("mesh", "mesh = 'lost.obj'")];
+    let sphere = [
+        "radius = 0",
+        "radius = nan",
+        "size = [1, 1, 1]",
+        "friction = -1",
+        "path = [[5, 0, 0, 0], [2, 0, 0, 0]]",
+    ];
+    let others = [
+        ("box", "size = [1, -1, 1]"),
+        ("capsule", "height = -2"),
+        ("mesh", "mesh = 'lost.obj'"),
+    ];
     let colliders = sphere
         .map(|keys| ("sphere", keys))
         .into_iter()
         .chain(others)
         .map(|(shape, keys)| (format!("[[collider]]\nshape = '{shape}'"), keys));
-    for (table, keys) in noise.map(|keys| ("[[noise]]\n".to_owned(), keys)).into_iter().chain(colliders) {
+    for (table, keys) in noise
+        .map(|keys| ("[[noise]]\n".to_owned(), keys))
+        .into_iter()
+        .chain(colliders)
+    {
         let key = keys.split(' ').next().unwrap();
         assert_mentions(
             Scene::from_toml(&format!("{table}\n{keys}"), "").unwrap_err(),
             &["line 3", &format!("`{key}`")],
         );
     }
-    assert_mentions(Scene::from_toml("[[collider]]\nshape = 'cube'", "").unwrap_err(), &["line 2", "`cube`"]);
+    assert_mentions(
+        Scene::from_toml("[[collider]]\nshape = 'cube'", "").unwrap_err(),
+        &["line 2", "`cube`"],
+    );
 }
 
 #[test]

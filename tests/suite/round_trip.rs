@@ -20,7 +20,10 @@ fn exported(is_cut: bool, frames: u32) -> (TempDir, TetMesh, Unwrapped) {
     let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::default());
     let id = scene.add(body(moved(potato(3), DVec3::Y * 0.1)), Look::default());
     if is_cut {
-        scene.world.cut(&plane(dvec3(0.01, 0.1, 0.0), dvec3(1.0, 0.2, 0.1)), CutMode::Exact);
+        scene.world.cut(
+            &plane(dvec3(0.01, 0.1, 0.0), dvec3(1.0, 0.2, 0.1)),
+            CutMode::Exact,
+        );
     }
     run(&mut scene.world, frames);
     scene.export(folder.path().join("skin.obj")).unwrap();
@@ -31,9 +34,14 @@ fn exported(is_cut: bool, frames: u32) -> (TempDir, TetMesh, Unwrapped) {
 pub fn unwrapped(obj: &Path) -> Unwrapped {
     let (mut random, mut triangles) = (Random(5), Vec::new());
     for tobj::Model { mesh, .. } in tobj::load_obj(obj, &Default::default()).unwrap().0 {
-        let corner = |index: u32| DVec3::from([0, 1, 2].map(|axis| mesh.positions[3 * index as usize + axis].into()));
+        let corner = |index: u32| {
+            DVec3::from([0, 1, 2].map(|axis| mesh.positions[3 * index as usize + axis].into()))
+        };
         for indices in mesh.indices.as_chunks::<3>().0 {
-            triangles.push((indices.map(corner), [(); 3].map(|()| random.vector().truncate().abs())));
+            triangles.push((
+                indices.map(corner),
+                [(); 3].map(|()| random.vector().truncate().abs()),
+            ));
         }
     }
     triangles
@@ -46,7 +54,11 @@ fn rewritten(triangles: &Unwrapped) -> String {
     let (mut numbers, mut text) = (BTreeMap::new(), String::new());
     for (turn, (corners, uvs)) in order.into_iter().enumerate() {
         let face = [0, 1, 2].map(|i| {
-            let (at, uv, next) = (corners[(i + turn) % 3], uvs[(i + turn) % 3], numbers.len() + 1);
+            let (at, uv, next) = (
+                corners[(i + turn) % 3],
+                uvs[(i + turn) % 3],
+                numbers.len() + 1,
+            );
             text += &format!("vt {:.6} {:.6}\n", uv.x, uv.y);
             let line = format!("v {:.6} {:.6} {:.6}\n", at.x, at.y, at.z);
             let number = numbers.entry(line).or_insert_with_key(|line| {
@@ -63,7 +75,9 @@ fn rewritten(triangles: &Unwrapped) -> String {
 fn import(folder: &TempDir, mesh: &TetMesh, obj: String) -> tetskin::Result<TetMesh> {
     let (path, mut mesh) = (folder.path().join("skin.obj"), mesh.clone());
     fs::write(&path, obj).unwrap();
-    UvMap::beside(&path)?.import(&mesh, &io::load_surface(&path)?)?.apply(&mut mesh)?;
+    UvMap::beside(&path)?
+        .import(&mesh, &io::load_surface(&path)?)?
+        .apply(&mut mesh)?;
     Ok(mesh)
 }
 
@@ -89,8 +103,15 @@ fn edited_uvs_come_back_whatever_the_editor_did_to_the_order() {
     // A fresh cut's two sides coincide, so welding joins them.
     for (is_cut, frames) in [(false, 0), (false, 20), (true, 0), (true, 20)] {
         let (folder, mesh, edited) = exported(is_cut, frames);
-        let in_centimetres = edited.iter().map(|(corners, uvs)| (corners.map(|at| at * 100.0 + 3.0), *uvs)).collect();
-        for obj in [obj_text(edited.clone()), rewritten(&edited), rewritten(&in_centimetres)] {
+        let in_centimetres = edited
+            .iter()
+            .map(|(corners, uvs)| (corners.map(|at| at * 100.0 + 3.0), *uvs))
+            .collect();
+        for obj in [
+            obj_text(edited.clone()),
+            rewritten(&edited),
+            rewritten(&in_centimetres),
+        ] {
             assert_has_uvs(&import(&folder, &mesh, obj).unwrap(), &edited);
         }
     }
@@ -105,18 +126,52 @@ fn triangles_that_were_joined_into_quads_come_back() {
     let uv = |at: DVec3| dvec2(at.x + 0.1 * at.z, at.y);
     let corners: String = (0..8)
         .map(|i| dvec3(f64::from(i & 1), f64::from(i & 2), f64::from(i >> 2) * 3.0))
-        .map(|at| format!("v {} {} {}\nvt {} {}\n", at.x, at.y, at.z, uv(at).x, uv(at).y))
+        .map(|at| {
+            format!(
+                "v {} {} {}\nvt {} {}\n",
+                at.x,
+                at.y,
+                at.z,
+                uv(at).x,
+                uv(at).y
+            )
+        })
         .collect();
     for turn in 0..2 {
-        let quads = [[1, 3, 4, 2], [5, 6, 8, 7], [1, 2, 6, 5], [3, 7, 8, 4], [1, 5, 7, 3], [2, 4, 8, 6]];
-        let faces = quads
-            .map(|quad| format!("f {}\n", [0, 1, 2, 3].map(|i| format!("{0}/{0}", quad[(i + turn) % 4])).join(" ")));
-        let expected = skin_of(&mesh).into_iter().map(|corners| (corners, corners.map(uv))).collect();
+        let quads = [
+            [1, 3, 4, 2],
+            [5, 6, 8, 7],
+            [1, 2, 6, 5],
+            [3, 7, 8, 4],
+            [1, 5, 7, 3],
+            [2, 4, 8, 6],
+        ];
+        let faces = quads.map(|quad| {
+            format!(
+                "f {}\n",
+                [0, 1, 2, 3]
+                    .map(|i| format!("{0}/{0}", quad[(i + turn) % 4]))
+                    .join(" ")
+            )
+        });
+        let expected = skin_of(&mesh)
+            .into_iter()
+            .map(|corners| (corners, corners.map(uv)))
+            .collect();
         // Each with a copy that faces the other way, as the other side of a fresh cut does.
-        let copies =
-            quads.map(|quad| format!("f {}\n", [3, 2, 1, 0].map(|i| format!("{}/1", quad[(i + turn) % 4])).join(" ")));
+        let copies = quads.map(|quad| {
+            format!(
+                "f {}\n",
+                [3, 2, 1, 0]
+                    .map(|i| format!("{}/1", quad[(i + turn) % 4]))
+                    .join(" ")
+            )
+        });
         for extra in [String::new(), copies.concat()] {
-            assert_has_uvs(&import(&folder, &mesh, corners.clone() + &extra + &faces.concat()).unwrap(), &expected);
+            assert_has_uvs(
+                &import(&folder, &mesh, corners.clone() + &extra + &faces.concat()).unwrap(),
+                &expected,
+            );
         }
     }
 }
@@ -124,14 +179,36 @@ fn triangles_that_were_joined_into_quads_come_back() {
 #[test]
 fn another_shape_another_mesh_and_a_missing_sidecar_are_refused() {
     let (folder, mesh, edited) = exported(false, 0);
-    let squashed = edited.iter().map(|(corners, uvs)| (corners.map(|at| at * dvec3(1.0, 0.9, 1.0)), *uvs));
-    assert_mentions(import(&folder, &mesh, obj_text(squashed)).unwrap_err(), &["another shape", "triangles"]);
-    assert_mentions(import(&folder, &mesh, obj_text(edited[1..].to_vec())).unwrap_err(), &["another shape: 1 of"]);
-    assert_eq!(import(&folder, &potato(2), obj_text(edited.clone())).unwrap_err().kind(), ErrorKind::StampMismatch);
+    let squashed = edited
+        .iter()
+        .map(|(corners, uvs)| (corners.map(|at| at * dvec3(1.0, 0.9, 1.0)), *uvs));
+    assert_mentions(
+        import(&folder, &mesh, obj_text(squashed)).unwrap_err(),
+        &["another shape", "triangles"],
+    );
+    assert_mentions(
+        import(&folder, &mesh, obj_text(edited[1..].to_vec())).unwrap_err(),
+        &["another shape: 1 of"],
+    );
+    assert_eq!(
+        import(&folder, &potato(2), obj_text(edited.clone()))
+            .unwrap_err()
+            .kind(),
+        ErrorKind::StampMismatch
+    );
 
     let sidecar = folder.path().join("skin.uvmap");
-    fs::write(&sidecar, fs::read_to_string(&sidecar).unwrap().replace("\"format\":1", "\"format\":2")).unwrap();
-    assert_mentions(import(&folder, &mesh, obj_text(edited.clone())).unwrap_err(), &["skin.uvmap", "format 2"]);
+    fs::write(
+        &sidecar,
+        fs::read_to_string(&sidecar)
+            .unwrap()
+            .replace("\"format\":1", "\"format\":2"),
+    )
+    .unwrap();
+    assert_mentions(
+        import(&folder, &mesh, obj_text(edited.clone())).unwrap_err(),
+        &["skin.uvmap", "format 2"],
+    );
     fs::remove_file(&sidecar).unwrap();
     let error = import(&folder, &mesh, obj_text(edited)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::NoUvMap);

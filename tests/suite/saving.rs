@@ -76,12 +76,23 @@ seed = -5
 
 fn busy_scene(folder: &Path) -> Scene {
     let corner = |i: u32, y: f64| {
-        DVec3::new((f64::from(i) * 45.0).to_radians().sin(), y, (f64::from(i) * 45.0).to_radians().cos())
+        DVec3::new(
+            (f64::from(i) * 45.0).to_radians().sin(),
+            y,
+            (f64::from(i) * 45.0).to_radians().cos(),
+        )
     };
     let hoop = (0..8).flat_map(|i| {
-        [[corner(i, 0.0), corner(i + 1, 0.0), corner(i, 0.4)], [corner(i + 1, 0.0), corner(i + 1, 0.4), corner(i, 0.4)]]
+        [
+            [corner(i, 0.0), corner(i + 1, 0.0), corner(i, 0.4)],
+            [corner(i + 1, 0.0), corner(i + 1, 0.4), corner(i, 0.4)],
+        ]
     });
-    io::save_surface(&tetskin::Surface::new(hoop).unwrap(), folder.join("hoop.obj")).unwrap();
+    io::save_surface(
+        &tetskin::Surface::new(hoop).unwrap(),
+        folder.join("hoop.obj"),
+    )
+    .unwrap();
     let mut scene = Scene::from_toml(BUSY, folder).unwrap();
     scene.rebuild_skins().for_each(drop);
     (0..12).for_each(|_| scene.step());
@@ -91,7 +102,10 @@ fn busy_scene(folder: &Path) -> Scene {
 #[test]
 fn a_reopened_scene_gives_the_same_exports_and_picture_and_carries_on() {
     let (folder, [first, second]) = (folder_with(&[]), [0, 1].map(|_| folder_with(&[])));
-    let (mut scene, path) = (busy_scene(folder.path()), folder.path().join("my scene.toml"));
+    let (mut scene, path) = (
+        busy_scene(folder.path()),
+        folder.path().join("my scene.toml"),
+    );
     scene.save(&path).unwrap();
     // Over itself, as a second Save does.
     Scene::open(&path).unwrap().save(&path).unwrap();
@@ -101,25 +115,42 @@ fn a_reopened_scene_gives_the_same_exports_and_picture_and_carries_on() {
         scene.export(first.path().join(name)).unwrap();
         reopened.export(second.path().join(name)).unwrap();
     }
-    for name in fs::read_dir(first.path()).unwrap().map(|entry| entry.unwrap().file_name()) {
+    for name in fs::read_dir(first.path())
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+    {
         assert!(
-            fs::read(first.path().join(&name)).unwrap() == fs::read(second.path().join(&name)).unwrap(),
+            fs::read(first.path().join(&name)).unwrap()
+                == fs::read(second.path().join(&name)).unwrap(),
             "{name:?} differs"
         );
     }
     #[cfg(feature = "render")]
     {
         let mut renderer = tetskin::render::Renderer::new().unwrap();
-        let [before, after] = [&mut scene, &mut reopened].map(|scene| renderer.render(scene, 320, 200).unwrap());
-        let changed = before.rgba().iter().zip(after.rgba()).filter(|(a, b)| a != b).count();
+        let [before, after] =
+            [&mut scene, &mut reopened].map(|scene| renderer.render(scene, 320, 200).unwrap());
+        let changed = before
+            .rgba()
+            .iter()
+            .zip(after.rgba())
+            .filter(|(a, b)| a != b)
+            .count();
         println!("{changed} bytes of the picture differ");
         assert!(changed < 50, "{changed}");
     }
 
     // Its tets are packed in another order, so the last digits drift.
-    (0..6).for_each(|_| [&mut scene, &mut reopened].into_iter().for_each(Scene::step));
+    (0..6).for_each(|_| {
+        [&mut scene, &mut reopened]
+            .into_iter()
+            .for_each(Scene::step)
+    });
     for ((_, ours), (_, theirs)) in scene.world.bodies().zip(reopened.world.bodies()) {
-        assert_eq!((ours.piece_count(), ours.material()), (theirs.piece_count(), theirs.material()));
+        assert_eq!(
+            (ours.piece_count(), ours.material()),
+            (theirs.piece_count(), theirs.material())
+        );
         assert!(
             ours.center_of_mass().distance(theirs.center_of_mass()) < 1e-3
                 && ours.bounds().min.distance(theirs.bounds().min) < 2e-3
@@ -136,19 +167,47 @@ fn a_reopened_scene_gives_the_same_exports_and_picture_and_carries_on() {
 fn the_first_version_of_each_format_opens() {
     let mut scene = Scene::open(fixture("version1/scene.toml")).unwrap();
     let (id, body) = scene.world.bodies().next().unwrap();
-    assert_eq!((scene.world.frame(), body.piece_count(), body.pins().count(), body.rings().count()), (5, 2, 1, 1));
+    assert_eq!(
+        (
+            scene.world.frame(),
+            body.piece_count(),
+            body.pins().count(),
+            body.rings().count()
+        ),
+        (5, 2, 1, 1)
+    );
     assert_close(body.mass(), 0.1 * 0.1 * 0.1 * 1060.0, 1e-9);
-    assert_close(exposed_triangles(body.mesh()).into_iter().map(area).sum(), 2.0 * 0.1 * 0.1, 1e-9);
-    assert_eq!((scene.world.colliders().count(), scene.world.fields().count(), scene.warnings().len()), (1, 1, 0));
+    assert_close(
+        exposed_triangles(body.mesh()).into_iter().map(area).sum(),
+        2.0 * 0.1 * 0.1,
+        1e-9,
+    );
+    assert_eq!(
+        (
+            scene.world.colliders().count(),
+            scene.world.fields().count(),
+            scene.warnings().len()
+        ),
+        (1, 1, 0)
+    );
     assert!(scene.look_mut(id).albedo.is_some());
 
     let mut mesh = io::load_tets(fixture("version1/cube.msh")).unwrap();
     let unwrapped = io::load_surface(fixture("version1/cube.obj")).unwrap();
-    let imported = UvMap::beside(fixture("version1/cube.obj")).unwrap().import(&mesh, &unwrapped).unwrap();
-    let uvs = [WedgeCoords::load(fixture("version1/cube.tetuv")).unwrap(), imported].map(|coords| {
+    let imported = UvMap::beside(fixture("version1/cube.obj"))
+        .unwrap()
+        .import(&mesh, &unwrapped)
+        .unwrap();
+    let uvs = [
+        WedgeCoords::load(fixture("version1/cube.tetuv")).unwrap(),
+        imported,
+    ]
+    .map(|coords| {
         mesh.clear_wedge_uvs();
         coords.apply(&mut mesh).unwrap();
-        mesh.boundary().map(|face| mesh.wedge_uvs(face).unwrap()).collect::<Vec<_>>()
+        mesh.boundary()
+            .map(|face| mesh.wedge_uvs(face).unwrap())
+            .collect::<Vec<_>>()
     });
     assert!(uvs[0] == uvs[1] && uvs[0].iter().any(|[a, b, _]| a != b));
 }
@@ -168,7 +227,10 @@ fn a_saved_body_from_the_future_or_a_failed_save_is_explained() {
 
     fs::create_dir(folder.path().join("out_body0_color.png")).unwrap();
     assert_mentions(
-        Scene::open("cube").unwrap().save(folder.path().join("out.toml")).unwrap_err(),
+        Scene::open("cube")
+            .unwrap()
+            .save(folder.path().join("out.toml"))
+            .unwrap_err(),
         &["out_body0_color.png", "folder"],
     );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);

@@ -25,19 +25,30 @@ fn smooth_shading_changes_only_normals_and_keeps_the_rim_of_a_cut_sharp() {
     for storage in [UvStorage::PerParticle, UvStorage::PerWedge] {
         let [flat, smooth] = [false, true].map(|smooth| skin_of(world.body(id), storage, smooth));
         let exposed = flat.exposed();
-        for (i, (flat, mut smooth)) in flat.vertices().iter().zip(smooth.vertices().iter().copied()).enumerate() {
+        for (i, (flat, mut smooth)) in flat
+            .vertices()
+            .iter()
+            .zip(smooth.vertices().iter().copied())
+            .enumerate()
+        {
             let (position, normal) = (Vec3::from(smooth.position), Vec3::from(smooth.normal));
             if exposed.contains(&i) {
                 assert!(normal.x.abs() > 0.98);
             } else {
-                let least = if (position.x - 0.03).abs() < 0.003 { 0.98 } else { 0.998 };
+                let least = if (position.x - 0.03).abs() < 0.003 {
+                    0.98
+                } else {
+                    0.998
+                };
                 assert!(normal.dot(position.normalize()) > least);
             }
             smooth.normal = flat.normal;
             assert_eq!(*flat, smooth);
         }
         assert!(
-            flat.vertices().chunks(3).all(|face| face[0].normal == face[1].normal && face[0].normal == face[2].normal)
+            flat.vertices()
+                .chunks(3)
+                .all(|face| face[0].normal == face[1].normal && face[0].normal == face[2].normal)
         );
     }
 }
@@ -47,7 +58,11 @@ fn per_particle_storage_has_one_uv_at_each_particle_and_per_wedge_has_seams() {
     let body = body(BoxBuilder::new([0.1; 3]).build().unwrap());
     let has_seam = |skin: Skin| {
         let vertices = skin.vertices();
-        vertices.iter().any(|a| vertices.iter().any(|b| a.position == b.position && a.uv != b.uv))
+        vertices.iter().any(|a| {
+            vertices
+                .iter()
+                .any(|b| a.position == b.position && a.uv != b.uv)
+        })
     };
     assert_eq!(Look::default().uv_storage, UvStorage::PerParticle);
     assert!(!has_seam(skin_of(&body, UvStorage::PerParticle, true)));
@@ -57,8 +72,15 @@ fn per_particle_storage_has_one_uv_at_each_particle_and_per_wedge_has_seams() {
 #[test]
 fn a_mesh_with_no_uvs_gets_a_projection_that_collapses_no_side() {
     let cube = block([0.1; 3], [1; 3]);
-    let tets: Vec<_> = cube.tets().map(|tet| cube.corners(tet).map(|p| p.index() as u32)).collect();
-    let skin = skin_of(&body(tetskin::TetMesh::new(cube.positions(), &tets).unwrap()), UvStorage::PerParticle, false);
+    let tets: Vec<_> = cube
+        .tets()
+        .map(|tet| cube.corners(tet).map(|p| p.index() as u32))
+        .collect();
+    let skin = skin_of(
+        &body(tetskin::TetMesh::new(cube.positions(), &tets).unwrap()),
+        UvStorage::PerParticle,
+        false,
+    );
     for face in skin.vertices().chunks(3) {
         let [a, b, c] = [0, 1, 2].map(|i| Vec2::from(face[i].uv));
         assert!((b - a).perp_dot(c - a).abs() > 1.0);
@@ -68,15 +90,22 @@ fn a_mesh_with_no_uvs_gets_a_projection_that_collapses_no_side() {
 #[test]
 fn tangents_point_along_u_and_give_v_its_side() {
     let mirrored = [[1.0, 0.0, 0.0, 1.0]; 6];
-    for builder in [BoxBuilder::new([0.1; 3]), BoxBuilder::new([0.1; 3]).face_uv(mirrored)] {
-        for face in skin_of(&body(builder.build().unwrap()), UvStorage::PerWedge, false).vertices().chunks(3) {
+    for builder in [
+        BoxBuilder::new([0.1; 3]),
+        BoxBuilder::new([0.1; 3]).face_uv(mirrored),
+    ] {
+        for face in skin_of(&body(builder.build().unwrap()), UvStorage::PerWedge, false)
+            .vertices()
+            .chunks(3)
+        {
             let (tangent, normal) = (Vec4::from(face[0].tangent), Vec3::from(face[0].normal));
             let (edge, uv) = (
                 Vec3::from(face[1].position) - Vec3::from(face[0].position),
                 Vec2::from(face[1].uv) - Vec2::from(face[0].uv),
             );
             assert!(edge.abs_diff_eq(
-                0.1 * (tangent.truncate() * uv.x + normal.cross(tangent.truncate()) * tangent.w * uv.y),
+                0.1 * (tangent.truncate() * uv.x
+                    + normal.cross(tangent.truncate()) * tangent.w * uv.y),
                 1e-6
             ));
         }
@@ -94,8 +123,11 @@ fn particle_colours_blend_and_wedge_colours_override_them() {
     world.cut(&guillotine(0.7), CutMode::Exact);
     let skin = skin_of(world.body(id), UvStorage::PerParticle, true);
     for (i, vertex) in skin.vertices()[..skin.exposed().start].iter().enumerate() {
-        let expected =
-            if skin.faces()[i / 3] == marked { Vec4::splat(0.25) } else { Vec3::from(vertex.rest).extend(1.0) };
+        let expected = if skin.faces()[i / 3] == marked {
+            Vec4::splat(0.25)
+        } else {
+            Vec3::from(vertex.rest).extend(1.0)
+        };
         assert!(Vec4::from(vertex.color).abs_diff_eq(expected, 1e-6));
     }
 }
@@ -103,27 +135,59 @@ fn particle_colours_blend_and_wedge_colours_override_them() {
 /// The UV of the old skin where a ray meets it.
 fn uv_along(ray: Ray, body: &Body, skin: &Skin) -> Option<Vec2> {
     let hit = body.raycast(ray)?;
-    let triangle = skin.faces()[..skin.exposed().start / 3].binary_search(&hit.face).ok()?;
+    let triangle = skin.faces()[..skin.exposed().start / 3]
+        .binary_search(&hit.face)
+        .ok()?;
     let corners: &[Vertex] = &skin.vertices()[3 * triangle..];
-    Some((0..3).map(|i| Vec2::from(corners[i].uv) * hit.weights[i] as f32).sum())
+    Some(
+        (0..3)
+            .map(|i| Vec2::from(corners[i].uv) * hit.weights[i] as f32)
+            .sum(),
+    )
 }
 
 #[test]
 fn cuts_leave_the_texture_where_it_was() {
-    let melon = Scene::open("watermelon").unwrap().world.bodies().next().unwrap().1.mesh().clone();
-    let face_uv = std::array::from_fn(|side| [side as f32 / 6.0, 0.0, (side + 1) as f32 / 6.0, 1.0]);
+    let melon = Scene::open("watermelon")
+        .unwrap()
+        .world
+        .bodies()
+        .next()
+        .unwrap()
+        .1
+        .mesh()
+        .clone();
+    let face_uv =
+        std::array::from_fn(|side| [side as f32 / 6.0, 0.0, (side + 1) as f32 / 6.0, 1.0]);
     let cube = BoxBuilder::new([0.2; 3]).face_uv(face_uv).build().unwrap();
     for mesh in [cube, CylinderBuilder::new(0.1, 0.2).build().unwrap(), melon] {
         let (bounds, uncut, mut random) = (mesh.bounds(), body(mesh), Random(4));
         let (mut world, id) = on_floor(uncut.clone());
-        for mode in [CutMode::Exact, CutMode::Exact, CutMode::Split, CutMode::Exact] {
-            world.cut(&plane(bounds.center() + random.vector() * 0.04, random.vector()), mode);
+        for mode in [
+            CutMode::Exact,
+            CutMode::Exact,
+            CutMode::Split,
+            CutMode::Exact,
+        ] {
+            world.cut(
+                &plane(bounds.center() + random.vector() * 0.04, random.vector()),
+                mode,
+            );
         }
-        world.cut(&random.incision(bounds.center().with_y(bounds.max.y), 0.1, 0.02), CutMode::Exact);
+        world.cut(
+            &random.incision(bounds.center().with_y(bounds.max.y), 0.1, 0.02),
+            CutMode::Exact,
+        );
         for storage in [UvStorage::PerParticle, UvStorage::PerWedge] {
-            let (before, after) = (skin_of(&uncut, storage, true), skin_of(world.body(id), storage, true));
+            let (before, after) = (
+                skin_of(&uncut, storage, true),
+                skin_of(world.body(id), storage, true),
+            );
             let moves = (0..600).map(|_| random.vector().normalize()).map(|out| {
-                let ray = Ray { origin: bounds.center() + out, direction: -out };
+                let ray = Ray {
+                    origin: bounds.center() + out,
+                    direction: -out,
+                };
                 uv_along(ray, &uncut, &before)
                     .zip(uv_along(ray, world.body(id), &after))
                     .map_or(1.0, |(a, b)| a.distance(b))
@@ -138,7 +202,10 @@ fn cuts_leave_the_texture_where_it_was() {
 fn exposed_faces_know_their_depth_and_match_across_the_cut() {
     let (mut world, id) = in_air(ball(), DVec3::ZERO);
     let mut skin = skin_of(world.body(id), UvStorage::PerParticle, true);
-    world.cut(&plane(dvec3(0.01, 0.0, 0.0), dvec3(1.0, 0.2, 0.1)), CutMode::Exact);
+    world.cut(
+        &plane(dvec3(0.01, 0.0, 0.0), dvec3(1.0, 0.2, 0.1)),
+        CutMode::Exact,
+    );
     world.body_mut(id).apply_impulse(DVec3::X, 0.2, DVec3::X);
     run(&mut world, 10);
     skin.rebuild(world.body(id));
@@ -146,10 +213,8 @@ fn exposed_faces_know_their_depth_and_match_across_the_cut() {
     assert!(!exposed.is_empty());
     for vertex in exposed {
         assert!((vertex.depth - (0.1 - Vec3::from(vertex.rest).length())).abs() < 0.002);
-        assert!(
-            exposed
-                .iter()
-                .any(|twin| twin.rest == vertex.rest && twin.depth == vertex.depth && twin.position != vertex.position)
-        );
+        assert!(exposed.iter().any(|twin| twin.rest == vertex.rest
+            && twin.depth == vertex.depth
+            && twin.position != vertex.position));
     }
 }

@@ -6,16 +6,33 @@ use tetskin::{Body, BodyId, Collider, CutMode, Material, Noise, NoiseField, Shap
 use crate::common::*;
 
 fn cube(corner: DVec3) -> Body {
-    Body::new(moved(block([0.1; 3], [3; 3]), corner), Material::new(2e5, 0.4, 1000.0)).unwrap()
+    Body::new(
+        moved(block([0.1; 3], [3; 3]), corner),
+        Material::new(2e5, 0.4, 1000.0),
+    )
+    .unwrap()
 }
 
 /// One cube on another on a table, and a third far away on the floor.
 fn sleepers() -> (World, [BodyId; 3]) {
     let mut world = World::default();
-    world.add_collider(Collider::new(Shape::Box(dvec3(0.4, 0.1, 0.4))).unwrap().at([0.05, 0.05, 0.05]));
-    let ids = [dvec3(0.0, 0.1, 0.0), dvec3(0.0, 0.2, 0.0), dvec3(2.0, 0.0, 0.0)].map(|corner| world.add(cube(corner)));
+    world.add_collider(
+        Collider::new(Shape::Box(dvec3(0.4, 0.1, 0.4)))
+            .unwrap()
+            .at([0.05, 0.05, 0.05]),
+    );
+    let ids = [
+        dvec3(0.0, 0.1, 0.0),
+        dvec3(0.0, 0.2, 0.0),
+        dvec3(2.0, 0.0, 0.0),
+    ]
+    .map(|corner| world.add(cube(corner)));
     run(&mut world, 150);
-    assert!(world.bodies().all(|(_, body)| body.is_asleep() && body.max_speed() == 0.0));
+    assert!(
+        world
+            .bodies()
+            .all(|(_, body)| body.is_asleep() && body.max_speed() == 0.0)
+    );
     (world, ids)
 }
 
@@ -25,7 +42,11 @@ fn a_sleeper_keeps_its_place_and_its_weight() {
     let before = world.body(top).positions().to_vec();
     run(&mut world, 100);
     assert_eq!(world.body(top).positions(), before);
-    assert_close(-world.colliders().next().unwrap().1.force().y, 2.0 * G, 0.01);
+    assert_close(
+        -world.colliders().next().unwrap().1.force().y,
+        2.0 * G,
+        0.01,
+    );
 }
 
 #[test]
@@ -37,12 +58,21 @@ fn whatever_acts_on_a_stack_wakes_it_and_not_the_far_cube() {
             let grab = world.body_mut(id).grab(dvec3(0.0, 0.15, 0.05), 0.05);
             world.body_mut(id).move_grab(grab, dvec3(-0.1, 0.15, 0.05));
         }),
-        ("an impulse", |world, id| world.body_mut(id).apply_impulse(dvec3(0.05, 0.15, 0.05), 1.0, DVec3::Y)),
+        ("an impulse", |world, id| {
+            world
+                .body_mut(id)
+                .apply_impulse(dvec3(0.05, 0.15, 0.05), 1.0, DVec3::Y)
+        }),
         ("a cut", |world, id| {
             let tets: Vec<_> = world.body(id).mesh().tets().collect();
             world.body_mut(id).remove_tets(tets);
         }),
-        ("a softer material", |world, id| world.body_mut(id).set_material(Material::new(1e4, 0.3, 1000.0)).unwrap()),
+        ("a softer material", |world, id| {
+            world
+                .body_mut(id)
+                .set_material(Material::new(1e4, 0.3, 1000.0))
+                .unwrap()
+        }),
         ("a thrown body", |world, _| {
             let mut thrown = cube(dvec3(-0.4, 0.25, 0.0));
             thrown.set_motion(DVec3::X * 3.0, DVec3::ZERO);
@@ -50,7 +80,10 @@ fn whatever_acts_on_a_stack_wakes_it_and_not_the_far_cube() {
         }),
         ("a moving table", |world, _| {
             let table = world.colliders().next().unwrap().0;
-            world.collider_mut(table).unwrap().move_to(dvec3(0.05, 0.03, 0.05));
+            world
+                .collider_mut(table)
+                .unwrap()
+                .move_to(dvec3(0.05, 0.03, 0.05));
         }),
         ("a field", |world, _| {
             let mut noise = Noise::default();
@@ -60,7 +93,9 @@ fn whatever_acts_on_a_stack_wakes_it_and_not_the_far_cube() {
     ];
     for (name, act) in acts {
         let [mut world, mut sleepless] = [asleep.clone(), asleep.clone()];
-        sleepless.configure(|settings| settings.sleep = false).unwrap();
+        sleepless
+            .configure(|settings| settings.sleep = false)
+            .unwrap();
         let mut skin = Skin::default();
         let drawn = skin.rebuild(world.body(top)).to_vec();
         let [found, expected] = [&mut world, &mut sleepless].map(|world| {
@@ -72,7 +107,10 @@ fn whatever_acts_on_a_stack_wakes_it_and_not_the_far_cube() {
             expected.length() > 1e-3 && found.distance(expected) < 0.1 * expected.length(),
             "{name}: {found} for {expected}"
         );
-        assert!(world.body(far).is_asleep() && skin.rebuild(world.body(top)) != drawn, "{name}");
+        assert!(
+            world.body(far).is_asleep() && skin.rebuild(world.body(top)) != drawn,
+            "{name}"
+        );
     }
 }
 
@@ -83,8 +121,17 @@ fn a_sleeper_falls_when_its_support_goes() {
     let changes: [&dyn Fn(&mut World); 4] = [
         &|world| drop(world.remove(bottom)),
         &|world| drop(world.remove_collider(table)),
-        &|world| world.collider_mut(table).unwrap().set_pose(DVec3::X * 9.0, Default::default()),
-        &|world| world.configure(|settings| settings.gravity.y = 9.81).unwrap(),
+        &|world| {
+            world
+                .collider_mut(table)
+                .unwrap()
+                .set_pose(DVec3::X * 9.0, Default::default())
+        },
+        &|world| {
+            world
+                .configure(|settings| settings.gravity.y = 9.81)
+                .unwrap()
+        },
     ];
     for change in changes {
         let mut world = asleep.clone();
@@ -92,7 +139,10 @@ fn a_sleeper_falls_when_its_support_goes() {
         run(&mut world, 6);
         // Flesh that was compressed springs back too.
         assert_close(
-            world.body(top).center_of_mass().distance(asleep.body(top).center_of_mass()),
+            world
+                .body(top)
+                .center_of_mass()
+                .distance(asleep.body(top).center_of_mass()),
             G * 0.1 * 0.1 / 2.0,
             0.2,
         );
@@ -103,7 +153,10 @@ fn a_sleeper_falls_when_its_support_goes() {
 fn one_piece_sleeps_while_another_of_its_body_is_carried() {
     let mut world = World::default();
     let mut bar = Body::new(block([0.3, 0.05, 0.05], [12, 2, 2]), Material::default()).unwrap();
-    let (clamp, hook) = (bar.pin_where(|p| p.x < 1e-9), bar.pin_where(|p| p.x > 0.299));
+    let (clamp, hook) = (
+        bar.pin_where(|p| p.x < 1e-9),
+        bar.pin_where(|p| p.x > 0.299),
+    );
     let id = world.add(bar);
     world.configure(|settings| settings.ground = None).unwrap();
     world.cut(&guillotine(0.06), CutMode::Exact);
@@ -118,7 +171,11 @@ fn one_piece_sleeps_while_another_of_its_body_is_carried() {
     let before = world.body(id).positions().to_vec();
     carry(&mut world, 5);
     let body = world.body(id);
-    assert!(body.mesh().particles().all(|p| (body.positions()[p] == before[p]) == (body.piece_of(p) == 0)));
+    assert!(
+        body.mesh()
+            .particles()
+            .all(|p| (body.positions()[p] == before[p]) == (body.piece_of(p) == 0))
+    );
     assert_close(-body.pin_force(clamp).y, body.pieces()[0].mass * G, 0.01);
 }
 
@@ -127,8 +184,14 @@ fn what_drifts_or_falls_slowly_stays_awake() {
     for (velocity, gravity) in [(1e-5, 0.0), (0.0, 1e-5)] {
         let (mut world, id) = in_air(cube(DVec3::ZERO), DVec3::X * gravity);
         world.configure(|settings| settings.sleep = true).unwrap();
-        world.body_mut(id).set_motion(DVec3::X * velocity, DVec3::ZERO);
+        world
+            .body_mut(id)
+            .set_motion(DVec3::X * velocity, DVec3::ZERO);
         run(&mut world, 120);
-        assert_close(world.body(id).center_of_mass().x - 0.05, 2.0 * velocity + 2.0 * gravity, 0.05);
+        assert_close(
+            world.body(id).center_of_mass().x - 0.05,
+            2.0 * velocity + 2.0 * gravity,
+            0.05,
+        );
     }
 }

@@ -6,7 +6,13 @@ use tetskin::{Body, Material, Region};
 use crate::common::*;
 
 /// The tip's sag and the clamp's force, in the beam's own frame, and the substeps used.
-fn cantilever(across: u32, young: f64, poisson: f64, substeps: Option<u32>, pose: DAffine3) -> (f64, DVec3, u32) {
+fn cantilever(
+    across: u32,
+    young: f64,
+    poisson: f64,
+    substeps: Option<u32>,
+    pose: DAffine3,
+) -> (f64, DVec3, u32) {
     let level = beam(across);
     let mut mesh = level.clone();
     mesh.transform(pose).unwrap();
@@ -15,14 +21,28 @@ fn cantilever(across: u32, young: f64, poisson: f64, substeps: Option<u32>, pose
     let mut body = Body::new(mesh, material).unwrap();
     let clamp = body.pin(level.particles().filter(|&p| level.positions()[p].x < 1e-9));
     let (mut world, id) = in_air(body, pose.transform_vector3(DVec3::NEG_Y * G));
-    world.configure(|settings| settings.substeps = substeps).unwrap();
+    world
+        .configure(|settings| settings.substeps = substeps)
+        .unwrap();
     run(&mut world, 150);
 
     let (body, back) = (world.body(id), pose.inverse());
-    assert!(body.max_speed() < 2e-3, "still moving at {}", body.max_speed());
-    let tip = level.particles().filter(|&p| level.positions()[p].x > 0.3999);
-    let sags: Vec<_> = tip.map(|p| level.positions()[p].y - back.transform_point3(body.positions()[p]).y).collect();
-    (sags.iter().sum::<f64>() / sags.len() as f64, back.transform_vector3(body.pin_force(clamp)), world.substeps())
+    assert!(
+        body.max_speed() < 2e-3,
+        "still moving at {}",
+        body.max_speed()
+    );
+    let tip = level
+        .particles()
+        .filter(|&p| level.positions()[p].x > 0.3999);
+    let sags: Vec<_> = tip
+        .map(|p| level.positions()[p].y - back.transform_point3(body.positions()[p]).y)
+        .collect();
+    (
+        sags.iter().sum::<f64>() / sags.len() as f64,
+        back.transform_vector3(body.pin_force(clamp)),
+        world.substeps(),
+    )
 }
 
 /// Cells across, Young's modulus, Poisson's ratio, and the sag of the same mesh and energy by
@@ -55,10 +75,22 @@ fn beams_sag_as_finite_elements_say() {
 fn the_sag_is_the_same_in_any_direction_and_a_kilometre_away() {
     let turn = DQuat::from_axis_angle(dvec3(1.0, 2.0, 3.0).normalize(), 2.0);
     for offset in [DVec3::ZERO, dvec3(1000.0, -1000.0, 1000.0)] {
-        let (sag, force, _) = cantilever(6, 5e5, 0.45, None, DAffine3::from_rotation_translation(turn, offset));
-        println!("at {offset}: {:+.1}%, {force:.3} N", 100.0 * (sag / 0.058041 - 1.0));
+        let (sag, force, _) = cantilever(
+            6,
+            5e5,
+            0.45,
+            None,
+            DAffine3::from_rotation_translation(turn, offset),
+        );
+        println!(
+            "at {offset}: {:+.1}%, {force:.3} N",
+            100.0 * (sag / 0.058041 - 1.0)
+        );
         assert_close(sag, 0.058041, 0.05);
-        assert!(force.abs_diff_eq(dvec3(0.0, -4.0 * G, 0.0), 0.002 * 4.0 * G), "the clamp feels {force}");
+        assert!(
+            force.abs_diff_eq(dvec3(0.0, -4.0 * G, 0.0), 0.002 * 4.0 * G),
+            "the clamp feels {force}"
+        );
     }
 }
 
@@ -67,7 +99,10 @@ fn a_hanging_bar_of_two_materials_stretches_by_the_formula() {
     let (half, upper, lower) = (0.2, (4e5, 1000.0), (1e5, 2500.0));
     let mut mesh = block([0.04, 2.0 * half, 0.04], [2, 20, 2]);
     for tet in mesh.tets().collect::<Vec<_>>() {
-        let below = mesh.corners(tet).iter().any(|&p| mesh.positions()[p].y < half - 1e-9);
+        let below = mesh
+            .corners(tet)
+            .iter()
+            .any(|&p| mesh.positions()[p].y < half - 1e-9);
         mesh.set_tet_tag(tet, if below { 2 } else { 1 });
     }
     let mut body = Body::new(mesh, Material::new(upper.0, 0.3, upper.1)).unwrap();
@@ -81,18 +116,36 @@ fn a_hanging_bar_of_two_materials_stretches_by_the_formula() {
     run(&mut world, 150);
 
     let body = world.body(id);
-    let expected = g * half * half * (lower.1 / 2.0 / lower.0 + (upper.1 / 2.0 + lower.1) / upper.0);
-    let end = body.mesh().particles().filter(|&p| body.mesh().positions()[p].y < 1e-9);
+    let expected =
+        g * half * half * (lower.1 / 2.0 / lower.0 + (upper.1 / 2.0 + lower.1) / upper.0);
+    let end = body
+        .mesh()
+        .particles()
+        .filter(|&p| body.mesh().positions()[p].y < 1e-9);
     let stretch = end.map(|p| -body.positions()[p].y).sum::<f64>() / 9.0;
-    println!("the bar stretches {:+.1}%", 100.0 * (stretch / expected - 1.0));
+    println!(
+        "the bar stretches {:+.1}%",
+        100.0 * (stretch / expected - 1.0)
+    );
     assert_close(stretch, expected, 0.05);
-    assert_close(-body.pin_force(hook).y, g * 0.04 * 0.04 * half * (upper.1 + lower.1), 0.005);
+    assert_close(
+        -body.pin_force(hook).y,
+        g * 0.04 * 0.04 * half * (upper.1 + lower.1),
+        0.005,
+    );
 }
 
 #[test]
 fn a_stretched_bar_pulls_by_youngs_modulus_and_narrows_by_poissons_ratio() {
-    let mut body = Body::new(block([0.6, 0.04, 0.04], [30, 2, 2]), Material::new(1e5, 0.35, 1000.0)).unwrap();
-    let (fixed, pulled) = (body.pin_where(|p| p.x < 1e-9), body.pin_where(|p| p.x > 0.5999));
+    let mut body = Body::new(
+        block([0.6, 0.04, 0.04], [30, 2, 2]),
+        Material::new(1e5, 0.35, 1000.0),
+    )
+    .unwrap();
+    let (fixed, pulled) = (
+        body.pin_where(|p| p.x < 1e-9),
+        body.pin_where(|p| p.x > 0.5999),
+    );
     body.move_pin(pulled, DVec3::X * 0.006);
     let (mut world, id) = in_air(body, DVec3::ZERO);
     run(&mut world, 120);
@@ -100,9 +153,14 @@ fn a_stretched_bar_pulls_by_youngs_modulus_and_narrows_by_poissons_ratio() {
     let body = world.body(id);
     assert_close(body.pin_force(fixed).x, 1e5 * 0.01 * 0.04 * 0.04, 0.04);
     assert_close(body.pin_force(pulled).x, -body.pin_force(fixed).x, 0.005);
-    let at =
-        |rest: DVec3| body.mesh().particles().find(|&p| body.mesh().positions()[p].abs_diff_eq(rest, 1e-9)).unwrap();
-    let width = body.positions()[at(dvec3(0.3, 0.04, 0.02))].distance(body.positions()[at(dvec3(0.3, 0.0, 0.02))]);
+    let at = |rest: DVec3| {
+        body.mesh()
+            .particles()
+            .find(|&p| body.mesh().positions()[p].abs_diff_eq(rest, 1e-9))
+            .unwrap()
+    };
+    let width = body.positions()[at(dvec3(0.3, 0.04, 0.02))]
+        .distance(body.positions()[at(dvec3(0.3, 0.0, 0.02))]);
     assert_close(1.0 - width / 0.04, 0.35 * 0.01, 0.05);
 }
 
@@ -110,10 +168,16 @@ fn a_stretched_bar_pulls_by_youngs_modulus_and_narrows_by_poissons_ratio() {
 fn with_no_load_a_body_keeps_its_shape() {
     for substeps in [1, 10, 200] {
         let (mut world, id) = in_air(body(potato(4)), DVec3::ZERO);
-        world.configure(|settings| settings.substeps = Some(substeps)).unwrap();
+        world
+            .configure(|settings| settings.substeps = Some(substeps))
+            .unwrap();
         run(&mut world, 120);
         let body = world.body(id);
-        let drift = body.positions().iter().zip(body.mesh().positions()).map(|(x, rest)| x.distance(*rest));
+        let drift = body
+            .positions()
+            .iter()
+            .zip(body.mesh().positions())
+            .map(|(x, rest)| x.distance(*rest));
         assert!(drift.fold(0.0, f64::max) < 1e-6);
     }
 }

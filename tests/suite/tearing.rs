@@ -16,12 +16,17 @@ fn pull(world: &mut World, id: BodyId, strain: f64, frames: u32) -> Option<f64> 
     let body = world.body_mut(id);
     let (bounds, mut first_tear) = (body.bounds(), None);
     let grip = 0.02 * bounds.size().x;
-    let pins =
-        [(body.pin_where(|p| p.x < bounds.min.x + grip), -0.5), (body.pin_where(|p| p.x > bounds.max.x - grip), 0.5)];
+    let pins = [
+        (body.pin_where(|p| p.x < bounds.min.x + grip), -0.5),
+        (body.pin_where(|p| p.x > bounds.max.x - grip), 0.5),
+    ];
     for frame in 1..=frames {
         let strain = strain * f64::from(frame) / f64::from(frames);
-        pins.iter()
-            .for_each(|&(pin, side)| world.body_mut(id).move_pin(pin, DVec3::X * side * strain * bounds.size().x));
+        pins.iter().for_each(|&(pin, side)| {
+            world
+                .body_mut(id)
+                .move_pin(pin, DVec3::X * side * strain * bounds.size().x)
+        });
         world.step();
         first_tear = first_tear.or((world.tears() > 0).then_some(strain));
     }
@@ -31,37 +36,66 @@ fn pull(world: &mut World, id: BodyId, strain: f64, frames: u32) -> Option<f64> 
 /// A bar 0.3 m long whose inner particles are off the lattice.
 fn rough_bar(seed: u64) -> TetMesh {
     let (bar, mut random) = (block([0.3, 0.05, 0.05], [24, 4, 4]), Random(seed));
-    let points: Vec<_> = bar.positions().iter().map(|&p| p + random.vector() * 0.002).collect();
-    TetMesh::new(&points, &bar.tets().map(|tet| bar.corners(tet).map(|p| p.index() as u32)).collect::<Vec<_>>())
-        .unwrap()
+    let points: Vec<_> = bar
+        .positions()
+        .iter()
+        .map(|&p| p + random.vector() * 0.002)
+        .collect();
+    TetMesh::new(
+        &points,
+        &bar.tets()
+            .map(|tet| bar.corners(tet).map(|p| p.index() as u32))
+            .collect::<Vec<_>>(),
+    )
+    .unwrap()
 }
 
 #[test]
 fn a_notched_sheet_tears_from_the_notch_into_two() {
     for notch in [0.15, 0.107, 0.143] {
-        let (mut world, id) = in_air(tearable(block([0.3, 0.2, 0.02], [21, 14, 2]), 0.6), DVec3::ZERO);
+        let (mut world, id) = in_air(
+            tearable(block([0.3, 0.2, 0.02], [21, 14, 2]), 0.6),
+            DVec3::ZERO,
+        );
         world.cut(
-            &Blade::sweep([[notch, 0.3, -1.0], [notch, 0.3, 1.0]], [[notch, 0.15, -1.0], [notch, 0.15, 1.0]]),
+            &Blade::sweep(
+                [[notch, 0.3, -1.0], [notch, 0.3, 1.0]],
+                [[notch, 0.15, -1.0], [notch, 0.15, 1.0]],
+            ),
             CutMode::Exact,
         );
         pull(&mut world, id, 0.8, 120);
         let (body, shares) = (world.body(id), mass_shares(world.body(id), 1.2));
-        println!("the sheet's pieces hold {shares:.4?}, with {:?}", body.crumbs());
+        println!(
+            "the sheet's pieces hold {shares:.4?}, with {:?}",
+            body.crumbs()
+        );
         assert_sound(body);
         assert!(shares.len() >= 2 && shares[0] + shares[1] >= 0.98 && shares[1] > 0.25);
-        let stray = exposed_triangles(body.mesh()).iter().flatten().map(|p| (p.x - notch).abs()).fold(0.0, f64::max);
+        let stray = exposed_triangles(body.mesh())
+            .iter()
+            .flatten()
+            .map(|p| (p.x - notch).abs())
+            .fold(0.0, f64::max);
         assert!(stray < 0.025, "the tear strays {stray} m from the notch");
     }
 }
 
 #[test]
 fn a_plain_bar_breaks_near_its_tear_strain_and_does_not_shatter() {
-    for (mesh, frames) in [(block([0.3, 0.05, 0.05], [24, 4, 4]), 120), (rough_bar(1), 120), (rough_bar(2), 30)] {
+    for (mesh, frames) in [
+        (block([0.3, 0.05, 0.05], [24, 4, 4]), 120),
+        (rough_bar(1), 120),
+        (rough_bar(2), 30),
+    ] {
         let (mut world, id) = in_air(tearable(mesh, 0.8), DVec3::ZERO);
         let mass = world.body(id).mass();
         let first_tear = pull(&mut world, id, 1.5, frames).unwrap();
         let (body, shares) = (world.body(id), mass_shares(world.body(id), mass));
-        println!("the bar tears at {first_tear:.2}, and its pieces hold {shares:.4?}, with {:?}", body.crumbs());
+        println!(
+            "the bar tears at {first_tear:.2}, and its pieces hold {shares:.4?}, with {:?}",
+            body.crumbs()
+        );
         assert_sound(body);
         assert!((0.55..0.9).contains(&first_tear));
         assert!((2..=3).contains(&shares.len()) && shares.iter().sum::<f64>() >= 0.95);
@@ -73,7 +107,13 @@ fn a_plain_bar_breaks_near_its_tear_strain_and_does_not_shatter() {
 fn only_a_region_with_a_tear_strain_tears_and_it_can_be_undone() {
     let mut mesh = block([0.3, 0.05, 0.05], [18, 3, 3]);
     for tet in mesh.tets().collect::<Vec<_>>() {
-        mesh.set_tet_tag(tet, mesh.corners(tet).iter().all(|&p| (0.16..0.24).contains(&mesh.positions()[p].x)).into());
+        mesh.set_tet_tag(
+            tet,
+            mesh.corners(tet)
+                .iter()
+                .all(|&p| (0.16..0.24).contains(&mesh.positions()[p].x))
+                .into(),
+        );
     }
     let (mut world, id) = in_air(body(mesh), DVec3::ZERO);
     assert_eq!(pull(&mut world.clone(), id, 1.0, 30), None);
@@ -84,7 +124,12 @@ fn only_a_region_with_a_tear_strain_tears_and_it_can_be_undone() {
     history.record(world.clone());
     pull(&mut world, id, 1.0, 90).unwrap();
     assert_eq!(world.body(id).piece_count(), 2);
-    assert!(exposed_triangles(world.body(id).mesh()).iter().flatten().all(|p| (0.16..0.24).contains(&p.x)));
+    assert!(
+        exposed_triangles(world.body(id).mesh())
+            .iter()
+            .flatten()
+            .all(|p| (0.16..0.24).contains(&p.x))
+    );
     history.undo(&mut world);
     assert_eq!((world.body(id).piece_count(), world.tears()), (1, 0));
 }

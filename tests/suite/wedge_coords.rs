@@ -11,13 +11,26 @@ use crate::formats::MEDIT;
 
 /// Put together as docs/formats.md says, for the mesh in `MEDIT`.
 fn by_the_manual(version: u32, chunks: &[(&[u8; 4], Vec<u8>)]) -> Vec<u8> {
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    let words = |words: &[u32]| {
+        words
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect::<Vec<_>>()
+    };
     let crc = |bytes: &[u8]| {
         let bit = |crc: u32, _| (crc >> 1) ^ (0xedb8_8320 * (crc & 1));
-        !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), bit))
+        !bytes
+            .iter()
+            .fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), bit))
     };
-    let mut bytes = [&b"TETUV\r\n\0"[..], &words(&[version, 2, 5, crc(&words(&[0, 1, 2, 3, 0, 2, 1, 4]))])].concat();
-    chunks.iter().for_each(|(name, data)| bytes.extend([&name[..], &words(&[data.len() as u32]), data].concat()));
+    let mut bytes = [
+        &b"TETUV\r\n\0"[..],
+        &words(&[version, 2, 5, crc(&words(&[0, 1, 2, 3, 0, 2, 1, 4]))]),
+    ]
+    .concat();
+    chunks.iter().for_each(|(name, data)| {
+        bytes.extend([&name[..], &words(&[data.len() as u32]), data].concat())
+    });
     [&bytes[..], &words(&[crc(&bytes)])].concat()
 }
 
@@ -26,7 +39,11 @@ fn uv_chunk(face: u32) -> (&'static [u8; 4], Vec<u8>) {
         b"UVS ",
         face.to_le_bytes()
             .into_iter()
-            .chain([0.1f32, 0.2, 0.3, 0.4, 0.5, 0.6].into_iter().flat_map(f32::to_le_bytes))
+            .chain(
+                [0.1f32, 0.2, 0.3, 0.4, 0.5, 0.6]
+                    .into_iter()
+                    .flat_map(f32::to_le_bytes),
+            )
             .collect(),
     )
 }
@@ -43,24 +60,51 @@ fn texturing(coords: WedgeCoords) -> Texturing {
 
 #[test]
 fn version_1_is_read_and_written_as_documented() {
-    let (mut mesh, with_extra) = (two_tets(), by_the_manual(1, &[(b"DPTH", vec![1, 2, 3]), uv_chunk(5)]));
-    WedgeCoords::from_bytes(&with_extra).unwrap().apply(&mut mesh).unwrap();
+    let (mut mesh, with_extra) = (
+        two_tets(),
+        by_the_manual(1, &[(b"DPTH", vec![1, 2, 3]), uv_chunk(5)]),
+    );
+    WedgeCoords::from_bytes(&with_extra)
+        .unwrap()
+        .apply(&mut mesh)
+        .unwrap();
     let face = mesh.tets().nth(1).unwrap().faces()[1];
-    assert_eq!(mesh.wedge_uvs(face), Some([Vec2::new(0.1, 0.2), Vec2::new(0.3, 0.4), Vec2::new(0.5, 0.6)]));
-    assert_eq!(WedgeCoords::of(&mesh).to_bytes(), by_the_manual(1, &[uv_chunk(5)]));
+    assert_eq!(
+        mesh.wedge_uvs(face),
+        Some([
+            Vec2::new(0.1, 0.2),
+            Vec2::new(0.3, 0.4),
+            Vec2::new(0.5, 0.6)
+        ])
+    );
+    assert_eq!(
+        WedgeCoords::of(&mesh).to_bytes(),
+        by_the_manual(1, &[uv_chunk(5)])
+    );
 }
 
 #[test]
 fn colours_and_exposed_faces_survive_a_save_of_a_cut_mesh() {
     let (folder, mut mesh) = (tempfile::tempdir().unwrap(), potato(3));
-    let (face, doomed) = (mesh.boundary().last().unwrap(), mesh.tets().take(5).collect::<Vec<_>>());
+    let (face, doomed) = (
+        mesh.boundary().last().unwrap(),
+        mesh.tets().take(5).collect::<Vec<_>>(),
+    );
     mesh.set_wedge_colors(face, [Vec4::X, Vec4::Y, Vec4::Z]);
     mesh.remove_tets(doomed);
     io::save_tets(&mesh, folder.path().join("cut.msh")).unwrap();
-    let mut read = moved(io::load_tets(folder.path().join("cut.msh")).unwrap(), DVec3::ONE);
-    WedgeCoords::from_bytes(&WedgeCoords::of(&mesh).to_bytes()).unwrap().apply(&mut read).unwrap();
+    let mut read = moved(
+        io::load_tets(folder.path().join("cut.msh")).unwrap(),
+        DVec3::ONE,
+    );
+    WedgeCoords::from_bytes(&WedgeCoords::of(&mesh).to_bytes())
+        .unwrap()
+        .apply(&mut read)
+        .unwrap();
     let facts = |mesh: &TetMesh| {
-        mesh.boundary().map(|face| (mesh.wedge_colors(face), mesh.is_exposed(face))).collect::<Vec<_>>()
+        mesh.boundary()
+            .map(|face| (mesh.wedge_colors(face), mesh.is_exposed(face)))
+            .collect::<Vec<_>>()
     };
     assert!(facts(&read) == facts(&mesh) && !exposed_triangles(&read).is_empty());
 }
@@ -70,31 +114,73 @@ fn assigning_switches_to_per_wedge_and_clearing_goes_back() {
     let mut scene = Scene::default();
     let id = scene.add(body(two_tets()), Look::default());
     let uvs = |scene: &mut Scene| {
-        scene.rebuild_skins().flat_map(|(_, skin)| skin.vertices()).map(|vertex| vertex.uv).collect::<Vec<_>>()
+        scene
+            .rebuild_skins()
+            .flat_map(|(_, skin)| skin.vertices())
+            .map(|vertex| vertex.uv)
+            .collect::<Vec<_>>()
     };
     let before = uvs(&mut scene);
-    scene.assign(id, &texturing(WedgeCoords::from_bytes(&by_the_manual(1, &[uv_chunk(5)])).unwrap())).unwrap();
-    assert!(scene.look_mut(id).uv_storage == UvStorage::PerWedge && uvs(&mut scene).contains(&[0.3, 0.4]));
+    scene
+        .assign(
+            id,
+            &texturing(WedgeCoords::from_bytes(&by_the_manual(1, &[uv_chunk(5)])).unwrap()),
+        )
+        .unwrap();
+    assert!(
+        scene.look_mut(id).uv_storage == UvStorage::PerWedge
+            && uvs(&mut scene).contains(&[0.3, 0.4])
+    );
     scene.clear_wedge_coords(id);
     assert!(scene.look_mut(id).uv_storage == UvStorage::PerParticle && uvs(&mut scene) == before);
-    assert!(scene.world.body(id).mesh().boundary().all(|face| scene.world.body(id).mesh().wedge_uvs(face).is_none()));
+    assert!(
+        scene.world.body(id).mesh().boundary().all(|face| scene
+            .world
+            .body(id)
+            .mesh()
+            .wedge_uvs(face)
+            .is_none())
+    );
 }
 
 #[test]
 fn each_rejection_has_its_kind_and_leaves_the_body_as_it_was() {
     let (good, mut scene) = (by_the_manual(1, &[uv_chunk(5)]), Scene::default());
     let id = scene.add(body(block([1.0; 3], [1; 3])), Look::default());
-    let (before, coords) =
-        (WedgeCoords::of(scene.world.body(id).mesh()), texturing(WedgeCoords::from_bytes(&good).unwrap()));
+    let (before, coords) = (
+        WedgeCoords::of(scene.world.body(id).mesh()),
+        texturing(WedgeCoords::from_bytes(&good).unwrap()),
+    );
     let mismatch = scene.assign(id, &coords).unwrap_err();
     assert_eq!(mismatch.kind(), ErrorKind::StampMismatch);
-    assert_mentions(mismatch, &["2 tets and 5 particles", "6 tets and 8 particles", "Bake it again"]);
-    assert!(WedgeCoords::of(scene.world.body(id).mesh()) == before && *scene.look_mut(id) == Look::default());
+    assert_mentions(
+        mismatch,
+        &[
+            "2 tets and 5 particles",
+            "6 tets and 8 particles",
+            "Bake it again",
+        ],
+    );
+    assert!(
+        WedgeCoords::of(scene.world.body(id).mesh()) == before
+            && *scene.look_mut(id) == Look::default()
+    );
     scene.world.remove(id);
-    assert_eq!(scene.assign(id, &coords).unwrap_err().kind(), ErrorKind::NoSimulationMesh);
+    assert_eq!(
+        scene.assign(id, &coords).unwrap_err().kind(),
+        ErrorKind::NoSimulationMesh
+    );
 
-    let mut reordered = io::tets_from_bytes(MEDIT.replace("2 3 4 5 7", "3 4 2 5 7").as_bytes()).unwrap();
-    assert_mentions(coords.wedge_coords.unwrap().apply(&mut reordered).unwrap_err(), &["joined in another way"]);
+    let mut reordered =
+        io::tets_from_bytes(MEDIT.replace("2 3 4 5 7", "3 4 2 5 7").as_bytes()).unwrap();
+    assert_mentions(
+        coords
+            .wedge_coords
+            .unwrap()
+            .apply(&mut reordered)
+            .unwrap_err(),
+        &["joined in another way"],
+    );
     for (bytes, cause) in [
         (Vec::new(), "empty"),
         (by_the_manual(1, &[]), "empty"),

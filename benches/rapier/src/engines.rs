@@ -14,7 +14,10 @@ pub trait Engine {
 
 /// 0.4 x 0.1 x 0.1 m, with six tets to a cell.
 pub fn beam(across: u32) -> Body {
-    let mesh = BoxBuilder::new([0.4, 0.1, 0.1]).cells([4 * across, across, across]).build().unwrap();
+    let mesh = BoxBuilder::new([0.4, 0.1, 0.1])
+        .cells([4 * across, across, across])
+        .build()
+        .unwrap();
     let mut material = Material::new(YOUNG, POISSON, 1000.0);
     material.damping = 0.2;
     Body::new(mesh, material).unwrap()
@@ -27,7 +30,9 @@ impl Tetskin {
         let (mut world, mut beam) = (World::default(), beam.clone());
         beam.pin_where(|at| at.x < -0.1999);
         let id = world.add(beam);
-        world.configure(|s| (s.ground, s.substeps, s.sleep) = (None, Some(substeps), false)).unwrap();
+        world
+            .configure(|s| (s.ground, s.substeps, s.sleep) = (None, Some(substeps), false))
+            .unwrap();
         Self(world, id)
     }
 }
@@ -58,36 +63,58 @@ impl Rapier {
         let (mesh, mut world) = (beam.mesh(), rapier::PhysicsWorld::new());
         // All that is not needed for a substep of a lone body is off.
         let parameters = &mut world.integration_parameters;
-        (parameters.num_solver_iterations, parameters.num_internal_stabilization_iterations) = (substeps as usize, 0);
-        (parameters.soft_bodies.resweep_strain, parameters.soft_bodies.max_extra_substeps) = (f32::MAX, 0);
+        (
+            parameters.num_solver_iterations,
+            parameters.num_internal_stabilization_iterations,
+        ) = (substeps as usize, 0);
+        (
+            parameters.soft_bodies.resweep_strain,
+            parameters.soft_bodies.max_extra_substeps,
+        ) = (f32::MAX, 0);
         let material = rapier::SoftBodyMaterial {
             young_modulus: YOUNG as f32,
             poisson_ratio: POISSON as f32,
             ..Default::default()
         };
-        let builder =
-            rapier::SoftBodyBuilder::new(mesh.positions().iter().map(|at| at.as_vec3().to_array().into()).collect())
-                .cells(mesh.tets().map(|tet| mesh.corners(tet).map(|p| p.index() as u32)).collect())
-                .masses(beam.masses().iter().map(|&mass| mass as f32).collect())
-                .pinned_particles(
-                    mesh.particles().filter(|&p| mesh.positions()[p].x < -0.1999).map(|p| p.index() as u32),
-                )
-                .material(material)
-                .linear_damping(8.0)
-                .additional_solver_iterations(0)
-                .additional_pgs_iterations(0)
-                .self_contacts(false)
-                .no_surface_collider()
-                .can_sleep(false);
+        let builder = rapier::SoftBodyBuilder::new(
+            mesh.positions()
+                .iter()
+                .map(|at| at.as_vec3().to_array().into())
+                .collect(),
+        )
+        .cells(
+            mesh.tets()
+                .map(|tet| mesh.corners(tet).map(|p| p.index() as u32))
+                .collect(),
+        )
+        .masses(beam.masses().iter().map(|&mass| mass as f32).collect())
+        .pinned_particles(
+            mesh.particles()
+                .filter(|&p| mesh.positions()[p].x < -0.1999)
+                .map(|p| p.index() as u32),
+        )
+        .material(material)
+        .linear_damping(8.0)
+        .additional_solver_iterations(0)
+        .additional_pgs_iterations(0)
+        .self_contacts(false)
+        .no_surface_collider()
+        .can_sleep(false);
         let mut fem = |builder: rapier::SoftBodyBuilder, model, iterations| {
             parameters.soft_bodies.fem.max_linear_iterations = iterations;
-            builder.cell_model(model).solver(rapier::SoftBodySolver::Fem)
+            builder
+                .cell_model(model)
+                .solver(rapier::SoftBodySolver::Fem)
         };
         let builder = match method {
             Method::EdgesAndVolumes => builder.clone().edges(builder.cell_edges()),
             Method::Corotational => builder.cell_model(rapier::SoftBodyCellModel::Corotational),
-            Method::Fem(iterations) => fem(builder, rapier::SoftBodyCellModel::Corotational, iterations),
-            Method::FemNeoHookean(iterations) => fem(builder, rapier::SoftBodyCellModel::NeoHookean, iterations),
+            Method::Fem(iterations) => {
+                fem(builder, rapier::SoftBodyCellModel::Corotational, iterations)
+            }
+            Method::FemNeoHookean(iterations) => {
+                fem(builder, rapier::SoftBodyCellModel::NeoHookean, iterations)
+            }
         };
         let handle = world.insert_soft_body(builder);
         Self(world, handle)
@@ -100,6 +127,9 @@ impl Engine for Rapier {
     }
 
     fn height(&self, particle: usize) -> f64 {
-        self.0.soft_bodies[self.1].particle_position(particle).y.into()
+        self.0.soft_bodies[self.1]
+            .particle_position(particle)
+            .y
+            .into()
     }
 }

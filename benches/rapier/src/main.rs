@@ -22,16 +22,22 @@ struct Trial {
 
 impl Trial {
     fn series(&self) -> String {
-        self.method.map_or("tetskin".to_owned(), |method| format!("Rapier {method:?}"))
+        self.method
+            .map_or("tetskin".to_owned(), |method| format!("Rapier {method:?}"))
     }
 }
 
 fn main() -> std::io::Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
     pool.install(substep);
     let trials = pool.install(accuracy);
     pool.install(|| accurate_frame(&trials));
-    std::env::args().nth(1).map_or(Ok(()), |path| std::fs::write(path, plot::svg(&trials)))
+    std::env::args()
+        .nth(1)
+        .map_or(Ok(()), |path| std::fs::write(path, plot::svg(&trials)))
 }
 
 fn time(engine: &mut dyn Engine) -> f64 {
@@ -49,11 +55,20 @@ fn median(mut samples: Vec<f64>) -> f64 {
 fn substep() {
     const SUBSTEPS: u32 = 20;
     let beam = beam(16);
-    let (mut ours, mut theirs) = (Tetskin::new(&beam, SUBSTEPS), Rapier::new(&beam, Method::EdgesAndVolumes, SUBSTEPS));
-    let turn = |_| (median((0..5).map(|_| time(&mut ours)).collect()), time(&mut theirs));
+    let (mut ours, mut theirs) = (
+        Tetskin::new(&beam, SUBSTEPS),
+        Rapier::new(&beam, Method::EdgesAndVolumes, SUBSTEPS),
+    );
+    let turn = |_| {
+        (
+            median((0..5).map(|_| time(&mut ours)).collect()),
+            time(&mut theirs),
+        )
+    };
     let (ours, theirs): (Vec<_>, Vec<_>) = (0..15).map(turn).unzip();
     let tets = beam.mesh().tet_count();
-    let [ours, theirs] = [ours, theirs].map(|frames| median(frames) * 1e6 / f64::from(SUBSTEPS) / tets as f64);
+    let [ours, theirs] =
+        [ours, theirs].map(|frames| median(frames) * 1e6 / f64::from(SUBSTEPS) / tets as f64);
     println!(
         "{tets} tets, ns a tet and substep: tetskin {ours:.2}, Rapier {theirs:.1}, or {:.1} times\n",
         theirs / ours
@@ -69,19 +84,41 @@ fn engine(method: Option<Method>, substeps: u32) -> Box<dyn Engine> {
 
 fn accuracy() -> Vec<Trial> {
     let beam = beam(6);
-    let tip: Vec<_> = beam.positions().iter().enumerate().filter(|(_, at)| at.x > 0.1999).collect();
+    let tip: Vec<_> = beam
+        .positions()
+        .iter()
+        .enumerate()
+        .filter(|(_, at)| at.x > 0.1999)
+        .collect();
     let run = |method: Option<Method>, substeps: u32| {
         let mut engine = engine(method, substeps);
         let frame = |_| {
             let milliseconds = time(&mut *engine);
-            let sag =
-                tip.iter().map(|&(particle, rest)| rest.y - engine.height(particle)).sum::<f64>() / tip.len() as f64;
+            let sag = tip
+                .iter()
+                .map(|&(particle, rest)| rest.y - engine.height(particle))
+                .sum::<f64>()
+                / tip.len() as f64;
             (milliseconds, (sag / TRUE_SAG - 1.0).abs())
         };
         let (times, errors): (Vec<_>, Vec<_>) = (0..FRAMES).map(frame).unzip();
-        let error = errors[FRAMES - 30..].iter().copied().max_by(f64::total_cmp).unwrap_or_default();
-        let trial = Trial { method, substeps, milliseconds: median(times), error };
-        println!("{:28} {substeps:4} substeps {:8.2} ms {:8.1}%", trial.series(), trial.milliseconds, 100.0 * error);
+        let error = errors[FRAMES - 30..]
+            .iter()
+            .copied()
+            .max_by(f64::total_cmp)
+            .unwrap_or_default();
+        let trial = Trial {
+            method,
+            substeps,
+            milliseconds: median(times),
+            error,
+        };
+        println!(
+            "{:28} {substeps:4} substeps {:8.2} ms {:8.1}%",
+            trial.series(),
+            trial.milliseconds,
+            100.0 * error
+        );
         trial
     };
     let settings: [(Option<Method>, &[u32]); _] = [
@@ -97,22 +134,40 @@ fn accuracy() -> Vec<Trial> {
         (Some(Method::Fem(220)), &[1, 2]),
         (Some(Method::FemNeoHookean(100)), &[1, 2]),
     ];
-    let cases = settings.into_iter().flat_map(|(method, counts)| counts.iter().map(move |&count| (method, count)));
-    cases.map(|(method, substeps)| run(method, substeps)).collect()
+    let cases = settings
+        .into_iter()
+        .flat_map(|(method, counts)| counts.iter().map(move |&count| (method, count)));
+    cases
+        .map(|(method, substeps)| run(method, substeps))
+        .collect()
 }
 
 /// Runs the first setting of each series that is within 5% again, frame by frame in turns.
 fn accurate_frame(trials: &[Trial]) {
     let series = trials.chunk_by(|a, b| a.series() == b.series());
-    let accurate: Vec<_> = series.filter_map(|series| series.iter().find(|trial| trial.error <= 0.05)).collect();
-    let mut runs: Vec<_> = accurate.iter().map(|trial| (engine(trial.method, trial.substeps), Vec::new())).collect();
+    let accurate: Vec<_> = series
+        .filter_map(|series| series.iter().find(|trial| trial.error <= 0.05))
+        .collect();
+    let mut runs: Vec<_> = accurate
+        .iter()
+        .map(|trial| (engine(trial.method, trial.substeps), Vec::new()))
+        .collect();
     for _ in 0..FRAMES {
-        runs.iter_mut().for_each(|(engine, times)| times.push(time(&mut **engine)));
+        runs.iter_mut()
+            .for_each(|(engine, times)| times.push(time(&mut **engine)));
     }
-    let mut costs: Vec<_> = accurate.into_iter().zip(runs.into_iter().map(|(_, times)| median(times))).collect();
+    let mut costs: Vec<_> = accurate
+        .into_iter()
+        .zip(runs.into_iter().map(|(_, times)| median(times)))
+        .collect();
     costs.sort_by(|a, b| a.1.total_cmp(&b.1));
     println!("\nFrames within 5%, in turns:");
     for (trial, cost) in &costs {
-        println!("{:28} {:4} substeps {cost:8.2} ms {:8.1} times", trial.series(), trial.substeps, cost / costs[0].1);
+        println!(
+            "{:28} {:4} substeps {cost:8.2} ms {:8.1} times",
+            trial.series(),
+            trial.substeps,
+            cost / costs[0].1
+        );
     }
 }

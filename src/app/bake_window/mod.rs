@@ -60,25 +60,54 @@ struct Inputs {
 
 impl Inputs {
     fn load([mesh_file, original_file, albedo]: Files) -> Result<Self> {
-        let no_mesh = "there is no simulation mesh: choose a tet mesh, or make one with Tetrahedralize";
-        let mesh_file = mesh_file.ok_or_else(|| Error::new(ErrorKind::NoSimulationMesh, no_mesh))?;
-        let original_file = original_file.ok_or_else(|| Error::invalid("choose the original mesh"))?;
-        let (mesh, mut original) = (io::load_tets(&mesh_file)?, io::load_surface(&original_file)?);
+        let no_mesh =
+            "there is no simulation mesh: choose a tet mesh, or make one with Tetrahedralize";
+        let mesh_file =
+            mesh_file.ok_or_else(|| Error::new(ErrorKind::NoSimulationMesh, no_mesh))?;
+        let original_file =
+            original_file.ok_or_else(|| Error::invalid("choose the original mesh"))?;
+        let (mesh, mut original) = (
+            io::load_tets(&mesh_file)?,
+            io::load_surface(&original_file)?,
+        );
         if let Some(albedo) = albedo {
-            original.set_albedo(Texture::load(&albedo)?).map_err(|error| error.in_file(&original_file))?;
+            original
+                .set_albedo(Texture::load(&albedo)?)
+                .map_err(|error| error.in_file(&original_file))?;
             original.files.push(albedo);
         }
         let (original_bounds, ghost) = (original.bounds(), Prop::of(&original, Style::Ghost));
-        Ok(Self { mesh_file, mesh_bounds: mesh.bounds(), mesh, original_file, original, original_bounds, ghost })
+        Ok(Self {
+            mesh_file,
+            mesh_bounds: mesh.bounds(),
+            mesh,
+            original_file,
+            original,
+            original_bounds,
+            ghost,
+        })
     }
 
     fn bake(&self, settings: Settings, progress: Progress) -> Result<Baked> {
-        let (Settings { layout, extrusion, max_ray_distance, alignment }, mut original) =
-            (settings, self.original.clone());
-        let options = bake::Options { layout, extrusion, max_ray_distance, progress };
+        let (
+            Settings {
+                layout,
+                extrusion,
+                max_ray_distance,
+                alignment,
+            },
+            mut original,
+        ) = (settings, self.original.clone());
+        let options = bake::Options {
+            layout,
+            extrusion,
+            max_ray_distance,
+            progress,
+        };
         options.check()?;
-        let baked =
-            original.transform(alignment.transform()).and_then(|()| bake::bake(&self.mesh, &original, &options));
+        let baked = original
+            .transform(alignment.transform())
+            .and_then(|()| bake::bake(&self.mesh, &original, &options));
         baked.map_err(|error| error.in_file(&self.original_file))
     }
 }
@@ -86,7 +115,9 @@ impl Inputs {
 impl BakeWindow {
     pub fn new(origin: Option<&Origin>) -> Self {
         let mut window = Self::default();
-        origin.into_iter().for_each(|origin| window.files[usize::from(origin.is_model)].set(&origin.file));
+        origin
+            .into_iter()
+            .for_each(|origin| window.files[usize::from(origin.is_model)].set(&origin.file));
         window
     }
 
@@ -101,14 +132,21 @@ impl BakeWindow {
 
     pub fn show(&mut self, ui: &mut Ui, app: &mut App) {
         footer(ui, |ui| self.actions(ui));
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            self.fields(ui);
-            warnings(ui, self.inputs.iter().flat_map(|inputs| inputs.original.warnings()));
-            if let Some((baked, picture)) = &self.preview {
-                warnings(ui, &baked.warnings);
-                atlas::show(ui, baked, picture);
-            }
-        });
+        egui::ScrollArea::vertical()
+            .auto_shrink(false)
+            .show(ui, |ui| {
+                self.fields(ui);
+                warnings(
+                    ui,
+                    self.inputs
+                        .iter()
+                        .flat_map(|inputs| inputs.original.warnings()),
+                );
+                if let Some((baked, picture)) = &self.preview {
+                    warnings(ui, &baked.warnings);
+                    atlas::show(ui, baked, picture);
+                }
+            });
         self.follow_files(ui.ctx());
         self.follow_settings(ui.ctx());
         let baked = self.follow_bake(ui.ctx(), app);
@@ -122,7 +160,14 @@ impl BakeWindow {
     /// Over the viewport.
     pub fn show_handles(&mut self, ui: &Ui, lens: Lens) {
         if let Some(inputs) = self.inputs.as_ref().filter(|_| self.staged.is_some()) {
-            handles::show(ui, lens, self.to_world, inputs.original_bounds.center(), &mut self.settings.alignment, true);
+            handles::show(
+                ui,
+                lens,
+                self.to_world,
+                inputs.original_bounds.center(),
+                &mut self.settings.alignment,
+                true,
+            );
         }
     }
 
@@ -133,7 +178,9 @@ impl BakeWindow {
     fn actions(&mut self, ui: &mut Ui) {
         match &self.outcome {
             Some(Ok(message)) => _ = ui.label(message),
-            Some(Err(error)) => _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string()),
+            Some(Err(error)) => {
+                _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string())
+            }
             None => {}
         }
         self.baking.show(ui);
@@ -143,7 +190,10 @@ impl BakeWindow {
             self.baking = Job::start(move |progress| {
                 let inputs = Inputs::load(files)?;
                 let baked = inputs.bake(settings, progress)?;
-                baked.texturing.save_beside(&inputs.mesh_file).map(|_| (baked, inputs))
+                baked
+                    .texturing
+                    .save_beside(&inputs.mesh_file)
+                    .map(|_| (baked, inputs))
             });
         }
     }
@@ -151,11 +201,19 @@ impl BakeWindow {
     fn follow_files(&mut self, ctx: &egui::Context) {
         if self.paths() != self.asked && !ctx.egui_wants_keyboard_input() {
             let files = self.paths();
-            (self.asked, self.inputs, self.preview, self.previewed, self.outcome) =
-                (files.clone(), None, None, None, None);
+            (
+                self.asked,
+                self.inputs,
+                self.preview,
+                self.previewed,
+                self.outcome,
+            ) = (files.clone(), None, None, None, None);
             self.previewing = Job::default();
-            self.loading =
-                if files[..2].contains(&None) { Job::default() } else { Job::start(|_| Inputs::load(files)) };
+            self.loading = if files[..2].contains(&None) {
+                Job::default()
+            } else {
+                Job::start(|_| Inputs::load(files))
+            };
         }
         match self.loading.finished(ctx) {
             Some(Ok(inputs)) => self.inputs = Some(Arc::new(inputs)),
@@ -168,7 +226,10 @@ impl BakeWindow {
     fn follow_settings(&mut self, ctx: &egui::Context) {
         match self.previewing.finished(ctx) {
             Some(Ok((baked, picture))) => {
-                self.preview = Some((baked, ctx.load_texture("atlas", picture, Default::default())));
+                self.preview = Some((
+                    baked,
+                    ctx.load_texture("atlas", picture, Default::default()),
+                ));
                 self.is_dressed = false;
                 self.outcome.take_if(|outcome| outcome.is_err());
             }
@@ -176,13 +237,26 @@ impl BakeWindow {
             None => {}
         }
         let is_due = self.previewed != Some(self.settings) && !self.previewing.is_running();
-        let Some(inputs) = self.inputs.clone().filter(|_| is_due) else { return };
+        let Some(inputs) = self.inputs.clone().filter(|_| is_due) else {
+            return;
+        };
         self.previewed = Some(self.settings);
         // The same layout as the bake's, with fewer texels.
         let full = self.settings.layout;
-        let (resolution, padding) = (PREVIEW_RESOLUTION.min(full.resolution), Some(full.padding()));
+        let (resolution, padding) = (
+            PREVIEW_RESOLUTION.min(full.resolution),
+            Some(full.padding()),
+        );
         let min_cell = full.min_cell * f64::from(resolution) / f64::from(full.resolution);
-        let settings = Settings { layout: LayoutOptions { resolution, padding, min_cell, ..full }, ..self.settings };
+        let settings = Settings {
+            layout: LayoutOptions {
+                resolution,
+                padding,
+                min_cell,
+                ..full
+            },
+            ..self.settings
+        };
         self.previewing = Job::start(move |progress| {
             inputs.bake(settings, progress).map(|baked| {
                 let picture = atlas::picture(&baked);
@@ -193,7 +267,13 @@ impl BakeWindow {
     }
 
     fn follow_bake(&mut self, ctx: &egui::Context, app: &mut App) -> Result<()> {
-        let Some((baked, Inputs { mesh, mesh_file, .. })) = self.baking.finished(ctx).transpose()? else {
+        let Some((
+            baked,
+            Inputs {
+                mesh, mesh_file, ..
+            },
+        )) = self.baking.finished(ctx).transpose()?
+        else {
             return Ok(());
         };
         self.outcome = Some(Ok(format!("Baked beside the mesh: {baked}.")));
@@ -207,7 +287,10 @@ impl BakeWindow {
             session.assign(&baked.texturing)?;
             session.saved = session.work();
             if app.is_unsaved() {
-                app.leave(super::Leaving::For(Box::new(super::Opened { session, refusal: None })));
+                app.leave(super::Leaving::For(Box::new(super::Opened {
+                    session,
+                    refusal: None,
+                })));
             } else {
                 app.session = session;
             }
@@ -233,18 +316,23 @@ impl BakeWindow {
         }
         app.session.selected = self.staged;
         // Dressing a body that has been cut starts it again, which must not happen under a tool.
-        if let Some((baked, _)) = self.preview.as_ref().filter(|_| !self.is_dressed && !app.tools.is_busy()) {
+        if let Some((baked, _)) = self
+            .preview
+            .as_ref()
+            .filter(|_| !self.is_dressed && !app.tools.is_busy())
+        {
             self.is_dressed = true;
             app.session.assign(&baked.texturing)?;
         }
         let (id, scene) = (app.session.selected_body()?, &mut app.session.scene);
-        let placement = scene.origins.get(&id).map_or(DAffine3::IDENTITY, |origin| origin.placement);
+        let placement = scene
+            .origins
+            .get(&id)
+            .map_or(DAffine3::IDENTITY, |origin| origin.placement);
         self.to_world = pose::of(scene.world.body(id), &mut self.turn) * placement;
-        scene
-            .props
-            .last_mut()
-            .into_iter()
-            .for_each(|ghost| ghost.placement = self.to_world * self.settings.alignment.transform());
+        scene.props.last_mut().into_iter().for_each(|ghost| {
+            ghost.placement = self.to_world * self.settings.alignment.transform()
+        });
         Ok(())
     }
 }

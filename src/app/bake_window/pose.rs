@@ -19,7 +19,12 @@ pub(super) fn of(body: &Body, turn: &mut DQuat) -> DAffine3 {
         let axes = DMat3::from_quat(*turn);
         let torque: DVec3 = (0..3).map(|i| axes.col(i).cross(fit.col(i))).sum();
         let weight: f64 = (0..3).map(|i| axes.col(i).dot(fit.col(i))).sum();
-        *turn = (DQuat::from_scaled_axis((torque / (weight.abs() + 1e-30)).clamp_length_max(1.0)) * *turn).normalize();
+        *turn = (DQuat::from_scaled_axis((torque / (weight.abs() + 1e-30)).clamp_length_max(1.0))
+            * *turn)
+            .normalize();
     }
-    DAffine3::from_rotation_translation(*turn, center - *turn * rest_center / body.mass().max(f64::MIN_POSITIVE))
+    DAffine3::from_rotation_translation(
+        *turn,
+        center - *turn * rest_center / body.mass().max(f64::MIN_POSITIVE),
+    )
 }

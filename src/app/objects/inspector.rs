@@ -24,15 +24,21 @@ impl Inspector {
         let object = session.object?;
         let before = session.pose(object)?;
         let mut pose = before;
-        egui::Grid::new("object").min_col_width(62.0).show(ui, |ui| {
-            row(ui, "Position", |ui| vector(ui, &mut pose.position, 0.002, " m"));
-            row(ui, "Rotation", |ui| vector(ui, &mut pose.rotation, 0.5, "°"));
-            match object {
-                Object::Collider(id) => collider_rows(ui, session, id),
-                Object::Field(id) => field_rows(ui, session, id),
-                Object::Body(_) | Object::Ring(..) => None,
-            }
-        });
+        egui::Grid::new("object")
+            .min_col_width(62.0)
+            .show(ui, |ui| {
+                row(ui, "Position", |ui| {
+                    vector(ui, &mut pose.position, 0.002, " m")
+                });
+                row(ui, "Rotation", |ui| {
+                    vector(ui, &mut pose.rotation, 0.5, "°")
+                });
+                match object {
+                    Object::Collider(id) => collider_rows(ui, session, id),
+                    Object::Field(id) => field_rows(ui, session, id),
+                    Object::Body(_) | Object::Ring(..) => None,
+                }
+            });
         if pose != before {
             session.set_pose(object, pose);
         }
@@ -43,7 +49,11 @@ impl Inspector {
             if wearer.ring(id) != Some(&ring) {
                 session.begin_edit();
                 // A value that is refused leaves the widget where it was.
-                _ = session.scene.world.body_mut(body).configure_ring(id, |old| *old = ring);
+                _ = session
+                    .scene
+                    .world
+                    .body_mut(body)
+                    .configure_ring(id, |old| *old = ring);
             }
         }
         if let Object::Field(id) = object {
@@ -56,13 +66,18 @@ impl Inspector {
 
     fn show_slice(&mut self, ui: &mut Ui, field: &NoiseField) {
         let pixel = |i: usize| {
-            let [x, y] = [i % SLICE, SLICE - 1 - i / SLICE].map(|at| (at as f64 + 0.5) / SLICE as f64);
-            let [r, g, b] = (field.color(dvec3(x, y, self.slice_depth)) * 255.0).as_u8vec3().to_array();
+            let [x, y] =
+                [i % SLICE, SLICE - 1 - i / SLICE].map(|at| (at as f64 + 0.5) / SLICE as f64);
+            let [r, g, b] = (field.color(dvec3(x, y, self.slice_depth)) * 255.0)
+                .as_u8vec3()
+                .to_array();
             Color32::from_rgb(r, g, b)
         };
         let picture = ColorImage::new([SLICE; 2], (0..SLICE * SLICE).map(pixel).collect());
-        let texture =
-            self.slice.get_or_insert_with(|| ui.ctx().load_texture("noise", picture.clone(), Default::default()));
+        let texture = self.slice.get_or_insert_with(|| {
+            ui.ctx()
+                .load_texture("noise", picture.clone(), Default::default())
+        });
         texture.set(picture, Default::default());
         ui.horizontal(|ui| {
             ui.image((texture.id(), egui::Vec2::splat(96.0)));
@@ -86,10 +101,15 @@ fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<(
         value
     };
     let resized = match *collider.shape() {
-        Shape::Sphere(radius) => Some(length(ui, "Radius", radius)).filter(|&new| new != radius).map(Shape::Sphere),
+        Shape::Sphere(radius) => Some(length(ui, "Radius", radius))
+            .filter(|&new| new != radius)
+            .map(Shape::Sphere),
         Shape::Capsule { radius, height } => {
             let new = (length(ui, "Radius", radius), length(ui, "Height", height));
-            (new != (radius, height)).then_some(Shape::Capsule { radius: new.0, height: new.1 })
+            (new != (radius, height)).then_some(Shape::Capsule {
+                radius: new.0,
+                height: new.1,
+            })
         }
         Shape::Box(size) => {
             let mut new = size;
@@ -98,26 +118,44 @@ fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<(
         }
         Shape::Mesh(_) => None,
     };
-    row(ui, "Force", |ui| _ = ui.label(format!("{:.2} N", collider.force().length())));
+    row(ui, "Force", |ui| {
+        _ = ui.label(format!("{:.2} N", collider.force().length()))
+    });
     let mut new = Collider::new(resized?).ok()?;
     new.set_pose(collider.position(), collider.rotation());
     new.set_friction(collider.friction()).ok()?;
     session.begin_edit();
-    session.scene.world.collider_mut(id).map(|collider| *collider = new)
+    session
+        .scene
+        .world
+        .collider_mut(id)
+        .map(|collider| *collider = new)
 }
 
 fn field_rows(ui: &mut Ui, session: &mut Session, id: FieldId) -> Option<()> {
     let before = session.scene.world.field(id)?.noise();
     let mut noise = before;
     row(ui, "Size", |ui| vector(ui, &mut noise.size, 0.005, " m"));
-    row(ui, "Threshold", |ui| vector(ui, &mut noise.threshold, 0.002, " m"));
+    row(ui, "Threshold", |ui| {
+        vector(ui, &mut noise.threshold, 0.002, " m")
+    });
     row(ui, "Step", |ui| vector(ui, &mut noise.step, 0.01, ""));
     row(ui, "Offset", |ui| vector(ui, &mut noise.offset, 0.005, ""));
-    row(ui, "Its speed", |ui| vector(ui, &mut noise.offset_speed, 0.005, ""));
-    row(ui, "Force", |ui| _ = ui.add(slider(&mut noise.force, 0.0..=200.0, "N/kg").logarithmic(true)));
-    row(ui, "Scale", |ui| _ = ui.add(slider(&mut noise.scale, 0.0..=1.0, "")));
-    row(ui, "Frequency", |ui| _ = ui.add(slider(&mut noise.frequency, 0..=16, "octaves")));
-    row(ui, "Image size", |ui| _ = ui.add(slider(&mut noise.image_size, 2..=64, "texels")));
+    row(ui, "Its speed", |ui| {
+        vector(ui, &mut noise.offset_speed, 0.005, "")
+    });
+    row(ui, "Force", |ui| {
+        _ = ui.add(slider(&mut noise.force, 0.0..=200.0, "N/kg").logarithmic(true))
+    });
+    row(ui, "Scale", |ui| {
+        _ = ui.add(slider(&mut noise.scale, 0.0..=1.0, ""))
+    });
+    row(ui, "Frequency", |ui| {
+        _ = ui.add(slider(&mut noise.frequency, 0..=16, "octaves"))
+    });
+    row(ui, "Image size", |ui| {
+        _ = ui.add(slider(&mut noise.image_size, 2..=64, "texels"))
+    });
     row(ui, "Seed", |ui| {
         ui.add(DragValue::new(&mut noise.seed).speed(0.1));
         ui.label("Mask");
@@ -133,6 +171,10 @@ impl Session {
         noise.threshold = noise.threshold.clamp(DVec3::ZERO, 0.99 * noise.size);
         self.begin_edit();
         // A value that is refused leaves the widget where it was.
-        _ = self.scene.world.field_mut(id).map(|field| field.configure(|old| *old = noise));
+        _ = self
+            .scene
+            .world
+            .field_mut(id)
+            .map(|field| field.configure(|old| *old = noise));
     }
 }

@@ -9,27 +9,75 @@ use crate::ring::{BulgeSide, Curve, Refinement, Ring, RingMode, RingShape, Smoot
 
 /// Says whether the user asked to pick a model for it.
 pub(super) fn show(ui: &mut Ui, ring: &mut Ring, tension: f64) -> bool {
-    choice(ui, "Mode", &mut ring.mode, [(RingMode::Surface, "Surface"), (RingMode::Physical, "Physical")]);
+    choice(
+        ui,
+        "Mode",
+        &mut ring.mode,
+        [
+            (RingMode::Surface, "Surface"),
+            (RingMode::Physical, "Physical"),
+        ],
+    );
     let wants_model = ui.horizontal(|ui| {
-        choice(ui, "Shape", &mut ring.shape, [(RingShape::Band, "Band"), (RingShape::Torus, "Torus")]);
-        ui.selectable_label(matches!(ring.shape, RingShape::Mesh(_)), "Mesh…").clicked()
+        choice(
+            ui,
+            "Shape",
+            &mut ring.shape,
+            [(RingShape::Band, "Band"), (RingShape::Torus, "Torus")],
+        );
+        ui.selectable_label(matches!(ring.shape, RingShape::Mesh(_)), "Mesh…")
+            .clicked()
     });
-    millimetres(ui, &mut ring.radius, 1.0..=500.0, "Radius", "What it squeezes the flesh to");
-    millimetres(ui, &mut ring.height, 1.0..=300.0, "Height", "Along its axis");
-    ui.add(slider(&mut ring.tightness, 0.0..=2.0, "Tightness")).on_hover_text("1 pulls the flesh in to the radius");
+    millimetres(
+        ui,
+        &mut ring.radius,
+        1.0..=500.0,
+        "Radius",
+        "What it squeezes the flesh to",
+    );
+    millimetres(
+        ui,
+        &mut ring.height,
+        1.0..=300.0,
+        "Height",
+        "Along its axis",
+    );
+    ui.add(slider(&mut ring.tightness, 0.0..=2.0, "Tightness"))
+        .on_hover_text("1 pulls the flesh in to the radius");
     ui.checkbox(&mut ring.visible, "Draw the ring");
     if ring.mode == RingMode::Physical {
         ui.label(format!("Tension {tension:.2} N"));
         return wants_model.inner;
     }
-    millimetres(ui, &mut ring.falloff, 0.0..=200.0, "Falloff", "How far beyond its edges the pull fades out");
-    ui.add(slider(&mut ring.bulge, 0.0..=4.0, "Bulge")).on_hover_text("1 gives back about what the groove takes");
-    millimetres(ui, &mut ring.bulge_width, 0.0..=500.0, "Its width", "How far beyond the falloff the bulge fades out");
-    let sides = [(BulgeSide::Both, "Both"), (BulgeSide::Top, "Top"), (BulgeSide::Bottom, "Bottom")];
+    millimetres(
+        ui,
+        &mut ring.falloff,
+        0.0..=200.0,
+        "Falloff",
+        "How far beyond its edges the pull fades out",
+    );
+    ui.add(slider(&mut ring.bulge, 0.0..=4.0, "Bulge"))
+        .on_hover_text("1 gives back about what the groove takes");
+    millimetres(
+        ui,
+        &mut ring.bulge_width,
+        0.0..=500.0,
+        "Its width",
+        "How far beyond the falloff the bulge fades out",
+    );
+    let sides = [
+        (BulgeSide::Both, "Both"),
+        (BulgeSide::Top, "Top"),
+        (BulgeSide::Bottom, "Bottom"),
+    ];
     choice(ui, "Its side", &mut ring.bulge_side, sides);
-    ui.add(slider(&mut ring.detail, 0.0..=4.0, "Detail")).on_hover_text("How finely the skin near it is divided");
-    ui.checkbox(&mut ring.refine.enabled, "Refine").on_hover_text("Without it, no stage runs");
-    ui.add_enabled_ui(ring.refine.enabled, |ui| ui.collapsing("Stages", |ui| stages(ui, &mut ring.refine)));
+    ui.add(slider(&mut ring.detail, 0.0..=4.0, "Detail"))
+        .on_hover_text("How finely the skin near it is divided");
+    ui.checkbox(&mut ring.refine.enabled, "Refine")
+        .on_hover_text("Without it, no stage runs");
+    ui.add_enabled_ui(ring.refine.enabled, |ui| {
+        ui.collapsing("Stages", |ui| stages(ui, &mut ring.refine))
+    });
     wants_model.inner
 }
 
@@ -38,17 +86,41 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
         ui,
         "1 Volume",
         &mut refine.volume,
-        [(Volume::Depth, "Depth"), (Volume::Bounds, "Bounds"), (Volume::Off, "Off")],
+        [
+            (Volume::Depth, "Depth"),
+            (Volume::Bounds, "Bounds"),
+            (Volume::Off, "Off"),
+        ],
     );
     if refine.volume == Volume::Depth {
-        ui.add(slider(&mut refine.depth, 1..=50, "Max depth")).on_hover_text("In hops along edges");
-        let curves = [(Curve::Linear, "Linear"), (Curve::Quadratic, "Quadratic"), (Curve::Hermite, "Hermite")];
+        ui.add(slider(&mut refine.depth, 1..=50, "Max depth"))
+            .on_hover_text("In hops along edges");
+        let curves = [
+            (Curve::Linear, "Linear"),
+            (Curve::Quadratic, "Quadratic"),
+            (Curve::Hermite, "Hermite"),
+        ];
         choice(ui, "Curve", &mut refine.curve, curves);
     } else if refine.volume == Volume::Bounds {
-        millimetres(ui, &mut refine.expand_top, 0.0..=300.0, "Top", "How much longer the box is there");
-        millimetres(ui, &mut refine.expand_bottom, 0.0..=300.0, "Bottom", "How much longer the box is there");
+        millimetres(
+            ui,
+            &mut refine.expand_top,
+            0.0..=300.0,
+            "Top",
+            "How much longer the box is there",
+        );
+        millimetres(
+            ui,
+            &mut refine.expand_bottom,
+            0.0..=300.0,
+            "Bottom",
+            "How much longer the box is there",
+        );
     }
-    ui.add_enabled(refine.volume == Volume::Depth, egui::Checkbox::new(&mut refine.spread, "2 Deformation spread"));
+    ui.add_enabled(
+        refine.volume == Volume::Depth,
+        egui::Checkbox::new(&mut refine.spread, "2 Deformation spread"),
+    );
     if refine.spread && refine.volume == Volume::Depth {
         ui.checkbox(&mut refine.spread_bulge, "The bulge's too");
         ui.add(slider(&mut refine.spread_iterations, 0..=100, "Iterations"));
@@ -57,36 +129,70 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
     ui.checkbox(&mut refine.radial, "3 Radial smoothing");
     if refine.radial {
         ui.add(slider(&mut refine.radial_blend, 0.0..=1.0, "Blend"));
-        millimetres(ui, &mut refine.slice_height, 0.5..=50.0, "Slices", "Their height along the axis");
+        millimetres(
+            ui,
+            &mut refine.slice_height,
+            0.5..=50.0,
+            "Slices",
+            "Their height along the axis",
+        );
     }
-    let kinds = [(Smoothing::Taubin, "Taubin"), (Smoothing::Laplacian, "Laplacian"), (Smoothing::Off, "Off")];
+    let kinds = [
+        (Smoothing::Taubin, "Taubin"),
+        (Smoothing::Laplacian, "Laplacian"),
+        (Smoothing::Off, "Off"),
+    ];
     choice(ui, "4 Surface", &mut refine.smoothing, kinds);
     if refine.smoothing != Smoothing::Off {
-        ui.add(slider(&mut refine.smoothing_iterations, 0..=100, "Iterations"));
-        ui.add(slider(&mut refine.lambda, 0.0..=1.0, "Lambda")).on_hover_text("The step toward the neighbours");
-        ui.add_enabled(refine.smoothing == Smoothing::Taubin, slider(&mut refine.mu, -1.0..=0.0, "Mu"));
+        ui.add(slider(
+            &mut refine.smoothing_iterations,
+            0..=100,
+            "Iterations",
+        ));
+        ui.add(slider(&mut refine.lambda, 0.0..=1.0, "Lambda"))
+            .on_hover_text("The step toward the neighbours");
+        ui.add_enabled(
+            refine.smoothing == Smoothing::Taubin,
+            slider(&mut refine.mu, -1.0..=0.0, "Mu"),
+        );
     }
     ui.checkbox(&mut refine.edge_length, "5 Edge length preservation");
     if refine.edge_length {
         ui.add(slider(&mut refine.edge_stiffness, 0.0..=1.0, "Stiffness"));
         ui.add(slider(&mut refine.edge_iterations, 0..=50, "Iterations"));
-        ui.add(slider(&mut refine.edge_tolerance, 0.0..=1.0, "Tolerance")).on_hover_text("As a share of the length");
+        ui.add(slider(&mut refine.edge_tolerance, 0.0..=1.0, "Tolerance"))
+            .on_hover_text("As a share of the length");
     }
 }
 
-fn choice<T: PartialEq, const N: usize>(ui: &mut Ui, name: &str, value: &mut T, options: [(T, &str); N]) {
+fn choice<T: PartialEq, const N: usize>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut T,
+    options: [(T, &str); N],
+) {
     ui.horizontal(|ui| {
         ui.label(name);
-        options.into_iter().for_each(|(option, name)| _ = ui.selectable_value(value, option, name));
+        options
+            .into_iter()
+            .for_each(|(option, name)| _ = ui.selectable_value(value, option, name));
     });
 }
 
 fn millimetres(ui: &mut Ui, metres: &mut f64, range: RangeInclusive<f64>, name: &str, tip: &str) {
     let mut shown = *metres * 1e3;
-    let slider = slider(&mut shown, range, name).logarithmic(true).smallest_positive(0.5).suffix(" mm").max_decimals(1);
+    let slider = slider(&mut shown, range, name)
+        .logarithmic(true)
+        .smallest_positive(0.5)
+        .suffix(" mm")
+        .max_decimals(1);
     let response = ui.add(slider).on_hover_text(tip);
     // The slider rounds what it shows, which is no edit.
-    if response.changed() && (response.dragged() || response.has_focus() || response.lost_focus() || response.clicked())
+    if response.changed()
+        && (response.dragged()
+            || response.has_focus()
+            || response.lost_focus()
+            || response.clicked())
     {
         *metres = shown / 1e3;
     }

@@ -21,38 +21,57 @@ impl Hand {
         session.selected = Some(id);
         session.expect_tear();
         let body = session.scene.world.body_mut(id);
-        Some(Self { body: id, grab: body.grab(hit.point, reach * length(body)), target: hit.point })
+        Some(Self {
+            body: id,
+            grab: body.grab(hit.point, reach * length(body)),
+            target: hit.point,
+        })
     }
 
     /// The hand stays as far from the camera as it was, and above the floor.
     pub fn follow(&mut self, ray: Ray, lens: Lens, session: &mut Session) {
         let (back, world) = (lens.camera.axes().z_axis, &mut session.scene.world);
-        self.target = ray.origin + ray.direction * (self.target - ray.origin).dot(back) / ray.direction.dot(back);
-        let height = self.target.y.max(world.settings().ground.unwrap_or(f64::MIN));
-        world.body_mut(self.body).move_grab(self.grab, self.target.with_y(height));
+        self.target = ray.origin
+            + ray.direction * (self.target - ray.origin).dot(back) / ray.direction.dot(back);
+        let height = self
+            .target
+            .y
+            .max(world.settings().ground.unwrap_or(f64::MIN));
+        world
+            .body_mut(self.body)
+            .move_grab(self.grab, self.target.with_y(height));
     }
 
     pub fn release(self, session: &mut Session) {
-        session.scene.world.body_mut(self.body).release_grab(self.grab);
+        session
+            .scene
+            .world
+            .body_mut(self.body)
+            .release_grab(self.grab);
     }
 }
 
 /// Lets go of a pin that holds the face under the ray, or else makes one there.
 pub(super) fn toggle_pin(ray: Ray, reach: f64, session: &mut Session) {
-    let Some((id, hit)) = session.scene.world.raycast(ray) else { return };
+    let Some((id, hit)) = session.scene.world.raycast(ray) else {
+        return;
+    };
     session.selected = Some(id);
     session.record(session.scene.world.clone());
     let body = session.scene.world.body_mut(id);
     let corners = body.mesh().face_corners(hit.face);
-    let clicked = body.pins().find(|&pin| corners.iter().any(|p| body.pinned_particles(pin).contains(p)));
+    let clicked = body.pins().find(|&pin| {
+        corners
+            .iter()
+            .any(|p| body.pinned_particles(pin).contains(p))
+    });
     if let Some(pin) = clicked {
         body.release_pin(pin);
     } else {
         let (radius, piece) = (reach * length(body) / 2.0, body.piece_of(corners[0]));
-        let near = body
-            .mesh()
-            .particles()
-            .filter(|&p| body.piece_of(p) == piece && body.positions()[p].distance(hit.point) <= radius);
+        let near = body.mesh().particles().filter(|&p| {
+            body.piece_of(p) == piece && body.positions()[p].distance(hit.point) <= radius
+        });
         body.pin(near.chain(corners).collect::<Vec<_>>());
     }
 }

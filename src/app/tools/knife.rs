@@ -28,8 +28,14 @@ pub(super) struct Knife {
 
 impl Knife {
     pub fn new(at: Pos2, lens: Lens, depth: Option<f64>, mode: CutMode, session: &Session) -> Self {
-        let mut knife =
-            Self { mode, depth, pointer: at, edge: None, pending: None, before: Some(session.scene.world.clone()) };
+        let mut knife = Self {
+            mode,
+            depth,
+            pointer: at,
+            edge: None,
+            pending: None,
+            before: Some(session.scene.world.clone()),
+        };
         knife.edge = knife.edge_under(lens.ray(at), session);
         knife
     }
@@ -43,12 +49,26 @@ impl Knife {
         if distance < LEAST_MOVE {
             return;
         }
-        let strides = if self.depth.is_some() { (distance / SCALPEL_STRIDE).ceil() } else { 1.0 };
+        let strides = if self.depth.is_some() {
+            (distance / SCALPEL_STRIDE).ceil()
+        } else {
+            1.0
+        };
         for stride in 1..=strides as u32 {
             let edge = self.edge_under(lens.ray(from.lerp(to, stride as f32 / strides)), session);
-            let next = self.edge.zip(edge).map(|(before, after)| Blade::sweep(before, after));
+            let next = self
+                .edge
+                .zip(edge)
+                .map(|(before, after)| Blade::sweep(before, after));
             if let Some(blade) = std::mem::replace(&mut self.pending, next) {
-                self.cut(if next.is_some() { blade.unfinished() } else { blade }, session);
+                self.cut(
+                    if next.is_some() {
+                        blade.unfinished()
+                    } else {
+                        blade
+                    },
+                    session,
+                );
             }
             self.edge = edge;
         }
@@ -56,12 +76,17 @@ impl Knife {
     }
 
     pub fn finish(mut self, session: &mut Session) {
-        self.pending.into_iter().for_each(|blade| self.cut(blade, session));
+        self.pending
+            .into_iter()
+            .for_each(|blade| self.cut(blade, session));
     }
 
     fn cut(&mut self, blade: Blade, session: &mut Session) {
         if !session.scene.world.cut(&blade, self.mode).is_empty() {
-            self.before.take().into_iter().for_each(|before| session.record(before));
+            self.before
+                .take()
+                .into_iter()
+                .for_each(|before| session.record(before));
         }
     }
 
@@ -69,7 +94,10 @@ impl Knife {
         let Some(depth) = self.depth else {
             let bounds = session.scene.bounds();
             let far = ray.origin.distance(bounds.center()) + bounds.size().length();
-            return Some([ray.origin + ray.direction * far * 1e-3, ray.origin + ray.direction * far]);
+            return Some([
+                ray.origin + ray.direction * far * 1e-3,
+                ray.origin + ray.direction * far,
+            ]);
         };
         let (id, hit) = session.scene.world.raycast(ray)?;
         let (mut point, mut normal) = (hit.point, hit.normal);
@@ -79,8 +107,11 @@ impl Knife {
             // Looking into the slit, keep to the level of its lips instead of digging ever deeper.
             let exposed = session.scene.world.body(id).mesh().is_exposed(hit.face);
             if exposed && hit.normal.dot(up) < 0.5 && ray.direction.dot(up) < -0.1 {
-                (point, normal) =
-                    (ray.origin + ray.direction * (skin - ray.origin).dot(up) / ray.direction.dot(up), up);
+                (point, normal) = (
+                    ray.origin
+                        + ray.direction * (skin - ray.origin).dot(up) / ray.direction.dot(up),
+                    up,
+                );
             }
         }
         Some([point + normal * depth, point - normal * depth])

@@ -27,7 +27,15 @@ pub(super) enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Self; 7] = [Self::Grab, Self::Pin, Self::Knife, Self::Scalpel, Self::Probe, Self::Ring, Self::Move];
+    pub const ALL: [Self; 7] = [
+        Self::Grab,
+        Self::Pin,
+        Self::Knife,
+        Self::Scalpel,
+        Self::Probe,
+        Self::Ring,
+        Self::Move,
+    ];
 
     pub fn key(self) -> Key {
         [Key::G, Key::P, Key::K, Key::S, Key::B, Key::T, Key::M][self as usize]
@@ -88,13 +96,27 @@ impl Tools {
     /// Goes by events rather than by the pointer's state, so a slow frame loses no part of a stroke.
     pub fn handle(&mut self, response: &egui::Response, lens: Lens, session: &mut Session) {
         let ctx = &response.ctx;
-        let (events, now, is_down) =
-            ctx.input(|input| (input.events.clone(), input.time, input.pointer.primary_down()));
-        let is_open =
-            |at: Pos2| response.rect.contains(at) && ctx.layer_id_at(at).is_none_or(|layer| layer == response.layer_id);
+        let (events, now, is_down) = ctx.input(|input| {
+            (
+                input.events.clone(),
+                input.time,
+                input.pointer.primary_down(),
+            )
+        });
+        let is_open = |at: Pos2| {
+            response.rect.contains(at)
+                && ctx
+                    .layer_id_at(at)
+                    .is_none_or(|layer| layer == response.layer_id)
+        };
         for event in events {
             match event {
-                egui::Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed, modifiers } => {
+                egui::Event::PointerButton {
+                    pos,
+                    button: egui::PointerButton::Primary,
+                    pressed,
+                    modifiers,
+                } => {
                     self.put_down(session);
                     if pressed && !modifiers.alt && is_open(pos) && !egui::Popup::is_any_open(ctx) {
                         self.pick_up(pos, lens, session);
@@ -109,7 +131,8 @@ impl Tools {
         }
         if let Some(Gesture::Probing(probe)) = &self.gesture {
             let force = probe.advance(self.depth_mm / 1e3, session);
-            self.plot.add(session.scene.world.frame(), force.unwrap_or(0.0));
+            self.plot
+                .add(session.scene.world.frame(), force.unwrap_or(0.0));
         }
         if self.trail.fade(now) {
             ctx.request_repaint();
@@ -127,17 +150,26 @@ impl Tools {
         let reach = self.reach_percent / 100.0;
         self.trail = Trail::default();
         match self.tool {
-            Tool::Grab => self.gesture = Hand::grab(lens.ray(at), reach, session).map(Gesture::Holding),
+            Tool::Grab => {
+                self.gesture = Hand::grab(lens.ray(at), reach, session).map(Gesture::Holding)
+            }
             Tool::Pin => hand::toggle_pin(lens.ray(at), reach, session),
             Tool::Probe => {
                 self.plot = Plot::default();
-                self.gesture = Probe::press(lens.ray(at), self.probe_radius_mm / 1e3, session).map(Gesture::Probing);
+                self.gesture = Probe::press(lens.ray(at), self.probe_radius_mm / 1e3, session)
+                    .map(Gesture::Probing);
             }
-            Tool::Ring => self.tool = session.add_ring(lens.ray(at)).map_or(Tool::Ring, |()| Tool::Move),
+            Tool::Ring => {
+                self.tool = session
+                    .add_ring(lens.ray(at))
+                    .map_or(Tool::Ring, |()| Tool::Move)
+            }
             Tool::Move => session.select_under(lens.ray(at)),
             Tool::Knife | Tool::Scalpel => {
                 let depth = (self.tool == Tool::Scalpel).then_some(self.depth_mm / 1e3);
-                self.gesture = Some(Gesture::Cutting(Box::new(Knife::new(at, lens, depth, self.mode, session))));
+                self.gesture = Some(Gesture::Cutting(Box::new(Knife::new(
+                    at, lens, depth, self.mode, session,
+                ))));
             }
         }
     }
@@ -168,7 +200,9 @@ impl Tools {
         self.trail.paint(painter);
         match &self.gesture {
             Some(Gesture::Holding(hand)) => overlay::hand(painter, lens.project(hand.target)),
-            Some(Gesture::Cutting(knife)) => overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife),
+            Some(Gesture::Cutting(knife)) => {
+                overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife)
+            }
             Some(Gesture::Probing(_)) | None => {}
         }
         if self.tool == Tool::Probe {

@@ -29,15 +29,22 @@ impl Trail {
     /// Whether any is left.
     pub fn fade(&mut self, now: f64) -> bool {
         self.now = now;
-        self.segments.retain(|&(_, made)| now - made < TRAIL_SECONDS);
+        self.segments
+            .retain(|&(_, made)| now - made < TRAIL_SECONDS);
         !self.segments.is_empty()
     }
 
     pub fn paint(&self, painter: &Painter) {
         for &(ends, made) in &self.segments {
             let life = (1.0 - (self.now - made) / TRAIL_SECONDS) as f32;
-            painter.line_segment(ends, Stroke::new(7.0 * life, ACCENT.gamma_multiply(0.3 * life)));
-            painter.line_segment(ends, Stroke::new(2.0 * life, Color32::WHITE.gamma_multiply(life)));
+            painter.line_segment(
+                ends,
+                Stroke::new(7.0 * life, ACCENT.gamma_multiply(0.3 * life)),
+            );
+            painter.line_segment(
+                ends,
+                Stroke::new(2.0 * life, Color32::WHITE.gamma_multiply(life)),
+            );
         }
     }
 }
@@ -47,15 +54,35 @@ pub(super) fn blade(painter: &Painter, tip: Pos2, large: bool) {
     let size = if large { 1.0 } else { 0.55 };
     let (along, across) = (vec2(0.62, -0.78) * size, vec2(0.78, 0.62) * size);
     let polygon = |points: &[(f32, f32)], fill| {
-        let points = points.iter().map(|&(length, width)| tip + along * length + across * width).collect();
-        painter.add(Shape::convex_polygon(points, fill, Stroke::new(1.0, Color32::from_gray(25))));
+        let points = points
+            .iter()
+            .map(|&(length, width)| tip + along * length + across * width)
+            .collect();
+        painter.add(Shape::convex_polygon(
+            points,
+            fill,
+            Stroke::new(1.0, Color32::from_gray(25)),
+        ));
     };
-    polygon(&[(84.0, -1.0), (140.0, -1.0), (140.0, 11.0), (84.0, 10.0)], Color32::from_rgb(0x4a, 0x32, 0x26));
-    polygon(&[(0.0, 0.0), (84.0, -1.0), (84.0, 19.0), (36.0, 17.0), (14.0, 10.0)], Color32::from_rgb(0xd8, 0xde, 0xe6));
+    polygon(
+        &[(84.0, -1.0), (140.0, -1.0), (140.0, 11.0), (84.0, 10.0)],
+        Color32::from_rgb(0x4a, 0x32, 0x26),
+    );
+    polygon(
+        &[
+            (0.0, 0.0),
+            (84.0, -1.0),
+            (84.0, 19.0),
+            (36.0, 17.0),
+            (14.0, 10.0),
+        ],
+        Color32::from_rgb(0xd8, 0xde, 0xe6),
+    );
 }
 
 pub(super) fn hand(painter: &Painter, at: Option<Pos2>) {
-    at.into_iter().for_each(|at| _ = painter.circle(at, 7.0, ACCENT, Stroke::new(2.0, Color32::WHITE)));
+    at.into_iter()
+        .for_each(|at| _ = painter.circle(at, 7.0, ACCENT, Stroke::new(2.0, Color32::WHITE)));
 }
 
 pub(super) fn pins(painter: &Painter, lens: Lens, world: &World) {

@@ -28,9 +28,17 @@ impl Probe {
         let (id, hit) = session.scene.world.raycast(ray)?;
         session.selected = Some(id);
         session.expect_tear();
-        let sphere = Collider::new(Shape::Sphere(radius)).ok()?.at(hit.point + hit.normal * 1.1 * radius);
+        let sphere = Collider::new(Shape::Sphere(radius))
+            .ok()?
+            .at(hit.point + hit.normal * 1.1 * radius);
         let sphere = session.scene.world.add_collider(sphere);
-        Some(Self { sphere, radius, point: hit.point, normal: hit.normal, aim: hit.point })
+        Some(Self {
+            sphere,
+            radius,
+            point: hit.point,
+            normal: hit.normal,
+            aim: hit.point,
+        })
     }
 
     pub fn follow(&mut self, ray: Ray) {
@@ -59,25 +67,43 @@ pub(super) struct Plot(VecDeque<(u64, f64)>);
 
 impl Plot {
     pub fn add(&mut self, frame: u64, force: f64) {
-        self.0.retain(|&(earlier, _)| earlier < frame && earlier + PLOTTED_FRAMES as u64 > frame);
+        self.0
+            .retain(|&(earlier, _)| earlier < frame && earlier + PLOTTED_FRAMES as u64 > frame);
         self.0.push_back((frame, force));
     }
 
     pub fn paint(&self, painter: &Painter) {
-        let (Some(&(first, _)), Some(&(_, latest))) = (self.0.front(), self.0.back()) else { return };
-        let frame = Rect::from_min_size(painter.clip_rect().min + vec2(12.0, 12.0), vec2(240.0, 120.0));
+        let (Some(&(first, _)), Some(&(_, latest))) = (self.0.front(), self.0.back()) else {
+            return;
+        };
+        let frame = Rect::from_min_size(
+            painter.clip_rect().min + vec2(12.0, 12.0),
+            vec2(240.0, 120.0),
+        );
         let (area, peak) = (
             frame.shrink(8.0).with_min_y(frame.top() + 28.0),
             self.0.iter().map(|sample| sample.1).fold(0.0, f64::max),
         );
         painter.rect_filled(frame, 5.0, Color32::from_black_alpha(170));
-        painter.line_segment([area.left_bottom(), area.right_bottom()], Stroke::new(1.0, Color32::from_gray(110)));
+        painter.line_segment(
+            [area.left_bottom(), area.right_bottom()],
+            Stroke::new(1.0, Color32::from_gray(110)),
+        );
         let point = |&(frame, force): &(u64, f64)| {
             let across = (frame - first) as f32 / PLOTTED_FRAMES as f32;
-            pos2(area.left() + across * area.width(), area.bottom() - (force / peak.max(1e-9)) as f32 * area.height())
+            pos2(
+                area.left() + across * area.width(),
+                area.bottom() - (force / peak.max(1e-9)) as f32 * area.height(),
+            )
         };
         painter.line(self.0.iter().map(point).collect(), Stroke::new(2.0, ACCENT));
         let text = format!("{latest:.2} N   ·   peak {peak:.2} N in 5 s");
-        painter.text(frame.min + vec2(8.0, 6.0), Align2::LEFT_TOP, text, FontId::proportional(14.0), Color32::WHITE);
+        painter.text(
+            frame.min + vec2(8.0, 6.0),
+            Align2::LEFT_TOP,
+            text,
+            FontId::proportional(14.0),
+            Color32::WHITE,
+        );
     }
 }

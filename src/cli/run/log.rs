@@ -27,14 +27,24 @@ impl Log {
             start.elapsed().as_secs_f64() * 1e3
         };
         self.step_ms.push(timed(Scene::step, scene));
-        self.rebuild_ms.push(timed(|scene| scene.rebuild_skins().for_each(drop), scene));
-        let row =
-            || scene.forces().into_values().flat_map(|force| force.to_array()).chain(scene.tensions().into_values());
+        self.rebuild_ms
+            .push(timed(|scene| scene.rebuild_skins().for_each(drop), scene));
+        let row = || {
+            scene
+                .forces()
+                .into_values()
+                .flat_map(|force| force.to_array())
+                .chain(scene.tensions().into_values())
+        };
         self.forces.extend(is_traced.then(|| row().collect()));
     }
 
     pub fn summary(self) -> String {
-        format!("{} frames, at {:.2} ms a step", self.step_ms.len(), median(self.step_ms))
+        format!(
+            "{} frames, at {:.2} ms a step",
+            self.step_ms.len(),
+            median(self.step_ms)
+        )
     }
 
     pub fn report(self, scene: &Scene, threads: usize) -> serde_json::Value {
@@ -52,7 +62,10 @@ impl Log {
                 "crumb_mass": body.crumbs().mass,
             })
         };
-        let forces = scene.forces().into_iter().map(|(name, force)| (name.to_owned(), json!(force.to_array())));
+        let forces = scene
+            .forces()
+            .into_iter()
+            .map(|(name, force)| (name.to_owned(), json!(force.to_array())));
         json!({
             "format": 1,
             "frames": self.step_ms.len(),
@@ -72,15 +85,37 @@ impl Log {
         let mut csv = csv::Writer::from_writer(out);
         let column = |name: &str, part: &str| {
             let is_blank = |c: char| c.is_whitespace() || c.is_control();
-            let guard = if name.trim_start_matches(is_blank).starts_with(FORMULA_STARTS) { "'" } else { "" };
+            let guard = if name
+                .trim_start_matches(is_blank)
+                .starts_with(FORMULA_STARTS)
+            {
+                "'"
+            } else {
+                ""
+            };
             format!("{guard}{name}_{part}")
         };
-        let forces = scene.forces().into_keys().flat_map(|name| ["x", "y", "z"].map(|axis| column(name, axis)));
-        let columns = forces.chain(scene.tensions().into_keys().map(|name| column(&name, "tension")));
-        csv.write_record(["frame".to_owned(), "time".to_owned()].into_iter().chain(columns))?;
+        let forces = scene
+            .forces()
+            .into_keys()
+            .flat_map(|name| ["x", "y", "z"].map(|axis| column(name, axis)));
+        let columns = forces.chain(
+            scene
+                .tensions()
+                .into_keys()
+                .map(|name| column(&name, "tension")),
+        );
+        csv.write_record(
+            ["frame".to_owned(), "time".to_owned()]
+                .into_iter()
+                .chain(columns),
+        )?;
         // A saved scene starts part of the way along its timeline.
-        for (frame, forces) in (scene.world.frame() - self.forces.len() as u64..).zip(&self.forces) {
-            let numbers = [frame as f64, (frame + 1) as f64 * FRAME].into_iter().chain(forces.iter().copied());
+        for (frame, forces) in (scene.world.frame() - self.forces.len() as u64..).zip(&self.forces)
+        {
+            let numbers = [frame as f64, (frame + 1) as f64 * FRAME]
+                .into_iter()
+                .chain(forces.iter().copied());
             csv.write_record(numbers.map(|number| number.to_string()))?;
         }
         csv.flush()

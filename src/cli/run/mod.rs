@@ -47,8 +47,15 @@ pub(super) struct Arguments {
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=8192).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let side = |side: &str| {
+        side.trim()
+            .parse()
+            .ok()
+            .filter(|side| (1..=8192).contains(side))
+    };
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("expected a width and a height from 1 to 8192, such as 1280x720")
 }
 
@@ -66,32 +73,62 @@ impl Schedule {
 
     fn check(self, limit: &Limit, file: &Path) -> Result<()> {
         let refuse = |error| Error::invalid(format_args!("{error}; raise --every")).in_file(file);
-        limit.check(self.last.div_ceil(self.every) + 1).map_err(refuse)
+        limit
+            .check(self.last.div_ceil(self.every) + 1)
+            .map_err(refuse)
     }
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     // Whatever can be refused is refused before the work, not after it.
-    FRAMES.check(arguments.frames).map_err(|error| error.at("--frames"))?;
-    let (schedule, mut series_paths, mut exports) =
-        (Schedule { every: arguments.every, last: arguments.frames }, Vec::new(), Vec::new());
+    FRAMES
+        .check(arguments.frames)
+        .map_err(|error| error.at("--frames"))?;
+    let (schedule, mut series_paths, mut exports) = (
+        Schedule {
+            every: arguments.every,
+            last: arguments.frames,
+        },
+        Vec::new(),
+        Vec::new(),
+    );
     for path in &arguments.export {
-        if ExportFormat::of(path)? == ExportFormat::Series { &mut series_paths } else { &mut exports }.push(path);
+        if ExportFormat::of(path)? == ExportFormat::Series {
+            &mut series_paths
+        } else {
+            &mut exports
+        }
+        .push(path);
     }
-    series_paths.iter().try_for_each(|path| schedule.check(&SERIES_FILES, path))?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
-    let pool = pool.map_err(|cause| Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}")))?;
+    series_paths
+        .iter()
+        .try_for_each(|path| schedule.check(&SERIES_FILES, path))?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.threads.map_or(0, usize::from))
+        .build();
+    let pool = pool.map_err(|cause| {
+        Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}"))
+    })?;
     let mut scene = pool.install(|| Scene::open(&arguments.scene))?;
     super::warn(scene.warnings());
-    let outputs = [&arguments.report, &arguments.render, &arguments.trace].into_iter().flatten();
-    outputs.chain(&arguments.export).try_for_each(|path| io::check_output(path, &scene.inputs))?;
-    let mut series = series_paths.iter().map(|path| Series::start(path, &scene.inputs)).collect::<Result<Vec<_>>>()?;
+    let outputs = [&arguments.report, &arguments.render, &arguments.trace]
+        .into_iter()
+        .flatten();
+    outputs
+        .chain(&arguments.export)
+        .try_for_each(|path| io::check_output(path, &scene.inputs))?;
+    let mut series = series_paths
+        .iter()
+        .map(|path| Series::start(path, &scene.inputs))
+        .collect::<Result<Vec<_>>>()?;
     // On this thread: a graphics driver may crash if a thread that used it is still ending as the program exits.
     let mut photographer = Photographer::hire(arguments, &scene)?;
 
     // The skins measure depth from the first shape that they see, which must be the uncut one.
     pool.install(|| scene.rebuild_skins().for_each(drop));
-    photographer.iter().try_for_each(|photographer| photographer.aim(&mut scene, &pool))?;
+    photographer
+        .iter()
+        .try_for_each(|photographer| photographer.aim(&mut scene, &pool))?;
     let (mut log, progress) = (Log::default(), Progress::default());
     with_bar("Running", &progress, || {
         for frame in 0..=arguments.frames {
@@ -99,21 +136,29 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
                 pool.install(|| log.step(&mut scene, arguments.trace.is_some()));
             }
             if schedule.has(frame) {
-                series.iter_mut().try_for_each(|series| series.add(scene.grid(), frame as f64 * FRAME))?;
+                series
+                    .iter_mut()
+                    .try_for_each(|series| series.add(scene.grid(), frame as f64 * FRAME))?;
             }
-            photographer.iter_mut().try_for_each(|photographer| photographer.watch(&mut scene, frame))?;
+            photographer
+                .iter_mut()
+                .try_for_each(|photographer| photographer.watch(&mut scene, frame))?;
             progress.reach((frame + 1) as f32 / (arguments.frames + 1) as f32)?;
         }
         series.into_iter().try_for_each(Series::finish)?;
         pool.install(|| exports.iter().try_for_each(|path| scene.export(path)))?;
-        photographer.into_iter().try_for_each(|photographer| photographer.finish(&mut scene))
+        photographer
+            .into_iter()
+            .try_for_each(|photographer| photographer.finish(&mut scene))
     })?;
 
     if let Some(path) = &arguments.trace {
         write_or_print(path, |out| log.write_trace(&scene, out))?;
     }
     match &arguments.report {
-        Some(path) => write_or_print(path, |out| writeln!(out, "{:#}", log.report(&scene, pool.current_num_threads()))),
+        Some(path) => write_or_print(path, |out| {
+            writeln!(out, "{:#}", log.report(&scene, pool.current_num_threads()))
+        }),
         None => {
             super::tell("done", &log.summary());
             Ok(())
@@ -121,6 +166,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn write_or_print(path: &Path, content: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    if path == Path::new("-") { super::print(content) } else { io::write_whole(path, content) }
+fn write_or_print(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
+    if path == Path::new("-") {
+        super::print(content)
+    } else {
+        io::write_whole(path, content)
+    }
 }

@@ -8,8 +8,15 @@ pub(super) enum Photographer {}
 
 impl Photographer {
     pub fn hire(arguments: &Arguments, _: &Scene) -> Result<Option<Self>> {
-        let refusal = Error::new(ErrorKind::Graphics, "this build has no `render` feature, which --render needs");
-        if arguments.render.is_some() { Err(refusal) } else { Ok(None) }
+        let refusal = Error::new(
+            ErrorKind::Graphics,
+            "this build has no `render` feature, which --render needs",
+        );
+        if arguments.render.is_some() {
+            Err(refusal)
+        } else {
+            Ok(None)
+        }
     }
 
     pub fn aim(&self, _: &mut Scene, _: &rayon::ThreadPool) -> Result<()> {

@@ -19,13 +19,17 @@ impl Buffer {
     pub fn add_view(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
-        let view = json!({"buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start});
+        let view =
+            json!({"buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start});
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
         push(&mut self.views, view)
     }
 
     /// Gives the accessor.
-    pub fn add_attribute<const N: usize>(&mut self, rows: impl ExactSizeIterator<Item = [f32; N]>) -> usize {
+    pub fn add_attribute<const N: usize>(
+        &mut self,
+        rows: impl ExactSizeIterator<Item = [f32; N]>,
+    ) -> usize {
         let count = rows.len();
         let view = self.add_view(rows.flatten().flat_map(f32::to_le_bytes));
         self.add_accessor(view, VERTEX_TARGET, FLOAT, &format!("VEC{N}"), count)
@@ -37,7 +41,14 @@ impl Buffer {
         self.add_accessor(view, INDEX_TARGET, UNSIGNED_INT, "SCALAR", indices.len())
     }
 
-    fn add_accessor(&mut self, view: usize, target: u32, component: u32, shape: &str, count: usize) -> usize {
+    fn add_accessor(
+        &mut self,
+        view: usize,
+        target: u32,
+        component: u32,
+        shape: &str,
+        count: usize,
+    ) -> usize {
         self.views[view]["target"] = target.into();
         push(
             &mut self.accessors,

@@ -35,17 +35,40 @@ impl Materials {
         triangle: usize,
         buffer: &mut Buffer,
     ) -> io::Result<Option<usize>> {
-        let (shading, given, tint) = (surface.shading[triangle], surface.material(triangle), surface.tint(triangle));
+        let (shading, given, tint) = (
+            surface.shading[triangle],
+            surface.material(triangle),
+            surface.tint(triangle),
+        );
         if *given == SurfaceMaterial::default() && shading.colors.is_none() {
             return Ok(None);
         }
         // A primitive with no UVs may not use a material that has textures.
-        let key = (shading.material, shading.uvs.is_some(), tint.to_array().map(f32::to_bits));
+        let key = (
+            shading.material,
+            shading.uvs.is_some(),
+            tint.to_array().map(f32::to_bits),
+        );
         if !self.numbers.contains_key(&key) {
-            let SurfaceMaterial { ref name, roughness, metal, .. } = *given;
-            let bare = SurfaceMaterial { name: name.clone(), roughness, metal, ..SurfaceMaterial::default() };
-            let material = self.material(if shading.uvs.is_some() { given } else { &bare }, tint, buffer)?;
-            self.numbers.insert(key, push(&mut self.materials, material));
+            let SurfaceMaterial {
+                ref name,
+                roughness,
+                metal,
+                ..
+            } = *given;
+            let bare = SurfaceMaterial {
+                name: name.clone(),
+                roughness,
+                metal,
+                ..SurfaceMaterial::default()
+            };
+            let material = self.material(
+                if shading.uvs.is_some() { given } else { &bare },
+                tint,
+                buffer,
+            )?;
+            self.numbers
+                .insert(key, push(&mut self.materials, material));
         }
         Ok(Some(self.numbers[&key]))
     }
@@ -53,7 +76,10 @@ impl Materials {
     /// Each with its key in the document.
     pub fn into_lists(self) -> [(&'static str, Vec<Value>); 5] {
         [
-            ("extensionsUsed", Vec::from_iter(self.has_transforms.then(|| TRANSFORM.into()))),
+            (
+                "extensionsUsed",
+                Vec::from_iter(self.has_transforms.then(|| TRANSFORM.into())),
+            ),
             ("materials", self.materials),
             ("textures", self.textures),
             ("samplers", self.samplers),
@@ -61,7 +87,12 @@ impl Materials {
         ]
     }
 
-    fn material(&mut self, given: &SurfaceMaterial, tint: Vec3, buffer: &mut Buffer) -> io::Result<Value> {
+    fn material(
+        &mut self,
+        given: &SurfaceMaterial,
+        tint: Vec3,
+        buffer: &mut Buffer,
+    ) -> io::Result<Value> {
         let factor = |value: Option<f32>, map: &Option<Map>, usual: f32| {
             share(value.unwrap_or(if map.is_some() { 1.0 } else { usual }))
         };
@@ -70,7 +101,10 @@ impl Materials {
             "roughnessFactor": factor(given.roughness, &given.roughness_map, DEFAULT_ROUGHNESS),
             "metallicFactor": factor(given.metal, &given.metal_map, 0.0),
         });
-        for (key, map) in [("baseColorTexture", &given.albedo), ("metallicRoughnessTexture", &packed(given))] {
+        for (key, map) in [
+            ("baseColorTexture", &given.albedo),
+            ("metallicRoughnessTexture", &packed(given)),
+        ] {
             if let Some(map) = map {
                 pbr[key] = self.slot(map, given, buffer)?;
             }
@@ -81,7 +115,12 @@ impl Materials {
         }
         if let Some(map) = &given.normal {
             material["normalTexture"] = self.slot(map, given, buffer)?;
-            material["normalTexture"]["scale"] = if map.strength.is_finite() { map.strength } else { 1.0 }.into();
+            material["normalTexture"]["scale"] = if map.strength.is_finite() {
+                map.strength
+            } else {
+                1.0
+            }
+            .into();
         }
         if let Some(map) = &given.occlusion {
             material["occlusionTexture"] = self.slot(map, given, buffer)?;
@@ -91,15 +130,22 @@ impl Materials {
     }
 
     /// A material's use of a texture.
-    fn slot(&mut self, map: &Map, material: &SurfaceMaterial, buffer: &mut Buffer) -> io::Result<Value> {
+    fn slot(
+        &mut self,
+        map: &Map,
+        material: &SurfaceMaterial,
+        buffer: &mut Buffer,
+    ) -> io::Result<Value> {
         let [s, t] = map.wrap.map(|wrap| match wrap {
             Wrap::Repeat => 10497,
             Wrap::Clamp => 33071,
             Wrap::Mirror => 33648,
         });
-        let sampler = json!({"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t});
+        let sampler =
+            json!({"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t});
         let source = self.image(&map.texture, buffer)?;
-        let texture = json!({"sampler": find_or_push(&mut self.samplers, sampler), "source": source});
+        let texture =
+            json!({"sampler": find_or_push(&mut self.samplers, sampler), "source": source});
         let mut slot = json!({"index": find_or_push(&mut self.textures, texture)});
         let transform = material.transform_after_albedo(map);
         if transform != Affine2::IDENTITY && transform.matrix2.determinant().is_normal() {
@@ -118,7 +164,10 @@ impl Materials {
         let mut png = Vec::new();
         image.write_png(&mut png)?;
         self.embedded.push(image.clone());
-        Ok(push(&mut self.images, json!({"bufferView": buffer.add_view(png), "mimeType": "image/png"})))
+        Ok(push(
+            &mut self.images,
+            json!({"bufferView": buffer.add_view(png), "mimeType": "image/png"}),
+        ))
     }
 }
 
@@ -132,14 +181,27 @@ fn packed(material: &SurfaceMaterial) -> Option<Map> {
     if maps.into_iter().zip(1..).all(is_packed) {
         return Some(first.clone());
     }
-    let samplers =
-        maps.map(|map| Some((Sampler::new(&Map::new(map?.texture.clone()), Encoding::Linear), map?.channel)));
-    let texture = Texture::paint_as(Encoding::Linear, [first.texture.width(), first.texture.height()], |uv| {
-        let [roughness, metal] =
-            samplers.each_ref().map(|map| map.as_ref().map_or(1.0, |(map, channel)| map.sample(uv, 0)[*channel]));
-        Vec3A::new(1.0, roughness, metal)
+    let samplers = maps.map(|map| {
+        Some((
+            Sampler::new(&Map::new(map?.texture.clone()), Encoding::Linear),
+            map?.channel,
+        ))
     });
-    Some(Map { texture, ..first.clone() })
+    let texture = Texture::paint_as(
+        Encoding::Linear,
+        [first.texture.width(), first.texture.height()],
+        |uv| {
+            let [roughness, metal] = samplers.each_ref().map(|map| {
+                map.as_ref()
+                    .map_or(1.0, |(map, channel)| map.sample(uv, 0)[*channel])
+            });
+            Vec3A::new(1.0, roughness, metal)
+        },
+    );
+    Some(Map {
+        texture,
+        ..first.clone()
+    })
 }
 
 /// From 0 to 1, whatever a file said.
@@ -148,5 +210,7 @@ fn share(value: f32) -> f32 {
 }
 
 fn find_or_push(list: &mut Vec<Value>, item: Value) -> usize {
-    list.iter().position(|known| *known == item).unwrap_or_else(|| push(list, item))
+    list.iter()
+        .position(|known| *known == item)
+        .unwrap_or_else(|| push(list, item))
 }

@@ -14,7 +14,12 @@ use crate::mesh::{RawMesh, Tag, TagName};
 use cells::Cells;
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
-    opening(bytes).lines().any(|line| matches!(line.split_whitespace().next(), Some("$meshformat" | "$nod" | "$noe")))
+    opening(bytes).lines().any(|line| {
+        matches!(
+            line.split_whitespace().next(),
+            Some("$meshformat" | "$nod" | "$noe")
+        )
+    })
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
@@ -23,7 +28,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     let (mut cells, mut version, mut blocks) = (Cells::default(), 1.0, version4::Reader::default());
     while let Some(word) = fields.word() {
         let section = word.to_ascii_lowercase();
-        let Some(section) = section.strip_prefix('$').filter(|name| !name.starts_with("end")) else { continue };
+        let Some(section) = section
+            .strip_prefix('$')
+            .filter(|name| !name.starts_with("end"))
+        else {
+            continue;
+        };
         fields.line();
         match section {
             "meshformat" => {
@@ -47,7 +57,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
         }
         let end = fields.expect_word(&format!("the end of {word}"))?;
         if !end.to_ascii_lowercase().starts_with("$end") {
-            return Err(fields.error(format_args!("{word} has more than it declares: found {}", quoted(end))));
+            return Err(fields.error(format_args!(
+                "{word} has more than it declares: found {}",
+                quoted(end)
+            )));
         }
     }
     Ok(cells.finish())
@@ -55,16 +68,28 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
 
 /// The version, and how its counts are stored.
 fn read_format(fields: &mut Fields) -> Result<(f64, Scalar)> {
-    let (version, is_binary) = (fields.number("the version")?, fields.number("the file type")? != 0.0);
-    let size = if fields.number("the data size")? == 4.0 { 4 } else { 8 };
+    let (version, is_binary) = (
+        fields.number("the version")?,
+        fields.number("the file type")? != 0.0,
+    );
+    let size = if fields.number("the data size")? == 4.0 {
+        4
+    } else {
+        8
+    };
     if !(1.0..5.0).contains(&version) || version.floor() == 3.0 {
-        return Err(fields.error(format_args!("it has Gmsh's format {version}; save it as 2.2 or 4.1")));
+        return Err(fields.error(format_args!(
+            "it has Gmsh's format {version}; save it as 2.2 or 4.1"
+        )));
     }
     if is_binary {
         fields.line();
         let one = fields.take(4, "the byte order")?;
-        fields.binary =
-            Some(if INT.decode(one, ByteOrder::Little) == 1.0 { ByteOrder::Little } else { ByteOrder::Big });
+        fields.binary = Some(if INT.decode(one, ByteOrder::Little) == 1.0 {
+            ByteOrder::Little
+        } else {
+            ByteOrder::Big
+        });
     }
     Ok((version, Scalar::Unsigned(size)))
 }
@@ -74,10 +99,18 @@ fn read_names(fields: &mut Fields, mesh: &mut RawMesh) -> Result<()> {
         // Version 2.0 gives no dimension.
         let first = fields.number("a group's dimension")?;
         let has_dimension = fields.peek().is_some_and(|word| !word.starts_with('"'));
-        let (dimension, tag) = if has_dimension { (first, fields.number("a group's tag")?) } else { (3.0, first) };
+        let (dimension, tag) = if has_dimension {
+            (first, fields.number("a group's tag")?)
+        } else {
+            (3.0, first)
+        };
         let line = fields.line();
-        let name = line.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map_or(&*line, |(name, _)| name);
-        mesh.tag_names.push(TagName::new(name, dimension as u8, tag as Tag));
+        let name = line
+            .split_once('"')
+            .and_then(|(_, rest)| rest.rsplit_once('"'))
+            .map_or(&*line, |(name, _)| name);
+        mesh.tag_names
+            .push(TagName::new(name, dimension as u8, tag as Tag));
     }
     Ok(())
 }

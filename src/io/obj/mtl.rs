@@ -23,15 +23,28 @@ pub(super) fn read_libraries(
     for names in libraries {
         // One name with spaces in it, or several names, or a model that was renamed with its library.
         let whole = images.find(names, None).map(|path| vec![path]);
-        let mut found =
-            whole.unwrap_or_else(|| names.split_whitespace().filter_map(|name| images.find(name, None)).collect());
+        let mut found = whole.unwrap_or_else(|| {
+            names
+                .split_whitespace()
+                .filter_map(|name| images.find(name, None))
+                .collect()
+        });
         if found.is_empty() {
-            found.extend(images.model().and_then(|model| in_any_case(&model.with_extension("mtl"))));
+            found.extend(
+                images
+                    .model()
+                    .and_then(|model| in_any_case(&model.with_extension("mtl"))),
+            );
         }
         if found.is_empty() {
             surface.warn(format!("the material library {names} was not found"));
         }
-        paths.extend(found.into_iter().filter(|path| !paths.contains(path)).collect::<Vec<PathBuf>>());
+        paths.extend(
+            found
+                .into_iter()
+                .filter(|path| !paths.contains(path))
+                .collect::<Vec<PathBuf>>(),
+        );
     }
     surface.files.extend(paths.iter().cloned());
     for path in paths {
@@ -41,12 +54,22 @@ pub(super) fn read_libraries(
         }
     }
     // A texture takes the colour's place, as in Blender. Maya writes black beside one.
-    for material in surface.materials.iter_mut().filter(|material| material.albedo.is_some()) {
+    for material in surface
+        .materials
+        .iter_mut()
+        .filter(|material| material.albedo.is_some())
+    {
         material.color = None;
     }
 }
 
-fn read(text: &str, path: &Path, used: &HashMap<&str, u32>, surface: &mut Surface, images: &mut Images) {
+fn read(
+    text: &str,
+    path: &Path,
+    used: &HashMap<&str, u32>,
+    surface: &mut Surface,
+    images: &mut Images,
+) {
     // Scanners write one material, and no `usemtl`.
     let only = (used.is_empty() && text.matches("newmtl").count() == 1).then_some(0);
     let mut current = None;
@@ -55,7 +78,9 @@ fn read(text: &str, path: &Path, used: &HashMap<&str, u32>, surface: &mut Surfac
             current = used.get(words.rest_of_line()).copied().or(only);
         } else if let Some(index) = current {
             let material = &mut surface.materials[index as usize];
-            if let Err(error) = read_statement(keyword, words, material, |name| images.load(name, Some(path))) {
+            if let Err(error) = read_statement(keyword, words, material, |name| {
+                images.load(name, Some(path))
+            }) {
                 surface.warn(error.in_file(path).to_string());
             }
         }
@@ -70,7 +95,9 @@ fn read_statement(
     load: impl FnOnce(&str) -> Option<crate::Texture>,
 ) -> crate::Result<()> {
     match keyword {
-        "kd" if words.left_on_line() == 1 => material.color = Some(Vec3::splat(words.number("a colour")? as f32)),
+        "kd" if words.left_on_line() == 1 => {
+            material.color = Some(Vec3::splat(words.number("a colour")? as f32))
+        }
         "kd" => material.color = Some(words.point()?.as_vec3()),
         "pr" => material.roughness = Some(words.number("a roughness")? as f32),
         "pm" => material.metal = Some(words.number("a metalness")? as f32),
@@ -80,7 +107,9 @@ fn read_statement(
         "norm" | "map_kn" => material.normal = read_map(words, load),
         // Blender writes normal maps under the name that others use for heights.
         "map_bump" | "bump" => {
-            material.normal = read_map(words, load).filter(Map::looks_like_normals).or(material.normal.take())
+            material.normal = read_map(words, load)
+                .filter(Map::looks_like_normals)
+                .or(material.normal.take())
         }
         _ => {}
     }
@@ -90,7 +119,10 @@ fn read_statement(
 /// Options, and then a name that may have spaces in it.
 fn read_map(words: &mut Words, load: impl FnOnce(&str) -> Option<crate::Texture>) -> Option<Map> {
     let (mut offset, mut scale, mut strength, mut wrap) = ([0.0; 3], [1.0; 3], [1.0], Wrap::Repeat);
-    while let Some(option) = words.peek().filter(|word| word.starts_with('-') && words.left_on_line() > 1) {
+    while let Some(option) = words
+        .peek()
+        .filter(|word| word.starts_with('-') && words.left_on_line() > 1)
+    {
         words.next();
         let numbers: &mut [f32] = match option {
             "-o" => &mut offset,
@@ -105,12 +137,27 @@ fn read_map(words: &mut Words, load: impl FnOnce(&str) -> Option<crate::Texture>
             }
         };
         for number in numbers {
-            let Some(value) = words.peek().filter(|_| words.left_on_line() > 1).and_then(parse_number) else { break };
+            let Some(value) = words
+                .peek()
+                .filter(|_| words.left_on_line() > 1)
+                .and_then(parse_number)
+            else {
+                break;
+            };
             *number = value as f32;
             words.next();
         }
     }
-    let transform = Affine2::from_scale_angle_translation(Vec2::from_slice(&scale), 0.0, Vec2::from_slice(&offset));
+    let transform = Affine2::from_scale_angle_translation(
+        Vec2::from_slice(&scale),
+        0.0,
+        Vec2::from_slice(&offset),
+    );
     let texture = load(Some(words.rest_of_line()).filter(|name| !name.is_empty())?)?;
-    Some(Map { transform, wrap: [wrap; 2], strength: strength[0], ..Map::new(texture) })
+    Some(Map {
+        transform,
+        wrap: [wrap; 2],
+        strength: strength[0],
+        ..Map::new(texture)
+    })
 }

@@ -16,14 +16,20 @@ pub(in crate::io) fn draft(model: &Welded, path: &Path, drafts: &mut Drafts) -> 
     drafts.check(path)?;
     let library = Library::draft(model.surface, path, drafts)?;
     drafts.add(path, |out| {
-        library.iter().try_for_each(|library| writeln!(out, "mtllib {}", library.file))?;
+        library
+            .iter()
+            .try_for_each(|library| writeln!(out, "mtllib {}", library.file))?;
         let mut lists = Lists::default();
         for (name, triangles) in &model.objects {
             writeln!(out, "o {name}")?;
-            let (colored, mut faces, mut current) = (model.has_colors(triangles), String::new(), None);
+            let (colored, mut faces, mut current) =
+                (model.has_colors(triangles), String::new(), None);
             for &triangle in triangles {
                 let material = model.surface.shading[triangle].material;
-                if let Some(library) = library.as_ref().filter(|_| current.replace(material) != Some(material)) {
+                if let Some(library) = library
+                    .as_ref()
+                    .filter(|_| current.replace(material) != Some(material))
+                {
                     _ = writeln!(faces, "usemtl {}", library.names[&material]);
                 }
                 lists.write_corners(model, triangle, colored, &mut faces, out)?;
@@ -55,16 +61,34 @@ impl Lists {
         let (uvs, colors) = (model.surface.uvs(triangle), model.colors(triangle));
         faces.push('f');
         for (i, at) in model.surface.triangles[triangle].into_iter().enumerate() {
-            let position = number_of(&mut self.positions, (model.points[triangle][i], bits(colors[i])), || {
-                let ([x, y, z], [r, g, b]) = (at.to_array(), colors[i].to_array().map(to_srgb));
-                if colored { writeln!(out, "v {x} {y} {z} {r} {g} {b}") } else { writeln!(out, "v {x} {y} {z}") }
-            })?;
+            let position = number_of(
+                &mut self.positions,
+                (model.points[triangle][i], bits(colors[i])),
+                || {
+                    let ([x, y, z], [r, g, b]) = (at.to_array(), colors[i].to_array().map(to_srgb));
+                    if colored {
+                        writeln!(out, "v {x} {y} {z} {r} {g} {b}")
+                    } else {
+                        writeln!(out, "v {x} {y} {z}")
+                    }
+                },
+            )?;
             _ = write!(faces, " {position}");
             if let Some([u, v]) = uvs.map(|uvs| uvs[i].to_array()) {
-                _ = write!(faces, "/{}", number_of(&mut self.uvs, bits([u, v]), || writeln!(out, "vt {u} {v}"))?);
+                _ = write!(
+                    faces,
+                    "/{}",
+                    number_of(&mut self.uvs, bits([u, v]), || writeln!(out, "vt {u} {v}"))?
+                );
             }
-            if let Some([x, y, z]) = model.normals.as_ref().map(|normals| normals[triangle][i].to_array()) {
-                let normal = number_of(&mut self.normals, bits([x, y, z]), || writeln!(out, "vn {x} {y} {z}"))?;
+            if let Some([x, y, z]) = model
+                .normals
+                .as_ref()
+                .map(|normals| normals[triangle][i].to_array())
+            {
+                let normal = number_of(&mut self.normals, bits([x, y, z]), || {
+                    writeln!(out, "vn {x} {y} {z}")
+                })?;
                 _ = write!(faces, "{}{normal}", if uvs.is_some() { "/" } else { "//" });
             }
         }
@@ -73,7 +97,11 @@ impl Lists {
     }
 }
 
-fn number_of<K: Hash + Eq>(list: &mut Numbering<K>, key: K, write: impl FnOnce() -> io::Result<()>) -> io::Result<u32> {
+fn number_of<K: Hash + Eq>(
+    list: &mut Numbering<K>,
+    key: K,
+    write: impl FnOnce() -> io::Result<()>,
+) -> io::Result<u32> {
     let (number, is_new) = list.number(key);
     if is_new {
         write()?;

@@ -20,18 +20,26 @@ pub(super) struct Library {
 impl Library {
     /// `None` if there is nothing to say of any material.
     pub fn draft(surface: &Surface, model: &Path, drafts: &mut Drafts) -> Result<Option<Self>> {
-        if surface.used_materials().all(|material| *material == SurfaceMaterial::default()) {
+        if surface
+            .used_materials()
+            .all(|material| *material == SurfaceMaterial::default())
+        {
             return Ok(None);
         }
         let (mut companions, mut taken) = (Companions::of(model), Names::default());
         let (mut names, mut text) = (BTreeMap::new(), String::new());
         for number in surface.used_material_numbers() {
             let material = &surface.materials[number as usize];
-            let name = taken.unique(&one_line(&material.name).unwrap_or_else(|| format!("material{number}")));
+            let name = taken
+                .unique(&one_line(&material.name).unwrap_or_else(|| format!("material{number}")));
             write_values(&name, material, &mut text);
             for (keyword, suffix, map, image) in maps(material) {
                 let file = companions.image(&image, &name, suffix, drafts)?;
-                _ = writeln!(text, "{keyword} {}{file}", options(map, material.transform_after_albedo(map)));
+                _ = writeln!(
+                    text,
+                    "{keyword} {}{file}",
+                    options(map, material.transform_after_albedo(map))
+                );
             }
             names.insert(number, name);
         }
@@ -43,40 +51,79 @@ impl Library {
 
 /// With nothing that starts a comment, or ends or continues a line.
 fn one_line(name: &str) -> Option<String> {
-    let name = name.replace(char::is_control, " ").replace(['#', '\\'], "_");
+    let name = name
+        .replace(char::is_control, " ")
+        .replace(['#', '\\'], "_");
     Some(name.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty())
 }
 
 fn write_values(name: &str, material: &SurfaceMaterial, text: &mut String) {
     _ = writeln!(text, "newmtl {name}");
     // Some readers multiply a texture by the colour, and some ignore the colour. White suits both.
-    if let Some(color) = material.albedo.as_ref().map(|_| Vec3::ONE).or(material.color) {
+    if let Some(color) = material
+        .albedo
+        .as_ref()
+        .map(|_| Vec3::ONE)
+        .or(material.color)
+    {
         _ = writeln!(text, "Kd {} {} {}", color.x, color.y, color.z);
     }
     for (keyword, value) in [("Pr", material.roughness), ("Pm", material.metal)] {
-        value.into_iter().for_each(|value| _ = writeln!(text, "{keyword} {value}"));
+        value
+            .into_iter()
+            .for_each(|value| _ = writeln!(text, "{keyword} {value}"));
     }
 }
 
 /// Each with its keyword, the end of its file's name, and its image as MTL wants it.
-fn maps(material: &SurfaceMaterial) -> impl Iterator<Item = (&'static str, &'static str, &Map, Texture)> {
-    let grey =
-        |map: &Map| map.texture.mapped(|pixel| [pixel[map.channel], pixel[map.channel], pixel[map.channel], 255]);
+fn maps(
+    material: &SurfaceMaterial,
+) -> impl Iterator<Item = (&'static str, &'static str, &Map, Texture)> {
+    let grey = |map: &Map| {
+        map.texture.mapped(|pixel| {
+            [
+                pixel[map.channel],
+                pixel[map.channel],
+                pixel[map.channel],
+                255,
+            ]
+        })
+    };
     let maps = [
-        material.albedo.as_ref().zip(material.tinted_albedo()).map(|(map, image)| ("map_Kd", "", map, image)),
-        material.normal.as_ref().map(|map| ("norm", "_normal", map, map.texture.clone())),
-        material.roughness_map.as_ref().map(|map| ("map_Pr", "_roughness", map, grey(map))),
-        material.metal_map.as_ref().map(|map| ("map_Pm", "_metal", map, grey(map))),
+        material
+            .albedo
+            .as_ref()
+            .zip(material.tinted_albedo())
+            .map(|(map, image)| ("map_Kd", "", map, image)),
+        material
+            .normal
+            .as_ref()
+            .map(|map| ("norm", "_normal", map, map.texture.clone())),
+        material
+            .roughness_map
+            .as_ref()
+            .map(|map| ("map_Pr", "_roughness", map, grey(map))),
+        material
+            .metal_map
+            .as_ref()
+            .map(|map| ("map_Pm", "_metal", map, grey(map))),
     ];
     maps.into_iter().flatten()
 }
 
 /// MTL cannot turn or mirror a map.
 fn options(map: &Map, transform: Affine2) -> String {
-    let Affine2 { matrix2: scale, translation: offset } = transform;
+    let Affine2 {
+        matrix2: scale,
+        translation: offset,
+    } = transform;
     let options = [
-        (transform != Affine2::IDENTITY)
-            .then(|| format!("-o {} {} 0 -s {} {} 1 ", offset.x, offset.y, scale.x_axis.x, scale.y_axis.y)),
+        (transform != Affine2::IDENTITY).then(|| {
+            format!(
+                "-o {} {} 0 -s {} {} 1 ",
+                offset.x, offset.y, scale.x_axis.x, scale.y_axis.y
+            )
+        }),
         (map.wrap == [Wrap::Clamp; 2]).then(|| "-clamp on ".to_owned()),
         (map.strength != 1.0).then(|| format!("-bm {} ", map.strength)),
     ];

@@ -22,7 +22,10 @@ pub(in crate::io) fn draft(model: &Welded, path: &Path, drafts: &mut Drafts) -> 
             let material = &surface.materials[number as usize];
             let plain = || Texture::paint(1, 1, |_| material.color.unwrap_or(Vec3::ONE));
             let image = material.tinted_albedo().unwrap_or_else(plain);
-            textures.push((number, companions.image(&image, &format!("texture{}", textures.len()), "", drafts)?));
+            textures.push((
+                number,
+                companions.image(&image, &format!("texture{}", textures.len()), "", drafts)?,
+            ));
         }
     }
     drafts.add(path, |out| write(model, &textures, out))
@@ -34,10 +37,17 @@ fn write(model: &Welded, textures: &[(u32, String)], out: &mut dyn Write) -> io:
     let triangles: Vec<_> = (0..surface.triangles.len()).collect();
     let (has_uvs, is_colored) = (surface.has_uvs(), model.has_colors(&triangles));
     let is_tinted = textures.is_empty() && surface.has_color();
-    let tint = |triangle: usize| if is_tinted { surface.tint(triangle) } else { Vec3::ONE };
+    let tint = |triangle: usize| {
+        if is_tinted {
+            surface.tint(triangle)
+        } else {
+            Vec3::ONE
+        }
+    };
     let bytes = |color: Vec3| Encoding::Srgb.encode(color.into()).into_iter().take(3);
 
-    let (mut numbering, mut count, mut vertices, mut faces) = (Numbering::default(), 0, Vec::new(), Vec::new());
+    let (mut numbering, mut count, mut vertices, mut faces) =
+        (Numbering::default(), 0, Vec::new(), Vec::new());
     for triangle in triangles {
         faces.push(3);
         for (i, color) in model.colors(triangle).into_iter().enumerate() {
@@ -46,17 +56,27 @@ fn write(model: &Welded, textures: &[(u32, String)], out: &mut dyn Write) -> io:
             faces.extend(number.to_le_bytes());
             if is_new {
                 count += 1;
-                vertices.extend(surface.triangles[triangle][i].to_array().into_iter().flat_map(f64::to_le_bytes));
+                vertices.extend(
+                    surface.triangles[triangle][i]
+                        .to_array()
+                        .into_iter()
+                        .flat_map(f64::to_le_bytes),
+                );
                 vertices.extend(color.into_iter().flat_map(bytes));
             }
         }
         if has_uvs {
             let uvs = surface.uvs(triangle).unwrap_or_default();
             faces.push(6);
-            faces.extend(uvs.into_iter().flat_map(|uv| uv.to_array()).flat_map(f32::to_le_bytes));
+            faces.extend(
+                uvs.into_iter()
+                    .flat_map(|uv| uv.to_array())
+                    .flat_map(f32::to_le_bytes),
+            );
         }
         if textures.len() > 1 {
-            let place = textures.partition_point(|&(number, _)| number < surface.shading[triangle].material);
+            let place = textures
+                .partition_point(|&(number, _)| number < surface.shading[triangle].material);
             faces.extend((place as u32).to_le_bytes());
         }
         if is_tinted && !is_colored {
@@ -66,13 +86,35 @@ fn write(model: &Welded, textures: &[(u32, String)], out: &mut dyn Write) -> io:
 
     let only_if = |holds: bool, lines: &'static str| if holds { lines } else { "" };
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    textures.iter().try_for_each(|(_, file)| writeln!(out, "comment TextureFile {file}"))?;
-    writeln!(out, "element vertex {count}\nproperty double x\nproperty double y\nproperty double z")?;
-    writeln!(out, "{}element face {}", only_if(is_colored, COLOR), surface.triangles.len())?;
+    textures
+        .iter()
+        .try_for_each(|(_, file)| writeln!(out, "comment TextureFile {file}"))?;
+    writeln!(
+        out,
+        "element vertex {count}\nproperty double x\nproperty double y\nproperty double z"
+    )?;
+    writeln!(
+        out,
+        "{}element face {}",
+        only_if(is_colored, COLOR),
+        surface.triangles.len()
+    )?;
     writeln!(out, "property list uchar int vertex_indices")?;
-    write!(out, "{}", only_if(has_uvs, "property list uchar float texcoord\n"))?;
-    write!(out, "{}", only_if(textures.len() > 1, "property int texnumber\n"))?;
-    writeln!(out, "{}end_header", only_if(is_tinted && !is_colored, COLOR))?;
+    write!(
+        out,
+        "{}",
+        only_if(has_uvs, "property list uchar float texcoord\n")
+    )?;
+    write!(
+        out,
+        "{}",
+        only_if(textures.len() > 1, "property int texnumber\n")
+    )?;
+    writeln!(
+        out,
+        "{}end_header",
+        only_if(is_tinted && !is_colored, COLOR)
+    )?;
     out.write_all(&vertices)?;
     out.write_all(&faces)
 }

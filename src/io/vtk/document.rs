@@ -16,7 +16,11 @@ pub(super) struct Attributes(HashMap<String, String>);
 impl Attributes {
     fn of(element: &BytesStart) -> Self {
         let pairs = element.attributes().flatten();
-        Self(pairs.map(|a| (a.key.as_ref().to_owned(), a.value.trim().to_owned())).collect())
+        Self(
+            pairs
+                .map(|a| (a.key.as_ref().to_owned(), a.value.trim().to_owned()))
+                .collect(),
+        )
     }
 
     /// Empty if it is absent.
@@ -26,7 +30,9 @@ impl Attributes {
 
     pub fn count(&self, name: &str) -> Result<usize> {
         let value = self.get(name);
-        value.parse().map_err(|_| Error::invalid(format_args!("{name} should be a count, not {value:?}")))
+        value
+            .parse()
+            .map_err(|_| Error::invalid(format_args!("{name} should be a count, not {value:?}")))
     }
 }
 
@@ -59,19 +65,34 @@ pub(super) struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         // Raw appended data is not XML, so the parser never sees it.
-        let find =
-            |from: usize, needle: &[u8]| Some(from + bytes[from..].windows(needle.len()).position(|w| w == needle)?);
+        let find = |from: usize, needle: &[u8]| {
+            Some(
+                from + bytes[from..]
+                    .windows(needle.len())
+                    .position(|w| w == needle)?,
+            )
+        };
         let data_start = find(0, b"<AppendedData").and_then(|tag| find(find(tag, b">")?, b"_"));
         let appended = data_start.map_or(&[][..], |at| &bytes[at + 1..]);
-        let mut document = Self { appended, ..Self::default() };
-        document.read_elements(&crate::io::decode_text(&bytes[..data_start.unwrap_or(bytes.len())]))?;
+        let mut document = Self {
+            appended,
+            ..Self::default()
+        };
+        document.read_elements(&crate::io::decode_text(
+            &bytes[..data_start.unwrap_or(bytes.len())],
+        ))?;
         let kind = document.root.get("type");
-        ensure!(kind == "UnstructuredGrid", "it is a VTK file of type {kind:?}; tets need an UnstructuredGrid");
+        ensure!(
+            kind == "UnstructuredGrid",
+            "it is a VTK file of type {kind:?}; tets need an UnstructuredGrid"
+        );
         Ok(document)
     }
 
     fn open_arrays(&mut self) -> &mut Vec<DataArray> {
-        self.pieces.last_mut().map_or(&mut self.fields, |piece| &mut piece.arrays)
+        self.pieces
+            .last_mut()
+            .map_or(&mut self.fields, |piece| &mut piece.arrays)
     }
 
     fn read_elements(&mut self, xml: &str) -> Result<()> {
@@ -82,19 +103,33 @@ impl<'a> Document<'a> {
         loop {
             let event = reader.read_event();
             let position = (reader.buffer_position() as usize).clamp(counted, xml.len());
-            line += xml.as_bytes()[counted..position].iter().filter(|&&byte| byte == b'\n').count();
+            line += xml.as_bytes()[counted..position]
+                .iter()
+                .filter(|&&byte| byte == b'\n')
+                .count();
             counted = position;
             match event.map_err(|cause| {
-                Error::invalid(format_args!("the XML is damaged or cut short: {cause}")).at_line(line)
+                Error::invalid(format_args!("the XML is damaged or cut short: {cause}"))
+                    .at_line(line)
             })? {
                 Event::Start(element) => {
-                    let (name, attributes) = (element.name().as_ref().to_owned(), Attributes::of(&element));
+                    let (name, attributes) =
+                        (element.name().as_ref().to_owned(), Attributes::of(&element));
                     match name.as_str() {
                         "VTKFile" => self.root = attributes,
-                        "Piece" => self.pieces.push(Piece { attributes, arrays: Vec::new(), line }),
+                        "Piece" => self.pieces.push(Piece {
+                            attributes,
+                            arrays: Vec::new(),
+                            line,
+                        }),
                         "DataArray" => {
                             let section = open.last().cloned().unwrap_or_default();
-                            self.open_arrays().push(DataArray { section, attributes, text: String::new(), line });
+                            self.open_arrays().push(DataArray {
+                                section,
+                                attributes,
+                                text: String::new(),
+                                line,
+                            });
                         }
                         "AppendedData" => {
                             self.appended_is_base64 = attributes.get("encoding") == "base64";
@@ -103,7 +138,9 @@ impl<'a> Document<'a> {
                         _ => {}
                     }
                     open.push(name);
-                    XML_DEPTH.check(open.len()).map_err(|error| error.at_line(line))?;
+                    XML_DEPTH
+                        .check(open.len())
+                        .map_err(|error| error.at_line(line))?;
                 }
                 Event::Text(text) if open.last().is_some_and(|name| name == "DataArray") => {
                     if let Some(array) = self.open_arrays().last_mut() {
@@ -112,8 +149,11 @@ impl<'a> Document<'a> {
                 }
                 Event::End(_) => drop(open.pop()),
                 Event::Eof => {
-                    let unclosed = open.last().map(|name| format!("the file is cut short inside <{name}>"));
-                    return unclosed.map_or(Ok(()), |cause| Err(Error::invalid(cause).at_line(line)));
+                    let unclosed = open
+                        .last()
+                        .map(|name| format!("the file is cut short inside <{name}>"));
+                    return unclosed
+                        .map_or(Ok(()), |cause| Err(Error::invalid(cause).at_line(line)));
                 }
                 _ => {}
             }

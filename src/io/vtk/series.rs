@@ -22,13 +22,22 @@ impl Series {
     pub fn start(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
         let drafts = Drafts::sparing(inputs);
         drafts.check(path)?;
-        Ok(Self { path: path.to_owned(), companions: Companions::of(path), drafts, steps: Vec::new() })
+        Ok(Self {
+            path: path.to_owned(),
+            companions: Companions::of(path),
+            drafts,
+            steps: Vec::new(),
+        })
     }
 
     /// Each must be later than the last.
     pub fn add(&mut self, mut grid: Grid, seconds: f64) -> Result<()> {
-        SERIES_FILES.check(self.steps.len() + 1).map_err(|error| error.in_file(&self.path))?;
-        let (name, path) = self.companions.file(&format!("_{:05}.vtu", self.steps.len()));
+        SERIES_FILES
+            .check(self.steps.len() + 1)
+            .map_err(|error| error.in_file(&self.path))?;
+        let (name, path) = self
+            .companions
+            .file(&format!("_{:05}.vtu", self.steps.len()));
         grid.drop_surfaces();
         self.drafts.add(&path, |out| write(&grid, out))?;
         self.steps.push((seconds, name));
@@ -38,11 +47,17 @@ impl Series {
     pub fn finish(mut self) -> Result<()> {
         self.drafts.add(&self.path, |out| {
             writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-            writeln!(out, r#"<VTKFile type="Collection" version="1.0" byte_order="LittleEndian">"#)?;
+            writeln!(
+                out,
+                r#"<VTKFile type="Collection" version="1.0" byte_order="LittleEndian">"#
+            )?;
             writeln!(out, "<Collection>")?;
             // A companion's name is a plain word, with nothing to escape.
             for (seconds, name) in &self.steps {
-                writeln!(out, r#"<DataSet timestep="{seconds}" part="0" file="{name}"/>"#)?;
+                writeln!(
+                    out,
+                    r#"<DataSet timestep="{seconds}" part="0" file="{name}"/>"#
+                )?;
             }
             writeln!(out, "</Collection>\n</VTKFile>")
         })?;

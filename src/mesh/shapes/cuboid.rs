@@ -37,13 +37,24 @@ impl BoxBuilder {
     /// A box of this size, with eight cells along its longest side.
     pub fn new(size: impl Into<DVec3>) -> Self {
         let size = size.into();
-        let cells = (size / size.max_element() * 8.0).round().as_uvec3().max(UVec3::ONE);
-        Self { size, cells, face_uv: [[0.0, 0.0, 1.0, 1.0]; 6], face_colors: None }
+        let cells = (size / size.max_element() * 8.0)
+            .round()
+            .as_uvec3()
+            .max(UVec3::ONE);
+        Self {
+            size,
+            cells,
+            face_uv: [[0.0, 0.0, 1.0, 1.0]; 6],
+            face_colors: None,
+        }
     }
 
     /// How many cells there are along each axis. A cell is six tets.
     pub fn cells(self, cells: impl Into<UVec3>) -> Self {
-        Self { cells: cells.into(), ..self }
+        Self {
+            cells: cells.into(),
+            ..self
+        }
     }
 
     /// Each side's part of the texture, as `[left, bottom, right, top]`. The default is all of it.
@@ -53,7 +64,10 @@ impl BoxBuilder {
 
     /// Each side's colour, in linear RGBA. It multiplies the texture.
     pub fn face_colors(self, colors: [impl Into<Vec4>; 6]) -> Self {
-        Self { face_colors: Some(colors.map(Into::into)), ..self }
+        Self {
+            face_colors: Some(colors.map(Into::into)),
+            ..self
+        }
     }
 
     /// Makes the mesh. Fails if a size or a number of cells is not positive.
@@ -61,9 +75,14 @@ impl BoxBuilder {
         check_size(self.size)?;
         let mut mesh = lattice(self.cells, false, |p| p * self.size / 2.0)?;
         for face in mesh.boundary().collect::<Vec<_>>() {
-            let points = mesh.face_corners(face).map(|p| mesh.positions[p] / self.size);
+            let points = mesh
+                .face_corners(face)
+                .map(|p| mesh.positions[p] / self.size);
             let normal = area_vector(points).normalize();
-            let Some(side) = SIDES.iter().position(|(right, up)| right.cross(*up).dot(normal) > 0.5) else {
+            let Some(side) = SIDES
+                .iter()
+                .position(|(right, up)| right.cross(*up).dot(normal) > 0.5)
+            else {
                 continue;
             };
             let (right, up) = SIDES[side];

@@ -31,13 +31,21 @@ impl CylinderBuilder {
     /// A cylinder with eight cells across, and about as tall as they are wide.
     pub fn new(radius: f64, height: f64) -> Self {
         let along = (4.0 * height / radius).round().clamp(1.0, 256.0) as u32;
-        Self { radius, height, cells: UVec3::ONE }.cells(8, along)
+        Self {
+            radius,
+            height,
+            cells: UVec3::ONE,
+        }
+        .cells(8, along)
     }
 
     /// How many cells there are across its diameter (rounded up to even) and along its axis.
     pub fn cells(self, across: u32, along: u32) -> Self {
         let across = across.saturating_add(across % 2);
-        Self { cells: UVec3::new(across, along, across), ..self }
+        Self {
+            cells: UVec3::new(across, along, across),
+            ..self
+        }
     }
 
     /// Makes the mesh. Fails if a size or a number of cells is not positive.
@@ -63,7 +71,11 @@ impl CylinderBuilder {
 /// Takes squares about the Y axis to circles, with even steps of angle (Shirley and Chiu 1997).
 fn square_to_disc(p: DVec3) -> DVec3 {
     let ring = |major: f64, minor: f64| {
-        let angle = if major == 0.0 { 0.0 } else { FRAC_PI_4 * minor / major };
+        let angle = if major == 0.0 {
+            0.0
+        } else {
+            FRAC_PI_4 * minor / major
+        };
         (major * angle.cos(), major * angle.sin())
     };
     if p.x.abs() > p.z.abs() {

@@ -25,21 +25,34 @@ pub struct EllipsoidBuilder {
 impl EllipsoidBuilder {
     /// An ellipsoid with these radii, and ten cells across.
     pub fn new(radii: impl Into<DVec3>) -> Self {
-        Self { radii: radii.into(), cells: 10 }
+        Self {
+            radii: radii.into(),
+            cells: 10,
+        }
     }
 
     /// How many cells there are across it, rounded up to even.
     pub fn cells(self, across: u32) -> Self {
-        Self { cells: across.saturating_add(across % 2), ..self }
+        Self {
+            cells: across.saturating_add(across % 2),
+            ..self
+        }
     }
 
     /// Makes the mesh. Fails if a radius or the number of cells is not positive.
     pub fn build(&self) -> Result<TetMesh> {
         check_size(self.radii)?;
-        let mut mesh = lattice(UVec3::splat(self.cells), true, |p| cube_to_ball(p) * self.radii)?;
+        let mut mesh = lattice(UVec3::splat(self.cells), true, |p| {
+            cube_to_ball(p) * self.radii
+        })?;
         for face in mesh.boundary().collect::<Vec<_>>() {
-            let points = mesh.face_corners(face).map(|p| mesh.positions[p] / self.radii);
-            mesh.set_wedge_uvs(face, wrapped_uvs(points, |p| 0.5 + p.y.clamp(-1.0, 1.0).asin() / PI));
+            let points = mesh
+                .face_corners(face)
+                .map(|p| mesh.positions[p] / self.radii);
+            mesh.set_wedge_uvs(
+                face,
+                wrapped_uvs(points, |p| 0.5 + p.y.clamp(-1.0, 1.0).asin() / PI),
+            );
         }
         Ok(mesh)
     }

@@ -22,18 +22,29 @@ use crate::limits::TETS;
 /// `mirrored` points each cell's diagonal away from the centre. Then no tet has all its corners
 /// on the skin, so the cube can be rounded without flattening any.
 fn lattice(cells: UVec3, mirrored: bool, place: impl Fn(DVec3) -> DVec3) -> Result<TetMesh> {
-    ensure!(cells.min_element() > 0, "a shape needs at least one cell along each axis, not {cells}");
+    ensure!(
+        cells.min_element() > 0,
+        "a shape needs at least one cell along each axis, not {cells}"
+    );
     TETS.check((6.0 * cells.as_dvec3().element_product()) as u64)
         .map_err(|error| error.at(format_args!("{cells} cells")))?;
     let nodes = cells + 1;
-    let all = |n: UVec3| (0..n.element_product()).map(move |i| UVec3::new(i / (n.y * n.z), i / n.z % n.y, i % n.z));
-    let points: Vec<_> = all(nodes).map(|node| place(node.as_dvec3() / cells.as_dvec3() * 2.0 - 1.0)).collect();
+    let all = |n: UVec3| {
+        (0..n.element_product()).map(move |i| UVec3::new(i / (n.y * n.z), i / n.z % n.y, i % n.z))
+    };
+    let points: Vec<_> = all(nodes)
+        .map(|node| place(node.as_dvec3() / cells.as_dvec3() * 2.0 - 1.0))
+        .collect();
 
     let mut tets = Vec::new();
     for cell in all(cells) {
         let flip = UVec3::from((cell * 2 + 1).cmplt(cells)) * u32::from(mirrored);
-        let index = |step: UVec3| (cell + (step ^ flip)).dot(UVec3::new(nodes.y * nodes.z, nodes.z, 1));
-        for (i, [a, b]) in [[0, 1], [1, 2], [2, 0], [1, 0], [2, 1], [0, 2]].into_iter().enumerate() {
+        let index =
+            |step: UVec3| (cell + (step ^ flip)).dot(UVec3::new(nodes.y * nodes.z, nodes.z, 1));
+        for (i, [a, b]) in [[0, 1], [1, 2], [2, 0], [1, 0], [2, 1], [0, 2]]
+            .into_iter()
+            .enumerate()
+        {
             let (a, b) = (UVec3::AXES[a], UVec3::AXES[b]);
             let mut tet = [UVec3::ZERO, a, a + b, UVec3::ONE].map(index);
             if (i >= 3) != (flip.element_sum() % 2 == 1) {
@@ -46,7 +57,10 @@ fn lattice(cells: UVec3, mirrored: bool, place: impl Fn(DVec3) -> DVec3) -> Resu
 }
 
 fn check_size(size: DVec3) -> Result<()> {
-    ensure!(size.is_finite() && size.min_element() > 0.0, "a shape's size must be positive, not {size}");
+    ensure!(
+        size.is_finite() && size.min_element() > 0.0,
+        "a shape's size must be positive, not {size}"
+    );
     Ok(())
 }
 
@@ -57,7 +71,11 @@ fn wrapped_uvs(triangle: [DVec3; 3], v: impl Fn(DVec3) -> f64) -> [Vec2; 3] {
     let middle = turn(super::geometry::mean(triangle));
     triangle.map(|p| {
         let on_axis = p.x.hypot(p.z) < 1e-9 * p.y.abs();
-        let u = if on_axis { middle } else { turn(p) + (middle - turn(p)).round() };
+        let u = if on_axis {
+            middle
+        } else {
+            turn(p) + (middle - turn(p)).round()
+        };
         Vec2::new(u as f32, v(p) as f32)
     })
 }

@@ -33,14 +33,20 @@ pub(super) fn rind() -> Texture {
     let noise = fractal(3);
     Texture::paint(1536, 768, |uv| {
         let (girth, height) = (PI * uv.y).sin_cos();
-        let at = vec3(girth * (TAU * uv.x).cos(), 1.1 * height, girth * (TAU * uv.x).sin());
+        let at = vec3(
+            girth * (TAU * uv.x).cos(),
+            1.1 * height,
+            girth * (TAU * uv.x).sin(),
+        );
         let (ragged, fine) = (noise(at * 6.0), noise(at * 26.0));
-        let stripe =
-            (STRIPES * TAU * uv.x + 0.5 * (9.0 * height + 3.0 * at.x).sin()).sin() + 0.95 * ragged + 0.4 * fine;
+        let stripe = (STRIPES * TAU * uv.x + 0.5 * (9.0 * height + 3.0 * at.x).sin()).sin()
+            + 0.95 * ragged
+            + 0.4 * fine;
         let pale = mix(0x5d9a3a, 0x9cc768, ramp(-0.5, 0.5, fine + 0.5 * ragged));
         let dark = mix(0x0f3513, 0x24591f, ramp(-0.4, 0.7, fine));
         let scar = ramp(0.06, 0.035, girth + 0.015 * fine);
-        pale.lerp(dark, ramp(-0.25, 0.15, stripe)).lerp(mix(0x5a4a22, 0x9a8a4a, ramp(-0.5, 0.5, fine)), scar)
+        pale.lerp(dark, ramp(-0.25, 0.15, stripe))
+            .lerp(mix(0x5a4a22, 0x9a8a4a, ramp(-0.5, 0.5, fine)), scar)
     })
 }
 
@@ -50,12 +56,17 @@ pub(super) fn skin() -> Texture {
     // Four copies, each faded out where it would meet itself.
     let tiling = move |uv: Vec2, scale: f32| {
         let copy = |shift: Vec2| {
-            noise(((uv - shift) * scale).extend(scale)) * (1.0 - (uv - shift).abs()).element_product().sqrt()
+            noise(((uv - shift) * scale).extend(scale))
+                * (1.0 - (uv - shift).abs()).element_product().sqrt()
         };
-        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(copy).iter().sum::<f32>()
+        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
+            .map(copy)
+            .iter()
+            .sum::<f32>()
     };
     Texture::paint(384, 384, |uv| {
         let pores = tiling(uv, 48.0);
-        mix(0xd9a083, 0xcd8670, ramp(-0.8, 0.9, tiling(uv, 3.0))) * (1.0 + 0.1 * pores - 0.12 * ramp(0.4, 0.7, pores))
+        mix(0xd9a083, 0xcd8670, ramp(-0.8, 0.9, tiling(uv, 3.0)))
+            * (1.0 + 0.1 * pores - 0.12 * ramp(0.4, 0.7, pores))
     })
 }

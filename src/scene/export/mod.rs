@@ -25,7 +25,9 @@ impl ExportFormat {
             "toml" => Ok(Self::Scene),
             "pvd" => Ok(Self::Series),
             _ if Welded::check_format(path).is_ok() => Ok(Self::Skins),
-            _ => Grid::check_format(path).map(|()| Self::Tets).map_err(|_| Error::invalid(cause).in_file(path)),
+            _ => Grid::check_format(path)
+                .map(|()| Self::Tets)
+                .map_err(|_| Error::invalid(cause).in_file(path)),
         }
     }
 }
@@ -62,7 +64,10 @@ impl Scene {
             ExportFormat::Scene => return drafts.check(path).and_then(|()| self.save(path)),
             ExportFormat::Skins => {
                 self.rebuild_skins().for_each(drop);
-                let bodies: Vec<_> = self.skins().map(|(id, skin)| (self.world.body(id), skin)).collect();
+                let bodies: Vec<_> = self
+                    .skins()
+                    .map(|(id, skin)| (self.world.body(id), skin))
+                    .collect();
                 skins::draft(&bodies, path, &mut drafts)?;
             }
         }
@@ -75,12 +80,19 @@ impl Scene {
         for (number, (_, body)) in self.world.bodies().enumerate() {
             let mesh = body.mesh();
             grid.add_mesh(mesh, body.positions());
-            grid.add_point_data("rest", mesh.particles().map(|p| mesh.positions()[p].to_array()));
-            grid.add_point_data("velocity", mesh.particles().map(|p| body.velocities()[p].to_array()));
+            grid.add_point_data(
+                "rest",
+                mesh.particles().map(|p| mesh.positions()[p].to_array()),
+            );
+            grid.add_point_data(
+                "velocity",
+                mesh.particles().map(|p| body.velocities()[p].to_array()),
+            );
             grid.add_tet_data("body", mesh.tets().map(|_| number as i32));
             grid.add_tet_data(
                 "piece",
-                mesh.tets().map(|t| (earlier_pieces + body.piece_of(mesh.corners(t)[0])) as i32),
+                mesh.tets()
+                    .map(|t| (earlier_pieces + body.piece_of(mesh.corners(t)[0])) as i32),
             );
             earlier_pieces += body.piece_count();
         }

@@ -16,7 +16,8 @@ use crate::io::{self, Companions, Drafts, Welded};
 use crate::mesh::distinct;
 use crate::ring::{Ring, RingShape};
 use crate::{
-    Body, BodyId, Collider, ColliderId, Error, Interior, Layer, NoiseField, PinId, Result, RingId, Shape, Skin, Surface,
+    Body, BodyId, Collider, ColliderId, Error, Interior, Layer, NoiseField, PinId, Result, RingId,
+    Shape, Skin, Surface,
 };
 
 const HEADING: &str = "# Saved by tetskin. It needs the files beside it that it names.\n";
@@ -51,10 +52,16 @@ impl Scene {
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         self.rebuild_skins().for_each(drop);
         let path = path.as_ref();
-        let mut saving = Saving { scene: self, drafts: Drafts::default(), companions: Companions::of(path) };
+        let mut saving = Saving {
+            scene: self,
+            drafts: Drafts::default(),
+            companions: Companions::of(path),
+        };
         let text = saving.text(path).map_err(|error| error.in_file(path))?;
         // Last, so that it never names a file that is not there yet.
-        saving.drafts.add(path, |out| write!(out, "{HEADING}{text}"))?;
+        saving
+            .drafts
+            .add(path, |out| write!(out, "{HEADING}{text}"))?;
         saving.drafts.commit()
     }
 
@@ -62,7 +69,8 @@ impl Scene {
     #[cfg(feature = "app")]
     pub(crate) fn is_saved_file(path: &Path) -> bool {
         io::extension(path) == "toml"
-            && io::read_file(path).is_ok_and(|bytes| bytes.starts_with(HEADING.trim_end().as_bytes()))
+            && io::read_file(path)
+                .is_ok_and(|bytes| bytes.starts_with(HEADING.trim_end().as_bytes()))
     }
 }
 
@@ -72,7 +80,12 @@ fn some<T>(list: Vec<T>) -> Option<Vec<T>> {
 
 /// So that 0.45 is not written as 0.44999998807907104.
 fn short(value: f32) -> f64 {
-    value.to_string().parse().ok().filter(|&short: &f64| short as f32 == value).unwrap_or(value.into())
+    value
+        .to_string()
+        .parse()
+        .ok()
+        .filter(|&short: &f64| short as f32 == value)
+        .unwrap_or(value.into())
 }
 
 /// sRGB would not come back to the last digit.
@@ -82,7 +95,9 @@ fn color(linear: [f32; 3]) -> Table {
 
 fn motion_keys(motion: Option<&Motion>) -> Table {
     match motion {
-        Some(Motion::Steady(velocity)) if *velocity != DVec3::ZERO => table! {"velocity": velocity.to_array()},
+        Some(Motion::Steady(velocity)) if *velocity != DVec3::ZERO => {
+            table! {"velocity": velocity.to_array()}
+        }
         Some(Motion::Path(keys)) => {
             table! {"path": keys.iter().map(|(frame, at)| [*frame, at.x, at.y, at.z]).collect::<Vec<_>>()}
         }
@@ -96,23 +111,40 @@ fn joined(first: Table, second: Table) -> Table {
 
 impl Saving<'_> {
     fn text(&mut self, path: &Path) -> Result<String> {
-        ensure!(io::extension(path) == "toml", "a scene's name must end in .toml");
+        ensure!(
+            io::extension(path) == "toml",
+            "a scene's name must end in .toml"
+        );
         self.drafts.check(path)?;
-        let Scene { world, camera, timeline, .. } = self.scene;
+        let Scene {
+            world,
+            camera,
+            timeline,
+            ..
+        } = self.scene;
         let (settings, mut bodies, mut rings) = (world.settings(), Vec::new(), Vec::new());
         for (number, (id, skin)) in self.scene.skins().enumerate() {
             bodies.push(self.body(number, id, world.body(id), skin)?);
             for (ring_id, ring) in world.body(id).rings() {
-                rings.push(joined(table! {"body": number}, self.ring(rings.len(), (id, ring_id), ring)?));
+                rings.push(joined(
+                    table! {"body": number},
+                    self.ring(rings.len(), (id, ring_id), ring)?,
+                ));
             }
         }
-        let colliders =
-            world.colliders().enumerate().map(|(number, (id, collider))| self.collider(number, id, collider));
-        let cuts = timeline.cuts.iter().filter(|cut| cut.frame + u64::from(cut.frames) > world.frame()).map(|cut| {
-            let ([a, b], [d, c]) = (cut.blade.before, cut.blade.after);
-            let blade = [a, b, c, d].map(|at| at.to_array());
-            table! {"frame": cut.frame, "frames": cut.frames, "mode": cut.mode, "blade": blade}
-        });
+        let colliders = world
+            .colliders()
+            .enumerate()
+            .map(|(number, (id, collider))| self.collider(number, id, collider));
+        let cuts = timeline
+            .cuts
+            .iter()
+            .filter(|cut| cut.frame + u64::from(cut.frames) > world.frame())
+            .map(|cut| {
+                let ([a, b], [d, c]) = (cut.blade.before, cut.blade.after);
+                let blade = [a, b, c, d].map(|at| at.to_array());
+                table! {"frame": cut.frame, "frames": cut.frames, "mode": cut.mode, "blade": blade}
+            });
         let whole = table! {
             "format": super::file::FORMAT,
             "world": table! {
@@ -137,14 +169,22 @@ impl Saving<'_> {
 
     fn body(&mut self, number: usize, id: BodyId, body: &Body, skin: &Skin) -> Result<Table> {
         let (name, path) = self.companions.file(&format!("_body{number}.tetbody"));
-        let depths = skin.depth_grid().ok_or_else(|| Error::invalid("a skin has not been built"))?;
-        self.drafts.add(&path, |out| tetbody::write(body, depths, out))?;
+        let depths = skin
+            .depth_grid()
+            .ok_or_else(|| Error::invalid("a skin has not been built"))?;
+        self.drafts
+            .add(&path, |out| tetbody::write(body, depths, out))?;
         let (look, material, label) = (&skin.look, body.material(), format!("body{number}"));
         let mut image = |map: &Option<_>, suffix| {
-            map.as_ref().map(|map| self.companions.image(map, &label, suffix, &mut self.drafts)).transpose()
+            map.as_ref()
+                .map(|map| self.companions.image(map, &label, suffix, &mut self.drafts))
+                .transpose()
         };
-        let [albedo, normal_map, orm_map] =
-            [image(&look.albedo, "_color")?, image(&look.normal_map, "_normals")?, image(&look.orm_map, "_orm_map")?];
+        let [albedo, normal_map, orm_map] = [
+            image(&look.albedo, "_color")?,
+            image(&look.normal_map, "_normals")?,
+            image(&look.orm_map, "_orm_map")?,
+        ];
         let layer = |layer: &Layer| {
             table! {
                 "color": color(layer.color),
@@ -154,9 +194,16 @@ impl Saving<'_> {
             }
         };
         let region = |tag| {
-            let (own, tint) = (body.regions().get(&tag), look.interior.region_colors.get(&tag));
-            let crate::Region { young, poisson, density, tear_strain } =
-                own.copied().or(tint.map(|_| Default::default()))?;
+            let (own, tint) = (
+                body.regions().get(&tag),
+                look.interior.region_colors.get(&tag),
+            );
+            let crate::Region {
+                young,
+                poisson,
+                density,
+                tear_strain,
+            } = own.copied().or(tint.map(|_| Default::default()))?;
             Some(table! {
                 "tag": tag,
                 "young": young,
@@ -196,8 +243,17 @@ impl Saving<'_> {
 
     /// One that has let go is kept if it has a name, so that a trace keeps its columns.
     fn pins(&self, id: BodyId, body: &Body) -> Vec<Table> {
-        let scripts = || self.scene.timeline.pins.iter().filter(move |script| script.body == id);
-        let (numbers, named) = (body.mesh().particle_numbers(), scripts().filter(|script| script.name.is_some()));
+        let scripts = || {
+            self.scene
+                .timeline
+                .pins
+                .iter()
+                .filter(move |script| script.body == id)
+        };
+        let (numbers, named) = (
+            body.mesh().particle_numbers(),
+            scripts().filter(|script| script.name.is_some()),
+        );
         let pin = |pin: PinId| {
             let script = scripts().find(|script| script.pin == pin);
             let keys = table! {
@@ -207,19 +263,31 @@ impl Saving<'_> {
             };
             joined(keys, motion_keys(script.map(|script| &script.motion)))
         };
-        distinct(body.pins().chain(named.map(|script| script.pin))).into_iter().map(pin).collect()
+        distinct(body.pins().chain(named.map(|script| script.pin)))
+            .into_iter()
+            .map(pin)
+            .collect()
     }
 
     fn model(&mut self, model: &Surface, ending: String) -> Result<String> {
         let (name, path) = self.companions.file(&ending);
-        Welded::of(model).draft(&path, &mut self.drafts).map(|()| name)
+        Welded::of(model)
+            .draft(&path, &mut self.drafts)
+            .map(|()| name)
     }
 
     fn collider(&mut self, number: usize, id: ColliderId, collider: &Collider) -> Result<Table> {
-        let script = self.scene.timeline.colliders.iter().find(|script| script.collider == id);
+        let script = self
+            .scene
+            .timeline
+            .colliders
+            .iter()
+            .find(|script| script.collider == id);
         let shape = match collider.shape() {
             Shape::Sphere(radius) => table! {"shape": "sphere", "radius": radius},
-            Shape::Capsule { radius, height } => table! {"shape": "capsule", "radius": radius, "height": height},
+            Shape::Capsule { radius, height } => {
+                table! {"shape": "capsule", "radius": radius, "height": height}
+            }
             Shape::Box(size) => table! {"shape": "box", "size": size.to_array()},
             Shape::Mesh(model) => {
                 table! {"shape": "mesh", "mesh": self.model(model, format!("_collider{number}.glb"))?}
@@ -231,16 +299,27 @@ impl Saving<'_> {
             "rotation": degrees_of(collider.rotation()).to_array(),
             "friction": collider.friction(),
         };
-        Ok(joined(joined(shape, keys), motion_keys(script.map(|script| &script.motion))))
+        Ok(joined(
+            joined(shape, keys),
+            motion_keys(script.map(|script| &script.motion)),
+        ))
     }
 
     fn ring(&mut self, number: usize, id: (BodyId, RingId), ring: &Ring) -> Result<Table> {
-        let script = self.scene.timeline.rings.iter().find(|script| (script.body, script.ring) == id);
+        let script = self
+            .scene
+            .timeline
+            .rings
+            .iter()
+            .find(|script| (script.body, script.ring) == id);
         let (shape, mesh) = match &ring.shape {
             RingShape::Band => ("band", None),
             RingShape::Torus => ("torus", None),
             // OBJ keeps every digit, and so the same groove.
-            RingShape::Mesh(mesh) => ("mesh", Some(self.model(mesh.model(), format!("_ring{number}.obj"))?)),
+            RingShape::Mesh(mesh) => (
+                "mesh",
+                Some(self.model(mesh.model(), format!("_ring{number}.obj"))?),
+            ),
         };
         Ok(table! {
             "name": script.and_then(|script| script.name.as_ref()),

@@ -26,7 +26,11 @@ pub(in crate::sim) struct Hull {
 
 impl Hull {
     pub fn new(shell: &Arc<Shell>, points: impl IntoIterator<Item = Vec3A>) -> Self {
-        let (faces_tree, creases_tree, none) = (shell.faces_tree.clone(), shell.creases_tree.clone(), Vec::new);
+        let (faces_tree, creases_tree, none) = (
+            shell.faces_tree.clone(),
+            shell.creases_tree.clone(),
+            Vec::new,
+        );
         let mut hull = Self {
             shell: shell.clone(),
             points: none(),
@@ -43,31 +47,55 @@ impl Hull {
     pub fn refit(&mut self, shell: &Arc<Shell>, points: impl IntoIterator<Item = Vec3A>) {
         self.shell = shell.clone();
         refill(&mut self.points, points);
-        let Self { points, vertex_areas, .. } = self;
+        let Self {
+            points,
+            vertex_areas,
+            ..
+        } = self;
         let corners = |triangle: usize| shell.triangle(triangle).map(|vertex| points[vertex]);
         refill(vertex_areas, points.iter().map(|_| Vec3A::ZERO));
         let normal = |triangle: usize| {
             let [a, b, c] = corners(triangle);
             let area = (b - a).cross(c - a);
-            shell.triangle(triangle).into_iter().for_each(|vertex| vertex_areas[vertex] += area / 6.0);
+            shell
+                .triangle(triangle)
+                .into_iter()
+                .for_each(|vertex| vertex_areas[vertex] += area / 6.0);
             area.normalize_or_zero()
         };
-        refill(&mut self.face_normals, (0..shell.adjacency.vertices.len()).map(normal));
-        let crease_box =
-            |crease: usize| Aabb::around(shell.ends(shell.edges[crease] as usize).map(|vertex| points[vertex]));
-        self.faces_tree.refit(&shell.faces_tree, |triangle| Aabb::around(corners(triangle)));
+        refill(
+            &mut self.face_normals,
+            (0..shell.adjacency.vertices.len()).map(normal),
+        );
+        let crease_box = |crease: usize| {
+            Aabb::around(
+                shell
+                    .ends(shell.edges[crease] as usize)
+                    .map(|vertex| points[vertex]),
+            )
+        };
+        self.faces_tree.refit(&shell.faces_tree, |triangle| {
+            Aabb::around(corners(triangle))
+        });
         self.creases_tree.refit(&shell.creases_tree, crease_box);
         self.bounds = Aabb::around(points.iter().copied());
     }
 
     #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3A; 3] {
-        self.shell.triangle(triangle).map(|vertex| self.points[vertex])
+        self.shell
+            .triangle(triangle)
+            .map(|vertex| self.points[vertex])
     }
 
     /// The closest triangle within `reach`, of those that `accept` takes by the point's height over them.
     #[inline]
-    pub fn closest(&self, point: Vec3A, reach: f32, accept: impl Fn(usize, f32) -> bool) -> Option<usize> {
+    pub fn closest(
+        &self,
+        point: Vec3A,
+        reach: f32,
+        accept: impl Fn(usize, f32) -> bool,
+    ) -> Option<usize> {
         let (mut best, mut least) = (None, reach * reach);
         self.faces_tree.visit_nearest(point, least, |triangle| {
             let corners = self.corners(triangle);
@@ -88,20 +116,30 @@ impl Hull {
 
     /// Visits each crossing of a ray, with its distance and its triangle's weights.
     pub fn cast(&self, from: Vec3A, direction: Vec3A, mut visit: impl FnMut(usize, f32, [f32; 3])) {
-        let length = self.bounds.min.distance(self.bounds.max) + self.bounds.distance_squared(from).sqrt();
-        self.faces_tree.visit_along(from, direction * length, |triangle| {
-            let corners = self.corners(triangle).map(|corner| corner.as_dvec3());
-            if let Some((distance, weights)) = ray_triangle(from.as_dvec3(), direction.as_dvec3(), corners) {
-                visit(triangle, distance as f32, weights.map(|weight| weight as f32));
-            }
-        });
+        let length =
+            self.bounds.min.distance(self.bounds.max) + self.bounds.distance_squared(from).sqrt();
+        self.faces_tree
+            .visit_along(from, direction * length, |triangle| {
+                let corners = self.corners(triangle).map(|corner| corner.as_dvec3());
+                if let Some((distance, weights)) =
+                    ray_triangle(from.as_dvec3(), direction.as_dvec3(), corners)
+                {
+                    visit(
+                        triangle,
+                        distance as f32,
+                        weights.map(|weight| weight as f32),
+                    );
+                }
+            });
     }
 
     /// By the winding number, which also holds where it has folded through itself.
     pub fn contains(&self, point: Vec3A) -> bool {
         let mut layers = 0.0;
         if !self.shell.is_sheet && self.bounds.distance_squared(point) == 0.0 {
-            self.cast(point, ASKEW, |triangle, _, _| layers += self.face_normals[triangle].dot(ASKEW).signum());
+            self.cast(point, ASKEW, |triangle, _, _| {
+                layers += self.face_normals[triangle].dot(ASKEW).signum()
+            });
         }
         layers > 0.0
     }
@@ -110,7 +148,12 @@ impl Hull {
 /// The corners' weights at a triangle's closest point, and that point.
 #[inline]
 pub(super) fn closest_on(point: Vec3A, corners: [Vec3A; 3]) -> ([f32; 3], Vec3A) {
-    let weights =
-        closest_weights(point.as_dvec3(), corners.map(|corner| corner.as_dvec3())).map(|weight| weight as f32);
-    (weights, corners[0] + (corners[1] - corners[0]) * weights[1] + (corners[2] - corners[0]) * weights[2])
+    let weights = closest_weights(point.as_dvec3(), corners.map(|corner| corner.as_dvec3()))
+        .map(|weight| weight as f32);
+    (
+        weights,
+        corners[0]
+            + (corners[1] - corners[0]) * weights[1]
+            + (corners[2] - corners[0]) * weights[2],
+    )
 }

@@ -87,7 +87,12 @@ impl Contacts {
         near: &Nearness,
         substeps: &Substeps,
     ) -> &[Touch] {
-        let Work { is_near, strapped, touches, .. } = &mut *self.work;
+        let Work {
+            is_near,
+            strapped,
+            touches,
+            ..
+        } = &mut *self.work;
         refill(is_near, near.extents.iter().map(|_| false));
         for &i in near.pairs.as_flattened() {
             is_near[i] = true;
@@ -95,13 +100,21 @@ impl Contacts {
                 bodies[body].make_shells();
             }
         }
-        refill(strapped, (0..bodies.len()).filter(|&body| bodies[body].has_taut_straps() && !bodies[body].is_asleep()));
+        refill(
+            strapped,
+            (0..bodies.len())
+                .filter(|&body| bodies[body].has_taut_straps() && !bodies[body].is_asleep()),
+        );
         touches.clear();
 
         let strides = |ends: &[usize; 2]| {
             let extents = ends.map(|i| &near.extents[i]);
-            let edge = extents.iter().filter_map(|extent| extent.edge).fold(f64::INFINITY, f64::min);
-            f64::from(closing_speed(extents.map(|extent| extent.velocities))) * FRAME / (STRIDE * edge)
+            let edge = extents
+                .iter()
+                .filter_map(|extent| extent.edge)
+                .fold(f64::INFINITY, f64::min);
+            f64::from(closing_speed(extents.map(|extent| extent.velocities))) * FRAME
+                / (STRIDE * edge)
         };
         let passes = near.pairs.iter().map(strides).fold(0.0, f64::max).ceil() as u32;
         let passes = passes.clamp(1, MAX_PASSES.min(substeps.count));
@@ -125,32 +138,65 @@ impl Contacts {
         let (work, extents, dt) = (&mut *self.work, &near.extents[..], substeps.dt);
         work.posed.resize_with(extents.len(), Posed::default);
         let mut parties: Vec<Option<Party>> = recycle(&mut work.parties);
-        let near_ones = work.posed.par_iter_mut().zip(extents).zip(&work.is_near).with_min_len(4);
+        let near_ones = work
+            .posed
+            .par_iter_mut()
+            .zip(extents)
+            .zip(&work.is_near)
+            .with_min_len(4);
         parties.par_extend(near_ones.map(|((posed, extent), &is_near)| {
             is_near.then(|| match extent.member {
-                Member::Piece { body, piece } => Party::of_piece(&bodies[body], &bodies[body].shells.1[piece], posed),
+                Member::Piece { body, piece } => {
+                    Party::of_piece(&bodies[body], &bodies[body].shells.1[piece], posed)
+                }
                 Member::Collider(collider) => {
                     Party::of_collider(&colliders[collider], f64::from(range.start as f32 * dt))
                 }
             })
         }));
 
-        work.lists.resize_with(work.lists.len().max(near.pairs.len()), Lists::default);
+        work.lists
+            .resize_with(work.lists.len().max(near.pairs.len()), Lists::default);
         let mut pairs: Vec<Mutex<Pair>> = recycle(&mut work.pairs);
-        pairs.par_extend(near.pairs.par_iter().zip(&mut work.lists).with_min_len(4).map(|(ends, lists)| {
-            let members = ends.map(|i| extents[i].member);
-            let own_friction = if let Member::Collider(i) = members[1] { colliders[i].friction() } else { None };
-            let both = ends.map(|i| parties[i].as_ref().expect("both ends of a pair are near"));
-            let mut pair =
-                Pair::new(both, own_friction.map_or(substeps.friction, |mu| mu as f32), std::mem::take(lists));
-            let sides = self.sides[self.sides.partition_point(|side| side.0 < members)..].iter();
-            pair.sides.extend(sides.take_while(|side| side.0 == members).map(|side| (side.1, side.2)));
-            pair.search(range.len() as f32 * dt, fall);
-            pair.untangle(self.tangled.binary_search(&members).is_ok(), self.passes);
-            Mutex::new(pair)
-        }));
+        pairs.par_extend(
+            near.pairs
+                .par_iter()
+                .zip(&mut work.lists)
+                .with_min_len(4)
+                .map(|(ends, lists)| {
+                    let members = ends.map(|i| extents[i].member);
+                    let own_friction = if let Member::Collider(i) = members[1] {
+                        colliders[i].friction()
+                    } else {
+                        None
+                    };
+                    let both =
+                        ends.map(|i| parties[i].as_ref().expect("both ends of a pair are near"));
+                    let mut pair = Pair::new(
+                        both,
+                        own_friction.map_or(substeps.friction, |mu| mu as f32),
+                        std::mem::take(lists),
+                    );
+                    let sides =
+                        self.sides[self.sides.partition_point(|side| side.0 < members)..].iter();
+                    pair.sides.extend(
+                        sides
+                            .take_while(|side| side.0 == members)
+                            .map(|side| (side.1, side.2)),
+                    );
+                    pair.search(range.len() as f32 * dt, fall);
+                    pair.untangle(self.tangled.binary_search(&members).is_ok(), self.passes);
+                    Mutex::new(pair)
+                }),
+        );
 
-        let Work { strapped, tasks, order, plan, .. } = work;
+        let Work {
+            strapped,
+            tasks,
+            order,
+            plan,
+            ..
+        } = work;
         share_out(tasks, pairs.iter().map(|pair| lock(pair).contacts.len()));
         // Nothing moves a collider, so any number of tasks may have one at once.
         order.arrange(strapped.len() + tasks.len(), extents.len(), |task| {
@@ -166,23 +212,45 @@ impl Contacts {
             None => bodies[strapped[task]].pull_straps(dt),
             Some(run) => {
                 let time = (substep + 1 - range.start) as f32 * dt;
-                pairs[tasks[run].clone()].iter().for_each(|pair| lock(pair).solve(time, dt));
+                pairs[tasks[run].clone()]
+                    .iter()
+                    .for_each(|pair| lock(pair).solve(time, dt));
             }
         };
-        solver::run(plan, bodies, substeps, range.clone(), Touching { order, solve: &solve });
+        solver::run(
+            plan,
+            bodies,
+            substeps,
+            range.clone(),
+            Touching {
+                order,
+                solve: &solve,
+            },
+        );
 
         let sleeps = |members: &[Member; 2]| members[0].sleeps(bodies);
         self.tangled.retain(sleeps);
         self.sides.retain(|side| sleeps(&side.0));
         let in_use: usize = pairs.iter().map(|pair| lock(pair).contacts.len()).sum();
         for ((pair, ends), lists) in pairs.drain(..).zip(&near.pairs).zip(&mut work.lists) {
-            let (mut pair, members) =
-                (pair.into_inner().unwrap_or_else(PoisonError::into_inner), ends.map(|i| extents[i].member));
+            let (mut pair, members) = (
+                pair.into_inner().unwrap_or_else(PoisonError::into_inner),
+                ends.map(|i| extents[i].member),
+            );
             if !pair.contacts.is_empty() {
                 let (pressure, is_current) = (pair.pressure(dt), range.end == substeps.count);
                 self.tangled.extend(pair.is_tangled.then_some(members));
-                self.sides.extend(pair.sides.iter().map(|&(particle, normal)| (members, particle, normal)));
-                work.touches.push(Touch { members, pressure, friction: pair.friction.into(), is_current });
+                self.sides.extend(
+                    pair.sides
+                        .iter()
+                        .map(|&(particle, normal)| (members, particle, normal)),
+                );
+                work.touches.push(Touch {
+                    members,
+                    pressure,
+                    friction: pair.friction.into(),
+                    is_current,
+                });
             }
             *lists = pair.into_lists();
         }
@@ -214,7 +282,10 @@ fn share_out(tasks: &mut Vec<Range<usize>>, contacts: impl Iterator<Item = usize
 impl Body {
     fn make_shells(&mut self) {
         if self.shells.0 != Some(self.mesh.revision()) {
-            let shells = Shell::of_pieces(&self.mesh, &self.pieces).into_iter().map(Arc::new).collect();
+            let shells = Shell::of_pieces(&self.mesh, &self.pieces)
+                .into_iter()
+                .map(Arc::new)
+                .collect();
             self.shells = (Some(self.mesh.revision()), shells);
         }
     }

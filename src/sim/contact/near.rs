@@ -49,7 +49,12 @@ pub(super) fn fall(gravity: f64) -> f64 {
 
 impl Nearness {
     pub fn find(&mut self, bodies: &[Body], colliders: &[Collider], gravity: DVec3) {
-        let Self { extents, pairs, speeds, swept } = self;
+        let Self {
+            extents,
+            pairs,
+            speeds,
+            swept,
+        } = self;
         extents.clear();
         for (body, Body { tallies, grain, .. }) in bodies.iter().enumerate() {
             extents.extend(tallies.iter().enumerate().map(|(piece, tally)| Extent {
@@ -67,29 +72,46 @@ impl Nearness {
             edge: None,
         }));
 
-        let top_speed = |extent: &Extent| f64::from(closing_speed([extent.velocities, Aabb::EMPTY]));
+        let top_speed =
+            |extent: &Extent| f64::from(closing_speed([extent.velocities, Aabb::EMPTY]));
         refill(speeds, extents.iter().map(top_speed));
-        let axis = Bounds::around(extents[..pieces].iter().map(|extent| extent.bounds.center())).size().max_position();
+        let axis = Bounds::around(
+            extents[..pieces]
+                .iter()
+                .map(|extent| extent.bounds.center()),
+        )
+        .size()
+        .max_position();
         // What is struck may go as fast as what strikes it, so a second round uses that speed.
         for _ in 0..2 {
             let slack = |i: usize| {
-                speeds[i] * FRAME + fall(gravity.length()) + f64::from(MARGIN) * extents[i].edge.unwrap_or(0.0)
+                speeds[i] * FRAME
+                    + fall(gravity.length())
+                    + f64::from(MARGIN) * extents[i].edge.unwrap_or(0.0)
             };
-            refill(swept, (0..extents.len()).map(|i| (extents[i].bounds.grown(slack(i)), i)));
+            refill(
+                swept,
+                (0..extents.len()).map(|i| (extents[i].bounds.grown(slack(i)), i)),
+            );
             swept.sort_unstable_by(|a, b| a.0.min[axis].total_cmp(&b.0.min[axis]));
             pairs.clear();
             for (place, &(own, a)) in swept.iter().enumerate() {
-                let later = swept[place + 1..].iter().take_while(|(other, _)| other.min[axis] <= own.max[axis]);
+                let later = swept[place + 1..]
+                    .iter()
+                    .take_while(|(other, _)| other.min[axis] <= own.max[axis]);
                 let met = later.filter(|&&(other, b)| a.min(b) < pieces && own.meets(other));
                 pairs.extend(met.map(|&(_, b)| [a.min(b), a.max(b)]));
             }
-            for (a, b) in pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).filter(|&(a, _)| a < pieces) {
+            for (a, b) in pairs
+                .iter()
+                .flat_map(|&[a, b]| [(a, b), (b, a)])
+                .filter(|&(a, _)| a < pieces)
+            {
                 speeds[a] = speeds[a].max(top_speed(&extents[b]));
             }
         }
         pairs.sort_unstable();
-        let touches_itself =
-            |&i: &usize| matches!(extents[i].member, Member::Piece { body, .. } if bodies[body].self_collision);
+        let touches_itself = |&i: &usize| matches!(extents[i].member, Member::Piece { body, .. } if bodies[body].self_collision);
         pairs.extend((0..pieces).filter(touches_itself).map(|i| [i; 2]));
     }
 }

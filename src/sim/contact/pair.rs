@@ -81,14 +81,25 @@ pub(in crate::sim) struct Pressure {
 impl Plane<'_> {
     #[inline]
     fn moved(&self) -> Vec3A {
-        (0..4).map(|i| self.handles[i].displacement() * self.weights[i]).sum()
+        (0..4)
+            .map(|i| self.handles[i].displacement() * self.weights[i])
+            .sum()
     }
 }
 
 impl<'a> Contact<'a> {
     pub fn new(witness: Witness, plane: Plane<'a>) -> Self {
         let (moved, start) = (plane.moved(), plane.point - plane.handles[0].displacement());
-        Self { witness, plane, is_inside: false, measured: moved, last: moved, step: Vec3A::ZERO, start, push: 0.0 }
+        Self {
+            witness,
+            plane,
+            is_inside: false,
+            measured: moved,
+            last: moved,
+            step: Vec3A::ZERO,
+            start,
+            push: 0.0,
+        }
     }
 
     fn gap(&self) -> f32 {
@@ -97,8 +108,15 @@ impl<'a> Contact<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(parties: [&'a Party<'a>; 2], friction: f32, Lists(contacts, sides, spots): Lists<'a>) -> Self {
-        let edges = parties.iter().filter(|party| party.is_flesh()).map(|party| party.hull.shell.mean_edge);
+    pub fn new(
+        parties: [&'a Party<'a>; 2],
+        friction: f32,
+        Lists(contacts, sides, spots): Lists<'a>,
+    ) -> Self {
+        let edges = parties
+            .iter()
+            .filter(|party| party.is_flesh())
+            .map(|party| party.hull.shell.mean_edge);
         let edge = edges.fold(f32::INFINITY, f32::min);
         Self {
             parties,
@@ -135,7 +153,16 @@ impl<'a> Pair<'a> {
                 contact.measured = moved;
             }
             contact.last = moved;
-            let (Plane { handles, weights, normal, is_opposite, .. }, gap) = (&contact.plane, contact.gap());
+            let (
+                Plane {
+                    handles,
+                    weights,
+                    normal,
+                    is_opposite,
+                    ..
+                },
+                gap,
+            ) = (&contact.plane, contact.gap());
             if gap >= 0.0 || !is_opposite {
                 continue;
             }
@@ -144,12 +171,22 @@ impl<'a> Pair<'a> {
             let approach = normal.dot(contact.step);
             let before = (approach - gap).max(0.0);
             let easing = |depth: f32| (RECOVERY * depth).min(PARTING_SPEED) * dt;
-            let unloaded = if contact.is_inside { easing(before - 0.8 * self.shallow) } else { 0.0 };
-            let eased = easing(before - RIM * self.shallow).max(0.0).min(REBOUND * (-approach).max(0.0)).max(unloaded);
+            let unloaded = if contact.is_inside {
+                easing(before - 0.8 * self.shallow)
+            } else {
+                0.0
+            };
+            let eased = easing(before - RIM * self.shallow)
+                .max(0.0)
+                .min(REBOUND * (-approach).max(0.0))
+                .max(unloaded);
             let depth = -gap - (before - eased).max(0.0);
             let inverse_masses = handles.map(|handle| handle.inverse_mass());
             let (mobility, lightest) = (0..4).fold((0.0, 0.0f32), |(sum, most), i| {
-                (sum + weights[i] * weights[i] * inverse_masses[i], most.max(weights[i].abs() * inverse_masses[i]))
+                (
+                    sum + weights[i] * weights[i] * inverse_masses[i],
+                    most.max(weights[i].abs() * inverse_masses[i]),
+                )
             });
             if depth <= 0.0 || lightest == 0.0 {
                 continue;
@@ -172,13 +209,18 @@ impl<'a> Pair<'a> {
     }
 
     fn measure_again(&self, contact: &mut Contact<'a>, time: f32) {
-        let depth = if contact.plane.is_opposite { (-contact.gap()).max(0.0) } else { 0.0 };
+        let depth = if contact.plane.is_opposite {
+            (-contact.gap()).max(0.0)
+        } else {
+            0.0
+        };
         let Some(mut plane) = self.measure(&mut contact.witness, time) else {
             contact.plane.is_opposite = false;
             return;
         };
         // One that was far behind the new plane already has come round the rim, not through the face.
-        plane.is_opposite &= plane.gap - plane.normal.dot(contact.step) > -depth - 3.0 * self.shallow;
+        plane.is_opposite &=
+            plane.gap - plane.normal.dot(contact.step) > -depth - 3.0 * self.shallow;
         contact.start = plane.point - plane.handles[0].displacement();
         contact.plane = plane;
     }
@@ -192,18 +234,34 @@ impl<'a> Pair<'a> {
             support: DVec3::ZERO,
         };
         for contact in self.contacts.iter().filter(|contact| contact.push > 0.0) {
-            let (impulse, point) =
-                (f64::from(contact.push) * per_second, contact.start + contact.plane.handles[0].displacement());
+            let (impulse, point) = (
+                f64::from(contact.push) * per_second,
+                contact.start + contact.plane.handles[0].displacement(),
+            );
             if !matches!(contact.witness, Witness::Buried) {
-                pressure.patch.add(impulse, anchor + point.as_dvec3(), contact.step.as_dvec3() * per_second);
+                pressure.patch.add(
+                    impulse,
+                    anchor + point.as_dvec3(),
+                    contact.step.as_dvec3() * per_second,
+                );
                 pressure.support += contact.plane.normal.as_dvec3() * impulse;
             }
             self.is_tangled |= contact.gap() < -0.5 * self.shallow;
         }
         self.sides.clear();
-        for contact in self.contacts.iter().filter(|contact| contact.plane.is_opposite && !self.parties[1].is_flesh()) {
-            if let Witness::Face { party: 0, vertex, .. } = contact.witness {
-                self.sides.push((self.parties[0].hull.shell.particles[vertex], contact.plane.normal));
+        for contact in self
+            .contacts
+            .iter()
+            .filter(|contact| contact.plane.is_opposite && !self.parties[1].is_flesh())
+        {
+            if let Witness::Face {
+                party: 0, vertex, ..
+            } = contact.witness
+            {
+                self.sides.push((
+                    self.parties[0].hull.shell.particles[vertex],
+                    contact.plane.normal,
+                ));
             }
         }
         pressure

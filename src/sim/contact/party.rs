@@ -33,10 +33,22 @@ pub(super) struct Posed(Option<Hull>, Vec<Vec3A>);
 
 impl<'a> Party<'a> {
     pub fn of_piece(body: &'a Body, shell: &Arc<Shell>, Posed(hull, moved): &'a mut Posed) -> Self {
-        let anchor = shell.particles.first().map_or(DVec3::ZERO, |&first| body.positions[first]);
-        refill(moved, shell.particles.iter().map(|&p| body.solver.handle(p).displacement()));
-        let points =
-            shell.particles.iter().zip(&*moved).map(|(&p, moved)| (body.positions[p] - anchor).as_vec3a() + moved);
+        let anchor = shell
+            .particles
+            .first()
+            .map_or(DVec3::ZERO, |&first| body.positions[first]);
+        refill(
+            moved,
+            shell
+                .particles
+                .iter()
+                .map(|&p| body.solver.handle(p).displacement()),
+        );
+        let points = shell
+            .particles
+            .iter()
+            .zip(&*moved)
+            .map(|(&p, moved)| (body.positions[p] - anchor).as_vec3a() + moved);
         let hull = match hull {
             Some(hull) => {
                 hull.refit(shell, points);
@@ -44,13 +56,23 @@ impl<'a> Party<'a> {
             }
             None => hull.insert(Hull::new(shell, points)),
         };
-        Self { hull, anchor, velocities: body.solver.velocities(&shell.particles), kind: Kind::Flesh(body, moved) }
+        Self {
+            hull,
+            anchor,
+            velocities: body.solver.velocities(&shell.particles),
+            kind: Kind::Flesh(body, moved),
+        }
     }
 
     /// As it is so many seconds into the frame.
     pub fn of_collider(collider: &'a Collider, time: f64) -> Self {
         let anchor = collider.position().lerp(collider.target, time / FRAME);
-        Self { hull: &collider.hull, anchor, velocities: collider.velocities(), kind: Kind::Rigid(collider) }
+        Self {
+            hull: &collider.hull,
+            anchor,
+            velocities: collider.velocities(),
+            kind: Kind::Rigid(collider),
+        }
     }
 
     pub fn is_flesh(&self) -> bool {
@@ -59,12 +81,20 @@ impl<'a> Party<'a> {
 
     /// The velocity that all its vertices share.
     pub fn drift(&self) -> Vec3A {
-        if let Kind::Rigid(collider) = self.kind { collider.velocity().as_vec3a() } else { Vec3A::ZERO }
+        if let Kind::Rigid(collider) = self.kind {
+            collider.velocity().as_vec3a()
+        } else {
+            Vec3A::ZERO
+        }
     }
 
     /// A sphere or a capsule is the two points of its hull, and this much around the line between them.
     pub fn radius(&self) -> Option<f32> {
-        if let Kind::Rigid(collider) = self.kind { collider.radius() } else { None }
+        if let Kind::Rigid(collider) = self.kind {
+            collider.radius()
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -79,17 +109,24 @@ impl<'a> Party<'a> {
     #[inline]
     pub fn point(&self, vertex: usize) -> Vec3A {
         match &self.kind {
-            Kind::Flesh(_, moved) => self.hull.points[vertex] + (self.handle(vertex).displacement() - moved[vertex]),
+            Kind::Flesh(_, moved) => {
+                self.hull.points[vertex] + (self.handle(vertex).displacement() - moved[vertex])
+            }
             Kind::Rigid(_) => self.hull.points[vertex],
         }
     }
 
     /// From a vertex to the middle of the flesh around it.
     pub fn inward(&self, vertex: usize) -> Vec3A {
-        let Kind::Flesh(body, _) = self.kind else { return Vec3A::ZERO };
+        let Kind::Flesh(body, _) = self.kind else {
+            return Vec3A::ZERO;
+        };
         let particle = self.hull.shell.particles[vertex];
         let at = |p| body.positions[p] + body.solver.handle(p).displacement().as_dvec3();
-        let middles = body.mesh.tets_around(particle).map(|tet| mean(body.mesh.corners(tet).map(at)).extend(1.0));
+        let middles = body
+            .mesh
+            .tets_around(particle)
+            .map(|tet| mean(body.mesh.corners(tet).map(at)).extend(1.0));
         (middles.sum::<glam::DVec4>().project() - at(particle)).as_vec3a()
     }
 }

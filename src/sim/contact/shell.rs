@@ -39,34 +39,59 @@ impl Shell {
             }));
         }
         let shell = |(particles, triangles): (Vec<ParticleId>, _)| {
-            let rest =
-                particles.iter().map(|&p| (mesh.positions()[p] - mesh.positions()[particles[0]]).as_vec3a()).collect();
+            let rest = particles
+                .iter()
+                .map(|&p| (mesh.positions()[p] - mesh.positions()[particles[0]]).as_vec3a())
+                .collect();
             let adjacency = Adjacency::of_vertices(triangles, particles.len());
-            Self { particles, ..Self::new(rest, adjacency, false) }
+            Self {
+                particles,
+                ..Self::new(rest, adjacency, false)
+            }
         };
         lists.into_par_iter().map(shell).collect()
     }
 
     pub fn new(rest: Vec<Vec3A>, adjacency: Adjacency, is_sheet: bool) -> Self {
-        let corners = |triangle: usize| adjacency.vertices[triangle].map(|vertex| rest[vertex as usize]);
-        let ends = |side: u32| adjacency.ends(side as usize).map(|vertex| rest[vertex as usize]);
-        let normals: Vec<_> = (0..adjacency.vertices.len()).map(|triangle| normal_of(corners(triangle))).collect();
+        let corners =
+            |triangle: usize| adjacency.vertices[triangle].map(|vertex| rest[vertex as usize]);
+        let ends = |side: u32| {
+            adjacency
+                .ends(side as usize)
+                .map(|vertex| rest[vertex as usize])
+        };
+        let normals: Vec<_> = (0..adjacency.vertices.len())
+            .map(|triangle| normal_of(corners(triangle)))
+            .collect();
         let is_crease = |&side: &u32| {
             adjacency.twin(side as usize).is_none_or(|twin| {
-                let (normal, tip) = (normals[side as usize / 3], rest[adjacency.tip(twin) as usize]);
+                let (normal, tip) = (
+                    normals[side as usize / 3],
+                    rest[adjacency.tip(twin) as usize],
+                );
                 let is_convex = normal.dot(tip - ends(side)[0]) < 0.0;
-                let flip = if adjacency.agreeing_twin(twin).is_some() { 1.0 } else { -1.0 };
+                let flip = if adjacency.agreeing_twin(twin).is_some() {
+                    1.0
+                } else {
+                    -1.0
+                };
                 (is_convex || is_sheet) && flip * normal.dot(normals[twin / 3]) < CREASE
             })
         };
-        let sides = (0..3 * normals.len() as u32)
-            .filter(|&side| adjacency.twin(side as usize).is_none_or(|twin| twin > side as usize));
+        let sides = (0..3 * normals.len() as u32).filter(|&side| {
+            adjacency
+                .twin(side as usize)
+                .is_none_or(|twin| twin > side as usize)
+        });
         let (mut edges, flat): (Vec<_>, Vec<_>) = sides.partition(is_crease);
         let creases_tree = BoxTree::new(edges.len(), |crease| Aabb::around(ends(edges[crease])));
         let crease_count = edges.len();
         edges.extend(flat);
-        let mean_edge =
-            edges.iter().map(|&side| ends(side)[0].distance(ends(side)[1])).sum::<f32>() / edges.len().max(1) as f32;
+        let mean_edge = edges
+            .iter()
+            .map(|&side| ends(side)[0].distance(ends(side)[1]))
+            .sum::<f32>()
+            / edges.len().max(1) as f32;
         let faces_tree = BoxTree::new(normals.len(), |triangle| Aabb::around(corners(triangle)));
         Self {
             particles: Vec::new(),

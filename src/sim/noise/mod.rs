@@ -69,7 +69,15 @@ impl Default for Noise {
 
 impl Noise {
     fn check(&self) -> Result<()> {
-        let Self { size, threshold, force, scale, frequency, image_size, .. } = *self;
+        let Self {
+            size,
+            threshold,
+            force,
+            scale,
+            frequency,
+            image_size,
+            ..
+        } = *self;
         let vectors = [
             ("position", self.position),
             ("step", self.step),
@@ -79,13 +87,31 @@ impl Noise {
         for (key, vector) in vectors {
             ensure!(vector.is_finite(), "`{key}` must be finite, not {vector}");
         }
-        ensure!(self.rotation.normalize().is_finite(), "`rotation` must be finite");
-        ensure!(size.is_finite() && size.min_element() > 0.0, "`size` must be finite and above 0, not {size}");
+        ensure!(
+            self.rotation.normalize().is_finite(),
+            "`rotation` must be finite"
+        );
+        ensure!(
+            size.is_finite() && size.min_element() > 0.0,
+            "`size` must be finite and above 0, not {size}"
+        );
         let fits = threshold.cmpge(DVec3::ZERO).all() && threshold.cmplt(size).all();
-        ensure!(fits, "`threshold` must be at least 0 and less than the size, {size}, not {threshold}");
-        ensure!(force.abs() <= MAX_FORCE, "`force` must be within {MAX_FORCE:e} N/kg, not {force}");
-        ensure!((0.0..=1.0).contains(&scale), "`scale` must be from 0 to 1, not {scale}");
-        ensure!(frequency <= 16, "`frequency` must be from 0 to 16, not {frequency}");
+        ensure!(
+            fits,
+            "`threshold` must be at least 0 and less than the size, {size}, not {threshold}"
+        );
+        ensure!(
+            force.abs() <= MAX_FORCE,
+            "`force` must be within {MAX_FORCE:e} N/kg, not {force}"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&scale),
+            "`scale` must be from 0 to 1, not {scale}"
+        );
+        ensure!(
+            frequency <= 16,
+            "`frequency` must be from 0 to 16, not {frequency}"
+        );
         ensure!(
             (2..=MAX_IMAGE_SIZE).contains(&image_size),
             "`image_size` must be from 2 to {MAX_IMAGE_SIZE}, not {image_size}"
@@ -94,7 +120,12 @@ impl Noise {
     }
 
     fn recipe(&self) -> Recipe {
-        Recipe { size: self.image_size, scale: self.scale, octaves: self.frequency, seed: self.seed }
+        Recipe {
+            size: self.image_size,
+            scale: self.scale,
+            octaves: self.frequency,
+            seed: self.seed,
+        }
     }
 }
 
@@ -121,7 +152,11 @@ impl NoiseField {
     pub fn new(noise: Noise) -> Result<Self> {
         noise.check()?;
         let texture = Arc::new(NoiseTexture::new(noise.recipe()));
-        Ok(Self { noise, axes: DMat3::from_quat(noise.rotation.normalize()), texture })
+        Ok(Self {
+            noise,
+            axes: DMat3::from_quat(noise.rotation.normalize()),
+            texture,
+        })
     }
 
     /// Its settings, with the offset that it has reached.
@@ -150,20 +185,30 @@ impl NoiseField {
     /// The push at a point of the world, in newtons a kilogram.
     #[inline]
     pub fn push(&self, point: DVec3) -> DVec3 {
-        let Noise { position, size, threshold, force, step, offset, .. } = &self.noise;
+        let Noise {
+            position,
+            size,
+            threshold,
+            force,
+            step,
+            offset,
+            ..
+        } = &self.noise;
         let local = self.axes.mul_transpose_vec3(point - position);
         let inset = size / 2.0 - local.abs();
         if !inset.cmpgt(DVec3::ZERO).all() {
             return DVec3::ZERO;
         }
-        let ramp = DVec3::select(inset.cmplt(*threshold), inset / threshold, DVec3::ONE).element_product();
+        let ramp =
+            DVec3::select(inset.cmplt(*threshold), inset / threshold, DVec3::ONE).element_product();
         self.axes * self.direction(local * step + offset).as_dvec3() * (force * ramp)
     }
 
     #[inline]
     fn direction(&self, at: DVec3) -> Vec3A {
         // Whole repeats go first, so that an offset that has run for hours keeps its precision.
-        self.texture.sample((at - at.as_i64vec3().as_dvec3()).as_vec3a())
+        self.texture
+            .sample((at - at.as_i64vec3().as_dvec3()).as_vec3a())
     }
 
     pub(super) fn acts_on(&self, mask: u32) -> bool {
@@ -173,7 +218,10 @@ impl NoiseField {
     /// The box in which it pushes a body with this mask.
     pub(super) fn reach(&self, mask: u32) -> Option<Bounds> {
         let half = self.axes.abs() * self.noise.size / 2.0;
-        self.acts_on(mask).then(|| Bounds { min: self.noise.position - half, max: self.noise.position + half })
+        self.acts_on(mask).then(|| Bounds {
+            min: self.noise.position - half,
+            max: self.noise.position + half,
+        })
     }
 
     pub(crate) fn drift(&mut self, frames: f64) {
@@ -187,14 +235,27 @@ mod tests {
 
     #[test]
     fn only_the_textures_own_settings_make_it_again() {
-        let first = NoiseField::new(Noise { image_size: 4, ..Noise::default() }).unwrap();
+        let first = NoiseField::new(Noise {
+            image_size: 4,
+            ..Noise::default()
+        })
+        .unwrap();
         let keeps_texture = |edit: fn(&mut Noise)| {
             let mut field = first.clone();
             field.configure(edit).unwrap();
             Arc::ptr_eq(&field.texture, &first.texture)
         };
-        assert!(keeps_texture(|noise| (noise.step, noise.offset, noise.force) = (DVec3::X, DVec3::Y, 3.0)));
-        let edits: [fn(&mut Noise); 4] = [|n| n.scale = 0.5, |n| n.frequency = 1, |n| n.image_size = 5, |n| n.seed = 1];
+        assert!(keeps_texture(|noise| (
+            noise.step,
+            noise.offset,
+            noise.force
+        ) = (DVec3::X, DVec3::Y, 3.0)));
+        let edits: [fn(&mut Noise); 4] = [
+            |n| n.scale = 0.5,
+            |n| n.frequency = 1,
+            |n| n.image_size = 5,
+            |n| n.seed = 1,
+        ];
         assert!(!edits.into_iter().any(keeps_texture));
     }
 }

@@ -71,14 +71,35 @@ impl Default for Batch {
 
 impl Batch {
     pub fn clear_lane(&mut self, lane: usize) {
-        self.slots.iter_mut().for_each(|slots| slots[lane] = Slot::EMPTY);
-        self.pinned.iter_mut().for_each(|lanes| *lanes &= !(1 << lane));
+        self.slots
+            .iter_mut()
+            .for_each(|slots| slots[lane] = Slot::EMPTY);
+        self.pinned
+            .iter_mut()
+            .for_each(|lanes| *lanes &= !(1 << lane));
         self.has_pinned = self.pinned != [0; CORNERS];
-        for Elements { metric, shear_rate, shrink_rate, rest_triple, rest_pressure, pressure_slope, twist_rate } in
-            &mut self.tets
+        for Elements {
+            metric,
+            shear_rate,
+            shrink_rate,
+            rest_triple,
+            rest_pressure,
+            pressure_slope,
+            twist_rate,
+        } in &mut self.tets
         {
-            let others = [shear_rate, shrink_rate, rest_triple, rest_pressure, pressure_slope, twist_rate];
-            metric.iter_mut().chain(others).for_each(|lanes| lanes[lane] = 0.0);
+            let others = [
+                shear_rate,
+                shrink_rate,
+                rest_triple,
+                rest_pressure,
+                pressure_slope,
+                twist_rate,
+            ];
+            metric
+                .iter_mut()
+                .chain(others)
+                .for_each(|lanes| lanes[lane] = 0.0);
         }
     }
 
@@ -100,8 +121,15 @@ impl Elements {
     ) -> [f64; 2] {
         let (shear, bulk) = (material.shear_modulus(), material.volume_modulus());
         let points = corners.map(|particle| model.mesh.positions()[particle]);
-        let (volume, gradients) = (edge_matrix(points).determinant() / 6.0, edge_matrix(points).inverse().transpose());
-        let DMat3 { x_axis: g1, y_axis: g2, z_axis: g3 } = gradients;
+        let (volume, gradients) = (
+            edge_matrix(points).determinant() / 6.0,
+            edge_matrix(points).inverse().transpose(),
+        );
+        let DMat3 {
+            x_axis: g1,
+            y_axis: g2,
+            z_axis: g3,
+        } = gradients;
 
         // How readily the corners give way, direction by direction: sum(w g gᵀ).
         let (mut mobility, mut free_mobility, mut inverse_masses) = (DMat3::ZERO, 0.0, 0.0);
@@ -113,15 +141,22 @@ impl Elements {
                 mobility += DMat3::from_cols(weighted * g.x, weighted * g.y, weighted * g.z);
             }
         }
-        for (entry, (a, b)) in [(g1, g1), (g2, g2), (g3, g3), (g1, g2), (g1, g3), (g2, g3)].into_iter().enumerate() {
+        for (entry, (a, b)) in [(g1, g1), (g2, g2), (g3, g3), (g1, g2), (g1, g3), (g2, g3)]
+            .into_iter()
+            .enumerate()
+        {
             self.metric[entry][lane] = (shear * volume * a.dot(b)) as f32;
         }
         self.shear_rate[lane] = (shear * volume * largest_eigenvalue(mobility)) as f32;
-        self.shrink_rate[lane] = (shear * volume * (mobility.x_axis.x + mobility.y_axis.y + mobility.z_axis.z)) as f32;
+        self.shrink_rate[lane] =
+            (shear * volume * (mobility.x_axis.x + mobility.y_axis.y + mobility.z_axis.z)) as f32;
         self.twist_rate[lane] = (rms_edge(points) * inverse_masses / 4.0) as f32;
         self.pressure_slope[lane] = (bulk / (36.0 * volume)) as f32;
         self.rest_pressure[lane] = (-shear / 6.0) as f32;
         self.rest_triple[lane] = (6.0 * volume) as f32;
-        [volume, ((bulk + SHEAR_DEMAND * shear) * volume * free_mobility).sqrt()]
+        [
+            volume,
+            ((bulk + SHEAR_DEMAND * shear) * volume * free_mobility).sqrt(),
+        ]
     }
 }

@@ -18,8 +18,15 @@ const MAX_PASSES_SHORT_HANDED: u32 = 64;
 
 /// No more threads than cores: the rest could only wait.
 pub(in crate::sim) fn workers(tets: usize) -> usize {
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-    if tets < 2 * TETS_PER_WORKER { 1 } else { rayon::current_num_threads().min(*CORES).min(tets / TETS_PER_WORKER) }
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    if tets < 2 * TETS_PER_WORKER {
+        1
+    } else {
+        rayon::current_num_threads()
+            .min(*CORES)
+            .min(tets / TETS_PER_WORKER)
+    }
 }
 
 #[derive(Default)]

@@ -98,7 +98,8 @@ impl<P: FnMut(usize, Vec3)> Sweep<'_, P> {
         });
         each!(|part, first| part.respond(simd, &batch.tets[1], first, dt2));
         each!(|part, first| {
-            self.scratch.scatter(&batch.slots[3][first..], part.x[3], part.w[3]);
+            self.scratch
+                .scatter(&batch.slots[3][first..], part.x[3], part.w[3]);
             if PINNED {
                 part.report_pinned::<S, 1>(batch, first, dt2, &mut self.on_pinned);
             }
@@ -117,7 +118,10 @@ impl<F> Lookahead<F> {
 
     #[inline(always)]
     fn past(batch: &Batch) -> Self {
-        Self(std::ptr::from_ref(batch).wrapping_add(2).cast(), PhantomData)
+        Self(
+            std::ptr::from_ref(batch).wrapping_add(2).cast(),
+            PhantomData,
+        )
     }
 
     #[inline(always)]
@@ -165,15 +169,21 @@ impl<F> Part<F> {
         F: Floats<S>,
     {
         for i in 0..3 {
-            let (corner, [x, y, z]) = (TETS[TET][i + 1], &batch.start_edges.0[TETS[TET][i + 1] - 1]);
-            let start = Vectors([load(simd, x, first), load(simd, y, first), load(simd, z, first)]);
+            let (corner, [x, y, z]) =
+                (TETS[TET][i + 1], &batch.start_edges.0[TETS[TET][i + 1] - 1]);
+            let start = Vectors([
+                load(simd, x, first),
+                load(simd, y, first),
+                load(simd, z, first),
+            ]);
             self.edges[i] = self.x[corner] - self.x[0] + start;
         }
         let [e1, e2, e3] = self.edges;
         let [h1, h2, h3] = [e2.cross(e3), e3.cross(e1), e1.cross(e2)];
         let (h0, w) = (h1 + h2 + h3, &self.w);
         let [w0, w1, w2, w3] = [w[0], w[TETS[TET][1]], w[TETS[TET][2]], w[TETS[TET][3]]];
-        self.mobility = w0.mul_add(h0.dot(h0), w1 * h1.dot(h1)) + w2.mul_add(h2.dot(h2), w3 * h3.dot(h3));
+        self.mobility =
+            w0.mul_add(h0.dot(h0), w1 * h1.dot(h1)) + w2.mul_add(h2.dot(h2), w3 * h3.dot(h3));
         (self.h, self.triple) = ([h1, h2, h3], e1.dot(h1));
     }
 
@@ -183,7 +193,9 @@ impl<F> Part<F> {
         F: Floats<S>,
     {
         let shear = load::<S, F>(simd, &tets.shear_rate, first) * dt2;
-        let restraint = shear.mul_add(SHEAR_LEAN, F::splat(simd, 1.0)).max(shear * SHEAR_LIMIT);
+        let restraint = shear
+            .mul_add(SHEAR_LEAN, F::splat(simd, 1.0))
+            .max(shear * SHEAR_LIMIT);
 
         let slope: F = load(simd, &tets.pressure_slope, first);
         let squeeze = slope * dt2 * self.mobility;
@@ -193,20 +205,41 @@ impl<F> Part<F> {
         // Each h is at right angles to two edges, so sum(w h·a) is the triple product times a constant.
         let shrinking = self.triple * load::<S, F>(simd, &tets.shrink_rate, first);
         // A tet that is asleep has no mobility, and its pressure must stay finite.
-        let volume_keeping_pressure =
-            -shrinking / self.mobility.max(shrinking.abs().mul_add(1e-24, F::splat(simd, f32::MIN_POSITIVE)));
-        let pressure = explicit.mul_add(pressure_now - volume_keeping_pressure, volume_keeping_pressure);
+        let volume_keeping_pressure = -shrinking
+            / self.mobility.max(
+                shrinking
+                    .abs()
+                    .mul_add(1e-24, F::splat(simd, f32::MIN_POSITIVE)),
+            );
+        let pressure = explicit.mul_add(
+            pressure_now - volume_keeping_pressure,
+            volume_keeping_pressure,
+        );
 
         // Pressure is stiff too, at right angles to itself. Unchecked, a crushed tet buzzes.
         let twist = load::<S, F>(simd, &tets.twist_rate, first) * (dt2 * TWIST_LIMIT);
         self.eased = F::splat(simd, dt2) / pressure.abs().mul_add(twist, shear).max(restraint);
 
-        let ([e1, e2, e3], [h1, h2, h3], [m11, m22, m33, m12, m13, m23]) = (self.edges, self.h, &tets.metric);
-        let (m12, m13, m23) = (load(simd, m12, first), load(simd, m13, first), load(simd, m23, first));
+        let ([e1, e2, e3], [h1, h2, h3], [m11, m22, m33, m12, m13, m23]) =
+            (self.edges, self.h, &tets.metric);
+        let (m12, m13, m23) = (
+            load(simd, m12, first),
+            load(simd, m13, first),
+            load(simd, m23, first),
+        );
         self.b = [
-            h1.mul_add(pressure, e1.mul_add(load(simd, m11, first), e2.mul_add(m12, e3 * m13))),
-            h2.mul_add(pressure, e2.mul_add(load(simd, m22, first), e1.mul_add(m12, e3 * m23))),
-            h3.mul_add(pressure, e3.mul_add(load(simd, m33, first), e1.mul_add(m13, e2 * m23))),
+            h1.mul_add(
+                pressure,
+                e1.mul_add(load(simd, m11, first), e2.mul_add(m12, e3 * m13)),
+            ),
+            h2.mul_add(
+                pressure,
+                e2.mul_add(load(simd, m22, first), e1.mul_add(m12, e3 * m23)),
+            ),
+            h3.mul_add(
+                pressure,
+                e3.mul_add(load(simd, m33, first), e1.mul_add(m13, e2 * m23)),
+            ),
         ];
     }
 
@@ -238,7 +271,10 @@ impl<F> Part<F> {
             let mut lanes = u32::from(batch.pinned[corner] >> first) & ((1 << F::LEN) - 1);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize;
-                on_pinned(batch.slots[corner][first + lane].index(), Vec3::new(x[lane], y[lane], z[lane]));
+                on_pinned(
+                    batch.slots[corner][first + lane].index(),
+                    Vec3::new(x[lane], y[lane], z[lane]),
+                );
                 lanes &= lanes - 1;
             }
         }
@@ -255,13 +291,21 @@ pub(super) struct MeasureEdges<'a> {
 impl Kernel for MeasureEdges<'_> {
     #[inline(always)]
     fn run<S: Simd, F: Transpose<S>, const PARTS: usize>(self, simd: S) {
-        for Batch { slots, start_edges, .. } in self.batches {
+        for Batch {
+            slots, start_edges, ..
+        } in self.batches
+        {
             for first in (0..PARTS).map(|part| part * F::LEN) {
                 let origin = self.scratch.gather::<S, F>(simd, &slots[0][first..]).0;
                 for (ends, edge) in slots[1..].iter().zip(&mut start_edges.0) {
-                    let Vectors(measured) = self.scratch.gather::<S, F>(simd, &ends[first..]).0 - origin;
+                    let Vectors(measured) =
+                        self.scratch.gather::<S, F>(simd, &ends[first..]).0 - origin;
                     for (lanes, measured) in edge.iter_mut().zip(measured) {
-                        let sum = if self.adds { measured + load::<S, F>(simd, lanes, first) } else { measured };
+                        let sum = if self.adds {
+                            measured + load::<S, F>(simd, lanes, first)
+                        } else {
+                            measured
+                        };
                         sum.store_slice(&mut lanes[first..][..F::LEN]);
                     }
                 }

@@ -60,7 +60,11 @@ impl<F> Vectors<F> {
         F: Floats<S>,
     {
         let [a, b, c] = self.0;
-        Self([b.mul_sub(z, c * y), c.mul_sub(x, a * z), a.mul_sub(y, b * x)])
+        Self([
+            b.mul_sub(z, c * y),
+            c.mul_sub(x, a * z),
+            a.mul_sub(y, b * x),
+        ])
     }
 
     /// `self * scale + other`.
@@ -69,6 +73,10 @@ impl<F> Vectors<F> {
     where
         F: Floats<S>,
     {
-        Self([self.0[0].mul_add(scale, x), self.0[1].mul_add(scale, y), self.0[2].mul_add(scale, z)])
+        Self([
+            self.0[0].mul_add(scale, x),
+            self.0[1].mul_add(scale, y),
+            self.0[2].mul_add(scale, z),
+        ])
     }
 }

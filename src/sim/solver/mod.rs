@@ -93,11 +93,16 @@ impl Solver {
             self.blocks[block as usize].tets.push(tet);
             self.invalidate(tet);
         }
-        changes.tets_changed.iter().chain(&changes.tets_removed).for_each(|&tet| self.invalidate(tet));
+        changes
+            .tets_changed
+            .iter()
+            .chain(&changes.tets_removed)
+            .for_each(|&tet| self.invalidate(tet));
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.blocks.iter().map(Block::heap_bytes).sum::<usize>() + size_of_val(&self.block_of_tet[..])
+        self.blocks.iter().map(Block::heap_bytes).sum::<usize>()
+            + size_of_val(&self.block_of_tet[..])
     }
 
     /// Packs the stale tets again, dividing any block that has grown too large.
@@ -114,18 +119,32 @@ impl Solver {
             let mut parts = partition::divide(model.mesh, &block.tets, self.block_size).into_iter();
             *block = Block::unpacked(parts.next().unwrap_or_default());
             for part in parts {
-                part.iter().for_each(|&tet| self.block_of_tet[tet] = self.blocks.len() as u32);
+                part.iter()
+                    .for_each(|&tet| self.block_of_tet[tet] = self.blocks.len() as u32);
                 self.blocks.push(Block::unpacked(part));
             }
         }
-        let stale: Vec<_> = self.blocks.iter_mut().filter(|block| !block.stale.is_empty()).collect();
+        let stale: Vec<_> = self
+            .blocks
+            .iter_mut()
+            .filter(|block| !block.stale.is_empty())
+            .collect();
         stale.into_par_iter().for_each(|block| block.repack(model));
-        let particles_of = |block: usize| self.blocks[block].particles.iter().map(|particle| particle.index());
-        self.order.arrange(self.blocks.len(), model.masses.len(), particles_of);
+        let particles_of = |block: usize| {
+            self.blocks[block]
+                .particles
+                .iter()
+                .map(|particle| particle.index())
+        };
+        self.order
+            .arrange(self.blocks.len(), model.masses.len(), particles_of);
         let mut has_guardian = vec![false; model.masses.len()];
         for place in 0..self.order.len() {
-            let Block { particles, wards, .. } = &mut self.blocks[self.order.at(place).0];
-            let is_new = |&slot: &usize| !std::mem::replace(&mut has_guardian[particles[slot]], true);
+            let Block {
+                particles, wards, ..
+            } = &mut self.blocks[self.order.at(place).0];
+            let is_new =
+                |&slot: &usize| !std::mem::replace(&mut has_guardian[particles[slot]], true);
             refill(wards, (0..particles.len()).filter(is_new).map(Slot::new));
         }
     }
@@ -134,7 +153,11 @@ impl Solver {
     pub fn wanted_substeps(&self) -> f64 {
         let total = |of: fn(&Block) -> f64| self.blocks.iter().map(of).sum::<f64>();
         let volume = total(|block| block.volume);
-        if volume > 0.0 { FRAME * total(|block| block.demand) / volume } else { 0.0 }
+        if volume > 0.0 {
+            FRAME * total(|block| block.demand) / volume
+        } else {
+            0.0
+        }
     }
 
     /// Before [`launch`](Self::launch): forgets the last frame's springs, and takes this one's.
@@ -150,8 +173,16 @@ impl Solver {
         is_awake: impl Fn(ParticleId) -> bool + Sync,
         launch: impl Fn(ParticleId) -> Launch + Sync,
     ) {
-        let Particles { swept, forces, velocities, springs, .. } = &mut *self.particles;
-        [swept, forces, velocities].into_iter().for_each(|list| list.resize_with(positions.len(), Default::default));
+        let Particles {
+            swept,
+            forces,
+            velocities,
+            springs,
+            ..
+        } = &mut *self.particles;
+        [swept, forces, velocities]
+            .into_iter()
+            .for_each(|list| list.resize_with(positions.len(), Default::default));
         springs.sort_unstable_by_key(|spring| spring.particle);
         self.particles.drag = drag as f32;
         self.blocks.par_iter_mut().for_each(|block| {
@@ -165,8 +196,10 @@ impl Solver {
 
     #[inline]
     pub fn outcome(&self, particle: ParticleId) -> Outcome {
-        let (displacement, velocity) =
-            (self.particles.swept[particle].get(), self.particles.velocities[particle].get());
+        let (displacement, velocity) = (
+            self.particles.swept[particle].get(),
+            self.particles.velocities[particle].get(),
+        );
         Outcome {
             displacement: displacement.truncate().as_dvec3(),
             velocity: velocity.truncate().as_dvec3(),
@@ -175,16 +208,24 @@ impl Solver {
     }
 
     pub fn is_finite(&self, particle: ParticleId) -> bool {
-        (self.particles.swept[particle].get() + self.particles.velocities[particle].get()).is_finite()
+        (self.particles.swept[particle].get() + self.particles.velocities[particle].get())
+            .is_finite()
     }
 
     #[inline]
     pub fn handle(&self, particle: ParticleId) -> Handle<'_> {
-        Handle { swept: &self.particles.swept[particle], force: Some(&self.particles.forces[particle]) }
+        Handle {
+            swept: &self.particles.swept[particle],
+            force: Some(&self.particles.forces[particle]),
+        }
     }
 
     pub fn velocities(&self, particles: &[ParticleId]) -> Aabb {
-        Aabb::around(particles.iter().map(|&particle| Vec3A::from_vec4(self.particles.velocities[particle].get())))
+        Aabb::around(
+            particles
+                .iter()
+                .map(|&particle| Vec3A::from_vec4(self.particles.velocities[particle].get())),
+        )
     }
 
     /// The force of the tets and of contact on a pinned particle, summed over the substeps.
@@ -212,7 +253,9 @@ impl Work for Frame<'_> {
     }
 
     fn sweep(&self, body: usize, block: usize, scratch: &mut Scratch, substep: Option<u32>) {
-        let Solver { blocks, particles, .. } = &self.bodies[body].solver;
+        let Solver {
+            blocks, particles, ..
+        } = &self.bodies[body].solver;
         match substep {
             _ if !blocks[block].is_awake => {}
             Some(substep) => blocks[block].sweep(particles, scratch, substep, self.substeps),
@@ -230,10 +273,34 @@ impl Work for Frame<'_> {
 }
 
 /// Runs some of a frame's substeps on all the bodies that are awake.
-pub(super) fn run(plan: &mut Plan, bodies: &[Body], substeps: &Substeps, range: Range<u32>, touching: Touching) {
-    let awake = bodies.iter().enumerate().filter(|(_, body)| !body.is_asleep()).map(|(i, body)| (i, &body.solver));
+pub(super) fn run(
+    plan: &mut Plan,
+    bodies: &[Body],
+    substeps: &Substeps,
+    range: Range<u32>,
+    touching: Touching,
+) {
+    let awake = bodies
+        .iter()
+        .enumerate()
+        .filter(|(_, body)| !body.is_asleep())
+        .map(|(i, body)| (i, &body.solver));
     plan.lay_out(awake.clone().map(|(i, solver)| (i, solver.order.len())));
-    let blocks = awake.flat_map(|(_, solver)| &solver.blocks).filter(|block| block.is_awake);
-    let (workers, ends_frame) = (workers(blocks.map(|block| block.tets.len()).sum()), range.end == substeps.count);
-    plan.run(&Frame { bodies, substeps, touching, ends_frame }, workers, range);
+    let blocks = awake
+        .flat_map(|(_, solver)| &solver.blocks)
+        .filter(|block| block.is_awake);
+    let (workers, ends_frame) = (
+        workers(blocks.map(|block| block.tets.len()).sum()),
+        range.end == substeps.count,
+    );
+    plan.run(
+        &Frame {
+            bodies,
+            substeps,
+            touching,
+            ends_frame,
+        },
+        workers,
+        range,
+    );
 }

@@ -24,8 +24,17 @@ struct Work {
 impl Order {
     /// Sorts tasks by a greedy colouring, so that neighbours in the list seldom need the same thing. One that
     /// needs nothing is left out.
-    pub fn arrange<I: Iterator<Item = usize>>(&mut self, tasks: usize, things: usize, needs: impl Fn(usize) -> I) {
-        let Work { colors_at, colored, last_user } = &mut *self.work;
+    pub fn arrange<I: Iterator<Item = usize>>(
+        &mut self,
+        tasks: usize,
+        things: usize,
+        needs: impl Fn(usize) -> I,
+    ) {
+        let Work {
+            colors_at,
+            colored,
+            last_user,
+        } = &mut *self.work;
         refill(colors_at, std::iter::repeat_n(0, things));
         colored.clear();
         for task in (0..tasks).filter(|&task| needs(task).next().is_some()) {
@@ -42,8 +51,12 @@ impl Order {
         self.waits.clear();
         for (&(_, task), place) in colored.iter().zip(0..) {
             let first = self.waits.len();
-            for earlier in needs(task).map(|thing| std::mem::replace(&mut last_user[thing], place)) {
-                if earlier != NOBODY && earlier != place && !self.waits[first..].contains(&(earlier as usize)) {
+            for earlier in needs(task).map(|thing| std::mem::replace(&mut last_user[thing], place))
+            {
+                if earlier != NOBODY
+                    && earlier != place
+                    && !self.waits[first..].contains(&(earlier as usize))
+                {
                     self.waits.push(earlier as usize);
                 }
             }

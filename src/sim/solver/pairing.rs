@@ -22,8 +22,12 @@ impl Couple {
 
     /// In the order of a batch's corners. A tet that is alone has only four.
     pub fn corners(self, mesh: &TetMesh) -> impl Iterator<Item = ParticleId> {
-        let ([a, b, c], tip) = (mesh.face_corners(self.face), |face: FaceId| mesh.corners(face.tet())[face.side()]);
-        [a, c, b, tip(self.face)].into_iter().chain(self.partner.map(tip))
+        let ([a, b, c], tip) = (mesh.face_corners(self.face), |face: FaceId| {
+            mesh.corners(face.tet())[face.side()]
+        });
+        [a, c, b, tip(self.face)]
+            .into_iter()
+            .chain(self.partner.map(tip))
     }
 }
 
@@ -45,7 +49,11 @@ pub(super) fn couples(mesh: &TetMesh, tets: &[TetId]) -> Vec<Couple> {
         places.get(&other.tet()).copied().filter(|_| is_beyond)
     };
     let neighbors = tets.iter().map(|tet| tet.faces().map(neighbor)).collect();
-    let mut matching = Matching { neighbors, partners: vec![None; tets.len()], visits: vec![0; tets.len()] };
+    let mut matching = Matching {
+        neighbors,
+        partners: vec![None; tets.len()],
+        visits: vec![0; tets.len()],
+    };
     let mut search = 0;
     for swaps in [0, MAX_SWAPS] {
         for place in 0..tets.len() {
@@ -54,11 +62,20 @@ pub(super) fn couples(mesh: &TetMesh, tets: &[TetId]) -> Vec<Couple> {
         }
     }
     let couple = |place: usize| {
-        let side = |partner| matching.neighbors[place].iter().position(|&other| other == Some(partner));
+        let side = |partner| {
+            matching.neighbors[place]
+                .iter()
+                .position(|&other| other == Some(partner))
+        };
         let (partner, faces) = (matching.partners[place], tets[place].faces());
         let shared = partner.and_then(side).map(|side| faces[side]);
-        let couple = Couple { face: shared.unwrap_or(faces[0]), partner: shared.and_then(|face| mesh.neighbor(face)) };
-        partner.is_none_or(|partner| place < partner as usize).then_some(couple)
+        let couple = Couple {
+            face: shared.unwrap_or(faces[0]),
+            partner: shared.and_then(|face| mesh.neighbor(face)),
+        };
+        partner
+            .is_none_or(|partner| place < partner as usize)
+            .then_some(couple)
     };
     (0..tets.len()).filter_map(couple).collect()
 }
@@ -66,15 +83,22 @@ pub(super) fn couples(mesh: &TetMesh, tets: &[TetId]) -> Vec<Couple> {
 impl Matching {
     fn find_partner(&mut self, place: usize, search: u32, swaps: u32) -> bool {
         self.visits[place] = search;
-        for other in self.neighbors[place].into_iter().flatten().map(|other| other as usize) {
+        for other in self.neighbors[place]
+            .into_iter()
+            .flatten()
+            .map(|other| other as usize)
+        {
             if std::mem::replace(&mut self.visits[other], search) == search {
                 continue;
             }
             let jilted = self.partners[other].map(|partner| partner as usize);
             if jilted.is_none_or(|jilted| {
-                swaps > 0 && self.visits[jilted] != search && self.find_partner(jilted, search, swaps - 1)
+                swaps > 0
+                    && self.visits[jilted] != search
+                    && self.find_partner(jilted, search, swaps - 1)
             }) {
-                (self.partners[place], self.partners[other]) = (Some(other as u32), Some(place as u32));
+                (self.partners[place], self.partners[other]) =
+                    (Some(other as u32), Some(place as u32));
                 return true;
             }
         }

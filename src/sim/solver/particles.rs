@@ -67,7 +67,10 @@ impl Handle<'_> {
     /// One that never moves.
     pub fn fixed() -> Self {
         static STILL: Shared = Shared::zero();
-        Self { swept: &STILL, force: None }
+        Self {
+            swept: &STILL,
+            force: None,
+        }
     }
 
     #[inline]
@@ -124,57 +127,107 @@ impl Wards {
         self.motions.reserve(particles.len());
         let mut springs = &shared.springs[..];
         for (place, particle) in particles.enumerate() {
-            let Launch { velocity, acceleration, inverse_mass, clearance } = launch(particle);
-            let (velocity, acceleration) = (velocity.as_vec3().extend(0.0), acceleration.as_vec3().extend(0.0));
+            let Launch {
+                velocity,
+                acceleration,
+                inverse_mass,
+                clearance,
+            } = launch(particle);
+            let (velocity, acceleration) = (
+                velocity.as_vec3().extend(0.0),
+                acceleration.as_vec3().extend(0.0),
+            );
             shared.swept[particle].set(Vec4::W * inverse_mass as f32);
             shared.velocities[particle].set(velocity);
             if inverse_mass == 0.0 {
                 shared.forces[particle].set(Vec4::ZERO);
             }
-            self.motions.push(Motion { predicted: Vec4::ZERO.with_w(-clearance.min(FAR) as f32), velocity });
+            self.motions.push(Motion {
+                predicted: Vec4::ZERO.with_w(-clearance.min(FAR) as f32),
+                velocity,
+            });
             if self.accelerations[..] != [acceleration] {
-                self.accelerations.resize(place, self.accelerations.first().copied().unwrap_or_default());
+                self.accelerations.resize(
+                    place,
+                    self.accelerations.first().copied().unwrap_or_default(),
+                );
                 self.accelerations.push(acceleration);
             }
             springs = &springs[springs.partition_point(|spring| spring.particle < particle)..];
-            self.springs
-                .extend(springs.iter().take_while(|spring| spring.particle == particle).map(|&spring| (place, spring)));
+            self.springs.extend(
+                springs
+                    .iter()
+                    .take_while(|spring| spring.particle == particle)
+                    .map(|&spring| (place, spring)),
+            );
         }
     }
 
     /// Finishes the substep before `substep`, if there is one, and predicts this one, likewise.
-    pub fn advance(&mut self, slots: &[Slot], scratch: &mut Scratch, substep: u32, drag: f32, substeps: &Substeps) {
+    pub fn advance(
+        &mut self,
+        slots: &[Slot],
+        scratch: &mut Scratch,
+        substep: u32,
+        drag: f32,
+        substeps: &Substeps,
+    ) {
         let (dt, friction) = (substeps.dt, substeps.friction);
         for (place, spring) in self.springs.iter().filter(|_| substep > 0) {
             scratch.put(
                 slots[*place],
-                spring.pull(scratch.at(slots[*place]), &self.motions[*place], substep as f32 * dt, dt),
+                spring.pull(
+                    scratch.at(slots[*place]),
+                    &self.motions[*place],
+                    substep as f32 * dt,
+                    dt,
+                ),
             );
         }
         // The fourth lanes hold other things, so every change leaves them alone.
         let per_second = Vec3A::splat(dt.recip()).extend(0.0);
-        let (decay, stride) = if substep < substeps.count { ((-drag * dt).exp(), dt) } else { (1.0, 0.0) };
-        let [decay, stride] = [Vec3A::splat(decay).extend(1.0), Vec3A::splat(stride).extend(0.0)];
+        let (decay, stride) = if substep < substeps.count {
+            ((-drag * dt).exp(), dt)
+        } else {
+            (1.0, 0.0)
+        };
+        let [decay, stride] = [
+            Vec3A::splat(decay).extend(1.0),
+            Vec3A::splat(stride).extend(0.0),
+        ];
 
         let mut advance = |slot: Slot, motion: &mut Motion, gain: Vec4| {
-            let (mut at, Motion { predicted, mut velocity }) = (scratch.at(slot), *motion);
+            let (
+                mut at,
+                Motion {
+                    predicted,
+                    mut velocity,
+                },
+            ) = (scratch.at(slot), *motion);
             if at.w > 0.0 {
                 if predicted.w > at.y {
                     let depth = predicted.w - at.y;
-                    let slip = Vec3A::from_vec4(at - predicted + velocity * dt) * vec3a(1.0, 0.0, 1.0);
-                    at = (at - slip.clamp_length_max(friction * depth).extend(0.0)).with_y(predicted.w);
+                    let slip =
+                        Vec3A::from_vec4(at - predicted + velocity * dt) * vec3a(1.0, 0.0, 1.0);
+                    at = (at - slip.clamp_length_max(friction * depth).extend(0.0))
+                        .with_y(predicted.w);
                     velocity += Vec4::W * (depth / dt);
                 }
                 velocity = (velocity + (at - predicted) * per_second + gain) * decay;
             }
             at += velocity * stride;
             scratch.put(slot, at);
-            *motion = Motion { predicted: Vec4::select(BVec4A::new(true, true, true, false), at, predicted), velocity };
+            *motion = Motion {
+                predicted: Vec4::select(BVec4A::new(true, true, true, false), at, predicted),
+                velocity,
+            };
         };
         let wards = slots.iter().zip(&mut self.motions);
         match self.accelerations[..] {
             [same] => wards.for_each(|(&slot, motion)| advance(slot, motion, same * stride)),
-            _ => wards.zip(&self.accelerations).for_each(|((&slot, motion), &own)| advance(slot, motion, own * stride)),
+            _ => wards
+                .zip(&self.accelerations)
+                .for_each(|((&slot, motion), &own)| advance(slot, motion, own * stride)),
         }
     }
 
@@ -188,7 +241,8 @@ impl Spring {
     fn pull(&self, at: Vec4, motion: &Motion, time: f32, dt: f32) -> Vec4 {
         let (pull, drag) = (self.stiffness * at.w * dt * dt, self.damping * at.w * dt);
         let stretch = self.start + self.velocity * time - Vec3A::from_vec4(at);
-        let slip = Vec3A::from_vec4(at - motion.predicted + motion.velocity * dt) - self.velocity * dt;
+        let slip =
+            Vec3A::from_vec4(at - motion.predicted + motion.velocity * dt) - self.velocity * dt;
         at + ((stretch * pull - slip * drag) / (1.0 + pull + drag)).extend(0.0)
     }
 }

@@ -44,7 +44,12 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub fn scatter<S: Simd, F: Transpose<S>>(&mut self, slots: &[Slot], Vectors([x, y, z]): Vectors<F>, w: F) {
+    pub fn scatter<S: Simd, F: Transpose<S>>(
+        &mut self,
+        slots: &[Slot],
+        Vectors([x, y, z]): Vectors<F>,
+        w: F,
+    ) {
         F::store([x, y, z, w], self, &slots[..F::LEN]);
     }
 
@@ -61,7 +66,10 @@ impl Scratch {
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, slot: Slot) -> f32x4<S> {
         let bytes: &[u8] = bytemuck::cast_slice(&self.0);
-        f32x4::load_array(simd, bytemuck::pod_read_unaligned(&bytes[slot.0 as usize..][..16]))
+        f32x4::load_array(
+            simd,
+            bytemuck::pod_read_unaligned(&bytes[slot.0 as usize..][..16]),
+        )
     }
 
     #[inline(always)]

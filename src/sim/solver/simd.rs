@@ -33,7 +33,15 @@ impl Simd {
         #[cfg(target_arch = "aarch64")]
         found.push(("neon", Level::new().as_neon().map(Level::Neon)));
         found.push(("portable", Some(Level::fallback())));
-        found.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+        found
+            .into_iter()
+            .filter_map(|(name, level)| {
+                Some(Self {
+                    name,
+                    level: level?,
+                })
+            })
+            .collect()
     }
 
     /// `avx512`, `avx2`, `sse4.2`, `neon` or `portable`.

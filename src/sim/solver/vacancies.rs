@@ -13,14 +13,23 @@ pub(super) struct Vacancies {
 impl Vacancies {
     pub fn new(slots: usize, most_batches: usize) -> Self {
         let words = most_batches.div_ceil(64);
-        Self { words, filled: vec![0; most_batches], full: vec![0; words], used: vec![0; words * slots] }
+        Self {
+            words,
+            filled: vec![0; most_batches],
+            full: vec![0; words],
+            used: vec![0; words * slots],
+        }
     }
 
     pub fn first_for(&self, slots: [usize; CORNERS]) -> usize {
         let barred = |word: usize| {
-            slots.iter().fold(self.full[word], |barred, &slot| barred | self.used[slot * self.words + word])
+            slots.iter().fold(self.full[word], |barred, &slot| {
+                barred | self.used[slot * self.words + word]
+            })
         };
-        let word = (0..self.words).take_while(|&word| barred(word) == u64::MAX).count();
+        let word = (0..self.words)
+            .take_while(|&word| barred(word) == u64::MAX)
+            .count();
         64 * word + barred(word).trailing_ones() as usize
     }
 

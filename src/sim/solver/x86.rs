@@ -14,7 +14,12 @@ macro_rules! kernels {
         fearless_simd::kernel!(
             #[inline(always)]
             fn $transpose(simd: $level, rows: [$floats<$level>; 4]) -> [$floats<$level>; 4] {
-                let [a, b, c, d] = [rows[0].into(), rows[1].into(), rows[2].into(), rows[3].into()];
+                let [a, b, c, d] = [
+                    rows[0].into(),
+                    rows[1].into(),
+                    rows[2].into(),
+                    rows[3].into(),
+                ];
                 let (ab_low, ab_high) = (arch::$low(a, b), arch::$high(a, b));
                 let (cd_low, cd_high) = (arch::$low(c, d), arch::$high(c, d));
                 [
@@ -34,7 +39,15 @@ macro_rules! kernels {
     };
 }
 
-kernels!(transpose_halves, prefetch_avx2, Avx2, f32x8, _mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps);
+kernels!(
+    transpose_halves,
+    prefetch_avx2,
+    Avx2,
+    f32x8,
+    _mm256_unpacklo_ps,
+    _mm256_unpackhi_ps,
+    _mm256_shuffle_ps
+);
 kernels!(
     transpose_quarters,
     prefetch_avx512,
@@ -50,14 +63,19 @@ impl Transpose<Avx2> for f32x8<Avx2> {
     fn load(simd: Avx2, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
         let mut rows = [Self::splat(simd, 0.0); 4];
         for (lane, row) in rows.iter_mut().enumerate() {
-            *row = scratch.get(simd, slots[lane]).combine(scratch.get(simd, slots[lane + 4]));
+            *row = scratch
+                .get(simd, slots[lane])
+                .combine(scratch.get(simd, slots[lane + 4]));
         }
         transpose_halves(simd, rows)
     }
 
     #[inline(always)]
     fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-        for (lane, row) in transpose_halves(columns[0].simd, columns).into_iter().enumerate() {
+        for (lane, row) in transpose_halves(columns[0].simd, columns)
+            .into_iter()
+            .enumerate()
+        {
             let (low, high) = row.split();
             scratch.set(slots[lane], low);
             scratch.set(slots[lane + 4], high);
@@ -75,15 +93,24 @@ impl Transpose<Avx512> for f32x16<Avx512> {
     fn load(simd: Avx512, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
         let mut rows = [Self::splat(simd, 0.0); 4];
         for (lane, row) in rows.iter_mut().enumerate() {
-            let low = scratch.get(simd, slots[lane]).combine(scratch.get(simd, slots[lane + 4]));
-            *row = low.combine(scratch.get(simd, slots[lane + 8]).combine(scratch.get(simd, slots[lane + 12])));
+            let low = scratch
+                .get(simd, slots[lane])
+                .combine(scratch.get(simd, slots[lane + 4]));
+            *row = low.combine(
+                scratch
+                    .get(simd, slots[lane + 8])
+                    .combine(scratch.get(simd, slots[lane + 12])),
+            );
         }
         transpose_quarters(simd, rows)
     }
 
     #[inline(always)]
     fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-        for (lane, row) in transpose_quarters(columns[0].simd, columns).into_iter().enumerate() {
+        for (lane, row) in transpose_quarters(columns[0].simd, columns)
+            .into_iter()
+            .enumerate()
+        {
             let (low, high) = row.split();
             scratch.set(slots[lane], low.split().0);
             scratch.set(slots[lane + 4], low.split().1);

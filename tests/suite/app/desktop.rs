@@ -37,11 +37,16 @@ pub struct Screen(Vec<[u8; 3]>);
 
 impl Screen {
     fn view(&self) -> impl Iterator<Item = (usize, [u8; 3])> + '_ {
-        VIEW[1].clone().flat_map(move |y| VIEW[0].clone().map(move |x| (y, self.0[y * WINDOW[0] + x])))
+        VIEW[1]
+            .clone()
+            .flat_map(move |y| VIEW[0].clone().map(move |x| (y, self.0[y * WINDOW[0] + x])))
     }
 
     pub fn rows_where(&self, test: fn([i32; 3]) -> bool) -> Vec<usize> {
-        self.view().filter(|(_, color)| test(color.map(i32::from))).map(|(y, _)| y).collect()
+        self.view()
+            .filter(|(_, color)| test(color.map(i32::from)))
+            .map(|(y, _)| y)
+            .collect()
     }
 
     pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
@@ -50,7 +55,8 @@ impl Screen {
 
     /// The pixels of a rectangle, with their places.
     pub fn region(&self, columns: Range<usize>, rows: Range<usize>) -> Vec<([usize; 2], [u8; 3])> {
-        rows.flat_map(|y| columns.clone().map(move |x| ([x, y], self.at(x, y)))).collect()
+        rows.flat_map(|y| columns.clone().map(move |x| ([x, y], self.at(x, y))))
+            .collect()
     }
 
     /// A dialog dims it.
@@ -63,11 +69,15 @@ impl Screen {
     }
 
     pub fn flesh(&self) -> usize {
-        self.rows_where(|[r, g, b]| r > 2 * g && r > 2 * b && r > 80).len()
+        self.rows_where(|[r, g, b]| r > 2 * g && r > 2 * b && r > 80)
+            .len()
     }
 
     pub fn changes_from(&self, other: &Self) -> usize {
-        self.view().zip(other.view()).filter(|(a, b)| a != b).count()
+        self.view()
+            .zip(other.view())
+            .filter(|(a, b)| a != b)
+            .count()
     }
 }
 
@@ -76,25 +86,67 @@ impl Desktop {
         let screen = format!("{}x{}x24", WINDOW[0], WINDOW[1]);
         let mut server = Command::new("Xvfb");
         server
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", &screen, "-fbdir"])
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-noreset",
+                "-screen",
+                "0",
+                &screen,
+                "-fbdir",
+            ])
             .arg(folder.path());
-        let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is needed: see scripts/test"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut server = Running(
+            server
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("Xvfb is needed: see scripts/test"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         let display = format!(":{number}");
         let mut app = crate::cli::tetskin(folder.path());
-        let app =
-            Running(app.args(arguments).env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap());
-        let mut desktop = Self { app, _server: server, display, folder };
-        desktop.wait_for("open", |screen| screen.view().filter(|(_, color)| color[0] > 40).count() > 50_000);
-        desktop.window(&format!("windowsize %1 {} {} windowmove %1 0 0 windowfocus %1", WINDOW[0], WINDOW[1]));
+        let app = Running(
+            app.args(arguments)
+                .env("DISPLAY", &display)
+                .env("WINIT_X11_SCALE_FACTOR", "1")
+                .spawn()
+                .unwrap(),
+        );
+        let mut desktop = Self {
+            app,
+            _server: server,
+            display,
+            folder,
+        };
+        desktop.wait_for("open", |screen| {
+            screen.view().filter(|(_, color)| color[0] > 40).count() > 50_000
+        });
+        desktop.window(&format!(
+            "windowsize %1 {} {} windowmove %1 0 0 windowfocus %1",
+            WINDOW[0], WINDOW[1]
+        ));
         // The panel's dark grey comes into sight once the window has its new size.
         desktop.wait_for("resized", |screen| screen.shows_panel());
         desktop
     }
 
     pub fn xdotool(&self, commands: &str) {
-        let status = Command::new("xdotool").args(commands.split_whitespace()).env("DISPLAY", &self.display).status();
-        assert!(status.expect("xdotool is needed: see scripts/test").success(), "{commands}");
+        let status = Command::new("xdotool")
+            .args(commands.split_whitespace())
+            .env("DISPLAY", &self.display)
+            .status();
+        assert!(
+            status
+                .expect("xdotool is needed: see scripts/test")
+                .success(),
+            "{commands}"
+        );
     }
 
     pub fn window(&self, commands: &str) {
@@ -120,9 +172,15 @@ impl Desktop {
             let screen = self.screen();
             let (done, late) = (test(&screen), start.elapsed() > PATIENCE);
             if let Some(folder) = std::env::var_os("TETSKIN_SCREENSHOTS").filter(|_| done || late) {
-                let rgba = screen.0.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
+                let rgba = screen
+                    .0
+                    .iter()
+                    .flat_map(|&[r, g, b]| [r, g, b, 255])
+                    .collect();
                 let picture = Texture::from_rgba(WINDOW[0] as u32, WINDOW[1] as u32, rgba).unwrap();
-                picture.save_png(std::path::Path::new(&folder).join(format!("{what}.png"))).unwrap();
+                picture
+                    .save_png(std::path::Path::new(&folder).join(format!("{what}.png")))
+                    .unwrap();
             }
             assert!(self.app.0.try_wait().unwrap().is_none(), "the app has quit");
             assert!(!late, "never saw: {what}");
@@ -144,7 +202,11 @@ impl Desktop {
     pub fn wait_until_still(&mut self, what: &str) -> Screen {
         let (mut last, mut repeats) = (self.screen(), 0);
         self.wait_for(what, |screen| {
-            repeats = if screen.changes_from(&last) == 0 { repeats + 1 } else { 0 };
+            repeats = if screen.changes_from(&last) == 0 {
+                repeats + 1
+            } else {
+                0
+            };
             last = screen.clone();
             repeats >= 10
         })
@@ -162,8 +224,13 @@ impl Desktop {
 
     /// Leaves the button down.
     pub fn drag(&self, button: u8, [x, y]: [i32; 2], [to_x, to_y]: [i32; 2]) {
-        let moves =
-            (1..=12).map(|i| format!("sleep 0.03 mousemove {} {}", x + (to_x - x) * i / 12, y + (to_y - y) * i / 12));
+        let moves = (1..=12).map(|i| {
+            format!(
+                "sleep 0.03 mousemove {} {}",
+                x + (to_x - x) * i / 12,
+                y + (to_y - y) * i / 12
+            )
+        });
         self.xdotool(&format!(
             "mousemove {x} {y} sleep 0.3 mousedown {button} {}",
             moves.collect::<Vec<_>>().join(" ")

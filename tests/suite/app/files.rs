@@ -22,16 +22,42 @@ fn a_cut_is_not_lost_unasked_and_is_saved_exported_and_recorded() {
     desktop.xdotool("sleep 0.5 key Escape");
     desktop.wait_for("stayed", |screen| screen.shows_panel());
 
-    for (keys, name) in [("key F12", "shot.png"), ("key ctrl+e", "pieces.glb"), ("key ctrl+s", "work.toml")] {
+    for (keys, name) in [
+        ("key F12", "shot.png"),
+        ("key ctrl+e", "pieces.glb"),
+        ("key ctrl+s", "work.toml"),
+    ] {
         write(&mut desktop, keys, name);
         desktop.wait_for(name, |_| folder.join(name).exists());
     }
     assert_eq!(Texture::load(folder.join("shot.png")).unwrap().width(), 610);
-    assert_eq!(io::load_surface(folder.join("pieces.glb")).unwrap().textures().len(), 2);
-    assert_eq!(Scene::open(folder.join("work.toml")).unwrap().world.bodies().next().unwrap().1.piece_count(), 2);
-    let film = gif::DecodeOptions::new().read_info(std::fs::File::open(folder.join("film.gif")).unwrap()).unwrap();
+    assert_eq!(
+        io::load_surface(folder.join("pieces.glb"))
+            .unwrap()
+            .textures()
+            .len(),
+        2
+    );
+    assert_eq!(
+        Scene::open(folder.join("work.toml"))
+            .unwrap()
+            .world
+            .bodies()
+            .next()
+            .unwrap()
+            .1
+            .piece_count(),
+        2
+    );
+    let film = gif::DecodeOptions::new()
+        .read_info(std::fs::File::open(folder.join("film.gif")).unwrap())
+        .unwrap();
     assert!(film.into_iter().count() > 1);
     desktop.xdotool("key ctrl+q");
     desktop.wait_for_exit();
-    assert!(std::fs::read_to_string(folder.join("tetskin/recent.toml")).unwrap().contains("work.toml"));
+    assert!(
+        std::fs::read_to_string(folder.join("tetskin/recent.toml"))
+            .unwrap()
+            .contains("work.toml")
+    );
 }

@@ -7,8 +7,13 @@ const ADD_MENU: [i32; 2] = [177, 12];
 
 /// The sum of its places, and how many there are, for the colour of a collider.
 fn steel(screen: &Screen) -> (usize, usize) {
-    let is_steel = |[r, g, b]: [u8; 3]| b > 140 && b.saturating_sub(6) > g && g.saturating_sub(3) > r && b - r < 50;
-    let found = screen.region(0..600, 30..520).into_iter().filter(|(_, color)| is_steel(*color));
+    let is_steel = |[r, g, b]: [u8; 3]| {
+        b > 140 && b.saturating_sub(6) > g && g.saturating_sub(3) > r && b - r < 50
+    };
+    let found = screen
+        .region(0..600, 30..520)
+        .into_iter()
+        .filter(|(_, color)| is_steel(*color));
     found.fold((0, 0), |(sum, count), ([_, y], _)| (sum + y, count + 1))
 }
 
@@ -19,8 +24,14 @@ fn outline(screen: &Screen) -> Vec<usize> {
 /// Drags the topmost green handle up or down.
 pub fn drag_green_handle(desktop: &mut Desktop, by: i32) {
     let screen = desktop.wait_until_still("handles");
-    let greens = screen.region(0..600, 30..520).into_iter().filter(|(_, color)| *color == [110, 215, 90]);
-    let [y, x] = greens.map(|([x, y], _)| [y as i32 + 4, x as i32 + 1]).min().unwrap();
+    let greens = screen
+        .region(0..600, 30..520)
+        .into_iter()
+        .filter(|(_, color)| *color == [110, 215, 90]);
+    let [y, x] = greens
+        .map(|([x, y], _)| [y as i32 + 4, x as i32 + 1])
+        .min()
+        .unwrap();
     desktop.drag(1, [x, y], [x, y + by]);
     desktop.xdotool("sleep 0.5 mouseup 1");
 }
@@ -40,7 +51,10 @@ fn things_are_probed_added_moved_resized_and_deleted() {
     };
     desktop.wait_for("probed", |screen| {
         steel(screen).1 > 100
-            && plotted(screen).last().zip(plotted(screen).first()).is_some_and(|(low, high)| low - high > 60)
+            && plotted(screen)
+                .last()
+                .zip(plotted(screen).first())
+                .is_some_and(|(low, high)| low - high > 60)
     });
     desktop.xdotool("mouseup 1 key r key space");
     desktop.wait_for("probe lifted", |screen| steel(screen).1 < 50);
@@ -48,7 +62,8 @@ fn things_are_probed_added_moved_resized_and_deleted() {
     desktop.click(ADD_MENU[0], ADD_MENU[1]);
     desktop.click(210, 177);
     let (sum, count) = steel(&desktop.wait_for("sphere added", |screen| steel(screen).1 > 2000));
-    let rise = |screen: &Screen| (sum / count) as i64 - (steel(screen).0 / steel(screen).1.max(1)) as i64;
+    let rise =
+        |screen: &Screen| (sum / count) as i64 - (steel(screen).0 / steel(screen).1.max(1)) as i64;
     drag_green_handle(&mut desktop, -90);
     desktop.wait_for("sphere raised", |screen| (70..110).contains(&rise(screen)));
     desktop.xdotool("key Delete");

@@ -17,8 +17,10 @@ const RED_HANDLE: [u8; 3] = [240, 80, 80];
 
 /// The default skin has no green, and the checker has some.
 fn is_checkered(screen: &Screen) -> bool {
-    let greens =
-        screen.region(340..605, 100..500).into_iter().filter(|(_, [r, g, b])| g.saturating_sub(25) > *r.max(b));
+    let greens = screen
+        .region(340..605, 100..500)
+        .into_iter()
+        .filter(|(_, [r, g, b])| g.saturating_sub(25) > *r.max(b));
     greens.count() > 1000
 }
 
@@ -42,34 +44,61 @@ fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
     assert!(!is_checkered(&plain) && !is_per_wedge(&plain));
     desktop.click(190, 106);
     desktop.enter("globe.obj");
-    let previewed = desktop.wait_for("previewed", |screen| is_checkered(screen) && is_per_wedge(screen));
+    let previewed = desktop.wait_for("previewed", |screen| {
+        is_checkered(screen) && is_per_wedge(screen)
+    });
 
     // The handle is the rightmost thing of its colour.
-    let red = previewed.region(340..605, 100..500).into_iter().filter(|(_, color)| *color == RED_HANDLE);
-    let [x, y] = red.map(|(place, _)| place).max().unwrap().map(|at| at as i32);
+    let red = previewed
+        .region(340..605, 100..500)
+        .into_iter()
+        .filter(|(_, color)| *color == RED_HANDLE);
+    let [x, y] = red
+        .map(|(place, _)| place)
+        .max()
+        .unwrap()
+        .map(|at| at as i32);
     desktop.drag(1, [x - 4, y], [x - 74, y]);
     desktop.xdotool("sleep 0.5 mouseup 1");
     let position_field = |screen: &Screen| screen.region(125..180, 362..378);
-    let is_missing =
-        |screen: &Screen| screen.region(0..335, 430..560).iter().any(|(_, [r, g, b])| *r > 240 && *g < 160 && *b < 20);
-    desktop.wait_for("dragged", |screen| position_field(screen) != position_field(&previewed) && is_missing(screen));
+    let is_missing = |screen: &Screen| {
+        screen
+            .region(0..335, 430..560)
+            .iter()
+            .any(|(_, [r, g, b])| *r > 240 && *g < 160 && *b < 20)
+    };
+    desktop.wait_for("dragged", |screen| {
+        position_field(screen) != position_field(&previewed) && is_missing(screen)
+    });
 
     let bake = |desktop: &mut Desktop, what| {
         _ = fs::remove_file(path.with_file_name("ball_Normal.png"));
         desktop.click(MAIN_BUTTON[0], MAIN_BUTTON[1]);
-        let has_handles =
-            |screen: &Screen| screen.region(340..605, 100..500).iter().any(|(_, color)| *color == RED_HANDLE);
+        let has_handles = |screen: &Screen| {
+            screen
+                .region(340..605, 100..500)
+                .iter()
+                .any(|(_, color)| *color == RED_HANDLE)
+        };
         desktop.wait_for(what, |screen| {
-            path.with_file_name("ball_Normal.png").exists() && !has_handles(screen) && screen.at(30, 578)[0] > 150
+            path.with_file_name("ball_Normal.png").exists()
+                && !has_handles(screen)
+                && screen.at(30, 578)[0] > 150
         });
         let texturing = Texturing::beside(&path).unwrap();
-        true_share(&textured(&mesh, &texturing), &texturing.albedo.unwrap(), &model)
+        true_share(
+            &textured(&mesh, &texturing),
+            &texturing.albedo.unwrap(),
+            &model,
+        )
     };
     assert!(bake(&mut desktop, "baked askew") < 0.7);
     desktop.click(222, 423);
     assert!(bake(&mut desktop, "baked to fit") > 0.9);
     desktop.click(305, 45);
-    desktop.wait_for("closed", |screen| screen.at(30, 578)[0] < 150 && is_checkered(screen) && is_per_wedge(screen));
+    desktop.wait_for("closed", |screen| {
+        screen.at(30, 578)[0] < 150 && is_checkered(screen) && is_per_wedge(screen)
+    });
 }
 
 #[test]
@@ -81,24 +110,41 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
     desktop.click(190, 81);
     desktop.enter("globe.obj");
     let is_orange = |[r, g, b]: [i32; 3]| r > g + 35 && g > b + 25;
-    desktop.wait_for("clipped", |screen| screen.rows_where(is_orange).len() > 5000);
+    desktop.wait_for("clipped", |screen| {
+        screen.rows_where(is_orange).len() > 5000
+    });
     desktop.click(MAIN_BUTTON[0], MAIN_BUTTON[1]);
-    desktop.wait_for("saved", |screen| is_checkered(screen) && is_per_wedge(screen));
-    let (mesh, texturing) = (io::load_tets(&path).unwrap(), Texturing::beside(&path).unwrap());
+    desktop.wait_for("saved", |screen| {
+        is_checkered(screen) && is_per_wedge(screen)
+    });
+    let (mesh, texturing) = (
+        io::load_tets(&path).unwrap(),
+        Texturing::beside(&path).unwrap(),
+    );
     assert_well_meshed(&mesh, 10_000);
-    assert!(true_share(&textured(&mesh, &texturing), &texturing.albedo.unwrap(), &model) > 0.9);
+    assert!(
+        true_share(
+            &textured(&mesh, &texturing),
+            &texturing.albedo.unwrap(),
+            &model
+        ) > 0.9
+    );
 
     fs::write(path.with_file_name("junk.tetuv"), "junk").unwrap();
-    WedgeCoords::of(&block([1.0; 3], [1; 3])).save(path.with_file_name("box.tetuv")).unwrap();
+    WedgeCoords::of(&block([1.0; 3], [1; 3]))
+        .save(path.with_file_name("box.tetuv"))
+        .unwrap();
     desktop.xdotool("key space");
     // Folds Material away, and unfolds UVs and Textures.
     desktop.click(660, 328);
     desktop.wait_until_still("folded");
     desktop.click(680, 363);
     let before = desktop.wait_until_still("unfolded");
-    for (what, file) in
-        [("stamp mismatch", "box.tetuv"), ("invalid payload", "junk.tetuv"), ("no simulation mesh", "globe.tetuv")]
-    {
+    for (what, file) in [
+        ("stamp mismatch", "box.tetuv"),
+        ("invalid payload", "junk.tetuv"),
+        ("no simulation mesh", "globe.tetuv"),
+    ] {
         if what == "no simulation mesh" {
             desktop.xdotool("key ctrl+o")
         } else {
@@ -106,9 +152,13 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
         }
         desktop.wait_for("picker", |screen| dialog_area(screen) > 80_000);
         desktop.enter(file);
-        desktop.wait_for(what, |screen| (10_000..60_000).contains(&dialog_area(screen)));
+        desktop.wait_for(what, |screen| {
+            (10_000..60_000).contains(&dialog_area(screen))
+        });
         desktop.xdotool("sleep 0.5 key Escape");
-        desktop.wait_for("as it was", |screen| screen.shows_panel() && screen.changes_from(&before) == 0);
+        desktop.wait_for("as it was", |screen| {
+            screen.shows_panel() && screen.changes_from(&before) == 0
+        });
     }
     desktop.click(855, 411);
     desktop.wait_for("cleared", |screen| !is_per_wedge(screen));
