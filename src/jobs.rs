@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::bake::{self, Texturing};
-use crate::io::{Drafts, Grid};
+use crate::io::{FileTransaction, Grid};
 use crate::uv::WedgeCoords;
 use crate::{Progress, Result, Surface, TetMesh};
 
@@ -15,8 +15,8 @@ pub(crate) fn save_meshed(
     with_uvs: bool,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let (mut drafts, mut warnings) = (Drafts::sparing(&model.files), Vec::new());
-    Grid::of(mesh).draft(path, &mut drafts)?;
+    let (mut transaction, mut warnings) = (FileTransaction::sparing(&model.files), Vec::new());
+    Grid::of(mesh).stage(path, &mut transaction)?;
     if with_uvs && (model.has_uvs() || model.has_pattern()) {
         let (texturing, note) = bake::keep_own_uvs(mesh, model, progress)?;
         warnings.extend(note);
@@ -32,13 +32,13 @@ pub(crate) fn save_meshed(
                 path.display()
             ));
         }
-        texturing.draft(path, &mut drafts)?;
+        texturing.stage(path, &mut transaction)?;
     } else {
         warnings.extend(with_uvs.then(|| format!("{}, so no .tetuv was written", Surface::NO_UVS)));
         warnings.extend(unfit_coords(mesh, path));
     }
     progress.reach(1.0)?;
-    drafts.commit().map(|()| warnings)
+    transaction.commit().map(|()| warnings)
 }
 
 /// Why the `.tetuv` beside a mesh will be refused, if it will be.

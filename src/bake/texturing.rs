@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::io::{self, Drafts};
+use crate::io::{self, FileTransaction};
 use crate::uv::WedgeCoords;
 use crate::{Error, Result, Texture};
 
@@ -84,16 +84,20 @@ impl Texturing {
     /// Writes its files beside a mesh, all or none, and gives their paths. A normal or ORM map that was
     /// there for other UVs gets `.old` after its name.
     pub fn save_beside(&self, mesh: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-        let mut drafts = Drafts::default();
-        let paths = self.draft(mesh.as_ref(), &mut drafts)?;
-        drafts.commit().map(|()| paths)
+        let mut transaction = FileTransaction::default();
+        let paths = self.stage(mesh.as_ref(), &mut transaction)?;
+        transaction.commit().map(|()| paths)
     }
 
-    pub(crate) fn draft(&self, mesh: &Path, drafts: &mut Drafts) -> Result<Vec<PathBuf>> {
+    pub(crate) fn stage(
+        &self,
+        mesh: &Path,
+        transaction: &mut FileTransaction,
+    ) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
         if let Some(coords) = &self.wedge_coords {
             paths.push(sibling(mesh, COORDS));
-            drafts.add(&paths[0], |out| out.write_all(&coords.to_bytes()))?;
+            transaction.add(&paths[0], |out| out.write_all(&coords.to_bytes()))?;
         }
         let originals: Vec<_> = self
             .originals
@@ -123,10 +127,10 @@ impl Texturing {
             }
             match (map, old) {
                 (Some(map), _) => {
-                    drafts.add(&path, |out| map.write_png(out))?;
+                    transaction.add(&path, |out| map.write_png(out))?;
                     paths.push(path);
                 }
-                (None, Some(old)) => drafts.outdate(&old),
+                (None, Some(old)) => transaction.outdate(&old),
                 (None, None) => {}
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::io::{self, Drafts, Grid};
+use crate::io::{self, FileTransaction, Grid};
 use crate::scene::{ExportFormat, Request, dress, mesh_warnings};
 use crate::{Body, Look, Material, Result, Scene};
 
@@ -58,12 +58,12 @@ pub(super) fn run(
         scene.inputs = [io::files_of_tets(path), texturing.files].concat();
         return scene.export(output);
     }
-    let mut drafts = Drafts::sparing(&io::files_of_tets(path));
-    Grid::of(&mesh).draft(output, &mut drafts)?;
+    let mut transaction = FileTransaction::sparing(&io::files_of_tets(path));
+    Grid::of(&mesh).stage(output, &mut transaction)?;
     // With the same stem and folder, the two meshes share the files that are there.
     let stem = |path: &PathBuf| std::path::absolute(path.with_extension("")).ok();
     if stem(path) != stem(output) || wedge_coords.is_some() || albedo.is_some() {
-        texturing.draft(output, &mut drafts)?;
+        texturing.stage(output, &mut transaction)?;
     }
-    drafts.commit()
+    transaction.commit()
 }

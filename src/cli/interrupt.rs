@@ -8,7 +8,7 @@ use std::{io, thread};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-use crate::io::abandon_drafts;
+use crate::io::abandon_transactions;
 
 /// A handler may only set a flag, and waiting for a signal is not portable.
 const POLL: Duration = Duration::from_millis(30);
@@ -22,7 +22,7 @@ pub(super) fn clean_up_on_signals() -> io::Result<()> {
             while watched.load(Relaxed) == 0 {
                 thread::sleep(POLL);
             }
-            abandon_drafts();
+            abandon_transactions();
             // Dying of the signal, rather than exiting, is what stops a shell's loop.
             _ = low_level::emulate_default_handler(watched.load(Relaxed) as i32);
             low_level::abort()

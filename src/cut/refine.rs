@@ -21,7 +21,7 @@ const LEAD: f64 = 1.5;
 
 /// Halves the tets at the skin that the rim of the cut passes through. Gives the length aimed for.
 pub(super) fn along_rim(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade) -> f64 {
-    let grain = edit.body().grain().edge;
+    let grain = edit.body().rest_metrics().edge;
     let lengths = [
         blade.before,
         blade.after,

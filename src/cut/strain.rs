@@ -64,7 +64,7 @@ pub(super) fn loaded_particles(body: &Body, least: f64) -> Vec<ParticleId> {
 
 /// The direction, in the rest shape, in which the flesh about a particle is stretched most.
 pub(super) fn direction_at(body: &Body, particle: ParticleId) -> DVec3 {
-    let (mesh, reach) = (body.mesh(), DIRECTION_REACH * body.grain().edge);
+    let (mesh, reach) = (body.mesh(), DIRECTION_REACH * body.rest_metrics().edge);
     let is_near =
         |&tet: &TetId| mean(mesh.tet_points(tet)).distance(mesh.positions()[particle]) < reach;
     let mut waiting: Vec<_> = mesh.tets_around(particle).collect();

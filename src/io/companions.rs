@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Drafts;
+use super::FileTransaction;
 use crate::{Result, Texture};
 
 /// In characters. It leaves room for the rest of a file's name.
@@ -40,13 +40,13 @@ impl Companions {
         (name.clone(), self.model.with_file_name(name))
     }
 
-    /// Drafts a PNG, unless it has been drafted, and gives its name.
+    /// FileTransaction a PNG, unless it has been drafted, and gives its name.
     pub fn image(
         &mut self,
         image: &Texture,
         label: &str,
         suffix: &str,
-        drafts: &mut Drafts,
+        transaction: &mut FileTransaction,
     ) -> Result<String> {
         if let Some((_, name)) = self.images.iter().find(|(known, _)| known == image) {
             return Ok(name.clone());
@@ -54,7 +54,7 @@ impl Companions {
         let label: String = plain_word(label).chars().take(LONGEST_LABEL).collect();
         let label = self.labels.unique(&(label + suffix));
         let (name, path) = self.file(&format!("_{label}.png"));
-        drafts.add(&path, |out| image.write_png(out))?;
+        transaction.add(&path, |out| image.write_png(out))?;
         self.images.push((image.clone(), name.clone()));
         Ok(name)
     }

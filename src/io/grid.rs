@@ -6,7 +6,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::{Drafts, extension, gmsh, medit, tetgen, vtk};
+use super::{FileTransaction, extension, gmsh, medit, tetgen, vtk};
 use crate::mesh::{Tag, TagName, TetMesh};
 use crate::{Error, Result};
 
@@ -43,13 +43,13 @@ impl Grid {
         }
     }
 
-    pub fn draft(&self, path: &Path, drafts: &mut Drafts) -> Result<()> {
+    pub fn stage(&self, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
         Self::check_format(path)?;
         match extension(path).as_str() {
-            "vtu" => drafts.add(path, |out| vtk::write(self, out)),
-            "msh" => drafts.add(path, |out| gmsh::write(self, out)),
-            "mesh" => drafts.add(path, |out| medit::write(self, out)),
-            _ => tetgen::draft(self, path, drafts),
+            "vtu" => transaction.add(path, |out| vtk::write(self, out)),
+            "msh" => transaction.add(path, |out| gmsh::write(self, out)),
+            "mesh" => transaction.add(path, |out| medit::write(self, out)),
+            _ => tetgen::stage(self, path, transaction),
         }
     }
 

@@ -36,7 +36,7 @@ pub(crate) use recording::Recording;
 pub(crate) use text::{decode_text, json_error};
 pub(crate) use vtk::Series;
 pub(crate) use welded::Welded;
-pub(crate) use whole_file::{Drafts, abandon_drafts, check_output, write_whole};
+pub(crate) use whole_file::{FileTransaction, abandon_transactions, check_output, write_whole};
 
 use crate::limits::{FILE_BYTES, SCENE_BYTES};
 use crate::mesh::{RawMesh, TetMesh};
@@ -162,9 +162,9 @@ pub fn tets_from_tetgen(node: &[u8], ele: &[u8]) -> Result<TetMesh> {
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
-    let mut drafts = Drafts::default();
-    Grid::of(mesh).draft(path.as_ref(), &mut drafts)?;
-    drafts.commit()
+    let mut transaction = FileTransaction::default();
+    Grid::of(mesh).stage(path.as_ref(), &mut transaction)?;
+    transaction.commit()
 }
 
 /// Saves a model as `.obj`, `.glb`, `.gltf`, `.ply` or `.stl`, with as much of its look as the format holds.
@@ -179,9 +179,9 @@ pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn save_surface(model: &Surface, path: impl AsRef<Path>) -> Result<()> {
-    let mut drafts = Drafts::sparing(&model.files);
-    Welded::of(model).draft(path.as_ref(), &mut drafts)?;
-    drafts.commit()
+    let mut transaction = FileTransaction::sparing(&model.files);
+    Welded::of(model).stage(path.as_ref(), &mut transaction)?;
+    transaction.commit()
 }
 
 impl Model {

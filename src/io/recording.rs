@@ -10,7 +10,7 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use rayon::prelude::*;
 
-use super::Drafts;
+use super::FileTransaction;
 use crate::error::ensure;
 use crate::limits::{GIF_BYTES, GIF_PICTURES};
 use crate::{Error, FRAME, Result, Texture};
@@ -33,7 +33,7 @@ const DITHER: [[i8; 4]; 4] = [
 /// The file appears only when it is finished.
 pub(crate) struct Recording {
     path: PathBuf,
-    drafts: Drafts,
+    transaction: FileTransaction,
     size: [u32; 2],
     encoder: Encoder<Vec<u8>>,
     /// Each with its time.
@@ -54,8 +54,8 @@ impl Recording {
 
     /// It will not write over the inputs.
     pub fn start(path: &Path, size: [u32; 2], inputs: &[PathBuf]) -> Result<Self> {
-        let drafts = Drafts::sparing(inputs);
-        drafts.check(path)?;
+        let transaction = FileTransaction::sparing(inputs);
+        transaction.check(path)?;
         let [width, height] = size.map(u16::try_from);
         let sides = width
             .and_then(|width| Ok((width, height?)))
@@ -70,7 +70,7 @@ impl Recording {
         });
         Ok(Self {
             path: path.to_owned(),
-            drafts,
+            transaction,
             size,
             encoder: encoder.map_err(|cause| Error::io(path, "write", cause))?,
             waiting: Vec::new(),
@@ -109,10 +109,10 @@ impl Recording {
         let nothing = || Error::io(&self.path, "write", "nothing was recorded");
         self.encode_waiting(self.waiting.last().ok_or_else(nothing)?.1 + self.gap)?;
         let encoded = self.encoder.into_inner();
-        self.drafts.add(&self.path, |out| {
+        self.transaction.add(&self.path, |out| {
             out.write_all(&encoded.map_err(io::Error::other)?)
         })?;
-        self.drafts.commit()
+        self.transaction.commit()
     }
 
     fn encode_waiting(&mut self, until: f64) -> Result<()> {

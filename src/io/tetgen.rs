@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text};
-use super::{Drafts, extension, read_file};
+use super::{FileTransaction, extension, read_file};
 use crate::Result;
 use crate::limits::{Limit, TETS};
 use crate::mesh::{RawMesh, Tag};
@@ -25,19 +25,19 @@ pub(super) fn load(path: &Path) -> Result<RawMesh> {
     Ok(reader.finish())
 }
 
-pub(super) fn draft(grid: &Grid, path: &Path, drafts: &mut Drafts) -> Result<()> {
+pub(super) fn stage(grid: &Grid, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
     let [node, ele, face] = siblings(path);
-    drafts.add(&node, |out| {
+    transaction.add(&node, |out| {
         writeln!(out, "{} 3 0 1", grid.points.len())?;
         let mut points = grid.points.iter().zip(1..);
         points.try_for_each(|((at, tag), number)| {
             writeln!(out, "{number} {:?} {:?} {:?} {tag}", at.x, at.y, at.z)
         })
     })?;
-    drafts.add(&ele, |out| write_cells(out, "4 1", &grid.tets))?;
+    transaction.add(&ele, |out| write_cells(out, "4 1", &grid.tets))?;
     // An old one would be read with the new points.
     if !grid.triangles.is_empty() || face.exists() {
-        drafts.add(&face, |out| write_cells(out, "1", &grid.triangles))?;
+        transaction.add(&face, |out| write_cells(out, "1", &grid.triangles))?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::{Drafts, extension, gltf, obj, ply, stl};
+use super::{FileTransaction, extension, gltf, obj, ply, stl};
 use crate::surface::Adjacency;
 use crate::{Error, Result, Surface};
 
@@ -60,14 +60,14 @@ impl<'a> Welded<'a> {
         }
     }
 
-    pub fn draft(&self, path: &Path, drafts: &mut Drafts) -> Result<()> {
+    pub fn stage(&self, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
         Self::check_format(path)?;
         match extension(path).as_str() {
-            "obj" => obj::draft(self, path, drafts),
-            "glb" => drafts.add(path, |out| gltf::write_glb(self, out)),
-            "gltf" => drafts.add(path, |out| gltf::write_gltf(self, out)),
-            "ply" => ply::draft(self, path, drafts),
-            _ => drafts.add(path, |out| stl::write(self.surface, out)),
+            "obj" => obj::stage(self, path, transaction),
+            "glb" => transaction.add(path, |out| gltf::write_glb(self, out)),
+            "gltf" => transaction.add(path, |out| gltf::write_gltf(self, out)),
+            "ply" => ply::stage(self, path, transaction),
+            _ => transaction.add(path, |out| stl::write(self.surface, out)),
         }
     }
 

@@ -16,7 +16,7 @@ static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 static COMMITTING: Mutex<()> = Mutex::new(());
 
 /// For a program that is about to die: removes every draft, and keeps all threads from making or committing another.
-pub(crate) fn abandon_drafts() {
+pub(crate) fn abandon_transactions() {
     let locks = (lock(&COMMITTING), lock(&UNFINISHED));
     locks.1.iter().for_each(|draft| _ = fs::remove_file(draft));
     std::mem::forget(locks);
@@ -30,21 +30,21 @@ pub(crate) fn write_whole(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    let mut drafts = Drafts::default();
-    drafts.add(path, content)?;
-    drafts.commit()
+    let mut transaction = FileTransaction::default();
+    transaction.add(path, content)?;
+    transaction.commit()
 }
 
 /// Files that belong together. Each is written beside its place, and none is renamed into it until all
 /// are, so a failure leaves whatever was there.
 #[derive(Default)]
-pub(crate) struct Drafts {
-    written: Vec<Draft>,
+pub(crate) struct FileTransaction {
+    written: Vec<StagedFile>,
     outdated: Vec<PathBuf>,
     inputs: Vec<PathBuf>,
 }
 
-struct Draft {
+struct StagedFile {
     file: TempPath,
     place: PathBuf,
     /// Last, so that the file is gone before it is struck off.
@@ -60,7 +60,7 @@ impl Drop for Listing {
     }
 }
 
-impl Drafts {
+impl FileTransaction {
     /// Refuses to replace these.
     pub fn sparing(inputs: &[PathBuf]) -> Self {
         Self {
@@ -81,7 +81,7 @@ impl Drafts {
     ) -> Result<()> {
         self.check(path)?;
         self.written
-            .extend(draft(path, content).map_err(|cause| Error::io(path, "write", cause))?);
+            .extend(stage(path, content).map_err(|cause| Error::io(path, "write", cause))?);
         Ok(())
     }
 
@@ -135,10 +135,10 @@ pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     }
 }
 
-fn draft(
+fn stage(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<Option<Draft>> {
+) -> io::Result<Option<StagedFile>> {
     let fill = |file: &fs::File| {
         let mut out = BufWriter::new(file);
         content(&mut out)?;
@@ -166,7 +166,7 @@ fn draft(
         .prefix(".tetskin")
         .make_in(folder, create)?
         .into_parts();
-    let draft = Draft {
+    let draft = StagedFile {
         file,
         place: path,
         _listing: listing,

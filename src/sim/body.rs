@@ -46,7 +46,7 @@ pub struct Body {
     pub(super) grabs: Grabs,
     pub(super) rings: Rings,
     pub(super) solver: Solver,
-    pub(super) grain: Grain,
+    pub(super) grain: RestMetrics,
     /// One for each piece, from the last step.
     pub(super) tallies: Vec<Tally>,
     /// How far each particle has gone while its piece was watched for stillness.
@@ -68,7 +68,7 @@ pub struct Body {
 
 /// The mesh as it was before any cut.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Grain {
+pub(crate) struct RestMetrics {
     pub revision: Revision,
     /// The mean of its tets' edges, and of their volumes.
     pub edge: f64,
@@ -77,7 +77,7 @@ pub(crate) struct Grain {
     pub size: f64,
 }
 
-impl Grain {
+impl RestMetrics {
     fn of(mesh: &TetMesh) -> Self {
         let edges = |points: [DVec3; 4]| TET_EDGES.map(|[i, j]| points[i].distance(points[j]));
         let length: f64 = mesh
@@ -113,7 +113,7 @@ impl Body {
             grabs: Grabs::default(),
             rings: Rings::default(),
             solver: Solver::new(&mesh),
-            grain: Grain::of(&mesh),
+            grain: RestMetrics::of(&mesh),
             tallies: Vec::new(),
             strays: Vec::new(),
             is_stirred: true,
@@ -283,7 +283,7 @@ impl Body {
         result
     }
 
-    pub(crate) fn grain(&self) -> Grain {
+    pub(crate) fn rest_metrics(&self) -> RestMetrics {
         self.grain
     }
 

@@ -228,7 +228,7 @@ impl Skin {
 
     /// For a body that was saved after it was cut.
     pub(crate) fn set_depth_grid(&mut self, body: &Body, grid: DepthGrid) {
-        self.depth = Some((body.grain().revision, Arc::new(grid)));
+        self.depth = Some((body.rest_metrics().revision, Arc::new(grid)));
     }
 
     fn rings_on<'a>(&self, body: &'a Body) -> impl Iterator<Item = &'a Ring> + use<'a> {
@@ -240,7 +240,7 @@ impl Skin {
     fn remake(&mut self, body: &Body) {
         let (mesh, grain, rings) = (
             body.mesh(),
-            body.grain(),
+            body.rest_metrics(),
             self.rings_on(body).collect::<Vec<_>>(),
         );
         self.made_from = Some((

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2, Vec3};
 
-pub(super) use write::draft;
+pub(super) use write::stage;
 
 use super::find::Images;
 use super::text::{Words, decode_text, opening, parse_number, quoted};

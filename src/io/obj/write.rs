@@ -7,15 +7,19 @@ use std::path::Path;
 
 use super::write_mtl::Library;
 use crate::Result;
-use crate::io::Drafts;
+use crate::io::FileTransaction;
 use crate::io::welded::{Numbering, Welded, bits};
 use crate::surface::to_srgb;
 
-pub(in crate::io) fn draft(model: &Welded, path: &Path, drafts: &mut Drafts) -> Result<()> {
+pub(in crate::io) fn stage(
+    model: &Welded,
+    path: &Path,
+    transaction: &mut FileTransaction,
+) -> Result<()> {
     // Before the companions, whose refusal would name a file that the user did not.
-    drafts.check(path)?;
-    let library = Library::draft(model.surface, path, drafts)?;
-    drafts.add(path, |out| {
+    transaction.check(path)?;
+    let library = Library::stage(model.surface, path, transaction)?;
+    transaction.add(path, |out| {
         library
             .iter()
             .try_for_each(|library| writeln!(out, "mtllib {}", library.file))?;

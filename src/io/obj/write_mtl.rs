@@ -6,7 +6,7 @@ use std::path::Path;
 
 use glam::{Affine2, Vec3};
 
-use crate::io::Drafts;
+use crate::io::FileTransaction;
 use crate::io::companions::{Companions, Names};
 use crate::surface::{Map, SurfaceMaterial, Wrap};
 use crate::{Result, Surface, Texture};
@@ -19,7 +19,11 @@ pub(super) struct Library {
 
 impl Library {
     /// `None` if there is nothing to say of any material.
-    pub fn draft(surface: &Surface, model: &Path, drafts: &mut Drafts) -> Result<Option<Self>> {
+    pub fn stage(
+        surface: &Surface,
+        model: &Path,
+        transaction: &mut FileTransaction,
+    ) -> Result<Option<Self>> {
         if surface
             .used_materials()
             .all(|material| *material == SurfaceMaterial::default())
@@ -34,7 +38,7 @@ impl Library {
                 .unique(&one_line(&material.name).unwrap_or_else(|| format!("material{number}")));
             write_values(&name, material, &mut text);
             for (keyword, suffix, map, image) in maps(material) {
-                let file = companions.image(&image, &name, suffix, drafts)?;
+                let file = companions.image(&image, &name, suffix, transaction)?;
                 _ = writeln!(
                     text,
                     "{keyword} {}{file}",
@@ -44,7 +48,7 @@ impl Library {
             names.insert(number, name);
         }
         let (file, path) = companions.file(".mtl");
-        drafts.add(&path, |out| out.write_all(text.as_bytes()))?;
+        transaction.add(&path, |out| out.write_all(text.as_bytes()))?;
         Ok(Some(Self { file, names }))
     }
 }

@@ -4,7 +4,7 @@ mod write;
 
 use glam::{DVec3, Vec2, Vec3};
 
-pub(super) use write::draft;
+pub(super) use write::stage;
 
 use super::fields::{ByteOrder, DOUBLE, FLOAT, Fields, Scalar, unmarked};
 use super::find::Images;

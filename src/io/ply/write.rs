@@ -6,15 +6,19 @@ use std::path::Path;
 use glam::Vec3;
 
 use crate::Result;
-use crate::io::Drafts;
+use crate::io::FileTransaction;
 use crate::io::companions::Companions;
 use crate::io::welded::{Numbering, Welded, bits};
 use crate::surface::{Encoding, Texture};
 
 const COLOR: &str = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
 
-pub(in crate::io) fn draft(model: &Welded, path: &Path, drafts: &mut Drafts) -> Result<()> {
-    drafts.check(path)?;
+pub(in crate::io) fn stage(
+    model: &Welded,
+    path: &Path,
+    transaction: &mut FileTransaction,
+) -> Result<()> {
+    transaction.check(path)?;
     let (surface, mut companions, mut textures) = (model.surface, Companions::of(path), Vec::new());
     if surface.has_uvs() && !surface.textures().is_empty() {
         // Every face must have a texture if any has.
@@ -24,11 +28,16 @@ pub(in crate::io) fn draft(model: &Welded, path: &Path, drafts: &mut Drafts) -> 
             let image = material.tinted_albedo().unwrap_or_else(plain);
             textures.push((
                 number,
-                companions.image(&image, &format!("texture{}", textures.len()), "", drafts)?,
+                companions.image(
+                    &image,
+                    &format!("texture{}", textures.len()),
+                    "",
+                    transaction,
+                )?,
             ));
         }
     }
-    drafts.add(path, |out| write(model, &textures, out))
+    transaction.add(path, |out| write(model, &textures, out))
 }
 
 /// Takes each material's number, in order, with its texture's file.

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::write;
 use crate::Result;
 use crate::io::companions::Companions;
-use crate::io::{Drafts, Grid};
+use crate::io::{FileTransaction, Grid};
 use crate::limits::SERIES_FILES;
 
 /// No file appears until it is finished. Dropping it leaves nothing.
 pub(crate) struct Series {
     path: PathBuf,
     companions: Companions,
-    drafts: Drafts,
+    transaction: FileTransaction,
     /// Each one's time and file.
     steps: Vec<(f64, String)>,
 }
@@ -20,12 +20,12 @@ pub(crate) struct Series {
 impl Series {
     /// It will not write over the inputs.
     pub fn start(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
-        let drafts = Drafts::sparing(inputs);
-        drafts.check(path)?;
+        let transaction = FileTransaction::sparing(inputs);
+        transaction.check(path)?;
         Ok(Self {
             path: path.to_owned(),
             companions: Companions::of(path),
-            drafts,
+            transaction,
             steps: Vec::new(),
         })
     }
@@ -39,13 +39,13 @@ impl Series {
             .companions
             .file(&format!("_{:05}.vtu", self.steps.len()));
         grid.drop_surfaces();
-        self.drafts.add(&path, |out| write(&grid, out))?;
+        self.transaction.add(&path, |out| write(&grid, out))?;
         self.steps.push((seconds, name));
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.drafts.add(&self.path, |out| {
+        self.transaction.add(&self.path, |out| {
             writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
             writeln!(
                 out,
@@ -61,6 +61,6 @@ impl Series {
             }
             writeln!(out, "</Collection>\n</VTKFile>")
         })?;
-        self.drafts.commit()
+        self.transaction.commit()
     }
 }

@@ -6,7 +6,7 @@ mod skins;
 use std::path::Path;
 
 use super::Scene;
-use crate::io::{self, Drafts, Grid, Series, Welded};
+use crate::io::{self, FileTransaction, Grid, Series, Welded};
 use crate::{Error, FRAME, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,31 +47,31 @@ impl Scene {
     /// # Ok::<(), tetskin::Error>(())
     /// ```
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, mut drafts) = (path.as_ref(), Drafts::sparing(&self.inputs));
+        let (path, mut transaction) = (path.as_ref(), FileTransaction::sparing(&self.inputs));
         match ExportFormat::of(path)? {
             ExportFormat::Tets => {
                 let mut grid = self.grid();
                 if io::extension(path) == "vtu" {
                     grid.drop_surfaces();
                 }
-                grid.draft(path, &mut drafts)?;
+                grid.stage(path, &mut transaction)?;
             }
             ExportFormat::Series => {
                 let mut series = Series::start(path, &self.inputs)?;
                 series.add(self.grid(), self.world.frame() as f64 * FRAME)?;
                 return series.finish();
             }
-            ExportFormat::Scene => return drafts.check(path).and_then(|()| self.save(path)),
+            ExportFormat::Scene => return transaction.check(path).and_then(|()| self.save(path)),
             ExportFormat::Skins => {
                 self.rebuild_skins().for_each(drop);
                 let bodies: Vec<_> = self
                     .skins()
                     .map(|(id, skin)| (self.world.body(id), skin))
                     .collect();
-                skins::draft(&bodies, path, &mut drafts)?;
+                skins::stage(&bodies, path, &mut transaction)?;
             }
         }
-        drafts.commit()
+        transaction.commit()
     }
 
     /// Every body's tets as they are now.

@@ -6,14 +6,18 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 use super::interior_atlas::InteriorAtlas;
-use crate::io::{self, Drafts, Welded};
+use crate::io::{self, FileTransaction, Welded};
 use crate::skin::{Look, Skin, Vertex};
 use crate::surface::{Map, Shading, SurfaceMaterial};
 use crate::uv::UvMap;
 use crate::{Body, Result, Surface, Texture};
 
-pub(super) fn draft(bodies: &[(&Body, &Skin)], path: &Path, drafts: &mut Drafts) -> Result<()> {
-    drafts.check(path)?;
+pub(super) fn stage(
+    bodies: &[(&Body, &Skin)],
+    path: &Path,
+    transaction: &mut FileTransaction,
+) -> Result<()> {
+    transaction.check(path)?;
     // An OBJ's triangles keep the order of its `.uvmap`, and its shared vertices already tell the pieces apart.
     let is_obj = io::extension(path) == "obj";
     let (mut surface, mut atlas) = (Surface::empty(), InteriorAtlas::default());
@@ -59,14 +63,14 @@ pub(super) fn draft(bodies: &[(&Body, &Skin)], path: &Path, drafts: &mut Drafts)
         }
         surface.materials.push(interior);
     }
-    Welded::new(&surface, points, objects).draft(path, drafts)?;
+    Welded::new(&surface, points, objects).stage(path, transaction)?;
     if is_obj {
         let map = UvMap::of(
             bodies
                 .iter()
                 .map(|&(body, skin)| (body.mesh(), skin.faces(), skin.points(body))),
         );
-        drafts.add(&path.with_extension("uvmap"), |out| map.write(out))?;
+        transaction.add(&path.with_extension("uvmap"), |out| map.write(out))?;
     }
     Ok(())
 }

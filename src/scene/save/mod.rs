@@ -12,7 +12,7 @@ pub(super) use tetbody::SavedBody;
 use super::timeline::Motion;
 use super::{Scene, degrees_of};
 use crate::error::ensure;
-use crate::io::{self, Companions, Drafts, Welded};
+use crate::io::{self, Companions, FileTransaction, Welded};
 use crate::mesh::distinct;
 use crate::ring::{Ring, RingShape};
 use crate::{
@@ -34,7 +34,7 @@ macro_rules! table {
 
 struct Saving<'a> {
     scene: &'a Scene,
-    drafts: Drafts,
+    transaction: FileTransaction,
     companions: Companions,
 }
 
@@ -54,15 +54,15 @@ impl Scene {
         let path = path.as_ref();
         let mut saving = Saving {
             scene: self,
-            drafts: Drafts::default(),
+            transaction: FileTransaction::default(),
             companions: Companions::of(path),
         };
         let text = saving.text(path).map_err(|error| error.in_file(path))?;
         // Last, so that it never names a file that is not there yet.
         saving
-            .drafts
+            .transaction
             .add(path, |out| write!(out, "{HEADING}{text}"))?;
-        saving.drafts.commit()
+        saving.transaction.commit()
     }
 
     /// Whether a file is one that `save` wrote, rather than a person.
@@ -115,7 +115,7 @@ impl Saving<'_> {
             io::extension(path) == "toml",
             "a scene's name must end in .toml"
         );
-        self.drafts.check(path)?;
+        self.transaction.check(path)?;
         let Scene {
             world,
             camera,
@@ -172,12 +172,15 @@ impl Saving<'_> {
         let depths = skin
             .depth_grid()
             .ok_or_else(|| Error::invalid("a skin has not been built"))?;
-        self.drafts
+        self.transaction
             .add(&path, |out| tetbody::write(body, depths, out))?;
         let (look, material, label) = (&skin.look, body.material(), format!("body{number}"));
         let mut image = |map: &Option<_>, suffix| {
             map.as_ref()
-                .map(|map| self.companions.image(map, &label, suffix, &mut self.drafts))
+                .map(|map| {
+                    self.companions
+                        .image(map, &label, suffix, &mut self.transaction)
+                })
                 .transpose()
         };
         let [albedo, normal_map, orm_map] = [
@@ -272,7 +275,7 @@ impl Saving<'_> {
     fn model(&mut self, model: &Surface, ending: String) -> Result<String> {
         let (name, path) = self.companions.file(&ending);
         Welded::of(model)
-            .draft(&path, &mut self.drafts)
+            .stage(&path, &mut self.transaction)
             .map(|()| name)
     }
 
