@@ -4,68 +4,11 @@
 
 use glam::{Vec2, Vec4, dvec3};
 
-use super::{Blend, FaceId, ParticleId, Revision, TetId, TetMesh, distinct};
-
-/// A number that marks a region, a surface or some particles. 0 means none.
-pub type Tag = i32;
-
-/// What a file calls a tag. Each dimension has its own tags, so a surface and a region may share a number.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TagName {
-    /// The name.
-    pub name: String,
-    /// 3 for a region, 2 for a surface, and less for particles.
-    pub dimension: u8,
-    /// The number.
-    pub tag: Tag,
-}
-
-impl TagName {
-    pub(crate) fn new(name: &str, dimension: u8, tag: Tag) -> Self {
-        Self {
-            name: name.to_owned(),
-            dimension,
-            tag,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct FaceData {
-    pub uvs: Option<[Vec2; 3]>,
-    pub colors: Option<[Vec4; 3]>,
-    pub tag: Tag,
-    pub exposed: bool,
-}
-
-impl FaceData {
-    /// The attributes of a face with these corners, once one of them has moved to a point in it.
-    pub fn moved(mut self, corners: [ParticleId; 3], corner: ParticleId, to: &Blend) -> Self {
-        let place = |particle| {
-            corners
-                .iter()
-                .position(|&p| p == particle)
-                .unwrap_or_default()
-        };
-        if let Some(uvs) = &mut self.uvs {
-            uvs[place(corner)] = to.mix(|p, weight| uvs[place(p)] * weight as f32);
-        }
-        if let Some(colors) = &mut self.colors {
-            colors[place(corner)] = to.mix(|p, weight| colors[place(p)] * weight as f32);
-        }
-        self
-    }
-
-    pub fn copy_wedge(&mut self, corner: usize, from: &Self, from_corner: usize) {
-        if let Some((uvs, from)) = self.uvs.as_mut().zip(from.uvs) {
-            uvs[corner] = from[from_corner];
-        }
-        if let Some((colors, from)) = self.colors.as_mut().zip(from.colors) {
-            colors[corner] = from[from_corner];
-        }
-    }
-}
+use super::face_table::FaceData;
+use super::ids::{FaceId, ParticleId, TetId, distinct};
+use super::revision::Revision;
+use super::tags::{PARTICLES, REGION, SURFACE, Tag, TagName};
+use super::tet_mesh::TetMesh;
 
 impl TetMesh {
     /// The region that a tet is in.
@@ -92,7 +35,7 @@ impl TetMesh {
     /// The corners of the faces with this tag; failing those, the particles that have it
     /// themselves; failing those, the corners of the tets with it.
     pub fn particles_tagged(&self, tag: Tag) -> Vec<ParticleId> {
-        [2, 0, 3]
+        [SURFACE, PARTICLES, REGION]
             .into_iter()
             .map(|dimension| self.particles_in(dimension, tag))
             .find(|found| !found.is_empty())
@@ -112,15 +55,15 @@ impl TetMesh {
 
     fn particles_in(&self, dimension: u8, tag: Tag) -> Vec<ParticleId> {
         match dimension {
-            3 => distinct(
+            REGION => distinct(
                 self.tets()
                     .filter(|&tet| self.tet_tag(tet) == tag)
                     .flat_map(|tet| self.corners(tet)),
             ),
-            2 => distinct(
+            SURFACE => distinct(
                 self.tagged_faces()
-                    .filter(|face| face.1 == tag)
-                    .flat_map(|face| self.face_corners(face.0)),
+                    .filter(|&(_, face_tag)| face_tag == tag)
+                    .flat_map(|(face, _)| self.face_corners(face)),
             ),
             _ => self
                 .particles()
@@ -164,9 +107,9 @@ impl TetMesh {
     /// Takes away every face's own UVs.
     pub fn clear_wedge_uvs(&mut self) {
         let faces: Vec<_> = self.faces.iter().map(|(face, _)| face).collect();
-        faces
-            .into_iter()
-            .for_each(|face| self.face_data_mut(face).uvs = None);
+        for face in faces {
+            self.face_data_mut(face).uvs = None;
+        }
     }
 
     pub(crate) fn mark_exposed(&mut self, face: FaceId) {
@@ -180,7 +123,8 @@ impl TetMesh {
 
     /// Gives each particle a UV.
     pub fn set_particle_uvs(&mut self, uv: impl FnMut(ParticleId) -> Vec2) {
-        (self.particle_uvs, self.particle_uvs_are_filled) = (Some(self.per_particle(uv)), false);
+        self.particle_uvs = Some(self.per_particle(uv));
+        self.particle_uvs_are_filled = false;
         self.revision = Revision::next();
     }
 
@@ -197,32 +141,30 @@ impl TetMesh {
 
     /// Makes the particles' UVs again, from the wedges as they are now, unless they were given.
     pub(crate) fn refill_particle_uvs(&mut self) {
-        self.particle_uvs.take_if(|_| self.particle_uvs_are_filled);
+        if self.particle_uvs_are_filled {
+            self.particle_uvs = None;
+        }
         self.fill_particle_uvs();
     }
 
     /// Where there are no particle UVs, takes each from one of its wedges or from a projection.
     pub(crate) fn fill_particle_uvs(&mut self) {
+        /// How many times the projection repeats along the mesh's longest side.
         const TILES: f64 = 2.0;
         if self.particle_uvs.is_some() {
             return;
         }
-        // Along the diagonal, so that no axis-aligned face is seen edge on.
-        let (u, v) = (
-            dvec3(1.0, 0.0, -1.0).normalize(),
-            dvec3(-1.0, 2.0, -1.0).normalize(),
-        );
+        // The projection looks along the diagonal, so that no axis-aligned face is seen edge on.
+        let u = dvec3(1.0, 0.0, -1.0).normalize();
+        let v = dvec3(-1.0, 2.0, -1.0).normalize();
         let bounds = self.bounds();
         let mut uvs = self.per_particle(|p| {
             let offset = (self.positions[p] - bounds.min) * TILES / bounds.size().max_element();
             Vec2::new(offset.dot(u) as f32, offset.dot(v) as f32)
         });
         for (face, data) in self.faces.iter() {
-            for (particle, uv) in self
-                .face_corners(face)
-                .into_iter()
-                .zip(data.uvs.into_iter().flatten())
-            {
+            let Some(wedge_uvs) = data.uvs else { continue };
+            for (particle, uv) in self.face_corners(face).into_iter().zip(wedge_uvs) {
                 uvs[particle] = uv;
             }
         }
@@ -230,6 +172,7 @@ impl TetMesh {
         self.particle_uvs_are_filled = true;
     }
 
+    /// A value for every slot, including those of removed particles.
     fn per_particle<T>(&self, value: impl FnMut(ParticleId) -> T) -> Vec<T> {
         (0..self.positions.len())
             .map(ParticleId::new)

@@ -1,20 +1,19 @@
 //! From lists of points and corners, as files have them, to a sound mesh.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
+use super::extent::MAX_COORDINATE;
 use super::geometry::{is_flat, signed_volume};
-use super::{Bounds, FaceId, ParticleId, Revision, Tag, TagName, TetId, TetMesh};
-use crate::Result;
-use crate::error::ensure;
-
-/// Beyond this, products of coordinates overflow single precision in the solver.
-pub(crate) const MAX_COORDINATE: f64 = 1e9;
-/// Below this they underflow.
-const MIN_LENGTH: f64 = 1e-7;
+use super::ids::{FaceId, ParticleId, TetId, sorted};
+use super::repairs::Repairs;
+use super::revision::Revision;
+use super::tags::{Tag, TagName};
+use super::tet_mesh::TetMesh;
+use crate::error::{Result, ensure};
+use crate::limits::TETS;
 
 /// A mesh as it was read. Indices count from 0, and lists of tags may be empty.
 #[derive(Debug, Default)]
@@ -30,53 +29,6 @@ pub(crate) struct RawMesh {
     pub shared_cells: usize,
 }
 
-/// What was wrong with a mesh's input. None of it stops the mesh from loading.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Repairs {
-    /// Points that are no tet's corner, which were dropped.
-    pub unused_points: usize,
-    /// Tets wound against the majority, which were turned round.
-    pub inverted_tets: usize,
-    /// Tets with no volume. They join their neighbours, and have no stiffness.
-    pub flat_tets: usize,
-    /// Tets that were dropped: they repeat a corner or another tet, or are flat and stick out.
-    pub dropped_tets: usize,
-    /// Solid cells that are not tets, such as hexahedra, which were left out.
-    pub skipped_solids: usize,
-    /// Tags that were dropped because their cells were in several groups. Each keeps its smallest.
-    pub shared_cells: usize,
-}
-
-impl fmt::Display for Repairs {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [
-            (self.inverted_tets, "inverted tets turned round"),
-            (self.flat_tets, "flat tets given no stiffness"),
-            (self.dropped_tets, "repeated or flat tets dropped"),
-            (
-                self.skipped_solids,
-                "solid cells left out, since they are not tets",
-            ),
-            (
-                self.shared_cells,
-                "cells in several groups that keep only the smallest",
-            ),
-            (self.unused_points, "unused points dropped"),
-        ];
-        let found: Vec<_> = parts
-            .iter()
-            .filter(|p| p.0 > 0)
-            .map(|(n, what)| format!("{what}: {n}"))
-            .collect();
-        f.write_str(&if found.is_empty() {
-            "none".to_owned()
-        } else {
-            found.join("; ")
-        })
-    }
-}
-
 impl TetMesh {
     /// Makes a mesh from points and the indices of each tet's corners, wound either way.
     ///
@@ -90,7 +42,7 @@ impl TetMesh {
         .build()
     }
 
-    /// Sound only once every particle is the corner of a tet.
+    /// The start of a mesh. It is sound only once every particle is the corner of a tet.
     pub(super) fn without_tets(positions: Vec<DVec3>, particle_tags: Vec<Tag>) -> Self {
         Self {
             particle_count: positions.len(),
@@ -114,13 +66,14 @@ impl TetMesh {
         let key = |face| (sorted(self.face_corners(face)), face);
         let mut faces: Vec<(_, FaceId)> = self.tets().flat_map(TetId::faces).map(key).collect();
         faces.par_sort_unstable();
-        for same in faces.chunk_by(|a, b| a.0 == b.0) {
-            for pair in same.chunks_exact(2) {
-                self.glue(pair[0].1, pair[1].1);
+        for same in faces.chunk_by(|(a, _), (b, _)| a == b) {
+            for &[(_, a), (_, b)] in same.as_chunks().0 {
+                self.glue(a, b);
             }
         }
     }
 
+    /// Tags the faces whose sorted corners are keys of `tags`.
     fn tag_faces(&mut self, tags: &HashMap<[ParticleId; 3], Tag>) {
         if tags.is_empty() {
             return;
@@ -133,68 +86,62 @@ impl TetMesh {
     }
 }
 
+/// How many tets are wound each way. Flat ones count for neither.
+#[derive(Clone, Copy, Default)]
+struct Windings {
+    positive: usize,
+    negative: usize,
+}
+
 impl RawMesh {
+    /// Checks the lists, drops what is of no use, and turns every tet the right way round.
     pub fn build(self) -> Result<TetMesh> {
         self.check()?;
-        let (kept, used) = self.sound_tets();
+        let is_used = self.points_with_mass();
+        let kept = self.tets_to_keep(&is_used);
         ensure!(
             !kept.is_empty(),
             "all {} tets are flat, so the mesh has no volume",
             self.tets.len()
         );
 
-        let old_points: Vec<usize> = (0..used.len()).filter(|&i| used[i]).collect();
-        let mut new_id = vec![ParticleId(u32::MAX); used.len()];
+        // Renumber the points that are used.
+        let old_points: Vec<usize> = (0..is_used.len()).filter(|&i| is_used[i]).collect();
+        let mut new_id = vec![ParticleId(u32::MAX); is_used.len()];
         for (new, &old) in old_points.iter().enumerate() {
             new_id[old] = ParticleId::new(new);
         }
-        let tag = |tags: &[Tag], i: usize| tags.get(i).copied().unwrap_or(0);
-        let positions = old_points.iter().map(|&i| self.points[i]).collect();
-        let mut mesh = TetMesh::without_tets(
-            positions,
-            old_points
-                .iter()
-                .map(|&i| tag(&self.point_tags, i))
-                .collect(),
-        );
-        mesh.particle_uvs = self
-            .point_uvs
-            .as_ref()
-            .map(|uvs| old_points.iter().map(|&i| uvs[i]).collect());
-        mesh.tag_names = self.tag_names.clone();
-        mesh.tets.reserve_exact(kept.len());
+        let mut mesh = self.mesh_of_points(&old_points);
 
-        let solid = || {
-            kept.iter()
-                .map(|&t| self.tet_points(t))
-                .filter(|&points| !is_flat(points))
-        };
-        let negative = solid()
-            .filter(|&points| signed_volume(points) < 0.0)
-            .count();
-        let positive = solid().count() - negative;
-        for &t in &kept {
-            let points = self.tet_points(t);
-            let mut corners = self.tets[t].map(|i| new_id[i as usize]);
+        // Add the tets, positively oriented.
+        let Windings { positive, negative } = self.count_windings(&kept);
+        mesh.tets.reserve_exact(kept.len());
+        for &tet in &kept {
+            let points = self.tet_points(tet);
+            let mut corners = self.tets[tet].map(|i| new_id[i as usize]);
             // A flat tet's own sign is rounding, so it follows the file's convention.
-            if if is_flat(points) {
+            let is_inverted = if is_flat(points) {
                 negative > positive
             } else {
                 signed_volume(points) < 0.0
-            } {
+            };
+            if is_inverted {
                 corners.swap(2, 3);
             }
-            mesh.push_tet(corners, tag(&self.tet_tags, t));
+            mesh.push_tet(corners, tag_at(&self.tet_tags, tet));
         }
         mesh.glue_matching_faces();
-        let triangles = self.tagged_triangles.iter().filter(|(_, tag)| *tag != 0);
-        mesh.tag_faces(
-            &triangles
-                .map(|&(t, tag)| (sorted(t.map(|i| new_id[i as usize])), tag))
-                .collect(),
-        );
+
+        let face_tags = self
+            .tagged_triangles
+            .iter()
+            .filter(|&&(_, tag)| tag != 0)
+            .map(|&(corners, tag)| (sorted(corners.map(|i| new_id[i as usize])), tag))
+            .collect();
+        mesh.tag_faces(&face_tags);
+
         mesh.repairs = Repairs {
-            unused_points: used.len() - old_points.len(),
+            unused_points: self.points.len() - old_points.len(),
             inverted_tets: negative.min(positive),
             flat_tets: kept.len() - negative - positive,
             dropped_tets: self.tets.len() - kept.len(),
@@ -206,50 +153,90 @@ impl RawMesh {
 
     fn check(&self) -> Result<()> {
         ensure!(!self.tets.is_empty(), "there are no tetrahedra in it");
-        crate::limits::TETS.check(self.tets.len())?;
+        TETS.check(self.tets.len())?;
         for (i, point) in self.points.iter().enumerate() {
             ensure!(
                 point.is_finite() && point.abs().max_element() <= MAX_COORDINATE,
                 "point {i} (counting from 0) is at {point}; coordinates must be finite and within {MAX_COORDINATE:e}"
             );
         }
-        let count = self.points.len();
-        let tets = self
-            .tets
-            .iter()
-            .enumerate()
-            .map(|(i, tet)| ("tet", i, &tet[..]));
-        let triangles = self
-            .tagged_triangles
-            .iter()
-            .enumerate()
-            .map(|(i, t)| ("triangle", i, &t.0[..]));
-        for (what, i, corners) in tets.chain(triangles) {
-            for &corner in corners {
-                ensure!(
-                    (corner as usize) < count,
-                    "{what} {i} (counting from 0): index {corner} is out of range for {count} points"
-                );
-            }
+        for (i, corners) in self.tets.iter().enumerate() {
+            self.check_corners("tet", i, corners)?;
+        }
+        for (i, (corners, _)) in self.tagged_triangles.iter().enumerate() {
+            self.check_corners("triangle", i, corners)?;
         }
         Ok(())
     }
 
-    /// The tets worth keeping, and which points they use. A point that only flat tets hold would
-    /// have no mass.
-    fn sound_tets(&self) -> (Vec<usize>, Vec<bool>) {
-        let mut used = vec![false; self.points.len()];
-        for t in (0..self.tets.len()).filter(|&t| !is_flat(self.tet_points(t))) {
-            self.tets[t].iter().for_each(|&i| used[i as usize] = true);
+    fn check_corners(&self, what: &str, i: usize, corners: &[u32]) -> Result<()> {
+        let count = self.points.len();
+        for &corner in corners {
+            ensure!(
+                (corner as usize) < count,
+                "{what} {i} (counting from 0): index {corner} is out of range for {count} points"
+            );
         }
+        Ok(())
+    }
+
+    /// For each point, whether it is a corner of a tet that is not flat. Others would have no mass.
+    fn points_with_mass(&self) -> Vec<bool> {
+        let mut has_mass = vec![false; self.points.len()];
+        for (tet, &corners) in self.tets.iter().enumerate() {
+            if !is_flat(self.tet_points(tet)) {
+                for corner in corners {
+                    has_mass[corner as usize] = true;
+                }
+            }
+        }
+        has_mass
+    }
+
+    /// The tets with four different corners that are all used. Of repeated tets, the first is kept.
+    fn tets_to_keep(&self, is_used: &[bool]) -> Vec<usize> {
         let mut seen = HashSet::with_capacity(self.tets.len());
-        let kept = (0..self.tets.len()).filter(|&t| {
-            let key = sorted(self.tets[t]);
-            key.windows(2).all(|w| w[0] != w[1])
-                && key.iter().all(|&i| used[i as usize])
-                && seen.insert(key)
-        });
-        (kept.collect(), used)
+        let mut kept = Vec::new();
+        for (tet, &corners) in self.tets.iter().enumerate() {
+            let corners = sorted(corners);
+            let are_distinct = corners.array_windows().all(|[a, b]| a != b);
+            let are_used = corners.iter().all(|&i| is_used[i as usize]);
+            if are_distinct && are_used && seen.insert(corners) {
+                kept.push(tet);
+            }
+        }
+        kept
+    }
+
+    /// A mesh with a particle for each of these points, and no tets yet.
+    fn mesh_of_points(&self, points: &[usize]) -> TetMesh {
+        let positions = points.iter().map(|&i| self.points[i]).collect();
+        let tags = points
+            .iter()
+            .map(|&i| tag_at(&self.point_tags, i))
+            .collect();
+        let mut mesh = TetMesh::without_tets(positions, tags);
+        if let Some(uvs) = &self.point_uvs {
+            mesh.particle_uvs = Some(points.iter().map(|&i| uvs[i]).collect());
+        }
+        mesh.tag_names = self.tag_names.clone();
+        mesh
+    }
+
+    fn count_windings(&self, tets: &[usize]) -> Windings {
+        let mut windings = Windings::default();
+        for &tet in tets {
+            let points = self.tet_points(tet);
+            if is_flat(points) {
+                continue;
+            }
+            if signed_volume(points) < 0.0 {
+                windings.negative += 1;
+            } else {
+                windings.positive += 1;
+            }
+        }
+        windings
     }
 
     fn tet_points(&self, tet: usize) -> [DVec3; 4] {
@@ -257,23 +244,7 @@ impl RawMesh {
     }
 }
 
-pub(super) fn check_extent(bounds: Bounds) -> Result<()> {
-    let (length, reach) = (
-        bounds.size().max_element(),
-        bounds.min.abs().max(bounds.max.abs()).max_element(),
-    );
-    ensure!(
-        reach <= MAX_COORDINATE,
-        "the mesh would reach {reach:e} m from the origin; the limit is {MAX_COORDINATE:e}"
-    );
-    ensure!(
-        length >= MIN_LENGTH,
-        "the mesh would be {length:e} m long; the least is {MIN_LENGTH:e}"
-    );
-    Ok(())
-}
-
-pub(crate) fn sorted<T: Ord, const N: usize>(mut items: [T; N]) -> [T; N] {
-    items.sort_unstable();
-    items
+/// An item's tag, from a list that is empty if the file has no tags.
+fn tag_at(tags: &[Tag], index: usize) -> Tag {
+    tags.get(index).copied().unwrap_or(0)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use super::{FaceId, ParticleId, TetId};
+use super::ids::{FaceId, ParticleId, TetId};
 
 /// What edits did to a mesh. Something that was made may also be among the removed.
 ///
@@ -48,7 +48,7 @@ impl Changes {
     }
 }
 
-/// A point in the flesh: up to four particles of one tet, with weights that sum to 1.
+/// A point in the mesh: up to four particles of one tet, with weights that sum to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {
     parents: [(ParticleId, f64); 4],
@@ -62,15 +62,18 @@ impl Blend {
             parents: [(ParticleId(0), 0.0); 4],
             count: 0,
         };
-        for parent in weights.into_iter().filter(|parent| parent.1 > 0.0) {
-            blend.parents[blend.count] = parent;
-            blend.count += 1;
+        for (particle, weight) in weights {
+            if weight > 0.0 {
+                blend.parents[blend.count] = (particle, weight);
+                blend.count += 1;
+            }
         }
-        let total: f64 = blend.parents().iter().map(|parent| parent.1).sum();
-        blend.parents[..blend.count]
-            .iter_mut()
-            .for_each(|parent| parent.1 /= total);
-        blend.parents[..blend.count].sort_by(|a, b| b.1.total_cmp(&a.1));
+        let parents = &mut blend.parents[..blend.count];
+        let total: f64 = parents.iter().map(|(_, weight)| weight).sum();
+        for (_, weight) in &mut *parents {
+            *weight /= total;
+        }
+        parents.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         blend
     }
 
@@ -84,9 +87,10 @@ impl Blend {
     }
 
     pub(crate) fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
-        self.parents().iter().map(|parent| parent.0)
+        self.parents().iter().map(|&(particle, _)| particle)
     }
 
+    /// The sum of `weighted(particle, weight)` over the parents, heaviest first.
     pub(crate) fn mix<T: Add<Output = T>>(&self, weighted: impl Fn(ParticleId, f64) -> T) -> T {
         let (first, weight) = self.heaviest();
         self.parents()[1..]
@@ -94,6 +98,7 @@ impl Blend {
             .fold(weighted(first, weight), |sum, &(p, w)| sum + weighted(p, w))
     }
 
+    /// Interpolates a list that has a value for each particle.
     pub(crate) fn of<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(&self, values: &[T]) -> T {
         self.mix(|particle, weight| values[particle] * weight)
     }

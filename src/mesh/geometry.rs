@@ -7,6 +7,9 @@ use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
 /// The corners at the ends of a tet's six edges.
 pub(crate) const TET_EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
 
+/// Below this [`quality`], single precision cannot tell a tet's volume from zero.
+const FLAT_QUALITY: f64 = 1e-5;
+
 /// An axis-aligned box.
 ///
 /// ```
@@ -67,6 +70,7 @@ impl Bounds {
         Self::around((0..8).map(|bits| transform.transform_point3(corner(bits))))
     }
 
+    /// Whether the boxes overlap or touch.
     pub(crate) fn meets(&self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
@@ -81,23 +85,24 @@ impl Bounds {
 
 /// A box about the origin, anticlockwise from outside.
 pub(crate) fn box_triangles(size: DVec3) -> Vec<[DVec3; 3]> {
-    let side = |(axis, sign): (usize, f64)| {
-        let [out, u, v] = [0, 1, 2].map(|i| DVec3::AXES[(axis + i) % 3] * size / 2.0);
-        let (out, u) = (out * sign, u * sign);
-        [
-            [out - u - v, out + u - v, out + u + v],
-            [out - u - v, out + u + v, out - u + v],
-        ]
-    };
-    (0..3)
-        .flat_map(|axis| [(axis, 1.0), (axis, -1.0)])
-        .flat_map(side)
-        .collect()
+    let mut triangles = Vec::with_capacity(12);
+    for axis in 0..3 {
+        let half_side = |turn: usize| DVec3::AXES[(axis + turn) % 3] * size / 2.0;
+        for sign in [1.0, -1.0] {
+            let out = half_side(0) * sign;
+            let u = half_side(1) * sign;
+            let v = half_side(2);
+            triangles.push([out - u - v, out + u - v, out + u + v]);
+            triangles.push([out - u - v, out + u + v, out - u + v]);
+        }
+    }
+    triangles
 }
 
 /// The corners' weights at a point, or `None` if the tet has no volume.
 pub(crate) fn tet_weights(point: DVec3, tet: [DVec3; 4]) -> Option<[f64; 4]> {
-    let [x, y, z] = (edge_matrix(tet).try_inverse()? * (point - tet[0])).to_array();
+    let local = edge_matrix(tet).try_inverse()? * (point - tet[0]);
+    let [x, y, z] = local.to_array();
     Some([1.0 - x - y - z, x, y, z])
 }
 
@@ -114,13 +119,12 @@ pub(crate) fn mean<const N: usize>(points: [DVec3; N]) -> DVec3 {
     points.into_iter().sum::<DVec3>() / N as f64
 }
 
+/// The root mean square of the six edges' lengths.
 pub(crate) fn rms_edge(tet: [DVec3; 4]) -> f64 {
-    (TET_EDGES
+    let squares = TET_EDGES
         .iter()
-        .map(|&[i, j]| tet[i].distance_squared(tet[j]))
-        .sum::<f64>()
-        / 6.0)
-        .sqrt()
+        .map(|&[i, j]| tet[i].distance_squared(tet[j]));
+    (squares.sum::<f64>() / 6.0).sqrt()
 }
 
 /// Volume over that of the regular tet with the same RMS edge: 1 at best, negative if inverted.
@@ -135,7 +139,7 @@ pub(crate) fn quality(tet: [DVec3; 4]) -> f64 {
 
 /// Whether the tet is too thin for single precision to tell its volume from zero.
 pub(crate) fn is_flat(tet: [DVec3; 4]) -> bool {
-    quality(tet).abs() < 1e-5
+    quality(tet).abs() < FLAT_QUALITY
 }
 
 /// Twice the triangle's area, along its normal.
@@ -145,18 +149,15 @@ pub(crate) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
 
 /// The smallest angle between two faces, in degrees.
 pub(crate) fn min_dihedral(tet: [DVec3; 4]) -> f64 {
-    let angle = |&[i, j]: &[usize; 2]| {
-        let mut others = (0..4).filter(|&k| k != i && k != j);
-        let mut normal = || {
-            others
-                .next()
-                .map_or(DVec3::ZERO, |k| area_vector([tet[i], tet[j], tet[k]]))
-        };
-        let (m, n) = (normal(), normal());
+    let angle = |edge: usize| {
+        let [i, j] = TET_EDGES[edge];
+        // Opposite edges are at mirrored places in the list.
+        let [k, l] = TET_EDGES[5 - edge];
+        let m = area_vector([tet[i], tet[j], tet[k]]);
+        let n = area_vector([tet[i], tet[j], tet[l]]);
         m.cross(n).length().atan2(m.dot(n))
     };
-    TET_EDGES
-        .iter()
+    (0..TET_EDGES.len())
         .map(angle)
         .fold(f64::INFINITY, f64::min)
         .to_degrees()
@@ -171,11 +172,14 @@ pub(crate) fn ray_triangle(
 ) -> Option<(f64, [f64; 3])> {
     // Without slack, a ray along an edge can miss both of its triangles.
     const SLACK: f64 = 1e-9;
-    let (across, offset) = (direction.cross(c - a), origin - a);
+    let across = direction.cross(c - a);
+    let offset = origin - a;
     let scale = (b - a).dot(across).recip();
     let up = offset.cross(b - a);
-    let (v, w) = (offset.dot(across) * scale, direction.dot(up) * scale);
-    let (distance, weights) = ((c - a).dot(up) * scale, [1.0 - v - w, v, w]);
+    let v = offset.dot(across) * scale;
+    let w = direction.dot(up) * scale;
+    let distance = (c - a).dot(up) * scale;
+    let weights = [1.0 - v - w, v, w];
     // A ray in the triangle's plane gives weights made of rounding.
     let is_parallel =
         SLACK * direction.length() * b.distance(a) * c.distance(a) * scale.abs() > 1.0;
@@ -191,10 +195,8 @@ pub(crate) fn triangle_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] 
 }
 
 pub(crate) fn closest_on_segment(point: DVec3, [a, b]: [DVec3; 2]) -> DVec3 {
-    a.lerp(
-        b,
-        ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0),
-    )
+    let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
+    a.lerp(b, share.clamp(0.0, 1.0))
 }
 
 pub(crate) fn closest_on_triangle(point: DVec3, triangle: [DVec3; 3]) -> DVec3 {
@@ -204,18 +206,27 @@ pub(crate) fn closest_on_triangle(point: DVec3, triangle: [DVec3; 3]) -> DVec3 {
 /// The corners' weights at the triangle's closest point. It may have no area.
 #[inline]
 pub(crate) fn closest_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
-    let (along, across, offset) = (b - a, c - a, point - a);
-    let (bb, bc, cc) = (
-        along.length_squared(),
-        along.dot(across),
-        across.length_squared(),
-    );
-    let (pb, pc) = (offset.dot(along), offset.dot(across));
-    let (area, v, w) = (bb * cc - bc * bc, pb * cc - pc * bc, pc * bb - pb * bc);
-    if v >= 0.0 && w >= 0.0 && v + w <= area && area > 1e-14 * bb * cc {
+    /// Below this squared sine of the angle at `a`, the triangle is treated as its three edges.
+    const MIN_SINE_SQUARED: f64 = 1e-14;
+    let to_b = b - a;
+    let to_c = c - a;
+    let to_point = point - a;
+    // Each of these is the dot product of two of those vectors.
+    let bb = to_b.length_squared();
+    let bc = to_b.dot(to_c);
+    let cc = to_c.length_squared();
+    let pb = to_point.dot(to_b);
+    let pc = to_point.dot(to_c);
+
+    // Project onto the plane. `v` and `w` are the weights of `b` and `c`, times `area`.
+    let area = bb * cc - bc * bc;
+    let v = pb * cc - pc * bc;
+    let w = pc * bb - pb * bc;
+    if v >= 0.0 && w >= 0.0 && v + w <= area && area > MIN_SINE_SQUARED * bb * cc {
         return [1.0 - (v + w) / area, v / area, w / area];
     }
-    // On each edge, the squared distance less that to `a`.
+
+    // The projection is outside, so take the nearest of the closest points on the three edges.
     let share = |foot: f64, length: f64| {
         if foot <= 0.0 {
             0.0
@@ -225,23 +236,18 @@ pub(crate) fn closest_weights(point: DVec3, [a, b, c]: [DVec3; 3]) -> [f64; 3] {
             foot / length
         }
     };
-    let (v, w, t) = (
-        share(pb, bb),
-        share(pc, cc),
-        share(pc - pb + bb - bc, bb - 2.0 * bc + cc),
-    );
-    let cost = |v: f64, w: f64| v * (v * bb + 2.0 * (w * bc - pb)) + w * (w * cc - 2.0 * pc);
-    let nearer = |p: (f64, f64), q: (f64, f64)| {
-        if cost(p.0, p.1) <= cost(q.0, q.1) {
-            p
-        } else {
-            q
-        }
-    };
-    let (v, w) = nearer(nearer((v, 0.0), (0.0, w)), (1.0 - t, t));
+    let on_ab = [share(pb, bb), 0.0];
+    let on_ac = [0.0, share(pc, cc)];
+    let t = share(pc - pb + bb - bc, bb - 2.0 * bc + cc);
+    let on_bc = [1.0 - t, t];
+    // This is the squared distance from the point, less that of `a`.
+    let cost = |[v, w]: [f64; 2]| v * (v * bb + 2.0 * (w * bc - pb)) + w * (w * cc - 2.0 * pc);
+    let nearer = |p, q| if cost(p) <= cost(q) { p } else { q };
+    let [v, w] = nearer(nearer(on_ab, on_ac), on_bc);
     [1.0 - v - w, v, w]
 }
 
+/// The point of a triangle at which its corners have these weights.
 #[inline]
 pub(crate) fn blend([a, b, c]: [DVec3; 3], [u, v, w]: [f64; 3]) -> DVec3 {
     a * u + b * v + c * w
@@ -256,8 +262,8 @@ pub(crate) fn mix<T: Mul<f32, Output = T> + Add<Output = T>>(
     a * u as f32 + b * v as f32 + c * w as f32
 }
 
-/// The way that u grows, as so much of a triangle's two edges from its first corner, and the sign that
-/// makes normal × tangent the way of v.
+/// How to make a triangle's tangent, the direction in which u grows. x and y are the weights of the
+/// two edges from its first corner. z is the sign that makes normal × tangent point along v.
 pub(crate) fn tangent_mix([a, b, c]: [Vec2; 3]) -> Vec3 {
     let area = (b - a).perp_dot(c - a);
     if area == 0.0 {
@@ -267,20 +273,19 @@ pub(crate) fn tangent_mix([a, b, c]: [Vec2; 3]) -> Vec3 {
     }
 }
 
-/// That way as a unit vector, and that sign.
+/// A triangle's unit tangent, and the sign that makes normal × tangent point along v.
 pub(crate) fn tangent([a, b, c]: [DVec3; 3], uvs: [Vec2; 3]) -> (Vec3A, f32) {
     let mix = tangent_mix(uvs).as_dvec3();
-    (
-        ((b - a) * mix.x + (c - a) * mix.y)
-            .normalize_or(DVec3::X)
-            .as_vec3a(),
-        mix.z as f32,
-    )
+    let tangent = (b - a) * mix.x + (c - a) * mix.y;
+    (tangent.normalize_or(DVec3::X).as_vec3a(), mix.z as f32)
 }
 
 /// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.
 pub(crate) fn largest_eigenvector(mut m: DMat3) -> DVec3 {
-    for _ in 0..10 {
+    /// This gives the 1024th power, in which a lead of 1% has become a factor of over 20,000.
+    const SQUARINGS: usize = 10;
+    for _ in 0..SQUARINGS {
+        // Dividing by the trace keeps the entries in range.
         m = m * m / (m.x_axis.x + m.y_axis.y + m.z_axis.z).powi(2);
     }
     m.col(DVec3::new(m.x_axis.x, m.y_axis.y, m.z_axis.z).max_position())
@@ -292,6 +297,7 @@ pub(crate) fn largest_eigenvalue(m: DMat3) -> f64 {
     let third = (m.x_axis.x + m.y_axis.y + m.z_axis.z) / 3.0;
     let deviator = m - DMat3::IDENTITY * third;
     let spread = (deviator.to_cols_array().iter().map(|e| e * e).sum::<f64>() / 6.0).sqrt();
+    // A multiple of the identity has no deviator to divide by.
     if spread <= 1e-12 * third.abs() {
         return third;
     }

@@ -49,7 +49,13 @@ id! {
     TetId
 }
 
-/// In order, and each once.
+/// The items in order. A face's or a tet's sorted corners are a key that ignores its winding.
+pub(crate) fn sorted<T: Ord, const N: usize>(mut items: [T; N]) -> [T; N] {
+    items.sort_unstable();
+    items
+}
+
+/// The ids in order, each once.
 pub(crate) fn distinct<T: Ord>(ids: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut ids: Vec<_> = ids.into_iter().collect();
     ids.sort_unstable();
@@ -66,6 +72,7 @@ pub struct FaceId(
 
 impl FaceId {
     pub(crate) fn new(tet: TetId, side: usize) -> Self {
+        debug_assert!(side < 4);
         Self(NonZeroU32::MIN.saturating_add(tet.0 * 4 + side as u32))
     }
 

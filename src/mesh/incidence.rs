@@ -1,13 +1,15 @@
 //! Which tets meet at each particle: linked lists in two flat arrays, so a snapshot is two copies.
 
-use super::{ParticleId, TetId};
+use super::ids::{ParticleId, TetId};
 
-/// Links are `4 * tet + corner`.
+/// Ends a list. Any other link is `4 * tet + corner`.
 const END: u32 = u32::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Incidence {
+    /// For each particle, its list's first link.
     first: Vec<u32>,
+    /// For each link, the one after it.
     next: Vec<u32>,
 }
 
@@ -26,6 +28,7 @@ impl Incidence {
     }
 
     pub fn insert(&mut self, particle: ParticleId, tet: TetId, corner: usize) {
+        debug_assert!(corner < 4);
         let link = 4 * tet.index() + corner;
         self.first
             .resize(self.first.len().max(particle.index() + 1), END);
@@ -34,6 +37,7 @@ impl Incidence {
     }
 
     pub fn remove(&mut self, particle: ParticleId, tet: TetId, corner: usize) {
+        debug_assert!(self.around(particle).any(|other| other == tet));
         let link = 4 * tet.0 + corner as u32;
         let after = self.next[link as usize];
         let mut at = self.first[particle];

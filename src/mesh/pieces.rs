@@ -1,6 +1,15 @@
 //! Connected pieces: sets of tets joined through particles.
 
-use super::{DisjointSets, ParticleId, TetMesh};
+use super::ids::ParticleId;
+use super::sets::DisjointSets;
+use super::tet_mesh::TetMesh;
+
+impl TetMesh {
+    /// How many sets of tets there are that share no particle with each other.
+    pub fn piece_count(&self) -> usize {
+        Pieces::of(self).count()
+    }
+}
 
 /// Pieces are numbered in the order of their first particles.
 #[derive(Clone, Debug, Default)]
@@ -12,8 +21,9 @@ pub(crate) struct Pieces {
 impl Pieces {
     pub fn of(mesh: &TetMesh) -> Self {
         let mut sets = DisjointSets::new(mesh.positions.len());
-        mesh.tets()
-            .for_each(|tet| sets.join(mesh.corners(tet).map(ParticleId::index)));
+        for tet in mesh.tets() {
+            sets.join(mesh.corners(tet).map(ParticleId::index));
+        }
         // Removed particles are sets of their own, and get no number.
         let (sets, count) = sets.into_labels();
         let mut numbers = vec![None; count];
@@ -22,11 +32,13 @@ impl Pieces {
             first_particles: Vec::new(),
         };
         for particle in mesh.particles() {
-            pieces.of_particle[particle] =
-                *numbers[sets[particle] as usize].get_or_insert_with(|| {
-                    pieces.first_particles.push(particle);
-                    pieces.first_particles.len() as u32 - 1
-                });
+            let set = sets[particle] as usize;
+            let next = pieces.count() as u32;
+            let number = *numbers[set].get_or_insert(next);
+            if number == next {
+                pieces.first_particles.push(particle);
+            }
+            pieces.of_particle[particle] = number;
         }
         pieces
     }

@@ -2,6 +2,7 @@
 
 #[derive(Default)]
 pub(crate) struct DisjointSets {
+    /// No parent is higher than its child, and a root is its own parent.
     parents: Vec<u32>,
 }
 
@@ -12,6 +13,7 @@ impl DisjointSets {
         }
     }
 
+    /// Starts again with each member in a set of its own, and keeps the memory.
     pub fn reset(&mut self, count: usize) {
         self.parents.clear();
         self.parents.extend(0..count as u32);
@@ -27,29 +29,30 @@ impl DisjointSets {
         }
         let roots = members.map(|member| self.root(member) as u32);
         let lowest = roots.into_iter().fold(u32::MAX, u32::min);
-        roots
-            .into_iter()
-            .for_each(|root| self.parents[root as usize] = lowest);
-        members
-            .into_iter()
-            .for_each(|member| self.parents[member] = lowest);
+        for root in roots {
+            self.parents[root as usize] = lowest;
+        }
+        for member in members {
+            self.parents[member] = lowest;
+        }
     }
 
     /// Each member's set, numbered in the order of their lowest members, and how many there are.
     pub fn into_labels(self) -> (Vec<u32>, usize) {
-        let (mut labels, mut count) = (self.parents, 0);
+        // Parents come before their children, so labels can overwrite them in one pass.
+        let mut labels = self.parents;
+        let mut count = 0;
         for member in 0..labels.len() {
             let parent = labels[member] as usize;
-            labels[member] = if parent == member {
-                count
-            } else {
-                labels[parent]
-            };
-            count += u32::from(parent == member);
+            debug_assert!(parent <= member);
+            let is_root = parent == member;
+            labels[member] = if is_root { count } else { labels[parent] };
+            count += u32::from(is_root);
         }
         (labels, count as usize)
     }
 
+    /// The lowest member of this one's set. It halves the path on the way.
     pub fn root(&mut self, member: usize) -> usize {
         let mut at = member as u32;
         while self.parents[at as usize] != at {

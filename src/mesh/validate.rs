@@ -1,14 +1,22 @@
 //! A check of every invariant that the edits must keep.
 
-use super::build::sorted;
 use super::geometry::signed_volume;
-use super::{TetId, TetMesh};
-use crate::Result;
-use crate::error::ensure;
+use super::ids::{TetId, sorted};
+use super::tet_mesh::TetMesh;
+use crate::error::{Result, ensure};
 
 impl TetMesh {
     /// Checks the whole structure, and names the first fault. A failure is a bug in this crate.
     pub fn validate(&self) -> Result<()> {
+        self.validate_counts()?;
+        for tet in self.tets() {
+            self.validate_tet(tet)?;
+        }
+        self.validate_particles()?;
+        self.validate_face_data()
+    }
+
+    fn validate_counts(&self) -> Result<()> {
         ensure!(
             self.tets().count() == self.tet_count,
             "the tet count is stale"
@@ -29,14 +37,17 @@ impl TetMesh {
                 .all(|length| length == self.positions.len()),
             "a particle attribute has the wrong length"
         );
-        self.tets().try_for_each(|tet| self.validate_tet(tet))?;
+        Ok(())
+    }
 
+    fn validate_particles(&self) -> Result<()> {
         let mut listed = 0;
         for particle in self.particles() {
             ensure!(
                 self.positions[particle].is_finite(),
                 "{particle:?} is not finite"
             );
+            // The limit ends a list that loops.
             for tet in self.tets_around(particle).take(self.tet_count + 1) {
                 ensure!(
                     self.has_tet(tet) && self.corners(tet).contains(&particle),
@@ -44,16 +55,16 @@ impl TetMesh {
                 );
                 listed += 1;
             }
-            ensure!(
-                self.tets_around(particle).any(|t| !self.is_flat(t)),
-                "{particle:?} has only flat tets"
-            );
+            ensure!(self.has_mass(particle), "{particle:?} has only flat tets");
         }
         ensure!(
             listed == 4 * self.tet_count,
             "some corners are missing from their particles' lists"
         );
+        Ok(())
+    }
 
+    fn validate_face_data(&self) -> Result<()> {
         for (face, data) in self.faces.iter() {
             ensure!(
                 self.has_tet(face.tet()),

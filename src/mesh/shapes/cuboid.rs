@@ -2,10 +2,10 @@
 
 use glam::{DVec3, UVec3, Vec2, Vec4};
 
-use super::{check_size, lattice};
-use crate::Result;
-use crate::mesh::TetMesh;
+use super::lattice::{check_size, lattice};
+use crate::error::Result;
 use crate::mesh::geometry::area_vector;
+use crate::mesh::tet_mesh::TetMesh;
 
 /// Each side's right and up, seen from outside, in the order +Z, -Z, +X, -X, +Y, -Y.
 const SIDES: [(DVec3, DVec3); 6] = [
@@ -86,7 +86,9 @@ impl BoxBuilder {
                 continue;
             };
             let (right, up) = SIDES[side];
-            let [low, high] = [0, 2].map(|i| Vec2::from_slice(&self.face_uv[side][i..]));
+            let [left, bottom, right_edge, top] = self.face_uv[side];
+            let low = Vec2::new(left, bottom);
+            let high = Vec2::new(right_edge, top);
             let on_side = |p: DVec3| Vec2::new(p.dot(right) as f32, p.dot(up) as f32) + 0.5;
             let data = mesh.face_data_mut(face);
             data.uvs = Some(points.map(|p| low + (high - low) * on_side(p)));

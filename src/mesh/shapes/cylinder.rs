@@ -4,10 +4,15 @@ use std::f64::consts::FRAC_PI_4;
 
 use glam::{DVec3, UVec3, Vec2, dvec3};
 
-use super::{check_size, lattice, wrapped_uvs};
-use crate::Result;
-use crate::mesh::TetMesh;
+use super::lattice::{check_size, lattice, wrapped_uvs};
+use crate::error::Result;
 use crate::mesh::geometry::area_vector;
+use crate::mesh::tags::Tag;
+use crate::mesh::tet_mesh::TetMesh;
+
+const SIDE_TAG: Tag = 1;
+const TOP_TAG: Tag = 2;
+const BOTTOM_TAG: Tag = 3;
 
 /// Builds a cylinder along Y. Its side, top and bottom have tags 1, 2 and 3.
 ///
@@ -57,12 +62,14 @@ impl CylinderBuilder {
             let points = mesh.face_corners(face).map(|p| mesh.positions[p] / half);
             let up = area_vector(points).normalize().y;
             let data = mesh.face_data_mut(face);
-            (data.uvs, data.tag) = if up.abs() < 0.5 {
-                (Some(wrapped_uvs(points, |p| 0.5 + p.y / 2.0)), 1)
+            if up.abs() < 0.5 {
+                data.uvs = Some(wrapped_uvs(points, |p| 0.5 + p.y / 2.0));
+                data.tag = SIDE_TAG;
             } else {
-                let disc = points.map(|p| Vec2::new(p.x as f32, (-p.z * up) as f32) / 2.0 + 0.5);
-                (Some(disc), if up > 0.0 { 2 } else { 3 })
-            };
+                let on_disc = |p: DVec3| Vec2::new(p.x as f32, (-p.z * up) as f32) / 2.0 + 0.5;
+                data.uvs = Some(points.map(on_disc));
+                data.tag = if up > 0.0 { TOP_TAG } else { BOTTOM_TAG };
+            }
         }
         Ok(mesh)
     }

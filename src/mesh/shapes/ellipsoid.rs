@@ -4,9 +4,9 @@ use std::f64::consts::{FRAC_PI_4, PI};
 
 use glam::{DVec3, UVec3};
 
-use super::{check_size, lattice, wrapped_uvs};
-use crate::Result;
-use crate::mesh::TetMesh;
+use super::lattice::{check_size, lattice, wrapped_uvs};
+use crate::error::Result;
+use crate::mesh::tet_mesh::TetMesh;
 
 /// Builds a ball or an ellipsoid. u goes once around Y from a seam at -Z, and v from pole to pole.
 ///
@@ -58,12 +58,14 @@ impl EllipsoidBuilder {
     }
 }
 
-/// Takes nested cubes to shells that grow rounder outward, with even steps of angle on the last.
+/// Takes nested cubes to layers that grow rounder outward, with even steps of angle on the last.
 fn cube_to_ball(p: DVec3) -> DVec3 {
-    let shell = p.abs().max_element();
-    if shell == 0.0 {
+    /// The inner cubes shrink by this, to leave room for their corners inside the rounder layers.
+    const CORE_SCALE: f64 = 0.8;
+    let radius = p.abs().max_element();
+    if radius == 0.0 {
         return p;
     }
-    let round = (p / shell).map(|c| (c * FRAC_PI_4).tan()).normalize() * shell;
-    (p * 0.8).lerp(round, shell)
+    let round = (p / radius).map(|c| (c * FRAC_PI_4).tan()).normalize() * radius;
+    (p * CORE_SCALE).lerp(round, radius)
 }

@@ -1,0 +1,223 @@
+//! The mesh's data, and the questions that it answers about its topology and shape.
+
+use glam::{DAffine3, DVec3, Vec2, Vec4};
+
+use super::extent::check_extent;
+use super::face_table::FaceTable;
+use super::geometry::{self, Bounds};
+use super::ids::{FaceId, ParticleId, TetId};
+use super::incidence::Incidence;
+use super::repairs::Repairs;
+use super::revision::Revision;
+use super::tags::{Tag, TagName};
+use crate::error::{Result, ensure};
+
+/// Tets that share particles, in the order of the file that they came from.
+///
+/// Every tet is positively oriented. Methods that take an id panic if it is from another mesh.
+///
+/// ```
+/// use tetskin::{TetMesh, glam::DVec3};
+///
+/// let mesh = TetMesh::new(&[DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE], &[[0, 1, 2, 3], [1, 2, 3, 4]])?;
+/// assert_eq!(mesh.boundary().count(), 6);
+/// for face in mesh.boundary() {
+///     let triangle = mesh.face_corners(face).map(|particle| mesh.positions()[particle]);
+/// }
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct TetMesh {
+    /// Like the other lists by particle, this keeps a slot for each removed particle.
+    pub(super) positions: Vec<DVec3>,
+    pub(super) particle_tags: Vec<Tag>,
+    pub(super) tag_names: Vec<TagName>,
+    pub(super) particle_uvs: Option<Vec<Vec2>>,
+    /// Whether `particle_uvs` were made by `fill_particle_uvs`, rather than given.
+    pub(super) particle_uvs_are_filled: bool,
+    pub(super) particle_colors: Option<Vec<Vec4>>,
+    /// A slot for every tet that was ever made, including the removed.
+    pub(super) tets: Vec<Tet>,
+    pub(super) faces: FaceTable,
+    pub(super) incidence: Incidence,
+    pub(super) particle_count: usize,
+    pub(super) tet_count: usize,
+    pub(super) repairs: Repairs,
+    pub(super) revision: Revision,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tet {
+    pub corners: [ParticleId; 4],
+    /// For each side, the neighbour's face, or `None` on the boundary.
+    pub glued_to: [Option<FaceId>; 4],
+    pub tag: Tag,
+    pub alive: bool,
+}
+
+impl TetMesh {
+    /// How many particles are corners of tets.
+    pub fn particle_count(&self) -> usize {
+        self.particle_count
+    }
+
+    /// How many tets there are.
+    pub fn tet_count(&self) -> usize {
+        self.tet_count
+    }
+
+    /// The particles, in order.
+    pub fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
+        (0..self.positions.len())
+            .map(ParticleId::new)
+            .filter(|&p| self.has_particle(p))
+    }
+
+    /// The tets, in order.
+    pub fn tets(&self) -> impl Iterator<Item = TetId> + '_ {
+        (0..self.tets.len())
+            .map(TetId::new)
+            .filter(|&t| self.tets[t].alive)
+    }
+
+    /// Whether the particle is still part of the mesh.
+    pub fn has_particle(&self, particle: ParticleId) -> bool {
+        self.incidence.is_used(particle)
+    }
+
+    /// Whether the tet is still part of the mesh.
+    pub fn has_tet(&self, tet: TetId) -> bool {
+        self.tets.get(tet.index()).is_some_and(|t| t.alive)
+    }
+
+    /// Rest positions, indexed by [`ParticleId`]. Removed particles keep their places.
+    pub fn positions(&self) -> &[DVec3] {
+        &self.positions
+    }
+
+    /// A tet's corners.
+    pub fn corners(&self, tet: TetId) -> [ParticleId; 4] {
+        self.tets[tet].corners
+    }
+
+    /// A face's corners, anticlockwise from outside its tet. Its wedges come in this order.
+    pub fn face_corners(&self, face: FaceId) -> [ParticleId; 3] {
+        let corners = self.corners(face.tet());
+        face.corners().map(|i| corners[i])
+    }
+
+    /// The face of the next tet that this one is glued to, or `None` on the boundary.
+    pub fn neighbor(&self, face: FaceId) -> Option<FaceId> {
+        self.tets[face.tet()].glued_to[face.side()]
+    }
+
+    /// The tets that have this particle as a corner.
+    pub fn tets_around(&self, particle: ParticleId) -> impl Iterator<Item = TetId> + '_ {
+        self.incidence.around(particle)
+    }
+
+    /// The faces that are glued to nothing, in order.
+    pub fn boundary(&self) -> impl Iterator<Item = FaceId> + '_ {
+        let open = self
+            .tets()
+            .filter(|&tet| self.tets[tet].glued_to.contains(&None));
+        open.flat_map(TetId::faces)
+            .filter(|&face| self.neighbor(face).is_none())
+    }
+
+    /// One tet's volume at rest.
+    pub fn tet_volume(&self, tet: TetId) -> f64 {
+        geometry::signed_volume(self.tet_points(tet)).max(0.0)
+    }
+
+    /// The volume at rest.
+    pub fn volume(&self) -> f64 {
+        self.tets().fold(0.0, |sum, tet| sum + self.tet_volume(tet))
+    }
+
+    /// The box around the rest positions.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.particles().map(|p| self.positions[p]))
+    }
+
+    /// The smallest angle between two faces of a tet, in degrees.
+    pub fn min_dihedral(&self) -> f64 {
+        self.tets()
+            .map(|t| geometry::min_dihedral(self.tet_points(t)))
+            .fold(180.0, f64::min)
+    }
+
+    /// What was wrong with the input, and has been mended.
+    pub fn repairs(&self) -> Repairs {
+        self.repairs
+    }
+
+    /// Moves the rest shape. A transform that mirrors or flattens it, or takes it out of range, is refused.
+    pub fn transform(&mut self, transform: DAffine3) -> Result<()> {
+        ensure!(
+            transform.is_finite() && transform.matrix3.determinant() > 0.0,
+            "a mesh's transform must be finite, and must not mirror or flatten it"
+        );
+        let moved = Bounds::around(
+            self.particles()
+                .map(|p| transform.transform_point3(self.positions[p])),
+        );
+        check_extent(moved)?;
+        for position in &mut self.positions {
+            *position = transform.transform_point3(*position);
+        }
+        self.revision = Revision::next();
+        Ok(())
+    }
+
+    pub(crate) fn tet_points(&self, tet: TetId) -> [DVec3; 4] {
+        self.corners(tet).map(|p| self.positions[p])
+    }
+
+    pub(crate) fn face_points(&self, face: FaceId) -> [DVec3; 3] {
+        self.face_corners(face).map(|p| self.positions[p])
+    }
+
+    pub(crate) fn boundary_triangles(&self) -> Vec<[DVec3; 3]> {
+        self.boundary().map(|face| self.face_points(face)).collect()
+    }
+
+    /// Each particle's place in a file, which has no gaps for those that were removed.
+    pub(crate) fn particle_numbers(&self) -> Vec<u32> {
+        let mut numbers = vec![0; self.positions.len()];
+        for (particle, number) in self.particles().zip(0..) {
+            numbers[particle] = number;
+        }
+        numbers
+    }
+
+    pub(crate) fn is_flat(&self, tet: TetId) -> bool {
+        geometry::is_flat(self.tet_points(tet))
+    }
+
+    /// Whether a particle is the corner of some tet that is not flat.
+    pub(super) fn has_mass(&self, particle: ParticleId) -> bool {
+        self.tets_around(particle).any(|tet| !self.is_flat(tet))
+    }
+
+    /// One more than the highest [`TetId`] ever given out.
+    pub(crate) fn tet_slots(&self) -> usize {
+        self.tets.len()
+    }
+
+    pub(crate) fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// An estimate of the memory that a clone takes.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        // The `u32`s are the links of the incidence lists.
+        let mut per_particle = size_of::<(DVec3, Tag, Vec2, u32)>();
+        if self.particle_colors.is_some() {
+            per_particle += size_of::<Vec4>();
+        }
+        self.positions.len() * per_particle
+            + self.tets.len() * size_of::<(Tet, [u32; 4])>()
+            + self.faces.heap_bytes()
+    }
+}
