@@ -4,115 +4,117 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::limb::Limb;
-use super::patch::{Patch, Places};
-use super::smooth::Neighbors;
+use super::neighbors::Neighbors;
+use super::patch::{PassBuffers, Patch};
+use super::section::Sheet;
+use super::settings::Ring;
 use super::subdivide::Subdivided;
-use super::{Ring, Sheet};
 use crate::surface::Adjacency;
 
+/// Fewer new points than this are not worth handing to another thread.
+const MIN_POINTS_PER_TASK: usize = 2048;
+
+/// All that is worked out once, at rest, to press the grooves of some rings into a skin.
 #[derive(Debug)]
 pub(crate) struct Deformer {
+    /// The skin, finely divided near the rings.
     pub skin: Subdivided,
-    /// For the rings that touch something, each with its place among those given.
+    /// A patch for each ring that touches something, with that ring's index among those given.
     pub patches: Vec<(usize, Patch)>,
 }
 
 /// What changes with every frame.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Workspace {
+    /// The points of the subdivided skin.
     pub points: Vec<DVec3>,
-    /// For each patch: its pose on each piece, and how far its ring has closed.
+    /// For each patch, the ring's pose on each piece.
     pub poses: Vec<Vec<DAffine3>>,
+    /// For each patch, how far its ring has closed, from 0 to 1.
     pub progress: Vec<f64>,
-    places: Places,
+    buffers: PassBuffers,
 }
 
 impl Deformer {
-    /// `None` if no ring touches anything. The triangles from `first_exposed` on are those that cuts made.
+    /// `None` if no ring touches anything. The triangles from `first_exposed` on are those that cuts made, and
+    /// `piece_of` says which piece of the body a point is on.
     pub fn new(
         sheet: Sheet,
         first_exposed: usize,
         piece_of: impl Fn(usize) -> u32,
         rings: &[&Ring],
     ) -> Option<Self> {
-        rings.first()?;
+        debug_assert!(first_exposed <= sheet.triangles.len());
+        if rings.is_empty() {
+            return None;
+        }
+
+        // Find the faces that each ring holds.
         let adjacency = Adjacency::of_vertices(sheet.triangles.to_vec(), sheet.points.len());
-        let limb =
-            |(number, &ring)| Some((number, Limb::of(ring, sheet, first_exposed, &adjacency)?));
-        let limbs: Vec<_> = rings.iter().enumerate().filter_map(limb).collect();
-        limbs.first()?;
+        let limbs: Vec<_> = rings
+            .iter()
+            .map(|ring| Limb::of(ring, sheet, first_exposed, &adjacency))
+            .collect();
+        if limbs.iter().all(Option::is_none) {
+            return None;
+        }
+
+        // Divide them as finely as any ring needs. A new point is on the same piece as its face.
         let skin = Subdivided::of(sheet, |face, corners| {
-            limbs
+            let limits = limbs
                 .iter()
-                .map(|(_, limb)| limb.longest_edge(face, corners))
-                .fold(f64::INFINITY, f64::min)
+                .flatten()
+                .map(|limb| limb.longest_edge(face, corners));
+            limits.fold(f64::INFINITY, f64::min)
         });
         let neighbors = Neighbors::of(&skin, first_exposed);
-        let parents =
-            (0..sheet.points.len()).chain(skin.lifts.iter().map(|lift| lift.corners[0] as usize));
-        let pieces: Vec<_> = parents.map(piece_of).collect();
-        let patches = limbs.iter().map(|(number, limb)| {
-            (
-                *number,
-                Patch::new(limb, &skin, first_exposed, &neighbors, &pieces),
-            )
-        });
-        let patches = patches
-            .filter(|(_, patch)| !patch.nodes.is_empty())
+        let parents = skin.lifts.iter().map(|lift| lift.corners[0] as usize);
+        let pieces: Vec<_> = (0..sheet.points.len())
+            .chain(parents)
+            .map(piece_of)
             .collect();
+
+        // Gather the points that each ring may move.
+        let mut patches = Vec::new();
+        for (index, limb) in limbs.iter().enumerate() {
+            let Some(limb) = limb else { continue };
+            let patch = Patch::new(limb, &skin, first_exposed, &neighbors, &pieces);
+            if !patch.nodes.is_empty() {
+                patches.push((index, patch));
+            }
+        }
         Some(Self { skin, patches })
     }
 
-    /// Places the new points among the given ones, and the rings on them all.
+    /// Starts a frame from the `given` positions of the undivided skin: places the new points, and then poses
+    /// the rings. `progress` says how far the ring with an index has closed.
     pub fn follow(&self, given: &[DVec3], progress: impl Fn(usize) -> f64, work: &mut Workspace) {
+        let lifts = self.skin.lifts.par_iter().with_min_len(MIN_POINTS_PER_TASK);
         work.points.clear();
         work.points.extend(given);
-        work.points.par_extend(
-            self.skin
-                .lifts
-                .par_iter()
-                .with_min_len(2048)
-                .map(|lift| lift.place(given)),
-        );
+        work.points.par_extend(lifts.map(|lift| lift.place(given)));
+
         work.poses.resize(self.patches.len(), Vec::new());
         work.progress.clear();
-        for ((number, patch), poses) in self.patches.iter().zip(&mut work.poses) {
+        for ((index, patch), poses) in self.patches.iter().zip(&mut work.poses) {
             poses.clear();
             poses.extend(patch.poses(&work.points));
-            work.progress.push(progress(*number));
+            work.progress.push(progress(*index));
         }
     }
 
-    /// Each ring in turn, on what the last one left.
+    /// Presses the grooves into the points that [`Self::follow`] placed. Each ring acts on what the last one left.
     pub fn deform(&self, work: &mut Workspace) {
-        let Workspace {
-            points,
-            poses,
-            progress,
-            places,
-        } = work;
-        // From inside the pool, a pass costs no wake-up.
+        // Entering the thread pool once here saves waking it for every pass.
         rayon::scope(|_| {
-            for (((_, patch), poses), &progress) in self.patches.iter().zip(&*poses).zip(&*progress)
-            {
-                places.before.clear();
-                places.before.extend(patch.nodes.iter().map(|node| {
-                    let pose = &poses[node.pose as usize];
-                    pose.matrix3
-                        .mul_transpose_vec3(points[node.point as usize] - pose.translation)
-                        .as_vec3a()
-                }));
-                patch.run(places, progress);
-                for ((node, before), now) in patch.nodes.iter().zip(&places.before).zip(&places.now)
-                {
-                    points[node.point as usize] +=
-                        poses[node.pose as usize].matrix3 * (now - before).as_dvec3();
-                }
+            let states = work.poses.iter().zip(&work.progress);
+            for ((_, patch), (poses, &progress)) in self.patches.iter().zip(states) {
+                patch.deform(&mut work.points, poses, progress, &mut work.buffers);
             }
         });
     }
 
-    /// Each point's greatest weight in any smoothing volume.
+    /// Raises each point's entry in `weights` to its greatest weight in any smoothing volume.
     pub fn weigh(&self, weights: &mut [f32]) {
         for node in self.patches.iter().flat_map(|(_, patch)| &patch.nodes) {
             weights[node.point as usize] = weights[node.point as usize].max(node.weight);

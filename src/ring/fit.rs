@@ -4,16 +4,22 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
-use super::{Ring, Section, Sheet};
-use crate::Result;
-use crate::error::ensure;
+use super::section::{Section, Sheet};
+use super::settings::Ring;
+use crate::error::{Result, ensure};
 use crate::mesh::geometry::ray_triangle;
 
-/// For a ring that has no limb to go by.
+/// The radius of a ring that has no limb to measure.
 const IDLE_RADIUS: f64 = 0.04;
+/// How many axes are tried under a point of the skin, spread over half a turn about its normal.
+const TRIAL_AXES: u32 = 12;
+/// The steps of the search for the best axis, roughly in radians. They shrink so that it settles.
+const TILTS: [f64; 8] = [0.3, 0.2, 0.2, 0.1, 0.1, 0.05, 0.05, 0.02];
+/// A hit nearer than this share of the furthest is the face that the ray started from.
+const SELF_HIT_SHARE: f64 = 1e-6;
 
 impl Ring {
-    /// Takes this share off the radius of the limb that is around `position`.
+    /// A ring that takes the share `squeeze` off the radius of the limb that is around `position`.
     pub(crate) fn squeezing(
         sheet: Sheet,
         position: DVec3,
@@ -26,60 +32,81 @@ impl Ring {
         );
         let probe = Self::new(position, axis, 1.0);
         probe.check_place()?;
-        let section = Section::of(sheet, probe.frame(), 0.0);
-        Ok(Self::new(
-            position,
-            axis,
-            section.map_or(IDLE_RADIUS, |section| section.circle().1 * (1.0 - squeeze)),
-        ))
+        let radius = Section::of(sheet, probe.frame(), 0.0).map_or(IDLE_RADIUS, |section| {
+            let (_, limb_radius) = section.circle();
+            limb_radius * (1.0 - squeeze)
+        });
+        Ok(Self::new(position, axis, radius))
     }
 
     /// The centre and axis of the shortest way around the limb under a point of the skin.
     pub(crate) fn seat_under(sheet: Sheet, point: DVec3, outward: DVec3) -> Option<(DVec3, DVec3)> {
-        let corners = sheet
-            .triangles
-            .iter()
-            .map(|corners| corners.map(|point| sheet.points[point as usize]));
-        let depths: Vec<_> = corners
-            .filter_map(|corners| Some(ray_triangle(point, -outward, corners)?.0))
-            .collect();
-        let least = 1e-6 * depths.iter().copied().fold(0.0, f64::max);
-        let thickness = depths
-            .into_iter()
-            .filter(|&depth| depth > least)
-            .min_by(f64::total_cmp)?;
+        let inside = point - outward * thickness_under(sheet, point, outward)? / 2.0;
         let across = outward.any_orthonormal_vector();
-        let axes = (0..12)
-            .map(|step| DQuat::from_axis_angle(outward, PI * f64::from(step) / 12.0) * across);
-        Self::seat_among(sheet, point - outward * thickness / 2.0, axes)
+        let axes = (0..TRIAL_AXES).map(|step| {
+            let angle = PI * f64::from(step) / f64::from(TRIAL_AXES);
+            DQuat::from_axis_angle(outward, angle) * across
+        });
+        let seat = Seat::best_of(sheet, inside, axes)?;
+        Some((seat.center, seat.axis))
+    }
+}
+
+/// How far it is from a point of the skin, straight through the flesh, to the other side.
+fn thickness_under(sheet: Sheet, point: DVec3, outward: DVec3) -> Option<f64> {
+    let depth_of = |corners: &[u32; 3]| {
+        let triangle = corners.map(|corner| sheet.points[corner as usize]);
+        let (depth, ..) = ray_triangle(point, -outward, triangle)?;
+        Some(depth)
+    };
+    let depths: Vec<_> = sheet.triangles.iter().filter_map(depth_of).collect();
+    let least = SELF_HIT_SHARE * depths.iter().copied().fold(0.0, f64::max);
+    depths
+        .into_iter()
+        .filter(|&depth| depth > least)
+        .min_by(f64::total_cmp)
+}
+
+/// A place where a ring could sit on a limb.
+pub(super) struct Seat {
+    pub center: DVec3,
+    pub axis: DVec3,
+    /// The radius of a circle that is as long as the way around the limb.
+    radius: f64,
+}
+
+impl Seat {
+    /// The shortest way around the limb that has the point `inside`. The search starts from the best of these
+    /// axes, and tilts it wherever that helps.
+    pub fn best_of(sheet: Sheet, inside: DVec3, axes: impl Iterator<Item = DVec3>) -> Option<Self> {
+        let mut best = axes
+            .filter_map(|axis| Self::measure(sheet, inside, axis))
+            .min_by(|a, b| a.radius.total_cmp(&b.radius))?;
+        for tilt in TILTS {
+            let axis = best.axis;
+            let (u, v) = axis.any_orthonormal_pair();
+            for toward in [u, -u, v, -v] {
+                if let Some(tilted) =
+                    Self::measure(sheet, inside, (axis + toward * tilt).normalize())
+                    && tilted.radius.total_cmp(&best.radius).is_lt()
+                {
+                    best = tilted;
+                }
+            }
+        }
+        // The axis could point either way, so its largest component is made positive.
+        best.axis *= best.axis[best.axis.abs().max_position()].signum();
+        Some(best)
     }
 
-    /// The same, for a point inside the limb: from the best of these axes, tilted for as long as that helps.
-    pub(crate) fn seat_among(
-        sheet: Sheet,
-        inside: DVec3,
-        axes: impl Iterator<Item = DVec3>,
-    ) -> Option<(DVec3, DVec3)> {
-        let measure = |axis: DVec3| {
-            let frame = Self::new(inside, axis, 1.0).frame();
-            let (center, radius) = Section::of(sheet, frame, 0.0)?.circle();
-            Some((
-                radius,
-                frame.transform_point3(DVec3::new(center.x, 0.0, center.y)),
-                axis,
-            ))
-        };
-        let shorter = |a: &(f64, _, _), b: &(f64, _, _)| a.0.total_cmp(&b.0);
-        let mut best = axes.filter_map(measure).min_by(shorter)?;
-        for tilt in [0.3, 0.2, 0.2, 0.1, 0.1, 0.05, 0.05, 0.02] {
-            let (u, v) = best.2.any_orthonormal_pair();
-            let tilted = [u, -u, v, -v].map(|way| (best.2 + way * tilt).normalize());
-            best = [best]
-                .into_iter()
-                .chain(tilted.into_iter().filter_map(measure))
-                .min_by(shorter)?;
-        }
-        let (_, center, axis) = best;
-        Some((center, axis * axis[axis.abs().max_position()].signum()))
+    /// The seat in the plane through `inside` that is across `axis`, if skin goes around that point there.
+    fn measure(sheet: Sheet, inside: DVec3, axis: DVec3) -> Option<Self> {
+        let frame = Ring::new(inside, axis, 1.0).frame();
+        let (center, radius) = Section::of(sheet, frame, 0.0)?.circle();
+        Some(Self {
+            center: frame.transform_point3(DVec3::new(center.x, 0.0, center.y)),
+            axis,
+            radius,
+        })
     }
 }

@@ -2,210 +2,40 @@
 //!
 //! [`Body::add_ring`](crate::Body::add_ring) puts one on a softbody, and [`Ring::apply`] on a model.
 
+// To follow a surface ring through the code, start at `deformer`. It finds each ring's `limb`, divides the
+// skin there (`subdivide`), and builds a `patch`, whose passes run in every frame: first `grip`, and then the
+// refinement stages `spread`, `radial`, `smooth` and `edges`, within the smoothing `volume`.
+
 mod deformer;
 mod edges;
 mod fit;
 mod grip;
 mod limb;
+mod math;
 mod model;
+mod neighbors;
+mod node;
 mod patch;
 mod pose;
+mod profile;
 mod radial;
 mod refinement;
 mod section;
+mod settings;
 mod shape;
 mod smooth;
 mod spread;
 mod subdivide;
 mod volume;
 
-use glam::{DAffine3, DQuat, DVec3};
-use serde::{Deserialize, Serialize};
-
 pub(crate) use deformer::{Deformer, Workspace};
 #[cfg(feature = "render")]
-pub(crate) use patch::{Node, Pass, Patch};
+pub(crate) use node::Node;
+#[cfg(feature = "render")]
+pub(crate) use patch::{Pass, Patch};
 pub(crate) use pose::rigid_fit;
 pub use refinement::{Curve, Refinement, Smoothing, Volume};
 pub(crate) use section::{Crossing, Section, Sheet};
+pub(crate) use settings::DEFAULT_SQUEEZE;
+pub use settings::{BulgeSide, Ring, RingMode};
 pub use shape::{RingMesh, RingShape};
-
-use crate::Result;
-use crate::error::ensure;
-use crate::mesh::MAX_COORDINATE;
-
-/// The share of a limb's radius that a ring takes off, unless it is given a radius.
-pub(crate) const DEFAULT_SQUEEZE: f64 = 0.2;
-
-/// How a ring acts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum RingMode {
-    /// It deforms the skin after each step, and the simulation does not feel it.
-    #[default]
-    Surface,
-    /// It squeezes the tets, and has a tension. Only its shape, place, size and tightness count.
-    Physical,
-}
-
-/// Where the flesh bulges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum BulgeSide {
-    /// Above and below.
-    #[default]
-    Both,
-    /// Only on the side that the axis points to.
-    Top,
-    /// Only on the other.
-    Bottom,
-}
-
-/// A ring around a limb. Its place is in the coordinates of the body's rest shape, or of the model.
-///
-/// ```
-/// use tetskin::{Body, Material, mesh::CylinderBuilder, ring::Ring};
-///
-/// let mut limb = Body::new(CylinderBuilder::new(0.05, 0.3).build()?, Material::default())?;
-/// let mut strap = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
-/// strap.bulge = 1.5;
-/// limb.add_ring(strap)?;
-/// # Ok::<(), tetskin::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Ring {
-    /// How it acts.
-    pub mode: RingMode,
-    /// The shape of its inner side.
-    pub shape: RingShape,
-    /// Its centre. It grips the skin that goes around this point, and no other limb.
-    pub position: DVec3,
-    /// Along the limb, toward the top. Its length does not matter.
-    pub axis: DVec3,
-    /// What it squeezes the flesh to.
-    pub radius: f64,
-    /// Along the axis.
-    pub height: f64,
-    /// 0 leaves the flesh as it is, and 1 pulls it in to the radius. It may be up to 2.
-    pub tightness: f64,
-    /// How far beyond its edges the pull fades out.
-    pub falloff: f64,
-    /// From 0 to 10. At 1 the flesh beside it rises by about a third of the groove's depth.
-    pub bulge: f64,
-    /// How far beyond the falloff the bulge fades out.
-    pub bulge_width: f64,
-    /// Where the flesh bulges.
-    pub bulge_side: BulgeSide,
-    /// How finely the skin near it is divided, from 0, not at all, to 4.
-    pub detail: f64,
-    /// Whether a [`Scene`](crate::Scene) draws the ring itself.
-    pub visible: bool,
-    /// How the raw groove is cleaned up.
-    pub refine: Refinement,
-}
-
-impl Ring {
-    /// A band, with its height, falloff and bulge in proportion to its radius.
-    pub fn new(position: impl Into<DVec3>, axis: impl Into<DVec3>, radius: f64) -> Self {
-        Self {
-            mode: RingMode::default(),
-            shape: RingShape::default(),
-            position: position.into(),
-            axis: axis.into(),
-            radius,
-            height: 0.5 * radius,
-            tightness: 1.0,
-            falloff: 0.7 * radius,
-            bulge: 1.0,
-            bulge_width: 0.8 * radius,
-            bulge_side: BulgeSide::default(),
-            detail: 1.0,
-            visible: true,
-            refine: Refinement::default(),
-        }
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        self.check_place()?;
-        for (key, length) in [("radius", self.radius), ("height", self.height)] {
-            ensure!(
-                length > 0.0 && length <= MAX_COORDINATE,
-                "`{key}` must be above 0 and finite, not {length}"
-            );
-        }
-        within("falloff", self.falloff, 0.0, MAX_COORDINATE)?;
-        within("bulge_width", self.bulge_width, 0.0, MAX_COORDINATE)?;
-        within("tightness", self.tightness, 0.0, 2.0)?;
-        within("bulge", self.bulge, 0.0, 10.0)?;
-        within("detail", self.detail, 0.0, 4.0)?;
-        self.refine.check()
-    }
-
-    fn check_place(&self) -> Result<()> {
-        let Self { position, axis, .. } = *self;
-        ensure!(
-            axis.try_normalize().is_some(),
-            "`axis` must be finite and not zero, and is {axis}"
-        );
-        ensure!(
-            position.length() <= MAX_COORDINATE,
-            "`position` must be within {MAX_COORDINATE:e}, not {position}"
-        );
-        Ok(())
-    }
-
-    /// From its own terms, in which the axis is Y, to the rest shape's.
-    pub(crate) fn frame(&self) -> DAffine3 {
-        DAffine3::from_rotation_translation(
-            DQuat::from_rotation_arc(DVec3::Y, self.axis.normalize()),
-            self.position,
-        )
-    }
-
-    /// How far along the axis the pull and the bulge reach.
-    fn extent(&self) -> f64 {
-        self.height / 2.0 + self.falloff + self.bulge_width
-    }
-
-    /// The longest edge that shows the groove.
-    fn finest_edge(&self) -> f64 {
-        (self.falloff / 5.0).clamp(self.radius / 20.0, self.radius / 7.0) / self.detail
-    }
-
-    /// The warning for a ring that has no effect on this skin.
-    pub(crate) fn idleness(&self, sheet: Sheet) -> Option<String> {
-        let Some(section) = Section::of(sheet, self.frame(), 0.0) else {
-            return Some("the ring touches nothing: no skin goes around its position".to_owned());
-        };
-        let (girth, radius) = (section.greatest_radius(), self.radius);
-        (girth <= radius).then(|| {
-            format!("the ring touches nothing: its radius is {radius}, and the flesh reaches {girth:.4} from its axis")
-        })
-    }
-}
-
-fn within(key: &str, value: f64, least: f64, most: f64) -> Result<()> {
-    ensure!(
-        (least..=most).contains(&value),
-        "`{key}` must be from {least} to {most}, not {value}"
-    );
-    Ok(())
-}
-
-/// Hermite's curve: 0 up to `from`, 1 beyond `to`, and level at both.
-fn ease(from: f64, to: f64, value: f64) -> f64 {
-    let share = if value >= to {
-        1.0
-    } else {
-        ((value - from) / (to - from)).max(0.0)
-    };
-    share * share * (3.0 - 2.0 * share)
-}
-
-/// The distance from the axis, in a ring's own terms.
-fn radius_of(local: DVec3) -> f64 {
-    local.with_y(0.0).length()
-}

@@ -2,19 +2,25 @@
 
 use glam::{DQuat, DVec3, Vec3};
 
-use super::subdivide::point_normals;
-use super::{Deformer, Ring, Sheet, Workspace};
+use super::deformer::{Deformer, Workspace};
+use super::fit::Seat;
+use super::section::Sheet;
+use super::settings::Ring;
+use super::subdivide::{Subdivided, point_normals};
+use crate::error::Result;
 use crate::mesh::geometry::mix;
-use crate::surface::{Adjacency, Shading};
-use crate::{Result, Surface};
+use crate::surface::{Adjacency, Shading, Surface};
+
+/// A normal that moves less than this has changed only by rounding, and is left exactly as it was.
+const MIN_NORMAL_CHANGE: f64 = 1e-9;
 
 /// A model whose corners are one point wherever they coincide, whatever their UVs.
-struct Stitched {
+struct Welded {
     points: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
 }
 
-impl Stitched {
+impl Welded {
     fn of(model: &Surface) -> Self {
         let Adjacency {
             vertices: triangles,
@@ -49,82 +55,94 @@ impl Ring {
         squeeze: f64,
     ) -> Result<Self> {
         Self::squeezing(
-            Stitched::of(model).sheet(),
+            Welded::of(model).sheet(),
             position.into(),
             axis.into(),
             squeeze,
         )
     }
 
-    /// Centres it on the limb that it is in, the shortest way around, if it is in one.
+    /// If the ring's centre is inside a limb, centres the ring on that limb and turns it the shortest way around.
     pub(crate) fn seat_on(&mut self, model: &Surface) {
         let axes = DVec3::AXES.into_iter().chain([self.axis.normalize()]);
-        let seat = Self::seat_among(Stitched::of(model).sheet(), self.position, axes);
-        (self.position, self.axis) = seat.unwrap_or((self.position, self.axis));
+        if let Some(seat) = Seat::best_of(Welded::of(model).sheet(), self.position, axes) {
+            self.position = seat.center;
+            self.axis = seat.axis;
+        }
     }
 
     /// The model with this ring's groove in it, as in [`RingMode::Surface`](super::RingMode::Surface). It keeps
     /// its UVs, colours and materials. If the ring touches nothing, it gains only a warning.
     pub fn apply(&self, model: &Surface) -> Result<Surface> {
         self.check()?;
-        let (welded, mut ringed) = (Stitched::of(model), model.clone());
-        self.idleness(welded.sheet())
-            .into_iter()
-            .for_each(|warning| ringed.warn(warning));
-        let Some(deformer) = Deformer::new(welded.sheet(), welded.triangles.len(), |_| 0, &[self])
-        else {
+        let welded = Welded::of(model);
+        let mut ringed = model.clone();
+        if let Some(warning) = self.idleness(welded.sheet()) {
+            ringed.warn(warning);
+        }
+
+        // A model is one piece, and has no faces that cuts made.
+        let first_exposed = welded.triangles.len();
+        let Some(deformer) = Deformer::new(welded.sheet(), first_exposed, |_| 0, &[self]) else {
             return Ok(ringed);
         };
-        let (skin, mut work) = (&deformer.skin, Workspace::default());
+        let mut work = Workspace::default();
         deformer.follow(&welded.points, |_| 1.0, &mut work);
         deformer.deform(&mut work);
 
-        // The artist's normals turn as the surface does, so hard edges stay, and no border shows.
-        let [before, after] = [&skin.rest, &work.points].map(|points| {
-            point_normals(Sheet {
-                points,
-                triangles: &skin.triangles,
-            })
-        });
-        let turned =
-            |point: u32, normal: Vec3| match (before[point as usize], after[point as usize]) {
-                (from, to)
-                    if from.distance(to) < 1e-9 || from == DVec3::ZERO || to == DVec3::ZERO =>
-                {
-                    normal
-                }
-                (from, to) => DQuat::from_rotation_arc(from, to).as_quat() * normal,
-            };
+        let skin = &deformer.skin;
         ringed.triangles = skin
             .triangles
             .iter()
             .map(|corners| corners.map(|point| work.points[point as usize]))
             .collect();
-        ringed.shading.clear();
-        for (corners, part) in skin.triangles.iter().zip(&skin.parts) {
-            let (whole, weights) = (
-                model.shading[part.face],
-                part.weights.map(|weights| weights.as_dvec3().to_array()),
-            );
-            let normal = |normals, i: usize| {
-                turned(
-                    corners[i],
-                    mix::<Vec3>(normals, weights[i]).normalize_or_zero(),
-                )
-            };
-            ringed.shading.push(Shading {
-                uvs: whole
-                    .uvs
-                    .map(|uvs| weights.map(|weights| mix(uvs, weights))),
-                colors: whole
-                    .colors
-                    .map(|colors| weights.map(|weights| mix(colors, weights))),
-                normals: whole
-                    .normals
-                    .map(|normals| [0, 1, 2].map(|i| normal(normals, i))),
-                ..whole
-            });
-        }
+        ringed.shading = subdivided_shading(&model.shading, skin, &work.points);
         Ok(ringed)
+    }
+}
+
+/// The shading of each of the skin's triangles, interpolated from that of the face that it is part of.
+///
+/// The model's own normals are turned as the surface has turned, rather than computed afresh, so that hard
+/// edges stay and no border shows around the groove.
+fn subdivided_shading(faces: &[Shading], skin: &Subdivided, deformed: &[DVec3]) -> Vec<Shading> {
+    let normals_at = |points: &[DVec3]| {
+        point_normals(Sheet {
+            points,
+            triangles: &skin.triangles,
+        })
+    };
+    let before = normals_at(&skin.rest);
+    let after = normals_at(deformed);
+
+    let mut shading = Vec::with_capacity(skin.triangles.len());
+    for (corners, part) in skin.triangles.iter().zip(&skin.parts) {
+        let face = faces[part.face];
+        let weights = part.weights.map(|weights| weights.as_dvec3().to_array());
+        let corner_normal = |normals: [Vec3; 3], corner: usize| {
+            let point = corners[corner] as usize;
+            let normal = mix(normals, weights[corner]).normalize_or_zero();
+            turned(normal, before[point], after[point])
+        };
+        shading.push(Shading {
+            uvs: face.uvs.map(|uvs| weights.map(|weights| mix(uvs, weights))),
+            colors: face
+                .colors
+                .map(|colors| weights.map(|weights| mix(colors, weights))),
+            normals: face
+                .normals
+                .map(|normals| [0, 1, 2].map(|corner| corner_normal(normals, corner))),
+            ..face
+        });
+    }
+    shading
+}
+
+/// Turns `normal` by the rotation that takes `from` to `to`, each of which is a unit vector or zero.
+fn turned(normal: Vec3, from: DVec3, to: DVec3) -> Vec3 {
+    if from.distance(to) < MIN_NORMAL_CHANGE || from == DVec3::ZERO || to == DVec3::ZERO {
+        normal
+    } else {
+        DQuat::from_rotation_arc(from, to).as_quat() * normal
     }
 }

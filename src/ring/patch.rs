@@ -1,103 +1,93 @@
-//! The points that one ring may move, and the passes over them. `shaders/ring.wgsl` is the twin of the passes.
+//! The points that one ring may move, and the passes over them. `ring.wgsl` runs the same passes on the GPU.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3A};
 use rayon::prelude::*;
 
 use super::limb::Limb;
-use super::smooth::Neighbors;
+use super::neighbors::Neighbors;
+use super::node::{Link, Node};
+use super::pose::rigid_fit;
+use super::refinement::{Smoothing, Volume};
+use super::settings::Ring;
 use super::subdivide::Subdivided;
-use super::{Ring, Smoothing, Volume, edges, grip, radial, rigid_fit, smooth, spread, volume};
+use super::{edges, grip, radial, smooth, spread, volume};
+use crate::mesh::distinct;
 
+/// A pass gives a thread this many nodes at a time.
 const NODES_PER_TASK: usize = 512;
-/// A piece's pose is fitted to about so many points at most.
+/// A piece's pose is fitted to at most this many points, since more would cost time and hardly change it.
 const MAX_ANCHORS: usize = 512;
+/// Nodes are sorted by their heights, rounded to this many steps for each radius of the ring.
+const SORT_STEPS_PER_RADIUS: f64 = 1e3;
 
-/// All that a pass knows of a point, which is settled at rest.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Node {
-    /// Where its links begin and end.
-    pub links: [u32; 2],
-    /// In the smoothing volume.
-    pub weight: f32,
-    /// How much of the way to the radius `limit` it is pulled.
-    pub grip: f32,
-    pub limit: f32,
-    /// How far it bulges.
-    pub push: f32,
-    /// Its radius over that of the skin beyond it.
-    pub inset: f32,
-    /// How much radial smoothing moves it, and where it lies among the slices.
-    pub roundness: f32,
-    pub slice: f32,
-    /// Whether displacement spreads from it, rather than to it.
-    pub is_source: u32,
-    pub point: u32,
-    /// Each piece carries its own part of the ring.
-    pub pose: u32,
-}
-
-impl Node {
-    pub(super) fn idle(point: usize) -> Self {
-        Self {
-            point: point as u32,
-            inset: 1.0,
-            ..Self::default()
-        }
-    }
-
-    pub(super) fn is_moved(&self) -> bool {
-        self.grip > 0.0 || self.push > 0.0
-    }
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Link {
-    pub node: u32,
-    /// A node's add up to its own weight, and a slice's make a mean.
-    pub weight: f32,
-}
-
-/// Each reads every node's place from the pass before, so the nodes may go in any order.
+/// One sweep over the nodes. It reads only positions from the pass before, so the nodes may go in any order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pass {
+    /// Pulls the skin in under the ring.
     Tighten,
+    /// Pushes it out beside the ring.
     Bulge,
+    /// Diffuses the displacement by one edge.
     Spread,
+    /// Evens out the radii at each height.
     Radial,
+    /// Steps toward the neighbours, by `lambda`.
     SmoothIn,
+    /// Steps away from them, by `mu`.
     SmoothOut,
+    /// Draws edges back toward their lengths without the ring.
     Edges,
 }
 
+/// The part of the skin that one ring may move.
 #[derive(Clone, Debug)]
 pub(crate) struct Patch {
     pub ring: Ring,
-    /// Those in the smoothing volume, and their neighbours.
+    /// The points in the smoothing volume, and their neighbours.
     pub nodes: Vec<Node>,
-    /// Those of the nodes, and then those of the slices.
+    /// The links of the nodes, and then those of the slices.
     pub links: Vec<Link>,
+    /// Where the links of each slice of radial smoothing begin and end.
     pub slices: Vec<[u32; 2]>,
-    /// For each task: how many nodes in a row have the same number of links.
+    /// For each task, the lengths of its runs. A run is a row of nodes that have the same number of links.
     runs: Vec<Vec<usize>>,
-    /// For each pose: points, with their weights and their places at rest in the ring's terms.
-    anchors: Vec<Vec<(u32, f64, DVec3)>>,
+    /// For each piece, the points that the ring's pose on it is fitted to.
+    anchors: Vec<Vec<Anchor>>,
 }
 
-/// The nodes' places in the ring's terms.
+/// A point that a pose is fitted to.
+#[derive(Clone, Copy, Debug)]
+struct Anchor {
+    point: u32,
+    weight: f64,
+    /// Its position at rest, in ring space.
+    rest: DVec3,
+}
+
+/// Scratch space for the passes. Positions are in ring space, and there is one for each node.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Places {
-    pub before: Vec<Vec3A>,
-    pub now: Vec<Vec3A>,
+pub(super) struct PassBuffers {
+    /// The positions before the first pass.
+    before: Vec<Vec3A>,
+    /// The positions that a pass reads.
+    now: Vec<Vec3A>,
+    /// The positions that a pass writes.
     next: Vec<Vec3A>,
-    means: Vec<f32>,
+    /// The mean radius of each slice.
+    mean_radii: Vec<f32>,
+}
+
+/// A node whose links still name points of the skin, because the nodes are not yet in their final order.
+struct LinkedNode {
+    node: Node,
+    links: Vec<Link>,
 }
 
 impl Patch {
+    /// `pieces` says which piece of the body each point of the skin is on.
     pub(super) fn new(
         limb: &Limb,
         skin: &Subdivided,
@@ -105,75 +95,39 @@ impl Patch {
         neighbors: &Neighbors,
         pieces: &[u32],
     ) -> Self {
-        let mut all = grip::nodes(limb, skin, first_exposed);
-        let weights = volume::weights(limb, &all, &skin.rest, neighbors);
-        all.iter_mut()
-            .zip(&weights)
-            .for_each(|(node, &weight)| node.weight = weight);
-        let is_needed = |point: usize| {
-            weights[point] > 0.0 || neighbors.all(point).any(|next| weights[next] > 0.0)
-        };
-        all.retain(|node| is_needed(node.point as usize));
+        debug_assert_eq!(pieces.len(), skin.rest.len());
+        let ring = limb.ring;
         let local = |node: &Node| {
             limb.to_ring
                 .transform_point3(skin.rest[node.point as usize])
         };
-        // By height, neighbours are near in memory. By their number of links, loops over those are foreseen.
-        all.sort_by_cached_key(|node| (1e3 * local(node).y / limb.ring.radius) as i64);
-        let links_of = |node: &Node| neighbors.links(node.point as usize, node.weight, &skin.rest);
-        let mut linked: Vec<_> = all
-            .into_par_iter()
-            .map(|node| (node, links_of(&node)))
-            .collect();
-        let sort = |task: &mut [(Node, Vec<Link>)]| {
-            task.sort_by_key(|(_, links)| links.len());
-            task.chunk_by(|a, b| a.1.len() == b.1.len())
-                .map(<[_]>::len)
-                .collect()
-        };
-        let runs = linked.chunks_mut(NODES_PER_TASK).map(sort).collect();
-        let mut numbers = vec![0; skin.rest.len()];
-        linked
-            .iter()
-            .zip(0..)
-            .for_each(|((node, _), number)| numbers[node.point as usize] = number);
 
-        let mut links = Vec::new();
-        let mut append = |more: Vec<Link>| {
-            [links.len(), (links.extend(more), links.len()).1].map(|at| at as u32)
-        };
-        let number = |(node, mut own): (Node, Vec<Link>)| {
-            own.iter_mut()
-                .for_each(|link| link.node = numbers[link.node as usize]);
-            Node {
-                links: append(own),
-                ..node
-            }
-        };
-        let mut nodes: Vec<_> = linked.into_iter().map(number).collect();
-        let slices = radial::slices(limb.ring, &mut nodes, |node| local(node).y)
-            .into_iter()
-            .map(append)
-            .collect();
+        // Choose the nodes. Sorting them by height puts neighbours near each other in memory.
+        let mut nodes = needed_nodes(limb, skin, first_exposed, neighbors);
+        nodes.sort_by_cached_key(|node| {
+            (SORT_STEPS_PER_RADIUS * local(node).y / ring.radius) as i64
+        });
 
-        let touched = crate::mesh::distinct(nodes.iter().map(|node| pieces[node.point as usize]));
-        let mut anchors = vec![Vec::new(); touched.len()];
-        for node in &mut nodes {
-            node.pose =
-                touched.partition_point(|&piece| piece < pieces[node.point as usize]) as u32;
-            // The flesh under the ring has the most say, so the ring keeps its seat on a limb that bends.
-            let weight = (1.0 + (local(node).y / limb.ring.radius).powi(4)).recip();
-            anchors[node.pose as usize].push((node.point, weight, local(node)));
+        // Link each to its neighbours.
+        let with_links = |node: Node| LinkedNode {
+            node,
+            links: neighbors.links(node.point as usize, node.weight, &skin.rest),
+        };
+        let mut linked: Vec<_> = nodes.into_par_iter().map(with_links).collect();
+        let runs = linked
+            .chunks_mut(NODES_PER_TASK)
+            .map(sort_into_runs)
+            .collect();
+        let (mut nodes, mut links) = flatten_links(linked, skin.rest.len());
+
+        // Put each in its slices, and on its piece.
+        let mut slices = Vec::new();
+        for members in radial::slices(ring, &mut nodes, |node| local(node).y) {
+            slices.push(append_links(&mut links, members));
         }
-        let thinned = |all: Vec<_>| {
-            all.iter()
-                .copied()
-                .step_by(all.len().div_ceil(MAX_ANCHORS))
-                .collect()
-        };
-        let anchors = anchors.into_iter().map(thinned).collect();
+        let anchors = assign_poses(&mut nodes, pieces, ring.radius, local);
         Self {
-            ring: limb.ring.clone(),
+            ring: ring.clone(),
             nodes,
             links,
             slices,
@@ -182,137 +136,238 @@ impl Patch {
         }
     }
 
-    /// From the ring's terms to the world's, for each piece.
+    /// For each piece, the transform from ring space to the world.
     pub fn poses<'a>(&'a self, points: &'a [DVec3]) -> impl Iterator<Item = DAffine3> + 'a {
-        let placed =
-            |&(point, weight, rest): &(u32, f64, DVec3)| (weight, rest, points[point as usize]);
+        let placed = |anchor: &Anchor| (anchor.weight, anchor.rest, points[anchor.point as usize]);
         self.anchors
             .iter()
             .map(move |anchors| rigid_fit(anchors.iter().map(placed)))
     }
 
+    /// The passes that the ring's settings call for, in order.
     pub fn passes(&self) -> impl Iterator<Item = Pass> + use<> {
         let refine = self.ring.refine;
-        let times = |is_on: bool, count: u32| {
+        let count_if = |is_on: bool, count: u32| {
             if refine.enabled && is_on {
                 count as usize
             } else {
                 0
             }
         };
-        let spreads = times(
+        let spreads = count_if(
             refine.spread && refine.volume == Volume::Depth,
             refine.spread_iterations,
         );
-        let smooths = times(
+        let smooths = count_if(
             refine.smoothing != Smoothing::Off,
             refine.smoothing_iterations,
         );
-        let pair = [Pass::SmoothIn, Pass::SmoothOut];
-        let runs = [
-            (Pass::Tighten, 1),
-            (Pass::Bulge, usize::from(refine.spread_bulge)),
-            (Pass::Spread, spreads),
-            (Pass::Bulge, usize::from(!refine.spread_bulge)),
-            (Pass::Radial, times(refine.radial, 1)),
-        ];
-        (runs
-            .into_iter()
-            .flat_map(|(pass, count)| std::iter::repeat_n(pass, count)))
-        .chain((0..smooths).flat_map(move |_| {
-            pair.into_iter()
-                .take(1 + usize::from(refine.smoothing == Smoothing::Taubin))
-        }))
-        .chain(std::iter::repeat_n(
-            Pass::Edges,
-            times(refine.edge_length, refine.edge_iterations),
-        ))
+        let edges = count_if(refine.edge_length, refine.edge_iterations);
+        let smoothing_steps: &[Pass] = match refine.smoothing {
+            Smoothing::Taubin => &[Pass::SmoothIn, Pass::SmoothOut],
+            _ => &[Pass::SmoothIn],
+        };
+        // The bulge comes before the spread only if it is to spread too.
+        std::iter::once(Pass::Tighten)
+            .chain(refine.spread_bulge.then_some(Pass::Bulge))
+            .chain(repeat_n(Pass::Spread, spreads))
+            .chain((!refine.spread_bulge).then_some(Pass::Bulge))
+            .chain(repeat_n(Pass::Radial, count_if(refine.radial, 1)))
+            .chain(repeat_n(smoothing_steps, smooths).flatten().copied())
+            .chain(repeat_n(Pass::Edges, edges))
     }
 
-    /// Runs the passes. `progress` is how far the ring has closed, from 0 to 1.
-    pub(super) fn run(&self, places: &mut Places, progress: f64) {
-        let Places {
-            before,
-            now,
-            next,
-            means,
-        } = places;
-        let (refine, tightness) = (&self.ring.refine, (self.ring.tightness * progress) as f32);
-        let links = |[start, end]: [u32; 2]| &self.links[start as usize..end as usize];
-        now.clone_from(before);
-        next.resize(now.len(), Vec3A::ZERO);
+    /// Presses the groove into the skin's `points`. `progress` is how far the ring has closed, from 0 to 1.
+    pub(super) fn deform(
+        &self,
+        points: &mut [DVec3],
+        poses: &[DAffine3],
+        progress: f64,
+        buffers: &mut PassBuffers,
+    ) {
+        debug_assert_eq!(poses.len(), self.anchors.len());
+        let in_ring_space = |node: &Node| {
+            let pose = &poses[node.pose as usize];
+            let offset = points[node.point as usize] - pose.translation;
+            pose.matrix3.mul_transpose_vec3(offset).as_vec3a()
+        };
+        buffers.before.clear();
+        buffers.before.extend(self.nodes.iter().map(in_ring_space));
+        buffers.now.clone_from(&buffers.before);
+        buffers.next.resize(self.nodes.len(), Vec3A::ZERO);
+
+        let tightness = (self.ring.tightness * progress) as f32;
         for pass in self.passes() {
-            let (before, at) = (&before[..], &now[..]);
-            match pass {
-                Pass::Tighten => self.sweep(next, |i, node| grip::tighten(node, at[i], tightness)),
-                Pass::Bulge => self.sweep(next, |i, node| grip::bulge(node, at[i], tightness)),
-                Pass::Spread => self.sweep(next, |i, node| {
-                    let moved = |i: usize| at[i] - before[i];
-                    at[i]
-                        + spread::spread(
-                            node,
-                            links(node.links),
-                            moved(i),
-                            moved,
-                            refine.spread_strength as f32,
-                        )
-                }),
-                Pass::Radial => {
-                    means.clear();
-                    means.extend(
-                        self.slices
-                            .iter()
-                            .map(|&slice| radial::mean_radius(links(slice), at)),
-                    );
-                    self.sweep(next, |i, node| {
-                        radial::even_out(node, at[i], means, refine.radial_blend as f32)
-                    });
-                }
-                Pass::SmoothIn | Pass::SmoothOut => {
-                    let step = if pass == Pass::SmoothIn {
-                        refine.lambda
-                    } else {
-                        refine.mu
-                    } as f32;
-                    self.sweep_runs(next, |run, next| {
-                        let ends = [
-                            self.nodes[run.start].links[0],
-                            self.nodes[run.end - 1].links[1],
-                        ];
-                        smooth::smooth(links(ends), &at[run], at, step, next);
-                    });
-                }
-                Pass::Edges => {
-                    let settings = [refine.edge_stiffness as f32, refine.edge_tolerance as f32];
-                    self.sweep(next, |i, node| {
-                        edges::preserve(i, node, links(node.links), [before, at], settings)
-                    });
-                }
-            }
-            std::mem::swap(now, next);
+            self.run_pass(pass, tightness, buffers);
+            std::mem::swap(&mut buffers.now, &mut buffers.next);
+        }
+
+        // Only the displacement goes back, so a point that did not move keeps its double precision.
+        for ((node, before), now) in self.nodes.iter().zip(&buffers.before).zip(&buffers.now) {
+            points[node.point as usize] +=
+                poses[node.pose as usize].matrix3 * (now - before).as_dvec3();
         }
     }
 
-    fn sweep(&self, next: &mut [Vec3A], place: impl Fn(usize, &Node) -> Vec3A + Sync) {
+    /// Fills `buffers.next` from `buffers.now`.
+    fn run_pass(&self, pass: Pass, tightness: f32, buffers: &mut PassBuffers) {
+        let refine = &self.ring.refine;
+        let before = &buffers.before[..];
+        let at = &buffers.now[..];
+        let next = &mut buffers.next[..];
+        match pass {
+            Pass::Tighten => self.sweep(next, |i, node| grip::tighten(node, at[i], tightness)),
+            Pass::Bulge => self.sweep(next, |i, node| grip::bulge(node, at[i], tightness)),
+            Pass::Spread => {
+                let strength = refine.spread_strength as f32;
+                let moved = |i: usize| at[i] - before[i];
+                self.sweep(next, |i, node| {
+                    let links = self.links_in(node.links);
+                    at[i] + spread::spread(node, links, moved(i), moved, strength)
+                });
+            }
+            Pass::Radial => {
+                let blend = refine.radial_blend as f32;
+                let mean_radius = |&slice| radial::mean_radius(self.links_in(slice), at);
+                let means = &mut buffers.mean_radii;
+                means.clear();
+                means.extend(self.slices.iter().map(mean_radius));
+                self.sweep(next, |i, node| radial::even_out(node, at[i], means, blend));
+            }
+            Pass::SmoothIn => self.smooth(at, refine.lambda as f32, next),
+            Pass::SmoothOut => self.smooth(at, refine.mu as f32, next),
+            Pass::Edges => {
+                let stiffness = refine.edge_stiffness as f32;
+                let tolerance = refine.edge_tolerance as f32;
+                self.sweep(next, |i, node| {
+                    let links = self.links_in(node.links);
+                    edges::preserve(i, node, links, before, at, stiffness, tolerance)
+                });
+            }
+        }
+    }
+
+    fn smooth(&self, at: &[Vec3A], step: f32, next: &mut [Vec3A]) {
         self.sweep_runs(next, |run, next| {
-            run.zip(next)
-                .for_each(|(i, next)| *next = place(i, &self.nodes[i]))
+            let [start, _] = self.nodes[run.start].links;
+            let [_, end] = self.nodes[run.end - 1].links;
+            smooth::smooth(self.links_in([start, end]), &at[run], at, step, next);
         });
     }
 
-    fn sweep_runs(&self, next: &mut [Vec3A], place: impl Fn(Range<usize>, &mut [Vec3A]) + Sync) {
-        next.par_chunks_mut(NODES_PER_TASK)
-            .zip(&self.runs)
-            .enumerate()
-            .for_each(|(task, (next, runs))| {
-                let (first, mut done) = (task * NODES_PER_TASK, 0);
-                for &count in runs {
-                    place(
-                        first + done..first + done + count,
-                        &mut next[done..done + count],
-                    );
-                    done += count;
-                }
-            });
+    #[inline]
+    fn links_in(&self, [start, end]: [u32; 2]) -> &[Link] {
+        &self.links[start as usize..end as usize]
     }
+
+    /// Fills `next` in parallel. `place` is given a node and its index, and gives its new position.
+    fn sweep(&self, next: &mut [Vec3A], place: impl Fn(usize, &Node) -> Vec3A + Sync) {
+        self.sweep_runs(next, |run, next| {
+            for (i, next) in run.zip(next) {
+                *next = place(i, &self.nodes[i]);
+            }
+        });
+    }
+
+    /// Fills `next` in parallel. `place` is given the indices of one run of nodes, and their part of `next`.
+    fn sweep_runs(&self, next: &mut [Vec3A], place: impl Fn(Range<usize>, &mut [Vec3A]) + Sync) {
+        let tasks = next.par_chunks_mut(NODES_PER_TASK).zip(&self.runs);
+        tasks.enumerate().for_each(|(task, (next, runs))| {
+            let first = task * NODES_PER_TASK;
+            let mut start = 0;
+            for &count in runs {
+                let end = start + count;
+                place(first + start..first + end, &mut next[start..end]);
+                start = end;
+            }
+            debug_assert_eq!(start, next.len());
+        });
+    }
+}
+
+/// The nodes in the smoothing volume, and their neighbours, which the passes read.
+fn needed_nodes(
+    limb: &Limb,
+    skin: &Subdivided,
+    first_exposed: usize,
+    neighbors: &Neighbors,
+) -> Vec<Node> {
+    let mut nodes = grip::nodes(limb, skin, first_exposed);
+    let weights = volume::weights(limb, &nodes, &skin.rest, neighbors);
+    for (node, &weight) in nodes.iter_mut().zip(&weights) {
+        node.weight = weight;
+    }
+    let is_in_volume = |point: usize| weights[point] > 0.0;
+    nodes.retain(|node| {
+        let point = node.point as usize;
+        is_in_volume(point) || neighbors.all(point).any(is_in_volume)
+    });
+    nodes
+}
+
+/// Sorts one task's nodes by their number of links, and gives the lengths of the runs. Within a run, every
+/// loop over links is equally long, so the processor predicts its branch.
+fn sort_into_runs(task: &mut [LinkedNode]) -> Vec<usize> {
+    task.sort_by_key(|linked| linked.links.len());
+    task.chunk_by(|a, b| a.links.len() == b.links.len())
+        .map(<[_]>::len)
+        .collect()
+}
+
+/// Gathers all the links in one list, and makes them name nodes rather than points of the skin.
+fn flatten_links(linked: Vec<LinkedNode>, point_count: usize) -> (Vec<Node>, Vec<Link>) {
+    let mut node_of_point = vec![0; point_count];
+    for (index, LinkedNode { node, .. }) in linked.iter().enumerate() {
+        node_of_point[node.point as usize] = index as u32;
+    }
+    let mut nodes = Vec::with_capacity(linked.len());
+    let mut all_links = Vec::new();
+    for LinkedNode {
+        mut node,
+        mut links,
+    } in linked
+    {
+        for link in &mut links {
+            link.node = node_of_point[link.node as usize];
+        }
+        node.links = append_links(&mut all_links, links);
+        nodes.push(node);
+    }
+    (nodes, all_links)
+}
+
+/// Adds links to a list, and gives where they begin and end in it.
+fn append_links(all: &mut Vec<Link>, more: Vec<Link>) -> [u32; 2] {
+    let start = all.len() as u32;
+    all.extend(more);
+    [start, all.len() as u32]
+}
+
+/// Makes a pose for each piece that has nodes, sets each node's pose, and gives the anchors of each pose.
+/// `local` gives a node's position at rest, in ring space.
+fn assign_poses(
+    nodes: &mut [Node],
+    pieces: &[u32],
+    ring_radius: f64,
+    local: impl Fn(&Node) -> DVec3,
+) -> Vec<Vec<Anchor>> {
+    let touched = distinct(nodes.iter().map(|node| pieces[node.point as usize]));
+    let mut anchors = vec![Vec::new(); touched.len()];
+    for node in nodes {
+        let pose = touched.partition_point(|&piece| piece < pieces[node.point as usize]);
+        node.pose = pose as u32;
+        let rest = local(node);
+        // The flesh under the ring counts most, so that the ring stays in its place on a limb that bends.
+        let weight = (1.0 + (rest.y / ring_radius).powi(4)).recip();
+        anchors[pose].push(Anchor {
+            point: node.point,
+            weight,
+            rest,
+        });
+    }
+    let thinned = |all: Vec<Anchor>| {
+        let stride = all.len().div_ceil(MAX_ANCHORS);
+        all.iter().copied().step_by(stride).collect()
+    };
+    anchors.into_iter().map(thinned).collect()
 }

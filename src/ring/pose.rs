@@ -2,23 +2,46 @@
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4, dvec4};
 
-/// Each point is a weight, its place at rest, and its place now.
+/// Squaring the matrix this often raises it to a power of about a million, which leaves only its top eigenvector.
+const SQUARINGS: usize = 20;
+
+/// Each point is a weight, its position at rest, and its position now. Gives the identity if the fit is not finite.
 pub(crate) fn rigid_fit(points: impl Iterator<Item = (f64, DVec3, DVec3)> + Clone) -> DAffine3 {
-    let sums =
-        |sum: (f64, DVec3, DVec3), (w, rest, now)| (sum.0 + w, sum.1 + rest * w, sum.2 + now * w);
-    let (total, rest_sum, now_sum) = points.clone().fold((0.0, DVec3::ZERO, DVec3::ZERO), sums);
-    let (from, to) = (rest_sum / total, now_sum / total);
-    let moment = |(weight, rest, now): (f64, DVec3, DVec3)| {
-        let (rest, now) = ((rest - from) * weight, now - to);
+    let mut total_weight = 0.0;
+    let mut rest_sum = DVec3::ZERO;
+    let mut now_sum = DVec3::ZERO;
+    for (weight, rest, now) in points.clone() {
+        total_weight += weight;
+        rest_sum += rest * weight;
+        now_sum += now * weight;
+    }
+    let rest_center = rest_sum / total_weight;
+    let now_center = now_sum / total_weight;
+
+    let outer_product = |(weight, rest, now): (f64, DVec3, DVec3)| {
+        let rest = (rest - rest_center) * weight;
+        let now = now - now_center;
         DMat3::from_cols(now * rest.x, now * rest.y, now * rest.z)
     };
+    let rotation = best_rotation(points.map(outer_product).sum());
+    let motion = DAffine3::from_rotation_translation(rotation, now_center - rotation * rest_center);
+    if motion.is_finite() {
+        motion
+    } else {
+        DAffine3::IDENTITY
+    }
+}
+
+/// The rotation that best aligns two sets of points, given their cross-covariance.
+fn best_rotation(covariance: DMat3) -> DQuat {
     let DMat3 {
         x_axis: x,
         y_axis: y,
         z_axis: z,
-    } = points.map(moment).sum();
+    } = covariance;
 
-    // The rotation is this matrix's top eigenvector. A shift makes that the largest, and squaring finds it.
+    // The quaternion is the eigenvector of this matrix's greatest eigenvalue. Shifting the eigenvalues up makes
+    // that one the largest in magnitude too, so that repeated squaring finds it.
     let mut matrix = DMat4::from_cols(
         dvec4(x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y),
         dvec4(x.y + y.x, y.y - x.x - z.z, y.z + z.y, z.x - x.z),
@@ -27,18 +50,12 @@ pub(crate) fn rigid_fit(points: impl Iterator<Item = (f64, DVec3, DVec3)> + Clon
     );
     let diagonal = |m: DMat4| DVec4::new(m.x_axis.x, m.y_axis.y, m.z_axis.z, m.w_axis.w);
     matrix += DMat4::IDENTITY * (x.length() + y.length() + z.length());
-    for _ in 0..20 {
+    for _ in 0..SQUARINGS {
         matrix /= diagonal(matrix).element_sum();
         matrix *= matrix;
     }
-    let rotation = matrix
+    matrix
         .col(diagonal(matrix).max_position())
         .try_normalize()
-        .map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    Some(DAffine3::from_rotation_translation(
-        rotation,
-        to - rotation * from,
-    ))
-    .filter(DAffine3::is_finite)
-    .unwrap_or_default()
+        .map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }

@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::within;
-use crate::Result;
+use crate::error::{Result, ensure};
 use crate::mesh::MAX_COORDINATE;
 
+/// The limit on every count of iterations or hops, which bounds the cost of a frame.
 const MAX_ITERATIONS: f64 = 1000.0;
+/// How many times higher Taubin smoothing may make a ripple, over all of its iterations.
+const MAX_RIPPLE_GROWTH: f64 = 10.0;
 
 /// Which vertices the later stages may move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -16,13 +18,13 @@ pub enum Volume {
     /// Those that the ring moved, and less and less those that are more edges away from them.
     #[default]
     Depth,
-    /// All in the ring's box, on any shell, with a hard edge.
+    /// All that are in the ring's box, even on surfaces that the ring does not grip, with a hard edge.
     Bounds,
     /// Only those that the ring moved.
     Off,
 }
 
-/// How the weight of [`Volume::Depth`] falls with the hops.
+/// How the weight of [`Volume::Depth`] falls with the number of edges from the moved vertices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -56,7 +58,8 @@ pub enum Smoothing {
 /// use tetskin::ring::{Ring, Smoothing, Volume};
 ///
 /// let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
-/// (ring.refine.volume, ring.refine.smoothing) = (Volume::Bounds, Smoothing::Laplacian);
+/// ring.refine.volume = Volume::Bounds;
+/// ring.refine.smoothing = Smoothing::Laplacian;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [ring.refine] table")]
@@ -66,31 +69,31 @@ pub struct Refinement {
     pub enabled: bool,
     /// Which vertices the later stages may move.
     pub volume: Volume,
-    /// The hops at which the weight of [`Volume::Depth`] is 0.
+    /// How many edges away from the moved vertices the weight of [`Volume::Depth`] reaches 0.
     pub depth: u32,
-    /// How it falls until then.
+    /// How that weight falls on the way to 0.
     pub curve: Curve,
     /// How much longer the box of [`Volume::Bounds`] is at the top.
     pub expand_top: f64,
-    /// And at the bottom.
+    /// How much longer that box is at the bottom.
     pub expand_bottom: f64,
     /// Whether the groove's displacement diffuses outward. It needs [`Volume::Depth`].
     pub spread: bool,
-    /// Whether the bulge's does too.
+    /// Whether the bulge's displacement diffuses too.
     pub spread_bulge: bool,
-    /// Each takes it one edge further.
+    /// Each iteration takes the displacement one edge further.
     pub spread_iterations: u32,
-    /// From 0 to 1.
+    /// How much diffuses in each iteration, from 0 to 1.
     pub spread_strength: f64,
     /// Whether the radii at each height along the axis are evened out.
     pub radial: bool,
-    /// From 0 to 1, which makes the limb round.
+    /// How far the radii are evened out, from 0 to 1. At 1 the limb becomes round.
     pub radial_blend: f64,
     /// The distance between the heights at which radii are averaged.
     pub slice_height: f64,
     /// How the surface is smoothed.
     pub smoothing: Smoothing,
-    /// Steps, or pairs of them.
+    /// The number of smoothing steps, or of pairs of steps in Taubin's method.
     pub smoothing_iterations: u32,
     /// The step toward the neighbours, from 0 to 1.
     pub lambda: f64,
@@ -98,9 +101,9 @@ pub struct Refinement {
     pub mu: f64,
     /// Whether edges are drawn back toward their lengths without the ring.
     pub edge_length: bool,
-    /// From 0 to 1.
+    /// How hard edges are drawn back, from 0 to 1.
     pub edge_stiffness: f64,
-    /// How many times.
+    /// How many times edges are drawn back.
     pub edge_iterations: u32,
     /// The share of its length that an edge may gain or lose freely.
     pub edge_tolerance: f64,
@@ -135,50 +138,44 @@ impl Default for Refinement {
 }
 
 impl Refinement {
+    /// Fails if any setting is out of range.
     pub(super) fn check(&self) -> Result<()> {
-        let ranges = [
-            ("depth", self.depth.into(), 1.0, MAX_ITERATIONS),
-            ("expand_top", self.expand_top, 0.0, MAX_COORDINATE),
-            ("expand_bottom", self.expand_bottom, 0.0, MAX_COORDINATE),
-            (
-                "spread_iterations",
-                self.spread_iterations.into(),
-                0.0,
-                MAX_ITERATIONS,
-            ),
-            ("spread_strength", self.spread_strength, 0.0, 1.0),
-            ("radial_blend", self.radial_blend, 0.0, 1.0),
-            ("slice_height", self.slice_height, 1e-9, MAX_COORDINATE),
-            (
-                "smoothing_iterations",
-                self.smoothing_iterations.into(),
-                0.0,
-                MAX_ITERATIONS,
-            ),
-            ("lambda", self.lambda, 0.0, 1.0),
-            ("mu", self.mu, -1.0, 0.0),
-            ("edge_stiffness", self.edge_stiffness, 0.0, 1.0),
-            (
-                "edge_iterations",
-                self.edge_iterations.into(),
-                0.0,
-                MAX_ITERATIONS,
-            ),
-            ("edge_tolerance", self.edge_tolerance, 0.0, 1.0),
-        ];
-        ranges
-            .into_iter()
-            .try_for_each(|(key, value, least, most)| within(key, value, least, most))?;
-        // A pair of steps multiplies a ripple by (1 - λk)(1 - μk), for some k from 0 to 2.
-        let gain = |k: f64| ((1.0 - self.lambda * k) * (1.0 - self.mu * k)).abs();
-        let worst = (0..=40)
-            .map(|step| gain(f64::from(step) / 20.0))
-            .fold(0.0, f64::max);
-        crate::error::ensure!(
-            self.smoothing != Smoothing::Taubin
-                || worst.powf(self.smoothing_iterations.into()) <= 10.0,
+        let check_count = |key, count: u32| check_range(key, count.into(), 0.0, MAX_ITERATIONS);
+        check_range("depth", self.depth.into(), 1.0, MAX_ITERATIONS)?;
+        check_range("expand_top", self.expand_top, 0.0, MAX_COORDINATE)?;
+        check_range("expand_bottom", self.expand_bottom, 0.0, MAX_COORDINATE)?;
+        check_count("spread_iterations", self.spread_iterations)?;
+        check_range("spread_strength", self.spread_strength, 0.0, 1.0)?;
+        check_range("radial_blend", self.radial_blend, 0.0, 1.0)?;
+        check_range("slice_height", self.slice_height, 1e-9, MAX_COORDINATE)?;
+        check_count("smoothing_iterations", self.smoothing_iterations)?;
+        check_range("lambda", self.lambda, 0.0, 1.0)?;
+        check_range("mu", self.mu, -1.0, 0.0)?;
+        check_range("edge_stiffness", self.edge_stiffness, 0.0, 1.0)?;
+        check_count("edge_iterations", self.edge_iterations)?;
+        check_range("edge_tolerance", self.edge_tolerance, 0.0, 1.0)?;
+        ensure!(
+            self.smoothing != Smoothing::Taubin || self.ripple_growth() <= MAX_RIPPLE_GROWTH,
             "with this `lambda` and `mu`, so many `smoothing_iterations` would make ripples grow over tenfold"
         );
         Ok(())
     }
+
+    /// The greatest factor by which all the iterations of Taubin smoothing multiply a ripple.
+    fn ripple_growth(&self) -> f64 {
+        // A pair of steps multiplies a ripple by (1 - λk)(1 - μk), where its frequency k is from 0 to 2.
+        let gain = |k: f64| ((1.0 - self.lambda * k) * (1.0 - self.mu * k)).abs();
+        let frequencies = (0..=40).map(|step| f64::from(step) / 20.0);
+        let worst = frequencies.map(gain).fold(0.0, f64::max);
+        worst.powf(self.smoothing_iterations.into())
+    }
+}
+
+/// Fails, naming the setting `key`, unless its value is from `least` to `most`.
+pub(super) fn check_range(key: &str, value: f64, least: f64, most: f64) -> Result<()> {
+    ensure!(
+        (least..=most).contains(&value),
+        "`{key}` must be from {least} to {most}, not {value}"
+    );
+    Ok(())
 }

@@ -1,20 +1,20 @@
-//! The inner side of a ring: how far from the axis it is, at each angle and height.
+//! The shapes that a ring may have, and measuring the hole of a model that serves as one.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3, FloatExt, dvec2, dvec3};
+use glam::{DAffine3, DVec3, FloatExt, dvec3};
 use rayon::prelude::*;
 
-use super::Ring;
-use crate::error::ensure;
-use crate::surface::Bvh;
-use crate::{Result, Surface};
+use crate::error::{Result, ensure};
+use crate::surface::{Bvh, Surface};
 
+/// A model's hole is measured at this many angles around the axis.
 const ANGLES: usize = 96;
+/// It is measured at this many heights. The number is odd, so that one row is at the middle.
 const ROWS: usize = 33;
-/// A drawn band's wall, as a share of its radius.
-const WALL: f64 = 0.07;
+/// The least distance that counts as touching a model, as a share of its diagonal. It bounds the steps of a ray.
+const MIN_TOUCH_DISTANCE: f64 = 1e-4;
 
 /// A ring's shape. Each is stretched to the ring's `radius` and `height`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,19 +36,21 @@ pub enum RingShape {
 ///
 /// let chain = RingMesh::new(&tetskin::io::load_surface("bracelet.obj")?)?;
 /// let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], chain.radius());
-/// (ring.height, ring.shape) = (chain.height(), RingShape::Mesh(chain));
+/// ring.height = chain.height();
+/// ring.shape = RingShape::Mesh(chain);
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct RingMesh(Arc<Measured>);
 
+/// A model with the measures of its hole.
 #[derive(Debug)]
 struct Measured {
     /// Centred on the origin.
     model: Surface,
     radius: f64,
     height: f64,
-    /// Row by row, as shares of `radius`. Infinite where it has a gap.
+    /// The radius of the hole at each angle, row by row, as a share of `radius`. It is infinite at a gap.
     inner: Vec<f64>,
 }
 
@@ -61,51 +63,34 @@ impl PartialEq for RingMesh {
 impl RingMesh {
     /// Takes a model whose hole runs along Y through the middle of its bounds. It may be open, or in links.
     pub fn new(model: &Surface) -> Result<Self> {
-        let (mut model, bounds) = (model.clone(), model.bounds());
+        let bounds = model.bounds();
+        let size = bounds.size();
+        let mut model = model.clone();
         model.transform(DAffine3::from_translation(-bounds.center()))?;
-        let (bvh, size) = (Bvh::new(model.triangles().to_vec()), bounds.size());
-        // Half a cell, so that nothing thin lies unseen between two rows.
-        let (reach, touch) = (
-            size.length(),
-            (size.y / (2 * ROWS) as f64).max(1e-4 * size.length()),
-        );
-        let trace = |cell: usize| {
-            let (sin, cos) = (TAU * (cell % ANGLES) as f64 / ANGLES as f64).sin_cos();
-            let (y, mut radius) = (
-                size.y * ((cell / ANGLES) as f64 / (ROWS - 1) as f64 - 0.5),
-                0.0,
-            );
-            while radius < reach {
-                let clear = bvh
-                    .nearest(dvec3(radius * cos, y, radius * sin))
-                    .map_or(reach, |near| near.distance);
-                radius += clear;
-                if clear <= touch {
-                    return radius;
-                }
-            }
-            f64::INFINITY
-        };
-        let mut inner: Vec<_> = (0..ROWS * ANGLES).into_par_iter().map(trace).collect();
+
+        // Within half a row counts as touching, so that nothing thin lies unseen between two rows.
+        let touch_distance = (size.y / (2 * ROWS) as f64).max(MIN_TOUCH_DISTANCE * size.length());
+        let mut inner = trace_hole(&model, size, touch_distance);
+
         let narrowest = |angle: usize| {
-            inner[angle..]
-                .iter()
-                .step_by(ANGLES)
-                .copied()
-                .fold(f64::INFINITY, f64::min)
+            let column = inner[angle..].iter().step_by(ANGLES);
+            column.copied().fold(f64::INFINITY, f64::min)
         };
         let waists: Vec<_> = (0..ANGLES)
             .map(narrowest)
             .filter(|radius| radius.is_finite())
             .collect();
-        let radius = waists.iter().sum::<f64>() / waists.len() as f64;
+        let goes_around = 2 * waists.len() > ANGLES;
+        let has_hole = waists.iter().all(|&waist| waist > 2.0 * touch_distance);
         ensure!(
-            2 * waists.len() > ANGLES
-                && waists.iter().all(|&waist| waist > 2.0 * touch)
-                && size.y > 0.0,
+            goes_around && has_hole && size.y > 0.0,
             "a ring's model must go around a hole that runs along Y through its middle"
         );
-        inner.iter_mut().for_each(|inner| *inner /= radius);
+
+        let radius = waists.iter().sum::<f64>() / waists.len() as f64;
+        for sample in &mut inner {
+            *sample /= radius;
+        }
         Ok(Self(Arc::new(Measured {
             model,
             radius,
@@ -127,63 +112,43 @@ impl RingMesh {
     pub(crate) fn model(&self) -> &Surface {
         &self.0.model
     }
-}
 
-impl Ring {
-    /// Takes a model's shape and proportions, and keeps its radius.
-    pub(crate) fn take_shape(&mut self, mesh: RingMesh) {
-        (self.height, self.shape) = (
-            self.radius * mesh.height() / mesh.radius(),
-            RingShape::Mesh(mesh),
-        );
-    }
-
-    /// At an angle from X toward Z, and a height from -1 to 1. Infinite at a gap.
-    pub(crate) fn inner_radius(&self, angle: f64, height: f64) -> f64 {
-        match &self.shape {
-            RingShape::Band => self.radius,
-            RingShape::Torus => {
-                self.radius + self.height / 2.0 * (1.0 - (1.0 - height * height).max(0.0).sqrt())
-            }
-            RingShape::Mesh(RingMesh(mesh)) => {
-                let row = &mesh.inner
-                    [ANGLES * ((height + 1.0) / 2.0 * (ROWS - 1) as f64).round() as usize..];
-                let at = angle.rem_euclid(TAU) / TAU * ANGLES as f64;
-                let [a, b] = [0, 1].map(|step| row[(at as usize + step) % ANGLES]);
-                self.radius
-                    * if (a + b).is_finite() {
-                        a.lerp(b, at.fract())
-                    } else {
-                        a.min(b)
-                    }
-            }
+    /// The radius of the hole as a share of [`Self::radius`], at an angle from X toward Z and a height from
+    /// -1 to 1. It is infinite at a gap.
+    pub(super) fn relative_radius(&self, angle: f64, height: f64) -> f64 {
+        let nearest_row = ((height + 1.0) / 2.0 * (ROWS - 1) as f64).round() as usize;
+        let row = &self.0.inner[ANGLES * nearest_row..];
+        let column = angle.rem_euclid(TAU) / TAU * ANGLES as f64;
+        let before = row[column as usize % ANGLES];
+        let after = row[(column as usize + 1) % ANGLES];
+        if (before + after).is_finite() {
+            before.lerp(after, column.fract())
+        } else {
+            before.min(after)
         }
     }
+}
 
-    /// What to draw, in its own terms, with its hole at this radius.
-    pub(crate) fn model(&self, radius: f64) -> Surface {
-        let (half, turn) = (self.height / 2.0, |step: u32| {
-            DVec2::from_angle(TAU * f64::from(step % 24) / 24.0)
-        });
-        let profile: Vec<_> = match &self.shape {
-            RingShape::Mesh(mesh) => {
-                let (mut model, across) = (mesh.model().clone(), radius / mesh.radius());
-                model.transform_from(
-                    0,
-                    DAffine3::from_scale(DVec3::new(across, self.height / mesh.height(), across)),
-                );
-                return model;
+/// The distance from the axis to a centred model at each angle, row by row, found by sphere tracing. It is
+/// infinite where a ray meets nothing.
+fn trace_hole(model: &Surface, size: DVec3, touch_distance: f64) -> Vec<f64> {
+    let bvh = Bvh::new(model.triangles().to_vec());
+    let reach = size.length();
+    let trace = |cell: usize| {
+        let angle = TAU * (cell % ANGLES) as f64 / ANGLES as f64;
+        let (sin, cos) = angle.sin_cos();
+        let y = size.y * ((cell / ANGLES) as f64 / (ROWS - 1) as f64 - 0.5);
+        let mut radius = 0.0;
+        while radius < reach {
+            let clearance = bvh
+                .nearest(dvec3(radius * cos, y, radius * sin))
+                .map_or(reach, |nearest| nearest.distance);
+            radius += clearance;
+            if clearance <= touch_distance {
+                return radius;
             }
-            RingShape::Torus => (0..=24)
-                .map(|step| DVec2::X * (radius + half) + turn(step) * half)
-                .collect(),
-            RingShape::Band => {
-                let wall = (WALL * radius).min(half);
-                let rounded =
-                    |step| dvec2(radius, (half - wall).copysign(turn(step).y)) + turn(step) * wall;
-                (0..=24).map(rounded).collect()
-            }
-        };
-        Surface::revolved(&profile, 64)
-    }
+        }
+        f64::INFINITY
+    };
+    (0..ROWS * ANGLES).into_par_iter().map(trace).collect()
 }

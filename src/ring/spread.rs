@@ -2,9 +2,10 @@
 
 use glam::Vec3A;
 
-use super::patch::{Link, Node};
+use super::node::{Link, Node};
 
-/// `moved` gives a node's displacement so far.
+/// How much further a node moves in one iteration. `own` is its displacement so far, and `moved` gives that
+/// of any node.
 pub(super) fn spread(
     node: &Node,
     links: &[Link],

@@ -5,52 +5,64 @@ use std::collections::VecDeque;
 use glam::DVec3;
 
 use super::limb::Limb;
-use super::patch::Node;
-use super::smooth::Neighbors;
-use super::{Curve, Volume, ease};
+use super::math::smoothstep;
+use super::neighbors::Neighbors;
+use super::node::Node;
+use super::refinement::{Curve, Refinement, Volume};
 
-/// A weight for each node.
+/// A weight from 0 to 1 for each point. `nodes` must have a node for every point, in order.
 pub(super) fn weights(
     limb: &Limb,
     nodes: &[Node],
     rest: &[DVec3],
     neighbors: &Neighbors,
 ) -> Vec<f32> {
+    debug_assert_eq!(nodes.len(), rest.len());
     let refine = &limb.ring.refine;
-    match if refine.enabled {
+    let volume = if refine.enabled {
         refine.volume
     } else {
         Volume::Off
-    } {
+    };
+    match volume {
         Volume::Off => nodes.iter().map(|node| node.is_moved().into()).collect(),
-        Volume::Bounds => {
-            let heights =
-                -limb.ring.extent() - refine.expand_bottom..=limb.ring.extent() + refine.expand_top;
-            let is_inside =
-                |at: DVec3| heights.contains(&at.y) && at.x.abs().max(at.z.abs()) <= limb.reach();
-            let is_in_use = |point: usize| neighbors.all(point).next().is_some();
-            (0..rest.len())
-                .map(|p| (is_in_use(p) && is_inside(limb.to_ring.transform_point3(rest[p]))).into())
-                .collect()
-        }
-        Volume::Depth => {
-            let weight = |hops: u32| {
-                let left = 1.0 - f64::from(hops) / f64::from(refine.depth);
-                match refine.curve {
-                    Curve::Linear => left,
-                    Curve::Quadratic => left * left,
-                    Curve::Hermite => ease(0.0, 1.0, left),
-                }
-            };
-            hops(nodes, neighbors, refine.depth)
-                .into_iter()
-                .map(|hops| weight(hops) as f32)
-                .collect()
-        }
+        Volume::Bounds => weights_in_box(limb, rest, neighbors),
+        Volume::Depth => weights_by_depth(refine, nodes, neighbors),
     }
 }
 
-/// From the nearest point that the ring moved, up to `most`.
+/// 1 for the points in the ring's box, and 0 for the others.
+fn weights_in_box(limb: &Limb, rest: &[DVec3], neighbors: &Neighbors) -> Vec<f32> {
+    let ring = limb.ring;
+    let bottom = -ring.extent() - ring.refine.expand_bottom;
+    let top = ring.extent() + ring.refine.expand_top;
+    let is_inside = |point: usize| {
+        let at = limb.to_ring.transform_point3(rest[point]);
+        (bottom..=top).contains(&at.y) && at.x.abs().max(at.z.abs()) <= limb.reach()
+    };
+    let is_on_skin = |point: usize| neighbors.all(point).next().is_some();
+    (0..rest.len())
+        .map(|point| (is_on_skin(point) && is_inside(point)).into())
+        .collect()
+}
+
+/// 1 for the points that the ring moves, falling to 0 at `refine.depth` edges from them.
+fn weights_by_depth(refine: &Refinement, nodes: &[Node], neighbors: &Neighbors) -> Vec<f32> {
+    let weight = |hops: u32| {
+        let left = 1.0 - f64::from(hops) / f64::from(refine.depth);
+        match refine.curve {
+            Curve::Linear => left,
+            Curve::Quadratic => left * left,
+            Curve::Hermite => smoothstep(0.0, 1.0, left),
+        }
+    };
+    hops(nodes, neighbors, refine.depth)
+        .into_iter()
+        .map(|hops| weight(hops) as f32)
+        .collect()
+}
+
+/// The number of edges from each point to the nearest that the ring moves, up to `most`.
 fn hops(nodes: &[Node], neighbors: &Neighbors, most: u32) -> Vec<u32> {
     let mut hops: Vec<_> = nodes
         .iter()
