@@ -2,6 +2,9 @@
 
 use glam::DVec3;
 
+/// Two directions span no area if the sine of their angle is at most this, which is only rounding.
+const MIN_SINE: f64 = 1e-9;
+
 /// How a blade parts the flesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,8 +79,21 @@ impl Blade {
         }
     }
 
+    /// The edge's two ends at a time from 0 to 1.
     pub(super) fn edge_at(&self, time: f64) -> [DVec3; 2] {
         [0, 1].map(|end| self.before[end].lerp(self.after[end], time))
+    }
+
+    /// Where one end of the edge, 0 or 1, is before and after.
+    pub(super) fn tip_path(&self, end: usize) -> [DVec3; 2] {
+        [self.before[end], self.after[end]]
+    }
+
+    /// The swept surface's unit normal, from the mean edge and the mean motion, or zero if it has none.
+    pub(super) fn normal(&self) -> DVec3 {
+        let [a, b] = self.before;
+        let [c, d] = self.after;
+        (b - a + d - c).cross(c - a + d - b).normalize_or_zero()
     }
 
     pub(crate) fn is_finite(&self) -> bool {
@@ -87,9 +103,11 @@ impl Blade {
             .all(|end| end.is_finite())
     }
 
+    /// Whether the edge sweeps a surface, rather than staying on one line.
     pub(crate) fn has_area(&self) -> bool {
-        let ([a, b], [c, d]) = (self.before, self.after);
-        let spans = |u: DVec3, v: DVec3| u.cross(v).length() > 1e-9 * u.length() * v.length();
+        let [a, b] = self.before;
+        let [c, d] = self.after;
+        let spans = |u: DVec3, v: DVec3| u.cross(v).length() > MIN_SINE * u.length() * v.length();
         spans(b - a, c - a) || spans(b - a, d - a) || spans(d - c, a - c)
     }
 }

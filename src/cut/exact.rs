@@ -1,359 +1,427 @@
 //! The exact cut: put particles on the swept surface until it is made of faces, then open those.
 //!
-//! Particles go where the surface's rim meets faces, and where the surface meets edges. An edge from
-//! a particle that is on the cut needs nothing more, so no edge is left joining the two sides.
+//! A particle is put on the surface in one of three ways. A *slide* moves one that is nearly there,
+//! in the rest shape. A *snap* counts one that is very near as there, without moving it. A *split*
+//! makes a new one, and divides the tets that hold the point. Splits come last, since they alone add
+//! tets. However it got there, the particle is then *marked* as on the cut.
+//!
+//! An edge with a marked end does not cross the cut: it only touches it. So once every edge that the
+//! blade passed through has been split or has a marked end, no edge joins the two sides, and the
+//! faces with three marked corners are the cut.
 
 use glam::DVec3;
 
+use super::blade::Blade;
 use super::stroke::Stroke;
-use super::sweep::{Crossing, Sweep, at};
-use super::{Blade, refine};
-use crate::mesh::geometry::{TET_EDGES, area_vector, mean, rms_edge};
-use crate::mesh::{Blend, FaceId, ParticleId, TetId, distinct};
+use super::sweep::{Crossing, Sweep, position_at};
+use super::{open, refine};
+use crate::mesh::geometry::{TET_EDGES, rms_edge};
+use crate::mesh::{Blend, ParticleId, TetId, TetMesh, distinct};
 use crate::sim::Edit;
 
-/// A particle with at least this weight at a point is slid there, if it can be.
-const SLIDE_WEIGHT: f64 = 0.65;
-/// One that is this near counts as there. It is a share of the edge in question, kept between two
-/// shares of the edges that the cut aims for, so repeated cuts cannot divide a tet for ever.
-const NEAR: f64 = 0.07;
-const NEAR_RANGE: (f64, f64) = (0.05, 0.12);
-/// In tets of the uncut body.
-const CRUMB: f64 = 0.25;
+/// A particle with at least this weight at a point is slid there, if it can be. A split so near to
+/// it would make thin tets.
+const MIN_SLIDE_WEIGHT: f64 = 0.65;
+/// The snap distance, as a share of the edge that the point is on.
+const SNAP_SHARE: f64 = 0.07;
+/// Limits on the snap distance, as shares of the target edge. The lower one keeps repeated cuts from
+/// dividing a tet for ever, and the upper one keeps the cut true where tets are large.
+const MIN_SNAP: f64 = 0.05;
+const MAX_SNAP: f64 = 0.12;
+/// How far a blade goes back over its path for the edges that others have made there, in edges of
+/// the largest tet concerned. That is enough to start from outside the tet.
+const RETRACE_EDGES: f64 = 2.0;
+/// Pieces smaller than this many mean tets of the uncut body are dropped: they simulate badly.
+const CRUMB_TETS: f64 = 0.25;
 
-/// `tets` are those near the blade.
-pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade, tets: Vec<TetId>) {
-    edit.drop_crumbs_under(CRUMB);
-    let scale = refine::along_rim(edit, stroke, blade);
-    let with_children = |edit: &Edit| {
-        tets.iter()
-            .copied()
-            .chain(edit.changes().tets_added.iter().map(|&(tet, _)| tet))
-            .collect()
-    };
-    let followed = edit.changes().particles_placed.len();
-    let mut cutter = Cutter {
-        edit,
-        stroke,
-        blade: *blade,
-        still: false,
-        scale,
-        followed,
-        marked: Vec::new(),
-    };
-    cutter.reach_marked();
-    cutter.mark_rim(with_children(cutter.edit));
-    let crossings = cutter.crossed_edges(with_children(cutter.edit));
-    cutter.mark_crossings(crossings);
-    cutter.mend_intrusions();
-    cutter.open();
+/// Makes one sweep of an exact cut. `tets` are those near the blade.
+pub(super) fn cut(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade, tets: &[TetId]) {
+    edit.drop_crumbs_under(CRUMB_TETS);
+
+    // 1. Refine the skin along the rim, so that a shallow cut has particles enough to open.
+    let target_edge = refine::along_rim(edit, stroke, blade);
+    let mut cutter = Cutter::new(edit, stroke, blade, target_edge);
+
+    // 2. Catch up with the particles that earlier sweeps marked ahead of the edge.
+    cutter.mark_newly_reached();
+
+    // 3. Mark the rim, so that the cut ends where the blade did and not at the nearest edge.
+    cutter.mark_rim(with_added_tets(tets, cutter.edit));
+
+    // 4. Mark the inside of the swept surface: a particle for each edge that the blade crossed.
+    let crossed = cutter.crossed_edges(&with_added_tets(tets, cutter.edit));
+    cutter.mark_crossed_edges(&crossed);
+
+    // 5. Do the same for the edges that other blades have made across this one's recent path.
+    cutter.retrace_for_others_edges();
+
+    // 6. Unglue the faces that lie on the cut, which gives each side its own particles.
+    open::faces_on_cut(cutter.edit, cutter.stroke, &cutter.marked);
+    cutter.update_stroke();
 }
 
+/// The tets, and all that the edit has added so far by splitting.
+fn with_added_tets(tets: &[TetId], edit: &Edit) -> Vec<TetId> {
+    let added = edit.changes().tets_added.iter().map(|&(tet, _)| tet);
+    tets.iter().copied().chain(added).collect()
+}
+
+/// An edge of the mesh that the blade passes through.
+#[derive(Clone, Copy)]
+struct CrossedEdge {
+    ends: [ParticleId; 2],
+    crossing: Crossing,
+}
+
+impl CrossedEdge {
+    /// The point of the edge that the blade passes through.
+    fn point(&self) -> Blend {
+        let [start, end] = self.ends;
+        let along = self.crossing.along_segment;
+        Blend::new([(start, 1.0 - along), (end, along)])
+    }
+
+    /// How far that point is from the middle, from 0 to 0.5.
+    fn off_center(&self) -> f64 {
+        (self.crossing.along_segment - 0.5).abs()
+    }
+
+    /// Whether the mesh still has this edge. A split replaces it with two.
+    fn is_in(&self, mesh: &TetMesh) -> bool {
+        let [start, end] = self.ends;
+        mesh.tets_around(start)
+            .any(|tet| mesh.corners(tet).contains(&end))
+    }
+}
+
+/// The state of one sweep while it marks particles.
 struct Cutter<'a, 'b> {
     edit: &'a mut Edit<'b>,
     stroke: &'a mut Stroke,
     blade: Blade,
     /// Whether to take the flesh as standing still where it now is.
-    still: bool,
-    /// The length of the edges that the cut aims for.
-    scale: f64,
-    /// How many of the placed particles the stroke knows of.
+    ignores_flesh_motion: bool,
+    /// The length of the edges that the cut aims for, which sets the scale of its tolerances.
+    target_edge: f64,
+    /// How many of the edit's placed particles the stroke has been told of.
     followed: usize,
-    /// The particles that this sweep put on the cut.
+    /// The particles that this sweep has marked.
     marked: Vec<ParticleId>,
 }
 
-impl Cutter<'_, '_> {
-    fn sweep(&self) -> Sweep<'_> {
-        let sweep = self.stroke.sweep(self.edit.body(), &self.blade);
-        Sweep {
-            before: if self.still {
-                sweep.after
-            } else {
-                sweep.before
-            },
-            ..sweep
+/// What every phase uses.
+impl<'a, 'b> Cutter<'a, 'b> {
+    fn new(
+        edit: &'a mut Edit<'b>,
+        stroke: &'a mut Stroke,
+        blade: &Blade,
+        target_edge: f64,
+    ) -> Self {
+        Self {
+            followed: edit.changes().particles_placed.len(),
+            edit,
+            stroke,
+            blade: *blade,
+            ignores_flesh_motion: false,
+            target_edge,
+            marked: Vec::new(),
         }
     }
 
-    fn is_on_cut(&self, particle: ParticleId) -> bool {
-        self.stroke.on_cut.contains_key(&particle)
+    fn sweep(&self) -> Sweep<'_> {
+        let mut sweep = self.stroke.sweep(self.edit.body(), &self.blade);
+        if self.ignores_flesh_motion {
+            sweep.before = sweep.after;
+        }
+        sweep
     }
 
-    fn follow(&mut self) {
+    /// Tells the stroke of the particles that were made or slid since it was last told.
+    fn update_stroke(&mut self) {
         let placed = &self.edit.changes().particles_placed;
         self.stroke.follow(&placed[self.followed..]);
         self.followed = placed.len();
+        debug_assert_eq!(
+            self.stroke.positions.len(),
+            self.edit.body().positions().len(),
+            "the stroke knows where every particle started"
+        );
     }
 
+    /// Records that a particle is on the cut, where the cut has this normal.
     fn mark(&mut self, particle: ParticleId, normal: DVec3) {
-        self.follow();
+        self.update_stroke();
         self.stroke.on_cut.insert(particle, normal);
         self.stroke.unreached.remove(&particle);
         self.marked.push(particle);
     }
 
-    fn is_reached(&self, particle: ParticleId) -> bool {
-        self.is_on_cut(particle) && !self.stroke.unreached.contains(&particle)
-    }
-
     /// Whether the edge has yet to come to a particle, going as it goes in this sweep.
     fn is_ahead(&self, particle: ParticleId) -> bool {
+        // The particle's offset from the edge's line shrinks as the edge closes in, so the change
+        // in it is the edge's heading. The particle is ahead if what is left points the same way.
         let [from, to] = self.sweep().path(particle);
-        let offset = |point: DVec3, [a, b]: [DVec3; 2]| {
-            (point - a).reject_from_normalized((b - a).normalize_or_zero())
-        };
-        let (before, after) = (
-            offset(from, self.blade.before),
-            offset(to, self.blade.after),
-        );
-        after.dot((before - after).normalize_or_zero()) > NEAR_RANGE.0 * self.scale
+        let before = offset_from_line(from, self.blade.before);
+        let after = offset_from_line(to, self.blade.after);
+        let heading = (before - after).normalize_or_zero();
+        after.dot(heading) > MIN_SNAP * self.target_edge
     }
 
-    fn reach_marked(&mut self) {
-        let reached: Vec<_> = self
-            .stroke
-            .unreached
-            .iter()
-            .copied()
-            .filter(|&p| !self.is_ahead(p))
-            .collect();
-        reached
-            .into_iter()
-            .for_each(|particle| self.mark(particle, self.stroke.on_cut[&particle]));
-    }
-
-    fn near(&self, point: &Blend) -> f64 {
+    /// How near to this point a particle, edge or face must be to count as at it.
+    fn snap_distance(&self, point: &Blend) -> f64 {
         let rest = self.edit.mesh().positions();
+        let (nearest, _) = point.heaviest();
         let edge = point
             .particles()
-            .map(|p| rest[p].distance(rest[point.heaviest().0]))
+            .map(|particle| rest[particle].distance(rest[nearest]))
             .fold(0.0, f64::max);
-        (NEAR * edge).clamp(NEAR_RANGE.0 * self.scale, NEAR_RANGE.1 * self.scale)
+        (SNAP_SHARE * edge).clamp(MIN_SNAP * self.target_edge, MAX_SNAP * self.target_edge)
     }
 
-    /// A tet with all its corners on the cut would belong to neither side.
-    fn would_strand_a_tet(&self, particle: ParticleId) -> bool {
+    /// Whether marking the particle would put all four corners of a tet on the cut. Such a tet
+    /// belongs to neither side.
+    fn would_put_a_tet_in_cut(&self, particle: ParticleId) -> bool {
         let mesh = self.edit.mesh();
         mesh.tets_around(particle).any(|tet| {
             mesh.corners(tet)
                 .iter()
-                .all(|&p| p == particle || self.is_on_cut(p))
+                .all(|&corner| corner == particle || self.stroke.is_on_cut(corner))
         })
     }
 
-    fn try_slide(&mut self, to: Blend) -> bool {
+    /// Slides the point's nearest particle to it and gives that particle, if it is near enough and
+    /// free to move. One that is on the cut must stay where it is.
+    fn try_slide(&mut self, to: Blend) -> Option<ParticleId> {
         let (particle, weight) = to.heaviest();
-        weight >= SLIDE_WEIGHT
-            && !self.is_on_cut(particle)
-            && !self.would_strand_a_tet(particle)
-            && self.edit.slide(to)
+        let may_slide = weight >= MIN_SLIDE_WEIGHT
+            && !self.stroke.is_on_cut(particle)
+            && !self.would_put_a_tet_in_cut(particle);
+        (may_slide && self.edit.slide(to)).then_some(particle)
+    }
+}
+
+/// Phases 2 and 3: the particles ahead of the edge, and the rim.
+impl Cutter<'_, '_> {
+    /// Marks again the particles that the edge has now reached, so that their faces open.
+    fn mark_newly_reached(&mut self) {
+        let unreached = self.stroke.unreached.iter().copied();
+        let reached: Vec<_> = unreached.filter(|&p| !self.is_ahead(p)).collect();
+        for particle in reached {
+            debug_assert!(self.stroke.is_on_cut(particle));
+            self.mark(particle, self.stroke.on_cut[&particle]);
+        }
     }
 
-    /// Each new particle makes new faces for the rim to meet, so this works until there are none.
+    /// Marks a particle wherever the rim passes through a face of these tets, or turns in one.
     fn mark_rim(&mut self, mut waiting: Vec<TetId>) {
-        let ([a, b], [c, d]) = (self.blade.before, self.blade.after);
-        let normal = (b - a + d - c).cross(c - a + d - b).normalize_or_zero();
+        let normal = self.blade.normal();
         while let Some(tet) = waiting.pop() {
             let points: Vec<_> = self.sweep().rim_points_in(tet).collect();
-            if let Some(particle) = points
-                .into_iter()
-                .find_map(|point| self.particle_for_rim(point))
-            {
-                self.mark(particle, normal);
-                waiting.push(tet);
-                waiting.extend(self.edit.mesh().tets_around(particle));
+            for point in points {
+                if let Some(particle) = self.particle_for_rim(point) {
+                    self.mark(particle, normal);
+                    // The mesh has changed, so the other points are stale, and the rim may pass
+                    // through new faces. Look at all the tets concerned again.
+                    waiting.push(tet);
+                    waiting.extend(self.edit.mesh().tets_around(particle));
+                    break;
+                }
             }
         }
     }
 
-    /// The particle to put on the cut for this point, or `None` if one already stands for it.
+    /// Finds or makes the particle to mark for a point of the rim. Gives `None` if the cut already
+    /// passes through the point, or if no particle can be put there.
     fn particle_for_rim(&mut self, point: Blend) -> Option<ParticleId> {
-        let simpler = self.on_nearby_side(point);
-        let nearest = simpler.heaviest().0;
-        if simpler.particles().all(|p| self.is_reached(p)) {
-            None
-        } else if self.try_slide(point) {
-            Some(point.heaviest().0)
-        } else {
-            // Where no split is sound, a gap in the rim is better than a corner far from it.
-            let is_there = simpler.parents().len() == 1;
-            self.edit.split(simpler).or(is_there.then_some(nearest))
+        let snapped = self.snap_to_side(point);
+        if snapped.particles().all(|p| self.stroke.is_reached(p)) {
+            return None;
+        }
+        if let Some(slid) = self.try_slide(point) {
+            return Some(slid);
+        }
+        if let Some(made) = self.edit.split(snapped) {
+            return Some(made);
+        }
+        // Either the point snapped to a corner, or a split would flatten a tet. In the second case,
+        // a gap in the rim is better than marking a corner that is far from it.
+        match snapped.parents() {
+            &[(corner, _)] => Some(corner),
+            _ => None,
         }
     }
 
-    /// Moves a point onto the face, edge or corner that it is near, so that no sliver is made.
-    fn on_nearby_side(&self, mut point: Blend) -> Blend {
-        let (rest, near) = (self.edit.mesh().positions(), self.near(&point));
+    /// Moves a point onto a face, edge or corner within the snap distance, so that a split there
+    /// makes no sliver.
+    fn snap_to_side(&self, mut point: Blend) -> Blend {
+        let rest = self.edit.mesh().positions();
+        let snap_distance = self.snap_distance(&point);
         let start = point.of(rest);
+        let moved = |to: &Blend| to.of(rest).distance(start);
+
+        // Dropping a parent takes the point from a tet to a face, from there to an edge, and from
+        // there to a corner. Each step drops the parent that moves it least.
         while point.parents().len() > 1 {
-            let without = |dropped| {
-                Blend::new(
-                    point
-                        .parents()
-                        .iter()
-                        .copied()
-                        .filter(|&(p, _)| p != dropped),
-                )
-            };
-            let moves = point
+            let nearest_side = point
                 .particles()
-                .map(without)
-                .map(|blend| (blend.of(rest).distance(start), blend));
-            match moves.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((distance, simpler)) if distance <= near => point = simpler,
+                .map(|dropped| without_parent(&point, dropped))
+                .map(|side| (moved(&side), side))
+                .min_by(|(a, _), (b, _)| a.total_cmp(b));
+            match nearest_side {
+                Some((distance, side)) if distance <= snap_distance => {
+                    debug_assert!(side.parents().len() < point.parents().len());
+                    point = side;
+                }
                 _ => break,
             }
         }
         point
     }
+}
 
-    /// Crossings nearest an end come first, since they have most to gain from a slide.
-    fn crossed_edges(&self, tets: Vec<TetId>) -> Vec<([ParticleId; 2], Crossing)> {
+/// Phases 4 and 5: the edges that the blade crossed.
+impl Cutter<'_, '_> {
+    /// The edges of these tets that the blade passes through, and that have no end on the cut.
+    /// Those crossed nearest an end come first, since they have most to gain from a slide.
+    fn crossed_edges(&self, tets: &[TetId]) -> Vec<CrossedEdge> {
         let sweep = self.sweep();
-        let edges_of = |corners: [ParticleId; 4]| {
-            TET_EDGES.map(|[i, j]| [corners[i].min(corners[j]), corners[i].max(corners[j])])
-        };
-        let mut edges = distinct(
-            tets.into_iter()
-                .flat_map(|tet| edges_of(sweep.mesh.corners(tet))),
-        );
-        edges.retain(|ends| !ends.iter().any(|&p| self.is_on_cut(p)));
-        let crossed =
-            |ends: [ParticleId; 2]| Some((ends, sweep.crossing(ends.map(|p| sweep.path(p)))?));
-        let mut crossings: Vec<_> = edges.into_iter().filter_map(crossed).collect();
-        let off_center = |crossing: &Crossing| (crossing.along_segment - 0.5).abs();
-        crossings.sort_by(|a, b| off_center(&b.1).total_cmp(&off_center(&a.1)));
-        crossings
+        let edges = distinct(tets.iter().flat_map(|&tet| edges_of(sweep.mesh, tet)));
+        let mut crossed: Vec<_> = edges
+            .into_iter()
+            .filter(|ends| !self.stroke.touches_cut(ends))
+            .filter_map(|ends| {
+                let crossing = sweep.crossing(ends.map(|end| sweep.path(end)))?;
+                Some(CrossedEdge { ends, crossing })
+            })
+            .collect();
+        crossed.sort_by(|a, b| b.off_center().total_cmp(&a.off_center()));
+        crossed
     }
 
-    fn mark_crossings(&mut self, crossings: Vec<([ParticleId; 2], Crossing)>) {
-        for splitting in [false, true] {
-            for &([p, q], crossing) in &crossings {
-                if self.is_on_cut(p) || self.is_on_cut(q) {
-                    continue;
-                }
-                let point = Blend::new([
-                    (p, 1.0 - crossing.along_segment),
-                    (q, crossing.along_segment),
-                ]);
-                let normal = self.sweep().frame_at(crossing, &point).z_axis;
-                let particle = if splitting {
-                    self.edit.split(point).or(Some(point.heaviest().0))
-                } else if self.try_slide(point) {
-                    Some(point.heaviest().0)
-                } else {
-                    point.particles().find(|&end| {
-                        self.grazes(end, crossing, &point) && !self.would_strand_a_tet(end)
-                    })
-                };
-                if let Some(particle) = particle {
-                    self.mark(particle, normal);
-                    self.stroke
-                        .unreached
-                        .extend(self.is_ahead(particle).then_some(particle));
-                }
+    /// Leaves none of these edges joining the two sides of the cut.
+    fn mark_crossed_edges(&mut self, edges: &[CrossedEdge]) {
+        // Marking an end settles every edge that meets there, so all the slides and snaps come
+        // first, and only the edges that they leave are split.
+        self.mark_edges_by(edges, Self::slide_or_snap_an_end);
+        self.mark_edges_by(edges, Self::split_or_take_an_end);
+
+        for edge in edges {
+            debug_assert!(
+                self.stroke.touches_cut(&edge.ends) || !edge.is_in(self.edit.mesh()),
+                "no edge that the blade crossed joins the two sides"
+            );
+        }
+    }
+
+    /// For each edge that has no end on the cut yet, marks the particle that `choose` gives.
+    fn mark_edges_by(
+        &mut self,
+        edges: &[CrossedEdge],
+        choose: impl Fn(&mut Self, Blend, Crossing) -> Option<ParticleId>,
+    ) {
+        for edge in edges {
+            if self.stroke.touches_cut(&edge.ends) {
+                continue;
+            }
+            let point = edge.point();
+            let normal = self.sweep().frame_at(edge.crossing, &point).z_axis;
+            let Some(particle) = choose(self, point, edge.crossing) else {
+                continue;
+            };
+            self.mark(particle, normal);
+            // An end may lie further along the blade's way than the blade has come.
+            if self.is_ahead(particle) {
+                self.stroke.unreached.insert(particle);
             }
         }
+    }
+
+    /// An end of a crossed edge that can stand for the crossing, so that the edge needs no split.
+    fn slide_or_snap_an_end(&mut self, point: Blend, crossing: Crossing) -> Option<ParticleId> {
+        self.try_slide(point).or_else(|| {
+            point.particles().find(|&end| {
+                self.passes_near(end, crossing, &point) && !self.would_put_a_tet_in_cut(end)
+            })
+        })
+    }
+
+    /// A new particle at the crossing. Where that would flatten a tet, the nearer end has to do:
+    /// the cut is then a little off, but an edge left whole would hold it shut.
+    fn split_or_take_an_end(&mut self, point: Blend, _: Crossing) -> Option<ParticleId> {
+        let (nearer_end, _) = point.heaviest();
+        Some(self.edit.split(point).unwrap_or(nearer_end))
+    }
+
+    /// Whether the blade, going on as it goes at this crossing, passes within the snap distance of
+    /// the particle.
+    fn passes_near(&self, particle: ParticleId, crossing: Crossing, point: &Blend) -> bool {
+        let sweep = self.sweep();
+        let position = |particle| position_at(sweep.path(particle), crossing.time);
+        let offset = position(particle) - point.mix(|parent, weight| position(parent) * weight);
+        let snap_distance = self.snap_distance(point);
+        if offset.length() <= snap_distance {
+            return true;
+        }
+
+        // A particle that is far along the edge may still be near the swept surface, if the edge
+        // meets that at a shallow angle. In the surface's frame, x is in lengths of the blade, y is
+        // in sweeps, and z is the height above the surface.
+        let Some(to_surface) = sweep.frame_at(crossing, point).try_inverse() else {
+            return false;
+        };
+        let local = to_surface * offset;
+        let along_blade = crossing.along_blade + local.x;
+        let time = crossing.time + local.y;
+
+        // It must also be inside the rim. The surface goes on past this sweep if the stroke does.
+        let is_between_tips = (0.0..=1.0).contains(&along_blade);
+        let is_after_start = time >= 0.0 || !sweep.is_first;
+        let is_before_finish = time <= 1.0 || !self.blade.finished;
+        local.z.abs() <= snap_distance && is_between_tips && is_after_start && is_before_finish
     }
 
     /// Another blade that works in the same tets makes new edges where this one has already been.
-    /// They would bridge the cut, so it goes over the last of its way again, for those alone.
-    fn mend_intrusions(&mut self) {
-        let (mesh, Blade { before, after, .. }) = (self.edit.mesh(), self.blade);
-        let around = self
-            .stroke
-            .intruders
-            .iter()
-            .flat_map(|&p| mesh.tets_around(p));
-        let entered: Vec<_> = around
-            .filter(|&tet| mesh.corners(tet).iter().any(|&p| self.is_on_cut(p)))
+    /// They would bridge the cut, so the blade goes over the last of its path again, for those alone.
+    ///
+    /// This leaves the cutter with the longer sweep, so it is the last phase that marks.
+    fn retrace_for_others_edges(&mut self) {
+        let mesh = self.edit.mesh();
+        let shared_tets: Vec<_> = (self.stroke.placed_by_others.iter())
+            .flat_map(|&particle| mesh.tets_around(particle))
+            .filter(|&tet| self.stroke.touches_cut(&mesh.corners(tet)))
             .collect();
-        let reach = entered
+        let distance = shared_tets
             .iter()
-            .map(|&tet| 2.0 * rms_edge(mesh.tet_points(tet)))
+            .map(|&tet| RETRACE_EDGES * rms_edge(mesh.tet_points(tet)))
             .fold(0.0, f64::max);
-        self.blade.before =
-            [0, 1].map(|end| before[end] + (before[end] - after[end]).normalize_or_zero() * reach);
-        self.still = true;
-        let mut crossings = self.crossed_edges(entered);
-        crossings.retain(|(ends, _)| ends.iter().any(|end| self.stroke.intruders.contains(end)));
-        self.mark_crossings(crossings);
-    }
 
-    /// Whether the blade, going on as it goes at this crossing, passes near the particle.
-    fn grazes(&self, particle: ParticleId, crossing: Crossing, point: &Blend) -> bool {
-        let sweep = self.sweep();
-        let offset = at(sweep.path(particle), crossing.time)
-            - point.mix(|p, w| at(sweep.path(p), crossing.time) * w);
-        let near = self.near(point);
-        let within_stroke = |local: DVec3| {
-            let time = crossing.time + local.y;
-            local.z.abs() <= near
-                && (0.0..=1.0).contains(&(crossing.along_blade + local.x))
-                && (time >= 0.0 || !sweep.fresh)
-                && (time <= 1.0 || !self.blade.finished)
-        };
-        offset.length() <= near
-            || sweep
-                .frame_at(crossing, point)
-                .try_inverse()
-                .is_some_and(|frame| within_stroke(frame * offset))
-    }
-
-    fn open(&mut self) {
-        let mesh = self.edit.mesh();
-        let tets = distinct(self.marked.iter().flat_map(|&p| mesh.tets_around(p)));
-        let faces: Vec<_> = tets
-            .into_iter()
-            .flat_map(TetId::faces)
-            .filter(|&face| self.parts_the_sides(face))
-            .collect();
-        self.edit.separate_faces(faces);
-        // Halving an edge that two lips share has joined them at the new particle.
-        let placed: Vec<_> = self
-            .edit
-            .changes()
-            .particles_placed
-            .iter()
-            .map(|&(particle, _)| particle)
-            .collect();
-        placed
-            .into_iter()
-            .for_each(|particle| self.edit.separate_fans(particle));
-        self.follow();
-    }
-
-    fn parts_the_sides(&self, face: FaceId) -> bool {
-        let mesh = self.edit.mesh();
-        let corners = mesh.face_corners(face);
-        let Some(other) = mesh
-            .neighbor(face)
-            .filter(|_| corners.iter().all(|&p| self.is_reached(p)))
-        else {
-            return false;
-        };
-        let stranded = |face: FaceId| self.is_on_cut(mesh.corners(face.tet())[face.side()]);
-        if !stranded(face) && !stranded(other) {
-            return true;
+        // Nothing records where the flesh was that long ago, so it is taken as it now is.
+        for (before, after) in self.blade.before.iter_mut().zip(self.blade.after) {
+            let backward = (*before - after).normalize_or_zero();
+            *before += backward * distance;
         }
-        let normal: DVec3 = corners.iter().map(|p| self.stroke.on_cut[p]).sum();
-        let points = |face: FaceId| {
-            mesh.face_corners(face)
-                .map(|p| self.edit.body().positions()[p])
-        };
-        let is_above = |face: FaceId| match stranded(face) {
-            // A stranded tet goes with the upper side, unless it has been parted from it already.
-            true => !face
-                .tet()
-                .faces()
-                .iter()
-                .any(|&f| mesh.is_exposed(f) && area_vector(points(f)).dot(normal) > 0.0),
-            false => {
-                (mean(self.edit.body().tet_points(face.tet())) - mean(points(face))).dot(normal)
-                    > 0.0
-            }
-        };
-        is_above(face) != is_above(other)
+        self.ignores_flesh_motion = true;
+
+        let mut crossed = self.crossed_edges(&shared_tets);
+        let placed_by_others = &self.stroke.placed_by_others;
+        crossed.retain(|edge| edge.ends.iter().any(|end| placed_by_others.contains(end)));
+        self.mark_crossed_edges(&crossed);
     }
+}
+
+/// A tet's six edges, each with its lower id first, so that tets agree on an edge that they share.
+fn edges_of(mesh: &TetMesh, tet: TetId) -> [[ParticleId; 2]; 6] {
+    let corners = mesh.corners(tet);
+    TET_EDGES.map(|[i, j]| [corners[i].min(corners[j]), corners[i].max(corners[j])])
+}
+
+/// The point projected from one of its parents onto the side opposite.
+fn without_parent(point: &Blend, dropped: ParticleId) -> Blend {
+    let parents = point.parents().iter().copied();
+    Blend::new(parents.filter(|&(parent, _)| parent != dropped))
+}
+
+/// The shortest vector from the line through two points to `point`.
+fn offset_from_line(point: DVec3, [a, b]: [DVec3; 2]) -> DVec3 {
+    (point - a).reject_from_normalized((b - a).normalize_or_zero())
 }

@@ -1,133 +1,148 @@
-//! Halving the tets around a shallow cut, so that its lips have particles enough to open.
+//! Halving the tets around a shallow cut, so that its two sides have particles enough to open.
 //!
-//! Only an edge that is the longest of all its tets is halved, which keeps their shapes (Rivara 1984).
+//! This is longest-edge bisection (Rivara 1984): an edge is halved only if it is the longest of all
+//! its tets, which keeps their shapes.
 
 use glam::DVec3;
 
-use super::Blade;
+use super::blade::Blade;
 use super::stroke::Stroke;
 use crate::mesh::geometry::TET_EDGES;
-use crate::mesh::{Blend, TetId, TetMesh};
+use crate::mesh::{Blend, ParticleId, TetId, TetMesh};
 use crate::sim::Edit;
 
-/// The longest edge to leave, in mean edges of the uncut body: at most, and at least.
-const COARSEST: f64 = 0.6;
-const FINEST: f64 = 1.0 / 16.0;
+/// Limits on the target edge, in mean edges of the uncut body. The upper one lets a long incision
+/// open, and the lower one bounds the tets that a tiny nick can add.
+const MAX_TARGET_EDGE: f64 = 0.6;
+const MIN_TARGET_EDGE: f64 = 1.0 / 16.0;
 /// A short nick gets this many edges along it.
 const EDGES_PER_CUT: f64 = 3.0;
 /// How far ahead of an unfinished sweep to work, in mean edges. Tets that the blade is in cannot be
 /// halved: their new edges might lie where it has already been.
-const LEAD: f64 = 1.5;
+const LOOK_AHEAD: f64 = 1.5;
+/// An edge must be this many times as long as another to count as longer, so that rounding does not
+/// choose between the equal edges of a lattice.
+const CLEARLY_LONGER: f64 = 1.01;
 
-/// Halves the tets at the skin that the rim of the cut passes through. Gives the length aimed for.
+/// Halves the tets at the skin that the rim of the cut passes through, until their edges are no
+/// longer than the target edge. Gives that length.
 pub(super) fn along_rim(edit: &mut Edit, stroke: &mut Stroke, blade: &Blade) -> f64 {
-    let grain = edit.body().rest_metrics().edge;
-    let lengths = [
-        blade.before,
-        blade.after,
-        [blade.before[0], blade.after[0]],
-        [blade.before[1], blade.after[1]],
-    ];
-    let size = lengths
-        .map(|[a, b]| a.distance(b))
-        .into_iter()
-        .fold(0.0, f64::max);
-    let size = if stroke.fresh && blade.finished {
-        size
-    } else {
-        f64::INFINITY
-    };
-    let longest = (size / EDGES_PER_CUT).clamp(FINEST * grain, COARSEST * grain);
+    let mean_edge = edit.body().rest_metrics().edge;
+    let target_edge = target_edge(stroke, blade, mean_edge);
+    let blade = with_look_ahead(blade, mean_edge);
 
-    let lead =
-        |end: usize| (blade.after[end] - blade.before[end]).normalize_or_zero() * LEAD * grain;
-    let ahead = |end: usize| {
-        blade.after[end]
-            + if blade.finished {
-                DVec3::ZERO
-            } else {
-                lead(end)
-            }
-    };
-    let reach = Blade {
-        after: [ahead(0), ahead(1)],
-        ..*blade
-    };
-
-    let sweep = stroke.sweep(edit.body(), &reach);
-    let mut waiting = if sweep.rim_is_near() {
-        sweep.nearby_tets()
-    } else {
-        Vec::new()
-    };
+    let sweep = stroke.sweep(edit.body(), &blade);
+    if !sweep.rim_is_near() {
+        return target_edge;
+    }
+    let mut waiting = sweep.nearby_tets();
     while let Some(tet) = waiting.pop() {
         let mesh = edit.mesh();
-        let wanted = stroke
-            .sweep(edit.body(), &reach)
-            .rim_points_in(tet)
-            .next()
-            .is_some()
-            && longest_edge(mesh, tet).0 > longest
+        let sweep = stroke.sweep(edit.body(), &blade);
+        let needs_halving = sweep.rim_points_in(tet).next().is_some()
+            && Edge::longest_of(mesh, tet).length > target_edge
             && is_at_skin(mesh, tet);
-        let Some(middle) = wanted.then(|| edge_to_halve(mesh, tet)).flatten() else {
+        if !needs_halving {
+            continue;
+        }
+        let Some(Edge { middle, .. }) = edge_to_halve(mesh, tet) else {
             continue;
         };
-        let entered = |tet| {
-            mesh.corners(tet)
-                .iter()
-                .any(|p| stroke.on_cut.contains_key(p))
-        };
-        if mesh.tets_holding(&middle).any(entered) {
+        let has_blade_in = |tet| stroke.touches_cut(&mesh.corners(tet));
+        if mesh.tets_holding(&middle).any(has_blade_in) {
             continue;
         }
         if let Some(made) = edit.split(middle) {
             stroke.follow(&[(made, middle)]);
+            // The edge may have been a neighbour's, and then this tet is still as large as it was.
             waiting.push(tet);
             waiting.extend(edit.mesh().tets_around(made));
         }
     }
-    longest
+    target_edge
 }
 
-/// Whether it has an edge or more on the boundary.
-fn is_at_skin(mesh: &TetMesh, tet: TetId) -> bool {
-    let on_skin = |&particle: &_| {
-        let mut faces = mesh.tets_around(particle).flat_map(TetId::faces);
-        faces.any(|face| {
-            mesh.neighbor(face).is_none() && mesh.face_corners(face).contains(&particle)
-        })
+/// The length of the edges to aim for. Only a stroke of one sweep is known to be short.
+fn target_edge(stroke: &Stroke, blade: &Blade, mean_edge: f64) -> f64 {
+    let cut_size = if stroke.is_first_sweep && blade.finished {
+        [
+            blade.before,
+            blade.after,
+            blade.tip_path(0),
+            blade.tip_path(1),
+        ]
+        .into_iter()
+        .map(|[a, b]| a.distance(b))
+        .fold(0.0, f64::max)
+    } else {
+        f64::INFINITY
     };
-    mesh.corners(tet).iter().filter(|p| on_skin(p)).count() >= 2
+    (cut_size / EDGES_PER_CUT).clamp(MIN_TARGET_EDGE * mean_edge, MAX_TARGET_EDGE * mean_edge)
 }
 
-/// Climbs from this tet's longest edge to one that is the longest of all its tets. Gives its middle.
-fn edge_to_halve(mesh: &TetMesh, tet: TetId) -> Option<Blend> {
-    let mut edge = longest_edge(mesh, tet);
+/// The sweep, carried on the way that it is going if another is to follow.
+fn with_look_ahead(blade: &Blade, mean_edge: f64) -> Blade {
+    let mut longer = *blade;
+    for (after, before) in longer.after.iter_mut().zip(blade.before) {
+        let further = if blade.finished {
+            DVec3::ZERO
+        } else {
+            (*after - before).normalize_or_zero() * LOOK_AHEAD * mean_edge
+        };
+        *after += further;
+    }
+    longer
+}
+
+/// Whether at least two of the tet's corners are on the boundary.
+fn is_at_skin(mesh: &TetMesh, tet: TetId) -> bool {
+    let corners = mesh.corners(tet).into_iter();
+    corners.filter(|&p| is_on_boundary(mesh, p)).count() >= 2
+}
+
+fn is_on_boundary(mesh: &TetMesh, particle: ParticleId) -> bool {
+    mesh.tets_around(particle)
+        .flat_map(TetId::faces)
+        .any(|face| mesh.neighbor(face).is_none() && mesh.face_corners(face).contains(&particle))
+}
+
+/// Goes from this tet's longest edge to ever longer ones beside it, until one is the longest of all
+/// its tets.
+fn edge_to_halve(mesh: &TetMesh, tet: TetId) -> Option<Edge> {
+    let mut edge = Edge::longest_of(mesh, tet);
     loop {
-        let beside = mesh
-            .tets_holding(&edge.1)
-            .map(|tet| longest_edge(mesh, tet))
-            .max_by(|a, b| a.0.total_cmp(&b.0))?;
-        if beside.0 <= edge.0 * 1.01 {
-            return Some(edge.1);
+        let longest_beside = mesh
+            .tets_holding(&edge.middle)
+            .map(|tet| Edge::longest_of(mesh, tet))
+            .max_by(|a, b| a.length.total_cmp(&b.length))?;
+        if longest_beside.length <= edge.length * CLEARLY_LONGER {
+            return Some(edge);
         }
-        edge = beside;
+        edge = longest_beside;
     }
 }
 
-/// Its length, and its middle.
-fn longest_edge(mesh: &TetMesh, tet: TetId) -> (f64, Blend) {
-    let (corners, points) = (mesh.corners(tet), mesh.tet_points(tet));
-    let length = |[i, j]: [usize; 2]| points[i].distance(points[j]);
-    let edge = TET_EDGES.into_iter().fold([0, 1], |best, edge| {
-        if length(edge) > length(best) {
-            edge
-        } else {
-            best
+/// An edge of the mesh, in the rest shape.
+struct Edge {
+    length: f64,
+    middle: Blend,
+}
+
+impl Edge {
+    /// The tet's longest edge, or the first of several that are equal.
+    fn longest_of(mesh: &TetMesh, tet: TetId) -> Self {
+        let points = mesh.tet_points(tet);
+        let length = |[i, j]: [usize; 2]| points[i].distance(points[j]);
+        let mut longest = [0, 1];
+        for edge in TET_EDGES {
+            if length(edge) > length(longest) {
+                longest = edge;
+            }
         }
-    });
-    (
-        length(edge),
-        Blend::new(edge.map(|end| (corners[end], 0.5))),
-    )
+        let corners = mesh.corners(tet);
+        Self {
+            length: length(longest),
+            middle: Blend::new(longest.map(|end| (corners[end], 0.5))),
+        }
+    }
 }

@@ -1,29 +1,44 @@
-//! Where a moving blade meets moving flesh.
+//! Where a moving blade meets moving flesh: continuous collision detection.
 //!
 //! Over one sweep both move steadily, as time goes from 0 to 1. Two edges, or a point and a face,
 //! can meet only when their four points are in one plane: a root of a cubic (Provot 1997).
 
 use glam::{DMat3, DVec3};
 
-use super::Blade;
+use super::blade::Blade;
 use crate::mesh::geometry::{closest_on_segment, ray_triangle, tet_weights, triangle_weights};
 use crate::mesh::{Blend, Bounds, ParticleId, TetId, TetMesh};
 
-/// In time and along edges, so that nothing slips between two sweeps or two edges.
+/// The tolerance in time and along edges, so that nothing slips between two sweeps or two edges.
 const SLACK: f64 = 1e-6;
+/// Two edges are parallel if the squared sine of their angle is at most this. Where they cross would
+/// be decided by rounding.
+const PARALLEL_SINE_SQUARED: f64 = 1e-14;
+/// Grows the squared radius of a tet's bounding sphere, so that its furthest corner is well inside.
+const TET_SPHERE_MARGIN: f64 = 1.0 + 1e-3;
+/// The radius of a sphere that holds a box, in diagonals of the box, with a margin.
+const BOX_SPHERE_RADIUS: f64 = 0.51;
+/// A change in a volume is only rounding if it is under this share of the product of its sides.
+const ROUNDING: f64 = 1e-13;
+/// Enough halvings to find a time to within 1e-13 of a sweep.
+const BISECTIONS: usize = 44;
 
+/// The motion of a blade and of a body's particles, over the same span of time.
 pub(super) struct Sweep<'a> {
     pub blade: &'a Blade,
     pub mesh: &'a TetMesh,
+    /// The particles' positions at time 0.
     pub before: &'a [DVec3],
+    /// The particles' positions at time 1.
     pub after: &'a [DVec3],
-    pub fresh: bool,
+    /// Whether the stroke starts with this sweep.
+    pub is_first: bool,
 }
 
 /// A point's positions at times 0 and 1.
 pub(super) type Path = [DVec3; 2];
 
-/// The blade's edge passing through a segment.
+/// The blade's edge passing through a segment. Each field goes from 0 to 1.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Crossing {
     pub time: f64,
@@ -36,55 +51,60 @@ impl Sweep<'_> {
         [self.before[particle], self.after[particle]]
     }
 
-    fn tip(&self, end: usize) -> Path {
-        [self.blade.before[end], self.blade.after[end]]
+    /// The path of a point between particles.
+    pub fn path_of(&self, point: &Blend) -> Path {
+        [point.of(self.before), point.of(self.after)]
     }
 
-    /// Every tet that the blade may meet: those that are not wholly to one side of its box.
+    /// The broad phase: every tet that is not wholly to one side of the swept surface's box.
     pub fn nearby_tets(&self) -> Vec<TetId> {
-        let ([a, b], [c, d]) = (self.blade.before, self.blade.after);
+        // The box is turned to lie along the surface, so it is thin however the blade is held.
+        let [a, b] = self.blade.before;
+        let [c, d] = self.blade.after;
         let along = (b - a + d - c).normalize_or(DVec3::X);
-        let across = along
+        let normal = along
             .cross(c - a + d - b)
             .try_normalize()
             .unwrap_or_else(|| along.any_orthonormal_vector());
-        let axes = DMat3::from_cols(along, across, along.cross(across)).transpose();
-        let quad = Bounds::around([a, b, c, d].map(|corner| axes * (corner - a)));
-        let quad = quad.grown(SLACK * quad.size().length());
-        let outside = |point: DVec3| {
-            let local = axes * (point - a);
-            (local.cmplt(quad.min).bitmask() | local.cmpgt(quad.max).bitmask() << 3) as u8
+        let to_local = DMat3::from_cols(along, normal, along.cross(normal)).transpose();
+        let bounds = Bounds::around([a, b, c, d].map(|corner| to_local * (corner - a)));
+        let bounds = bounds.grown(SLACK * bounds.size().length());
+
+        // An outcode has a bit for each of the box's six planes that a point is outside, as in
+        // Cohen-Sutherland clipping. A particle's has the planes that it stays outside throughout.
+        let outcode = |point: DVec3| {
+            let local = to_local * (point - a);
+            let below = local.cmplt(bounds.min).bitmask();
+            let above = local.cmpgt(bounds.max).bitmask();
+            (below | above << 3) as u8
         };
-        let sides: Vec<u8> = self
-            .before
-            .iter()
-            .zip(self.after)
-            .map(|(&from, &to)| outside(from) & outside(to))
+        let outcodes: Vec<u8> = (self.before.iter().zip(self.after))
+            .map(|(&from, &to)| outcode(from) & outcode(to))
             .collect();
-        self.mesh
-            .tets()
-            .filter(|&tet| {
-                self.mesh
-                    .corners(tet)
-                    .iter()
-                    .fold(u8::MAX, |all, &p| all & sides[p])
-                    == 0
-            })
-            .collect()
+        let may_meet_box = |&tet: &TetId| {
+            let corners = self.mesh.corners(tet);
+            corners.iter().fold(u8::MAX, |all, &p| all & outcodes[p]) == 0
+        };
+        self.mesh.tets().filter(may_meet_box).collect()
     }
 
-    pub fn crossing(&self, [p, q]: [Path; 2]) -> Option<Crossing> {
-        coplanar_times([self.tip(0), self.tip(1), p, q]).find_map(|time| {
-            let ([a, b], p, q) = (self.blade.edge_at(time), at(p, time), at(q, time));
+    /// The first time that the blade's edge passes through the segment between two moving points.
+    pub fn crossing(&self, [start, end]: [Path; 2]) -> Option<Crossing> {
+        let paths = [self.blade.tip_path(0), self.blade.tip_path(1), start, end];
+        coplanar_times(paths).find_map(|time| {
+            // The two lines are now in one plane, so they meet unless they are parallel.
+            let [a, b] = self.blade.edge_at(time);
+            let p = position_at(start, time);
+            let q = position_at(end, time);
             let normal = (b - a).cross(q - p);
-            let parallel =
-                normal.length_squared() <= 1e-14 * a.distance_squared(b) * p.distance_squared(q);
-            let [along_blade, along_segment] = [q - p, b - a]
-                .map(|other| (p - a).cross(other).dot(normal) / normal.length_squared());
-            let inside = [along_blade, along_segment]
-                .iter()
-                .all(|along| (-SLACK..=1.0 + SLACK).contains(along));
-            (inside && !parallel).then(|| Crossing {
+            let are_parallel = normal.length_squared()
+                <= PARALLEL_SINE_SQUARED * a.distance_squared(b) * p.distance_squared(q);
+            let along_blade = (p - a).cross(q - p).dot(normal) / normal.length_squared();
+            let along_segment = (p - a).cross(b - a).dot(normal) / normal.length_squared();
+
+            let is_within = |along: f64| (-SLACK..=1.0 + SLACK).contains(&along);
+            let meets = !are_parallel && is_within(along_blade) && is_within(along_segment);
+            meets.then(|| Crossing {
                 time,
                 along_blade,
                 along_segment: along_segment.clamp(0.0, 1.0),
@@ -92,146 +112,182 @@ impl Sweep<'_> {
         })
     }
 
-    /// The points of a tet that are on the rim of the swept surface: where the blade's tips pass,
-    /// and where its edge starts and finishes.
+    /// The points of a tet that are on the rim of the swept surface: where the edge lies as the
+    /// stroke starts and finishes, and where the blade's tips pass through its faces.
     pub fn rim_points_in(&self, tet: TetId) -> impl Iterator<Item = Blend> + '_ {
-        let paths = self.mesh.corners(tet).map(|p| self.path(p));
-        let center = paths[0][1];
-        let reach = paths
+        // A sphere around the tet's whole motion rules out most of the rim cheaply.
+        let paths = self.mesh.corners(tet).map(|corner| self.path(corner));
+        let [_, center] = paths[0];
+        let radius_squared = paths
             .as_flattened()
             .iter()
-            .map(|p| p.distance_squared(center))
+            .map(|point| point.distance_squared(center))
             .fold(0.0, f64::max)
-            * (1.0 + 1e-3);
-        let is_near =
-            move |segment| closest_on_segment(center, segment).distance_squared(center) <= reach;
+            * TET_SPHERE_MARGIN;
+        let is_near = move |segment| {
+            closest_on_segment(center, segment).distance_squared(center) <= radius_squared
+        };
 
-        let rests = self
-            .resting_times()
-            .filter(move |&time| is_near(self.blade.edge_at(time)));
-        let tips = (0..2)
-            .filter(move |&end| is_near(self.tip(end)))
-            .flat_map(move |end| {
-                tet.faces()
-                    .into_iter()
-                    .filter_map(move |face| self.tip_through(end, self.mesh.face_corners(face)))
+        let on_edge = self
+            .stroke_end_times()
+            .filter(move |&time| is_near(self.blade.edge_at(time)))
+            .flat_map(move |time| self.edge_points_in(tet, time));
+        let on_tip_paths = (0..2)
+            .map(|end| self.blade.tip_path(end))
+            .filter(move |&tip| is_near(tip))
+            .flat_map(move |tip| {
+                let faces = tet.faces().into_iter();
+                faces.filter_map(move |face| self.point_pierced(tip, self.mesh.face_corners(face)))
             });
-        rests
-            .flat_map(move |time| self.edge_points_in(tet, time))
-            .chain(tips)
+        on_edge.chain(on_tip_paths)
     }
 
     /// Whether the rim comes anywhere near the body. That of a slice right through does not.
     pub fn rim_is_near(&self) -> bool {
         let bounds = Bounds::around(self.before.iter().chain(self.after).copied());
-        let mut rim = self
-            .resting_times()
+        let center = bounds.center();
+        let radius = BOX_SPHERE_RADIUS * bounds.size().length();
+        self.stroke_end_times()
             .map(|time| self.blade.edge_at(time))
-            .chain([self.tip(0), self.tip(1)]);
-        rim.any(|segment| {
-            closest_on_segment(bounds.center(), segment).distance(bounds.center())
-                <= 0.51 * bounds.size().length()
-        })
+            .chain([self.blade.tip_path(0), self.blade.tip_path(1)])
+            .any(|segment| closest_on_segment(center, segment).distance(center) <= radius)
     }
 
-    fn resting_times(&self) -> impl Iterator<Item = f64> + use<> {
-        [
-            self.fresh.then_some(0.0),
-            self.blade.finished.then_some(1.0),
-        ]
-        .into_iter()
-        .flatten()
+    /// The times in this sweep at which the stroke starts or finishes, so that the edge is on the rim.
+    fn stroke_end_times(&self) -> impl Iterator<Item = f64> + use<> {
+        let start = self.is_first.then_some(0.0);
+        let finish = self.blade.finished.then_some(1.0);
+        start.into_iter().chain(finish)
     }
 
     /// Where the edge, held still at time 0 or 1, ends in a tet or pierces its faces.
     pub fn edge_points_in(&self, tet: TetId, time: f64) -> impl Iterator<Item = Blend> + '_ {
-        let ([a, b], corners) = (self.blade.edge_at(time), self.mesh.corners(tet));
-        let points = corners.map(|p| at(self.path(p), time));
-        let ends = [a, b]
+        debug_assert!(time == 0.0 || time == 1.0);
+        let [a, b] = self.blade.edge_at(time);
+        let corners = self.mesh.corners(tet);
+        let points = corners.map(|corner| position_at(self.path(corner), time));
+        let tips = [a, b]
             .into_iter()
-            .filter_map(move |end| inside(corners, tet_weights(end, points)?));
-        ends.chain(tet.faces().into_iter().filter_map(move |face| {
+            .filter_map(move |tip| blend_if_inside(corners, tet_weights(tip, points)?));
+        let pierced = tet.faces().into_iter().filter_map(move |face| {
             let (along, weights) = ray_triangle(a, b - a, face.corners().map(|i| points[i]))?;
-            inside(self.mesh.face_corners(face), weights).filter(|_| along <= 1.0)
-        }))
+            if along <= 1.0 {
+                blend_if_inside(self.mesh.face_corners(face), weights)
+            } else {
+                None
+            }
+        });
+        tips.chain(pierced)
     }
 
-    fn tip_through(&self, end: usize, face: [ParticleId; 3]) -> Option<Blend> {
-        let [p, q, r] = face.map(|particle| self.path(particle));
-        coplanar_times([p, q, r, self.tip(end)]).find_map(|time| {
-            inside(
-                face,
-                triangle_weights(
-                    at(self.tip(end), time),
-                    [p, q, r].map(|path| at(path, time)),
-                ),
-            )
+    /// The first point at which a tip of the blade passes through a moving face.
+    fn point_pierced(&self, tip: Path, face: [ParticleId; 3]) -> Option<Blend> {
+        let [p, q, r] = face.map(|corner| self.path(corner));
+        coplanar_times([p, q, r, tip]).find_map(|time| {
+            let triangle = [p, q, r].map(|path| position_at(path, time));
+            blend_if_inside(face, triangle_weights(position_at(tip, time), triangle))
         })
     }
 
-    /// Columns: the blade's edge, its movement through the flesh at a crossing, and their unit normal.
+    /// The swept surface's frame at a crossing. Its columns are the blade's edge, the edge's motion
+    /// relative to the flesh at `point`, and their unit normal.
     pub fn frame_at(&self, crossing: Crossing, point: &Blend) -> DMat3 {
         let [a, b] = self.blade.edge_at(crossing.time);
-        let [from, to] =
-            [self.blade.before, self.blade.after].map(|[a, b]| a.lerp(b, crossing.along_blade));
-        let motion = to - from - (point.of(self.after) - point.of(self.before));
+        let on_blade = |[a, b]: [DVec3; 2]| a.lerp(b, crossing.along_blade);
+        let blade_motion = on_blade(self.blade.after) - on_blade(self.blade.before);
+        let [from, to] = self.path_of(point);
+        let motion = blade_motion - (to - from);
         DMat3::from_cols(b - a, motion, (b - a).cross(motion).normalize_or_zero())
     }
 }
 
-pub(super) fn at([from, to]: Path, time: f64) -> DVec3 {
+pub(super) fn position_at([from, to]: Path, time: f64) -> DVec3 {
     from.lerp(to, time)
 }
 
-fn inside<const N: usize>(corners: [ParticleId; N], weights: [f64; N]) -> Option<Blend> {
-    weights
-        .iter()
-        .all(|&weight| weight >= -SLACK)
-        .then(|| Blend::new(corners.into_iter().zip(weights)))
+/// The point with these barycentric weights, if it is in the triangle or tet.
+fn blend_if_inside<const N: usize>(corners: [ParticleId; N], weights: [f64; N]) -> Option<Blend> {
+    let is_inside = weights.iter().all(|&weight| weight >= -SLACK);
+    is_inside.then(|| Blend::new(corners.into_iter().zip(weights)))
 }
 
 /// The times at which four moving points pass through one plane, in order.
-fn coplanar_times([origin, rest @ ..]: [Path; 4]) -> impl Iterator<Item = f64> {
-    let [u, v, w] = rest.map(|path| path[0] - origin[0]);
-    let [du, dv, dw] = rest.map(|path| path[1] - path[0] - (origin[1] - origin[0]));
-    let (fixed, mixed, moving) = (u.cross(v), u.cross(dv) + du.cross(v), du.cross(dv));
-    let [c0, c1, c2, c3] = [
-        fixed.dot(w),
-        fixed.dot(dw) + mixed.dot(w),
-        mixed.dot(dw) + moving.dot(w),
-        moving.dot(dw),
-    ];
-    let cubic = move |t: f64| c0 + t * (c1 + t * (c2 + t * c3));
+fn coplanar_times([origin, others @ ..]: [Path; 4]) -> impl Iterator<Item = f64> {
+    // Seen from the first point, the others are at u + t du, v + t dv and w + t dw. They are in a
+    // plane with it when their triple product is zero, and that is a cubic in t.
+    let [u, v, w] = others.map(|path| path[0] - origin[0]);
+    let [du, dv, dw] = others.map(|path| path[1] - path[0] - (origin[1] - origin[0]));
+    let constant = u.cross(v);
+    let linear = u.cross(dv) + du.cross(v);
+    let quadratic = du.cross(dv);
+    let cubic = Cubic {
+        c0: constant.dot(w),
+        c1: constant.dot(dw) + linear.dot(w),
+        c2: linear.dot(dw) + quadratic.dot(w),
+        c3: quadratic.dot(dw),
+    };
 
-    // Between its turning points the cubic has one root at most.
-    let (first, last) = (-SLACK, 1.0 + SLACK);
-    let q = -(c2 + (c2 * c2 - 3.0 * c3 * c1).sqrt().copysign(c2));
-    let [a, b] = [q / (3.0 * c3), c1 / q].map(|turn| {
-        if turn.is_nan() {
-            last
-        } else {
-            turn.clamp(first, last)
-        }
-    });
     // Points that never leave one plane have roots made of rounding.
     let size = (u.length() + du.length()) * (v.length() + dv.length()) * (w.length() + dw.length());
-    let moves = c1.abs() + c2.abs() + c3.abs() > 1e-13 * size;
-    let spans = [(first, a.min(b)), (a.min(b), a.max(b)), (a.max(b), last)];
-    spans
+    let varies = cubic.c1.abs() + cubic.c2.abs() + cubic.c3.abs() > ROUNDING * size;
+    cubic
+        .monotonic_spans(-SLACK, 1.0 + SLACK)
         .into_iter()
-        .filter(move |&(low, high)| moves && (cubic(low) < 0.0) != (cubic(high) < 0.0))
-        .map(move |(mut low, mut high)| {
-            let rising = cubic(low) < 0.0;
-            for _ in 0..44 {
-                let middle = low.midpoint(high);
-                (low, high) = if (cubic(middle) < 0.0) == rising {
-                    (middle, high)
-                } else {
-                    (low, middle)
-                };
+        .filter(move |&span| varies && cubic.changes_sign(span))
+        .map(move |span| cubic.root_in(span))
+}
+
+/// The polynomial c0 + c1 t + c2 t² + c3 t³.
+#[derive(Clone, Copy)]
+struct Cubic {
+    c0: f64,
+    c1: f64,
+    c2: f64,
+    c3: f64,
+}
+
+impl Cubic {
+    fn is_negative_at(self, t: f64) -> bool {
+        self.c0 + t * (self.c1 + t * (self.c2 + t * self.c3)) < 0.0
+    }
+
+    fn changes_sign(self, [low, high]: [f64; 2]) -> bool {
+        self.is_negative_at(low) != self.is_negative_at(high)
+    }
+
+    /// Divides a range at the turning points, so that each part has one root at most. A part is
+    /// empty where a turning point is missing or out of range.
+    fn monotonic_spans(self, first: f64, last: f64) -> [[f64; 2]; 3] {
+        // These are the derivative's roots, by the form of the quadratic formula that does not cancel.
+        let Self { c1, c2, c3, .. } = self;
+        let q = -(c2 + (c2 * c2 - 3.0 * c3 * c1).sqrt().copysign(c2));
+        let in_range = |turn: f64| {
+            if turn.is_nan() {
+                last
+            } else {
+                turn.clamp(first, last)
             }
-            low
-        })
+        };
+        let a = in_range(q / (3.0 * c3));
+        let b = in_range(c1 / q);
+        [[first, a.min(b)], [a.min(b), a.max(b)], [a.max(b), last]]
+    }
+
+    /// Finds by bisection the root in a span over which the sign changes.
+    fn root_in(self, [mut low, mut high]: [f64; 2]) -> f64 {
+        debug_assert!(low <= high);
+        debug_assert!(self.changes_sign([low, high]));
+        let starts_negative = self.is_negative_at(low);
+        for _ in 0..BISECTIONS {
+            let middle = low.midpoint(high);
+            if self.is_negative_at(middle) == starts_negative {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
 }
 
 #[cfg(test)]
