@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use glam::{DVec2, DVec3, IVec2, dvec2};
 use rustc_hash::FxHashMap;
 
-use super::layout::extent;
+use super::fitting::extent;
 use super::pack::{Outline, pack};
 use crate::mesh::Bounds;
 use crate::mesh::geometry::area_vector;
@@ -13,6 +13,13 @@ use crate::surface::Adjacency;
 
 /// The cosine of 80 degrees. A triangle that is steeper to its axis would get too few texels.
 const STEEPEST: f64 = 0.1737;
+/// A chart is at most this many times as long as the side of a square with the area of all the triangles. A
+/// longer one would decide the scale of all, and leave the texture half empty.
+const MAX_CHART_LENGTH: f64 = 1.1;
+/// Lets triangles that face exactly alike, or exactly between two axes, pass their tests despite rounding.
+const FACING_TOLERANCE: f64 = 1e-9;
+/// As a share of an edge's length. Triangles that reach no further than this into each other only touch.
+const TOUCH_TOLERANCE: f64 = 1e-10;
 
 /// The UVs, and how many charts there are. Shrinks the padding only if nothing fits otherwise.
 pub(super) fn lay_out(
@@ -22,121 +29,116 @@ pub(super) fn lay_out(
     padding: &mut f64,
 ) -> (Vec<[DVec2; 3]>, usize) {
     let mut charts = Charts::new(triangles, adjacency, chart_angle);
+
     // The triangles that face an axis best start charts, which puts the seams between the axes.
-    let mut seeds: Vec<_> = (0..triangles.len()).collect();
-    let squareness: Vec<_> = charts
+    let alignment: Vec<_> = charts
         .normals
         .iter()
         .map(|normal| normal.abs().max_element())
         .collect();
-    seeds.sort_by(|&a, &b| squareness[b].total_cmp(&squareness[a]));
-    let outlines: Vec<_> = seeds
-        .into_iter()
-        .filter_map(|seed| charts.grow(seed))
+    let mut seeds: Vec<_> = (0..triangles.len()).collect();
+    seeds.sort_by(|&a, &b| alignment[b].total_cmp(&alignment[a]));
+    let mut outlines = Vec::new();
+    for seed in seeds {
+        if charts.chart_of[seed].is_none() {
+            outlines.push(charts.grow(outlines.len(), seed));
+        }
+    }
+
+    let transforms = pack(&outlines, padding);
+    let uvs = charts
+        .projected
+        .iter()
+        .zip(charts.chart_of.iter().flatten())
+        .map(|(corners, &chart)| corners.map(|at| transforms[chart].transform_point2(at)))
         .collect();
-    let places = pack(&outlines, padding);
-    let placed = charts.flat.iter().zip(charts.chart_of.iter().flatten());
-    (
-        placed
-            .map(|(corners, &chart)| corners.map(|at| places[chart].transform_point2(at)))
-            .collect(),
-        places.len(),
-    )
+    (uvs, outlines.len())
 }
 
+/// The division of the triangles into charts, as far as it has got.
 struct Charts<'a> {
     triangles: &'a [[DVec3; 3]],
     normals: Vec<DVec3>,
     adjacency: Adjacency,
-    least_cosine: f64,
+    /// The least cosine between a triangle's normal and the mean normal of its chart.
+    min_cosine: f64,
+    /// Positions are projected relative to this point, to keep their precision.
     center: DVec3,
-    /// The side of the squares in which overlaps are looked for.
-    square: f64,
-    /// A longer chart would decide the scale of all, and leave the square half empty.
-    longest: f64,
-    count: usize,
+    /// The side of the cells of the grid in which overlaps are looked for.
+    cell_size: f64,
+    /// How wide or high a chart may grow.
+    max_length: f64,
     chart_of: Vec<Option<usize>>,
-    flat: Vec<[DVec2; 3]>,
+    /// Each triangle as it is seen along its chart's axis.
+    projected: Vec<[DVec2; 3]>,
 }
 
 impl<'a> Charts<'a> {
     fn new(triangles: &'a [[DVec3; 3]], adjacency: Adjacency, chart_angle: f64) -> Self {
-        let (count, bounds) = (
-            triangles.len(),
-            Bounds::around(triangles.as_flattened().iter().copied()),
-        );
-        let mean_edge = (triangles
+        let count = triangles.len();
+        let squared_edges: f64 = triangles
             .iter()
             .map(|&[a, b, c]| a.distance_squared(b).max(a.distance_squared(c)))
-            .sum::<f64>()
-            / count as f64)
-            .sqrt();
+            .sum();
+        let area_vectors = || triangles.iter().map(|&triangle| area_vector(triangle));
+        let total_area = area_vectors().map(DVec3::length).sum::<f64>() / 2.0;
         Self {
             triangles,
-            normals: triangles
-                .iter()
-                .map(|&triangle| area_vector(triangle).normalize())
-                .collect(),
+            normals: area_vectors().map(DVec3::normalize).collect(),
             adjacency,
-            least_cosine: chart_angle.to_radians().cos() - 1e-9,
-            center: bounds.center(),
-            square: mean_edge,
-            longest: 1.1
-                * (triangles
-                    .iter()
-                    .map(|&triangle| area_vector(triangle).length())
-                    .sum::<f64>()
-                    / 2.0)
-                    .sqrt(),
-            count: 0,
+            min_cosine: chart_angle.to_radians().cos() - FACING_TOLERANCE,
+            center: Bounds::around(triangles.as_flattened().iter().copied()).center(),
+            cell_size: (squared_edges / count as f64).sqrt(),
+            max_length: MAX_CHART_LENGTH * total_area.sqrt(),
             chart_of: vec![None; count],
-            flat: vec![[DVec2::ZERO; 3]; count],
+            projected: vec![[DVec2::ZERO; 3]; count],
         }
     }
 
-    /// Makes a chart, unless the seed is in one. A triangle that would overlap it is left for another.
-    fn grow(&mut self, seed: usize) -> Option<Outline> {
-        if self.chart_of[seed].is_some() {
-            return None;
-        }
-        let (chart, axis) = (Some(self.count), nearest_axis(self.normals[seed]));
-        self.count += 1;
-        let up = if axis.y == 0.0 {
-            DVec3::Y
-        } else {
-            DVec3::NEG_Z * axis.y
-        };
-        let right = up.cross(axis);
-        let (mut sum, mut members, mut span) = (DVec3::ZERO, Vec::new(), None);
-        let mut squares: FxHashMap<IVec2, Vec<usize>> = FxHashMap::default();
+    /// Grows a chart from a seed that is in none. A triangle that does not suit it is left for another.
+    fn grow(&mut self, chart: usize, seed: usize) -> Outline {
+        debug_assert!(self.chart_of[seed].is_none());
+        let axis = nearest_axis(self.normals[seed]);
+        let mut members = Vec::new();
+        let mut area_sum = DVec3::ZERO;
+        let mut bounds: Option<[DVec2; 2]> = None;
+        let mut grid: FxHashMap<IVec2, Vec<usize>> = FxHashMap::default();
+
+        // The triangles that face the axis best come first. Positive floats are in the same order as their bits.
         let mut waiting = BinaryHeap::from([(0, seed)]);
         while let Some((_, triangle)) = waiting.pop() {
-            let (normal, with_it) = (
-                self.normals[triangle],
-                sum + area_vector(self.triangles[triangle]),
-            );
-            let faces_alike = normal.dot(sum) >= self.least_cosine * sum.length()
-                && with_it.dot(axis) >= with_it.abs().max_element() * (1.0 - 1e-9);
-            if self.chart_of[triangle].is_some() || !faces_alike {
+            if self.chart_of[triangle].is_some() {
                 continue;
             }
-            let flat = self.triangles[triangle]
-                .map(|at| dvec2((at - self.center).dot(right), (at - self.center).dot(up)));
-            let [low, high] = extent(flat).map(|corner| (corner / self.square).floor().as_ivec2());
-            let under =
-                (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| IVec2::new(x, y)));
-            let mut nearby = under
-                .clone()
-                .filter_map(|square| squares.get(&square))
-                .flatten();
-            let grown = extent(span.into_iter().flatten().chain(flat));
-            let is_long = span.is_some() && (grown[1] - grown[0]).max_element() > self.longest;
-            if is_long || nearby.any(|&other| overlap(flat, self.flat[other])) {
+
+            // It must face about the same way as the chart, which must still face its own axis best.
+            let grown_sum = area_sum + area_vector(self.triangles[triangle]);
+            let faces_alike =
+                self.normals[triangle].dot(area_sum) >= self.min_cosine * area_sum.length();
+            let keeps_axis =
+                grown_sum.dot(axis) >= grown_sum.abs().max_element() * (1.0 - FACING_TOLERANCE);
+            if !faces_alike || !keeps_axis {
                 continue;
             }
-            under.for_each(|square| squares.entry(square).or_default().push(triangle));
-            (self.chart_of[triangle], self.flat[triangle], sum, span) =
-                (chart, flat, with_it, Some(grown));
+
+            // It must neither make the chart too long, nor overlap it.
+            let projected = self.project(triangle, axis);
+            let [low, high] = extent(bounds.into_iter().flatten().chain(projected));
+            let is_too_long = bounds.is_some() && (high - low).max_element() > self.max_length;
+            let cells = cells_under(projected, self.cell_size);
+            let mut nearby = cells.clone().filter_map(|cell| grid.get(&cell)).flatten();
+            if is_too_long || nearby.any(|&other| overlap(projected, self.projected[other])) {
+                continue;
+            }
+
+            // Add it, and queue its neighbours.
+            for cell in cells {
+                grid.entry(cell).or_default().push(triangle);
+            }
+            self.chart_of[triangle] = Some(chart);
+            self.projected[triangle] = projected;
+            area_sum = grown_sum;
+            bounds = Some([low, high]);
             members.push(triangle);
             for next in (0..3).filter_map(|i| self.across(3 * triangle + i)) {
                 let facing = self.normals[next].dot(axis);
@@ -145,41 +147,71 @@ impl<'a> Charts<'a> {
                 }
             }
         }
-        let sides = members
-            .iter()
-            .flat_map(|&triangle| 3 * triangle..3 * triangle + 3);
-        let rim = sides.filter(|&side| {
-            self.across(side)
-                .is_none_or(|other| self.chart_of[other] != chart)
-        });
-        let edges = rim.map(|side| {
-            [side, Adjacency::next(side)].map(|corner| self.flat.as_flattened()[corner])
-        });
-        Some(Outline {
-            edges: edges.collect(),
-            area: sum.dot(axis) / 2.0,
+        Outline {
+            edges: self.boundary(chart, &members),
+            area: area_sum.dot(axis) / 2.0,
+        }
+    }
+
+    /// A triangle as it is seen from the side that `axis` points to. Y is up, unless the view is along Y.
+    fn project(&self, triangle: usize, axis: DVec3) -> [DVec2; 3] {
+        let up = if axis.y == 0.0 {
+            DVec3::Y
+        } else {
+            DVec3::NEG_Z * axis.y
+        };
+        let right = up.cross(axis);
+        self.triangles[triangle].map(|corner| {
+            let offset = corner - self.center;
+            dvec2(offset.dot(right), offset.dot(up))
         })
     }
 
+    /// The projected sides of a chart's triangles that have none of its other triangles across them.
+    fn boundary(&self, chart: usize, members: &[usize]) -> Vec<[DVec2; 2]> {
+        let corners = self.projected.as_flattened();
+        let is_on_boundary = |&side: &usize| {
+            self.across(side)
+                .is_none_or(|other| self.chart_of[other] != Some(chart))
+        };
+        members
+            .iter()
+            .flat_map(|&triangle| 3 * triangle..3 * triangle + 3)
+            .filter(is_on_boundary)
+            .map(|side| [corners[side], corners[Adjacency::next(side)]])
+            .collect()
+    }
+
+    /// The triangle across a side, if it is wound the same way.
     fn across(&self, side: usize) -> Option<usize> {
         self.adjacency.agreeing_twin(side).map(|twin| twin / 3)
     }
 }
 
+/// The one of the six signed axes that is nearest to a normal.
 fn nearest_axis(normal: DVec3) -> DVec3 {
     let axis = normal.abs().max_position();
     DVec3::AXES[axis] * normal[axis].signum()
 }
 
-/// Whether two anticlockwise triangles share any area: no edge of either has the other outside it.
+/// The cells of a grid that the box around a triangle touches.
+fn cells_under(triangle: [DVec2; 3], cell_size: f64) -> impl Iterator<Item = IVec2> + Clone {
+    let [low, high] = extent(triangle).map(|corner| (corner / cell_size).floor().as_ivec2());
+    (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
+}
+
+/// Whether two anticlockwise triangles share any area, by the separating axis test.
 fn overlap(a: [DVec2; 3], b: [DVec2; 3]) -> bool {
-    let parts = |one: [DVec2; 3], other: [DVec2; 3]| {
-        (0..3).any(|i| {
-            let edge = one[(i + 1) % 3] - one[i];
-            other
-                .iter()
-                .all(|&corner| edge.perp_dot(corner - one[i]) <= 1e-10 * edge.length_squared())
-        })
-    };
-    !parts(a, b) && !parts(b, a)
+    !has_separating_edge(a, b) && !has_separating_edge(b, a)
+}
+
+/// Whether some edge of an anticlockwise triangle has all of `other` outside it.
+fn has_separating_edge(triangle: [DVec2; 3], other: [DVec2; 3]) -> bool {
+    (0..3).any(|i| {
+        let edge = triangle[(i + 1) % 3] - triangle[i];
+        let tolerance = TOUCH_TOLERANCE * edge.length_squared();
+        other
+            .iter()
+            .all(|&corner| edge.perp_dot(corner - triangle[i]) <= tolerance)
+    })
 }

@@ -7,9 +7,13 @@ use crate::mesh::Bounds;
 use crate::mesh::geometry::{area_vector, blend};
 use crate::surface::Bvh;
 
+/// How many rays from a triangle must all be blocked for it to count as buried.
 const RAYS: u32 = 96;
+/// Turning by this between rays spreads them evenly, however many there are.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-/// Rays start from each of these in turn, so a triangle that is only partly covered is seen.
+/// Rays start this share of the diagonal above their triangle, so that they do not hit it.
+const CLEARANCE: f64 = 1e-7;
+/// Rays start from each of these barycentric points in turn, so a triangle that is only partly covered is seen.
 const STARTS: [[f64; 3]; 4] = [
     [0.34, 0.33, 0.33],
     [0.9, 0.05, 0.05],
@@ -17,7 +21,7 @@ const STARTS: [[f64; 3]; 4] = [
     [0.05, 0.05, 0.9],
 ];
 
-/// For each, whether every ray from its front meets another.
+/// For each triangle, whether every ray from its front meets another triangle.
 pub(super) fn find(triangles: &[[DVec3; 3]]) -> Vec<bool> {
     let reach = Bounds::around(triangles.as_flattened().iter().copied())
         .size()
@@ -29,10 +33,13 @@ pub(super) fn find(triangles: &[[DVec3; 3]]) -> Vec<bool> {
         };
         let (u, v) = normal.any_orthonormal_pair();
         (0..RAYS).all(|i| {
-            let (tilt, turn) = (f64::from(i) / f64::from(RAYS), f64::from(i) * GOLDEN_ANGLE);
-            let direction =
-                (u * turn.cos() + v * turn.sin()) * tilt.sqrt() + normal * (1.0 - tilt).sqrt();
-            let start = blend(triangle, STARTS[i as usize % STARTS.len()]) + normal * 1e-7 * reach;
+            // The directions spiral out from the normal, with a cosine-weighted density.
+            let sin_squared = f64::from(i) / f64::from(RAYS);
+            let azimuth = f64::from(i) * GOLDEN_ANGLE;
+            let sideways = u * azimuth.cos() + v * azimuth.sin();
+            let direction = sideways * sin_squared.sqrt() + normal * (1.0 - sin_squared).sqrt();
+            let start =
+                blend(triangle, STARTS[i as usize % STARTS.len()]) + normal * CLEARANCE * reach;
             bvh.crossings([start, start + direction * reach], hits);
             !hits.is_empty()
         })

@@ -3,9 +3,10 @@
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
+use crate::error::Result;
+use crate::mesh::TetMesh;
 use crate::mesh::geometry::mix;
-use crate::surface::Bvh;
-use crate::{Result, Surface, TetMesh};
+use crate::surface::{Bvh, Surface};
 
 /// Where on a model a particle takes its UV from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +23,8 @@ pub enum ParticleImport {
 /// ```no_run
 /// use tetskin::{io, uv};
 ///
-/// let (mut mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("spot.obj")?);
+/// let mut mesh = io::load_tets("spot.vtu")?;
+/// let model = io::load_surface("spot.obj")?;
 /// uv::import_particle_uvs(&mut mesh, &model, uv::ParticleImport::Barycentric)?;
 /// # Ok::<(), tetskin::Error>(())
 /// ```
@@ -36,6 +38,7 @@ pub fn import_particle_uvs(
     Ok(())
 }
 
+/// The model's UV at the place nearest to each point. Fails if the model has no UVs.
 pub(crate) fn uvs_at(
     points: &[DVec3],
     model: &Surface,
@@ -44,7 +47,7 @@ pub(crate) fn uvs_at(
     let mapped = model.triangles_with_uvs()?;
     let (triangles, uvs): (Vec<[DVec3; 3]>, Vec<[Vec2; 3]>) = match method {
         ParticleImport::Barycentric => mapped.unzip(),
-        // A vertex is a triangle with no size.
+        // Each vertex becomes a triangle with no size, so that one search serves both methods.
         ParticleImport::NearestVertex => mapped
             .flat_map(|(at, uvs)| [0, 1, 2].map(|i| ([at[i]; 3], [uvs[i]; 3])))
             .unzip(),

@@ -2,13 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec3, Vec2};
 
 use super::{box_projection, buried, triangle_atlas};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::mesh::geometry::area_vector;
 use crate::surface::Adjacency;
+
+/// Added to the padding. It is more than rounding the UVs to single precision can take off a gap.
+const ROUNDING: f64 = 2e-7;
+/// A triangle that is lower than this share of its longest edge has no reliable normal, and gets no space.
+const MIN_HEIGHT_SHARE: f64 = 1e-9;
 
 /// A way to lay triangles out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,9 +46,8 @@ pub struct LayoutOptions {
 impl Default for LayoutOptions {
     /// A box projection at 60 degrees, for 1024 texels.
     fn default() -> Self {
-        let mapping = Mapping::default();
         Self {
-            mapping,
+            mapping: Mapping::default(),
             resolution: 1024,
             padding: None,
             min_cell: 4.0,
@@ -57,16 +60,15 @@ impl Default for LayoutOptions {
 impl LayoutOptions {
     pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 256..=4096;
 
+    /// Fails if any option is out of range.
     pub(crate) fn check(&self) -> Result<()> {
-        let (
-            Self {
-                resolution,
-                min_cell,
-                chart_angle,
-                ..
-            },
-            (least, most),
-        ) = (*self, Self::RESOLUTIONS.into_inner());
+        let Self {
+            resolution,
+            min_cell,
+            chart_angle,
+            ..
+        } = *self;
+        let (least, most) = Self::RESOLUTIONS.into_inner();
         ensure!(
             Self::RESOLUTIONS.contains(&resolution),
             "the resolution must be from {least} to {most}, not {resolution}"
@@ -87,6 +89,7 @@ impl LayoutOptions {
         Ok(())
     }
 
+    /// The padding in UV units, whether it was given or is the default.
     pub(crate) fn padding(&self) -> f64 {
         let texels = if self.mapping == Mapping::BoxProjection {
             4.0
@@ -137,15 +140,16 @@ pub fn layout(triangles: &[[DVec3; 3]], options: &LayoutOptions) -> Result<Layou
     layout_joined(triangles, None, options)
 }
 
-/// Takes a number for each corner's point, where position will not do: the two sides of a cut coincide at rest.
+/// As [`layout`], but corners are joined only if they have the same number in `points`, where that is given.
+/// Positions will not do for a cut mesh, since the two sides of a cut coincide at rest.
 pub(crate) fn layout_joined(
     triangles: &[[DVec3; 3]],
     points: Option<&[[u32; 3]]>,
     options: &LayoutOptions,
 ) -> Result<Layout> {
-    /// More than single precision takes off a gap.
-    const ROUNDING: f64 = 2e-7;
     options.check()?;
+
+    // Choose the triangles that get space.
     let is_buried = if options.assume_hull {
         vec![false; triangles.len()]
     } else {
@@ -156,48 +160,45 @@ pub(crate) fn layout_joined(
         .collect();
     let shown: Vec<_> = kept.iter().map(|&triangle| triangles[triangle]).collect();
 
-    let wanted = options.padding() + ROUNDING;
-    let (mut padding, mut warnings) = (wanted, Vec::new());
+    // Lay those out.
+    let wanted_padding = options.padding() + ROUNDING;
+    let mut padding = wanted_padding;
+    let mut warnings = Vec::new();
     let (placed, islands) = match options.mapping {
         _ if shown.is_empty() => (Vec::new(), 0),
         Mapping::BoxProjection => {
-            let joined = |points: &[[u32; 3]]| {
-                let count = points
-                    .as_flattened()
-                    .iter()
-                    .max()
-                    .map_or(0, |&last| last as usize + 1);
-                Adjacency::of_vertices(
-                    kept.iter().map(|&triangle| points[triangle]).collect(),
-                    count,
-                )
+            let adjacency = match points {
+                Some(points) => adjacency_by_number(points, &kept),
+                None => Adjacency::of(&shown),
             };
-            let adjacency = points.map_or_else(|| Adjacency::of(&shown), joined);
             box_projection::lay_out(&shown, adjacency, options.chart_angle, &mut padding)
         }
         Mapping::TriangleAtlas => {
             let texels = f64::from(options.resolution);
-            let mut min_cell = options.min_cell / texels;
+            let wanted_cell = options.min_cell / texels;
+            let mut min_cell = wanted_cell;
             let placed = triangle_atlas::lay_out(&shown, &mut min_cell, &mut padding);
-            if min_cell < options.min_cell / texels {
-                let (count, side) = (shown.len(), min_cell * texels);
+            let count = shown.len();
+            if min_cell < wanted_cell {
+                let side = min_cell * texels;
                 warnings.push(format!(
                     "{count} minimum cells do not fit, and were shrunk to {side:.2} texels"
                 ));
             }
-            (placed, shown.len())
+            (placed, count)
         }
     };
-    if padding < wanted {
+    if padding < wanted_padding {
         warnings.push(format!(
             "{islands} islands do not fit with that padding, which was shrunk to {padding:.2e}"
         ));
     }
 
+    // Round to single precision.
     let mut uvs = vec![[Vec2::ZERO; 3]; triangles.len()];
     for (triangle, corners) in kept.into_iter().zip(placed) {
         let [a, b, c] = corners.map(|corner| corner.as_vec2().as_dvec2());
-        // Rounding can turn a sliver over.
+        // Rounding can turn a sliver over, and then it is left without UVs.
         if (b - a).perp_dot(c - a) > 0.0 {
             uvs[triangle] = [a, b, c].map(|corner| corner.as_vec2());
         }
@@ -210,35 +211,17 @@ pub(crate) fn layout_joined(
     })
 }
 
+/// The adjacency of the `kept` triangles, given the number of each corner's point.
+fn adjacency_by_number(points: &[[u32; 3]], kept: &[usize]) -> Adjacency {
+    let last_point = points.as_flattened().iter().max();
+    let point_count = last_point.map_or(0, |&last| last as usize + 1);
+    let triangles = kept.iter().map(|&triangle| points[triangle]).collect();
+    Adjacency::of_vertices(triangles, point_count)
+}
+
 fn has_area(triangle: [DVec3; 3]) -> bool {
-    let longest = (0..3)
+    let longest_squared = (0..3)
         .map(|i| triangle[i].distance_squared(triangle[(i + 1) % 3]))
         .fold(0.0, f64::max);
-    area_vector(triangle).length() > 1e-9 * longest
-}
-
-/// The lowest and highest corners of the box around some points.
-pub(crate) fn extent(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    points
-        .into_iter()
-        .fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[low, high], at| {
-            [low.min(at), high.max(at)]
-        })
-}
-
-/// Bisects for the largest scale that `attempt` accepts, from one that it has accepted and one too large.
-pub(super) fn largest_fit<T>(
-    mut best: T,
-    mut range: [f64; 2],
-    steps: u32,
-    attempt: impl Fn(f64) -> Option<T>,
-) -> T {
-    for _ in 0..steps {
-        let scale = range[0].midpoint(range[1]);
-        match attempt(scale) {
-            Some(found) => (best, range[0]) = (found, scale),
-            None => range[1] = scale,
-        }
-    }
-    best
+    area_vector(triangle).length() > MIN_HEIGHT_SHARE * longest_squared
 }

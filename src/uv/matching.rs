@@ -3,131 +3,179 @@
 use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
-use crate::error::ensure;
+use crate::error::{Error, Result, ensure};
 use crate::mesh::Bounds;
 use crate::mesh::geometry::mean;
-use crate::surface::{Adjacency, Bvh};
-use crate::{Result, Surface};
+use crate::surface::{Adjacency, Bvh, Surface};
 
-/// How far welding may move a corner, as a share of the diagonal; and how far six decimals do.
+/// How far an editor's welding may move a corner, as a share of the model's diagonal.
 const WELDING: f64 = 3e-4;
+/// How far writing its coordinates with six decimals may move a corner.
 const ROUNDING: f64 = 2e-6;
+
+/// Three corners of the model. Corner `i` of triangle `t` has the number `3 * t + i`.
+type Corners = [usize; 3];
+
+/// What became of an exported triangle.
+#[derive(Clone, Copy, PartialEq)]
+enum Match {
+    Found(Corners),
+    /// It was not found, but it is so small that welding may have removed it.
+    WeldedAway,
+    Lost,
+}
 
 /// Each triangle's UVs in the model. One so small that it was welded away has none.
 pub(super) fn uvs_of(exported: &[[DVec3; 3]], model: &Surface) -> Result<Vec<Option<[Vec2; 3]>>> {
     ensure!(model.has_uvs(), "{}", Surface::NO_UVS);
-    let (bounds, theirs) = (
-        Bounds::around(exported.as_flattened().iter().copied()),
-        model.bounds(),
-    );
+    let exported_bounds = Bounds::around(exported.as_flattened().iter().copied());
+    let diagonal = exported_bounds.size().length();
+    let model_bounds = model.bounds();
     let finder = Finder {
         bvh: Bvh::new(model.triangles().to_vec()),
         model,
     };
-    let mut fewest = exported.len();
-    // As it was exported; or else moved and scaled, as an editor's units do.
-    for (center, scale) in [
-        (bounds.center(), 1.0),
-        (
-            theirs.center(),
-            theirs.size().length() / bounds.size().length(),
-        ),
-    ] {
-        let tolerance = WELDING * scale * bounds.size().length() + ROUNDING;
-        let find = |(place, triangle): (usize, &[DVec3; 3])| {
-            let triangle = triangle.map(|at| center + (at - bounds.center()) * scale);
-            let is_tiny =
-                (0..3).any(|i| triangle[i].distance(triangle[(i + 1) % 3]) < 2.0 * tolerance);
-            let corners = finder.find(triangle, place, tolerance);
-            (corners, corners.is_none() && !is_tiny)
+
+    // The model may be where it was exported, or else moved and scaled, as by an editor's change of units.
+    let in_place = (exported_bounds.center(), 1.0);
+    let fitted = (
+        model_bounds.center(),
+        model_bounds.size().length() / diagonal,
+    );
+    let mut fewest_lost = exported.len();
+    for (center, scale) in [in_place, fitted] {
+        let tolerance = WELDING * scale * diagonal + ROUNDING;
+        let find = |(index, triangle): (usize, &[DVec3; 3])| {
+            let moved = triangle.map(|at| center + (at - exported_bounds.center()) * scale);
+            match finder.find(moved, index, tolerance) {
+                Some(corners) => Match::Found(corners),
+                None if has_edge_under(moved, 2.0 * tolerance) => Match::WeldedAway,
+                None => Match::Lost,
+            }
         };
-        let found: Vec<_> = exported.par_iter().enumerate().map(find).collect();
-        fewest = fewest.min(found.iter().filter(|(_, is_lost)| *is_lost).count());
-        if fewest == 0 && found.iter().any(|(corners, _)| corners.is_some()) {
-            let uv = |corner: usize| finder.uv(corner);
-            return Ok(found
-                .into_iter()
-                .map(|(corners, _)| corners.and_then(|[a, b, c]| Some([uv(a)?, uv(b)?, uv(c)?])))
-                .collect());
+        let matches: Vec<_> = exported.par_iter().enumerate().map(find).collect();
+        let lost = matches
+            .iter()
+            .filter(|&&found| found == Match::Lost)
+            .count();
+        fewest_lost = fewest_lost.min(lost);
+        if fewest_lost == 0 && matches.iter().any(|found| matches!(found, Match::Found(_))) {
+            return Ok(matches.into_iter().map(|found| finder.uvs(found)).collect());
         }
     }
-    Err(crate::Error::invalid(format_args!(
-        "the model has another shape: {fewest} of the {} triangles that were exported are not among its {}. Edit \
+    Err(Error::invalid(format_args!(
+        "the model has another shape: {fewest_lost} of the {} triangles that were exported are not among its {}. Edit \
          only its UVs, or import one UV for each particle",
         exported.len(),
         model.triangles().len()
     )))
 }
 
+fn has_edge_under(triangle: [DVec3; 3], length: f64) -> bool {
+    (0..3).any(|i| triangle[i].distance(triangle[(i + 1) % 3]) < length)
+}
+
+/// Looks triangles up in a model by their positions.
 struct Finder<'a> {
     bvh: Bvh,
     model: &'a Surface,
 }
 
 impl Finder<'_> {
-    /// The model's corners, each 3 × triangle + i, that are this triangle's.
-    fn find(&self, wanted: [DVec3; 3], place: usize, tolerance: f64) -> Option<[usize; 3]> {
-        let points = self.bvh.triangles().as_flattened();
-        let error = |corners: &[usize; 3]| {
-            (0..3)
-                .map(|i| points[corners[i]].distance(wanted[i]))
-                .fold(0.0, f64::max)
-        };
-        let in_order = [0, 1, 2].map(|i| 3 * place + i);
-        if in_order[2] < points.len() && error(&in_order) <= ROUNDING {
+    /// The model's corners that are within `tolerance` of those of `wanted`, which was exported at `index`.
+    fn find(&self, wanted: [DVec3; 3], index: usize, tolerance: f64) -> Option<Corners> {
+        // Most editors keep the triangles in order.
+        let in_order = corners_from(3 * index);
+        if index < self.bvh.triangles().len() && self.error(in_order, wanted) <= ROUNDING {
             return Some(in_order);
         }
+
         let center = mean(wanted);
         let radius = wanted
             .iter()
             .map(|corner| corner.distance(center))
             .fold(tolerance, f64::max);
         let near = self.bvh.all_within(center, radius);
-        let sides = || {
-            near.iter()
-                .flat_map(|&triangle| 3 * triangle..3 * triangle + 3)
-        };
-        let from = |side: usize| {
-            [
-                side,
-                Adjacency::next(side),
-                Adjacency::next(Adjacency::next(side)),
-            ]
-        };
-        let best = |candidates: &mut dyn Iterator<Item = [usize; 3]>| {
-            let turned = candidates.flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
-            turned
-                .filter(|corners| error(corners) <= tolerance)
-                .min_by(|a, b| error(a).total_cmp(&error(b)))
-        };
-        // Two triangles that were made a quad may come back divided the other way.
-        let redivided = || {
-            let has_our_tip = |side: &usize| {
-                wanted
-                    .iter()
-                    .any(|corner| corner.distance(points[from(*side)[2]]) <= tolerance)
-            };
-            let halves: Vec<_> = sides().filter(has_our_tip).map(from).collect();
-            let is_same = |a: usize, b: usize| points[a] == points[b] && self.uv(a) == self.uv(b);
-            let pairs = halves
+        let whole = || near.iter().map(|&triangle| corners_from(3 * triangle));
+        let flipped = || self.flipped_quads(&near, wanted, tolerance).into_iter();
+
+        // The two sides of a fresh cut coincide, and differ only in their winding, so the same winding is tried
+        // first. Welding may leave just one of the sides.
+        let reversed = |[a, b, c]: Corners| [a, c, b];
+        self.best_match(whole(), wanted, tolerance)
+            .or_else(|| self.best_match(flipped(), wanted, tolerance))
+            .or_else(|| self.best_match(whole().map(reversed), wanted, tolerance))
+            .or_else(|| self.best_match(flipped().map(reversed), wanted, tolerance))
+    }
+
+    /// The candidate that is nearest to `wanted`, starting from any of its corners, if it is within `tolerance`.
+    fn best_match(
+        &self,
+        candidates: impl Iterator<Item = Corners>,
+        wanted: [DVec3; 3],
+        tolerance: f64,
+    ) -> Option<Corners> {
+        let error = |corners: &Corners| self.error(*corners, wanted);
+        candidates
+            .flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]])
+            .filter(|corners| error(corners) <= tolerance)
+            .min_by(|a, b| error(a).total_cmp(&error(b)))
+    }
+
+    /// The triangles that pairs of the `near` ones would be if their shared edge were flipped. An editor may join
+    /// two triangles into a quad, and then divide that along its other diagonal.
+    fn flipped_quads(&self, near: &[usize], wanted: [DVec3; 3], tolerance: f64) -> Vec<Corners> {
+        // The new diagonal joins the tips of the two halves, so both tips must be corners of `wanted`.
+        let has_wanted_tip = |&[_, _, tip]: &Corners| {
+            wanted
                 .iter()
-                .flat_map(|one| halves.iter().map(move |other| (*one, *other)));
-            let quads =
-                pairs.filter(|(one, other)| is_same(one[0], other[1]) && is_same(one[1], other[0]));
-            quads
-                .map(|([a, _, tip], [.., other_tip])| [a, other_tip, tip])
-                .collect::<Vec<_>>()
-                .into_iter()
+                .any(|corner| corner.distance(self.point(tip)) <= tolerance)
         };
-        // The two sides of a fresh cut coincide, and differ only in their winding. Welding may leave just one.
-        let reversed = |[a, b, c]: [usize; 3]| [a, c, b];
-        best(&mut sides().step_by(3).map(from))
-            .or_else(|| best(&mut redivided()))
-            .or_else(|| best(&mut sides().step_by(3).map(from).map(reversed)))
-            .or_else(|| best(&mut redivided().map(reversed)))
+        let halves: Vec<_> = near
+            .iter()
+            .flat_map(|&triangle| 3 * triangle..3 * triangle + 3)
+            .map(corners_from)
+            .filter(has_wanted_tip)
+            .collect();
+
+        let is_same =
+            |a: usize, b: usize| self.point(a) == self.point(b) && self.uv(a) == self.uv(b);
+        let mut flipped = Vec::new();
+        for &[start, end, tip] in &halves {
+            for &[other_start, other_end, other_tip] in &halves {
+                if is_same(start, other_end) && is_same(end, other_start) {
+                    flipped.push([start, other_tip, tip]);
+                }
+            }
+        }
+        flipped
+    }
+
+    /// The greatest distance between one of these corners and the same corner of `wanted`.
+    fn error(&self, corners: Corners, wanted: [DVec3; 3]) -> f64 {
+        (0..3)
+            .map(|i| self.point(corners[i]).distance(wanted[i]))
+            .fold(0.0, f64::max)
+    }
+
+    fn point(&self, corner: usize) -> DVec3 {
+        self.bvh.triangles().as_flattened()[corner]
     }
 
     fn uv(&self, corner: usize) -> Option<Vec2> {
         Some(self.model.uvs(corner / 3)?[corner % 3])
     }
+
+    fn uvs(&self, found: Match) -> Option<[Vec2; 3]> {
+        let Match::Found([a, b, c]) = found else {
+            return None;
+        };
+        Some([self.uv(a)?, self.uv(b)?, self.uv(c)?])
+    }
+}
+
+/// The corners of a triangle in order, starting from this one.
+fn corners_from(first: usize) -> Corners {
+    let second = Adjacency::next(first);
+    [first, second, Adjacency::next(second)]
 }

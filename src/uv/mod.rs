@@ -2,6 +2,7 @@
 
 mod box_projection;
 mod buried;
+mod fitting;
 mod import;
 mod layout;
 mod matching;
@@ -12,11 +13,12 @@ mod triangle_atlas;
 mod uv_map;
 mod wedge_coords;
 
+pub(crate) use fitting::extent;
 #[cfg(feature = "app")]
 pub(crate) use import::uvs_at;
 pub use import::{ParticleImport, import_particle_uvs};
+pub(crate) use layout::layout_joined;
 pub use layout::{Layout, LayoutOptions, Mapping, layout};
-pub(crate) use layout::{extent, layout_joined};
 pub use transfer::transfer_wedge_uvs;
 pub use uv_map::UvMap;
 pub use wedge_coords::WedgeCoords;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::{FaceId, TetMesh};
-use crate::{Error, ErrorKind, Result};
 
 /// A mesh's counts and a hash of its topology. Moving it, or saving it in another format, keeps them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl Stamp {
         }
     }
 
-    /// The mesh's faces by their numbers, if it is the mesh that was stamped.
+    /// The mesh's faces by their numbers, if it is the mesh that was stamped. If not, the error ends with `advice`.
     pub fn faces_of(self, mesh: &TetMesh, advice: &str) -> Result<Vec<FaceId>> {
         if mesh.tet_count() == 0 {
             return Err(Error::new(
@@ -39,19 +39,16 @@ impl Stamp {
         }
         let found = Self::of(mesh);
         if found != self {
-            let same_counts = (found.tets, found.particles) == (self.tets, self.particles);
+            let same_counts = found.tets == self.tets && found.particles == self.particles;
+            let difference = if same_counts {
+                ", joined in another way"
+            } else {
+                ""
+            };
             let cause = format_args!(
                 "stamp mismatch: it was made for a mesh of {} tets and {} particles, and this one has {} tets and {} \
-                 particles{}. {advice}",
-                self.tets,
-                self.particles,
-                found.tets,
-                found.particles,
-                if same_counts {
-                    ", joined in another way"
-                } else {
-                    ""
-                }
+                 particles{difference}. {advice}",
+                self.tets, self.particles, found.tets, found.particles,
             );
             return Err(Error::new(ErrorKind::StampMismatch, cause));
         }
@@ -62,12 +59,13 @@ impl Stamp {
 /// Numbers a face as files do: 4 × its tet's place among the tets + its side.
 pub(crate) fn face_numberer(mesh: &TetMesh) -> impl Fn(FaceId) -> u32 + use<> {
     let mut places = vec![0; mesh.tet_slots()];
-    mesh.tets()
-        .zip(0..)
-        .for_each(|(tet, place)| places[tet] = place);
+    for (tet, place) in mesh.tets().zip(0..) {
+        places[tet] = place;
+    }
     move |face| 4 * places[face.tet()] + face.side() as u32
 }
 
+/// The error for a file of UVs that is damaged, or is not one.
 pub(super) fn invalid_payload(cause: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorKind::InvalidPayload,

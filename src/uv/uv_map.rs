@@ -7,12 +7,15 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::matching;
 use super::stamp::{Stamp, face_numberer, invalid_payload};
-use super::{WedgeCoords, matching};
-use crate::error::ensure;
-use crate::mesh::{FaceId, MAX_COORDINATE};
-use crate::{Error, ErrorKind, Result, Surface, TetMesh, io};
+use super::wedge_coords::WedgeCoords;
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::io;
+use crate::mesh::{FaceId, MAX_COORDINATE, TetMesh};
+use crate::surface::Surface;
 
+/// The version of the file's format.
 const FORMAT: u32 = 1;
 
 /// Which wedge each corner of an exported skin is, and where it was.
@@ -20,7 +23,8 @@ const FORMAT: u32 = 1;
 /// ```no_run
 /// use tetskin::{io, uv};
 ///
-/// let (mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("unwrapped.obj")?);
+/// let mesh = io::load_tets("spot.vtu")?;
+/// let model = io::load_surface("unwrapped.obj")?;
 /// uv::UvMap::beside("unwrapped.obj")?.import(&mesh, &model)?.save("spot.tetuv")?;
 /// # Ok::<(), tetskin::Error>(())
 /// ```
@@ -30,14 +34,78 @@ pub struct UvMap {
     bodies: Vec<BodyMap>,
 }
 
+/// One body's part of the file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct BodyMap {
     stamp: Stamp,
     positions: Vec<[f64; 3]>,
-    /// In the OBJ's order: a face's number, and the positions of its three wedges.
+    /// In the OBJ's order: a face's number, and the indices in `positions` of its three wedges.
     triangles: Vec<[u32; 4]>,
 }
 
+impl BodyMap {
+    /// `faces` has the face of each triangle that is written, and `corners` has each corner's point and position.
+    fn of(mesh: &TetMesh, faces: &[FaceId], corners: impl Iterator<Item = (usize, DVec3)>) -> Self {
+        let mut triangles_per_face = FxHashMap::default();
+        for &face in faces {
+            *triangles_per_face.entry(face).or_insert(0) += 1;
+        }
+
+        let number = face_numberer(mesh);
+        let corners: Vec<_> = corners.collect();
+        let (corners, _) = corners.as_chunks::<3>();
+        let mut positions = Vec::new();
+        let mut index_of_point = FxHashMap::default();
+        let mut triangles = Vec::new();
+        for (&face, corners) in faces.iter().zip(corners) {
+            // A face that was divided is left out, since no one of its triangles has all of its wedges.
+            if triangles_per_face[&face] > 1 {
+                continue;
+            }
+            let mut record = [number(face), 0, 0, 0];
+            for (index, &(point, position)) in record[1..].iter_mut().zip(corners) {
+                *index = *index_of_point.entry(point).or_insert_with(|| {
+                    positions.push(position.to_array());
+                    positions.len() as u32 - 1
+                });
+            }
+            triangles.push(record);
+        }
+        Self {
+            stamp: Stamp::of(mesh),
+            positions,
+            triangles,
+        }
+    }
+
+    /// Fails if a number that was read from a file is out of range.
+    fn check(&self) -> Result<()> {
+        let coordinates = self.positions.as_flattened();
+        ensure!(
+            coordinates.iter().all(|x| x.abs() <= MAX_COORDINATE),
+            "a position is out of range"
+        );
+        for &[face, ref corners @ ..] in &self.triangles {
+            let in_range = face / 4 < self.stamp.tets
+                && corners
+                    .iter()
+                    .all(|&corner| (corner as usize) < self.positions.len());
+            ensure!(in_range, "face {face}, or a corner of it, is out of range");
+        }
+        Ok(())
+    }
+
+    /// Where the corners of each triangle were when it was exported.
+    fn exported_triangles(&self) -> Vec<[DVec3; 3]> {
+        let position = |corner: u32| DVec3::from(self.positions[corner as usize]);
+        self.triangles
+            .iter()
+            .map(|&[_, corners @ ..]| corners.map(position))
+            .collect()
+    }
+}
+
+/// The one field that is read first, so that a file of another format is reported as that and not as damaged.
 #[derive(Deserialize)]
 struct Version {
     format: u32,
@@ -45,56 +113,29 @@ struct Version {
 
 impl UvMap {
     /// Takes each body's mesh, the face of each triangle that is written, and each corner's point and position.
-    /// A face that was divided into several triangles is left out, since no one of them has its wedges.
     pub(crate) fn of<'a, Points: Iterator<Item = (usize, DVec3)>>(
         bodies: impl Iterator<Item = (&'a TetMesh, &'a [FaceId], Points)>,
     ) -> Self {
-        let map = |(mesh, faces, points): (&TetMesh, &[FaceId], Points)| {
-            let (number, mut positions, mut places) =
-                (face_numberer(mesh), Vec::new(), FxHashMap::default());
-            let mut place = |(point, at): (usize, DVec3)| {
-                *places.entry(point).or_insert_with(|| {
-                    positions.push(at.to_array());
-                    positions.len() as u32 - 1
-                })
-            };
-            let (points, mut parts): (Vec<_>, _) = (points.collect(), FxHashMap::default());
-            faces
-                .iter()
-                .for_each(|face| *parts.entry(face).or_insert(0) += 1);
-            let triangle = |(&face, corners): (&FaceId, &[_; 3])| {
-                let [a, b, c] = corners.map(&mut place);
-                [number(face), a, b, c]
-            };
-            let whole = faces
-                .iter()
-                .zip(points.as_chunks().0)
-                .filter(|(face, _)| parts[face] == 1);
-            let triangles = whole.map(triangle).collect();
-            BodyMap {
-                stamp: Stamp::of(mesh),
-                positions,
-                triangles,
-            }
-        };
         Self {
             format: FORMAT,
-            bodies: bodies.map(map).collect(),
+            bodies: bodies
+                .map(|(mesh, faces, corners)| BodyMap::of(mesh, faces, corners))
+                .collect(),
         }
     }
 
     /// Reads the `.uvmap` with a model's stem. If there is none, the error is [`ErrorKind::NoUvMap`].
     pub fn beside(model: impl AsRef<Path>) -> Result<Self> {
-        let (model, wanted) = (model.as_ref(), model.as_ref().with_extension("uvmap"));
+        let model = model.as_ref();
+        let wanted = model.with_extension("uvmap");
         let cause = format!(
             "there is no {} to say which wedge each corner is. Keep the name that the OBJ was exported with, or \
              import one UV for each particle, by the nearest or barycentric method",
             wanted.display()
         );
-        Self::load(
-            io::in_any_case(&wanted)
-                .ok_or_else(|| Error::new(ErrorKind::NoUvMap, cause).in_file(model))?,
-        )
+        let path = io::in_any_case(&wanted)
+            .ok_or_else(|| Error::new(ErrorKind::NoUvMap, cause).in_file(model))?;
+        Self::load(path)
     }
 
     /// Reads a `.uvmap`.
@@ -113,26 +154,8 @@ impl UvMap {
             "it has format {format}, and this version of tetskin reads format {FORMAT}"
         );
         let map: Self = serde_json::from_str(text).map_err(damaged)?;
-        for BodyMap {
-            stamp,
-            positions,
-            triangles,
-        } in &map.bodies
-        {
-            ensure!(
-                positions
-                    .as_flattened()
-                    .iter()
-                    .all(|x| x.abs() <= MAX_COORDINATE),
-                "a position is out of range"
-            );
-            for &[face, ref corners @ ..] in triangles {
-                let in_range = face / 4 < stamp.tets
-                    && corners
-                        .iter()
-                        .all(|&corner| (corner as usize) < positions.len());
-                ensure!(in_range, "face {face}, or a corner of it, is out of range");
-            }
+        for body in &map.bodies {
+            body.check()?;
         }
         Ok(map)
     }
@@ -148,15 +171,16 @@ impl UvMap {
         self.import_preferring(0, mesh, model)
     }
 
-    /// Several bodies may have one mesh, and then this one is taken.
+    /// As [`Self::import`]. Where several bodies were exported from the same mesh, it takes the `preferred` one.
     pub(crate) fn import_preferring(
         &self,
-        body: usize,
+        preferred: usize,
         mesh: &TetMesh,
         model: &Surface,
     ) -> Result<WedgeCoords> {
         let stamp = Stamp::of(mesh);
-        let mut bodies = self.bodies.get(body).into_iter().chain(&self.bodies);
+        let mut bodies = self.bodies.get(preferred).into_iter().chain(&self.bodies);
+        // If none has this mesh, the first is used to report the mismatch.
         let body = bodies
             .find(|body| body.stamp == stamp)
             .or(self.bodies.first());
@@ -168,22 +192,14 @@ impl UvMap {
             }
         };
         let faces = body.stamp.faces_of(mesh, advice)?;
-        let corners = |&[_, a, b, c]: &[u32; 4]| {
-            [a, b, c].map(|corner| DVec3::from(body.positions[corner as usize]))
-        };
-        let found = matching::uvs_of(
-            &body.triangles.iter().map(corners).collect::<Vec<_>>(),
-            model,
-        )?;
-        let found: FxHashMap<_, _> = body
+
+        let uvs = matching::uvs_of(&body.exported_triangles(), model)?;
+        let exported_faces = body
             .triangles
             .iter()
-            .map(|triangle| faces[triangle[0] as usize])
-            .zip(found)
-            .collect();
-        Ok(WedgeCoords::with_uvs(
-            mesh,
-            mesh.boundary().map(|face| *found.get(&face)?),
-        ))
+            .map(|&[face, ..]| faces[face as usize]);
+        let uvs_of_face: FxHashMap<_, _> = exported_faces.zip(uvs).collect();
+        let boundary_uvs = mesh.boundary().map(|face| *uvs_of_face.get(&face)?);
+        Ok(WedgeCoords::with_uvs(mesh, boundary_uvs))
     }
 }

@@ -1,18 +1,21 @@
 //! Wedge attributes apart from their mesh, and the `.tetuv` file that holds them.
+//!
+//! The file is little-endian. It has a signature, a version, a stamp, some chunks, and a CRC-32 of all that. A
+//! chunk has a four-byte name, its length in bytes, and a list of records.
 
 use std::path::Path;
 
 use glam::{Vec2, Vec4};
 
 use super::stamp::{Stamp, face_numberer, invalid_payload};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::io::{self, ByteOrder, FLOAT, Fields, Scalar};
 use crate::mesh::TetMesh;
 
 const SIGNATURE: &[u8; 8] = b"TETUV\r\n\0";
 const VERSION: u32 = 1;
 const WORD: Scalar = Scalar::Unsigned(4);
+// The names of the chunks.
 const UVS: &[u8] = b"UVS ";
 const COLORS: &[u8] = b"COLR";
 const EXPOSED: &[u8] = b"EXPO";
@@ -32,10 +35,18 @@ const EXPOSED: &[u8] = b"EXPO";
 #[derive(Clone, Debug, PartialEq)]
 pub struct WedgeCoords {
     stamp: Stamp,
-    /// Each with its face's number.
-    uvs: Vec<(u32, [f32; 6])>,
-    colors: Vec<(u32, [f32; 12])>,
-    exposed: Vec<(u32, [f32; 0])>,
+    uvs: Vec<Record<6>>,
+    colors: Vec<Record<12>>,
+    /// The faces that cuts have exposed.
+    exposed: Vec<Record<0>>,
+}
+
+/// The `N` values that a face has, for all three of its wedges.
+#[derive(Clone, Debug, PartialEq)]
+struct Record<const N: usize> {
+    /// The face's number, as [`face_numberer`] gives it.
+    face: u32,
+    values: [f32; N],
 }
 
 impl WedgeCoords {
@@ -44,17 +55,24 @@ impl WedgeCoords {
         let number = face_numberer(mesh);
         let mut coords = Self::stamped(Stamp::of(mesh));
         for face in mesh.boundary() {
-            coords.uvs.extend(
-                mesh.wedge_uvs(face)
-                    .map(|uvs| (number(face), bytemuck::cast(uvs))),
-            );
-            coords.colors.extend(
-                mesh.wedge_colors(face)
-                    .map(|colors| (number(face), bytemuck::cast(colors))),
-            );
-            coords
-                .exposed
-                .extend(mesh.is_exposed(face).then(|| (number(face), [])));
+            if let Some(uvs) = mesh.wedge_uvs(face) {
+                coords.uvs.push(Record {
+                    face: number(face),
+                    values: bytemuck::cast(uvs),
+                });
+            }
+            if let Some(colors) = mesh.wedge_colors(face) {
+                coords.colors.push(Record {
+                    face: number(face),
+                    values: bytemuck::cast(colors),
+                });
+            }
+            if mesh.is_exposed(face) {
+                coords.exposed.push(Record {
+                    face: number(face),
+                    values: [],
+                });
+            }
         }
         coords
     }
@@ -67,7 +85,11 @@ impl WedgeCoords {
         let number = face_numberer(mesh);
         let faces = mesh.boundary().zip(uvs);
         let uvs = faces.filter_map(|(face, uvs)| {
-            Some((number(face), bytemuck::cast(uvs.or(mesh.wedge_uvs(face))?)))
+            let uvs = uvs.or(mesh.wedge_uvs(face))?;
+            Some(Record {
+                face: number(face),
+                values: bytemuck::cast(uvs),
+            })
         });
         Self {
             uvs: uvs.collect(),
@@ -75,6 +97,7 @@ impl WedgeCoords {
         }
     }
 
+    /// Coords with no records.
     fn stamped(stamp: Stamp) -> Self {
         Self {
             stamp,
@@ -88,14 +111,15 @@ impl WedgeCoords {
     pub fn apply(&self, mesh: &mut TetMesh) -> Result<()> {
         let faces = self.stamp.faces_of(mesh, "Bake it again for this mesh")?;
         mesh.clear_wedge_uvs();
-        for &(face, uvs) in &self.uvs {
-            mesh.set_wedge_uvs(faces[face as usize], bytemuck::cast(uvs));
+        for &Record { face, values } in &self.uvs {
+            mesh.set_wedge_uvs(faces[face as usize], bytemuck::cast(values));
         }
-        for &(face, colors) in &self.colors {
-            mesh.set_wedge_colors(faces[face as usize], bytemuck::cast::<_, [Vec4; 3]>(colors));
+        for &Record { face, values } in &self.colors {
+            mesh.set_wedge_colors(faces[face as usize], bytemuck::cast::<_, [Vec4; 3]>(values));
         }
-        for face in self.exposed.iter().map(|&(face, _)| faces[face as usize]) {
-            // A slit one face wide is glued again when its mesh is read back.
+        for record in &self.exposed {
+            let face = faces[record.face as usize];
+            // A slit that is one face wide closes again when its mesh is read back, so the face may now be inside.
             if mesh.neighbor(face).is_none() {
                 mesh.mark_exposed(face);
             }
@@ -165,15 +189,14 @@ impl WedgeCoords {
             topology: word()?,
         });
         while !fields.rest().is_empty() {
-            let (name, length) = (
-                fields.take(4, "a chunk's name")?,
-                fields.count(WORD, "bytes")?,
-            );
+            let name = fields.take(4, "a chunk's name")?;
+            let length = fields.count(WORD, "bytes")?;
             let chunk = fields.take(length, "a chunk")?;
             match name {
                 UVS => coords.uvs = read_chunk(chunk, coords.stamp)?,
                 COLORS => coords.colors = read_chunk(chunk, coords.stamp)?,
                 EXPOSED => coords.exposed = read_chunk(chunk, coords.stamp)?,
+                // Unknown chunks are skipped, so that more can be added without a new version.
                 _ => {}
             }
         }
@@ -185,24 +208,25 @@ impl WedgeCoords {
     }
 }
 
-fn write_chunk<const N: usize>(name: &[u8], records: &[(u32, [f32; N])], bytes: &mut Vec<u8>) {
+/// Appends a chunk to `bytes`, unless it would be empty.
+fn write_chunk<const N: usize>(name: &[u8], records: &[Record<N>], bytes: &mut Vec<u8>) {
     if !records.is_empty() {
         bytes.extend(name);
         bytes.extend(((4 + 4 * N) as u32 * records.len() as u32).to_le_bytes());
-        for (face, values) in records {
+        for Record { face, values } in records {
             bytes.extend(face.to_le_bytes());
             bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
         }
     }
 }
 
-fn read_chunk<const N: usize>(chunk: &[u8], stamp: Stamp) -> Result<Vec<(u32, [f32; N])>> {
-    let (mut fields, mut records) = (Fields::new(chunk, Some(ByteOrder::Little)), Vec::new());
+/// Reads the records of a chunk, and checks them against the stamp.
+fn read_chunk<const N: usize>(chunk: &[u8], stamp: Stamp) -> Result<Vec<Record<N>>> {
+    let mut fields = Fields::new(chunk, Some(ByteOrder::Little));
+    let mut records = Vec::new();
     while !fields.rest().is_empty() {
-        let (face, values): (u32, _) = (
-            fields.integer(WORD, "a face")?,
-            fields.values(FLOAT, N, "a wedge")?,
-        );
+        let face: u32 = fields.integer(WORD, "a face")?;
+        let values = fields.values(FLOAT, N, "a wedge")?;
         ensure!(
             face / 4 < stamp.tets,
             "face {face} is out of range for {} tets",
@@ -212,7 +236,10 @@ fn read_chunk<const N: usize>(chunk: &[u8], stamp: Stamp) -> Result<Vec<(u32, [f
             values.iter().all(|value| value.is_finite()),
             "face {face} has a value that is not finite"
         );
-        records.push((face, std::array::from_fn(|i| values[i] as f32)));
+        records.push(Record {
+            face,
+            values: std::array::from_fn(|i| values[i] as f32),
+        });
     }
     Ok(records)
 }
