@@ -1,10 +1,15 @@
 //! Keeping a model's own UVs and texture, rather than baking new ones.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::{Options, Texturing, bake_any};
-use crate::surface::Wrap;
-use crate::{Progress, Result, Surface, TetMesh, Texture, uv};
+use super::options::Options;
+use super::pipeline::bake_any;
+use super::texturing::Texturing;
+use crate::error::Result;
+use crate::mesh::TetMesh;
+use crate::progress::Progress;
+use crate::surface::{Surface, Texture, Wrap};
+use crate::uv;
 
 /// The model's own UVs and texture for a mesh that was made from it, and a note of anything else done.
 ///
@@ -14,7 +19,8 @@ use crate::{Progress, Result, Surface, TetMesh, Texture, uv};
 /// ```no_run
 /// use tetskin::{Progress, bake, io};
 ///
-/// let (mesh, model) = (io::load_tets("spot.vtu")?, io::load_surface("spot.obj")?);
+/// let mesh = io::load_tets("spot.vtu")?;
+/// let model = io::load_surface("spot.obj")?;
 /// let (texturing, warning) = bake::keep_own_uvs(&mesh, &model, &Progress::default())?;
 /// texturing.save_beside("spot.vtu")?;
 /// # Ok::<(), tetskin::Error>(())
@@ -24,46 +30,20 @@ pub fn keep_own_uvs(
     model: &Surface,
     progress: &Progress,
 ) -> Result<(Texturing, Option<String>)> {
-    let look_of = |triangle: usize| {
-        (
-            model
-                .material(triangle)
-                .albedo
-                .as_ref()
-                .map(|map| &map.texture),
-            model.tint(triangle),
-        )
-    };
-    let (texture, tint) = look_of(0);
-    let is_simple = |triangle: usize| {
-        let repeats = model
-            .material(triangle)
-            .albedo
-            .as_ref()
-            .is_none_or(|map| map.wrap == [Wrap::Repeat; 2]);
-        let is_kept =
-            |uv: &glam::Vec2| repeats || (uv.min_element() >= 0.0 && uv.max_element() <= 1.0);
-        look_of(triangle) == (texture, tint)
-            && model
-                .uvs(triangle)
-                .is_some_and(|uvs| uvs.iter().all(is_kept))
-            && model.shading[triangle]
-                .colors
-                .is_none_or(|colors| colors == [Vec3::ONE; 3])
-    };
-    if model.has_pattern() && !(0..model.triangles().len()).all(is_simple) {
-        let baked = bake_any(
-            mesh,
-            model,
-            &Options {
-                progress: progress.clone(),
-                ..Options::default()
-            },
-        )?;
+    if model.has_pattern() && !fits_one_texture(model) {
+        let options = Options {
+            progress: progress.clone(),
+            ..Options::default()
+        };
+        let baked = bake_any(mesh, model, &options)?;
         let note = "one texture cannot show the model's colours with its own UVs, so they were baked onto new ones";
         return Ok((baked.texturing, Some(note.to_owned())));
     }
-    let plain = || model.has_color().then(|| Texture::paint(4, 4, |_| tint));
+    let plain = || {
+        model
+            .has_color()
+            .then(|| Texture::paint(4, 4, |_| model.tint(0)))
+    };
     let texturing = Texturing {
         wedge_coords: Some(uv::transfer_wedge_uvs(mesh, model)?),
         albedo: model.material(0).tinted_albedo().or_else(plain),
@@ -71,4 +51,26 @@ pub fn keep_own_uvs(
         ..Texturing::default()
     };
     Ok((texturing, None))
+}
+
+/// Whether the first triangle's texture, tinted and set to repeat, shows the whole model as it is.
+fn fits_one_texture(model: &Surface) -> bool {
+    let albedo_of = |triangle: usize| model.material(triangle).albedo.as_ref();
+    let texture_of = |triangle: usize| albedo_of(triangle).map(|map| &map.texture);
+    let texture = texture_of(0);
+    let tint = model.tint(0);
+    let fits = |triangle: usize| {
+        // How a texture wraps makes no difference to UVs within the unit square.
+        let repeats = albedo_of(triangle).is_none_or(|map| map.wrap == [Wrap::Repeat; 2]);
+        let can_keep = |uv: &Vec2| repeats || (uv.min_element() >= 0.0 && uv.max_element() <= 1.0);
+        texture_of(triangle) == texture
+            && model.tint(triangle) == tint
+            && model
+                .uvs(triangle)
+                .is_some_and(|uvs| uvs.iter().all(can_keep))
+            && model.shading[triangle]
+                .colors
+                .is_none_or(|colors| colors == [Vec3::ONE; 3])
+    };
+    (0..model.triangles().len()).all(fits)
 }

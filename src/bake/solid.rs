@@ -1,24 +1,25 @@
 //! Painting a solid texture, which is a function of position, onto laid-out triangles.
 
-use glam::{DVec3, Vec2, Vec3, Vec3A, dvec2};
+use glam::{DVec3, Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::texel::Face;
+use super::face::{Face, texel_center};
 use super::{gutters, owners};
+use crate::error::Result;
 use crate::mesh::geometry::{area_vector, blend};
-use crate::{Result, Texture};
+use crate::surface::Texture;
 
 /// What one texel shows.
 pub(crate) struct Spot {
     pub triangle: usize,
     pub point: DVec3,
-    /// The texel's side there.
+    /// The length on the surface of the texel's side.
     pub footprint: f32,
-    /// The ways that u and v grow, which are the axes of a normal map.
+    /// The directions in which u and v grow, which are the axes of a normal map.
     pub axes: [Vec3A; 2],
 }
 
-/// Gives `N` square images, with their gutters filled.
+/// Paints `N` square images at once, and fills their gutters. `paint` gives a texel of each.
 pub(crate) fn paint_solid<const N: usize>(
     triangles: &[[DVec3; 3]],
     uvs: &[[Vec2; 3]],
@@ -36,15 +37,13 @@ pub(crate) fn paint_solid<const N: usize>(
         let Some(face) = faces.get(owner as usize) else {
             return [[0; 4]; N];
         };
-        let (middle, (along, sign)) = (
-            dvec2((index % side) as f64, (index / side) as f64) + 0.5,
-            face.tangent,
-        );
+        let center = texel_center(index % side, index / side);
+        let bitangent = face.normals[0].cross(face.tangent) * face.handedness;
         paint(Spot {
             triangle: owner as usize,
-            point: blend(face.corners, face.weights(middle)),
+            point: blend(face.corners, face.weights(center)),
             footprint: face.footprint.sqrt(),
-            axes: [along, face.normals[0].cross(along) * sign],
+            axes: [face.tangent, bitangent],
         })
     };
     let (texels, nearest): (Vec<_>, _) = rayon::join(

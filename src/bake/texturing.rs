@@ -3,12 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::error::{Error, Result};
 use crate::io::{self, FileTransaction};
+use crate::surface::Texture;
 use crate::uv::WedgeCoords;
-use crate::{Error, Result, Texture};
 
+// What follows a mesh's stem in the names of its files.
 const COORDS: &str = ".tetuv";
-const MAPS: [&str; 3] = ["_Albedo.png", "_Normal.png", "_ORM.png"];
+const ALBEDO: &str = "_Albedo.png";
+const NORMAL_MAP: &str = "_Normal.png";
+const ORM_MAP: &str = "_ORM.png";
 
 /// What gives a mesh its look. [`Scene::assign`](crate::Scene::assign) puts it on a body.
 ///
@@ -43,22 +47,23 @@ impl Texturing {
         Self::find(mesh.as_ref(), None, None)
     }
 
-    /// Named files take the place of those beside the mesh. Named coords bring the textures beside them.
+    /// As [`Self::beside`], but files that are named take the place of those beside the mesh. If `coords` is
+    /// named, the textures are looked for beside that.
     pub(crate) fn find(mesh: &Path, coords: Option<&Path>, albedo: Option<&Path>) -> Result<Self> {
-        let existing = |home: &Path, suffix| io::in_any_case(&sibling(home, suffix));
         let home = coords.unwrap_or(mesh);
         let albedo = albedo
             .map(Path::to_owned)
-            .or_else(|| existing(home, MAPS[0]))
-            .or_else(|| existing(mesh, MAPS[0]));
+            .or_else(|| find_sibling(home, ALBEDO))
+            .or_else(|| find_sibling(mesh, ALBEDO));
         let coords = coords
             .map(Path::to_owned)
             .or_else(|| Self::coords_beside(mesh));
         let wedge_coords = coords.as_ref().map(WedgeCoords::load).transpose()?;
         let load = |path: &Option<PathBuf>| path.as_ref().map(Texture::load).transpose();
         // These two mean nothing without the UVs that they were baked for.
-        let [normal_map, orm_map] =
-            [1, 2].map(|map| coords.as_ref().and_then(|_| existing(home, MAPS[map])));
+        let baked_map = |suffix| coords.as_ref().and_then(|_| find_sibling(home, suffix));
+        let normal_map = baked_map(NORMAL_MAP);
+        let orm_map = baked_map(ORM_MAP);
         Ok(Self {
             wedge_coords,
             albedo: load(&albedo)?,
@@ -72,13 +77,16 @@ impl Texturing {
         })
     }
 
+    /// The `.tetuv` beside a mesh, if there is one.
     pub(crate) fn coords_beside(mesh: &Path) -> Option<PathBuf> {
-        io::in_any_case(&sibling(mesh, COORDS))
+        find_sibling(mesh, COORDS)
     }
 
+    /// Whether any texture lies beside a mesh.
     pub(crate) fn has_maps_beside(mesh: &Path) -> bool {
-        MAPS.iter()
-            .any(|suffix| io::in_any_case(&sibling(mesh, suffix)).is_some())
+        [ALBEDO, NORMAL_MAP, ORM_MAP]
+            .iter()
+            .any(|suffix| find_sibling(mesh, suffix).is_some())
     }
 
     /// Writes its files beside a mesh, all or none, and gives their paths. A normal or ORM map that was
@@ -86,9 +94,11 @@ impl Texturing {
     pub fn save_beside(&self, mesh: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let mut transaction = FileTransaction::default();
         let paths = self.stage(mesh.as_ref(), &mut transaction)?;
-        transaction.commit().map(|()| paths)
+        transaction.commit()?;
+        Ok(paths)
     }
 
+    /// Adds the files of [`Self::save_beside`] to a transaction, and gives their paths.
     pub(crate) fn stage(
         &self,
         mesh: &Path,
@@ -96,30 +106,34 @@ impl Texturing {
     ) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
         if let Some(coords) = &self.wedge_coords {
-            paths.push(sibling(mesh, COORDS));
-            transaction.add(&paths[0], |out| out.write_all(&coords.to_bytes()))?;
+            let path = sibling(mesh, COORDS);
+            transaction.add(&path, |out| out.write_all(&coords.to_bytes()))?;
+            paths.push(path);
         }
         let originals: Vec<_> = self
             .originals
             .iter()
             .filter_map(|path| fs::canonicalize(path).ok())
             .collect();
-        for (map, suffix) in [&self.albedo, &self.normal_map, &self.orm_map]
-            .into_iter()
-            .zip(MAPS)
-        {
+        let is_original =
+            |path: &Path| fs::canonicalize(path).is_ok_and(|path| originals.contains(&path));
+        for (map, suffix) in [
+            (&self.albedo, ALBEDO),
+            (&self.normal_map, NORMAL_MAP),
+            (&self.orm_map, ORM_MAP),
+        ] {
+            // New UVs make an old normal or ORM map wrong, even if there is no new one to replace it.
+            let outdates_old = self.wedge_coords.is_some() && suffix != ALBEDO;
+            if map.is_none() && !outdates_old {
+                continue;
+            }
+            // The old file may be named in any letter case, since on some systems that is the same file.
             let path = sibling(mesh, suffix);
-            let old = io::in_any_case(&path)
-                .filter(|_| map.is_some() || (self.wedge_coords.is_some() && suffix != MAPS[0]));
-            // In any letter case, since on some systems that is the same file.
-            if let Some(old) = old
-                .as_ref()
-                .filter(|old| fs::canonicalize(old).is_ok_and(|old| originals.contains(&old)))
+            let old = io::in_any_case(&path);
+            if let Some(old) = &old
+                && is_original(old)
             {
-                if map
-                    .as_ref()
-                    .is_some_and(|map| Texture::load(old).is_ok_and(|old| old.rgba() == map.rgba()))
-                {
+                if map.as_ref().is_some_and(|map| has_same_pixels(old, map)) {
                     continue;
                 }
                 let cause = "it is one of the original's own images, and would be lost; write under another name or folder";
@@ -138,6 +152,17 @@ impl Texturing {
     }
 }
 
+/// Whether a file holds the same image as a texture.
+fn has_same_pixels(file: &Path, texture: &Texture) -> bool {
+    Texture::load(file).is_ok_and(|loaded| loaded.rgba() == texture.rgba())
+}
+
+/// The [`sibling`] of a mesh, in any letter case, if it exists.
+fn find_sibling(mesh: &Path, suffix: &str) -> Option<PathBuf> {
+    io::in_any_case(&sibling(mesh, suffix))
+}
+
+/// The path beside a mesh whose name is the mesh's stem and then `suffix`.
 fn sibling(mesh: &Path, suffix: &str) -> PathBuf {
     let mut name = mesh.file_stem().unwrap_or_default().to_owned();
     name.push(suffix);
