@@ -11,10 +11,11 @@ use crate::mesh::geometry::area_vector;
 pub(crate) struct Adjacency {
     pub vertices: Vec<[u32; 3]>,
     pub vertex_count: usize,
+    /// For each side, the other side along the same edge, or `NO_TWIN`.
     twins: Vec<u32>,
 }
 
-const ALONE: u32 = u32::MAX;
+const NO_TWIN: u32 = u32::MAX;
 
 impl Adjacency {
     pub fn of(triangles: &[[DVec3; 3]]) -> Self {
@@ -35,19 +36,21 @@ impl Adjacency {
 
     pub fn of_vertices(vertices: Vec<[u32; 3]>, vertex_count: usize) -> Self {
         let mut adjacency = Self {
-            twins: vec![ALONE; 3 * vertices.len()],
+            twins: vec![NO_TWIN; 3 * vertices.len()],
             vertices,
             vertex_count,
         };
+        // Sorting by edge brings twins together.
         let key = |side: usize| {
             let [a, b] = adjacency.ends(side).map(u64::from);
             (a.min(b) << 32 | a.max(b), side as u32)
         };
         let mut sides: Vec<_> = (0..adjacency.twins.len()).map(key).collect();
         sides.sort_unstable();
-        for same in sides.chunk_by(|a, b| a.0 == b.0) {
+        for same in sides.chunk_by(|(a, _), (b, _)| a == b) {
             if let [(_, a), (_, b)] = *same {
-                (adjacency.twins[a as usize], adjacency.twins[b as usize]) = (b, a);
+                adjacency.twins[a as usize] = b;
+                adjacency.twins[b as usize] = a;
             }
         }
         adjacency
@@ -55,9 +58,8 @@ impl Adjacency {
 
     /// The other triangle's side, where exactly two meet.
     pub fn twin(&self, side: usize) -> Option<usize> {
-        Some(self.twins[side])
-            .filter(|&twin| twin != ALONE)
-            .map(|twin| twin as usize)
+        let twin = self.twins[side];
+        (twin != NO_TWIN).then_some(twin as usize)
     }
 
     /// The twin, if its triangle is wound the same way as this one.
@@ -66,6 +68,7 @@ impl Adjacency {
             .filter(|&twin| self.ends(twin)[0] == self.ends(side)[1])
     }
 
+    /// The vertices at which a side starts and ends.
     pub fn ends(&self, side: usize) -> [u32; 2] {
         [side, Self::next(side)].map(|corner| self.vertices.as_flattened()[corner])
     }
@@ -83,15 +86,15 @@ impl Adjacency {
 
 /// Each corner's normal, shared across edges that turn by no more than so many degrees.
 pub(crate) fn smooth_normals(triangles: &[[DVec3; 3]], crease_angle: f32) -> Vec<[Vec3; 3]> {
-    let (adjacency, least_cosine) = (
-        Adjacency::of(triangles),
-        f64::from(crease_angle).to_radians().cos(),
-    );
+    let adjacency = Adjacency::of(triangles);
+    let least_cosine = f64::from(crease_angle).to_radians().cos();
     let normals: Vec<_> = triangles
         .iter()
         .map(|&triangle| area_vector(triangle).normalize_or_zero())
         .collect();
     let corners = triangles.as_flattened();
+
+    // Group the corners that meet across smooth edges.
     let mut sets = DisjointSets::new(corners.len());
     for side in 0..corners.len() {
         let is_smooth = |twin: &usize| normals[side / 3].dot(normals[twin / 3]) >= least_cosine;
@@ -100,20 +103,20 @@ pub(crate) fn smooth_normals(triangles: &[[DVec3; 3]], crease_angle: f32) -> Vec
         }
     }
     let (groups, count) = sets.into_labels();
+
+    // A group's normal is the mean of its triangles', weighted by their angles there.
     let mut sums = vec![DVec3::ZERO; count];
-    for (corner, &at) in corners
-        .iter()
-        .enumerate()
-        .filter(|(corner, _)| normals[corner / 3] != DVec3::ZERO)
-    {
+    for (corner, &at) in corners.iter().enumerate() {
+        if normals[corner / 3] == DVec3::ZERO {
+            continue;
+        }
         let next = Adjacency::next(corner);
         let angle = (corners[next] - at).angle_between(corners[Adjacency::next(next)] - at);
         sums[groups[corner] as usize] += normals[corner / 3] * angle;
     }
     let normal = |group: u32| sums[group as usize].normalize_or(DVec3::Y).as_vec3();
-    groups
-        .as_chunks()
-        .0
+    let (by_triangle, _) = groups.as_chunks();
+    by_triangle
         .iter()
         .map(|groups| groups.map(normal))
         .collect()

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
 
+/// The most items in a leaf. Testing a few costs less than another level of boxes.
 const LEAF_SIZE: usize = 4;
 /// Halving by count keeps the tree shallower than this.
 const MAX_DEPTH: usize = 36;
 
+/// An axis-aligned box in single precision.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aabb {
     pub min: Vec3A,
@@ -31,6 +33,7 @@ impl Aabb {
         })
     }
 
+    /// The box around both.
     #[inline]
     pub fn with(self, other: Self) -> Self {
         Self {
@@ -64,11 +67,13 @@ pub(crate) struct BoxTree {
     order: Arc<[u32]>,
     /// Each node is followed by its first child.
     nodes: Arc<[Node]>,
+    /// One for each node.
     boxes: Vec<Aabb>,
 }
 
 #[derive(Debug)]
 struct Node {
+    /// Its part of `order`.
     items: Range<u32>,
     /// 0 for a leaf.
     second_child: u32,
@@ -80,13 +85,34 @@ pub(crate) struct Subtree<'a> {
     pub children: Option<[usize; 2]>,
 }
 
+/// An item while the tree is built.
+struct Item {
+    /// Twice the centre of its box, which sorts the same as the centre.
+    center: Vec3,
+    index: u32,
+}
+
+/// A node that a search for the nearest item has yet to look at.
+#[derive(Clone, Copy, Default)]
+struct Candidate {
+    node: u32,
+    distance_squared: f32,
+}
+
 impl BoxTree {
     pub fn new(count: usize, box_of: impl Fn(usize) -> Aabb) -> Self {
-        let middle = |item: usize| (Vec3::from(box_of(item).min + box_of(item).max), item as u32);
-        let (mut middles, mut nodes): (Vec<_>, _) = ((0..count).map(middle).collect(), Vec::new());
-        grow(&mut middles, 0, &mut nodes);
+        let item = |index: usize| {
+            let bounds = box_of(index);
+            Item {
+                center: Vec3::from(bounds.min + bounds.max),
+                index: index as u32,
+            }
+        };
+        let mut items: Vec<_> = (0..count).map(item).collect();
+        let mut nodes = Vec::new();
+        add_subtree(&mut items, 0, &mut nodes);
         let mut tree = Self {
-            order: middles.iter().map(|item| item.1).collect(),
+            order: items.iter().map(|item| item.index).collect(),
             nodes: nodes.into(),
             boxes: Vec::new(),
         };
@@ -96,20 +122,20 @@ impl BoxTree {
 
     /// Becomes a tree of the same branches as another, around the items as they are now.
     pub fn refit(&mut self, like: &Self, box_of: impl Fn(usize) -> Aabb) {
-        (self.order, self.nodes) = (like.order.clone(), like.nodes.clone());
+        self.order = like.order.clone();
+        self.nodes = like.nodes.clone();
         self.fit(box_of);
     }
 
     fn fit(&mut self, box_of: impl Fn(usize) -> Aabb) {
         let mut boxes = std::mem::take(&mut self.boxes);
         boxes.resize(self.nodes.len(), Aabb::EMPTY);
+        // Children come after their parents, so going backwards fits them first.
         for node in (0..boxes.len()).rev() {
-            boxes[node] = match self.subtree(node) {
-                Subtree {
-                    children: Some([a, b]),
-                    ..
-                } => boxes[a].with(boxes[b]),
-                Subtree { items, .. } => items
+            let Subtree { items, children } = self.subtree(node);
+            boxes[node] = match children {
+                Some([a, b]) => boxes[a].with(boxes[b]),
+                None => items
                     .iter()
                     .fold(Aabb::EMPTY, |all, &item| all.with(box_of(item as usize))),
             };
@@ -138,7 +164,9 @@ impl BoxTree {
     #[inline]
     pub fn visit(&self, passes: impl Fn(Aabb) -> bool, mut visit: impl FnMut(usize)) {
         let mut node = 0;
-        let (mut stack, mut depth) = ([0u32; MAX_DEPTH], 0);
+        // The stack holds the second children that are still to be visited.
+        let mut stack = [0u32; MAX_DEPTH];
+        let mut depth = 0;
         loop {
             if passes(self.boxes[node]) {
                 let Node {
@@ -146,21 +174,24 @@ impl BoxTree {
                     second_child,
                 } = &self.nodes[node];
                 if *second_child != 0 {
-                    (stack[depth], depth, node) = (*second_child, depth + 1, node + 1);
+                    stack[depth] = *second_child;
+                    depth += 1;
+                    node += 1;
                     continue;
                 }
-                self.order[items.start as usize..items.end as usize]
-                    .iter()
-                    .for_each(|&item| visit(item as usize));
+                for &item in &self.order[items.start as usize..items.end as usize] {
+                    visit(item as usize);
+                }
             }
-            let Some(top) = depth.checked_sub(1) else {
+            if depth == 0 {
                 return;
-            };
-            (node, depth) = (stack[top] as usize, top);
+            }
+            depth -= 1;
+            node = stack[depth] as usize;
         }
     }
 
-    /// Visits those that a segment may cross.
+    /// Visits the items that a segment may cross, by the slab test.
     #[inline]
     pub fn visit_along(&self, from: Vec3A, travel: Vec3A, visit: impl FnMut(usize)) {
         // An exact zero would meet a box's side as zero times infinity.
@@ -172,7 +203,8 @@ impl BoxTree {
         self.visit(is_crossed, visit);
     }
 
-    /// Visits those within a squared distance, nearer ones first. Each visit gives the distance to go on with.
+    /// Visits the items within a squared distance, nearer ones first. Each visit returns the
+    /// squared distance to go on with.
     #[inline]
     pub fn visit_nearest(
         &self,
@@ -180,41 +212,56 @@ impl BoxTree {
         mut squared: f32,
         mut visit: impl FnMut(usize) -> f32,
     ) {
-        let gap = |node: usize| (node as u32, self.boxes[node].distance_squared(point));
-        let (mut stack, mut depth) = ([(0, 0.0); MAX_DEPTH], 1);
-        stack[0] = gap(0);
+        let candidate = |node: usize| Candidate {
+            node: node as u32,
+            distance_squared: self.boxes[node].distance_squared(point),
+        };
+        let mut stack = [Candidate::default(); MAX_DEPTH];
+        stack[0] = candidate(0);
+        let mut depth = 1;
         while depth > 0 {
             depth -= 1;
-            let (node, node_gap) = stack[depth];
-            if node_gap > squared {
+            let top = stack[depth];
+            if top.distance_squared > squared {
                 continue;
             }
-            let Subtree { items, children } = self.subtree(node as usize);
-            if let Some([a, b]) = children.map(|children| children.map(gap)) {
-                [stack[depth], stack[depth + 1]] = if a.1 < b.1 { [b, a] } else { [a, b] };
+            let Subtree { items, children } = self.subtree(top.node as usize);
+            if let Some(children) = children {
+                let [a, b] = children.map(candidate);
+                let [far, near] = if a.distance_squared < b.distance_squared {
+                    [b, a]
+                } else {
+                    [a, b]
+                };
+                stack[depth] = far;
+                stack[depth + 1] = near;
                 depth += 2;
             } else {
-                items
-                    .iter()
-                    .for_each(|&item| squared = visit(item as usize));
+                for &item in items {
+                    squared = visit(item as usize);
+                }
             }
         }
     }
 }
 
-fn grow(middles: &mut [(Vec3, u32)], first: u32, nodes: &mut Vec<Node>) {
-    let (node, half) = (nodes.len(), middles.len() / 2);
+/// Adds the nodes over these items, halving them at the median of their widest axis.
+/// `first` is where they start in the tree's order.
+fn add_subtree(items: &mut [Item], first: u32, nodes: &mut Vec<Node>) {
+    let node = nodes.len();
     nodes.push(Node {
-        items: first..first + middles.len() as u32,
+        items: first..first + items.len() as u32,
         second_child: 0,
     });
-    if middles.len() > LEAF_SIZE {
-        let spread = Aabb::around(middles.iter().map(|item| item.0.into()));
-        let axis = (spread.max - spread.min).max_position();
-        middles.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-        let (left, right) = middles.split_at_mut(half);
-        grow(left, first, nodes);
-        nodes[node].second_child = nodes.len() as u32;
-        grow(right, first + half as u32, nodes);
+    if items.len() <= LEAF_SIZE {
+        return;
     }
+    let spread = Aabb::around(items.iter().map(|item| item.center.into()));
+    let axis = (spread.max - spread.min).max_position();
+    let half = items.len() / 2;
+    items.select_nth_unstable_by(half, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+    let (left, right) = items.split_at_mut(half);
+    add_subtree(left, first, nodes);
+    nodes[node].second_child = nodes.len() as u32;
+    add_subtree(right, first + half as u32, nodes);
 }

@@ -4,17 +4,20 @@
 
 use glam::{DVec3, Vec3A};
 
-use super::{Aabb, BoxTree};
+use super::box_tree::{Aabb, BoxTree};
 use crate::mesh::Bounds;
 use crate::mesh::geometry::{blend, closest_on_triangle, closest_weights, ray_triangle};
 
 /// Boxes are in single precision, on a model of size 1, so they need this much room for rounding.
 const SLACK: f32 = 2e-6;
+/// A squared distance grows by this on its way to single precision, so that rounding never shrinks it.
+const ROUND_UP: f64 = 1.0001;
 
 #[derive(Debug)]
 pub(crate) struct Bvh {
     pub tree: BoxTree,
     triangles: Vec<[DVec3; 3]>,
+    /// The tree is built on the triangles moved by `-center` and then scaled by `scale`.
     center: DVec3,
     scale: f64,
 }
@@ -30,10 +33,8 @@ pub(crate) struct Nearest {
 impl Bvh {
     pub fn new(triangles: Vec<[DVec3; 3]>) -> Self {
         let bounds = Bounds::around(triangles.as_flattened().iter().copied());
-        let (center, scale) = (
-            bounds.center(),
-            bounds.size().max_element().max(1e-30).recip(),
-        );
+        let center = bounds.center();
+        let scale = bounds.size().max_element().max(1e-30).recip();
         let box_of = |i: usize| {
             Aabb::around(triangles[i].map(|at| ((at - center) * scale).as_vec3a())).grown(SLACK)
         };
@@ -60,14 +61,16 @@ impl Bvh {
         reach: f64,
         accept: impl Fn(usize) -> bool,
     ) -> Option<Nearest> {
-        let (mut best, mut least) = (None, reach * reach);
+        let mut best = None;
+        let mut least = reach * reach;
         self.tree
             .visit_nearest(self.local(point), self.local_squared(least), |triangle| {
                 if accept(triangle) {
                     let weights = closest_weights(point, self.triangles[triangle]);
                     let squared = blend(self.triangles[triangle], weights).distance_squared(point);
                     if squared < least {
-                        (best, least) = (Some((triangle, weights)), squared);
+                        best = Some((triangle, weights));
+                        least = squared;
                     }
                 }
                 self.local_squared(least)
@@ -86,11 +89,9 @@ impl Bvh {
 
     /// Every triangle that comes within `reach`.
     pub fn all_within(&self, point: DVec3, reach: f64) -> Vec<usize> {
-        let (local, squared, mut found) = (
-            self.local(point),
-            self.local_squared(reach * reach),
-            Vec::new(),
-        );
+        let local = self.local(point);
+        let squared = self.local_squared(reach * reach);
+        let mut found = Vec::new();
         self.tree.visit(
             |bounds| bounds.distance_squared(local) <= squared,
             |triangle| found.push(triangle),
@@ -107,11 +108,12 @@ impl Bvh {
         let origin = self.local(from);
         self.tree
             .visit_along(origin, self.local(to) - origin, |triangle| {
-                hits.extend(self.crossing([from, to], triangle))
+                hits.extend(self.crossing([from, to], triangle));
             });
         hits.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
     }
 
+    /// Where the segment crosses one triangle, if it does.
     pub fn crossing(&self, [from, to]: [DVec3; 2], triangle: usize) -> Option<Nearest> {
         let (distance, weights) = ray_triangle(from, to - from, self.triangles[triangle])?;
         (distance <= 1.0).then_some(Nearest {
@@ -121,11 +123,13 @@ impl Bvh {
         })
     }
 
+    /// A point in the tree's coordinates.
     fn local(&self, point: DVec3) -> Vec3A {
         ((point - self.center) * self.scale).as_vec3a()
     }
 
+    /// A squared distance in the tree's coordinates.
     fn local_squared(&self, squared: f64) -> f32 {
-        (squared * self.scale * self.scale * 1.0001) as f32
+        (squared * self.scale * self.scale * ROUND_UP) as f32
     }
 }

@@ -2,8 +2,9 @@
 
 use glam::{Affine2, Vec3, Vec3A};
 
-use super::{Encoding, Texture};
+use super::texture::{Encoding, Texture};
 
+/// The roughness of a material that gives none.
 pub(crate) const DEFAULT_ROUGHNESS: f32 = 0.45;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +17,7 @@ pub(crate) struct SurfaceMaterial {
     /// In tangent space, with green the way that v grows.
     pub normal: Option<Map>,
     pub occlusion: Option<Map>,
-    /// Each multiplies its map.
+    /// This and `metal` multiply their maps.
     pub roughness: Option<f32>,
     pub metal: Option<f32>,
     pub roughness_map: Option<Map>,
@@ -32,11 +33,12 @@ impl SurfaceMaterial {
     /// Occlusion, roughness and metal, from what each one's map has at some point.
     pub fn orm(&self, [occlusion, roughness, metal]: [Option<f32>; 3]) -> Vec3A {
         let strength = self.occlusion.as_ref().map_or(0.0, |map| map.strength);
-        let product = |a: Option<f32>, b: Option<f32>| a.into_iter().chain(b).reduce(|a, b| a * b);
-        let (roughness, metal) = (
-            product(self.roughness, roughness),
-            product(self.metal, metal),
-        );
+        let product = |factor: Option<f32>, texel: Option<f32>| match (factor, texel) {
+            (Some(factor), Some(texel)) => Some(factor * texel),
+            _ => factor.or(texel),
+        };
+        let roughness = product(self.roughness, roughness);
+        let metal = product(self.metal, metal);
         Vec3A::new(
             1.0 + strength * (occlusion.unwrap_or(1.0) - 1.0),
             roughness.unwrap_or(DEFAULT_ROUGHNESS),
@@ -56,8 +58,8 @@ impl SurfaceMaterial {
         };
         let decoded = Encoding::Srgb.decoded();
         Some(texture.mapped(|[r, g, b, alpha]| {
-            let [r, g, b, _] = Encoding::Srgb
-                .encode((Vec3::from([r, g, b].map(|x| decoded[x as usize])) * tint).into());
+            let linear = Vec3::from([r, g, b].map(|byte| decoded[byte as usize]));
+            let [r, g, b, _] = Encoding::Srgb.encode((linear * tint).into());
             [r, g, b, alpha]
         }))
     }
@@ -68,12 +70,15 @@ impl SurfaceMaterial {
             .albedo
             .as_ref()
             .map_or(Affine2::IDENTITY, |albedo| albedo.transform);
-        let is_left = map.transform != applied && applied.matrix2.determinant().is_normal();
-        Some(applied)
-            .filter(|_| is_left)
-            .map(|applied| map.transform * applied.inverse())
-            .filter(Affine2::is_finite)
-            .unwrap_or_default()
+        if map.transform == applied || !applied.matrix2.determinant().is_normal() {
+            return Affine2::IDENTITY;
+        }
+        let remaining = map.transform * applied.inverse();
+        if remaining.is_finite() {
+            remaining
+        } else {
+            Affine2::IDENTITY
+        }
     }
 }
 
@@ -85,7 +90,7 @@ pub(crate) struct Map {
     pub wrap: [Wrap; 2],
     /// Which of red, green and blue holds a single value.
     pub channel: usize,
-    /// Of a normal map or occlusion.
+    /// How strongly a normal map or an occlusion map applies.
     pub strength: f32,
 }
 
@@ -102,18 +107,18 @@ impl Map {
 
     /// Whether it is mostly blue, as a map of normals is and a map of heights is not.
     pub fn looks_like_normals(&self) -> bool {
-        let pixels = self
-            .texture
-            .pixels()
-            .iter()
-            .step_by(self.texture.pixels().len() / 1000 + 1);
-        pixels
-            .map(|&[r, g, b, _]| i32::from(b) - i32::from(r.max(g)) - 32)
-            .sum::<i32>()
-            > 0
+        /// About this many pixels are looked at.
+        const PROBES: usize = 1000;
+        /// Blue must lead red and green by this much on average. In a grey map it leads by 0.
+        const MIN_BLUE_LEAD: i32 = 32;
+        let pixels = self.texture.pixels();
+        let probes = pixels.iter().step_by(pixels.len() / PROBES + 1);
+        let leads = probes.map(|&[r, g, b, _]| i32::from(b) - i32::from(r.max(g)) - MIN_BLUE_LEAD);
+        leads.sum::<i32>() > 0
     }
 }
 
+/// What lies beyond an image's edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wrap {
     Repeat,
@@ -122,16 +127,19 @@ pub(crate) enum Wrap {
 }
 
 impl Wrap {
+    /// Which of `count` texels in a row or column is read at any index.
     pub fn texel(self, index: i64, count: u32) -> usize {
         let count = i64::from(count);
         let wrapped = match self {
             _ if (0..count).contains(&index) => index,
             Self::Repeat => index.rem_euclid(count),
             Self::Clamp => index.clamp(0, count - 1),
-            Self::Mirror => index
-                .rem_euclid(2 * count)
-                .min(2 * count - 1 - index.rem_euclid(2 * count)),
+            Self::Mirror => {
+                let in_period = index.rem_euclid(2 * count);
+                in_period.min(2 * count - 1 - in_period)
+            }
         };
+        debug_assert!((0..count).contains(&wrapped));
         wrapped as usize
     }
 }

@@ -3,11 +3,10 @@
 use earcut::Earcut;
 use glam::{DVec3, Vec2, Vec3};
 
-use super::{Shading, Surface};
-use crate::Result;
-use crate::limits::TRIANGLES;
+use super::model::{Shading, Surface};
 use crate::mesh::geometry::area_vector;
 
+/// A corner of a polygon, with whatever its file says about it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Corner {
     pub position: DVec3,
@@ -26,10 +25,7 @@ impl Corner {
 }
 
 impl Surface {
-    pub(crate) fn check_room(&self, more: usize) -> Result<()> {
-        TRIANGLES.check(self.triangles.len().saturating_add(more))
-    }
-
+    /// Adds a triangle strip. Every other triangle is turned round, so that all face the same way.
     pub(crate) fn add_strip(&mut self, corners: &[Corner], material: u32) {
         for (i, &[a, b, c]) in corners.array_windows().enumerate() {
             self.add_polygon(&if i % 2 == 0 { [a, b, c] } else { [a, c, b] }, material);
@@ -38,34 +34,41 @@ impl Surface {
 
     /// Points and lines add nothing. An attribute that a corner lacks, or that is no number, is left out.
     pub(crate) fn add_polygon(&mut self, corners: &[Corner], material: u32) {
-        let mut add = |triangle: [usize; 3]| {
-            let triangle = triangle.map(|i| corners[i]);
-            self.triangles.push(triangle.map(|corner| corner.position));
-            self.shading.push(Shading {
-                uvs: all(triangle.map(|corner| corner.uv.filter(|uv| uv.is_finite()))),
-                normals: all(triangle.map(|corner| corner.normal.and_then(Vec3::try_normalize))),
-                colors: all(triangle.map(|corner| corner.color.filter(|color| color.is_finite()))),
-                material,
-            });
-        };
-        match concave_triangles(corners) {
-            Some(triangles) => triangles.into_iter().for_each(add),
-            None => (2..corners.len()).for_each(|i| add([0, i - 1, i])),
+        if let Some(triangles) = concave_triangles(corners) {
+            for triangle in triangles {
+                self.add_triangle(triangle.map(|i| corners[i]), material);
+            }
+        } else {
+            for i in 2..corners.len() {
+                self.add_triangle([corners[0], corners[i - 1], corners[i]], material);
+            }
         }
+    }
+
+    fn add_triangle(&mut self, corners: [Corner; 3], material: u32) {
+        self.triangles.push(corners.map(|corner| corner.position));
+        self.shading.push(Shading {
+            uvs: all(corners.map(|corner| corner.uv.filter(|uv| uv.is_finite()))),
+            normals: all(corners.map(|corner| corner.normal.and_then(Vec3::try_normalize))),
+            colors: all(corners.map(|corner| corner.color.filter(|color| color.is_finite()))),
+            material,
+        });
     }
 }
 
+/// The three values, if none is missing.
 fn all<T>([a, b, c]: [Option<T>; 3]) -> Option<[T; 3]> {
     Some([a?, b?, c?])
 }
 
-/// `None` where a fan from the first corner will do.
+/// Triangulates a polygon by ear clipping, or gives `None` where a fan from the first corner will do.
 fn concave_triangles(corners: &[Corner]) -> Option<Vec<[usize; 3]>> {
+    if corners.len() <= 3 {
+        return None;
+    }
     let area_of = |triangle: [usize; 3]| area_vector(triangle.map(|i| corners[i].position));
     let fan = (2..corners.len()).map(|i| area_of([0, i - 1, i]));
-    let normal = (corners.len() > 3)
-        .then(|| fan.clone().sum::<DVec3>())?
-        .try_normalize()?;
+    let normal = fan.clone().sum::<DVec3>().try_normalize()?;
     if fan.into_iter().all(|area| area.dot(normal) >= 0.0) {
         return None;
     }
@@ -82,5 +85,6 @@ fn concave_triangles(corners: &[Corner]) -> Option<Vec<[usize; 3]>> {
             [a, b, c]
         }
     };
-    Some(indices.as_chunks().0.iter().map(facing).collect())
+    let (triangles, _) = indices.as_chunks();
+    Some(triangles.iter().map(facing).collect())
 }

@@ -4,7 +4,11 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3A};
 
-use super::{Encoding, Map, Texture};
+use super::material::Map;
+use super::texture::{Encoding, Texture};
+
+/// In texels. It keeps a wild UV from overflowing.
+const FAR: Vec2 = Vec2::splat(1e9);
 
 pub(crate) struct Sampler {
     pub map: Map,
@@ -33,15 +37,18 @@ impl Sampler {
             * transform.matrix2.determinant().abs()
             * texture.width() as f32
             * texture.height() as f32;
-        (((texels as u64).max(1).ilog2() / 2) as usize).min(self.mipmaps.len())
+        // Each level has a quarter of the texels of the one before.
+        let level = (texels as u64).max(1).ilog2() / 2;
+        (level as usize).min(self.mipmaps.len())
     }
 
+    /// The bilinear blend of the four texels around a UV, in one mipmap.
     pub fn sample(&self, uv: Vec2, level: usize) -> Vec3A {
-        let (image, decoded) = (self.level(level), self.encoding.decoded());
-        let (uv, [width, height]) = (
-            self.map.transform.transform_point2(uv),
-            [image.width(), image.height()],
-        );
+        let image = self.level(level);
+        let decoded = self.encoding.decoded();
+        let uv = self.map.transform.transform_point2(uv);
+        let width = image.width();
+        let height = image.height();
         let at =
             (Vec2::new(uv.x * width as f32, (1.0 - uv.y) * height as f32) - 0.5).clamp(-FAR, FAR);
         // Truncation and a correction are much quicker than `floor` without SSE4.
@@ -65,6 +72,3 @@ impl Sampler {
         }
     }
 }
-
-/// In texels. It keeps a wild UV from overflowing.
-const FAR: Vec2 = Vec2::splat(1e9);

@@ -7,8 +7,7 @@ use glam::{Vec2, Vec3, Vec3A};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use crate::error::ensure;
-use crate::{Error, Result};
+use crate::error::{Error, Result, ensure};
 
 /// Rows of 8-bit RGBA, from the top. Clones share their pixels, and only they are equal.
 ///
@@ -22,6 +21,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Texture(pub(crate) Arc<RgbaImage>);
 
+/// How an image's bytes stand for linear values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encoding {
     Srgb,
@@ -40,7 +40,7 @@ impl Encoding {
 
     /// An opaque pixel.
     pub fn encode(self, value: Vec3A) -> [u8; 4] {
-        /// Enough that every byte of the curve's steep foot has steps of its own.
+        /// Enough that no byte is skipped near black, where the curve is steepest.
         const STEPS: usize = 1 << 14;
         static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
             (0..=STEPS)
@@ -59,15 +59,16 @@ impl Texture {
     /// Takes four bytes for each pixel.
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
         let bytes = rgba.len();
-        let image = RgbaImage::from_raw(width, height, rgba)
-            .filter(|_| bytes / 4 == width as usize * height as usize);
         ensure!(bytes > 0, "an image needs at least one pixel");
-        let image = image.ok_or_else(|| {
-            Error::invalid(format_args!(
+        // `from_raw` refuses too few bytes, but not too many.
+        match RgbaImage::from_raw(width, height, rgba) {
+            Some(image) if bytes / 4 == width as usize * height as usize => {
+                Ok(Self(Arc::new(image)))
+            }
+            _ => Err(Error::invalid(format_args!(
                 "{bytes} bytes are not {width} x {height} pixels"
-            ))
-        })?;
-        Ok(Self(Arc::new(image)))
+            ))),
+        }
     }
 
     /// Paints each pixel with the linear colour at its UV.
@@ -85,39 +86,39 @@ impl Texture {
             .par_chunks_exact_mut(4)
             .enumerate()
             .for_each(|(i, pixel)| {
-                let (x, y) = ((i as u32 % width) as f32, (i as u32 / width) as f32);
+                let x = (i as u32 % width) as f32;
+                let y = (i as u32 / width) as f32;
                 let uv = glam::vec2((x + 0.5) / width as f32, 1.0 - (y + 0.5) / height as f32);
                 pixel.copy_from_slice(&encoding.encode(value(uv)));
             });
         Self(Arc::new(image))
     }
 
+    /// A copy with each pixel changed.
     pub(crate) fn mapped(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
         let mut image = RgbaImage::clone(&self.0);
-        image
-            .pixels_mut()
-            .for_each(|pixel| pixel.0 = change(pixel.0));
+        for pixel in image.pixels_mut() {
+            pixel.0 = change(pixel.0);
+        }
         Self(Arc::new(image))
     }
 
     /// The next mipmap, averaged in linear light. It keeps to one thread, so it may run under a lock.
     pub(crate) fn halved(&self, encoding: Encoding) -> Self {
-        let (width, height, decoded) = (self.width(), self.height(), encoding.decoded());
-        let pair = |at: u32, size: u32| [2 * at, 2 * at + 1].map(|at| at.min(size - 1) as usize);
+        let width = self.width();
+        let height = self.height();
+        let decoded = encoding.decoded();
         let pixels = self.pixels();
-        Self(Arc::new(RgbaImage::from_fn(
-            (width / 2).max(1),
-            (height / 2).max(1),
-            |x, y| {
-                let texels =
-                    pair(y, height).map(|y| pair(x, width).map(|x| pixels[y * width as usize + x]));
-                let values = texels
-                    .as_flattened()
-                    .iter()
-                    .map(|texel| Vec3A::from([0, 1, 2].map(|c| decoded[texel[c] as usize])));
-                encoding.encode(values.sum::<Vec3A>() / 4.0).into()
-            },
-        )))
+        let pair = |at: u32, size: u32| [2 * at, 2 * at + 1].map(|at| at.min(size - 1) as usize);
+        let decode = |texel: &[u8; 4]| Vec3A::from([0, 1, 2].map(|c| decoded[texel[c] as usize]));
+        let average = |x: u32, y: u32| {
+            let texels =
+                pair(y, height).map(|y| pair(x, width).map(|x| pixels[y * width as usize + x]));
+            let sum: Vec3A = texels.as_flattened().iter().map(decode).sum();
+            encoding.encode(sum / 4.0).into()
+        };
+        let image = RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), average);
+        Self(Arc::new(image))
     }
 
     /// In pixels.
@@ -152,6 +153,7 @@ impl fmt::Debug for Texture {
     }
 }
 
+/// The sRGB transfer curve, from encoded to linear.
 pub(crate) fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 {
         srgb / 12.92
@@ -160,6 +162,7 @@ pub(crate) fn to_linear(srgb: f32) -> f32 {
     }
 }
 
+/// The inverse of [`to_linear`].
 pub(crate) fn to_srgb(linear: f32) -> f32 {
     if linear <= 0.003_130_8 {
         linear * 12.92

@@ -1,0 +1,216 @@
+//! The model's data: how one is made, checked and moved.
+
+use std::f64::consts::TAU;
+use std::path::PathBuf;
+
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+
+use super::material::SurfaceMaterial;
+use crate::error::{Result, ensure};
+use crate::limits::TRIANGLES;
+use crate::mesh::{Bounds, MAX_COORDINATE, TetMesh};
+
+/// A list of triangles with their UVs, normals, colours and materials.
+///
+/// [`io::load_surface`](crate::io::load_surface) reads one, [`meshing`](crate::meshing) fills it
+/// with tets, and [`bake`](crate::bake) takes its look.
+///
+/// ```
+/// use tetskin::Surface;
+/// use tetskin::glam::{DAffine3, DVec3};
+///
+/// let mut model = Surface::new([[DVec3::ZERO, DVec3::X * 1000.0, DVec3::Y * 1000.0]])?;
+/// model.transform(DAffine3::from_scale(DVec3::splat(0.001)))?;
+/// assert_eq!(model.bounds().max.x, 1.0);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// Anticlockwise from outside, if the file is.
+    pub(crate) triangles: Vec<[DVec3; 3]>,
+    /// One for each triangle.
+    pub(crate) shading: Vec<Shading>,
+    /// The first is for triangles that name none.
+    pub(crate) materials: Vec<SurfaceMaterial>,
+    /// All that it was read from, which nothing made from it may overwrite.
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// What one triangle has besides its corners.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Shading {
+    pub uvs: Option<[Vec2; 3]>,
+    pub normals: Option<[Vec3; 3]>,
+    /// Linear RGB.
+    pub colors: Option<[Vec3; 3]>,
+    pub material: u32,
+}
+
+impl Shading {
+    /// Follows its triangle when the last two corners are swapped.
+    fn reverse_winding(&mut self) {
+        if let Some(uvs) = &mut self.uvs {
+            uvs.swap(1, 2);
+        }
+        if let Some(normals) = &mut self.normals {
+            normals.swap(1, 2);
+        }
+        if let Some(colors) = &mut self.colors {
+            colors.swap(1, 2);
+        }
+    }
+}
+
+impl Surface {
+    pub(crate) const NO_UVS: &str = "the model has no UVs";
+
+    /// A model with no UVs or colours. Triangles are anticlockwise from outside.
+    pub fn new(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> Result<Self> {
+        Self::of_triangles(triangles.into_iter().collect()).checked()
+    }
+
+    pub(crate) fn of_triangles(triangles: Vec<[DVec3; 3]>) -> Self {
+        Self {
+            shading: vec![Shading::default(); triangles.len()],
+            triangles,
+            ..Self::empty()
+        }
+    }
+
+    /// A profile of radii and heights, turned about Y. It faces outward where it rises.
+    pub(crate) fn revolved(profile: &[DVec2], segments: u32) -> Self {
+        let point = |at: DVec2, segment: u32| {
+            let (sin, cos) = (TAU * f64::from(segment % segments) / f64::from(segments)).sin_cos();
+            // Rounding must not open a hole at the axis.
+            let radius = if at.x < 1e-9 * at.length() { 0.0 } else { at.x };
+            DVec3::new(radius * sin, at.y, radius * cos)
+        };
+        let mut triangles = Vec::new();
+        for &[low, high] in profile.array_windows() {
+            for segment in 0..segments {
+                let a = point(low, segment);
+                let b = point(low, segment + 1);
+                let c = point(high, segment + 1);
+                let d = point(high, segment);
+                triangles.extend([[a, b, c], [a, c, d]]);
+            }
+        }
+        // At the axis, half of each quad has no area.
+        triangles.retain(|[a, b, c]| a != b && b != c && c != a);
+        Self::of_triangles(triangles)
+    }
+
+    /// The boundary of a tet mesh at rest, with its wedge UVs.
+    pub fn of_boundary(mesh: &TetMesh) -> Self {
+        let shading = mesh.boundary().map(|face| Shading {
+            uvs: mesh.wedge_uvs(face),
+            ..Shading::default()
+        });
+        Self {
+            triangles: mesh.boundary_triangles(),
+            shading: shading.collect(),
+            ..Self::empty()
+        }
+    }
+
+    pub(crate) fn empty() -> Self {
+        let materials = vec![SurfaceMaterial::default()];
+        Self {
+            triangles: Vec::new(),
+            shading: Vec::new(),
+            materials,
+            files: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Fails if the model has no triangles, too many, or a corner out of range.
+    pub(crate) fn checked(self) -> Result<Self> {
+        ensure!(!self.triangles.is_empty(), "there are no triangles in it");
+        self.check_room(0)?;
+        check_range(self.triangles.as_flattened().iter().copied())?;
+        Ok(self)
+    }
+
+    /// Each triangle's corners.
+    pub fn triangles(&self) -> &[[DVec3; 3]] {
+        &self.triangles
+    }
+
+    /// The box around it.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.triangles.as_flattened().iter().copied())
+    }
+
+    /// What was odd about its file, such as a texture that is missing.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Moves it. A transform that flattens it, or takes it out of range, is refused.
+    pub fn transform(&mut self, transform: DAffine3) -> Result<()> {
+        ensure!(
+            transform.matrix3.determinant().is_normal(),
+            "a model's transform must be finite, and not flatten it"
+        );
+        check_range(
+            self.triangles
+                .as_flattened()
+                .iter()
+                .map(|&corner| transform.transform_point3(corner)),
+        )?;
+        self.transform_from(0, transform);
+        Ok(())
+    }
+
+    /// Moves the triangles from this one on. A mirror turns them round, so that they still face out.
+    pub(crate) fn transform_from(&mut self, first: usize, transform: DAffine3) {
+        debug_assert_eq!(self.triangles.len(), self.shading.len());
+        let for_normals = transform
+            .matrix3
+            .try_inverse()
+            .unwrap_or_default()
+            .transpose();
+        let mirrors = transform.matrix3.determinant() < 0.0;
+        for (corners, shading) in self.triangles[first..]
+            .iter_mut()
+            .zip(&mut self.shading[first..])
+        {
+            *corners = corners.map(|corner| transform.transform_point3(corner));
+            for normal in shading.normals.iter_mut().flatten() {
+                *normal = (for_normals * normal.as_dvec3())
+                    .normalize_or_zero()
+                    .as_vec3();
+            }
+            if mirrors {
+                corners.swap(1, 2);
+                shading.reverse_winding();
+            }
+        }
+    }
+
+    /// Fails if so many more triangles would take the model over the limit.
+    pub(crate) fn check_room(&self, more: usize) -> Result<()> {
+        TRIANGLES.check(self.triangles.len().saturating_add(more))
+    }
+
+    /// Adds a warning, unless the model has it already.
+    pub(crate) fn warn(&mut self, warning: String) {
+        /// A damaged file could give one for every line.
+        const MAX_WARNINGS: usize = 100;
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+fn check_range(corners: impl Iterator<Item = DVec3>) -> Result<()> {
+    for corner in corners {
+        ensure!(
+            corner.is_finite() && corner.abs().max_element() <= MAX_COORDINATE,
+            "a vertex is at {corner}; coordinates must be finite and within {MAX_COORDINATE:e}"
+        );
+    }
+    Ok(())
+}
