@@ -5,7 +5,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::complex::{Complex, Edge, Vertex};
+use super::cell::{Edge, Vertex};
+use super::complex::Complex;
 use super::plan::Plan;
 use super::samples::{Kind, Sample};
 use super::solid::Solid;
@@ -17,12 +18,30 @@ const MARGIN: f64 = 0.03;
 /// A piece or a cavity with less than this share of the lattice's volume inside the solid is a speck.
 const SPECK: f64 = 1e-4;
 
+/// The two sides of a wall face away from each other: the cosine of their normals is below this.
+const WALL_COSINE: f64 = 0.1;
+/// A wall that is thinner than this is only rounding.
+const MIN_WALL: f64 = 1e-7;
+/// An edge that grazes the skin is lifted as if it met the normal at this cosine, so that its cut stays near.
+const MIN_LIFT_COSINE: f64 = 0.3;
+/// This finds the cap of a hole to under 1% of an edge.
+const BISECTIONS: i32 = 7;
+
+/// Where an edge leaves the solid.
+struct Cut {
+    point: DVec3,
+    /// Whether it leaves through a hole in the model, rather than through a triangle.
+    is_on_cap: bool,
+}
+
+/// The part of the lattice that is inside the solid, with the samples attached to its skin.
 pub(super) fn carve(
     mut lattice: Complex,
     solid: &Solid,
     mut samples: Vec<Sample>,
     plan: &Plan,
 ) -> Complex {
+    // Decide which vertices are inside.
     let mut inside: Vec<bool> = lattice
         .points
         .par_iter()
@@ -32,80 +51,67 @@ pub(super) fn carve(
     let edges = lattice.edges();
     remove_specks(&lattice, &edges, &mut inside);
 
-    let crossing = |&[a, b]: &Edge| match [a, b].map(|end| inside[end as usize]) {
+    // Find where each edge from inside to outside leaves the solid.
+    let outward = |&[a, b]: &Edge| match [a, b].map(|end| inside[end as usize]) {
         [true, false] => Some([a, b]),
         [false, true] => Some([b, a]),
         _ => None,
     };
-    let crossing: Vec<_> = edges.iter().filter_map(crossing).collect();
+    let crossing: Vec<_> = edges.iter().filter_map(outward).collect();
     let cut = |hits: &mut Vec<_>, edge: &Edge| {
         find_cut(edge.map(|end| lattice.point(end)), solid, plan, hits)
     };
     let cuts: Vec<_> = crossing.par_iter().map_init(Vec::new, cut).collect();
 
+    // Keep the inner part of each tet.
     let mut carved = Complex::default();
-    lattice
-        .points
-        .iter()
-        .for_each(|&point| _ = carved.add_vertex(point));
-    let cut_of: FxHashMap<_, _> = crossing
-        .iter()
-        .zip(&cuts)
-        .map(|(&edge, cut)| (edge, carved.add_vertex(cut.0)))
-        .collect();
-    for corners in lattice.tets().map(|tet| lattice.corners(tet)) {
+    for &point in &lattice.points {
+        carved.add_vertex(point);
+    }
+    let mut cut_of = FxHashMap::with_capacity_and_hasher(cuts.len(), Default::default());
+    for (&edge, cut) in crossing.iter().zip(&cuts) {
+        cut_of.insert(edge, carved.add_vertex(cut.point));
+    }
+    for tet in lattice.tets() {
         add_inside_of(
-            corners,
+            lattice.corners(tet),
             &inside,
             |from, to| cut_of[&[from, to]],
             &mut carved,
         );
     }
-    // A hole's cap has no samples of its own.
-    let on_caps = (lattice.points.len() as Vertex..)
-        .zip(&cuts)
-        .filter(|(_, cut)| !cut.1);
-    samples.extend(
-        on_caps.map(|(vertex, cut)| Sample::new(cut.0, carved.normal_at(vertex), Kind::Smooth)),
-    );
+
+    // A hole's cap has no samples of its own, so its cuts stand in for them.
+    let first_cut = lattice.points.len() as Vertex;
+    for (vertex, cut) in (first_cut..).zip(&cuts) {
+        if cut.is_on_cap {
+            samples.push(Sample::new(
+                cut.point,
+                carved.normal_at(vertex),
+                Kind::Smooth,
+            ));
+        }
+    }
     carved.attach_samples(samples, plan.cell);
-    (carved.fit.model, carved.fit.lift) = (Some(solid.bvh.clone()), plan.thinnest / 2.0);
+    carved.fit.model = Some(solid.bvh.clone());
+    carved.fit.lift = plan.thinnest / 2.0;
     carved
 }
 
 /// Gives a vertex to each wall, and each gap, that an edge passes right through.
 fn split_at_thin_parts(lattice: &mut Complex, inside: &mut Vec<bool>, solid: &Solid, plan: &Plan) {
-    let middle = |hits: &mut Vec<Nearest>, edge: Edge| {
-        let (ends, is_inside) = (edge.map(|end| lattice.point(end)), inside[edge[0] as usize]);
+    let split_of = |hits: &mut Vec<Nearest>, edge: Edge| {
+        let is_inside = inside[edge[0] as usize];
         if is_inside != inside[edge[1] as usize] {
             return None;
         }
-        solid.bvh.crossings(ends, hits);
-        hits.array_windows().find_map(|[near, far]| {
-            let [normal, far_normal] = [near, far].map(|hit| solid.normals[hit.triangle]);
-            let width = (far.distance - near.distance) * (ends[1] - ends[0]).dot(normal).abs();
-            // An edge that only clips a crease of something thick would leave a strand there, or a tunnel.
-            let is_thin = || {
-                normal.dot(far_normal) < 0.1
-                    || (!is_inside
-                        && solid
-                            .thickness(solid.bvh.point(near), normal, plan.cell, &mut Vec::new())
-                            .is_finite())
-            };
-            let share = near.distance.midpoint(far.distance);
-            let counts = width > if is_inside { plan.narrowest } else { 1e-7 } && is_thin();
-            (counts && solid.contains(ends[0].lerp(ends[1], share)) != is_inside).then(|| {
-                (
-                    edge,
-                    ends[0].lerp(ends[1], share.clamp(MARGIN, 1.0 - MARGIN)),
-                )
-            })
-        })
+        let ends = edge.map(|end| lattice.point(end));
+        Some((edge, find_thin_part(ends, is_inside, solid, plan, hits)?))
     };
     let splits: Vec<_> = lattice
         .edges()
         .into_par_iter()
-        .map_init(Vec::new, middle)
+        .map_init(Vec::new, split_of)
         .flatten()
         .collect();
     for (edge, point) in splits {
@@ -113,15 +119,50 @@ fn split_at_thin_parts(lattice: &mut Complex, inside: &mut Vec<bool>, solid: &So
         lattice.replace(&patch);
         inside.push(!inside[edge[0] as usize]);
     }
+    debug_assert_eq!(inside.len(), lattice.points.len());
 }
 
+/// The middle of the first gap along an edge whose ends are inside, or of the first wall along one
+/// whose ends are outside.
+fn find_thin_part(
+    [from, to]: [DVec3; 2],
+    is_inside: bool,
+    solid: &Solid,
+    plan: &Plan,
+    hits: &mut Vec<Nearest>,
+) -> Option<DVec3> {
+    let least_width = if is_inside { plan.narrowest } else { MIN_WALL };
+    solid.bvh.crossings([from, to], hits);
+    for [near, far] in hits.array_windows() {
+        let normal = solid.normals[near.triangle];
+        let width = (far.distance - near.distance) * (to - from).dot(normal).abs();
+        // An edge that only clips a crease of something thick would leave a strand there, or a tunnel.
+        let is_thin = || {
+            let thickness =
+                || solid.thickness(solid.bvh.point(near), normal, plan.cell, &mut Vec::new());
+            normal.dot(solid.normals[far.triangle]) < WALL_COSINE
+                || (!is_inside && thickness().is_finite())
+        };
+        let share = near.distance.midpoint(far.distance);
+        if width > least_width && is_thin() && solid.contains(from.lerp(to, share)) != is_inside {
+            return Some(from.lerp(to, share.clamp(MARGIN, 1.0 - MARGIN)));
+        }
+    }
+    None
+}
+
+/// Drops the tiny pieces and fills the tiny cavities.
 fn remove_specks(lattice: &Complex, edges: &[Edge], inside: &mut [bool]) {
     let mut sets = DisjointSets::new(inside.len());
-    let ends = edges.iter().map(|edge| edge.map(|end| end as usize));
-    ends.filter(|&[a, b]| inside[a] == inside[b])
-        .for_each(|ends| sets.join(ends));
+    for edge in edges {
+        let [a, b] = edge.map(|end| end as usize);
+        if inside[a] == inside[b] {
+            sets.join([a, b]);
+        }
+    }
     let (parts, count) = sets.into_labels();
-    let (mut volumes, mut whole) = (vec![0.0; count], 0.0);
+    let mut volumes = vec![0.0; count];
+    let mut whole = 0.0;
     for corners in lattice.tets().map(|tet| lattice.corners(tet)) {
         let volume = lattice.volume(corners);
         for corner in corners.map(|corner| corner as usize) {
@@ -129,20 +170,17 @@ fn remove_specks(lattice: &Complex, edges: &[Edge], inside: &mut [bool]) {
             whole += if inside[corner] { volume } else { 0.0 };
         }
     }
-    inside
-        .iter_mut()
-        .zip(parts)
-        .for_each(|(inside, part)| *inside ^= volumes[part as usize] < SPECK * whole);
+    for (is_inside, part) in inside.iter_mut().zip(parts) {
+        if volumes[part as usize] < SPECK * whole {
+            *is_inside = !*is_inside;
+        }
+    }
 }
 
-/// Where an edge leaves the solid, and whether that is through a triangle.
-fn find_cut(
-    [from, to]: [DVec3; 2],
-    solid: &Solid,
-    plan: &Plan,
-    hits: &mut Vec<Nearest>,
-) -> (DVec3, bool) {
+/// Where an edge from inside to outside leaves the solid, once thin parts are thickened.
+fn find_cut([from, to]: [DVec3; 2], solid: &Solid, plan: &Plan, hits: &mut Vec<Nearest>) -> Cut {
     solid.bvh.crossings([from, to], hits);
+    // The exit is the first hit with a wide enough gap after it, or else the last.
     let is_exit = |[near, far]: &&[Nearest; 2]| {
         (far.distance - near.distance) * from.distance(to) > plan.narrowest
             && !solid.contains(from.lerp(to, near.distance.midpoint(far.distance)))
@@ -154,26 +192,36 @@ fn find_cut(
         .or(hits.last().copied());
     let share = match exit {
         Some(hit) => {
-            let (point, normal) = (from.lerp(to, hit.distance), solid.normals[hit.triangle]);
-            let lift = (plan.thinnest - solid.thickness(point, normal, plan.thinnest, hits))
-                .max(0.0)
-                / 2.0;
-            hit.distance + lift / (to - from).dot(normal).max(0.3 * from.distance(to))
+            let point = from.lerp(to, hit.distance);
+            let normal = solid.normals[hit.triangle];
+            let thickness = solid.thickness(point, normal, plan.thinnest, hits);
+            let lift = (plan.thinnest - thickness).max(0.0) / 2.0;
+            let rise = (to - from)
+                .dot(normal)
+                .max(MIN_LIFT_COSINE * from.distance(to));
+            hit.distance + lift / rise
         }
-        None => (2..9).fold(0.5, |share, i| {
-            share
-                + 0.5f64.powi(i)
-                    * if solid.contains(from.lerp(to, share)) {
-                        1.0
-                    } else {
-                        -1.0
-                    }
-        }),
+        None => bisect_to_cap([from, to], solid),
     };
-    (
-        from.lerp(to, share.clamp(MARGIN, 1.0 - MARGIN)),
-        exit.is_some(),
-    )
+    Cut {
+        point: from.lerp(to, share.clamp(MARGIN, 1.0 - MARGIN)),
+        is_on_cap: exit.is_none(),
+    }
+}
+
+/// The share of an edge at which it leaves the solid, where it crosses no triangle.
+fn bisect_to_cap([from, to]: [DVec3; 2], solid: &Solid) -> f64 {
+    let mut share = 0.5;
+    let mut step = 0.25;
+    for _ in 0..BISECTIONS {
+        if solid.contains(from.lerp(to, share)) {
+            share += step;
+        } else {
+            share -= step;
+        }
+        step /= 2.0;
+    }
+    share
 }
 
 /// Adds the part of a tet that is inside, with the skin that closes it.
@@ -185,11 +233,11 @@ fn add_inside_of(
 ) {
     corners.sort_by_key(|&corner| !inside[corner as usize]);
     let [a, b, c, d] = corners;
-    let tets: &[[Vertex; 4]] = match corners
+    let inside_count = corners
         .iter()
         .filter(|&&corner| inside[corner as usize])
-        .count()
-    {
+        .count();
+    let tets: &[[Vertex; 4]] = match inside_count {
         0 => &[],
         1 => &[[a, cut(a, b), cut(a, c), cut(a, d)]],
         2 => &prism([[a, cut(a, c), cut(a, d)], [b, cut(b, c), cut(b, d)]]),
@@ -203,17 +251,21 @@ fn add_inside_of(
         let mut old = tet
             .into_iter()
             .filter(|&corner| (corner as usize) < inside.len());
-        if let (Some(apex), None) = (old.next(), old.next()) {
+        if let Some(apex) = old.next()
+            && old.next().is_none()
+        {
             out.add_skin(tet, apex);
         }
     }
 }
 
-/// Each quad is divided from its lowest vertex, so neighbours agree (Dompierre et al. 1999).
+/// The three tets of a prism. Each quad is divided from its lowest vertex, so neighbours agree (Dompierre et al. 1999).
 fn prism(mut ends: [[Vertex; 3]; 2]) -> [[Vertex; 4]; 3] {
     let lowest = (0..6).min_by_key(|&i| ends.as_flattened()[i]).unwrap_or(0);
     ends.rotate_left(lowest / 3);
-    ends.iter_mut().for_each(|end| end.rotate_left(lowest % 3));
+    for end in &mut ends {
+        end.rotate_left(lowest % 3);
+    }
     let [[a, b, c], [d, e, f]] = ends;
     if b.min(f) < c.min(e) {
         [[a, b, c, f], [a, b, f, e], [a, e, f, d]]

@@ -5,16 +5,12 @@
 
 use glam::DVec3;
 
-use super::fit::{Fit, Tolerance};
+use super::cell::{CellId, Edge, Limits, OUTSIDE, Patch, Vertex, skin_opposite};
+use super::fit::{Facet, Fit, Tolerance};
 use super::quality::quality;
+use crate::error::Result;
 use crate::mesh::geometry::{area_vector, signed_volume};
-use crate::{Result, TetMesh};
-
-pub(super) type Vertex = u32;
-pub(super) type Edge = [Vertex; 2];
-pub(super) type CellId = u32;
-
-pub(super) const OUTSIDE: Vertex = Vertex::MAX;
+use crate::mesh::{TetMesh, sorted};
 
 #[derive(Clone, Copy)]
 struct Cell {
@@ -29,28 +25,16 @@ pub(super) struct Complex {
     pub points: Vec<DVec3>,
     pub fit: Fit,
     cells: Vec<Cell>,
-    /// Each vertex's cells, and how many of them are skin.
+    /// Each vertex's cells.
     around: Vec<Vec<CellId>>,
+    /// How many of each vertex's cells are skin.
     skin_counts: Vec<u16>,
     /// For each vertex, the time when a cell of it last changed.
     changed: Vec<u32>,
     time: u32,
+    /// The slots of `cells` that can be used again.
     free: Vec<CellId>,
     tet_count: usize,
-}
-
-/// Cells to take out, and those that fill their place.
-#[derive(Default)]
-pub(super) struct Patch {
-    pub old: Vec<CellId>,
-    pub new: Vec<[Vertex; 4]>,
-}
-
-/// What a change must keep to. Where a patch is past a limit already, it need only get no worse.
-#[derive(Clone, Copy)]
-pub(super) struct Limits {
-    pub quality: f64,
-    pub error: f64,
 }
 
 impl Complex {
@@ -82,7 +66,7 @@ impl Complex {
         self.corners(cell)[3] == OUTSIDE
     }
 
-    /// A later call of [`has_changed_since`](Self::has_changed_since) takes this.
+    /// Advances the clock, and returns a time for [`has_changed_since`](Self::has_changed_since).
     pub fn now(&mut self) -> u32 {
         self.time += 1;
         self.time
@@ -92,6 +76,7 @@ impl Complex {
         self.changed[vertex as usize] >= time
     }
 
+    /// The vertices that some cell still uses.
     pub fn vertices(&self) -> impl Iterator<Item = Vertex> + '_ {
         (0..self.points.len() as Vertex).filter(|&vertex| !self.around(vertex).is_empty())
     }
@@ -123,33 +108,37 @@ impl Complex {
         self.around_edge(edge).next().is_some()
     }
 
+    /// Each edge once, from its lower vertex.
     pub fn edges(&self) -> Vec<Edge> {
-        let (mut edges, mut seen_from) = (Vec::new(), vec![OUTSIDE; self.points.len()]);
+        let mut edges = Vec::new();
+        let mut seen_from = vec![OUTSIDE; self.points.len()];
         for vertex in self.vertices() {
-            for other in self
-                .around(vertex)
-                .iter()
-                .flat_map(|&cell| self.corners(cell))
-            {
-                if other > vertex
-                    && other != OUTSIDE
-                    && std::mem::replace(&mut seen_from[other as usize], vertex) != vertex
-                {
-                    edges.push([vertex, other]);
+            for &cell in self.around(vertex) {
+                for other in self.corners(cell) {
+                    if other > vertex && other != OUTSIDE && seen_from[other as usize] != vertex {
+                        seen_from[other as usize] = vertex;
+                        edges.push([vertex, other]);
+                    }
                 }
             }
         }
         edges
     }
 
+    pub fn middle(&self, [a, b]: Edge) -> DVec3 {
+        self.point(a).midpoint(self.point(b))
+    }
+
     pub fn length(&self, [a, b]: Edge) -> f64 {
         self.point(a).distance(self.point(b))
     }
 
+    /// The points of a cell of the skin, anticlockwise from outside.
     pub fn triangle(&self, [a, b, c, _]: [Vertex; 4]) -> [DVec3; 3] {
         [self.point(a), self.point(b), self.point(c)]
     }
 
+    /// The mean normal of a vertex's skin, weighted by area.
     pub fn normal_at(&self, vertex: Vertex) -> DVec3 {
         let areas = self
             .skin_around(vertex)
@@ -161,6 +150,7 @@ impl Complex {
         signed_volume(corners.map(|corner| self.point(corner)))
     }
 
+    /// The quality that a cell with these corners has now, or would have.
     #[inline]
     pub fn quality_of(&self, [a, b, c, d]: [Vertex; 4]) -> f64 {
         if d == OUTSIDE {
@@ -170,6 +160,7 @@ impl Complex {
         }
     }
 
+    /// The lowest quality among the cells.
     pub fn worst(&self, cells: &[CellId]) -> f64 {
         cells
             .iter()
@@ -177,6 +168,7 @@ impl Complex {
             .fold(f64::INFINITY, |a, b| if b < a { b } else { a })
     }
 
+    /// The same tet, positively oriented.
     pub fn upright(&self, [a, b, c, d]: [Vertex; 4]) -> [Vertex; 4] {
         if self.volume([a, b, c, d]) < 0.0 {
             [b, a, c, d]
@@ -195,18 +187,19 @@ impl Complex {
 
     /// Covers the face of a tet that is opposite this corner.
     pub fn add_skin(&mut self, tet: [Vertex; 4], apex: Vertex) {
-        let [a, b, c, _] = with_last(tet, apex);
-        self.add_cell([b, a, c, OUTSIDE]);
+        self.add_cell(skin_opposite(tet, apex));
     }
 
     pub fn add_cell(&mut self, corners: [Vertex; 4]) -> CellId {
-        let (cell, is_skin) = (
-            Cell {
-                corners,
-                quality: self.quality_of(corners) as f32,
-            },
-            corners[3] == OUTSIDE,
+        debug_assert!(
+            !corners[..3].contains(&OUTSIDE),
+            "only the last corner may be outside"
         );
+        let is_skin = corners[3] == OUTSIDE;
+        let cell = Cell {
+            corners,
+            quality: self.quality_of(corners) as f32,
+        };
         let id = self.free.pop().unwrap_or(self.cells.len() as CellId);
         match self.cells.get_mut(id as usize) {
             Some(slot) => *slot = cell,
@@ -222,13 +215,14 @@ impl Complex {
     }
 
     fn remove_cell(&mut self, id: CellId) {
-        let (corners, is_skin) = (self.corners(id), self.is_skin(id));
+        let corners = self.corners(id);
+        let is_skin = self.is_skin(id);
+        debug_assert_ne!(corners[0], OUTSIDE, "cell {id} is free already");
         for &corner in &corners[..4 - usize::from(is_skin)] {
             let around = &mut self.around[corner as usize];
-            around
-                .iter()
-                .position(|&cell| cell == id)
-                .map(|place| around.swap_remove(place));
+            if let Some(place) = around.iter().position(|&cell| cell == id) {
+                around.swap_remove(place);
+            }
             self.skin_counts[corner as usize] -= u16::from(is_skin);
         }
         self.cells[id as usize] = Cell {
@@ -260,6 +254,7 @@ impl Complex {
         allowed
     }
 
+    /// Makes the change, and hands the old skin's samples to the new.
     pub fn replace(&mut self, patch: &Patch) {
         for &cell in &patch.old {
             self.loosen_samples(cell);
@@ -278,21 +273,36 @@ impl Complex {
             let cell = self.around(vertex)[place];
             let corners = self.corners(cell);
             self.cells[cell as usize].quality = self.quality_of(corners) as f32;
-            corners
-                .into_iter()
-                .filter(|&corner| corner != OUTSIDE)
-                .for_each(|corner| self.changed[corner as usize] = self.time);
+            for corner in corners {
+                if corner != OUTSIDE {
+                    self.changed[corner as usize] = self.time;
+                }
+            }
             self.loosen_samples(cell);
             self.offer_to_samples(cell);
         }
         self.fit.settle();
     }
 
+    fn loosen_samples(&mut self, cell: CellId) {
+        if self.is_skin(cell) {
+            self.fit.loosen(cell);
+        }
+    }
+
+    fn offer_to_samples(&mut self, cell: CellId) {
+        if self.is_skin(cell) {
+            let facet = Facet::new(self.triangle(self.corners(cell)));
+            self.fit.offer(cell, facet);
+        }
+    }
+
     pub fn into_mesh(self) -> Result<TetMesh> {
-        // In the order that the tets first use them, which keeps neighbours near each other in memory.
         let mut tets: Vec<_> = self.tets().map(|tet| self.corners(tet)).collect();
-        tets.sort_unstable_by_key(|&corners| crate::mesh::sorted(corners));
-        let (mut numbers, mut points) = (vec![OUTSIDE; self.points.len()], Vec::new());
+        tets.sort_unstable_by_key(|&corners| sorted(corners));
+        // Points are numbered as the tets first use them, which keeps neighbours near in memory.
+        let mut numbers = vec![OUTSIDE; self.points.len()];
+        let mut points = Vec::new();
         for corner in tets.as_flattened_mut() {
             if numbers[*corner as usize] == OUTSIDE {
                 numbers[*corner as usize] = points.len() as u32;
@@ -302,18 +312,4 @@ impl Complex {
         }
         TetMesh::new(&points, &tets)
     }
-}
-
-/// The same cell, with the same orientation, with this corner last.
-pub(super) fn with_last([a, b, c, d]: [Vertex; 4], last: Vertex) -> [Vertex; 4] {
-    match last {
-        _ if last == a => [d, c, b, a],
-        _ if last == b => [c, d, a, b],
-        _ if last == c => [b, a, d, c],
-        _ => [a, b, c, d],
-    }
-}
-
-pub(super) fn with_corner_replaced(corners: [Vertex; 4], old: Vertex, new: Vertex) -> [Vertex; 4] {
-    corners.map(|corner| if corner == old { new } else { corner })
 }

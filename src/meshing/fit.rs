@@ -4,22 +4,22 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::complex::{CellId, Complex, OUTSIDE, Vertex};
+use super::cell::CellId;
 use super::samples::{Kind, Sample};
 use crate::mesh::geometry::{area_vector, blend, closest_weights};
 use crate::surface::Bvh;
 
 /// A crease or a corner's distance counts this many times.
 const FEATURE_WEIGHT: f64 = 2.0;
+/// Ends a list of links.
 const END: u32 = u32::MAX;
 
 /// How far from the skin a sample may end up.
 #[derive(Clone, Copy)]
 pub(super) enum Tolerance {
     Within(f64),
-    /// Or as far as the furthest of the patch's samples is already.
+    /// Within this, or as far as the furthest of the patch's samples is already.
     OrNoWorse(f64),
 }
 
@@ -31,30 +31,46 @@ pub(super) struct Fit {
     links: Vec<Link>,
     /// For each cell, the start of its list.
     first: Vec<u32>,
-    /// During a change: the samples that have no triangle, and the triangles that may take them.
+    /// During a change, the links that have no triangle.
     loose: Vec<u32>,
-    offered: Vec<(CellId, Facet)>,
-    /// Kept for its memory.
-    trial: Vec<Facet>,
+    /// During a change, the triangles that may take the loose links.
+    offered: Vec<Offer>,
+    /// Room for the triangles of a change that is being tried. It is kept only for its memory.
+    pub trial: Vec<Facet>,
 }
 
+/// A sample, in the linked list of the triangle that it belongs to.
 pub(super) struct Link {
     pub sample: Sample,
-    /// The weights of its triangle's corners at the closest point, and its weighted distance from that.
+    /// The weights of its triangle's corners at the closest point.
     pub weights: [f32; 3],
+    /// Its distance from that point, times its [`weight`].
     pub error: f32,
     next: u32,
 }
 
+struct Offer {
+    cell: CellId,
+    facet: Facet,
+}
+
+/// A triangle of the skin, prepared for many tests of distance.
 #[derive(Clone, Copy)]
-struct Facet {
+pub(super) struct Facet {
     corners: [DVec3; 3],
-    normal: DVec3,
+    pub normal: DVec3,
     center: DVec3,
 }
 
+/// The point of a triangle that is closest to a sample.
+#[derive(Clone, Copy)]
+pub(super) struct Closest {
+    pub distance_squared: f64,
+    pub weights: [f64; 3],
+}
+
 impl Facet {
-    fn new(corners: [DVec3; 3]) -> Self {
+    pub fn new(corners: [DVec3; 3]) -> Self {
         Self {
             corners,
             normal: area_vector(corners).normalize_or_zero(),
@@ -62,19 +78,24 @@ impl Facet {
         }
     }
 
-    /// The squared distance, unless it is over `most`.
+    /// The closest point to a sample, unless its squared distance is over `most`.
     #[inline]
-    fn reach(&self, sample: &Sample, most: f64) -> Option<(f64, [f64; 3])> {
+    pub fn closest(&self, sample: &Sample, most: f64) -> Option<Closest> {
+        // The distance to the plane is a cheap bound from below.
         if (sample.point - self.center).dot(self.normal).powi(2) > most {
             return None;
         }
         let weights = closest_weights(sample.point, self.corners);
         let squared = blend(self.corners, weights).distance_squared(sample.point);
-        (squared <= most).then_some((squared, weights))
+        (squared <= most).then_some(Closest {
+            distance_squared: squared,
+            weights,
+        })
     }
 }
 
-fn weight(sample: &Sample) -> f64 {
+/// How many times a sample's distance counts.
+pub(super) fn weight(sample: &Sample) -> f64 {
     if sample.kind == Kind::Smooth {
         1.0
     } else {
@@ -91,6 +112,7 @@ impl Fit {
         )
     }
 
+    /// The greatest error of a cell's samples.
     pub fn error(&self, cell: CellId) -> f64 {
         self.links(cell)
             .map(|link| link.error)
@@ -98,6 +120,7 @@ impl Fit {
             .into()
     }
 
+    /// The model's closest point.
     pub fn on_model(&self, point: DVec3) -> DVec3 {
         self.model
             .as_ref()
@@ -117,154 +140,68 @@ impl Fit {
             || !self.is_near_model(from, self.on_model(to).distance(to))
     }
 
-    fn attach(&mut self, index: u32, cell: CellId, squared: f64, weights: [f64; 3]) {
+    /// Gives a new sample to a triangle.
+    pub fn add_sample(&mut self, sample: Sample, cell: CellId, closest: Closest) {
+        let index = self.links.len() as u32;
+        self.links.push(Link {
+            sample,
+            weights: [0.0; 3],
+            error: 0.0,
+            next: END,
+        });
+        self.attach(index, cell, closest);
+    }
+
+    fn attach(&mut self, index: u32, cell: CellId, closest: Closest) {
         if self.first.len() <= cell as usize {
             self.first.resize(2 * cell as usize + 1, END);
         }
         let link = &mut self.links[index as usize];
         link.next = std::mem::replace(&mut self.first[cell as usize], index);
-        (link.weights, link.error) = (
-            weights.map(|weight| weight as f32),
-            (weight(&link.sample) * squared.sqrt()) as f32,
-        );
+        link.weights = closest.weights.map(|weight| weight as f32);
+        link.error = (weight(&link.sample) * closest.distance_squared.sqrt()) as f32;
+    }
+
+    /// Takes a triangle's samples from it, until [`settle`](Self::settle).
+    pub fn loosen(&mut self, cell: CellId) {
+        let Some(first) = self.first.get_mut(cell as usize) else {
+            return;
+        };
+        let mut index = std::mem::replace(first, END);
+        while index != END {
+            self.loose.push(index);
+            index = self.links[index as usize].next;
+        }
+    }
+
+    /// Lets a triangle take loose samples at the next [`settle`](Self::settle).
+    pub fn offer(&mut self, cell: CellId, facet: Facet) {
+        self.offered.push(Offer { cell, facet });
     }
 
     /// Gives each loose sample to the nearest of the offered triangles.
     pub fn settle(&mut self) {
-        let mut last = 0;
+        let mut nearest = 0;
         while let Some(index) = self.loose.pop() {
-            let (sample, mut best) = (
-                &self.links[index as usize].sample,
-                (f64::INFINITY, [0.0; 3]),
-            );
-            // The last one's triangle is likely, and a good first guess rules most others out by their planes.
-            for place in (last..self.offered.len()).chain(0..last) {
-                if let Some(found) = self.offered[place].1.reach(sample, best.0) {
-                    (best, last) = (found, place);
+            let sample = &self.links[index as usize].sample;
+            let mut best = Closest {
+                distance_squared: f64::INFINITY,
+                weights: [0.0; 3],
+            };
+            // Start at the last sample's triangle, since a good first guess rules out most others by their planes.
+            for place in (nearest..self.offered.len()).chain(0..nearest) {
+                if let Some(found) = self.offered[place]
+                    .facet
+                    .closest(sample, best.distance_squared)
+                {
+                    best = found;
+                    nearest = place;
                 }
             }
-            if let Some(&(cell, _)) = self.offered.get(last) {
-                self.attach(index, cell, best.0, best.1);
+            if let Some(offer) = self.offered.get(nearest) {
+                self.attach(index, offer.cell, best);
             }
         }
         self.offered.clear();
-    }
-}
-
-impl Complex {
-    /// A sample with no triangle that faces its way within `reach` is of something that was not kept.
-    pub fn attach_samples(&mut self, samples: Vec<Sample>, reach: f64) {
-        let skin: Vec<_> = self.skin().collect();
-        let bvh = Bvh::new(
-            skin.iter()
-                .map(|&cell| self.triangle(self.corners(cell)))
-                .collect(),
-        );
-        let nearest = |sample: &Sample| {
-            bvh.closest(sample.point, reach, |triangle| {
-                area_vector(bvh.triangles()[triangle]).dot(sample.normal) > 0.0
-            })
-        };
-        let mut found: Vec<_> = samples
-            .into_par_iter()
-            .filter_map(|sample| Some((nearest(&sample)?, sample)))
-            .collect();
-        found.sort_by_key(|(at, _)| at.triangle);
-        for (at, sample) in found {
-            self.fit.links.push(Link {
-                sample,
-                weights: [0.0; 3],
-                error: 0.0,
-                next: END,
-            });
-            self.fit.attach(
-                self.fit.links.len() as u32 - 1,
-                skin[at.triangle],
-                at.distance * at.distance,
-                at.weights,
-            );
-        }
-    }
-
-    pub fn loosen_samples(&mut self, cell: CellId) {
-        let is_skin = self.is_skin(cell);
-        let Fit {
-            first,
-            links,
-            loose,
-            ..
-        } = &mut self.fit;
-        let mut index = first
-            .get_mut(cell as usize)
-            .filter(|_| is_skin)
-            .map_or(END, |first| std::mem::replace(first, END));
-        while index != END {
-            loose.push(index);
-            index = links[index as usize].next;
-        }
-    }
-
-    pub fn offer_to_samples(&mut self, cell: CellId) {
-        if self.is_skin(cell) {
-            self.fit
-                .offered
-                .push((cell, Facet::new(self.triangle(self.corners(cell)))));
-        }
-    }
-
-    /// Whether the old cells' samples would be near enough the new skin, and each new triangle faces
-    /// the way that some sample does.
-    pub fn skin_fits(
-        &mut self,
-        old: &[CellId],
-        new: impl Iterator<Item = [Vertex; 4]>,
-        tolerance: Tolerance,
-    ) -> bool {
-        let mut facets = std::mem::take(&mut self.fit.trial);
-        facets.clear();
-        facets.extend(
-            new.filter(|corners| corners[3] == OUTSIDE)
-                .map(|corners| Facet::new(self.triangle(corners))),
-        );
-        let fits = facets.is_empty() || self.facets_fit(old, &facets, tolerance);
-        self.fit.trial = facets;
-        fits
-    }
-
-    fn facets_fit(&self, old: &[CellId], facets: &[Facet], tolerance: Tolerance) -> bool {
-        /// The cosine of 60 degrees.
-        const ALIKE: f64 = 0.5;
-        let old = old.iter().copied().filter(|&cell| self.is_skin(cell));
-        let links = old.clone().flat_map(|cell| self.fit.links(cell));
-        let old_normals =
-            old.map(|cell| area_vector(self.triangle(self.corners(cell))).normalize_or_zero());
-        let is_unfolded = |facet: &Facet| {
-            links
-                .clone()
-                .any(|link| link.sample.normal.dot(facet.normal) > ALIKE)
-                || old_normals
-                    .clone()
-                    .any(|normal| normal.dot(facet.normal) > 0.95)
-                || (links.clone().next().is_none()
-                    && old_normals
-                        .clone()
-                        .any(|normal| normal.dot(facet.normal) > ALIKE))
-        };
-        let most = match tolerance {
-            Tolerance::Within(most) => most,
-            Tolerance::OrNoWorse(most) => links
-                .clone()
-                .map(|link| link.error.into())
-                .fold(most, |a, b| if b > a { b } else { a }),
-        };
-        let mut last = 0;
-        let is_near = |link: &Link| {
-            let most = (most / weight(&link.sample)).powi(2) * 1.00001;
-            let found = (last..facets.len())
-                .chain(0..last)
-                .find(|&place| facets[place].reach(&link.sample, most).is_some());
-            found.map(|place| last = place).is_some()
-        };
-        links.clone().all(is_near) && facets.iter().all(is_unfolded)
     }
 }

@@ -1,78 +1,71 @@
 //! The order in which the local changes are tried.
+//!
+//! Qualities here are sines of a tet's worst angle, as [`quality`](super::quality::quality) gives them.
 
-use super::complex::{CellId, Complex, Edge, Limits, Patch};
+use super::cell::{CellId, Edge, Limits, Patch, Vertex};
+use super::complex::Complex;
 use super::fit::Tolerance;
 use super::plan::{MAX_EXCESS, Plan};
+use super::quality::MIN_GAIN;
+use crate::error::Result;
 use crate::mesh::geometry::TET_EDGES;
-use crate::{Progress, Result};
+use crate::progress::Progress;
 
-/// Qualities, as sines. No tet should end below the first, at 12 degrees. A collapse may go down to the
-/// second, and tets below the third are worked on.
+/// No tet should end below this, which is 12 degrees.
 const POOR: f64 = 0.21;
+/// A collapse may make a tet as bad as this.
 const FAIR: f64 = 0.3;
+/// At the end, tets below this are worked on.
 const GOOD: f64 = 0.42;
-/// In so many rounds, the model's shape comes first: a tet need only keep this quality, and is mended later.
-const SHAPING_ROUNDS: usize = 3;
+/// While the model's shape comes first, a tet need only keep this quality, and is mended later.
 const UPRIGHT: f64 = 0.04;
+/// Closing a notch at the end may leave a poor tet, since mending follows.
+const AFTER_NOTCH: f64 = 0.7 * POOR;
+
+/// In so many rounds, the model's shape comes first.
+const SHAPING_ROUNDS: usize = 3;
+/// This bounds each loop that may never reach its goal.
 const MAX_ROUNDS: usize = 30;
+
+/// Collapsing stops at this percentage of the budget, which leaves room for later splits.
+const COLLAPSE_TO_PERCENT: usize = 98;
+/// A mesh with less than this percentage of the budget has its longest edges split.
+const FILL_TO_PERCENT: usize = 97;
 
 struct Improver<'a> {
     complex: &'a mut Complex,
     plan: &'a Plan,
     limits: Limits,
+    /// Room for the change that is being tried.
     patch: Patch,
-    /// When bad tets were last worked on.
+    /// When bad tets were last worked on. At 0, all are tried again.
     mended: u32,
 }
 
+/// Takes a carved lattice to about the budgeted number of well-shaped tets.
 pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress) -> Result<()> {
-    let limits = Limits {
-        quality: FAIR,
-        error: plan.tolerance,
-    };
     let mut improver = Improver {
         complex,
         plan,
-        limits,
+        limits: Limits {
+            quality: FAIR,
+            error: plan.tolerance,
+        },
         patch: Patch::default(),
         mended: 0,
     };
-    for (shortest, fraction) in [(0.25, 0.3), (0.5, 0.45)] {
-        improver.collapse(shortest * plan.cell, 0);
-        progress.reach(fraction)?;
-    }
-    let (mut shortest, start) = (0.55 * plan.cell, improver.complex.tet_count() as f32);
-    let mut last_excess = f64::INFINITY;
-    for round in 0..MAX_ROUNDS {
-        improver.mend(FAIR, improver.limits.error, false);
-        if round < SHAPING_ROUNDS {
-            improver.relax(UPRIGHT);
-            improver.refine();
-            improver.close_notches(UPRIGHT);
-        } else {
-            improver.relax(POOR);
-        }
-        let excess = improver.complex.tet_count() as f64 / plan.tets as f64;
-        // At this pace, the budget is too many rounds away.
-        let is_stuck =
-            round > SHAPING_ROUNDS + 2 && excess * (excess / last_excess).powi(8) > MAX_EXCESS;
-        last_excess = excess;
-        if is_stuck || (excess <= 1.0 && round + 1 >= SHAPING_ROUNDS) {
-            break;
-        }
-        if round > 0 {
-            shortest *= excess.powf(0.4).clamp(1.05, 1.3);
-            improver.limits.error *= excess.powf(0.6).clamp(1.05, 1.5);
-        }
-        improver.collapse(shortest, plan.tets * 98 / 100);
-        let left = (improver.complex.tet_count() as f32 - plan.tets as f32)
-            / (start - plan.tets as f32).max(1.0);
-        progress.reach(0.85 - 0.4 * left.clamp(0.0, 1.0))?;
-    }
+    // Carving leaves many short edges, which go whatever the budget.
+    improver.collapse(0.25 * plan.cell, 0);
+    progress.reach(0.3)?;
+    improver.collapse(0.5 * plan.cell, 0);
+    progress.reach(0.45)?;
+
+    improver.coarsen(progress)?;
     improver.fill_budget();
+
     improver.mended = 0;
     for fraction in [0.9, 0.95] {
-        improver.close_notches(0.7 * POOR);
+        improver.close_notches(AFTER_NOTCH);
         improver.mend(GOOD, improver.limits.error, false);
         improver.relax(POOR);
         progress.reach(fraction)?;
@@ -82,6 +75,49 @@ pub(super) fn to_budget(complex: &mut Complex, plan: &Plan, progress: &Progress)
 }
 
 impl Improver<'_> {
+    /// Improves and collapses in rounds, with looser limits each time, until the budget is met.
+    fn coarsen(&mut self, progress: &Progress) -> Result<()> {
+        /// In cells. The first round collapses edges a little longer than those that are gone already.
+        const FIRST_SHORTEST: f64 = 0.55;
+        /// It gives up if so many more rounds, at the last one's pace, would not meet the budget.
+        const ROUNDS_AHEAD: i32 = 8;
+        let budget = self.plan.tets;
+        let tets_at_start = self.complex.tet_count() as f32;
+        let mut shortest = FIRST_SHORTEST * self.plan.cell;
+        let mut last_excess = f64::INFINITY;
+        for round in 0..MAX_ROUNDS {
+            self.mend(FAIR, self.limits.error, false);
+            if round < SHAPING_ROUNDS {
+                self.relax(UPRIGHT);
+                self.refine();
+                self.close_notches(UPRIGHT);
+            } else {
+                self.relax(POOR);
+            }
+
+            let excess = self.complex.tet_count() as f64 / budget as f64;
+            let forecast = excess * (excess / last_excess).powi(ROUNDS_AHEAD);
+            let is_stuck = round > SHAPING_ROUNDS + 2 && forecast > MAX_EXCESS;
+            let is_done = excess <= 1.0 && round + 1 >= SHAPING_ROUNDS;
+            if is_stuck || is_done {
+                break;
+            }
+            last_excess = excess;
+
+            // The further over the budget, the faster the limits loosen, but never so fast as to overshoot much.
+            if round > 0 {
+                shortest *= excess.powf(0.4).clamp(1.05, 1.3);
+                self.limits.error *= excess.powf(0.6).clamp(1.05, 1.5);
+            }
+            self.collapse(shortest, budget * COLLAPSE_TO_PERCENT / 100);
+            let left = (self.complex.tet_count() as f32 - budget as f32)
+                / (tets_at_start - budget as f32).max(1.0);
+            progress.reach(0.85 - 0.4 * left.clamp(0.0, 1.0))?;
+        }
+        Ok(())
+    }
+
+    /// The edges whose lengths pass, shortest first.
     fn edges_by_length(&self, keep: impl Fn(f64) -> bool) -> Vec<Edge> {
         let lengths = self
             .complex
@@ -93,63 +129,60 @@ impl Improver<'_> {
         edges.into_iter().map(|(_, edge)| edge).collect()
     }
 
-    /// Shortest first, until there are only `enough` tets.
+    /// Collapses edges under `shortest`, shortest first, until there are only `enough` tets.
     fn collapse(&mut self, shortest: f64, enough: usize) {
-        let longest = 2.2 * shortest.max(self.plan.cell);
+        /// No edge may grow to more than this many times `shortest` or a cell, which keeps sizes even.
+        const MAX_STRETCH: f64 = 2.2;
+        let longest = MAX_STRETCH * shortest.max(self.plan.cell);
         for edge in self.edges_by_length(|length| length < shortest) {
             if self.complex.tet_count() <= enough {
                 break;
             }
-            if edge.iter().all(|&end| !self.complex.around(end).is_empty()) {
+            let has_both_ends = edge.iter().all(|&end| !self.complex.around(end).is_empty());
+            if has_both_ends {
                 self.complex
                     .try_collapse(edge, longest, self.limits, &mut self.patch);
             }
         }
     }
 
+    /// Smooths every vertex. Reaching a crease or a corner may cost quality down to `for_features`.
     fn relax(&mut self, for_features: f64) {
         for vertex in self.complex.vertices().collect::<Vec<_>>() {
             self.complex.try_relax(vertex, self.limits, for_features);
         }
     }
 
+    /// Flips or splits each triangle of the skin that is too far from its samples.
     fn refine(&mut self) {
-        let is_far = |complex: &Complex, cell: CellId| {
-            complex.is_skin(cell) && complex.fit.error(cell) > 1.2 * self.limits.error
-        };
-        let limits = Limits {
-            quality: UPRIGHT,
-            ..self.limits
-        };
+        /// This is over 1, so that what a collapse has just allowed is not undone.
+        const TOO_FAR: f64 = 1.2;
+        /// A new vertex keeps a cell divided by this from its edge's ends.
+        const FINEST_DIVISION: f64 = 8.0;
+        let limits = self.limits.with_quality(UPRIGHT);
+        let shortest = self.plan.cell / FINEST_DIVISION;
         for cell in self.complex.skin().collect::<Vec<_>>() {
-            if is_far(self.complex, cell) {
+            // An earlier change may have given this cell's slot to a tet.
+            if self.complex.is_skin(cell) && self.complex.fit.error(cell) > TOO_FAR * limits.error {
                 self.complex
-                    .try_refine(cell, self.plan.cell / 8.0, limits, &mut self.patch);
+                    .try_refine(cell, shortest, limits, &mut self.patch);
             }
         }
     }
 
     fn close_notches(&mut self, quality: f64) {
-        for edge in self.complex.stray_edges(0.3 * self.limits.error) {
-            self.complex.try_close_notch(
-                edge,
-                Limits {
-                    quality,
-                    ..self.limits
-                },
-                &mut self.patch,
-            );
+        /// A notch shows even when it is only this share of the allowed error deep.
+        const VISIBLE_SHARE: f64 = 0.3;
+        let limits = self.limits.with_quality(quality);
+        for edge in self.complex.stray_edges(VISIBLE_SHARE * limits.error) {
+            self.complex.try_close_notch(edge, limits, &mut self.patch);
         }
     }
 
+    /// Splits the longest quarter of the edges, again and again, until the budget is nearly used.
     fn fill_budget(&mut self) {
-        let (wanted, limits) = (
-            self.plan.tets * 97 / 100,
-            Limits {
-                quality: POOR,
-                ..self.limits
-            },
-        );
+        let wanted = self.plan.tets * FILL_TO_PERCENT / 100;
+        let limits = self.limits.with_quality(POOR);
         for _ in 0..MAX_ROUNDS {
             if self.complex.tet_count() >= wanted {
                 break;
@@ -175,27 +208,28 @@ impl Improver<'_> {
     fn mend(&mut self, quality: f64, error: f64, may_leave_model: bool) {
         let since = std::mem::replace(&mut self.mended, self.complex.now());
         for tet in self.worse_than(quality) {
-            let (corners, worst) = (self.complex.corners(tet), self.complex.quality(tet));
-            if worst >= quality
-                || !corners
-                    .iter()
-                    .any(|&corner| self.complex.has_changed_since(corner, since))
-            {
+            // An earlier change may have mended or removed it.
+            let current = self.complex.quality(tet);
+            if current >= quality {
                 continue;
             }
-            let edges = TET_EDGES.map(|ends| ends.map(|end| corners[end]));
-            if !edges.into_iter().any(|edge| {
-                self.complex.try_remove_edge(
-                    edge,
-                    1.01 * worst,
-                    Tolerance::OrNoWorse(error),
-                    &mut self.patch,
-                )
-            }) {
-                for corner in corners {
-                    if self.complex.quality(tet) < quality {
-                        self.complex.try_climb(corner, error, may_leave_model);
-                    }
+            let corners = self.complex.corners(tet);
+            let has_changed = |&corner: &Vertex| self.complex.has_changed_since(corner, since);
+            if !corners.iter().any(has_changed) {
+                continue;
+            }
+
+            let tolerance = Tolerance::OrNoWorse(error);
+            let flipped = edges_of(corners).into_iter().any(|edge| {
+                self.complex
+                    .try_remove_edge(edge, MIN_GAIN * current, tolerance, &mut self.patch)
+            });
+            if flipped {
+                continue;
+            }
+            for corner in corners {
+                if self.complex.quality(tet) < quality {
+                    self.complex.try_climb(corner, error, may_leave_model);
                 }
             }
         }
@@ -203,36 +237,56 @@ impl Improver<'_> {
 
     /// The last poor tets get every change, and more and more freedom from the model.
     fn rescue(&mut self) {
+        /// The allowed error grows by this in each round.
+        const ERROR_GROWTH: f64 = 1.2;
+        /// Mending one tet may free its neighbour, so each round mends so many times.
+        const MENDS_PER_ROUND: usize = 3;
+        /// From this round on, a vertex may move off the model's surface.
+        const FIRST_FREE_ROUND: i32 = 3;
+        /// A split may make things worse before they get better, so it is tried only once in so many rounds.
+        const ROUNDS_PER_SPLIT: i32 = 3;
         for round in 0..MAX_ROUNDS as i32 {
-            let error = self.limits.error * 1.2f64.powi(round);
+            let error = self.limits.error * ERROR_GROWTH.powi(round);
             self.mended = 0;
-            (0..3).for_each(|_| self.mend(POOR, error, round >= 3));
+            for _ in 0..MENDS_PER_ROUND {
+                self.mend(POOR, error, round >= FIRST_FREE_ROUND);
+            }
             let poor = self.worse_than(POOR);
             if poor.is_empty() {
                 return;
             }
+            let may_split = (round + 1) % ROUNDS_PER_SPLIT == 0;
             for tet in poor {
-                let (corners, worst) = (self.complex.corners(tet), self.complex.quality(tet));
-                if worst >= POOR {
-                    continue;
-                }
-                let mut edges = TET_EDGES.map(|ends| ends.map(|end| corners[end]));
-                edges.sort_by(|&a, &b| self.complex.length(a).total_cmp(&self.complex.length(b)));
-                let limits = Limits {
-                    quality: POOR,
-                    error,
-                };
-                if !edges.into_iter().any(|edge| {
-                    self.complex
-                        .try_collapse(edge, f64::INFINITY, limits, &mut self.patch)
-                }) && round % 3 == 2
-                {
-                    let patch = self
-                        .complex
-                        .split_patch(edges[5], self.complex.middle(edges[5]));
-                    self.complex.replace(&patch);
-                }
+                self.remove_if_poor(tet, error, may_split);
             }
         }
     }
+
+    /// Collapses the shortest edge of a poor tet that will go, or else splits its longest.
+    fn remove_if_poor(&mut self, tet: CellId, error: f64, may_split: bool) {
+        if self.complex.quality(tet) >= POOR {
+            return;
+        }
+        let mut edges = edges_of(self.complex.corners(tet));
+        edges.sort_by(|&a, &b| self.complex.length(a).total_cmp(&self.complex.length(b)));
+        let limits = Limits {
+            quality: POOR,
+            error,
+        };
+        let collapsed = edges.into_iter().any(|edge| {
+            self.complex
+                .try_collapse(edge, f64::INFINITY, limits, &mut self.patch)
+        });
+        if !collapsed && may_split {
+            let [.., longest] = edges;
+            let patch = self
+                .complex
+                .split_patch(longest, self.complex.middle(longest));
+            self.complex.replace(&patch);
+        }
+    }
+}
+
+fn edges_of(corners: [Vertex; 4]) -> [Edge; 6] {
+    TET_EDGES.map(|ends| ends.map(|end| corners[end]))
 }

@@ -12,6 +12,7 @@
 //! ```
 
 mod carve;
+mod cell;
 mod collapse;
 mod complex;
 mod features;
@@ -24,9 +25,11 @@ mod plan;
 mod quality;
 mod report;
 mod samples;
+mod skin_fit;
 mod smooth;
 mod solid;
 mod split;
+mod tidy;
 mod winding;
 
 use std::ops::RangeInclusive;
@@ -35,13 +38,21 @@ use glam::{DAffine3, DVec3};
 
 pub use report::Report;
 
-use crate::error::ensure;
-use crate::{Progress, Result, Surface, TetMesh};
+use crate::error::{Result, ensure};
+use crate::mesh::TetMesh;
+use crate::progress::Progress;
+use crate::surface::Surface;
 use plan::Plan;
-use samples::Kind;
+use report::AlteredShares;
+use samples::{Kind, SurfaceSamples};
 use solid::Solid;
 
+/// A mesh that is still over its budget after so many starts is returned with a warning.
 const MAX_ATTEMPTS: usize = 4;
+/// Each new start divides its allowance of tets by the square of the last excess, and by this for safety.
+const RETRY_MARGIN: f64 = 1.2;
+/// It divides by no more than this, so that one bad attempt does not make the next far too coarse.
+const MAX_RETRY_FACTOR: f64 = 6.0;
 
 /// How to mesh.
 #[derive(Clone, Debug)]
@@ -98,31 +109,29 @@ pub struct Meshed {
 pub fn tetrahedralize(model: &Surface, options: &Options) -> Result<Meshed> {
     options.check()?;
     // Everything below works on a model whose diagonal is 1.
-    let (center, diagonal) = (model.bounds().center(), model.bounds().size().length());
+    let bounds = model.bounds();
+    let center = bounds.center();
+    let diagonal = bounds.size().length();
     ensure!(diagonal > 0.0, "{}", plan::NO_VOLUME);
-    let solid = Solid::new(
-        model
-            .triangles()
-            .iter()
-            .map(|corners| corners.map(|at| (at - center) / diagonal))
-            .collect(),
-    );
+    let normalized = model
+        .triangles()
+        .iter()
+        .map(|corners| corners.map(|at| (at - center) / diagonal));
+    let solid = Solid::new(normalized.collect());
     options.progress.reach(0.05)?;
 
     // Holes and handles cannot be collapsed, so a model that is full of them needs a coarser start.
-    let (mut attempts, mut allowance) = (1, options.tets as f64);
+    let mut attempts = 1;
+    let mut allowance = options.tets as f64;
     let mut meshed = loop {
-        let meshed = attempt(
-            &solid,
-            &Plan::new(&solid, options.tets, allowance)?,
-            diagonal,
-            &options.progress,
-        )?;
+        let plan = Plan::new(&solid, options.tets, allowance)?;
+        let meshed = attempt(&solid, &plan, diagonal, &options.progress)?;
         let excess = meshed.mesh.tet_count() as f64 / options.tets as f64;
         if excess <= plan::MAX_EXCESS || attempts == MAX_ATTEMPTS {
             break meshed;
         }
-        (attempts, allowance) = (attempts + 1, allowance / (1.2 * excess * excess).min(6.0));
+        attempts += 1;
+        allowance /= (RETRY_MARGIN * excess * excess).min(MAX_RETRY_FACTOR);
     };
     meshed.mesh.transform(
         DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(diagonal)),
@@ -131,32 +140,42 @@ pub fn tetrahedralize(model: &Surface, options: &Options) -> Result<Meshed> {
     Ok(meshed)
 }
 
+/// Meshes the solid once, at the sizes of one plan.
 fn attempt(solid: &Solid, plan: &Plan, diagonal: f64, progress: &Progress) -> Result<Meshed> {
-    let (mut samples, open_share) = samples::on_surface(solid, plan.spacing, plan.cell);
+    // Sample the surface, its creases and its corners.
+    let SurfaceSamples {
+        mut samples,
+        sheet_share,
+    } = samples::on_surface(solid, plan.spacing, plan.cell);
     let closed_share = samples::close_gaps(&mut samples, plan.narrowest);
     let features = features::sample(solid, plan);
     let corners = features.iter().filter(|sample| sample.kind == Kind::Corner);
+    // The report measures against these, as they are before thickening.
     let measured: Vec<_> = samples
         .iter()
         .chain(corners)
         .map(|sample| sample.point)
         .collect();
     progress.reach(0.1)?;
+
+    // Cut the solid out of a lattice.
     let lattice = lattice::around(solid, &samples, plan);
     progress.reach(0.15)?;
     let thickened_share = samples::thicken(&mut samples, plan.thinnest);
     samples.extend(features);
     let mut complex = carve::carve(lattice, solid, samples, plan);
     ensure!(complex.tet_count() > 0, "{}", plan::NO_VOLUME);
+
+    // Coarsen it to the budget, and improve its tets.
     improve::to_budget(&mut complex, plan, progress)?;
 
     let mesh = complex.into_mesh()?;
     let mut report = Report::measure(&mesh, solid, &measured, diagonal);
-    report.warn(
-        plan,
-        mesh.tet_count(),
-        [thickened_share, closed_share, open_share],
-        diagonal,
-    );
+    let altered = AlteredShares {
+        thickened: thickened_share,
+        closed: closed_share,
+        sheets: sheet_share,
+    };
+    report.warn(plan, mesh.tet_count(), altered);
     Ok(Meshed { mesh, report })
 }

@@ -4,8 +4,7 @@ use glam::DVec3;
 
 use super::samples::{self, GAP_SHARE, Sample};
 use super::solid::Solid;
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::mesh::geometry::area_vector;
 
 pub(super) const NO_VOLUME: &str =
@@ -13,7 +12,14 @@ pub(super) const NO_VOLUME: &str =
 
 /// A mesh may have this many times its budget.
 pub(super) const MAX_EXCESS: f64 = 1.1;
+/// About this many samples are enough to estimate the area and the volume.
 const ROUGH_SAMPLES: f64 = 1000.0;
+/// Those samples measure thicknesses up to this. Anything thicker needs no special care.
+const ROUGH_REACH: f64 = 0.25;
+/// A model with less area than this has nothing to sample.
+const MIN_AREA: f64 = 1e-9;
+/// A model with less volume than this for each unit of its area is flat.
+const MIN_DEPTH: f64 = 1e-7;
 /// Tets for each square cell of skin, beyond the six in each cubic cell of volume.
 const TETS_PER_SKIN_CELL: f64 = 2.5;
 /// Tets for each square of a thin part's area whose side is its thickness.
@@ -21,11 +27,20 @@ const TETS_PER_THIN_CELL: f64 = 0.45;
 /// The most of the budget that thin parts may take.
 const THIN_SHARE: f64 = 0.8;
 
+/// The thinnest part is at least a cell divided by this, which is the lattice's finest cube.
+const FINEST_DIVISION: f64 = 8.0;
+/// Samples along a cell's side. A triangle of the skin needs several to be fitted to.
+const SAMPLES_PER_CELL: f64 = 3.0;
+/// The first tolerance, in cells.
+const TOLERANCE_SHARE: f64 = 0.05;
+
+/// Lengths are shares of the model's diagonal.
 pub(super) struct Plan {
+    /// The budget.
     pub tets: usize,
     /// The side of the lattice's largest cubes.
     pub cell: f64,
-    /// Between samples.
+    /// The distance between samples.
     pub spacing: f64,
     /// Thinner parts are thickened to this.
     pub thinnest: f64,
@@ -44,52 +59,70 @@ impl Plan {
             .iter()
             .map(|&triangle| area_vector(triangle).length() / 2.0)
             .sum();
-        ensure!(whole_area > 1e-9, "{NO_VOLUME}");
-        let (samples, _) = samples::on_surface(solid, (whole_area / ROUGH_SAMPLES).sqrt(), 0.25);
-        let total = |of: &dyn Fn(&Sample) -> f64| {
-            samples
-                .iter()
-                .map(|sample| f64::from(sample.area) * of(sample))
-                .sum::<f64>()
-        };
-        let area = total(&|_| 1.0);
-        let middle = DVec3::from([0, 1, 2].map(|axis| total(&|sample| sample.point[axis]))) / area;
-        // Sampling can swamp the divergence theorem on a thin shell, but not this bound from below.
-        let volume = total(&|sample| (sample.point - middle).dot(sample.normal) / 3.0).max(total(
-            &|sample| {
-                if sample.thickness.is_finite() {
-                    f64::from(sample.thickness) / 6.0
-                } else {
-                    0.0
-                }
-            },
-        ));
-        ensure!(volume > 1e-7 * area, "{NO_VOLUME}");
+        ensure!(whole_area > MIN_AREA, "{NO_VOLUME}");
+        let rough_spacing = (whole_area / ROUGH_SAMPLES).sqrt();
+        let samples = samples::on_surface(solid, rough_spacing, ROUGH_REACH).samples;
+        let area = integrate(&samples, |_| 1.0);
+        let volume = estimate_volume(&samples, area);
+        ensure!(volume > MIN_DEPTH * area, "{NO_VOLUME}");
 
         let cell = least(|cell| {
             (6.0 * volume / cell + TETS_PER_SKIN_CELL * area) / (cell * cell) <= allowance
         });
-        let thin_tets =
-            |thinnest: f64| total(&|sample| TETS_PER_THIN_CELL / sample.finest(thinnest).powi(2));
-        let thinnest =
-            least(|thinnest| thin_tets(thinnest) <= THIN_SHARE * allowance).max(cell / 8.0);
+        let thin_tets = |thinnest: f64| {
+            integrate(&samples, |sample| {
+                TETS_PER_THIN_CELL / sample.finest(thinnest).powi(2)
+            })
+        };
+        let thinnest = least(|thinnest| thin_tets(thinnest) <= THIN_SHARE * allowance)
+            .max(cell / FINEST_DIVISION);
         Ok(Self {
             tets,
             cell,
-            spacing: cell / 3.0,
+            spacing: cell / SAMPLES_PER_CELL,
             thinnest,
             narrowest: GAP_SHARE * thinnest,
-            tolerance: 0.05 * cell,
+            tolerance: TOLERANCE_SHARE * cell,
         })
     }
 }
 
-/// The least length, up to the model's own, that passes.
+/// The integral of a function over the sampled surface.
+fn integrate(samples: &[Sample], value: impl Fn(&Sample) -> f64) -> f64 {
+    samples
+        .iter()
+        .map(|sample| f64::from(sample.area) * value(sample))
+        .sum()
+}
+
+fn estimate_volume(samples: &[Sample], area: f64) -> f64 {
+    let moments = [0, 1, 2].map(|axis| integrate(samples, |sample| sample.point[axis]));
+    let centroid = DVec3::from(moments) / area;
+    let by_divergence = integrate(samples, |sample| {
+        (sample.point - centroid).dot(sample.normal) / 3.0
+    });
+    // On a thin wall, sampling noise can swamp the divergence theorem, but not this bound from below.
+    let by_thickness = integrate(samples, |sample| {
+        if sample.thickness.is_finite() {
+            f64::from(sample.thickness) / 6.0
+        } else {
+            0.0
+        }
+    });
+    by_divergence.max(by_thickness)
+}
+
+/// The least length, up to the model's own, that passes. It bisects on a logarithmic scale.
 fn least(passes: impl Fn(f64) -> bool) -> f64 {
-    let mut range = [1e-6, 1.0f64];
+    let mut low: f64 = 1e-6;
+    let mut high = 1.0;
     for _ in 0..20 {
-        let middle = (range[0] * range[1]).sqrt();
-        range[usize::from(passes(middle))] = middle;
+        let middle = (low * high).sqrt();
+        if passes(middle) {
+            high = middle;
+        } else {
+            low = middle;
+        }
     }
-    range[1]
+    high
 }

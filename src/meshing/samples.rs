@@ -1,6 +1,6 @@
 //! Points of the model's skin. They are all that the mesh knows of the shape that it must keep.
 
-use glam::DVec3;
+use glam::{DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -15,9 +15,11 @@ pub(super) struct Sample {
     pub point: DVec3,
     pub normal: DVec3,
     pub kind: Kind,
-    /// The area that it stands for, the solid's thickness under it, and the width of the gap over it.
+    /// The area that it stands for.
     pub area: f32,
+    /// The solid's thickness under it, or infinity if that is large.
     pub thickness: f32,
+    /// The width of the gap over it, or infinity if that is large.
     pub clearance: f32,
 }
 
@@ -25,7 +27,7 @@ pub(super) struct Sample {
 pub(super) enum Kind {
     Smooth,
     /// With its direction.
-    Crease(glam::Vec3),
+    Crease(Vec3),
     Corner,
 }
 
@@ -43,14 +45,25 @@ impl Sample {
 
     /// The size of the finest thing here that is kept: the solid's thickness, or a gap.
     pub fn finest(&self, thinnest: f64) -> f64 {
-        let gap = Some(self.clearance).filter(|&gap| f64::from(gap) >= GAP_SHARE * thinnest);
-        f64::from(self.thickness.min(gap.unwrap_or(f32::INFINITY))).max(thinnest)
+        let gap_is_kept = f64::from(self.clearance) >= GAP_SHARE * thinnest;
+        let gap = if gap_is_kept {
+            self.clearance
+        } else {
+            f32::INFINITY
+        };
+        f64::from(self.thickness.min(gap)).max(thinnest)
     }
 }
 
-/// Samples about `spacing` apart, with thicknesses up to `reach`; and the share of the visible area
-/// that is sheets with no inside.
-pub(super) fn on_surface(solid: &Solid, spacing: f64, reach: f64) -> (Vec<Sample>, f64) {
+pub(super) struct SurfaceSamples {
+    /// The samples that divide inside from outside.
+    pub samples: Vec<Sample>,
+    /// The share of the visible area that is sheets with no inside.
+    pub sheet_share: f64,
+}
+
+/// Samples about `spacing` apart, with thicknesses up to `reach`.
+pub(super) fn on_surface(solid: &Solid, spacing: f64, reach: f64) -> SurfaceSamples {
     let classify = |hits: &mut Vec<_>, mut sample: Sample| {
         let divide = solid.divide_at(sample.point, sample.normal);
         if divide == Divide::Skin {
@@ -68,37 +81,40 @@ pub(super) fn on_surface(solid: &Solid, spacing: f64, reach: f64) -> (Vec<Sample
             .filter(move |(_, divide)| *divide == wanted)
             .map(|(sample, _)| *sample)
     };
-    let [skin, sheets] = [Divide::Skin, Divide::Sheet]
-        .map(|divide| of(divide).map(|s| f64::from(s.area)).sum::<f64>());
-    (of(Divide::Skin).collect(), sheets / (skin + sheets))
+    let area_of = |divide| of(divide).map(|sample| f64::from(sample.area)).sum::<f64>();
+    let skin_area = area_of(Divide::Skin);
+    let sheet_area = area_of(Divide::Sheet);
+    SurfaceSamples {
+        samples: of(Divide::Skin).collect(),
+        sheet_share: sheet_area / (skin_area + sheet_area),
+    }
 }
 
-/// One for each cell of a grid and each way that the surface faces in it.
+/// The cell that a point is in, on a grid of this spacing.
+pub(super) fn grid_cell(point: DVec3, spacing: f64) -> UVec3 {
+    /// In cells. It makes every coordinate positive, so that truncation rounds down.
+    const OFFSET: f64 = 1e6;
+    (point / spacing + OFFSET).as_uvec3()
+}
+
+/// One sample for each cell of a grid and each way that the surface faces in it.
 fn scatter(solid: &Solid, spacing: f64) -> Vec<Sample> {
-    let (mut samples, mut places, mut pieces) =
-        (Vec::<Sample>::new(), FxHashMap::default(), Vec::new());
+    let mut samples: Vec<Sample> = Vec::new();
+    let mut places = FxHashMap::default();
+    let mut pieces = Vec::new();
     for (&triangle, &normal) in solid.bvh.triangles().iter().zip(&solid.normals) {
         let axis = normal.abs().max_position();
         pieces.push(triangle);
         while let Some(piece) = pieces.pop() {
-            let turns =
-                [0, 1, 2].map(|i| [i, (i + 1) % 3, (i + 2) % 3].map(|corner| piece[corner]));
-            let length = |[a, b, _]: &[DVec3; 3]| a.distance_squared(*b);
-            let [a, b, c] = turns.into_iter().fold(piece, |best, turn| {
-                if length(&turn) > length(&best) {
-                    turn
-                } else {
-                    best
-                }
-            });
+            // Halve each piece until it is no longer than the diagonal of a cell.
+            let [a, b, c] = longest_edge_first(piece);
             if a.distance_squared(b) > 3.0 * spacing * spacing {
                 pieces.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]]);
                 continue;
             }
             let point = mean(piece);
-            let place = *places
-                .entry(((point / spacing + 1e6).as_uvec3(), axis, normal[axis] > 0.0))
-                .or_insert(samples.len());
+            let key = (grid_cell(point, spacing), axis, normal[axis] > 0.0);
+            let place = *places.entry(key).or_insert(samples.len());
             if place == samples.len() {
                 samples.push(Sample::new(point, normal, Kind::Smooth));
             }
@@ -108,20 +124,32 @@ fn scatter(solid: &Solid, spacing: f64) -> Vec<Sample> {
     samples
 }
 
+/// The same triangle, turned so that its longest edge joins its first two corners.
+fn longest_edge_first([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
+    let length = |[from, to, _]: [DVec3; 3]| from.distance_squared(to);
+    let mut best = [a, b, c];
+    for turned in [[b, c, a], [c, a, b]] {
+        if length(turned) > length(best) {
+            best = turned;
+        }
+    }
+    best
+}
+
 /// Moves the two sides of whatever is too thin apart, and gives its share of the area.
 pub(super) fn thicken(samples: &mut [Sample], thinnest: f64) -> f64 {
     let mut moved = 0.0;
-    for sample in samples
-        .iter_mut()
-        .filter(|sample| f64::from(sample.thickness) < thinnest)
-    {
-        sample.point += sample.normal * (thinnest - f64::from(sample.thickness)) / 2.0;
-        moved += sample.area;
+    for sample in &mut *samples {
+        let thickness = f64::from(sample.thickness);
+        if thickness < thinnest {
+            sample.point += sample.normal * (thinnest - thickness) / 2.0;
+            moved += sample.area;
+        }
     }
     (moved / samples.iter().map(|sample| sample.area).sum::<f32>()).into()
 }
 
-/// Drops those on the walls of narrower gaps, and gives their share of the area.
+/// Drops the samples on the walls of narrower gaps, and gives their share of the area.
 pub(super) fn close_gaps(samples: &mut Vec<Sample>, narrowest: f64) -> f64 {
     let area = |samples: &[Sample]| {
         samples

@@ -3,18 +3,23 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
 
+use super::tidy::{wind_alike, without_repeats};
 use super::winding::Winding;
 use crate::mesh::geometry::{area_vector, mean};
-use crate::mesh::sorted;
-use crate::surface::{Adjacency, Bvh, Nearest};
+
+use crate::surface::{Bvh, Nearest};
 
 /// The winding number above which a point is inside. Beside a flat sheet it is a half, which is outside.
 const INSIDE: f64 = 0.55;
+/// Between this and [`INSIDE`], rays decide.
 const DOUBTFUL: f64 = 0.3;
 /// A step off the surface that rounding cannot undo.
 const NUDGE: f64 = 1e-6;
+/// A ray with this much on each axis is just longer than the model's diagonal.
+const DIAGONAL_RAY: f64 = 0.6;
+/// A triangle is the far wall of a gap if the cosine of its normal and the near wall's is below this.
+const FACING_COSINE: f64 = -0.5;
 
 pub(super) struct Solid {
     pub bvh: Arc<Bvh>,
@@ -25,8 +30,9 @@ pub(super) struct Solid {
 /// What a triangle divides, at some point of it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Divide {
-    /// Inside from outside.
+    /// It divides inside from outside.
     Skin,
+    /// It has the inside in front of it.
     Buried,
     /// It has the outside on both sides.
     Sheet,
@@ -38,21 +44,37 @@ impl Solid {
         let mut triangles = without_repeats(triangles);
         let parts = wind_alike(&mut triangles);
         let solid = Self::of(triangles.clone());
-        // A part that faces inward is a cavity only if it lies within the others.
-        let is_inside_out = |part: &&Vec<usize>| {
-            let probes = part.iter().step_by(part.len().div_ceil(16));
-            let in_front =
-                |&t: &usize| solid.winding_at(mean(triangles[t]) + solid.normals[t] * NUDGE);
-            8 * probes.clone().filter(|t| in_front(t) < -0.6).count() > probes.count()
-        };
-        let inverted: Vec<_> = parts.iter().filter(is_inside_out).flatten().collect();
+        let inverted: Vec<_> = parts
+            .iter()
+            .filter(|part| solid.is_inside_out(part))
+            .collect();
         if inverted.is_empty() {
             return solid;
         }
-        inverted
-            .into_iter()
-            .for_each(|&triangle| triangles[triangle].swap(1, 2));
+        for &triangle in inverted.into_iter().flatten() {
+            triangles[triangle].swap(1, 2);
+        }
         Self::of(triangles)
+    }
+
+    /// Whether a part faces inward and is no cavity. In a cavity the winding number is 0, since the
+    /// other parts lie around it, but in a part that is only inside out it is -1.
+    fn is_inside_out(&self, part: &[usize]) -> bool {
+        const MAX_PROBES: usize = 16;
+        /// Beside a flat sheet the number may be minus a half, so it must be clearly less.
+        const NEGATIVE: f64 = -0.6;
+        /// Other parts may cover most of this one, so more than one probe in so many is enough.
+        const PROBES_PER_NEGATIVE: usize = 8;
+        let probes = part.iter().step_by(part.len().div_ceil(MAX_PROBES));
+        let is_negative = |triangle: usize| {
+            let in_front = mean(self.bvh.triangles()[triangle]) + self.normals[triangle] * NUDGE;
+            self.winding_at(in_front) < NEGATIVE
+        };
+        let negatives = probes
+            .clone()
+            .filter(|&&triangle| is_negative(triangle))
+            .count();
+        PROBES_PER_NEGATIVE * negatives > probes.count()
     }
 
     fn of(triangles: Vec<[DVec3; 3]>) -> Self {
@@ -78,28 +100,35 @@ impl Solid {
 
     /// Where an open part stands on another, the number is near a half. It is inside if no way leads out.
     fn is_inside(&self, point: DVec3, winding: f64) -> bool {
+        winding > INSIDE || (winding > DOUBTFUL && self.is_enclosed(point))
+    }
+
+    /// Whether rays along the axes and the diagonals all hit the model.
+    fn is_enclosed(&self, point: DVec3) -> bool {
         let is_blocked = |direction: DVec3| {
             let mut hits = Vec::new();
             self.bvh.crossings([point, point + direction], &mut hits);
             !hits.is_empty()
         };
-        let diagonals = (0..8)
-            .map(|bits| DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { 0.6 } else { -0.6 })));
-        winding > INSIDE
-            || (winding > DOUBTFUL
-                && DVec3::AXES
-                    .into_iter()
-                    .flat_map(|axis| [axis, -axis])
-                    .chain(diagonals)
-                    .all(is_blocked))
+        let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let diagonals = (0..8).map(|bits| {
+            let signs = [1, 2, 4].map(|bit| if bits & bit == 0 { 1.0 } else { -1.0 });
+            DVec3::from(signs) * DIAGONAL_RAY
+        });
+        axes.chain(diagonals).all(is_blocked)
     }
 
     pub fn divide_at(&self, point: DVec3, normal: DVec3) -> Divide {
+        let in_front = point + normal * NUDGE;
+        let winding = self.winding_at(in_front);
         // The winding number steps by one across a triangle.
-        match self.winding_at(point + normal * NUDGE) {
-            in_front if self.is_inside(point + normal * NUDGE, in_front) => Divide::Buried,
-            in_front if in_front + 1.0 > INSIDE => Divide::Skin,
-            _ => Divide::Sheet,
+        let winding_behind = winding + 1.0;
+        if self.is_inside(in_front, winding) {
+            Divide::Buried
+        } else if winding_behind > INSIDE {
+            Divide::Skin
+        } else {
+            Divide::Sheet
         }
     }
 
@@ -113,16 +142,16 @@ impl Solid {
     ) -> f64 {
         self.bvh
             .crossings([point - normal * NUDGE, point - normal * reach], hits);
+        // Parts may overlap, so count how many the ray is in.
         let mut layers = 1;
-        let exit = hits.iter().find(|hit| {
-            layers += if self.normals[hit.triangle].dot(normal) > 0.0 {
-                1
-            } else {
-                -1
-            };
-            layers == 0
-        });
-        exit.map_or(f64::INFINITY, |hit| hit.distance * reach)
+        for hit in &*hits {
+            let is_entering = self.normals[hit.triangle].dot(normal) > 0.0;
+            layers += if is_entering { 1 } else { -1 };
+            if layers == 0 {
+                return hit.distance * reach;
+            }
+        }
+        f64::INFINITY
     }
 
     /// How far it is from a point of the skin, straight out, to more of the solid. Infinite beyond `reach`.
@@ -137,66 +166,7 @@ impl Solid {
             .crossings([point + normal * NUDGE, point + normal * reach], hits);
         let facing = hits
             .iter()
-            .find(|hit| self.normals[hit.triangle].dot(normal) < -0.5);
+            .find(|hit| self.normals[hit.triangle].dot(normal) < FACING_COSINE);
         facing.map_or(f64::INFINITY, |hit| hit.distance * reach)
     }
-}
-
-/// Two that are back to back cancel, as where parts touch; unless most are, as in a two-sided model.
-fn without_repeats(triangles: Vec<[DVec3; 3]>) -> Vec<[DVec3; 3]> {
-    let mut groups: FxHashMap<[u32; 3], (usize, [bool; 2])> = FxHashMap::default();
-    for (triangle, [a, b, c]) in Adjacency::of(&triangles).vertices.into_iter().enumerate() {
-        let (_, windings) = groups
-            .entry(sorted([a, b, c]))
-            .or_insert((triangle, [false; 2]));
-        windings[usize::from((a < b) ^ (b < c) ^ (c < a))] = true;
-    }
-    let is_two_sided = 2 * groups
-        .values()
-        .filter(|(_, windings)| *windings == [true; 2])
-        .count()
-        > groups.len();
-    let mut kept = vec![false; triangles.len()];
-    groups
-        .into_values()
-        .for_each(|(first, windings)| kept[first] = is_two_sided || windings != [true; 2]);
-    triangles
-        .into_iter()
-        .zip(kept)
-        .filter_map(|(triangle, kept)| kept.then_some(triangle))
-        .collect()
-}
-
-/// Winds each connected part as most of its area is wound, and lists the parts.
-fn wind_alike(triangles: &mut [[DVec3; 3]]) -> Vec<Vec<usize>> {
-    let adjacency = Adjacency::of(triangles);
-    let (mut against_first, mut parts) = (vec![None; triangles.len()], Vec::new());
-    for first in 0..triangles.len() {
-        if against_first[first].is_some() {
-            continue;
-        }
-        against_first[first] = Some(false);
-        let (mut part, mut next, mut areas) = (vec![first], 0, [0.0; 2]);
-        while let Some(&triangle) = part.get(next) {
-            let against = against_first[triangle] == Some(true);
-            areas[usize::from(against)] += area_vector(triangles[triangle]).length();
-            for side in 3 * triangle..3 * triangle + 3 {
-                if let Some(twin) = adjacency
-                    .twin(side)
-                    .filter(|twin| against_first[twin / 3].is_none())
-                {
-                    against_first[twin / 3] =
-                        Some(against ^ adjacency.agreeing_twin(side).is_none());
-                    part.push(twin / 3);
-                }
-            }
-            next += 1;
-        }
-        let minority = Some(areas[1] <= areas[0]);
-        part.iter()
-            .filter(|&&triangle| against_first[triangle] == minority)
-            .for_each(|&t| triangles[t].swap(1, 2));
-        parts.push(part);
-    }
-    parts
 }

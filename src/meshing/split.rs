@@ -2,14 +2,22 @@
 
 use glam::DVec3;
 
-use super::complex::{CellId, Complex, Edge, Limits, Patch, with_corner_replaced};
-use super::fit::Tolerance;
+use super::cell::{CellId, Edge, Limits, Patch, Vertex, with_corner_replaced};
+use super::complex::Complex;
+use super::fit::{Link, Tolerance};
 use super::samples::Kind;
 
+/// A flip is enough if it leaves no more than this share of a triangle's error.
+const ERROR_LEFT_BY_FLIP: f64 = 0.7;
+/// This is added to each edge's weight, so that for a sample at a corner the longest edge is chosen.
+const BASE_SAG: f32 = 0.01;
+
 impl Complex {
-    /// Adds the vertex. It belongs to nothing until the patch is applied.
+    /// The patch that splits an edge at a point. The vertex is added now, but belongs to nothing
+    /// until the patch is applied.
     pub fn split_patch(&mut self, edge: Edge, point: DVec3) -> Patch {
-        let (middle, old): (_, Vec<_>) = (self.add_vertex(point), self.around_edge(edge).collect());
+        let middle = self.add_vertex(point);
+        let old: Vec<_> = self.around_edge(edge).collect();
         let halves =
             |&cell: &CellId| edge.map(|end| with_corner_replaced(self.corners(cell), end, middle));
         Patch {
@@ -21,18 +29,12 @@ impl Complex {
     /// Splits an edge, and moves the new vertex to a better place.
     pub fn try_split(&mut self, edge: Edge, point: DVec3, limits: Limits) -> bool {
         let patch = self.split_patch(edge, point);
-        let (middle, done) = (
-            self.points.len() as u32 - 1,
-            !patch.old.is_empty() && self.try_replace(&patch, limits),
-        );
+        let middle = self.points.len() as Vertex - 1;
+        let done = !patch.old.is_empty() && self.try_replace(&patch, limits);
         if done {
             self.try_relax(middle, limits, limits.quality);
         }
         done
-    }
-
-    pub fn middle(&self, [a, b]: Edge) -> DVec3 {
-        self.point(a).midpoint(self.point(b))
     }
 
     /// Brings a triangle of the skin nearer its furthest sample, by a flip or with a new vertex.
@@ -50,17 +52,26 @@ impl Complex {
         else {
             return false;
         };
-        let (sample, weights, error) = (link.sample, link.weights, f64::from(link.error));
+        let Link {
+            sample,
+            weights,
+            error,
+            ..
+        } = *link;
         let corners = self.corners(cell);
         let opposite = |i: usize| [corners[(i + 1) % 3], corners[(i + 2) % 3]];
-        // The sag of an edge's middle is felt where both its ends weigh much.
+        // Choose the edge whose sag counts most at the sample: a long one whose ends both weigh much there.
         let sag = |&i: &usize| {
-            f64::from(weights[(i + 1) % 3] * weights[(i + 2) % 3] + 0.01) * self.length(opposite(i))
+            f64::from(weights[(i + 1) % 3] * weights[(i + 2) % 3] + BASE_SAG)
+                * self.length(opposite(i))
         };
         let edge = opposite((0..3).max_by(|i, j| sag(i).total_cmp(&sag(j))).unwrap_or(0));
-        if self.try_remove_edge(edge, limits.quality, Tolerance::Within(0.7 * error), patch) {
+        let tolerance = Tolerance::Within(ERROR_LEFT_BY_FLIP * f64::from(error));
+        if self.try_remove_edge(edge, limits.quality, tolerance, patch) {
             return true;
         }
+
+        // Otherwise split it, with the new vertex on the sample's plane, crease or corner.
         let middle = self.middle(edge);
         let point = match sample.kind {
             Kind::Smooth => middle + sample.normal * sample.normal.dot(sample.point - middle),
