@@ -8,30 +8,34 @@ use tetskin::{Body, Camera, Look, Material, Scene, bake, io, meshing};
 fn main() -> tetskin::Result<()> {
     let mut original = match std::env::args_os().nth(1) {
         Some(path) => io::load_surface(path)?,
-        None => Scene::open("watermelon")?
-            .export("melon.obj")
-            .and_then(|()| io::load_surface("melon.obj"))?,
+        None => {
+            Scene::open("watermelon")?.export("melon.obj")?;
+            io::load_surface("melon.obj")?
+        }
     };
+
+    // Fill the model with tets, and bake its look onto their skin.
     let mesh = meshing::tetrahedralize(&original, &meshing::Options::with_tets(2000))?.mesh;
     let baked = bake::bake(&mesh, &original, &bake::Options::default())?;
     println!("{baked}.");
 
-    let (mut scene, bounds) = (Scene::default(), mesh.bounds());
+    // Stand the baked body on the ground.
+    let bounds = mesh.bounds();
+    let mut scene = Scene::default();
     scene
         .world
         .configure(|settings| settings.ground = Some(bounds.min.y))?;
     let body = scene.add(Body::new(mesh, Material::default())?, Look::default());
     scene.assign(body, &baked.texturing)?;
-    original.transform(DAffine3::from_translation(
-        DVec3::NEG_X * 1.2 * bounds.size().x,
-    ))?;
+
+    // Show the original to its left.
+    let aside = DVec3::NEG_X * 1.2 * bounds.size().x;
+    original.transform(DAffine3::from_translation(aside))?;
     scene.show(&original);
+
     let middle = scene.bounds().center();
-    scene.camera = Some(Camera::new(
-        middle + DVec3::new(0.0, 0.5, 1.3) * scene.bounds().size().length(),
-        middle,
-    ));
-    Renderer::new()?
-        .render(&mut scene, 1280, 720)?
-        .save_png("bake.png")
+    let eye = middle + DVec3::new(0.0, 0.5, 1.3) * scene.bounds().size().length();
+    scene.camera = Some(Camera::new(eye, middle));
+    let picture = Renderer::new()?.render(&mut scene, 1280, 720)?;
+    picture.save_png("bake.png")
 }

@@ -6,14 +6,12 @@ use tetskin::render::Renderer;
 fn main() -> tetskin::Result<()> {
     let mut scene = Scene::open("bowl")?;
     for _ in 0..12 {
-        (0..10).for_each(|_| scene.step());
-        println!(
-            "frame {:3}: {:7.2} N",
-            scene.world.frame(),
-            -scene.forces()["bowl"].y
-        );
+        for _ in 0..10 {
+            scene.step();
+        }
+        let load = -scene.forces()["bowl"].y;
+        println!("frame {:3}: {load:7.2} N", scene.world.frame());
     }
-    Renderer::new()?
-        .render(&mut scene, 1280, 720)?
-        .save_png("bowl.png")
+    let picture = Renderer::new()?.render(&mut scene, 1280, 720)?;
+    picture.save_png("bowl.png")
 }

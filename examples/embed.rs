@@ -12,18 +12,21 @@ fn main() -> tetskin::Result<()> {
     let mut skin = Skin::default();
 
     for frame in 0..90 {
+        // Once the ball has settled, poke it from the side.
         if frame == 60 {
             let poke = Ray {
                 origin: dvec3(-1.0, 0.08, 0.0),
                 direction: DVec3::X,
             };
             if let Some((body, hit)) = world.raycast(poke) {
+                let radius = 0.05;
+                let impulse = poke.direction * 2.0;
                 world
                     .body_mut(body)
-                    .apply_impulse(hit.point, 0.05, poke.direction * 2.0);
+                    .apply_impulse(hit.point, radius, impulse);
             }
         }
-        // Whatever time your frame took: the world takes whole steps of 1/60 s.
+        // Pass the time that your frame took. The world takes whole steps of 1/60 s, and keeps the rest.
         world.advance(1.0 / 75.0);
         let vertices = skin.rebuild(world.body(ball));
         if frame % 15 == 14 {

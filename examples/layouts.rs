@@ -6,14 +6,33 @@ use tetskin::mesh::EllipsoidBuilder;
 use tetskin::uv::{self, LayoutOptions, Mapping};
 use tetskin::{Surface, Texture, io};
 
+/// The pixels across one atlas.
 const SIDE: usize = 800;
+/// The pixels across the picture.
+const WIDTH: usize = 2 * SIDE;
+const INK: [u8; 4] = [40, 50, 70, 255];
+const WHITE: [u8; 4] = [255; 4];
+
+/// Outlines a triangle in the atlas that starts at the column `left`.
+fn draw_triangle(pixels: &mut [[u8; 4]], left: usize, uvs: [Vec2; 3]) {
+    // Rows run down the picture, and v runs up it.
+    let [a, b, c] = uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE - 1) as f32);
+    for (from, to) in [(a, b), (b, c), (c, a)] {
+        for step in 0..=from.distance(to) as u32 {
+            let at = from.move_towards(to, step as f32);
+            pixels[at.y as usize * WIDTH + left + at.x as usize] = INK;
+        }
+    }
+}
 
 fn main() -> tetskin::Result<()> {
     let mesh = match std::env::args_os().nth(1) {
         Some(path) => io::load_tets(path)?,
         None => EllipsoidBuilder::new([0.1, 0.15, 0.2]).build()?,
     };
-    let (boundary, mut pixels) = (Surface::of_boundary(&mesh), vec![[255; 4]; 2 * SIDE * SIDE]);
+    let boundary = Surface::of_boundary(&mesh);
+
+    let mut pixels = vec![WHITE; WIDTH * SIDE];
     for (left, mapping) in [(0, Mapping::BoxProjection), (SIDE, Mapping::TriangleAtlas)] {
         let mut options = LayoutOptions::default();
         options.mapping = mapping;
@@ -23,19 +42,9 @@ fn main() -> tetskin::Result<()> {
             layout.islands,
             100.0 * layout.coverage()
         );
-        for [a, b, c] in layout
-            .uvs
-            .iter()
-            .map(|uvs| uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE - 1) as f32))
-        {
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                for at in
-                    (0..=from.distance(to) as u32).map(|step| from.move_towards(to, step as f32))
-                {
-                    pixels[at.y as usize * 2 * SIDE + left + at.x as usize] = [40, 50, 70, 255];
-                }
-            }
+        for &uvs in &layout.uvs {
+            draw_triangle(&mut pixels, left, uvs);
         }
     }
-    Texture::from_rgba(2 * SIDE as u32, SIDE as u32, pixels.concat())?.save_png("layouts.png")
+    Texture::from_rgba(WIDTH as u32, SIDE as u32, pixels.concat())?.save_png("layouts.png")
 }
