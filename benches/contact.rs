@@ -10,9 +10,11 @@ use tetskin::{Body, Collider, Material, Noise, NoiseField, Result, Shape, World}
 
 const RUNS: usize = 4;
 const FRAMES: usize = 15;
+/// The distance between the bodies in a bin, in metres.
 const SPACING: f64 = 0.125;
 
-/// The mean of some frames, in milliseconds, for each world. They take turns, and so share the noise.
+/// The mean time of a step in each world, in milliseconds. The worlds take turns, so that other load on the
+/// machine falls on all alike.
 fn step_times<const N: usize>(worlds: [&World; N]) -> [f64; N] {
     let mut times = [[f64::MAX; FRAMES]; N];
     for _ in 0..RUNS {
@@ -28,9 +30,18 @@ fn step_times<const N: usize>(worlds: [&World; N]) -> [f64; N] {
     times.map(|times| times.iter().sum::<f64>() / FRAMES as f64)
 }
 
-/// Cubes and lumps, dropped in five layers. In a bin, they make a pile.
-fn dropped(columns: [u32; 2], in_bin: bool, frames: u32) -> Result<World> {
-    let (mut world, count) = (World::default(), columns[0] * columns[1]);
+#[derive(Clone, Copy, PartialEq)]
+enum Arrangement {
+    /// Each body lands on the ground by itself.
+    Apart,
+    /// The bodies are dropped into a bin in five layers, and make a pile.
+    Piled,
+}
+
+/// A world of cubes and lumps, five for each column, so many frames after they were dropped.
+fn dropped(columns: [u32; 2], arrangement: Arrangement, frames: u32) -> Result<World> {
+    let mut world = World::default();
+    let count = columns[0] * columns[1];
     world.configure(|settings| settings.sleep = false).unwrap();
     for i in 0..5 * count {
         let mut mesh = match i % 3 {
@@ -44,33 +55,33 @@ fn dropped(columns: [u32; 2], in_bin: bool, frames: u32) -> Result<World> {
             (i / count).into(),
             (i % count / columns[0]).into(),
         );
-        let apart = dvec3(f64::from(i % 15), 0.15, f64::from(i / 15)) * 0.5;
+        let position = match arrangement {
+            Arrangement::Apart => dvec3(f64::from(i % 15), 0.15, f64::from(i / 15)) * 0.5,
+            Arrangement::Piled => (cell + 0.5) * SPACING,
+        };
         let turn = DQuat::from_scaled_axis(dvec3(1.0, 2.3, 3.7) * f64::from(i));
-        mesh.transform(DAffine3::from_rotation_translation(
-            turn,
-            if in_bin {
-                (cell + 0.5) * SPACING
-            } else {
-                apart
-            },
-        ))?;
+        mesh.transform(DAffine3::from_rotation_translation(turn, position))?;
         world.add(Body::new(mesh, Material::default())?);
     }
-    let size = dvec3(columns[0].into(), 8.0, columns[1].into()) * SPACING;
-    for (axis, sign) in [
-        (DVec3::X, 1.0),
-        (DVec3::X, -1.0),
-        (DVec3::Z, 1.0),
-        (DVec3::Z, -1.0),
-    ]
-    .into_iter()
-    .filter(|_| in_bin)
-    {
-        let wall = Collider::new(Shape::Box((size + 0.1) * (1.0 - axis) + axis * 0.05))?;
-        world.add_collider(wall.at(size / 2.0 + axis * sign * (size / 2.0 + 0.025)));
+    if arrangement == Arrangement::Piled {
+        let size = dvec3(columns[0].into(), 8.0, columns[1].into()) * SPACING;
+        add_bin(&mut world, size)?;
     }
-    (0..frames).for_each(|_| world.step());
+    for _ in 0..frames {
+        world.step();
+    }
     Ok(world)
+}
+
+/// Adds four walls around the box from the origin to `size`.
+fn add_bin(world: &mut World, size: DVec3) -> Result<()> {
+    for axis in [DVec3::X, DVec3::Z] {
+        for sign in [1.0, -1.0] {
+            let wall = Collider::new(Shape::Box((size + 0.1) * (1.0 - axis) + axis * 0.05))?;
+            world.add_collider(wall.at(size / 2.0 + axis * sign * (size / 2.0 + 0.025)));
+        }
+    }
+    Ok(())
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -78,12 +89,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let pools = pools.into_iter().collect::<Result<Vec<_>, _>>()?;
     for (when, frames) in [("As they land", 10), ("At rest", 150)] {
         let few = [
-            dropped([2, 2], false, frames)?,
-            dropped([2, 2], true, frames)?,
+            dropped([2, 2], Arrangement::Apart, frames)?,
+            dropped([2, 2], Arrangement::Piled, frames)?,
         ];
         let many = [
-            dropped([8, 5], false, frames.min(30))?,
-            dropped([8, 5], true, frames)?,
+            dropped([8, 5], Arrangement::Apart, frames.min(30))?,
+            dropped([8, 5], Arrangement::Piled, frames)?,
         ];
         let tets: usize = few[1]
             .bodies()
@@ -108,12 +119,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             );
         }
     }
-    let still = dropped([2, 2], false, 0)?;
-    let (mut stirred, mut noise) = (still.clone(), Noise::default());
-    (noise.size, noise.force) = (DVec3::splat(30.0), 1.0);
-    stirred.add_field(NoiseField::new(noise)?);
+    let still = dropped([2, 2], Arrangement::Apart, 0)?;
+    let mut windy = still.clone();
+    let mut noise = Noise::default();
+    noise.size = DVec3::splat(30.0);
+    noise.force = 1.0;
+    windy.add_field(NoiseField::new(noise)?);
     for pool in &pools {
-        let [without, with] = pool.install(|| step_times([&still, &stirred]));
+        let [without, with] = pool.install(|| step_times([&still, &windy]));
         println!(
             "On {} thread(s), a field adds {:.1}%",
             pool.current_num_threads(),

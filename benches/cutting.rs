@@ -5,24 +5,28 @@
 
 use std::time::Instant;
 
-use tetskin::glam::dvec3;
+use tetskin::glam::{DVec3, dvec3};
 use tetskin::mesh::BoxBuilder;
 use tetskin::{Blade, Body, BodyId, CutMode, Material, Skin, World};
 
 const RUNS: usize = 7;
 const FRAMES: u32 = 60;
+/// Points that each turn by this many radians from the last spread evenly over a disc.
+const GOLDEN_ANGLE: f64 = 2.39996;
 
 /// Milliseconds for each frame, sorted.
 fn frame_times(world: &World, id: BodyId, cut: Option<(Blade, CutMode)>) -> Vec<f64> {
     let mut times = vec![f64::MAX; FRAMES as usize];
     for _ in 0..RUNS {
-        let (mut world, mut skin) = (world.clone(), Skin::default());
+        let mut world = world.clone();
+        let mut skin = Skin::default();
         world.step();
         skin.rebuild(world.body(id));
         for (frame, time) in (0..FRAMES).zip(&mut times) {
             let start = Instant::now();
-            cut.iter()
-                .for_each(|(blade, mode)| _ = world.cut(&blade.part(frame, FRAMES), *mode));
+            if let Some((blade, mode)) = &cut {
+                world.cut(&blade.part(frame, FRAMES), *mode);
+            }
             world.step();
             skin.rebuild(world.body(id));
             *time = time.min(start.elapsed().as_secs_f64() * 1e3);
@@ -32,20 +36,34 @@ fn frame_times(world: &World, id: BodyId, cut: Option<(Blade, CutMode)>) -> Vec<
     times
 }
 
+/// Makes a hundred shallow incisions, spread over the top of the block.
+fn incise_all_over(world: &mut World) {
+    for incision in 0..100 {
+        let turn = f64::from(incision) * GOLDEN_ANGLE;
+        let reach = 0.1 * (f64::from(incision) / 100.0).sqrt();
+        let center = dvec3(turn.cos(), 0.0, turn.sin()) * reach;
+        let half = dvec3((3.0 * turn).cos(), 0.0, (3.0 * turn).sin()) * 0.02;
+        let edge = |at: DVec3| [at.with_y(0.1), at.with_y(0.053)];
+        let blade = Blade::sweep(edge(center - half), edge(center + half));
+        world.cut(&blade, CutMode::Exact);
+    }
+}
+
 fn measure() -> tetskin::Result<()> {
     let mut world = World::default();
     world.configure(|settings| settings.sleep = false).unwrap();
     world.configure(|settings| settings.ground = Some(-0.06))?;
-    let id = world.add(Body::new(
-        BoxBuilder::new([0.24, 0.12, 0.24])
-            .cells([24, 12, 24])
-            .build()?,
-        Material::default(),
-    )?);
-    (0..30).for_each(|_| world.step());
-    let size = |world: &World| (world.body(id).mesh().tet_count(), world.substeps());
+    let mesh = BoxBuilder::new([0.24, 0.12, 0.24])
+        .cells([24, 12, 24])
+        .build()?;
+    let id = world.add(Body::new(mesh, Material::default())?);
+    for _ in 0..30 {
+        world.step();
+    }
     let median = |world: &World| frame_times(world, id, None)[FRAMES as usize / 2];
-    let (ordinary, (tets, substeps)) = (median(&world), size(&world));
+    let ordinary = median(&world);
+    let tets = world.body(id).mesh().tet_count();
+    let substeps = world.substeps();
     println!("  an ordinary frame: {ordinary:.2} ms, for {tets} tets and {substeps} substeps");
 
     let through = Blade::sweep(
@@ -68,22 +86,10 @@ fn measure() -> tetskin::Result<()> {
         );
     }
 
-    for incision in 0..100 {
-        let (turn, reach) = (
-            f64::from(incision) * 2.39996,
-            0.1 * (f64::from(incision) / 100.0).sqrt(),
-        );
-        let (center, half) = (
-            dvec3(turn.cos(), 0.0, turn.sin()) * reach,
-            dvec3((3.0 * turn).cos(), 0.0, (3.0 * turn).sin()) * 0.02,
-        );
-        let edge = |at: tetskin::glam::DVec3| [at.with_y(0.1), at.with_y(0.053)];
-        world.cut(
-            &Blade::sweep(edge(center - half), edge(center + half)),
-            CutMode::Exact,
-        );
-    }
-    let (after, (tets_after, substeps_after)) = (median(&world), size(&world));
+    incise_all_over(&mut world);
+    let after = median(&world);
+    let tets_after = world.body(id).mesh().tet_count();
+    let substeps_after = world.substeps();
     let per_tet = (after / tets_after as f64) / (ordinary / tets as f64);
     println!(
         "  after 100 incisions: {after:.2} ms, for {tets_after} tets and {substeps_after} substeps"

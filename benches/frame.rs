@@ -2,6 +2,7 @@
 //! `crowded` and `sleep`. `TETSKIN_MESHES` names a folder of tet meshes.
 
 use std::alloc::System;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -30,12 +31,11 @@ fn main() {
         ("crowded", crowded),
         ("sleep", sleep),
     ];
-    for (name, run) in parts
-        .into_iter()
-        .filter(|part| chosen.is_empty() || chosen.iter().any(|word| word == part.0))
-    {
-        println!("\n{name}");
-        run();
+    for (name, run) in parts {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            println!("\n{name}");
+            run();
+        }
     }
 }
 
@@ -46,13 +46,17 @@ fn beam(across: u32) -> TetMesh {
         .unwrap()
 }
 
+/// A world in which the mesh is held by its left end, and never sleeps.
 fn clamped(mesh: TetMesh) -> (World, BodyId) {
-    let (mut world, bounds) = (World::default(), mesh.bounds());
+    let mut world = World::default();
+    let bounds = mesh.bounds();
     let mut body = Body::new(mesh, Material::default()).unwrap();
     body.pin_where(|p| p.x < bounds.min.x + 0.01 * bounds.size().x);
     world
         .configure(|s| {
-            (s.ground, s.substeps, s.sleep) = (Some(bounds.min.y - 0.1), Some(SUBSTEPS), false)
+            s.ground = Some(bounds.min.y - 0.1);
+            s.substeps = Some(SUBSTEPS);
+            s.sleep = false;
         })
         .unwrap();
     let id = world.add(body);
@@ -80,7 +84,8 @@ fn warm_step(world: &mut World) -> f64 {
 
 /// The median of each of several things. They take turns, so that other load on the machine falls on all alike.
 fn medians<const N: usize>(mut turn: impl FnMut() -> [f64; N]) -> [f64; N] {
-    let (start, mut samples) = (Instant::now(), Vec::new());
+    let start = Instant::now();
+    let mut samples = Vec::new();
     while samples.len() < 9 || start.elapsed().as_secs_f64() < 2.0 {
         samples.push(turn());
     }
@@ -94,44 +99,50 @@ fn held_bytes() -> isize {
     COUNTED.stats().bytes_allocated as isize - COUNTED.stats().bytes_deallocated as isize
 }
 
+/// Prints a row of costs for each named mesh.
 fn table(meshes: impl Iterator<Item = (String, TetMesh)>) {
     println!(
         "| Mesh | Tets | ns a tet and substep | Step, ms | On two threads | Skin | Upload | Contact adds | A cut | Bytes a tet |"
     );
-    let (pools, upload) = ([pool(1), pool(2)], uploader());
+    let one_thread = pool(1);
+    let two_threads = pool(2);
+    let upload = uploader();
     for (name, mesh) in meshes {
-        let (tets, bounds, before) = (mesh.tet_count() as f64, mesh.bounds(), held_bytes());
-        let ((mut world, id), mut skin) = (clamped(mesh.clone()), Skin::default());
+        let tets = mesh.tet_count() as f64;
+        let bounds = mesh.bounds();
+        let before = held_bytes();
+        let (mut world, id) = clamped(mesh.clone());
+        let mut skin = Skin::default();
         world.step();
         let bytes = (held_bytes() - before) as f64 / tets;
         let mut pressed = world.clone();
-        let table = Collider::new(Shape::Box(2.0 * bounds.size())).unwrap();
-        pressed.add_collider(table.at(bounds.center() - DVec3::Y * 1.5 * bounds.size().y));
+        let slab = Collider::new(Shape::Box(2.0 * bounds.size())).unwrap();
+        pressed.add_collider(slab.at(bounds.center() - DVec3::Y * 1.5 * bounds.size().y));
         let [step, rebuild, sent, two, contact] = medians(|| {
-            let [step, rebuild] = pools[0].install(|| {
-                [
-                    warm_step(&mut world),
-                    milliseconds(|| _ = skin.rebuild(world.body(id))),
-                ]
+            let [step, rebuild] = one_thread.install(|| {
+                let step = warm_step(&mut world);
+                let rebuild = milliseconds(|| {
+                    skin.rebuild(world.body(id));
+                });
+                [step, rebuild]
             });
             let sent = upload.as_ref().map_or(f64::NAN, |upload| {
                 upload(bytemuck::cast_slice(skin.vertices()))
             });
-            let two = pools[1].install(|| warm_step(&mut world));
-            [
-                step,
-                rebuild,
-                sent,
-                two,
-                pools[0].install(|| warm_step(&mut pressed)),
-            ]
+            let two = two_threads.install(|| warm_step(&mut world));
+            let contact = one_thread.install(|| warm_step(&mut pressed));
+            [step, rebuild, sent, two, contact]
         });
         let x = world.body(id).center_of_mass().x + 1e-3 * bounds.size().x;
         let blade = Blade::sweep(
             [[x, 9.0, -9.0], [x, 9.0, 9.0]],
             [[x, -9.0, -9.0], [x, -9.0, 9.0]],
         );
-        let cut = pools[0].install(|| milliseconds(|| drop(world.cut(&blade, CutMode::Exact))));
+        let cut = one_thread.install(|| {
+            milliseconds(|| {
+                world.cut(&blade, CutMode::Exact);
+            })
+        });
         println!(
             "| {name} | {tets} | {:.1} | {step:.2} | {:.2}× | {:.1}% | {sent:.2} ms | {:.0}% | {cut:.1} ms | {bytes:.0} |",
             step * 1e6 / tets / f64::from(SUBSTEPS),
@@ -152,18 +163,21 @@ fn sizes() {
 
 /// Two worlds that share nothing show what the machine's second core is worth at that moment.
 fn scaling() {
-    let ([(mut large, id), (mut huge, huge_id)], pools) =
-        ([16, 35].map(|n| clamped(beam(n))), [1, 1, 2].map(pool));
+    let (mut large, id) = clamped(beam(16));
+    let (mut huge, huge_id) = clamped(beam(35));
+    let one_thread = pool(1);
+    let other_thread = pool(1);
+    let two_threads = pool(2);
     let growth =
         huge.body(huge_id).mesh().tet_count() as f64 / large.body(id).mesh().tet_count() as f64;
     let mut twin = large.clone();
     let [together, apart] = medians(|| {
-        let [one, two] = [&pools[0], &pools[2]].map(|pool| pool.install(|| warm_step(&mut large)));
+        let one = one_thread.install(|| warm_step(&mut large));
+        let two = two_threads.install(|| warm_step(&mut large));
         let both = std::thread::scope(|scope| {
-            let other = scope.spawn(|| pools[1].install(|| warm_step(&mut twin)));
-            pools[0]
-                .install(|| warm_step(&mut large))
-                .max(other.join().unwrap())
+            let other = scope.spawn(|| other_thread.install(|| warm_step(&mut twin)));
+            let own = one_thread.install(|| warm_step(&mut large));
+            own.max(other.join().unwrap())
         });
         [one / two, 2.0 * one / both]
     });
@@ -171,8 +185,8 @@ fn scaling() {
         "two threads are {together:.2} times as fast as one, and {apart:.2} times on a world each"
     );
     let [dearer] = medians(|| {
-        pools[0].install(|| {
-            // As long a time for each, so that a burst of other load is as likely in either.
+        one_thread.install(|| {
+            // Both worlds are timed for about as long, so that a burst of other load is as likely in either.
             let small = (0..10).map(|_| warm_step(&mut large)).sum::<f64>() / 10.0;
             [warm_step(&mut huge) / small / growth]
         })
@@ -180,34 +194,39 @@ fn scaling() {
     println!("among {growth:.1} times the tets, a tet costs {dearer:.2} times as much");
 }
 
+/// Loads a mesh and scales it to 0.3 m, unless it cannot be read or is too small to time.
+fn load_scaled(path: &Path) -> Option<TetMesh> {
+    let mut mesh = io::load_tets(path).ok()?;
+    if mesh.tet_count() < 4000 {
+        return None;
+    }
+    let scale = 0.3 / mesh.bounds().size().max_element();
+    mesh.transform(DAffine3::from_scale(DVec3::splat(scale)))
+        .ok()?;
+    Some(mesh)
+}
+
 fn meshes() {
     let Some(folder) = std::env::var_os("TETSKIN_MESHES") else {
-        return println!("skipped: TETSKIN_MESHES is not set");
+        println!("skipped: TETSKIN_MESHES is not set");
+        return;
     };
     let mut paths: Vec<_> = std::fs::read_dir(folder)
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
     paths.sort();
-    table(
-        paths
-            .into_iter()
-            .filter(|path| !path.to_string_lossy().ends_with(".ele"))
-            .filter_map(|path| {
-                let mut mesh = io::load_tets(&path)
-                    .ok()
-                    .filter(|mesh| mesh.tet_count() >= 4000)?;
-                mesh.transform(DAffine3::from_scale(DVec3::splat(
-                    0.3 / mesh.bounds().size().max_element(),
-                )))
-                .ok()?;
-                Some((path.file_stem()?.to_string_lossy().into_owned(), mesh))
-            }),
-    );
+    // An `.ele` file is the same mesh as the `.node` file beside it.
+    paths.retain(|path| !path.to_string_lossy().ends_with(".ele"));
+    table(paths.iter().filter_map(|path| {
+        let name = path.file_stem()?.to_string_lossy().into_owned();
+        Some((name, load_scaled(path)?))
+    }));
 }
 
 fn simd() {
-    let ((mut world, id), pools) = (clamped(beam(16)), [pool(1), pool(2)]);
+    let (mut world, id) = clamped(beam(16));
+    let pools = [pool(1), pool(2)];
     let per_tet = 1e6 / world.body(id).mesh().tet_count() as f64 / f64::from(SUBSTEPS);
     for simd in Simd::available() {
         world.configure(|settings| settings.simd = simd).unwrap();
@@ -223,26 +242,34 @@ fn simd() {
     }
 }
 
+/// The mean time of a hundred steps. A median would hide the stalls.
+fn mean_step(world: &mut World) -> f64 {
+    let total = milliseconds(|| {
+        for _ in 0..100 {
+            world.step();
+        }
+    });
+    total / 100.0
+}
+
+/// What a step costs while other threads keep some of the cores busy.
 fn crowded() {
-    let ((mut world, _), cores) = (
-        clamped(beam(16)),
-        std::thread::available_parallelism().unwrap().get(),
-    );
+    let (mut world, _) = clamped(beam(16));
+    let cores = std::thread::available_parallelism().unwrap().get();
     let pools = [1, cores, 4 * cores].map(pool);
     for hogs in [0, 1, cores] {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
-            (0..hogs).for_each(|_| {
-                drop(scope.spawn(|| {
+            for _ in 0..hogs {
+                scope.spawn(|| {
                     while !is_over.load(Relaxed) {
-                        std::hint::black_box(())
+                        std::hint::black_box(());
                     }
-                }))
-            });
-            let [one, each, many] = pools.each_ref().map(|pool| {
-                // A mean, since a median would hide the stalls.
-                pool.install(|| milliseconds(|| (0..100).for_each(|_| world.step()))) / 100.0
-            });
+                });
+            }
+            let [one, each, many] = pools
+                .each_ref()
+                .map(|pool| pool.install(|| mean_step(&mut world)));
             println!(
                 "{hogs} cores kept busy: {one:.1} ms on one thread, {each:.1} on {cores}, {many:.1} on {}",
                 4 * cores
@@ -259,13 +286,17 @@ fn sleep() {
         while asleep.world.frame() < 120 || (asleep.world.frame() < 2400 && !is_asleep(&asleep)) {
             asleep.step();
         }
-        let (mut awake, frames) = (asleep.clone(), asleep.world.frame());
+        let mut awake = asleep.clone();
+        let frames = asleep.world.frame();
         awake
             .world
             .configure(|settings| settings.sleep = false)
             .unwrap();
         let frame = |scene: &mut Scene| {
-            milliseconds(|| (scene.step(), scene.rebuild_skins().for_each(drop)).0)
+            milliseconds(|| {
+                scene.step();
+                _ = scene.rebuild_skins();
+            })
         };
         let [awake, asleep] = medians(|| [frame(&mut awake), frame(&mut asleep)]);
         println!(

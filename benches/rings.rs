@@ -12,26 +12,27 @@ use tetskin::{Body, Material, Overlay, Skin};
 /// The fewest hops that put 10,000 vertices in the smoothing volume.
 static DEPTH: LazyLock<u32> = LazyLock::new(|| {
     (10..100)
-        .find(|&depth| weighed(&limb(true, depth)) >= 10_000)
+        .find(|&depth| smoothed_vertices(&limb(true, depth)) >= 10_000)
         .unwrap()
 });
 
 fn main() {
     println!(
         "{} welded vertices in the smoothing volume",
-        weighed(&limb(true, *DEPTH))
+        smoothed_vertices(&limb(true, *DEPTH))
     );
     divan::main();
 }
 
-fn weighed(body: &Body) -> usize {
+/// The number of welded vertices that have a weight in the smoothing volume.
+fn smoothed_vertices(body: &Body) -> usize {
     let mut skin = Skin::default();
     skin.look.overlay = Some(Overlay::SmoothingVolume);
-    let weighed = skin
+    let weighted = skin
         .rebuild(body)
         .iter()
         .filter(|vertex| vertex.color[..3] != Overlay::color(0.0));
-    weighed
+    weighted
         .map(|vertex| vertex.rest.map(f32::to_bits))
         .collect::<HashSet<_>>()
         .len()
@@ -44,19 +45,19 @@ fn limb(refined: bool, depth: u32) -> Body {
     )
     .unwrap();
     let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], 0.04);
-    (ring.detail, ring.refine.enabled, ring.refine.depth) = (1.4, refined, depth);
+    ring.detail = 1.4;
+    ring.refine.enabled = refined;
+    ring.refine.depth = depth;
     limb.add_ring(ring).unwrap();
     limb
 }
 
 fn rebuild(bencher: Bencher, body: &Body, threads: usize) {
-    let (pool, mut skin) = (
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap(),
-        Skin::default(),
-    );
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap();
+    let mut skin = Skin::default();
     skin.rebuild(body);
     // A skin whose body has not moved is not rebuilt.
     let moved = || {
@@ -83,7 +84,8 @@ fn raw(bencher: Bencher, threads: usize) {
 /// What a cut or a change to the ring costs.
 #[divan::bench(sample_count = 20)]
 fn remade(bencher: Bencher) {
-    let (body, mut skin) = (limb(true, *DEPTH), Skin::default());
+    let body = limb(true, *DEPTH);
+    let mut skin = Skin::default();
     bencher.bench_local(|| {
         skin.look.roughness = 1.0 - skin.look.roughness * 0.9;
         skin.rebuild(&body).len()

@@ -23,27 +23,35 @@ pub fn beam(across: u32) -> Body {
     Body::new(mesh, material).unwrap()
 }
 
-pub struct Tetskin(World, BodyId);
+pub struct Tetskin {
+    world: World,
+    beam: BodyId,
+}
 
 impl Tetskin {
     pub fn new(beam: &Body, substeps: u32) -> Self {
-        let (mut world, mut beam) = (World::default(), beam.clone());
+        let mut world = World::default();
+        let mut beam = beam.clone();
         beam.pin_where(|at| at.x < -0.1999);
         let id = world.add(beam);
         world
-            .configure(|s| (s.ground, s.substeps, s.sleep) = (None, Some(substeps), false))
+            .configure(|s| {
+                s.ground = None;
+                s.substeps = Some(substeps);
+                s.sleep = false;
+            })
             .unwrap();
-        Self(world, id)
+        Self { world, beam: id }
     }
 }
 
 impl Engine for Tetskin {
     fn step(&mut self) {
-        self.0.step();
+        self.world.step();
     }
 
     fn height(&self, particle: usize) -> f64 {
-        self.0.body(self.1).positions()[particle].y
+        self.world.body(self.beam).positions()[particle].y
     }
 }
 
@@ -56,21 +64,21 @@ pub enum Method {
     FemNeoHookean(usize),
 }
 
-pub struct Rapier(rapier::PhysicsWorld, rapier::SoftBodyHandle);
+pub struct Rapier {
+    world: rapier::PhysicsWorld,
+    beam: rapier::SoftBodyHandle,
+}
 
 impl Rapier {
     pub fn new(beam: &Body, method: Method, substeps: u32) -> Self {
-        let (mesh, mut world) = (beam.mesh(), rapier::PhysicsWorld::new());
+        let mesh = beam.mesh();
+        let mut world = rapier::PhysicsWorld::new();
         // All that is not needed for a substep of a lone body is off.
         let parameters = &mut world.integration_parameters;
-        (
-            parameters.num_solver_iterations,
-            parameters.num_internal_stabilization_iterations,
-        ) = (substeps as usize, 0);
-        (
-            parameters.soft_bodies.resweep_strain,
-            parameters.soft_bodies.max_extra_substeps,
-        ) = (f32::MAX, 0);
+        parameters.num_solver_iterations = substeps as usize;
+        parameters.num_internal_stabilization_iterations = 0;
+        parameters.soft_bodies.resweep_strain = f32::MAX;
+        parameters.soft_bodies.max_extra_substeps = 0;
         let material = rapier::SoftBodyMaterial {
             young_modulus: YOUNG as f32,
             poisson_ratio: POISSON as f32,
@@ -117,17 +125,20 @@ impl Rapier {
             }
         };
         let handle = world.insert_soft_body(builder);
-        Self(world, handle)
+        Self {
+            world,
+            beam: handle,
+        }
     }
 }
 
 impl Engine for Rapier {
     fn step(&mut self) {
-        self.0.step();
+        self.world.step();
     }
 
     fn height(&self, particle: usize) -> f64 {
-        self.0.soft_bodies[self.1]
+        self.world.soft_bodies[self.beam]
             .particle_position(particle)
             .y
             .into()

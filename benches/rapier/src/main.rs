@@ -35,9 +35,10 @@ fn main() -> std::io::Result<()> {
     pool.install(substep);
     let trials = pool.install(accuracy);
     pool.install(|| accurate_frame(&trials));
-    std::env::args()
-        .nth(1)
-        .map_or(Ok(()), |path| std::fs::write(path, plot::svg(&trials)))
+    if let Some(path) = std::env::args().nth(1) {
+        std::fs::write(path, plot::svg(&trials))?;
+    }
+    Ok(())
 }
 
 fn time(engine: &mut dyn Engine) -> f64 {
@@ -55,20 +56,18 @@ fn median(mut samples: Vec<f64>) -> f64 {
 fn substep() {
     const SUBSTEPS: u32 = 20;
     let beam = beam(16);
-    let (mut ours, mut theirs) = (
-        Tetskin::new(&beam, SUBSTEPS),
-        Rapier::new(&beam, Method::EdgesAndVolumes, SUBSTEPS),
-    );
-    let turn = |_| {
-        (
-            median((0..5).map(|_| time(&mut ours)).collect()),
-            time(&mut theirs),
-        )
-    };
-    let (ours, theirs): (Vec<_>, Vec<_>) = (0..15).map(turn).unzip();
+    let mut ours = Tetskin::new(&beam, SUBSTEPS);
+    let mut theirs = Rapier::new(&beam, Method::EdgesAndVolumes, SUBSTEPS);
+    let mut our_times = Vec::new();
+    let mut their_times = Vec::new();
+    for _ in 0..15 {
+        our_times.push(median((0..5).map(|_| time(&mut ours)).collect()));
+        their_times.push(time(&mut theirs));
+    }
     let tets = beam.mesh().tet_count();
-    let [ours, theirs] =
-        [ours, theirs].map(|frames| median(frames) * 1e6 / f64::from(SUBSTEPS) / tets as f64);
+    let nanoseconds = |times| median(times) * 1e6 / f64::from(SUBSTEPS) / tets as f64;
+    let ours = nanoseconds(our_times);
+    let theirs = nanoseconds(their_times);
     println!(
         "{tets} tets, ns a tet and substep: tetskin {ours:.2}, Rapier {theirs:.1}, or {:.1} times\n",
         theirs / ours
@@ -82,7 +81,8 @@ fn engine(method: Option<Method>, substeps: u32) -> Box<dyn Engine> {
     }
 }
 
-fn accuracy() -> Vec<Trial> {
+/// Lets the beam sag under one engine and setting, and prints the cost and the error.
+fn run_trial(method: Option<Method>, substeps: u32) -> Trial {
     let beam = beam(6);
     let tip: Vec<_> = beam
         .positions()
@@ -90,37 +90,39 @@ fn accuracy() -> Vec<Trial> {
         .enumerate()
         .filter(|(_, at)| at.x > 0.1999)
         .collect();
-    let run = |method: Option<Method>, substeps: u32| {
-        let mut engine = engine(method, substeps);
-        let frame = |_| {
-            let milliseconds = time(&mut *engine);
-            let sag = tip
-                .iter()
-                .map(|&(particle, rest)| rest.y - engine.height(particle))
-                .sum::<f64>()
-                / tip.len() as f64;
-            (milliseconds, (sag / TRUE_SAG - 1.0).abs())
-        };
-        let (times, errors): (Vec<_>, Vec<_>) = (0..FRAMES).map(frame).unzip();
-        let error = errors[FRAMES - 30..]
+    let mut engine = engine(method, substeps);
+    let mut times = Vec::new();
+    let mut errors = Vec::new();
+    for _ in 0..FRAMES {
+        times.push(time(&mut *engine));
+        let sags = tip
             .iter()
-            .copied()
-            .max_by(f64::total_cmp)
-            .unwrap_or_default();
-        let trial = Trial {
-            method,
-            substeps,
-            milliseconds: median(times),
-            error,
-        };
-        println!(
-            "{:28} {substeps:4} substeps {:8.2} ms {:8.1}%",
-            trial.series(),
-            trial.milliseconds,
-            100.0 * error
-        );
-        trial
+            .map(|&(particle, rest)| rest.y - engine.height(particle));
+        let sag = sags.sum::<f64>() / tip.len() as f64;
+        errors.push((sag / TRUE_SAG - 1.0).abs());
+    }
+    let error = errors[FRAMES - 30..]
+        .iter()
+        .copied()
+        .max_by(f64::total_cmp)
+        .unwrap_or_default();
+    let trial = Trial {
+        method,
+        substeps,
+        milliseconds: median(times),
+        error,
     };
+    println!(
+        "{:28} {substeps:4} substeps {:8.2} ms {:8.1}%",
+        trial.series(),
+        trial.milliseconds,
+        100.0 * error
+    );
+    trial
+}
+
+/// Tries each method at several numbers of substeps.
+fn accuracy() -> Vec<Trial> {
     let settings: [(Option<Method>, &[u32]); _] = [
         (None, &[20, 30, 40, 42, 43, 44, 46, 48, 52, 60, 70]),
         (Some(Method::Corotational), &[8, 32]),
@@ -134,12 +136,13 @@ fn accuracy() -> Vec<Trial> {
         (Some(Method::Fem(220)), &[1, 2]),
         (Some(Method::FemNeoHookean(100)), &[1, 2]),
     ];
-    let cases = settings
-        .into_iter()
-        .flat_map(|(method, counts)| counts.iter().map(move |&count| (method, count)));
-    cases
-        .map(|(method, substeps)| run(method, substeps))
-        .collect()
+    let mut trials = Vec::new();
+    for (method, counts) in settings {
+        for &substeps in counts {
+            trials.push(run_trial(method, substeps));
+        }
+    }
+    trials
 }
 
 /// Runs the first setting of each series that is within 5% again, frame by frame in turns.
@@ -153,21 +156,23 @@ fn accurate_frame(trials: &[Trial]) {
         .map(|trial| (engine(trial.method, trial.substeps), Vec::new()))
         .collect();
     for _ in 0..FRAMES {
-        runs.iter_mut()
-            .for_each(|(engine, times)| times.push(time(&mut **engine)));
+        for (engine, times) in &mut runs {
+            times.push(time(&mut **engine));
+        }
     }
     let mut costs: Vec<_> = accurate
         .into_iter()
         .zip(runs.into_iter().map(|(_, times)| median(times)))
         .collect();
-    costs.sort_by(|a, b| a.1.total_cmp(&b.1));
+    costs.sort_by(|(_, a), (_, b)| a.total_cmp(b));
     println!("\nFrames within 5%, in turns:");
     for (trial, cost) in &costs {
+        let (_, cheapest) = costs[0];
         println!(
             "{:28} {:4} substeps {cost:8.2} ms {:8.1} times",
             trial.series(),
             trial.substeps,
-            cost / costs[0].1
+            cost / cheapest
         );
     }
 }
