@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tetskin::glam::{DVec3, Vec3};
 use tetskin::ring::{Ring, RingMode, RingShape};
-use tetskin::{CutMode, History, Overlay, Scene, UvStorage};
+use tetskin::{Body, BodyId, CutMode, GrabId, History, Overlay, Scene, UvStorage, World};
 
 #[expect(dead_code, reason = "the suite uses the rest")]
 #[path = "suite/common.rs"]
@@ -15,6 +15,7 @@ mod common;
 #[global_allocator]
 static COUNTED: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
+/// Each test holds this, so that it does not count another's allocations.
 static ALONE: Mutex<()> = Mutex::new(());
 
 /// A pile with a collider, a self-colliding piece that could tear, a pin, a field, and rings of both kinds.
@@ -54,6 +55,17 @@ size = [0.5, 0.5, 0.5]
 image_size = 4
 ";
 
+/// Runs and skins so many frames, and counts their allocations.
+fn allocations_in(scene: &mut Scene, frames: u32) -> usize {
+    let before = COUNTED.stats();
+    for _ in 0..frames {
+        scene.step();
+        _ = scene.rebuild_skins();
+    }
+    let change = COUNTED.stats() - before;
+    change.allocations + change.reallocations
+}
+
 #[test]
 fn a_frame_with_no_edit_allocates_nothing() {
     let _alone = ALONE.lock();
@@ -64,30 +76,166 @@ fn a_frame_with_no_edit_allocates_nothing() {
         .body_mut(hung)
         .grab(DVec3::new(1.0, 0.06, 0.0), 0.05);
     // From outside a pool, rayon's own queue takes a block for every 63 calls.
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(2)
-        .build()
-        .unwrap()
-        .install(|| {
-            let mut allocations_in = |frames: u32| {
-                let before = COUNTED.stats();
-                for _ in 0..frames {
-                    scene.step();
-                    scene.rebuild_skins().for_each(drop);
-                }
-                let change = COUNTED.stats() - before;
-                change.allocations + change.reallocations
-            };
-            // Lists grow until they have held the most contacts that there will be.
-            assert!(allocations_in(60) > 0);
-            assert_eq!(allocations_in(60), 0);
-        });
+    common::pool(2).install(|| {
+        // Lists grow until they have held the most contacts that there will be.
+        assert!(allocations_in(&mut scene, 60) > 0);
+        assert_eq!(allocations_in(&mut scene, 60), 0);
+    });
     assert!(
         scene
             .world
             .colliders()
             .all(|(_, collider)| collider.force().length() > 100.0)
     );
+}
+
+/// Something that a user may do between two frames.
+#[derive(Clone, Copy)]
+enum Action {
+    Grab,
+    Slice,
+    Incise,
+    Undo,
+    Redo,
+    AddOrRemoveRing,
+    SetRingMode,
+    PinOrRelease,
+    SetSelfCollision,
+    SetOverlay,
+    SetShading,
+}
+
+/// Each frame draws a number below `ROLLS`, and does nothing if that is past the end of this list.
+const ACTIONS: [Action; 12] = [
+    Action::Grab,
+    Action::Grab,
+    Action::Slice,
+    Action::Incise,
+    Action::Undo,
+    Action::Redo,
+    Action::AddOrRemoveRing,
+    Action::SetRingMode,
+    Action::PinOrRelease,
+    Action::SetSelfCollision,
+    Action::SetOverlay,
+    Action::SetShading,
+];
+const ROLLS: usize = 60;
+
+/// A scene that is handled at random.
+struct Session {
+    scene: Scene,
+    history: History,
+    random: common::Random,
+    grab: Option<(BodyId, GrabId)>,
+}
+
+impl Session {
+    /// A random number below `count`.
+    fn pick(&mut self, count: usize) -> usize {
+        self.random.between(0.0, count as f64) as usize
+    }
+
+    /// Acts on a body near `point`. `choice` is below 3, and picks among the action's variants.
+    fn act(&mut self, action: Action, id: BodyId, point: DVec3, choice: usize) {
+        let Self {
+            scene,
+            history,
+            random,
+            grab,
+        } = self;
+        if matches!(
+            action,
+            Action::Slice | Action::Incise | Action::AddOrRemoveRing | Action::PinOrRelease
+        ) {
+            history.record(scene.world.clone());
+        }
+        let body = scene.world.body_mut(id);
+        match action {
+            Action::Grab => {
+                let new = body.grab(point, 0.04);
+                body.move_grab(new, point + random.vector() * 0.4);
+                if let Some((id, old)) = grab.replace((id, new)) {
+                    scene.world.body_mut(id).release_grab(old);
+                }
+            }
+            Action::Slice => {
+                let mode = [CutMode::Exact, CutMode::Split, CutMode::Remove][choice];
+                let blade = common::plane(point + random.vector() * 0.02, random.vector());
+                scene.world.cut(&blade, mode);
+            }
+            Action::Incise => {
+                let blade = random.incision(point, 0.1, 0.04);
+                scene.world.cut(&blade, CutMode::Exact);
+            }
+            Action::Undo => {
+                history.undo(&mut scene.world);
+            }
+            Action::Redo => {
+                history.redo(&mut scene.world);
+            }
+            Action::AddOrRemoveRing => add_or_remove_ring(body, random, choice),
+            Action::SetRingMode => {
+                let mode = [RingMode::Surface, RingMode::Physical][choice.min(1)];
+                let first = body.rings().next().map(|(ring, _)| ring);
+                if let Some(ring) = first {
+                    body.configure_ring(ring, |ring| ring.mode = mode).unwrap();
+                }
+            }
+            Action::PinOrRelease => pin_or_release(body, point),
+            Action::SetSelfCollision => body.set_self_collision(choice == 0),
+            Action::SetOverlay => {
+                let overlays = [None, Some(Overlay::Strain), Some(Overlay::Displacement)];
+                scene.look_mut(id).overlay = overlays[choice];
+            }
+            Action::SetShading => {
+                let look = scene.look_mut(id);
+                look.uv_storage = [UvStorage::PerParticle, UvStorage::PerWedge][choice % 2];
+                look.smooth = choice > 0;
+            }
+        }
+    }
+}
+
+/// Adds a ring, or removes the first if there are two already.
+fn add_or_remove_ring(body: &mut Body, random: &mut common::Random, choice: usize) {
+    if body.rings().count() >= 2 {
+        let (first, _) = body.rings().next().unwrap();
+        body.remove_ring(first);
+    } else {
+        let center = body.mesh().bounds().center() + random.vector() * 0.02;
+        let mut ring = Ring::new(center, random.vector(), random.between(0.03, 0.07));
+        ring.detail = 0.4;
+        ring.shape = [RingShape::Band, RingShape::Torus][choice % 2].clone();
+        body.add_ring(ring).unwrap();
+    }
+}
+
+/// Releases every pin, or pins the flesh around `point` if there is none.
+fn pin_or_release(body: &mut Body, point: DVec3) {
+    let pins: Vec<_> = body.pins().collect();
+    if pins.is_empty() {
+        body.pin_where(|at| at.distance(point) < 0.04);
+    }
+    for pin in pins {
+        body.release_pin(pin);
+    }
+}
+
+/// Cuts only add tets, so the session starts again once a body has this many.
+fn is_too_finely_cut(world: &World) -> bool {
+    world
+        .bodies()
+        .any(|(_, body)| body.mesh().tet_count() > 4000)
+}
+
+fn assert_skins_are_finite(scene: &mut Scene, frame: usize) {
+    for vertex in scene.rebuild_skins().flat_map(|(_, skin)| skin.vertices()) {
+        let sum = Vec3::from(vertex.position)
+            + Vec3::from(vertex.normal)
+            + Vec3::from_slice(&vertex.color);
+        assert!(sum.is_finite(), "frame {frame}: {vertex:?}");
+    }
 }
 
 /// `TETSKIN_SOAK_FRAMES` makes it longer.
@@ -98,114 +246,54 @@ fn random_handling_leaves_bodies_sound_and_memory_bounded() {
     let text = "[[body]]\nmesh = 'builtin:cube'\nsize = 0.15\nposition = [0, 0.08, 0]\ntear_strain = 0.5\n\
                 [[body]]\nmesh = 'builtin:cube'\nsize = 0.1\nposition = [0.03, 0.25, 0]\nmaterial = 'jelly'\n\
                 [[collider]]\nshape = 'sphere'\nradius = 0.05\nposition = [0.15, 0, 0]";
-    let (mut scene, mut random) = (Scene::from_toml(text, "").unwrap(), common::Random(11));
-    let (start, mut history, mut grab) =
-        (scene.world.clone(), History::with_max_bytes(8 << 20), None);
+    let mut session = Session {
+        scene: Scene::from_toml(text, "").unwrap(),
+        history: History::with_max_bytes(8 << 20),
+        random: common::Random(11),
+        grab: None,
+    };
+    let start = session.scene.world.clone();
     let held = || COUNTED.stats().bytes_allocated - COUNTED.stats().bytes_deallocated;
-    let (before, mut peaks, mut done, mut tears) = (held(), [0; 4], [0; 12], 0);
+    let before = held();
+    let mut peaks = [0; 4];
+    let mut done = [0; ACTIONS.len()];
+    let mut tears = 0;
     for frame in 0..frames {
-        let mut pick = |count: usize| random.between(0.0, count as f64) as usize;
-        let (id, action, choice) = (
-            scene.world.bodies().nth(pick(2)).unwrap().0,
-            pick(60),
-            pick(3),
-        );
-        let particles: Vec<_> = scene.world.body(id).mesh().particles().collect();
-        let particle = particles.get(pick(particles.len())).copied();
-        let is_worn_out = scene
-            .world
-            .bodies()
-            .any(|(_, body)| body.mesh().tet_count() > 4000);
-        let Some(particle) = particle.filter(|_| !is_worn_out) else {
-            history.record(std::mem::replace(&mut scene.world, start.clone()));
+        let which = session.pick(2);
+        let roll = session.pick(ROLLS);
+        let choice = session.pick(3);
+        let (id, body) = session.scene.world.bodies().nth(which).unwrap();
+        let particles: Vec<_> = body.mesh().particles().collect();
+        let place = session.pick(particles.len());
+        if particles.is_empty() || is_too_finely_cut(&session.scene.world) {
+            let spent = std::mem::replace(&mut session.scene.world, start.clone());
+            session.history.record(spent);
             continue;
-        };
-        if matches!(action, 2 | 3 | 6 | 8) {
-            history.record(scene.world.clone());
         }
-        let body = scene.world.body_mut(id);
-        let (point, first_ring) = (
-            body.positions()[particle],
-            body.rings().next().map(|ring| ring.0),
-        );
-        match action {
-            0 | 1 => {
-                let own = body.grab(point, 0.04);
-                body.move_grab(own, point + random.vector() * 0.4);
-                grab.replace((id, own))
-                    .into_iter()
-                    .for_each(|(id, old)| scene.world.body_mut(id).release_grab(old));
-            }
-            2 => {
-                let mode = [CutMode::Exact, CutMode::Split, CutMode::Remove][choice];
-                scene.world.cut(
-                    &common::plane(point + random.vector() * 0.02, random.vector()),
-                    mode,
-                );
-            }
-            3 => drop(
-                scene
-                    .world
-                    .cut(&random.incision(point, 0.1, 0.04), CutMode::Exact),
-            ),
-            4 => _ = history.undo(&mut scene.world),
-            5 => _ = history.redo(&mut scene.world),
-            6 if body.rings().count() >= 2 => drop(first_ring.map(|ring| body.remove_ring(ring))),
-            6 => {
-                let center = body.mesh().bounds().center() + random.vector() * 0.02;
-                let mut ring = Ring::new(center, random.vector(), random.between(0.03, 0.07));
-                (ring.detail, ring.shape) =
-                    (0.4, [RingShape::Band, RingShape::Torus][choice % 2].clone());
-                body.add_ring(ring).unwrap();
-            }
-            7 => first_ring.into_iter().for_each(|ring| {
-                body.configure_ring(ring, |ring| {
-                    ring.mode = [RingMode::Surface, RingMode::Physical][choice.min(1)]
-                })
-                .unwrap();
-            }),
-            8 if body.pins().count() > 0 => body
-                .pins()
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|pin| body.release_pin(pin)),
-            8 => _ = body.pin_where(|at| at.distance(point) < 0.04),
-            9 => body.set_self_collision(choice == 0),
-            10 => {
-                scene.look_mut(id).overlay =
-                    [None, Some(Overlay::Strain), Some(Overlay::Displacement)][choice]
-            }
-            11 => {
-                let look = scene.look_mut(id);
-                (look.uv_storage, look.smooth) = (
-                    [UvStorage::PerParticle, UvStorage::PerWedge][choice % 2],
-                    choice > 0,
-                );
-            }
-            _ => {}
+        let point = session.scene.world.body(id).positions()[particles[place]];
+        let action = ACTIONS.get(roll).copied();
+        if let Some(action) = action {
+            session.act(action, id, point, choice);
+            done[roll] += 1;
         }
-        done.get_mut(action)
-            .into_iter()
-            .for_each(|count| *count += 1);
+
+        let scene = &mut session.scene;
         let torn = scene.world.tears();
         scene.step();
         tears += scene.world.tears() - torn;
-        for vertex in scene.rebuild_skins().flat_map(|(_, skin)| skin.vertices()) {
-            let sum = Vec3::from(vertex.position)
-                + Vec3::from(vertex.normal)
-                + Vec3::from_slice(&vertex.color);
-            assert!(sum.is_finite(), "frame {frame}: {vertex:?}");
+        assert_skins_are_finite(scene, frame);
+        if action.is_some() {
+            for (_, body) in scene.world.bodies() {
+                common::assert_sound(body);
+            }
         }
-        scene
-            .world
-            .bodies()
-            .filter(|_| action < 12)
-            .for_each(|(_, body)| common::assert_sound(body));
-        peaks[4 * frame / frames] =
-            peaks[4 * frame / frames].max(held().saturating_sub(before) >> 20);
+        let quarter = 4 * frame / frames;
+        peaks[quarter] = peaks[quarter].max(held().saturating_sub(before) >> 20);
     }
     println!("{done:?} of each action, {tears} tears, and at most {peaks:?} MiB in each quarter");
     // The peaks are contacts while a grab crushes a body, and a longer run meets rarer ones.
     let most = if frames <= 600 { 64 } else { 128 };
-    assert!(tears > 0 && !done.contains(&0) && peaks.iter().all(|&peak| peak < most));
+    assert!(tears > 0);
+    assert!(!done.contains(&0));
+    assert!(peaks.iter().all(|&peak| peak < most));
 }

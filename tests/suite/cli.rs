@@ -10,6 +10,7 @@ use tetskin::glam::DVec3;
 use crate::common::*;
 use crate::formats::{ELE, MEDIT, NODE};
 
+/// The program, to be run in this folder with no display and none of the user's settings.
 pub fn tetskin(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tetskin"));
     command
@@ -22,12 +23,13 @@ pub fn tetskin(folder: &Path) -> Command {
 
 pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    files
-        .iter()
-        .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     folder
 }
 
+/// Runs the program with arguments that are parted by spaces.
 pub fn call(folder: &TempDir, arguments: &str) -> Output {
     tetskin(folder.path())
         .args(arguments.split_whitespace())
@@ -35,6 +37,7 @@ pub fn call(folder: &TempDir, arguments: &str) -> Output {
         .unwrap()
 }
 
+/// Runs the program, which must succeed, and reads what it prints as JSON.
 #[track_caller]
 pub fn json_of(folder: &TempDir, arguments: &str) -> Value {
     let output = call(folder, arguments);
@@ -51,11 +54,9 @@ fn info_describes_a_mesh() {
     let facts = json_of(&folder_with(&[("two.mesh", MEDIT)]), "info two.mesh --json");
     let expected = json!({"kind": "tets", "particles": 5, "tets": 2, "boundary_triangles": 6, "pieces": 1,
         "bounds": [[0.0, 0.0, -0.3], [0.1, 0.2, 0.3]], "tags": [3, 7, 8], "unused_points": 1});
-    expected
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(key, value)| assert_eq!(&facts[key], value, "{key}"));
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(&facts[key], value, "{key}");
+    }
     assert_close(facts["volume"].as_f64().unwrap(), 0.002, 1e-12);
     // The slanted face has the normal (6, 3, 2) / 7.
     assert_close(
@@ -74,25 +75,19 @@ fn the_report_and_the_trace_give_the_clamps_force() {
         &folder,
         "run beam.toml --frames 60 --threads 3 --report - --trace forces.csv",
     );
-    assert_eq!(
-        [
-            &report["frames"],
-            &report["threads"],
-            &report["bodies"][0]["tets"]
-        ],
-        [60, 3, 5184]
-    );
-    assert!(
-        report["step_ms_max"].as_f64() >= report["step_ms_median"].as_f64()
-            && report["rebuild_ms_median"].is_f64()
-    );
+    assert_eq!(report["frames"], 60);
+    assert_eq!(report["threads"], 3);
+    assert_eq!(report["bodies"][0]["tets"], 5184);
+    assert!(report["step_ms_max"].as_f64() >= report["step_ms_median"].as_f64());
+    assert!(report["rebuild_ms_median"].is_f64());
     let force = report["forces"]["=a,\"b"][1].as_f64().unwrap();
     assert_close(force, -4.0 * G, 0.02);
 
     let mut trace = csv::Reader::from_path(folder.path().join("forces.csv")).unwrap();
     assert_eq!(&trace.headers().unwrap()[3], "'=a,\"b_y");
     let rows: Vec<Vec<f64>> = trace.deserialize().map(Result::unwrap).collect();
-    assert_eq!((rows.len(), rows[59][0]), (60, 59.0));
+    assert_eq!(rows.len(), 60);
+    assert_eq!(rows[59][0], 59.0);
     assert_close(rows[59][3], force, 1e-12);
 }
 
@@ -104,16 +99,17 @@ fn exports_are_the_same_bytes_on_any_number_of_threads() {
         [[cut]]\nframe = 3\nframes = 10\nblade = [[0, 0.4, -1], [0.03, 0.4, 1], [0.03, -0.1, 1], [0, -0.1, -1]]";
     let exports = [1, 2, 7].map(|threads| {
         let folder = folder_with(&[("scene.toml", scene)]);
-        let report = json_of(
-            &folder,
-            &format!(
-                "run scene.toml --frames 30 --threads {threads} --export a.vtu --export a.obj --export a.glb --report -"
-            ),
-        );
-        assert!([0, 1].iter().all(|&body| report["bodies"][body]["pieces"].as_u64() >= Some(2)));
-        ["a.vtu", "a.obj", "a_interior.png", "a.glb"].map(|name| std::fs::read(folder.path().join(name)).unwrap())
+        let outputs = "--export a.vtu --export a.obj --export a.glb --report -";
+        let arguments = format!("run scene.toml --frames 30 --threads {threads} {outputs}");
+        let report = json_of(&folder, &arguments);
+        for body in [0, 1] {
+            assert!(report["bodies"][body]["pieces"].as_u64() >= Some(2));
+        }
+        ["a.vtu", "a.obj", "a_interior.png", "a.glb"]
+            .map(|name| std::fs::read(folder.path().join(name)).unwrap())
     });
-    assert!(exports[0] == exports[1] && exports[0] == exports[2]);
+    assert!(exports[0] == exports[1]);
+    assert!(exports[0] == exports[2]);
 }
 
 #[test]
@@ -123,40 +119,25 @@ fn no_frames_exports_the_input_in_its_order() {
         &folder,
         "run two.node --frames 0 --export out.vtu --report -",
     );
-    let [input, output] = ["two.ele", "out.vtu"]
-        .map(|name| tetskin::io::load_tets(folder.path().join(name)).unwrap());
+    let input = tetskin::io::load_tets(folder.path().join("two.ele")).unwrap();
+    let output = tetskin::io::load_tets(folder.path().join("out.vtu")).unwrap();
     assert_eq!(input.positions(), output.positions());
-    assert!(
-        input
-            .tets()
-            .all(|tet| input.corners(tet) == output.corners(tet)
-                && input.tet_tag(tet) == output.tet_tag(tet))
-    );
+    for tet in input.tets() {
+        assert_eq!(input.corners(tet), output.corners(tet));
+        assert_eq!(input.tet_tag(tet), output.tet_tag(tet));
+    }
 }
 
 #[test]
 fn another_reader_finds_the_obj_closed_and_textured_with_an_interior() {
     let scene = "[[body]]\nmesh = 'builtin:cube'\n[[cut]]\nblade = [[0.02, 1, -1], [0.02, 1, 1], [0.02, -1, 1], [0.02, -1, -1]]";
     let folder = folder_with(&[("cut.toml", scene)]);
-    assert!(
-        tetskin(folder.path())
-            .args([
-                "run",
-                "cut.toml",
-                "--frames",
-                "1",
-                "--export",
-                "my #1\ncube.obj"
-            ])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let (models, materials) = tobj::load_obj(
-        folder.path().join("my #1\ncube.obj"),
-        &tobj::GPU_LOAD_OPTIONS,
-    )
-    .unwrap();
+    let name = "my #1\ncube.obj";
+    let arguments = ["run", "cut.toml", "--frames", "1", "--export", name];
+    let status = tetskin(folder.path()).args(arguments).status().unwrap();
+    assert!(status.success());
+    let (models, materials) =
+        tobj::load_obj(folder.path().join(name), &tobj::GPU_LOAD_OPTIONS).unwrap();
     let materials = materials.unwrap();
     assert_eq!(
         models
@@ -165,21 +146,13 @@ fn another_reader_finds_the_obj_closed_and_textured_with_an_interior() {
             .collect::<Vec<_>>(),
         ["skin0", "interior"]
     );
-    assert!(
-        tetskin::Texture::load(
-            folder
-                .path()
-                .join(materials[0].diffuse_texture.as_ref().unwrap())
-        )
-        .is_ok()
-    );
+    let texture = materials[0].diffuse_texture.as_ref().unwrap();
+    assert!(tetskin::Texture::load(folder.path().join(texture)).is_ok());
 
     let [skin, interior] = [0, 1].map(|model| {
         let mesh = &models[model].mesh;
-        assert!(
-            mesh.texcoords.len() * 3 == mesh.positions.len() * 2
-                && mesh.normals.len() == mesh.positions.len()
-        );
+        assert_eq!(mesh.texcoords.len() * 3, mesh.positions.len() * 2);
+        assert_eq!(mesh.normals.len(), mesh.positions.len());
         let point = |index: u32| {
             tetskin::glam::Vec3::from_slice(&mesh.positions[3 * index as usize..]).as_dvec3()
         };
@@ -191,14 +164,7 @@ fn another_reader_finds_the_obj_closed_and_textured_with_an_interior() {
             .collect::<Vec<[DVec3; 3]>>()
     });
     assert_close(interior.iter().copied().map(area).sum(), 2.0 * 0.09, 0.01);
-    assert_close(
-        skin.iter()
-            .chain(&interior)
-            .map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0)
-            .sum(),
-        0.027,
-        0.01,
-    );
+    assert_close(signed_volume(&[skin, interior].concat()), 0.027, 0.01);
 }
 
 #[test]
@@ -247,11 +213,8 @@ fn bad_input_exits_1_with_the_file_the_place_and_the_cause() {
         ),
     ] {
         let output = call(&folder, arguments);
-        assert_eq!(
-            (output.status.code(), output.stdout.len()),
-            (Some(1), 0),
-            "{arguments}"
-        );
+        assert_eq!(output.status.code(), Some(1), "{arguments}");
+        assert_eq!(output.stdout.len(), 0, "{arguments}");
         assert_mentions(String::from_utf8_lossy(&output.stderr), parts);
     }
     assert!(!folder.path().join("a.vtu").exists());

@@ -7,7 +7,7 @@ use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 use tetskin::glam::{DAffine3, DVec3, dvec3};
 use tetskin::mesh::{BoxBuilder, EllipsoidBuilder, FaceId};
-use tetskin::{Blade, Body, BodyId, Material, TetMesh, World};
+use tetskin::{Blade, Body, BodyId, Material, Scene, TetMesh, World};
 
 pub const G: f64 = 9.81;
 
@@ -31,14 +31,19 @@ pub fn potato(cells: u32) -> TetMesh {
         .build()
         .unwrap();
     let mut random = Random(7);
-    let shaken = ball
+    let shaken: Vec<_> = ball
         .positions()
         .iter()
-        .map(|&p| p + random.vector() * 0.015 / f64::from(cells));
-    let tets = ball
-        .tets()
-        .map(|tet| ball.corners(tet).map(|p| p.index() as u32));
-    TetMesh::new(&shaken.collect::<Vec<_>>(), &tets.collect::<Vec<_>>()).unwrap()
+        .map(|&p| p + random.vector() * 0.015 / f64::from(cells))
+        .collect();
+    TetMesh::new(&shaken, &tet_indices(&ball)).unwrap()
+}
+
+/// The corners of each tet, as `TetMesh::new` takes them.
+pub fn tet_indices(mesh: &TetMesh) -> Vec<[u32; 4]> {
+    mesh.tets()
+        .map(|tet| mesh.corners(tet).map(|p| p.index() as u32))
+        .collect()
 }
 
 pub fn moved(mut mesh: TetMesh, by: DVec3) -> TetMesh {
@@ -50,7 +55,7 @@ pub fn body(mesh: TetMesh) -> Body {
     Body::new(mesh, Material::default()).unwrap()
 }
 
-/// With no sleep, which would hide whether it comes to rest by itself.
+/// A world with only this body. Sleep is off, since it would hide whether the body comes to rest by itself.
 pub fn on_floor(body: Body) -> (World, BodyId) {
     let mut world = World::default();
     world.configure(|settings| settings.sleep = false).unwrap();
@@ -58,17 +63,50 @@ pub fn on_floor(body: Body) -> (World, BodyId) {
     (world, id)
 }
 
-/// No floor, and this gravity.
+/// The same, with no floor and with this gravity.
 pub fn in_air(body: Body, gravity: DVec3) -> (World, BodyId) {
     let (mut world, id) = on_floor(body);
     world
-        .configure(|settings| (settings.ground, settings.gravity) = (None, gravity))
+        .configure(|settings| {
+            settings.ground = None;
+            settings.gravity = gravity;
+        })
         .unwrap();
     (world, id)
 }
 
 pub fn run(world: &mut World, frames: u32) {
-    (0..frames).for_each(|_| world.step());
+    for _ in 0..frames {
+        world.step();
+    }
+}
+
+pub fn run_scene(scene: &mut Scene, frames: u32) {
+    for _ in 0..frames {
+        scene.step();
+    }
+}
+
+/// Runs some frames, and gives the greatest value that `measure` finds after any of them.
+pub fn run_for_peak(world: &mut World, frames: u32, measure: impl Fn(&World) -> f64) -> f64 {
+    let mut peak = 0.0f64;
+    for _ in 0..frames {
+        world.step();
+        peak = peak.max(measure(world));
+    }
+    peak
+}
+
+pub fn first_body(world: &World) -> &Body {
+    let (_, body) = world.bodies().next().unwrap();
+    body
+}
+
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap()
 }
 
 /// Sweeps the whole plane at this x, downward.
@@ -94,6 +132,14 @@ pub fn rest_triangle(mesh: &TetMesh, face: FaceId) -> [DVec3; 3] {
 
 pub fn area([a, b, c]: [DVec3; 3]) -> f64 {
     (b - a).cross(c - a).length() / 2.0
+}
+
+/// The volume inside some triangles, by the divergence theorem, which needs them closed and facing out.
+pub fn signed_volume(triangles: &[[DVec3; 3]]) -> f64 {
+    triangles
+        .iter()
+        .map(|&[a, b, c]| a.dot(b.cross(c)) / 6.0)
+        .sum()
 }
 
 pub fn exposed_triangles(mesh: &TetMesh) -> Vec<[DVec3; 3]> {
@@ -142,6 +188,7 @@ pub fn mass_shares(body: &Body, whole: f64) -> Vec<f64> {
     shares
 }
 
+/// Checks that `found` is off by at most this share of `expected`.
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64, share: f64) {
     assert!(
@@ -153,23 +200,25 @@ pub fn assert_close(found: f64, expected: f64, share: f64) {
 #[track_caller]
 pub fn assert_mentions(message: impl ToString, parts: &[&str]) {
     let message = message.to_string();
-    assert!(
-        parts.iter().all(|part| message.contains(part)),
-        "{message:?} lacks one of {parts:?}"
-    );
+    for part in parts {
+        assert!(message.contains(part), "{message:?} lacks {part:?}");
+    }
 }
 
+/// Checks what must hold of any body, whatever has been done to it.
 #[track_caller]
 pub fn assert_sound(body: &Body) {
     let mesh = body.mesh();
     mesh.validate().unwrap();
     assert!(mesh.tets().all(|tet| mesh.tet_volume(tet) > 0.0));
-    assert!(mesh.particles().all(
-        |p| body.masses()[p] > 0.0 && (body.positions()[p] + body.velocities()[p]).is_finite()
-    ));
+    for p in mesh.particles() {
+        assert!(body.masses()[p] > 0.0);
+        assert!((body.positions()[p] + body.velocities()[p]).is_finite());
+    }
     assert_close(body.mass(), mesh.volume() * body.material().density, 1e-9);
 }
 
+/// Makes a property test try the same cases in every run. `PROPTEST_CASES` changes their number.
 pub fn seeded(cases: u32) -> Config {
     let cases = std::env::var("PROPTEST_CASES")
         .ok()
@@ -183,14 +232,14 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
-/// Other programs wrote these, with `tests/fixtures/make.py`.
+/// The path of a fixture. Other programs wrote most of them, with `tests/fixtures/make.py`.
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures")
         .join(name)
 }
 
-/// The names and contents of all in a folder.
+/// The name and contents of each file in a folder of fixtures, in the order of the names.
 pub fn fixtures(folder: &str) -> Vec<(String, Vec<u8>)> {
     let entries = std::fs::read_dir(fixture(folder))
         .unwrap()
@@ -210,32 +259,34 @@ pub fn fixtures(folder: &str) -> Vec<(String, Vec<u8>)> {
 
 /// Some bytes changed, and perhaps the end cut off.
 #[derive(Clone, Debug)]
-pub struct Damage(Vec<(Index, u8)>, Option<Index>);
+pub struct Damage {
+    /// Each is a place, and the byte to put there.
+    edits: Vec<(Index, u8)>,
+    cut: Option<Index>,
+}
 
 pub fn damage() -> impl Strategy<Value = Damage> {
-    let edit = (
-        any::<Index>(),
-        prop::sample::select(b"0199-.e /\n<\"=A\x7f\xff\x00".to_vec()),
-    );
-    (
-        prop::collection::vec(edit, 0..4),
-        prop::option::weighted(0.25, any::<Index>()),
-    )
-        .prop_map(|(edits, cut)| Damage(edits, cut))
+    // These bytes mean something in one format or another.
+    let byte = prop::sample::select(b"0199-.e /\n<\"=A\x7f\xff\x00".to_vec());
+    let edits = prop::collection::vec((any::<Index>(), byte), 0..4);
+    let cut = prop::option::weighted(0.25, any::<Index>());
+    (edits, cut).prop_map(|(edits, cut)| Damage { edits, cut })
 }
 
 impl Damage {
     pub fn done_to(&self, bytes: &[u8]) -> Vec<u8> {
         let mut bytes = bytes.to_vec();
-        self.0
-            .iter()
-            .for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
-        bytes.truncate(self.1.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        for (at, byte) in &self.edits {
+            *at.get_mut(&mut bytes) = *byte;
+        }
+        if let Some(cut) = self.cut {
+            bytes.truncate(cut.index(bytes.len()));
+        }
         bytes
     }
 }
 
-/// SplitMix64.
+/// The SplitMix64 generator, with its seed.
 pub struct Random(pub u64);
 
 impl Random {
@@ -246,7 +297,7 @@ impl Random {
         low + (high - low) * ((mixed ^ mixed >> 31) >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    /// In the cube from -1 to 1.
+    /// A point in the cube from -1 to 1.
     pub fn vector(&mut self) -> DVec3 {
         dvec3(
             self.between(-1.0, 1.0),
@@ -255,12 +306,13 @@ impl Random {
         )
     }
 
+    /// The ends of a level line through `center`, in a random direction.
     fn ends(&mut self, center: DVec3, length: f64) -> [DVec3; 2] {
         let (sin, cos) = self.between(0.0, std::f64::consts::TAU).sin_cos();
         [-0.5, 0.5].map(|share| center + dvec3(cos, 0.0, sin) * length * share)
     }
 
-    /// A point drawn along a top face at `center`, in any direction, at this depth.
+    /// A slit in a top face at `center`, in a random direction, made by dragging the tip of an upright edge.
     pub fn incision(&mut self, center: DVec3, length: f64, depth: f64) -> Blade {
         let [before, after] = self
             .ends(center, length)

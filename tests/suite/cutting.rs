@@ -7,13 +7,16 @@ use crate::common::*;
 
 #[test]
 fn a_cut_right_through_gives_two_pieces_and_loses_nothing() {
-    let (uncut, mut random) = (potato(8), Random(2));
+    let uncut = potato(8);
+    let mut random = Random(2);
     for mode in [CutMode::Exact, CutMode::Split] {
         for _ in 0..20 {
-            let (point, normal) = (random.vector() * 0.03, random.vector());
+            let point = random.vector() * 0.03;
+            let normal = random.vector();
             let mut body = body(uncut.clone());
             body.set_motion(DVec3::X, DVec3::Y * 200.0);
-            let (mass, moving) = (body.mass(), momentum(&body));
+            let mass = body.mass();
+            let moving = momentum(&body);
             let (mut world, id) = on_floor(body);
             world.cut(&plane(point, normal), mode);
 
@@ -22,16 +25,14 @@ fn a_cut_right_through_gives_two_pieces_and_loses_nothing() {
             assert_eq!(body.piece_count(), 2, "{mode:?} at {point} along {normal}");
             assert_close(body.mass(), mass, 1e-5);
             assert!(momentum(body).abs_diff_eq(moving, 1e-5));
-            assert!(
-                body.pieces()
-                    .iter()
-                    .map(|piece| (piece.center - point).dot(normal))
-                    .product::<f64>()
-                    < 0.0
-            );
+            let sides = body
+                .pieces()
+                .into_iter()
+                .map(|piece| (piece.center - point).dot(normal));
+            assert!(sides.product::<f64>() < 0.0, "both pieces are on one side");
             match mode {
                 CutMode::Exact => {
-                    assert!(share_on_plane(&uncut, body.mesh(), point, normal) >= 0.99)
+                    assert!(share_on_plane(&uncut, body.mesh(), point, normal) >= 0.99);
                 }
                 _ => assert_eq!(body.mesh().tet_count(), uncut.tet_count()),
             }
@@ -82,8 +83,9 @@ fn a_remove_cut_takes_exactly_the_tets_that_the_blade_touches() {
             .tets()
             .all(|tet| world.body(id).mesh().has_tet(tet) != straddles(tet))
     );
+    let (_, changes) = &changes[0];
     assert_eq!(
-        changes[0].1.tets_removed.len(),
+        changes.tets_removed.len(),
         uncut.tets().filter(|&tet| straddles(tet)).count()
     );
     assert_eq!(world.body(id).piece_count(), 2);
@@ -127,7 +129,8 @@ fn a_slow_blade_through_a_swinging_beam_leaves_two_pieces() {
             let shares = mass_shares(world.body(id), 4.0);
             assert_sound(world.body(id));
             if mode == CutMode::Remove {
-                assert!(shares.len() >= 2 && shares[1] > 0.1, "at {x}: {shares:?}");
+                assert!(shares.len() >= 2, "at {x}: {shares:?}");
+                assert!(shares[1] > 0.1, "at {x}: {shares:?}");
             } else {
                 assert_eq!(shares.len(), 2, "{mode:?} at {x}: {shares:?}");
             }
@@ -180,14 +183,15 @@ fn two_blades_can_cross_while_both_are_moving() {
         for frames in (3..60).step_by(3) {
             let (mut world, id) = in_air(body(potato(6)), DVec3::ZERO);
             let blades = [DVec3::X, DVec3::Z].map(|along| {
-                let (middle, along) = (random.vector() * 0.02, along + random.vector() * 0.1);
+                let middle = random.vector() * 0.02;
+                let along = along + random.vector() * 0.1;
                 let edge = |y: f64| [-0.2, 0.2].map(|end| middle.with_y(y) + along * end);
                 Blade::sweep(edge(0.13), edge(-0.13))
             });
             for frame in 0..frames {
-                blades
-                    .iter()
-                    .for_each(|blade| _ = world.cut(&blade.part(frame, frames), mode));
+                for blade in &blades {
+                    world.cut(&blade.part(frame, frames), mode);
+                }
             }
             assert_eq!(
                 world.body(id).piece_count(),
@@ -216,8 +220,16 @@ fn a_blade_that_goes_round_in_a_circle_cuts_out_a_plug() {
     }
 }
 
-/// Whether the top face has parted, and the mean depth of the cut along its length.
-fn measure_incision(body: &Body, top: f64, length: f64) -> (bool, f64, f64) {
+struct Incision {
+    /// Whether the top face has parted.
+    parted: bool,
+    deepest: f64,
+    /// The mean depth along the stroke's length.
+    mean: f64,
+}
+
+/// Measures a stroke of this length in a face at the height `top`.
+fn measure_incision(body: &Body, top: f64, length: f64) -> Incision {
     let mesh = body.mesh();
     let on_top: Vec<_> = mesh
         .particles()
@@ -234,18 +246,21 @@ fn measure_incision(body: &Body, top: f64, length: f64) -> (bool, f64, f64) {
         .flatten()
         .map(|p| top - p.y)
         .fold(0.0, f64::max);
-    (
+    let mean = exposed.into_iter().map(area).sum::<f64>() / 2.0 / length;
+    Incision {
         parted,
         deepest,
-        exposed.into_iter().map(area).sum::<f64>() / 2.0 / length,
-    )
+        mean,
+    }
 }
 
 #[test]
 fn strokes_far_shallower_than_a_tet_open_to_their_depth() {
-    let (uncut, mut random) = (body(block([0.15, 0.05, 0.15], [6, 2, 6])), Random(5));
+    let uncut = body(block([0.15, 0.05, 0.15], [6, 2, 6]));
+    let mut random = Random(5);
     for (frames, stabbing) in [(1, false), (20, false), (1, true), (10, true)] {
-        let (mut opened, mut added) = (0, 0);
+        let mut opened = 0;
+        let mut added = 0;
         for _ in 0..100 {
             let (mut world, id) = on_floor(uncut.clone());
             let center = dvec3(0.075, 0.05, 0.075) + random.vector().with_y(0.0) * 0.04;
@@ -254,8 +269,14 @@ fn strokes_far_shallower_than_a_tet_open_to_their_depth() {
             } else {
                 random.incision(center, 0.04, 0.005)
             };
-            (0..frames).for_each(|frame| _ = world.cut(&blade.part(frame, frames), CutMode::Exact));
-            let (parted, deepest, mean) = measure_incision(world.body(id), 0.05, 0.04);
+            for frame in 0..frames {
+                world.cut(&blade.part(frame, frames), CutMode::Exact);
+            }
+            let Incision {
+                parted,
+                deepest,
+                mean,
+            } = measure_incision(world.body(id), 0.05, 0.04);
             opened += u32::from(
                 parted && (deepest - 0.005).abs() <= 0.002 && (mean - 0.005).abs() <= 0.002,
             );
@@ -277,42 +298,32 @@ fn a_nick_shorter_than_a_tet_opens() {
         &Random(9).incision(dvec3(0.06, 0.05, 0.085), 0.012, 0.004),
         CutMode::Exact,
     );
-    let (parted, deepest, _) = measure_incision(world.body(id), 0.05, 0.012);
-    assert!(
-        parted && (deepest - 0.004).abs() < 0.002,
-        "{parted} {deepest}"
-    );
+    let nick = measure_incision(world.body(id), 0.05, 0.012);
+    assert!(nick.parted);
+    assert!((nick.deepest - 0.004).abs() < 0.002, "{}", nick.deepest);
 }
 
 #[test]
 fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
     let (mut world, id) = on_floor(body(block([0.25, 0.1, 0.25], [10, 4, 10])));
-    let (substeps, mut random) = (world.substeps(), Random(11));
+    let substeps = world.substeps();
+    let mut random = Random(11);
     for _ in 0..50 {
-        let (center, depth) = (
-            dvec3(0.125, 0.1, 0.125) + random.vector().with_y(0.0) * 0.1,
-            random.between(0.005, 0.02),
-        );
+        let center = dvec3(0.125, 0.1, 0.125) + random.vector().with_y(0.0) * 0.1;
+        let depth = random.between(0.005, 0.02);
         world.cut(&random.incision(center, 0.04, depth), CutMode::Exact);
         world.step();
     }
     for _ in 0..5 {
-        world.cut(
-            &plane(
-                dvec3(0.125, 0.05, 0.125) + random.vector() * 0.04,
-                random.vector(),
-            ),
-            CutMode::Exact,
-        );
+        let point = dvec3(0.125, 0.05, 0.125) + random.vector() * 0.04;
+        world.cut(&plane(point, random.vector()), CutMode::Exact);
         world.step();
     }
     run(&mut world, 240);
     let body = world.body(id);
-    let (tets, pieces, speed) = (
-        body.mesh().tet_count(),
-        body.piece_count(),
-        body.max_speed(),
-    );
+    let tets = body.mesh().tet_count();
+    let pieces = body.piece_count();
+    let speed = body.max_speed();
     println!(
         "{tets} tets in {pieces} pieces, {substeps} to {} substeps, {speed:.4} m/s, {:?}",
         world.substeps(),
@@ -327,9 +338,9 @@ fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
         .zip(body.masses())
         .map(|(v, mass)| v.length_squared() * mass)
         .sum();
-    assert!(
-        world.substeps() <= 2 * substeps && (energy / body.mass()).sqrt() < 1e-3 && speed < 0.02
-    );
+    assert!(world.substeps() <= 2 * substeps);
+    assert!((energy / body.mass()).sqrt() < 1e-3);
+    assert!(speed < 0.02);
 }
 
 #[test]
@@ -337,12 +348,10 @@ fn thin_slices_make_thin_tets_but_at_most_double_the_substeps() {
     let (mut world, id) =
         on_floor(Body::new(block([0.1; 3], [3; 3]), Material::new(2e5, 0.45, 1000.0)).unwrap());
     let substeps = world.substeps();
-    (0..7).for_each(|slice| {
-        _ = world.cut(
-            &guillotine(0.037 + 0.004 * f64::from(slice)),
-            CutMode::Exact,
-        )
-    });
+    for slice in 0..7 {
+        let x = 0.037 + 0.004 * f64::from(slice);
+        world.cut(&guillotine(x), CutMode::Exact);
+    }
     assert_eq!(world.body(id).piece_count(), 8);
     assert!(
         (2 * substeps - 1..=2 * substeps).contains(&world.substeps()),
@@ -355,14 +364,11 @@ fn thin_slices_make_thin_tets_but_at_most_double_the_substeps() {
 fn pins_grabs_and_regions_carry_over_to_new_particles_and_tets() {
     let mut mesh = beam(3);
     for tet in mesh.tets().collect::<Vec<_>>() {
-        mesh.set_tet_tag(
-            tet,
-            i32::from(
-                mesh.corners(tet)
-                    .iter()
-                    .any(|&p| mesh.positions()[p].x > 0.21),
-            ),
-        );
+        let is_far = mesh
+            .corners(tet)
+            .iter()
+            .any(|&p| mesh.positions()[p].x > 0.21);
+        mesh.set_tet_tag(tet, i32::from(is_far));
     }
     let mut body = Body::new(mesh, Material::new(5e5, 0.3, 1000.0)).unwrap();
     let mut heavy = Region::default();
@@ -376,7 +382,8 @@ fn pins_grabs_and_regions_carry_over_to_new_particles_and_tets() {
         CutMode::Exact,
     );
 
-    let (body, mesh) = (world.body(id), world.body(id).mesh());
+    let body = world.body(id);
+    let mesh = world.body(id).mesh();
     assert_close(body.mass(), 6.0, 1e-9);
     assert!(
         mesh.particles()
@@ -387,11 +394,11 @@ fn pins_grabs_and_regions_carry_over_to_new_particles_and_tets() {
     world.body_mut(id).move_grab(grab, dvec3(0.9, 0.05, 0.05));
     run(&mut world, 90);
     let pieces = world.body(id).pieces();
+    assert_eq!(pieces.len(), 2);
     assert!(
-        pieces.len() == 2
-            && pieces
-                .iter()
-                .all(|piece| piece.center.distance(dvec3(0.9, 0.05, 0.05)) < 0.25)
+        pieces
+            .iter()
+            .all(|piece| piece.center.distance(dvec3(0.9, 0.05, 0.05)) < 0.25)
     );
 }
 
@@ -399,7 +406,8 @@ fn pins_grabs_and_regions_carry_over_to_new_particles_and_tets() {
 fn after_an_undo_the_world_goes_on_as_if_never_cut() {
     let (mut world, id) = swinging_beam();
     run(&mut world, 3);
-    let (mut never_cut, mut history) = (world.clone(), History::default());
+    let mut never_cut = world.clone();
+    let mut history = History::default();
     history.record(world.clone());
     cut_slowly(&mut world, downward(0.2, 0.2, -0.2), 5, CutMode::Exact);
     assert_eq!(world.body(id).piece_count(), 2);
@@ -419,11 +427,8 @@ fn ten_blades_at_once_each_sever_moving_flesh() {
         )
     };
     let beam = "world.ground = false\n[[body]]\nmesh = 'builtin:beam'\nyoung = 5e5\npin = [{ tag = 3 }, { tag = 4 }]\n";
-    let mut scene = tetskin::Scene::from_toml(
-        &(beam.to_owned() + &(0..10).map(cut).collect::<String>()),
-        "",
-    )
-    .unwrap();
-    (0..22).for_each(|_| scene.step());
-    assert_eq!(scene.world.bodies().next().unwrap().1.piece_count(), 11);
+    let cuts: String = (0..10).map(cut).collect();
+    let mut scene = tetskin::Scene::from_toml(&format!("{beam}{cuts}"), "").unwrap();
+    run_scene(&mut scene, 22);
+    assert_eq!(first_body(&scene.world).piece_count(), 11);
 }

@@ -37,7 +37,17 @@ fn blade(aim: Aim, body: &Body, random: &mut Random, before: Blade) -> Blade {
     }
 }
 
-fn strokes() -> impl Strategy<Value = Vec<(Aim, CutMode, u32, bool)>> {
+#[derive(Clone, Copy, Debug)]
+struct Stroke {
+    aim: Aim,
+    mode: CutMode,
+    /// The number of sweeps that it is made in.
+    parts: u32,
+    /// Whether the world takes a step after each sweep.
+    moving: bool,
+}
+
+fn strokes() -> impl Strategy<Value = Vec<Stroke>> {
     use Aim::*;
     let aims = vec![
         ThroughAParticle,
@@ -55,15 +65,19 @@ fn strokes() -> impl Strategy<Value = Vec<(Aim, CutMode, u32, bool)>> {
         CutMode::Split,
         CutMode::Remove,
     ];
-    prop::collection::vec(
-        (
-            prop::sample::select(aims),
-            prop::sample::select(modes),
-            1..4u32,
-            any::<bool>(),
-        ),
-        1..7,
-    )
+    let fields = (
+        prop::sample::select(aims),
+        prop::sample::select(modes),
+        1..4u32,
+        any::<bool>(),
+    );
+    let stroke = fields.prop_map(|(aim, mode, parts, moving)| Stroke {
+        aim,
+        mode,
+        parts,
+        moving,
+    });
+    prop::collection::vec(stroke, 1..7)
 }
 
 proptest! {
@@ -71,24 +85,37 @@ proptest! {
 
     #[test]
     fn no_blade_breaks_a_body(strokes in strokes(), lattice in any::<bool>(), seed in any::<u64>()) {
-        let mut body = body(if lattice { block([0.15; 3], [3; 3]) } else { moved(potato(4), DVec3::splat(0.08)) });
+        let mesh = if lattice {
+            block([0.15; 3], [3; 3])
+        } else {
+            moved(potato(4), DVec3::splat(0.08))
+        };
+        let mut body = body(mesh);
         body.pin_where(|p| p.x < 0.02);
         let grab = body.grab(dvec3(0.15, 0.1, 0.08), 0.08);
         body.move_grab(grab, dvec3(0.17, 0.12, 0.08));
         let (mut world, id) = on_floor(body);
-        let (mut random, mut last, mut skin) = (Random(seed), guillotine(0.05), Skin::default());
-        for (aim, mode, parts, moving) in strokes {
+        let mut random = Random(seed);
+let mut last = guillotine(0.05);
+let mut skin = Skin::default();
+        for Stroke { aim, mode, parts, moving } in strokes {
             let held = |body: &Body| body.mass() + body.crumbs().mass;
             let mass = held(world.body(id));
             last = blade(aim, world.body(id), &mut random, last);
             for part in 0..parts {
                 let changes = world.cut(&last.part(part, parts), mode);
-                prop_assert!(changes.is_empty() || !matches!(aim, Aim::Outside));
+                if matches!(aim, Aim::Outside) {
+                    prop_assert!(changes.is_empty());
+                }
                 run(&mut world, moving.into());
                 assert_sound(world.body(id));
             }
-            prop_assert!(mode == CutMode::Remove || (held(world.body(id)) - mass).abs() < 1e-4);
-            prop_assert!(skin.rebuild(world.body(id)).iter().all(|vertex| vertex.normal.iter().all(|n| n.is_finite())));
+            if mode != CutMode::Remove {
+                prop_assert!((held(world.body(id)) - mass).abs() < 1e-4);
+            }
+            for vertex in skin.rebuild(world.body(id)) {
+                prop_assert!(vertex.normal.iter().all(|n| n.is_finite()));
+            }
         }
         run(&mut world, 3);
         prop_assert!(world.body(id).max_speed() < 20.0);
@@ -102,7 +129,9 @@ fn cutting_in_the_same_place_again_changes_no_piece() {
         let blade = plane(dvec3(0.01, 0.0, 0.0), dvec3(1.0, 0.3, 0.2));
         world.cut(&blade, mode);
         let shares = mass_shares(world.body(id), 1.0);
-        (0..3).for_each(|_| _ = world.cut(&blade, mode));
+        for _ in 0..3 {
+            world.cut(&blade, mode);
+        }
         assert_eq!(world.body(id).piece_count(), 2);
         assert_close(mass_shares(world.body(id), 1.0)[0], shares[0], 1e-3);
     }
@@ -117,11 +146,9 @@ fn a_blade_with_no_area_or_no_number_cuts_nothing() {
         Blade::sweep([DVec3::ZERO; 2], [DVec3::Y; 2]),
         Blade::sweep(edge, [DVec3::NAN; 2]),
     ] {
-        assert!(
-            [CutMode::Exact, CutMode::Split, CutMode::Remove]
-                .iter()
-                .all(|&mode| world.cut(&blade, mode).is_empty())
-        );
+        for mode in [CutMode::Exact, CutMode::Split, CutMode::Remove] {
+            assert!(world.cut(&blade, mode).is_empty(), "{mode:?}");
+        }
     }
 }
 
@@ -136,14 +163,10 @@ fn removing_the_last_tet_leaves_an_empty_body_that_still_works() {
     world.cut(&guillotine(0.05), CutMode::Exact);
     let body = world.body(id);
     assert_sound(body);
-    assert_eq!(
-        [
-            body.mesh().tet_count(),
-            body.mesh().particle_count(),
-            body.piece_count()
-        ],
-        [0; 3]
-    );
-    assert_eq!((body.mass(), body.pin_force(pin)), (0.0, DVec3::ZERO));
+    assert_eq!(body.mesh().tet_count(), 0);
+    assert_eq!(body.mesh().particle_count(), 0);
+    assert_eq!(body.piece_count(), 0);
+    assert_eq!(body.mass(), 0.0);
+    assert_eq!(body.pin_force(pin), DVec3::ZERO);
     assert!(Skin::default().rebuild(body).is_empty());
 }

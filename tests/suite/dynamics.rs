@@ -1,7 +1,7 @@
 //! Bodies in motion, against the laws that they must keep.
 
 use tetskin::glam::{DVec3, dvec3};
-use tetskin::{Body, FRAME, Material, Simd, TetMesh, World};
+use tetskin::{Body, FRAME, Material, Simd, TetMesh};
 
 use crate::common::*;
 
@@ -15,7 +15,8 @@ fn angular_momentum(body: &Body) -> DVec3 {
 
 /// The largest change in the length of an edge, as a share of it.
 fn distortion(body: &Body) -> f64 {
-    let (mesh, now) = (body.mesh(), body.positions());
+    let mesh = body.mesh();
+    let now = body.positions();
     let edges = mesh
         .tets()
         .flat_map(|tet| tet.faces())
@@ -33,19 +34,19 @@ fn a_tumbling_body_keeps_its_momenta() {
     for substeps in [Some(10), None] {
         let mut body = Body::new(beam(4), Material::new(5e5, 0.45, 1000.0)).unwrap();
         body.set_motion(dvec3(1.0, 0.5, -0.3), dvec3(100.0, 200.0, 290.0));
-        let (linear, angular) = (momentum(&body), angular_momentum(&body));
+        let linear = momentum(&body);
+        let angular = angular_momentum(&body);
         let (mut world, id) = in_air(body, DVec3::ZERO);
         world
             .configure(|settings| settings.substeps = substeps)
             .unwrap();
         run(&mut world, 300);
         let body = world.body(id);
-        let errors = [
-            momentum(body).distance(linear) / linear.length(),
-            angular_momentum(body).distance(angular) / angular.length(),
-        ];
-        println!("momenta change by {errors:?}");
-        assert!(errors.iter().all(|&error| error < 1e-3));
+        let linear_error = momentum(body).distance(linear) / linear.length();
+        let angular_error = angular_momentum(body).distance(angular) / angular.length();
+        println!("momenta change by {linear_error:e} and {angular_error:e}");
+        assert!(linear_error < 1e-3);
+        assert!(angular_error < 1e-3);
         assert!(
             body.center_of_mass()
                 .abs_diff_eq(dvec3(0.2, 0.05, 0.05) + linear / 4.0 * 5.0, 5e-3)
@@ -57,8 +58,9 @@ fn a_tumbling_body_keeps_its_momenta() {
 fn a_crushed_body_recovers_and_so_do_most_scrambled_ones() {
     let recovers = |mesh: &TetMesh, spoil: &mut dyn FnMut(DVec3) -> DVec3| {
         let mut body = body(mesh.clone());
-        mesh.particles()
-            .for_each(|p| body.set_particle(p, spoil(mesh.positions()[p]), DVec3::ZERO));
+        for p in mesh.particles() {
+            body.set_particle(p, spoil(mesh.positions()[p]), DVec3::ZERO);
+        }
         let (mut world, id) = in_air(body, DVec3::ZERO);
         run(&mut world, 300);
         assert_sound(world.body(id));
@@ -79,13 +81,15 @@ fn a_crushed_body_recovers_and_so_do_most_scrambled_ones() {
 #[test]
 fn a_fall_follows_gravity_and_drag_whatever_the_damping() {
     let mut material = Material::default();
-    (material.damping, material.drag) = (1.0, 2.0);
+    material.damping = 1.0;
+    material.drag = 2.0;
     let mut body = Body::new(potato(2), material).unwrap();
     body.set_motion(DVec3::X, DVec3::Z * 90.0);
     let spin = angular_momentum(&body);
     let (mut world, id) = in_air(body, DVec3::NEG_Y * G);
     run(&mut world, 60);
-    let (body, decay) = (world.body(id), (-2f64).exp());
+    let body = world.body(id);
+    let decay = (-2f64).exp();
     assert!(
         (momentum(body) / body.mass())
             .abs_diff_eq(dvec3(decay, -G / 2.0 * (1.0 - decay), 0.0), 0.01)
@@ -101,8 +105,9 @@ fn damping_takes_its_share_of_a_wobble_each_frame() {
         let mesh = potato(2);
         let mut body = Body::new(mesh.clone(), material).unwrap();
         let center = body.center_of_mass();
-        mesh.particles()
-            .for_each(|p| body.set_particle(p, mesh.positions()[p], mesh.positions()[p] - center));
+        for p in mesh.particles() {
+            body.set_particle(p, mesh.positions()[p], mesh.positions()[p] - center);
+        }
         let (mut world, id) = in_air(body, DVec3::ZERO);
         world.step();
         world.body(id).max_speed()
@@ -141,11 +146,8 @@ fn a_dropped_body_keeps_its_volume_and_comes_to_rest() {
         run(&mut world, 600);
         let body = world.body(id);
         assert_close(body.volume(), body.mesh().volume(), 0.03);
-        assert!(
-            body.max_speed() < 0.01 && body.bounds().min.y.abs() < 1e-5,
-            "{} m/s",
-            body.max_speed()
-        );
+        assert!(body.max_speed() < 0.01, "{} m/s", body.max_speed());
+        assert!(body.bounds().min.y.abs() < 1e-5);
     }
 }
 
@@ -157,11 +159,7 @@ fn slivers_and_flat_tets_do_not_buzz() {
     for (particle, gap) in [(31, 1e-3), (62, 1e-4), (93, 0.0), (43, 1e-2)] {
         points[particle].y -= 0.05 * (1.0 - gap);
     }
-    let tets: Vec<_> = whole
-        .tets()
-        .map(|tet| whole.corners(tet).map(|p| p.index() as u32))
-        .collect();
-    let mesh = TetMesh::new(&points, &tets).unwrap();
+    let mesh = TetMesh::new(&points, &tet_indices(&whole)).unwrap();
     assert!(mesh.repairs().flat_tets > 0);
     let (mut world, id) = on_floor(body(moved(mesh, DVec3::Y * 0.2)));
     run(&mut world, 300);
@@ -178,7 +176,8 @@ fn a_body_under_the_floor_rises_without_being_thrown() {
         let (mut world, id) = on_floor(body(moved(block([0.1; 3], [3; 3]), DVec3::NEG_Y * depth)));
         for _ in 0..120 {
             world.step();
-            assert!(world.body(id).bounds().min.y < 1e-3 && world.body(id).max_speed() < 0.3);
+            assert!(world.body(id).bounds().min.y < 1e-3);
+            assert!(world.body(id).max_speed() < 0.3);
         }
         assert!(world.body(id).bounds().min.y > -1e-4);
     }
@@ -211,14 +210,8 @@ fn a_grab_lifts_a_body_and_a_wild_one_breaks_nothing() {
     let grab = world.body_mut(id).grab(dvec3(0.05, 0.1, 0.05), 0.04);
     world.body_mut(id).move_grab(grab, dvec3(0.3, 0.5, 0.05));
     run(&mut world, 240);
-    assert!(
-        world
-            .body(id)
-            .center_of_mass()
-            .abs_diff_eq(dvec3(0.3, 0.44, 0.05), 0.02),
-        "{}",
-        world.body(id).center_of_mass()
-    );
+    let center = world.body(id).center_of_mass();
+    assert!(center.abs_diff_eq(dvec3(0.3, 0.44, 0.05), 0.02), "{center}");
 
     let mut random = Random(1);
     for _ in 0..60 {
@@ -227,23 +220,20 @@ fn a_grab_lifts_a_body_and_a_wild_one_breaks_nothing() {
     }
     world.body_mut(id).release_grab(grab);
     run(&mut world, 300);
-    assert!(distortion(world.body(id)) < 0.05 && world.body(id).bounds().min.y < 1e-3);
+    assert!(distortion(world.body(id)) < 0.05);
+    assert!(world.body(id).bounds().min.y < 1e-3);
 }
 
-/// A beam that swings onto the floor, with its clamp's force as a last position.
+/// Swings a beam onto the floor. Gives its positions, and after them its clamp's force in kilonewtons.
 fn swing(simd: Simd) -> Vec<DVec3> {
     let mut body = body(moved(beam(6), DVec3::Y * 0.1));
     let clamp = body.pin_where(|p| p.x < 1e-9);
-    let (mut world, id): (World, _) = on_floor(body);
+    let (mut world, id) = on_floor(body);
     world.configure(|settings| settings.simd = simd).unwrap();
     run(&mut world, 20);
-    world
-        .body(id)
-        .positions()
-        .iter()
-        .copied()
-        .chain([world.body(id).pin_force(clamp) * 1e-3])
-        .collect()
+    let mut state = world.body(id).positions().to_vec();
+    state.push(world.body(id).pin_force(clamp) * 1e-3);
+    state
 }
 
 #[test]

@@ -29,20 +29,17 @@ fn advance_takes_whole_steps_keeps_the_rest_and_drops_a_stall() {
         [1e9, 0.0, f64::NAN, -1.0, f64::INFINITY].map(|seconds| world.advance(seconds)),
         [4, 0, 0, 0, 0]
     );
-    assert_eq!(
-        (0..600)
-            .map(|_| world.advance(FRAME))
-            .filter(|&steps| steps == 1)
-            .count(),
-        600
-    );
+    for _ in 0..600 {
+        assert_eq!(world.advance(FRAME), 1);
+    }
 }
 
 #[test]
 fn a_removed_body_leaves_the_others_and_their_ids_alone() {
     let (mut world, first) = on_floor(body(potato(2)));
     let second = world.add(body(beam(1)));
-    assert!(world.remove(first).is_some() && world.remove(first).is_none());
+    assert!(world.remove(first).is_some());
+    assert!(world.remove(first).is_none());
     let third = world.add(body(potato(2)));
     world.step();
     assert!(world.get(first).is_none());
@@ -57,27 +54,22 @@ fn a_removed_body_leaves_the_others_and_their_ids_alone() {
 fn a_ray_meets_the_nearest_skin() {
     let (mut world, _) = on_floor(body(block([0.1; 3], [2; 3])));
     let upper = world.add(body(moved(block([0.1; 3], [2; 3]), DVec3::Y)));
-    // Straight through a particle, where six triangles meet.
-    let (id, hit) = world
-        .raycast(Ray {
-            origin: dvec3(0.05, 3.0, 0.05),
-            direction: DVec3::NEG_Y * 7.0,
-        })
-        .unwrap();
+    // This goes straight through a particle, where six triangles meet.
+    let origin = dvec3(0.05, 3.0, 0.05);
+    let down = Ray {
+        origin,
+        direction: DVec3::NEG_Y * 7.0,
+    };
+    let (id, hit) = world.raycast(down).unwrap();
     assert_eq!(id, upper);
     assert_close(hit.distance, 1.9, 1e-12);
-    assert!(
-        hit.normal.abs_diff_eq(DVec3::Y, 1e-12)
-            && hit.point.abs_diff_eq(dvec3(0.05, 1.1, 0.05), 1e-12)
-    );
-    assert!(
-        world
-            .raycast(Ray {
-                origin: dvec3(0.05, 3.0, 0.05),
-                direction: DVec3::Y
-            })
-            .is_none()
-    );
+    assert!(hit.normal.abs_diff_eq(DVec3::Y, 1e-12));
+    assert!(hit.point.abs_diff_eq(dvec3(0.05, 1.1, 0.05), 1e-12));
+    let up = Ray {
+        origin,
+        direction: DVec3::Y,
+    };
+    assert!(world.raycast(up).is_none());
 }
 
 #[test]
@@ -124,7 +116,10 @@ fn history_forgets_its_oldest_states_to_stay_under_its_cap() {
         world.cut(&guillotine(x), CutMode::Split);
         assert!(history.bytes() <= cap);
     }
-    let undone = std::iter::from_fn(|| history.undo(&mut world).then_some(())).count();
+    let mut undone = 0;
+    while history.undo(&mut world) {
+        undone += 1;
+    }
     assert!((1..=3).contains(&undone));
     assert_eq!(world.body(id).piece_count(), 6 - undone);
     assert!(history.redo(&mut world));

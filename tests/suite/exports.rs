@@ -11,10 +11,11 @@ use tetskin::{CutMode, Interior, Layer, Scene, io};
 use crate::cli::{call, folder_with, json_of};
 use crate::common::*;
 use crate::formats::MEDIT;
-use crate::models::{blended_uv, checker, closest, color_at};
+use crate::models::{checker, color_at, uv_near};
 
 const FALLING: &str = "[world]\nground = false\n[[body]]\nmesh = 'builtin:cube'\nsize = 0.1";
 
+/// The two chunks of a `.glb` file, read with no help from the crate.
 struct Glb {
     json: Value,
     binary: Vec<u8>,
@@ -26,7 +27,8 @@ impl Glb {
         scene.export(folder.path().join("a.glb")).unwrap();
         let bytes = fs::read(folder.path().join("a.glb")).unwrap();
         let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
-        assert_eq!((word(8), word(12) % 4), (bytes.len(), 0));
+        assert_eq!(word(8), bytes.len());
+        assert_eq!(word(12) % 4, 0);
         let (text, rest) = bytes[20..].split_at(word(12));
         Self {
             json: serde_json::from_slice(text).unwrap(),
@@ -43,8 +45,8 @@ impl Glb {
             "bufferViews",
             &self.item("accessors", accessor)["bufferView"],
         );
-        let [start, length] =
-            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+        let start = view["byteOffset"].as_u64().unwrap() as usize;
+        let length = view["byteLength"].as_u64().unwrap() as usize;
         self.binary[start..start + length]
             .chunks(size_of::<T>())
             .map(bytemuck::pod_read_unaligned)
@@ -60,10 +62,33 @@ fn cut_cubes() -> Scene {
     )
     .unwrap();
     let ids: Vec<_> = scene.world.bodies().map(|(id, _)| id).collect();
-    ids.into_iter()
-        .for_each(|id| scene.look_mut(id).crease_angle = 60.0);
+    for id in ids {
+        scene.look_mut(id).crease_angle = 60.0;
+    }
     scene.world.cut(&guillotine(0.01), CutMode::Exact);
     scene
+}
+
+/// Checks that a primitive's tangents follow its UVs, and gives its part of the enclosed volume.
+fn check_primitive(glb: &Glb, primitive: &Value) -> f64 {
+    let attributes = &primitive["attributes"];
+    let points = glb.values::<Vec3>(&attributes["POSITION"]);
+    let normals = glb.values::<Vec3>(&attributes["NORMAL"]);
+    let uvs = glb.values::<Vec2>(&attributes["TEXCOORD_0"]);
+    let tangents = glb.values::<Vec4>(&attributes["TANGENT"]);
+    let mut volume = 0.0;
+    for face in glb.values::<[u32; 3]>(&primitive["indices"]) {
+        let [a, b, c] = face.map(|i| i as usize);
+        volume += f64::from(points[a].dot(points[b].cross(points[c]))) / 6.0;
+        // A normal map's red runs right in the image, and its green up.
+        let right = tangents[a].truncate();
+        let up = normals[a].cross(right) * tangents[a].w;
+        let edge = points[b] - points[a];
+        let by_tangents = Vec2::new(edge.dot(right), edge.dot(up));
+        let in_image = (uvs[b] - uvs[a]) * Vec2::new(1.0, -1.0);
+        assert!(by_tangents.normalize().dot(in_image.normalize()) > 0.9);
+    }
+    volume
 }
 
 #[test]
@@ -90,58 +115,24 @@ fn a_glb_has_a_textured_node_for_each_piece_with_tangents_that_follow_its_uvs() 
 
     let mut volume = 0.0;
     for (number, mesh) in glb.json["meshes"].as_array().unwrap().iter().enumerate() {
-        for (part, name) in [format!("skin{}", number / 2), "interior".to_owned()]
-            .iter()
-            .enumerate()
-        {
-            let (primitive, attributes) = (
-                &mesh["primitives"][part],
-                &mesh["primitives"][part]["attributes"],
-            );
+        let names = [format!("skin{}", number / 2), "interior".to_owned()];
+        for (part, name) in names.iter().enumerate() {
+            let primitive = &mesh["primitives"][part];
             let material = glb.item("materials", &primitive["material"]);
-            assert!(
-                material["name"] == *name
-                    && material["pbrMetallicRoughness"]["baseColorTexture"].is_object()
-            );
-            let [points, normals] =
-                ["POSITION", "NORMAL"].map(|key| glb.values::<Vec3>(&attributes[key]));
-            let (uvs, tangents) = (
-                glb.values::<Vec2>(&attributes["TEXCOORD_0"]),
-                glb.values::<Vec4>(&attributes["TANGENT"]),
-            );
-            for [a, b, c] in glb
-                .values::<[u32; 3]>(&primitive["indices"])
-                .iter()
-                .map(|face| face.map(|i| i as usize))
-            {
-                volume += f64::from(points[a].dot(points[b].cross(points[c]))) / 6.0;
-                // A normal map's red runs right in the image, and its green up.
-                let (right, up) = (
-                    tangents[a].truncate(),
-                    normals[a].cross(tangents[a].truncate()) * tangents[a].w,
-                );
-                let (edge, in_image) = (
-                    points[b] - points[a],
-                    (uvs[b] - uvs[a]) * Vec2::new(1.0, -1.0),
-                );
-                assert!(
-                    Vec2::new(edge.dot(right), edge.dot(up))
-                        .normalize()
-                        .dot(in_image.normalize())
-                        > 0.9
-                );
-            }
+            assert_eq!(material["name"], *name);
+            assert!(material["pbrMetallicRoughness"]["baseColorTexture"].is_object());
+            volume += check_primitive(&glb, primitive);
         }
     }
     assert_close(volume, 0.002, 1e-4);
-    assert!(
-        Glb::of(&mut Scene::default())
-            .json
-            .as_object()
-            .unwrap()
-            .values()
-            .all(|list| list != &Value::Array(vec![]))
-    );
+}
+
+#[test]
+fn the_glb_of_an_empty_scene_has_no_empty_list() {
+    let glb = Glb::of(&mut Scene::default());
+    for (key, list) in glb.json.as_object().unwrap() {
+        assert_ne!(list, &Value::Array(vec![]), "{key}");
+    }
 }
 
 #[test]
@@ -168,8 +159,7 @@ fn each_body_brings_its_own_layers_and_regions_to_the_one_interior() {
             ([0.002, 0.003], DVec3::Z),
             ([0.002, 0.203], DVec3::X),
         ] {
-            let (_, triangle, weights) = closest(model.triangles(), DVec3::new(0.01, y, z));
-            let found = color_at(&interior, blended_uv(model.uvs(triangle).unwrap(), weights));
+            let found = color_at(&interior, uv_near(&model, DVec3::new(0.01, y, z)));
             assert!(
                 found.abs_diff_eq(255.0 * color, 12.0),
                 "{path:?} has {found} for {color}"
@@ -185,7 +175,8 @@ fn an_exported_cut_face_looks_as_the_renderer_draws_it() {
 
     use crate::pixels::{difference, floating, halve, pixel, render};
 
-    let (mut random, folder) = (Random(3), folder_with(&[]));
+    let mut random = Random(3);
+    let folder = folder_with(&[]);
     let points: Vec<_> = (0..2000)
         .map(|_| (random.vector() * 0.085).with_x(0.02))
         .collect();
@@ -220,7 +211,8 @@ fn an_exported_cut_face_looks_as_the_renderer_draws_it() {
                 error(0),
                 error(1)
             );
-            assert!(error(0) < 4.0 && error(0) < error(1) / 4.0);
+            assert!(error(0) < 4.0);
+            assert!(error(0) < error(1) / 4.0);
         }
     }
 }
@@ -233,17 +225,16 @@ fn a_series_lists_each_kept_frame_at_its_time() {
         "run fall.toml --frames 25 --every 10 --export <a&\"b>.pvd --report -",
     );
     let text = fs::read_to_string(folder.path().join("<a&\"b>.pvd")).unwrap();
-    let (mut reader, mut frames) = (quick_xml::Reader::from_str(&text), Vec::new());
+    let mut reader = quick_xml::Reader::from_str(&text);
+    let mut frames = Vec::new();
     while let event = reader.read_event().unwrap()
         && event != Event::Eof
     {
         let Event::Empty(step) = event else { continue };
-        let [time, file] =
-            ["timestep", "file"].map(|key| step.try_get_attribute(key).unwrap().unwrap().value);
-        let (time, mesh) = (
-            time.parse::<f64>().unwrap(),
-            io::load_tets(folder.path().join(&*file)).unwrap(),
-        );
+        let attribute = |key| step.try_get_attribute(key).unwrap().unwrap().value;
+        let time = attribute("timestep").parse::<f64>().unwrap();
+        let file = attribute("file");
+        let mesh = io::load_tets(folder.path().join(&*file)).unwrap();
         assert!((mesh.bounds().center().y + G * time * time / 2.0).abs() < 0.01);
         frames.push((60.0 * time).round());
     }
@@ -260,6 +251,36 @@ fn a_series_lists_each_kept_frame_at_its_time() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), before);
 }
 
+/// A frame of a GIF, as a viewer shows it.
+#[cfg(feature = "render")]
+struct GifFrame {
+    /// In hundredths of a second.
+    delay: u16,
+    rgba: Vec<u8>,
+}
+
+/// Plays a GIF whose frames all cover the whole picture. Transparent pixels keep their last colour.
+#[cfg(feature = "render")]
+fn play_gif(path: &std::path::Path, pixels: usize) -> Vec<GifFrame> {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let mut decoder = options.read_info(fs::File::open(path).unwrap()).unwrap();
+    let mut screen = vec![[0; 4]; pixels];
+    let mut frames = Vec::new();
+    while let Some(frame) = decoder.read_next_frame().unwrap() {
+        for (old, new) in screen.iter_mut().zip(frame.buffer.as_chunks::<4>().0) {
+            if new[3] > 0 {
+                *old = *new;
+            }
+        }
+        frames.push(GifFrame {
+            delay: frame.delay,
+            rgba: screen.concat(),
+        });
+    }
+    frames
+}
+
 #[cfg(feature = "render")]
 #[test]
 fn a_gif_keeps_time_and_ends_on_the_last_frame_from_a_still_camera() {
@@ -273,21 +294,7 @@ fn a_gif_keeps_time_and_ends_on_the_last_frame_from_a_still_camera() {
             &folder,
             &format!("run {scene} --frames 10 --size 96x72 --render a.gif --report -"),
         );
-        let mut options = gif::DecodeOptions::new();
-        options.set_color_output(gif::ColorOutput::RGBA);
-        let mut decoder = options
-            .read_info(fs::File::open(folder.path().join("a.gif")).unwrap())
-            .unwrap();
-        let (mut screen, mut screens) = (vec![[0; 4]; 96 * 72], Vec::new());
-        while let Some(frame) = decoder.read_next_frame().unwrap() {
-            let painted = screen
-                .iter_mut()
-                .zip(frame.buffer.as_chunks::<4>().0)
-                .filter(|(_, new)| new[3] > 0);
-            painted.for_each(|(old, new)| *old = *new);
-            screens.push((frame.delay, screen.concat()));
-        }
-        screens
+        play_gif(&folder.path().join("a.gif"), 96 * 72)
     };
     let error = |a: &[u8], b: &[u8]| {
         a.iter()
@@ -299,7 +306,10 @@ fn a_gif_keeps_time_and_ends_on_the_last_frame_from_a_still_camera() {
 
     let screens = play("aimed.toml");
     assert_eq!(
-        screens.iter().map(|screen| screen.0).collect::<Vec<_>>(),
+        screens
+            .iter()
+            .map(|screen| screen.delay)
+            .collect::<Vec<_>>(),
         [3, 4, 3, 3, 4, 3]
     );
     json_of(
@@ -307,13 +317,15 @@ fn a_gif_keeps_time_and_ends_on_the_last_frame_from_a_still_camera() {
         "run aimed.toml --frames 10 --size 96x72 --render a.png --report -",
     );
     let still = tetskin::Texture::load(folder.path().join("a.png")).unwrap();
-    let errors = [0, 5].map(|screen| error(&screens[screen].1, still.rgba()));
-    println!("the first and last pictures are off the PNG by {errors:.2?} of 255");
-    assert!(errors[1] < 2.0 && errors[0] > 6.0);
+    let first = error(&screens[0].rgba, still.rgba());
+    let last = error(&screens[5].rgba, still.rgba());
+    println!("the first and last pictures are off the PNG by {first:.2} and {last:.2} of 255");
+    assert!(last < 2.0);
+    assert!(first > 6.0);
 
     // A camera that followed the cube would see it the same throughout.
     let screens = play("free.toml");
-    assert!(error(&screens[0].1, &screens[5].1) > 3.0);
+    assert!(error(&screens[0].rgba, &screens[5].rgba) > 3.0);
 }
 
 #[test]
@@ -322,27 +334,26 @@ fn no_output_replaces_a_texture_a_tetuv_or_a_buffer_that_was_read() {
         [[body]]\nmesh = 'builtin:cube'\nalbedo = 'out_skin1.png'\n[[collider]]\nshape = 'mesh'\nmesh = 'textured.gltf'";
     let folder = crate::model_formats::copy_of_fixtures();
     let at = |name: &str| folder.path().join(name);
-    fs::write(at("scene.toml"), scene)
-        .and(fs::write(at("two.mesh"), MEDIT))
-        .unwrap();
+    fs::write(at("scene.toml"), scene).unwrap();
+    fs::write(at("two.mesh"), MEDIT).unwrap();
     let mut mesh = io::load_tets(at("two.mesh")).unwrap();
-    mesh.boundary()
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|face| mesh.set_wedge_uvs(face, [Vec2::ZERO, Vec2::X, Vec2::Y]));
+    for face in mesh.boundary().collect::<Vec<_>>() {
+        mesh.set_wedge_uvs(face, [Vec2::ZERO, Vec2::X, Vec2::Y]);
+    }
     tetskin::uv::WedgeCoords::of(&mesh)
         .save(at("two.tetuv"))
         .unwrap();
-    ["bumps.png", "out_skin1.png", "two_Albedo.png"]
-        .iter()
-        .for_each(|name| checker().save_png(at(name)).unwrap());
+    for name in ["bumps.png", "out_skin1.png", "two_Albedo.png"] {
+        checker().save_png(at(name)).unwrap();
+    }
 
-    let reports = ["bumps.png", "two_Albedo.png", "two.tetuv", "textured.bin"]
-        .map(|name| (format!("--report {name}"), name));
-    for (output, input) in reports
-        .into_iter()
-        .chain([("--export out.obj".to_owned(), "out_skin1.png")])
-    {
+    for (output, input) in [
+        ("--report bumps.png", "bumps.png"),
+        ("--report two_Albedo.png", "two_Albedo.png"),
+        ("--report two.tetuv", "two.tetuv"),
+        ("--report textured.bin", "textured.bin"),
+        ("--export out.obj", "out_skin1.png"),
+    ] {
         let refusal = call(&folder, &format!("run scene.toml --frames 0 {output}")).stderr;
         assert_mentions(String::from_utf8_lossy(&refusal), &[input, "would be lost"]);
     }

@@ -1,5 +1,7 @@
 //! Tet files as they are saved, and as they are damaged.
 
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use tetskin::glam::{DVec3, Vec2, dvec3};
 use tetskin::{TetMesh, io};
@@ -24,13 +26,12 @@ fn assert_is_the_sample(mesh: tetskin::Result<TetMesh>) {
         dvec3(0.0, 0.0, 0.3),
         dvec3(0.0, 0.0, -0.3),
     ];
+    assert_eq!(mesh.particle_count(), 5);
     assert!(
-        mesh.particle_count() == 5
-            && mesh
-                .positions()
-                .iter()
-                .zip(expected)
-                .all(|(p, q)| p.abs_diff_eq(q, 1e-7))
+        mesh.positions()
+            .iter()
+            .zip(expected)
+            .all(|(p, q)| p.abs_diff_eq(q, 1e-7))
     );
     assert_eq!(
         mesh.tets().map(|tet| mesh.tet_tag(tet)).collect::<Vec<_>>(),
@@ -40,7 +41,7 @@ fn assert_is_the_sample(mesh: tetskin::Result<TetMesh>) {
     assert_close(mesh.volume(), 0.002, 1e-6);
 }
 
-/// As any text file may be saved.
+/// The text in each of the ways that any text file may be saved.
 pub fn plain_respellings(text: &str) -> Vec<Vec<u8>> {
     let texts = [
         text.to_owned(),
@@ -61,6 +62,7 @@ pub fn plain_respellings(text: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
+/// The same, and the further spellings that the Medit and TetGen formats allow.
 fn respellings(text: &str) -> Vec<Vec<u8>> {
     let texts = [
         text.replace('\n', "\r"),
@@ -78,9 +80,9 @@ fn respellings(text: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn text_files_read_the_same_however_they_are_spelt() {
-    respellings(MEDIT)
-        .iter()
-        .for_each(|bytes| assert_is_the_sample(io::tets_from_bytes(bytes)));
+    for bytes in &respellings(MEDIT) {
+        assert_is_the_sample(io::tets_from_bytes(bytes));
+    }
     for (node, ele) in respellings(NODE).iter().zip(respellings(ELE)) {
         assert_is_the_sample(io::tets_from_tetgen(node, &ele));
     }
@@ -100,10 +102,8 @@ fn tetgen_may_count_from_one_have_second_order_tets_and_be_in_capitals() {
     }
     assert_is_the_sample(io::load_tets(folder.path().join("a.1.NODE")));
     let mesh = io::load_tets(folder.path().join("a.1.ELE")).unwrap();
-    assert_eq!(
-        (mesh.repairs().inverted_tets, mesh.particles_tagged(3).len()),
-        (0, 3)
-    );
+    assert_eq!(mesh.repairs().inverted_tets, 0);
+    assert_eq!(mesh.particles_tagged(3).len(), 3);
 }
 
 #[test]
@@ -115,22 +115,17 @@ fn tags_pick_a_surface_or_else_particles_or_else_a_region() {
             .map(|p| p.index())
             .collect::<Vec<_>>()
     };
-    assert_eq!(
-        [tagged(3), tagged(4), tagged(8), tagged(5)],
-        [vec![0, 1, 3], vec![3], vec![0, 1, 2, 4], vec![]]
-    );
+    assert_eq!(tagged(3), [0, 1, 3]);
+    assert_eq!(tagged(4), [3]);
+    assert_eq!(tagged(8), [0, 1, 2, 4]);
+    assert!(tagged(5).is_empty());
 }
 
 #[test]
 fn solid_cells_that_are_not_tets_are_counted() {
     let mixed = MEDIT.replace("End", "Pyramids\n1\n1 2 3 4 5 0\nEnd");
-    assert_eq!(
-        io::tets_from_bytes(mixed.as_bytes())
-            .unwrap()
-            .repairs()
-            .skipped_solids,
-        1
-    );
+    let mesh = io::tets_from_bytes(mixed.as_bytes()).unwrap();
+    assert_eq!(mesh.repairs().skipped_solids, 1);
 }
 
 #[test]
@@ -143,16 +138,11 @@ fn every_encoding_that_vtk_and_meshio_write_is_read() {
 
 #[track_caller]
 fn assert_is_the_gmsh_box(mesh: &TetMesh, has_names: bool) {
-    assert_eq!((mesh.particle_count(), mesh.tet_count()), (23, 48));
+    assert_eq!(mesh.particle_count(), 23);
+    assert_eq!(mesh.tet_count(), 48);
     for tag in [7, 8] {
-        assert_close(
-            mesh.tets()
-                .filter(|&tet| mesh.tet_tag(tet) == tag)
-                .map(|tet| mesh.tet_volume(tet))
-                .sum(),
-            1.0,
-            1e-9,
-        );
+        let tagged = mesh.tets().filter(|&tet| mesh.tet_tag(tet) == tag);
+        assert_close(tagged.map(|tet| mesh.tet_volume(tet)).sum(), 1.0, 1e-9);
     }
     let end: Vec<_> = mesh
         .particles()
@@ -169,11 +159,11 @@ fn assert_is_the_gmsh_box(mesh: &TetMesh, has_names: bool) {
 fn every_version_that_gmsh_writes_is_read_with_its_groups() {
     for (name, bytes) in fixtures("gmsh") {
         println!("{name}");
-        let respelt = String::from_utf8(bytes.clone())
-            .ok()
-            .filter(|_| name.contains("ascii"))
-            .map(|text| plain_respellings(&text));
-        for bytes in respelt.unwrap_or(vec![bytes]) {
+        let spellings = match std::str::from_utf8(&bytes) {
+            Ok(text) if name.contains("ascii") => plain_respellings(text),
+            _ => vec![bytes],
+        };
+        for bytes in spellings {
             assert_is_the_gmsh_box(
                 &io::tets_from_bytes(&bytes).unwrap(),
                 !name.starts_with("1_"),
@@ -189,60 +179,57 @@ fn vtk_text_reads_the_same_however_it_is_spelt() {
         .filter(|(name, _)| name.contains("ascii"))
     {
         let text = String::from_utf8(bytes).unwrap().replace("0.2", "2.0D-01");
-        plain_respellings(&text)
-            .iter()
-            .for_each(|bytes| assert_is_the_sample(io::tets_from_bytes(bytes)));
+        for bytes in &plain_respellings(&text) {
+            assert_is_the_sample(io::tets_from_bytes(bytes));
+        }
     }
 }
 
 #[test]
 fn a_vtu_in_pieces_with_ghost_cells_is_one_mesh() {
     let mesh = io::load_tets(fixture("other/pieces.vtu")).unwrap();
-    assert_eq!(
-        (
-            mesh.tet_count(),
-            mesh.particle_count(),
-            mesh.boundary().count()
-        ),
-        (48, 23, 40)
-    );
+    assert_eq!(mesh.tet_count(), 48);
+    assert_eq!(mesh.particle_count(), 23);
+    assert_eq!(mesh.boundary().count(), 40);
 }
 
 #[test]
 fn content_counts_for_more_than_the_extension() {
     let folder = crate::cli::folder_with(&[("medit.msh", MEDIT), ("medit.OBJ", MEDIT)]);
-    ["medit.msh", "medit.OBJ"]
-        .into_iter()
-        .for_each(|name| assert_is_the_sample(io::load_tets(folder.path().join(name))));
+    for name in ["medit.msh", "medit.OBJ"] {
+        assert_is_the_sample(io::load_tets(folder.path().join(name)));
+    }
 }
 
 #[test]
 fn every_format_that_is_written_reads_back_exactly() {
-    let (folder, grouped) = (
-        tempfile::tempdir().unwrap(),
-        io::load_tets(fixture("gmsh/4.1_ascii_order1.msh")).unwrap(),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let grouped = io::load_tets(fixture("gmsh/4.1_ascii_order1.msh")).unwrap();
     let mut mesh = potato(2);
     mesh.set_particle_uvs(|p| Vec2::splat(p.index() as f32 / 7.0));
     let tagged = mesh.tets().nth(3).unwrap();
     mesh.set_tet_tag(tagged, 5);
     for extension in ["VTU", "msh", "mesh", "node"] {
         let path = folder.path().join("saved").with_extension(extension);
-        let [boxed, read] = [&grouped, &mesh].map(|mesh| {
-            io::save_tets(mesh, &path)
-                .and_then(|()| io::load_tets(&path))
-                .unwrap()
-        });
-        assert_is_the_gmsh_box(&boxed, ["VTU", "msh"].contains(&extension));
+        let round_trip = |mesh: &TetMesh| {
+            io::save_tets(mesh, &path).unwrap();
+            io::load_tets(&path).unwrap()
+        };
+        assert_is_the_gmsh_box(&round_trip(&grouped), ["VTU", "msh"].contains(&extension));
+
+        let read = round_trip(&mesh);
         assert_eq!(read.positions(), mesh.positions());
-        assert_eq!(
-            read.particle_uvs(),
-            mesh.particle_uvs().filter(|_| extension == "VTU")
-        );
-        assert!(
-            mesh.tets().all(|tet| read.corners(tet) == mesh.corners(tet)
-                && read.tet_tag(tet) == mesh.tet_tag(tet))
-        );
+        // Only a VTU file holds UVs.
+        let uvs = if extension == "VTU" {
+            mesh.particle_uvs()
+        } else {
+            None
+        };
+        assert_eq!(read.particle_uvs(), uvs);
+        for tet in mesh.tets() {
+            assert_eq!(read.corners(tet), mesh.corners(tet));
+            assert_eq!(read.tet_tag(tet), mesh.tet_tag(tet));
+        }
     }
 }
 
@@ -293,7 +280,7 @@ fn a_header_that_claims_billions_is_refused() {
 }
 
 #[test]
-fn damage_is_reported_with_its_place_and_cause() {
+fn damage_to_a_medit_file_is_reported_with_its_place_and_cause() {
     let medit =
         |from: &str, to: &str| io::tets_from_bytes(MEDIT.replace(from, to).as_bytes()).unwrap_err();
     assert_mentions(
@@ -323,7 +310,10 @@ fn damage_is_reported_with_its_place_and_cause() {
         &["line 2", "2 dimensions"],
     );
     assert_mentions(medit("Tetrahedra", "Hexahedra"), &["no tetrahedra"]);
+}
 
+#[test]
+fn damage_to_tetgen_files_is_reported_with_its_place_and_cause() {
     let tetgen =
         |node: &str, ele: &str| io::tets_from_tetgen(node.as_bytes(), ele.as_bytes()).unwrap_err();
     assert_mentions(
@@ -338,7 +328,10 @@ fn damage_is_reported_with_its_place_and_cause() {
         tetgen(&NODE.replace("3 0 0.2 0 0", "3 0 0.2"), ELE),
         &[".node: line 5", "the line ends"],
     );
+}
 
+#[test]
+fn damage_to_a_vtu_file_is_reported_with_its_place_and_cause() {
     let (_, ascii) = fixtures("tets")
         .into_iter()
         .find(|(name, _)| name.ends_with("vtk_ascii.vtu"))
@@ -362,6 +355,15 @@ fn damage_is_reported_with_its_place_and_cause() {
     );
 }
 
+/// The files to mangle. The two halves of the TetGen mesh come first.
+static FILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let mut files = [NODE, ELE, MEDIT].map(Vec::from).to_vec();
+    for folder in ["tets", "gmsh"] {
+        files.extend(fixtures(folder).into_iter().map(|(_, bytes)| bytes));
+    }
+    files
+});
+
 proptest! {
     #![proptest_config(seeded(6000))]
 
@@ -370,9 +372,6 @@ proptest! {
         which in any::<prop::sample::Index>(),
         damage in damage(),
     ) {
-        static FILES: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
-            [NODE, ELE, MEDIT].map(Vec::from).into_iter().chain(["tets", "gmsh"].into_iter().flat_map(fixtures).map(|file| file.1)).collect()
-        });
         let bytes = damage.done_to(which.get::<Vec<u8>>(&FILES));
         let mesh = match which.index(FILES.len()) {
             0 => io::tets_from_tetgen(&bytes, ELE.as_bytes()),

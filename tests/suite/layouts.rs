@@ -13,10 +13,12 @@ pub const MAPPINGS: [Mapping; 2] = [Mapping::BoxProjection, Mapping::TriangleAtl
 
 pub fn options(mapping: Mapping) -> LayoutOptions {
     let mut options = LayoutOptions::default();
-    (options.mapping, options.padding) = (mapping, Some(PADDING));
+    options.mapping = mapping;
+    options.padding = Some(PADDING);
     options
 }
 
+/// A triangle in UV space.
 type Flat = [DVec2; 3];
 
 fn flat_area(corners: &[DVec2]) -> f64 {
@@ -25,32 +27,36 @@ fn flat_area(corners: &[DVec2]) -> f64 {
         .sum()
 }
 
-/// By clipping one with the other's edges.
+/// The area that two triangles share, found by clipping one with the other's edges.
 fn shared_area(one: Flat, other: Flat) -> f64 {
     let mut polygon = one.to_vec();
     for i in 0..3 {
         let height = |at: DVec2| (other[(i + 1) % 3] - other[i]).perp_dot(at - other[i]);
-        let edges = (0..polygon.len()).map(|k| (polygon[k], polygon[(k + 1) % polygon.len()]));
-        let kept = |(p, q): (DVec2, DVec2)| {
-            let crossing = ((height(p) > 0.0) != (height(q) > 0.0))
-                .then(|| p.lerp(q, height(p) / (height(p) - height(q))));
-            (height(p) > 0.0).then_some(p).into_iter().chain(crossing)
-        };
-        polygon = edges.flat_map(kept).collect();
+        let mut clipped = Vec::new();
+        for (k, &p) in polygon.iter().enumerate() {
+            let q = polygon[(k + 1) % polygon.len()];
+            if height(p) > 0.0 {
+                clipped.push(p);
+            }
+            if (height(p) > 0.0) != (height(q) > 0.0) {
+                clipped.push(p.lerp(q, height(p) / (height(p) - height(q))));
+            }
+        }
+        polygon = clipped;
     }
     flat_area(&polygon)
 }
 
-/// Triangles that share a UV are one island.
+/// For each triangle, the first triangle of its island. Triangles that share a UV are one island.
 fn islands(flat: &[Flat]) -> Vec<usize> {
-    let (mut islands, mut at_corner): (Vec<_>, HashMap<_, Vec<_>>) =
-        (vec![usize::MAX; flat.len()], HashMap::new());
+    let mut islands = vec![usize::MAX; flat.len()];
+    let mut at_corner: HashMap<_, Vec<_>> = HashMap::new();
     let keys = |triangle: usize| flat[triangle].map(|uv| uv.to_array().map(f64::to_bits));
-    (0..flat.len()).for_each(|triangle| {
-        keys(triangle)
-            .into_iter()
-            .for_each(|key| at_corner.entry(key).or_default().push(triangle))
-    });
+    for triangle in 0..flat.len() {
+        for key in keys(triangle) {
+            at_corner.entry(key).or_default().push(triangle);
+        }
+    }
     for first in 0..flat.len() {
         let mut waiting = vec![first];
         while let Some(triangle) = waiting.pop() {
@@ -63,21 +69,35 @@ fn islands(flat: &[Flat]) -> Vec<usize> {
     islands
 }
 
-/// In the square, padded, unflipped and with no overlap.
-#[track_caller]
-fn assert_is_tidy(made: &Layout, padding: f64) {
-    let flat: Vec<Flat> = made
+fn flat_triangles(layout: &Layout) -> Vec<Flat> {
+    layout
         .uvs
         .iter()
         .map(|uvs| uvs.map(|uv| uv.as_dvec2()))
-        .collect();
-    assert!(
-        flat.as_flattened()
-            .iter()
-            .all(|uv| uv.min_element() >= padding && uv.max_element() <= 1.0 - padding)
-    );
+        .collect()
+}
+
+/// Checks that every corner of one triangle is at least `padding` from another triangle.
+#[track_caller]
+fn assert_keeps_clear(from: Flat, to: Flat, padding: f64) {
+    let to = [to.map(|uv| uv.extend(0.0))];
+    for uv in from {
+        assert!(closest(&to, uv.extend(0.0)).distance >= padding);
+    }
+}
+
+/// Checks that a layout is in the square, padded, unflipped and free of overlap.
+#[track_caller]
+fn assert_is_tidy(made: &Layout, padding: f64) {
+    let flat = flat_triangles(made);
+    for uv in flat.as_flattened() {
+        assert!(uv.min_element() >= padding);
+        assert!(uv.max_element() <= 1.0 - padding);
+    }
     assert!(flat.iter().all(|corners| flat_area(corners) > 0.0));
-    let (islands, mut order) = (islands(&flat), (0..flat.len()).collect::<Vec<_>>());
+    let islands = islands(&flat);
+    // Sweep and prune along x, to test only the pairs whose padded boxes overlap.
+    let mut order = (0..flat.len()).collect::<Vec<_>>();
     let boxes: Vec<_> = flat
         .iter()
         .map(|[a, b, c]| [a.min(*b).min(*c), a.max(*b).max(*c) + padding])
@@ -91,21 +111,15 @@ fn assert_is_tidy(made: &Layout, padding: f64) {
             later.filter(|&&b| boxes[b][0].y <= boxes[a][1].y && boxes[a][0].y <= boxes[b][1].y)
         {
             assert!(shared_area(flat[a], flat[b]) < 1e-10, "{a} and {b} overlap");
-            let gap = |from: usize, to: usize| {
-                flat[from].map(|uv| closest(&[flat[to].map(|uv| uv.extend(0.0))], uv.extend(0.0)).0)
-            };
-            assert!(
-                islands[a] == islands[b]
-                    || [gap(a, b), gap(b, a)]
-                        .as_flattened()
-                        .iter()
-                        .all(|&gap| gap >= padding)
-            );
+            if islands[a] != islands[b] {
+                assert_keeps_clear(flat[a], flat[b], padding);
+                assert_keeps_clear(flat[b], flat[a], padding);
+            }
         }
     }
 }
 
-/// Gives the coverage.
+/// Lays the triangles out, checks the layout, and gives the share of the square that it covers.
 #[track_caller]
 pub fn check_layout(triangles: &[Triangle], mapping: Mapping) -> f64 {
     let made = layout(triangles, &options(mapping)).unwrap();
@@ -127,11 +141,11 @@ pub fn check_layout(triangles: &[Triangle], mapping: Mapping) -> f64 {
                 [(0, 1), (1, 2), (2, 0)].map(|(i, j)| uv[i].distance(uv[j]) / at[i].distance(at[j]))
             })
             .collect();
-        ratios
-            .iter()
-            .for_each(|&ratio| assert_close(ratio, ratios[0], 1e-3));
+        for &ratio in &ratios {
+            assert_close(ratio, ratios[0], 1e-3);
+        }
     } else {
-        // At one scale, and within 80 degrees of its axis.
+        // All islands have one scale, and each triangle is within 80 degrees of its axis of projection.
         assert!(densities.iter().all(|density| density / densest > 0.17));
     }
     let coverage = pairs().map(|(_, uvs)| flat_area(&uvs)).sum();
@@ -170,13 +184,7 @@ fn a_cube_has_six_islands_and_a_smaller_chart_angle_makes_more_of_a_ball() {
         let mut options = options(Mapping::BoxProjection);
         options.chart_angle = chart_angle;
         let made = layout(triangles, &options).unwrap();
-        let islands = islands(
-            &made
-                .uvs
-                .iter()
-                .map(|uvs| uvs.map(|uv| uv.as_dvec2()))
-                .collect::<Vec<_>>(),
-        );
+        let islands = islands(&flat_triangles(&made));
         assert_eq!(
             islands
                 .iter()
@@ -199,7 +207,9 @@ fn what_cannot_fit_is_shrunk_with_a_warning() {
     assert_is_tidy(&made, PADDING);
     assert_mentions(made.warnings.join("\n"), &["minimum cells", "shrunk"]);
     for mapping in MAPPINGS {
-        (crowded.mapping, crowded.chart_angle, crowded.padding) = (mapping, 5.0, Some(0.2));
+        crowded.mapping = mapping;
+        crowded.chart_angle = 5.0;
+        crowded.padding = Some(0.2);
         let made = layout(&ring(0.3), &crowded).unwrap();
         assert_is_tidy(&made, 1e-3);
         assert_mentions(made.warnings.join("\n"), &["padding", "shrunk"]);
@@ -208,27 +218,24 @@ fn what_cannot_fit_is_shrunk_with_a_warning() {
 
 #[test]
 fn buried_and_degenerate_triangles_get_no_space() {
-    let (outer, inner) = (brick(DVec3::ZERO, [1.0; 3]), brick(DVec3::ZERO, [0.5; 3]));
+    let outer = brick(DVec3::ZERO, [1.0; 3]);
+    let inner = brick(DVec3::ZERO, [0.5; 3]);
     let all = [
         outer,
         inner,
         vec![[DVec3::Y * 2.0, DVec3::Y * 3.0, DVec3::Y * 4.0]],
     ]
     .concat();
-    for (mapping, assume_hull) in MAPPINGS
-        .into_iter()
-        .flat_map(|mapping| [(mapping, true), (mapping, false)])
-    {
-        let mut options = options(mapping);
-        options.assume_hull = assume_hull;
-        let made = layout(&all, &options).unwrap();
-        let first_unplaced = if assume_hull { 24 } else { 12 };
-        assert!(
-            made.uvs
-                .iter()
-                .enumerate()
-                .all(|(i, uvs)| (*uvs == [Vec2::ZERO; 3]) == (i >= first_unplaced))
-        );
-        assert_eq!(made.buried, 24 - first_unplaced);
+    for mapping in MAPPINGS {
+        for assume_hull in [true, false] {
+            let mut options = options(mapping);
+            options.assume_hull = assume_hull;
+            let made = layout(&all, &options).unwrap();
+            let first_unplaced = if assume_hull { 24 } else { 12 };
+            for (i, uvs) in made.uvs.iter().enumerate() {
+                assert_eq!(*uvs == [Vec2::ZERO; 3], i >= first_unplaced, "{i}");
+            }
+            assert_eq!(made.buried, 24 - first_unplaced);
+        }
     }
 }

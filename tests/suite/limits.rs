@@ -8,7 +8,7 @@ use tetskin::io;
 use crate::cli::{folder_with, json_of, tetskin};
 use crate::common::*;
 
-/// Its one mesh has so many corners, all at the origin.
+/// A glTF document whose one mesh has so many corners, all at the origin.
 fn gltf(nodes: Value, roots: Value, corners: u64) -> Value {
     json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": roots}], "nodes": nodes,
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
@@ -32,10 +32,9 @@ fn fbx(nodes: u32, is_chain: bool) -> String {
     )
 }
 
-/// Without the limits, these would run into the caps, go on for hours, or be read until their data ends.
+/// A folder of text files that each ask for too much.
 #[cfg(target_os = "linux")]
-#[test]
-fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
+fn folder_of_excessive_text() -> tempfile::TempDir {
     let chain: Vec<_> = (1..=1001)
         .map(|next| json!({"children": [next]}))
         .chain([json!({"mesh": 0})])
@@ -46,13 +45,14 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
     sparse["buffers"] = json!([{"byteLength": 20_000_000, "uri": "faces.ply"}]);
     sparse["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = json!(1);
     sparse["accessors"] = json!([sparse["accessors"][0], {"componentType": 5126, "type": "MAT4", "count": 20_000_000}]);
+
     let grid = |inside: &str| {
         format!(
             "<VTKFile type='UnstructuredGrid' compressor='vtkZLibDataCompressor'>{inside}</VTKFile>"
         )
     };
     let body = "[[body]]\nmesh = 'builtin:cube'\n";
-    let folder = folder_with(&[
+    folder_with(&[
         (
             "instances.gltf",
             &gltf(
@@ -93,8 +93,12 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
         ("noise.toml", "[[noise]]\nimage_size = 5000"),
         ("image.toml", &format!("{body}albedo = 'wide.tga'")),
         ("fan.obj", &format!("v 0 0 0\nf{}", " 1".repeat(20_000_003))),
-    ]);
-    // These take no room on the disk.
+    ])
+}
+
+/// Adds files that must be long for their headers to be believed. They are sparse, so they take no room on the disk.
+#[cfg(target_os = "linux")]
+fn add_padded_files(folder: &tempfile::TempDir) {
     let padded = |name: &str, start: &[u8], length: u64| {
         fs::write(folder.path().join(name), start).unwrap();
         fs::File::options()
@@ -121,7 +125,7 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
         b"ply\nformat binary_little_endian 1.0\nelement face 20000001\nend_header\n",
         21_000_000,
     );
-    // Grey, and 20,000 pixels a side.
+    // This is the header of a grey image, 20,000 pixels a side.
     padded(
         "wide.tga",
         &[
@@ -129,78 +133,90 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
         ],
         64,
     );
+}
 
-    for (arguments, parts) in [
-        ("info huge.msh", ["huge.msh", "limit of 2048 MiB in a file"]),
-        ("run huge.toml", ["huge.toml", "limit of 16 MiB"]),
-        (
-            "info buffers.gltf",
-            ["buffers.gltf", "limit of 2048 MiB in a glTF's buffers"],
-        ),
-        ("run image.toml", ["wide.tga", "limit of 512 MiB"]),
-        (
-            "info instances.gltf",
-            ["instances.gltf", "limit of 20000000 triangles"],
-        ),
-        (
-            "info instances.fbx",
-            ["instances.fbx", "limit of 20000000 triangles"],
-        ),
-        ("info chain.fbx", ["chain.fbx", "limit of 1000 levels"]),
-        ("info many.mesh", ["many.mesh", "limit of 20000000 tets"]),
-        ("info many.meshb", ["many.meshb", "limit of 20000000 tets"]),
-        ("info many.ele", ["many.ele", "limit of 20000000 tets"]),
-        ("info many1.msh", ["many1.msh", "limit of 25000000 cells"]),
-        ("info many2.msh", ["many2.msh", "limit of 25000000 cells"]),
-        ("info many4.msh", ["many4.msh", "limit of 25000000 cells"]),
-        ("info many.vtk", ["many.vtk", "limit of 25000000 cells"]),
-        ("info many.vtu", ["many.vtu", "limit of 25000000 cells"]),
-        ("info fan.obj", ["fan.obj", "limit of 20000000 triangles"]),
-        (
-            "info faces.ply",
-            ["faces.ply", "limit of 20000000 triangles"],
-        ),
-        (
-            "info sparse.gltf",
-            ["sparse.gltf", "limit of 250000000 numbers"],
-        ),
-        (
-            "info packed.vtu",
-            ["packed.vtu", "limit of 250000000 numbers"],
-        ),
-        ("info chain.gltf", ["chain.gltf", "limit of 1000 levels"]),
-        ("info deep.gltf", ["deep.gltf", "limit of 127 levels"]),
-        ("info deep.vtu", ["deep.vtu", "limit of 128 levels"]),
-        ("run deep.toml", ["deep.toml", "limit of 80 levels"]),
-        ("run dotted.toml", ["dotted.toml", "limit of 80 levels"]),
-        ("run crowd.toml", ["crowd.toml", "limit of 2000 bodies"]),
-        ("run substeps.toml", ["`substeps`", "10000"]),
-        ("run noise.toml", ["`image_size`", "256"]),
-        (
-            "run cube --frames 18446744073709551615",
-            ["--frames", "limit of 10000000 frames"],
-        ),
-        (
-            "run cube --frames 100000 --export a.pvd",
-            ["a.pvd", "limit of 100000 steps"],
-        ),
-        #[cfg(feature = "render")]
-        (
-            "run cube --frames 40000 --render a.gif",
-            ["a.gif", "limit of 20000 pictures"],
-        ),
-        ("run cube --size 9000x10", ["--size", "8192"]),
-        ("run cube --threads 5000", ["--threads", "1024"]),
-        (
-            "tetrahedralize fan.obj -o a.vtu --tets 3000000",
-            ["`tets`", "2000000"],
-        ),
-        (
-            "bake huge.msh --original fan.obj --resolution 100000",
-            ["resolution", "4096"],
-        ),
-    ] {
-        // 600 MB of address space, and ten seconds of the processor. Each thread reserves some of the first.
+/// Commands that go past a limit, each with what its refusal must mention.
+#[cfg(target_os = "linux")]
+const REFUSALS: &[(&str, [&str; 2])] = &[
+    ("info huge.msh", ["huge.msh", "limit of 2048 MiB in a file"]),
+    ("run huge.toml", ["huge.toml", "limit of 16 MiB"]),
+    (
+        "info buffers.gltf",
+        ["buffers.gltf", "limit of 2048 MiB in a glTF's buffers"],
+    ),
+    ("run image.toml", ["wide.tga", "limit of 512 MiB"]),
+    (
+        "info instances.gltf",
+        ["instances.gltf", "limit of 20000000 triangles"],
+    ),
+    (
+        "info instances.fbx",
+        ["instances.fbx", "limit of 20000000 triangles"],
+    ),
+    ("info chain.fbx", ["chain.fbx", "limit of 1000 levels"]),
+    ("info many.mesh", ["many.mesh", "limit of 20000000 tets"]),
+    ("info many.meshb", ["many.meshb", "limit of 20000000 tets"]),
+    ("info many.ele", ["many.ele", "limit of 20000000 tets"]),
+    ("info many1.msh", ["many1.msh", "limit of 25000000 cells"]),
+    ("info many2.msh", ["many2.msh", "limit of 25000000 cells"]),
+    ("info many4.msh", ["many4.msh", "limit of 25000000 cells"]),
+    ("info many.vtk", ["many.vtk", "limit of 25000000 cells"]),
+    ("info many.vtu", ["many.vtu", "limit of 25000000 cells"]),
+    ("info fan.obj", ["fan.obj", "limit of 20000000 triangles"]),
+    (
+        "info faces.ply",
+        ["faces.ply", "limit of 20000000 triangles"],
+    ),
+    (
+        "info sparse.gltf",
+        ["sparse.gltf", "limit of 250000000 numbers"],
+    ),
+    (
+        "info packed.vtu",
+        ["packed.vtu", "limit of 250000000 numbers"],
+    ),
+    ("info chain.gltf", ["chain.gltf", "limit of 1000 levels"]),
+    ("info deep.gltf", ["deep.gltf", "limit of 127 levels"]),
+    ("info deep.vtu", ["deep.vtu", "limit of 128 levels"]),
+    ("run deep.toml", ["deep.toml", "limit of 80 levels"]),
+    ("run dotted.toml", ["dotted.toml", "limit of 80 levels"]),
+    ("run crowd.toml", ["crowd.toml", "limit of 2000 bodies"]),
+    ("run substeps.toml", ["`substeps`", "10000"]),
+    ("run noise.toml", ["`image_size`", "256"]),
+    (
+        "run cube --frames 18446744073709551615",
+        ["--frames", "limit of 10000000 frames"],
+    ),
+    (
+        "run cube --frames 100000 --export a.pvd",
+        ["a.pvd", "limit of 100000 steps"],
+    ),
+    #[cfg(feature = "render")]
+    (
+        "run cube --frames 40000 --render a.gif",
+        ["a.gif", "limit of 20000 pictures"],
+    ),
+    ("run cube --size 9000x10", ["--size", "8192"]),
+    ("run cube --threads 5000", ["--threads", "1024"]),
+    (
+        "tetrahedralize fan.obj -o a.vtu --tets 3000000",
+        ["`tets`", "2000000"],
+    ),
+    (
+        "bake huge.msh --original fan.obj --resolution 100000",
+        ["resolution", "4096"],
+    ),
+];
+
+/// Without the limits, these would run into the caps, go on for hours, or be read until their data ends.
+#[cfg(target_os = "linux")]
+#[test]
+fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
+    let folder = folder_of_excessive_text();
+    add_padded_files(&folder);
+    for (arguments, parts) in REFUSALS {
+        // The caps are 600 MB of address space and ten seconds of processor time. Each thread reserves
+        // address space, so there are only two.
         let output = std::process::Command::new("sh")
             .args([
                 "-c",
@@ -211,7 +227,7 @@ fn input_past_a_limit_is_refused_by_name_in_little_memory_and_time() {
             .current_dir(folder.path())
             .output()
             .unwrap();
-        assert_mentions(String::from_utf8_lossy(&output.stderr), &parts);
+        assert_mentions(String::from_utf8_lossy(&output.stderr), parts);
         assert!(matches!(output.status.code(), Some(1 | 2)), "{arguments}");
     }
     let too_fine = tetskin::mesh::BoxBuilder::new([1.0; 3])
@@ -225,18 +241,14 @@ const AWKWARD: &str = "a \"b\" <c> & #d\nmap_Kd e.png\\";
 #[test]
 fn a_materials_name_stays_one_name_in_mtl_and_json() {
     let mut model = gltf(json!([{"mesh": 0}]), json!([0]), 3);
-    (
-        model["materials"],
-        model["meshes"][0]["primitives"][0]["material"],
-    ) = (json!([{"name": AWKWARD}]), json!(0));
-    let (model, folder) = (
-        io::surface_from_bytes(model.to_string().as_bytes()).unwrap(),
-        folder_with(&[]),
-    );
-    let [gltf, obj] = ["a.gltf", "a.obj"].map(|name| folder.path().join(name));
-    io::save_surface(&model, &gltf)
-        .and(io::save_surface(&model, &obj))
-        .unwrap();
+    model["materials"] = json!([{"name": AWKWARD}]);
+    model["meshes"][0]["primitives"][0]["material"] = json!(0);
+    let model = io::surface_from_bytes(model.to_string().as_bytes()).unwrap();
+    let folder = folder_with(&[]);
+    let gltf = folder.path().join("a.gltf");
+    let obj = folder.path().join("a.obj");
+    io::save_surface(&model, &gltf).unwrap();
+    io::save_surface(&model, &obj).unwrap();
 
     assert_eq!(
         serde_json::from_slice::<Value>(&fs::read(gltf).unwrap()).unwrap()["materials"][0]["name"],
@@ -245,10 +257,8 @@ fn a_materials_name_stays_one_name_in_mtl_and_json() {
     let (parts, materials) = tobj::load_obj(obj, &Default::default()).unwrap();
     let material = &materials.unwrap()[parts[0].mesh.material_id.unwrap()];
     assert_eq!(material.name, "a \"b\" <c> & _d map_Kd e.png_");
-    assert_eq!(
-        (&material.diffuse_texture, material.diffuse),
-        (&None, Some([1.0; 3]))
-    );
+    assert_eq!(material.diffuse_texture, None);
+    assert_eq!(material.diffuse, Some([1.0; 3]));
 }
 
 #[test]
@@ -257,16 +267,10 @@ fn a_tags_name_stays_text_in_xml_gmsh_and_json() {
         </DataArray></FieldData><Piece";
     let folder = folder_with(&[]);
     let path = folder.path().join("a.vtu");
-    io::save_tets(
-        &io::tets_from_bytes(crate::formats::MEDIT.as_bytes()).unwrap(),
-        &path,
-    )
-    .unwrap();
-    fs::write(
-        &path,
-        fs::read_to_string(&path).unwrap().replace("<Piece", named),
-    )
-    .unwrap();
+    let mesh = io::tets_from_bytes(crate::formats::MEDIT.as_bytes()).unwrap();
+    io::save_tets(&mesh, &path).unwrap();
+    let text = fs::read_to_string(&path).unwrap();
+    fs::write(&path, text.replace("<Piece", named)).unwrap();
     for (file, name) in [("b.vtu", "a\"/><b>& $End"), ("b.msh", "a'/><b>& $End")] {
         json_of(
             &folder,
@@ -292,10 +296,8 @@ fn no_name_becomes_a_formula_or_breaks_a_row_in_the_trace() {
 
     let mut trace = csv::Reader::from_path(folder.path().join("a.csv")).unwrap();
     let headers = trace.headers().unwrap().clone();
-    assert_eq!(
-        (headers.len(), trace.records().map(Result::unwrap).count()),
-        (2 + 3 * names.len(), 2)
-    );
+    assert_eq!(headers.len(), 2 + 3 * names.len());
+    assert_eq!(trace.records().map(Result::unwrap).count(), 2);
     assert!(
         headers
             .iter()

@@ -4,6 +4,7 @@
 mod app;
 mod baking;
 mod cli;
+mod collider_contact;
 mod common;
 mod contact;
 mod cutting;
@@ -24,6 +25,7 @@ mod models;
 mod noise;
 #[cfg(feature = "render")]
 mod pixels;
+mod ring_stages;
 mod rings;
 mod round_trip;
 mod samples;

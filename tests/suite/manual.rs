@@ -7,44 +7,33 @@ use tetskin::io;
 
 use crate::cli::{call, folder_with};
 
-/// Saves each TOML block under the name in its first line, and runs each `sh` block.
+/// Saves a TOML block under the name that the comment in its first line gives.
+fn save_block(folder: &TempDir, block: &str) {
+    let name = block.lines().next().unwrap().strip_prefix("# ").unwrap();
+    std::fs::write(folder.path().join(name), block).unwrap();
+}
+
+/// Runs each line of an `sh` block. None may fail or warn.
+fn run_block(folder: &TempDir, block: &str) {
+    for line in block.lines() {
+        let command = line.split(" #").next().unwrap();
+        let output = call(folder, command.strip_prefix("tetskin ").unwrap());
+        let messages = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{line}: {messages}");
+        assert!(!messages.contains("warning"), "{line}: {messages}");
+    }
+}
+
+/// Follows a tutorial's blocks in order, and gives the folder that they leave.
 fn follow(tutorial: &str) -> TempDir {
-    let text = std::fs::read_to_string(
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("docs/tutorials")
-            .join(tutorial),
-    )
-    .unwrap();
+    let tutorials = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/tutorials");
+    let text = std::fs::read_to_string(tutorials.join(tutorial)).unwrap();
     let folder = folder_with(&[]);
-    for (language, block) in text
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(|block| block.split_once('\n'))
-    {
-        if language == "toml" {
-            std::fs::write(
-                folder
-                    .path()
-                    .join(block.lines().next().unwrap().strip_prefix("# ").unwrap()),
-                block,
-            )
-            .unwrap();
-        }
-        for line in block.lines().filter(|_| language == "sh") {
-            let output = call(
-                &folder,
-                line.split(" #")
-                    .next()
-                    .unwrap()
-                    .strip_prefix("tetskin ")
-                    .unwrap(),
-            );
-            let messages = String::from_utf8_lossy(&output.stderr);
-            assert!(
-                output.status.success() && !messages.contains("warning"),
-                "{line}: {messages}"
-            );
+    for fenced in text.split("```").skip(1).step_by(2) {
+        match fenced.split_once('\n') {
+            Some(("toml", block)) => save_block(&folder, block),
+            Some(("sh", block)) => run_block(&folder, block),
+            _ => {}
         }
     }
     folder
@@ -71,12 +60,14 @@ fn the_surgical_tutorial_ends_with_a_force_curve_and_an_incision() {
         .records()
         .map(|row| row.unwrap()[column].parse().unwrap())
         .collect();
-    let [whole, lifted, incised] = [45, 100, 155].map(|frame| forces[frame]);
-    assert!(
-        lifted == 0.0 && 1.0 < incised && incised < whole,
-        "{forces:?}"
-    );
-    let [first, last] = ["run_00000.vtu", "run_00030.vtu"]
-        .map(|name| io::load_tets(folder.path().join(name)).unwrap());
-    assert!(last.boundary().count() > first.boundary().count() && last.piece_count() == 1);
+    let whole = forces[45];
+    let lifted = forces[100];
+    let incised = forces[155];
+    assert_eq!(lifted, 0.0, "{forces:?}");
+    assert!(1.0 < incised, "{forces:?}");
+    assert!(incised < whole, "{forces:?}");
+    let first = io::load_tets(folder.path().join("run_00000.vtu")).unwrap();
+    let last = io::load_tets(folder.path().join("run_00030.vtu")).unwrap();
+    assert!(last.boundary().count() > first.boundary().count());
+    assert_eq!(last.piece_count(), 1);
 }

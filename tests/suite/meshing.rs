@@ -29,15 +29,12 @@ fn a_ball_and_a_ring_keep_their_volumes_and_the_report_is_true() {
     ] {
         let Meshed { mesh, report, .. } = meshed(&model, 6000);
         assert_close(mesh.volume(), volume, 0.02);
-        let [there, back] = [
-            distances(&skin_of(&mesh), &model, 1000),
-            distances(&model, &skin_of(&mesh), 1000),
-        ];
-        let (most, worst) = (there[990].max(back[990]), there[999].max(back[999]));
-        assert!(
-            most < 0.005 * report.diagonal && worst < 0.02 * report.diagonal,
-            "{report}"
-        );
+        let there = distances(&skin_of(&mesh), &model, 1000);
+        let back = distances(&model, &skin_of(&mesh), 1000);
+        let most = there[990].max(back[990]);
+        let worst = there[999].max(back[999]);
+        assert!(most < 0.005 * report.diagonal, "{report}");
+        assert!(worst < 0.02 * report.diagonal, "{report}");
         assert_close(report.distance_99, most, 0.5);
         assert_close(report.min_dihedral, mesh.min_dihedral(), 1e-6);
         assert_eq!(report.warnings, [""; 0]);
@@ -68,59 +65,33 @@ fn untidy_models_give_the_solid_that_was_meant() {
     let whole = ball(DVec3::ZERO, 1.0);
     let flipped = |[a, b, c]: Triangle| [a, c, b];
     let volume = 4.0 / 3.0 * PI;
+    let open = whole
+        .iter()
+        .copied()
+        .filter(|corners| corners[0].y < 0.95)
+        .collect();
+    let inside_out = whole.iter().copied().map(flipped).collect();
+    let mut mixed = whole.clone();
+    for corners in mixed.iter_mut().step_by(5) {
+        *corners = flipped(*corners);
+    }
+    let two_sided = whole
+        .iter()
+        .flat_map(|&corners| [corners, flipped(corners)])
+        .collect();
+    let overlapping = [whole.clone(), ball(DVec3::X, 1.0)].concat();
+    // Two unit balls that are a radius apart share a lens of this volume.
+    let lens = 5.0 * PI / 12.0;
+    let mut hollow = whole;
+    hollow.extend(ball(DVec3::ZERO, 0.5).into_iter().map(flipped));
+
     let cases: [(&str, Vec<Triangle>, f64); 6] = [
-        (
-            "open",
-            whole
-                .iter()
-                .copied()
-                .filter(|corners| corners[0].y < 0.95)
-                .collect(),
-            volume,
-        ),
-        (
-            "inside out",
-            whole.iter().copied().map(flipped).collect(),
-            volume,
-        ),
-        (
-            "mixed",
-            whole
-                .iter()
-                .enumerate()
-                .map(|(i, &corners)| {
-                    if i % 5 == 0 {
-                        flipped(corners)
-                    } else {
-                        corners
-                    }
-                })
-                .collect(),
-            volume,
-        ),
-        (
-            "two-sided",
-            whole
-                .iter()
-                .flat_map(|&corners| [corners, flipped(corners)])
-                .collect(),
-            volume,
-        ),
-        // Less the lens that two unit balls share, a radius apart.
-        (
-            "overlapping",
-            [whole.clone(), ball(DVec3::X, 1.0)].concat(),
-            2.0 * volume - 5.0 * PI / 12.0,
-        ),
-        (
-            "hollow",
-            whole
-                .iter()
-                .copied()
-                .chain(ball(DVec3::ZERO, 0.5).into_iter().map(flipped))
-                .collect(),
-            volume * 7.0 / 8.0,
-        ),
+        ("open", open, volume),
+        ("inside out", inside_out, volume),
+        ("mixed", mixed, volume),
+        ("two-sided", two_sided, volume),
+        ("overlapping", overlapping, 2.0 * volume - lens),
+        ("hollow", hollow, volume * 7.0 / 8.0),
     ];
     for (name, model, volume) in cases {
         println!("{name}");
@@ -133,11 +104,8 @@ fn untidy_models_give_the_solid_that_was_meant() {
 #[test]
 fn a_thin_limb_stays_whole_and_a_separate_part_stays_apart() {
     let limb = brick(DVec3::X * 1.5, [2.0, 0.04, 0.04]);
-    let mesh = meshed(
-        &[ball(DVec3::ZERO, 1.0), limb, ball(DVec3::Y * 1.5, 0.3)].concat(),
-        5000,
-    )
-    .mesh;
+    let model = [ball(DVec3::ZERO, 1.0), limb, ball(DVec3::Y * 1.5, 0.3)].concat();
+    let mesh = meshed(&model, 5000).mesh;
     assert_eq!(mesh.piece_count(), 2);
     assert_close(mesh.bounds().max.x, 2.5, 0.005);
 }
@@ -146,22 +114,16 @@ fn a_thin_limb_stays_whole_and_a_separate_part_stays_apart() {
 fn a_plate_that_is_too_thin_for_the_budget_is_thickened_with_a_warning() {
     let Meshed { mesh, report, .. } = meshed(&brick(DVec3::ZERO, [1.0, 0.001, 1.0]), 1000);
     assert_mentions(report.warnings.join("\n"), &["too thin", "thickened"]);
-    assert!(mesh.piece_count() == 1 && mesh.bounds().size().x > 0.95);
+    assert_eq!(mesh.piece_count(), 1);
+    assert!(mesh.bounds().size().x > 0.95);
 }
 
 #[test]
 fn the_mesh_is_the_same_on_any_number_of_threads() {
-    let [one, three] = [1, 3].map(|threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| meshed(&ring(0.3), 1500).mesh)
-    });
-    assert!(
-        one.positions() == three.positions()
-            && one.tets().all(|tet| one.corners(tet) == three.corners(tet))
-    );
+    let [one, three] =
+        [1, 3].map(|threads| pool(threads).install(|| meshed(&ring(0.3), 1500).mesh));
+    assert!(one.positions() == three.positions());
+    assert!(one.tets().all(|tet| one.corners(tet) == three.corners(tet)));
 }
 
 #[test]
@@ -194,9 +156,11 @@ proptest! {
 
     #[test]
     fn a_heap_of_broken_bricks_is_well_meshed(seed: u64) {
-        let (mut random, mut model) = (Random(seed), Vec::new());
+        let mut random = Random(seed);
+let mut model = Vec::new();
         for _ in 0..4 {
-            let (center, size) = (random.vector() * 0.3, (random.vector() * 0.45 + 0.5).to_array());
+            let center = random.vector() * 0.3;
+let size = (random.vector() * 0.45 + 0.5).to_array();
             let turn = DQuat::from_scaled_axis(random.vector() * 2.0);
             let kept = brick(center, size).into_iter().filter(|_| random.between(0.0, 1.0) > 0.05);
             model.extend(kept.map(|corners| corners.map(|at| turn * at)));

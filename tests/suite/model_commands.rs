@@ -16,7 +16,7 @@ use crate::formats::MEDIT;
 use crate::models::*;
 use crate::round_trip::{assert_has_uvs, unwrapped};
 
-/// Gives what it said on standard error.
+/// Runs the program, checks its exit status, and gives what it said on standard error.
 #[track_caller]
 fn expect(status: i32, folder: &TempDir, arguments: &str) -> String {
     let output = call(folder, arguments);
@@ -25,17 +25,15 @@ fn expect(status: i32, folder: &TempDir, arguments: &str) -> String {
     said
 }
 
-/// As another program sees an exported OBJ: the share of it that has the globe's colours.
+/// The share of an exported OBJ's triangles that have the model's colours, as another program reads it.
 fn true_share_of_obj(folder: &TempDir, name: &str, model: &tetskin::Surface) -> f64 {
     let (parts, materials) =
         tobj::load_obj(folder.path().join(name), &tobj::GPU_LOAD_OPTIONS).unwrap();
-    let albedo = Texture::load(
-        folder
-            .path()
-            .join(materials.unwrap()[0].diffuse_texture.as_ref().unwrap()),
-    )
-    .unwrap();
-    let (mesh, original) = (&parts[0].mesh, &model.textures()[0]);
+    let materials = materials.unwrap();
+    let albedo_name = materials[0].diffuse_texture.as_ref().unwrap();
+    let albedo = Texture::load(folder.path().join(albedo_name)).unwrap();
+    let mesh = &parts[0].mesh;
+    let original = &model.textures()[0];
     let is_true = |corners: &&[u32]| {
         let mean = |values: &[f32], size: usize, i: usize| {
             corners
@@ -44,15 +42,10 @@ fn true_share_of_obj(folder: &TempDir, name: &str, model: &tetskin::Surface) -> 
                 .sum::<f32>()
                 / 3.0
         };
-        let (_, triangle, weights) = closest(
-            model.triangles(),
-            [0, 1, 2]
-                .map(|i| f64::from(mean(&mesh.positions, 3, i)))
-                .into(),
-        );
-        let theirs = color_at(original, blended_uv(model.uvs(triangle).unwrap(), weights));
-        color_at(&albedo, [0, 1].map(|i| mean(&mesh.texcoords, 2, i)).into())
-            .abs_diff_eq(theirs, 16.0)
+        let center = [0, 1, 2].map(|i| f64::from(mean(&mesh.positions, 3, i)));
+        let uv = [0, 1].map(|i| mean(&mesh.texcoords, 2, i));
+        let theirs = color_at(original, uv_near(model, center.into()));
+        color_at(&albedo, uv.into()).abs_diff_eq(theirs, 16.0)
     };
     mesh.indices.chunks(3).filter(is_true).count() as f64 / (mesh.indices.len() / 3) as f64
 }
@@ -62,15 +55,10 @@ fn a_model_is_described_meshed_with_its_uvs_converted_and_exported() {
     let folder = folder_with(&[]);
     let model = globe(folder.path(), 0.0);
     let facts = json_of(&folder, "info globe.obj --json");
-    assert_eq!(
-        json!([
-            facts["kind"],
-            facts["triangles"],
-            facts["has_uvs"],
-            facts["textures"]
-        ]),
-        json!(["surface", 2304, true, 1])
-    );
+    assert_eq!(facts["kind"], json!("surface"));
+    assert_eq!(facts["triangles"], json!(2304));
+    assert_eq!(facts["has_uvs"], json!(true));
+    assert_eq!(facts["textures"], json!(1));
 
     expect(
         0,
@@ -120,21 +108,14 @@ fn bake_moves_the_original_onto_the_mesh_and_a_failure_leaves_its_files() {
     let turn = DQuat::from_rotation_y(0.5f64.atan()) * DQuat::from_rotation_x(-90f64.to_radians());
     let onto_mesh =
         DAffine3::from_scale_rotation_translation(DVec3::splat(2.0), turn, dvec3(-1.0, 2.0, 3.0));
-    let (mut model, mut mesh) = (globe(folder.path(), 0.0), coarse_ball());
-    model
-        .transform(onto_mesh)
-        .and_then(|()| mesh.transform(onto_mesh))
-        .unwrap();
+    let mut model = globe(folder.path(), 0.0);
+    let mut mesh = coarse_ball();
+    model.transform(onto_mesh).unwrap();
+    mesh.transform(onto_mesh).unwrap();
     io::save_tets(&mesh, folder.path().join("ball.mesh")).unwrap();
     let bake = "bake ball.mesh --original globe.obj --position -1,2,3 --rotation -90,26.565,0 --scale 2 --out-dir out";
-    assert_eq!(
-        expect(
-            0,
-            &folder,
-            &format!("{bake} --mapping triangle --resolution 512")
-        ),
-        ""
-    );
+    let good_bake = format!("{bake} --mapping triangle --resolution 512");
+    assert_eq!(expect(0, &folder, &good_bake), "");
     expect(
         0,
         &folder,
@@ -164,11 +145,7 @@ fn bake_moves_the_original_onto_the_mesh_and_a_failure_leaves_its_files() {
         &["three numbers"],
     );
     assert!(files() == before);
-    expect(
-        0,
-        &folder,
-        &format!("{bake} --mapping triangle --resolution 512"),
-    );
+    expect(0, &folder, &good_bake);
     assert!(files() == before);
 }
 
@@ -182,16 +159,11 @@ fn uvs_are_imported_by_each_method_even_after_a_cut() {
         &folder,
         "run cut.toml --frames 10 --export cut.vtu --export skin.obj",
     );
-    let (at, edited) = (
-        |name| folder.path().join(name),
-        unwrapped(&folder.path().join("skin.obj")),
-    );
+    let at = |name| folder.path().join(name);
+    let edited = unwrapped(&folder.path().join("skin.obj"));
     fs::write(at("skin.obj"), obj_text(edited.clone())).unwrap();
-    expect(
-        0,
-        &folder,
-        "import-uvs cut.vtu --from skin.obj --method wedge -o cut.tetuv",
-    );
+    let import_wedges = "import-uvs cut.vtu --from skin.obj --method wedge -o cut.tetuv";
+    expect(0, &folder, import_wedges);
     let mesh = textured(
         &io::load_tets(at("cut.vtu")).unwrap(),
         &Texturing::beside(at("cut.vtu")).unwrap(),
@@ -211,11 +183,7 @@ fn uvs_are_imported_by_each_method_even_after_a_cut() {
 
     fs::remove_file(at("skin.uvmap")).unwrap();
     assert_mentions(
-        expect(
-            1,
-            &folder,
-            "import-uvs cut.vtu --from skin.obj --method wedge -o cut.tetuv",
-        ),
+        expect(1, &folder, import_wedges),
         &["skin.uvmap", "barycentric"],
     );
     assert_mentions(
@@ -233,18 +201,15 @@ fn uvs_are_imported_by_each_method_even_after_a_cut() {
             &format!("import-uvs cut.vtu --from skin.obj --method {method} -o uvs.vtu"),
         );
         let imported = io::load_tets(at("uvs.vtu")).unwrap();
-        let is_a_corners = |p| {
-            edited.iter().flat_map(|(_, uvs)| uvs).any(|uv| {
-                uv.as_vec2()
-                    .abs_diff_eq(imported.particle_uvs().unwrap()[p], 1e-3)
-            })
-        };
-        assert!(
-            imported
-                .boundary()
-                .flat_map(|face| imported.face_corners(face))
-                .all(|p: tetskin::mesh::ParticleId| is_a_corners(p))
-        );
+        // Each particle on the skin must have the UV of one of the model's corners.
+        let particle_uvs = imported.particle_uvs().unwrap();
+        for p in imported
+            .boundary()
+            .flat_map(|face| imported.face_corners(face))
+        {
+            let mut corner_uvs = edited.iter().flat_map(|(_, uvs)| uvs);
+            assert!(corner_uvs.any(|uv| uv.as_vec2().abs_diff_eq(particle_uvs[p], 1e-3)));
+        }
     }
 }
 
@@ -260,10 +225,8 @@ fn a_model_in_a_scene_is_meshed_and_keeps_its_look() {
     let read = |keys: &str| Scene::from_toml(&format!("[[body]]\n{keys}"), folder.path());
     let (mesh, look) = only_body(&mut read("mesh = 'globe.obj'\ntets = 1500").unwrap());
     assert_well_meshed(&mesh, 1500);
-    assert!(
-        look.uv_storage == UvStorage::PerWedge
-            && true_share(&mesh, &look.albedo.unwrap(), &model) > 0.9
-    );
+    assert_eq!(look.uv_storage, UvStorage::PerWedge);
+    assert!(true_share(&mesh, &look.albedo.unwrap(), &model) > 0.9);
 
     io::save_tets(&mesh, folder.path().join("ball.vtu")).unwrap();
     WedgeCoords::of(&mesh)
@@ -271,9 +234,8 @@ fn a_model_in_a_scene_is_meshed_and_keeps_its_look() {
         .unwrap();
     let (named, look) =
         only_body(&mut read("mesh = 'ball.vtu'\nwedge_coords = 'other.tetuv'\nsize = 2").unwrap());
-    assert!(
-        look.uv_storage == UvStorage::PerWedge && WedgeCoords::of(&named) == WedgeCoords::of(&mesh)
-    );
+    assert_eq!(look.uv_storage, UvStorage::PerWedge);
+    assert!(WedgeCoords::of(&named) == WedgeCoords::of(&mesh));
     assert_mentions(
         read("mesh = 'two.mesh'\nwedge_coords = 'other.tetuv'").unwrap_err(),
         &["line 3", "stamp mismatch"],
@@ -299,7 +261,8 @@ fn regions_and_pins_take_gmsh_names() {
         1e-9,
     );
     let pinned = body.pinned_particles(body.pins().next().unwrap());
-    assert!(pinned.len() == 5 && pinned.iter().all(|&p| body.positions()[p].x == 0.0));
+    assert_eq!(pinned.len(), 5);
+    assert!(pinned.iter().all(|&p| body.positions()[p].x == 0.0));
     let folder = folder_with(&[]);
     scene
         .clone()

@@ -13,46 +13,34 @@ use crate::common::*;
 use crate::formats::plain_respellings;
 use crate::models::*;
 
-fn signed_volume(model: &Surface) -> f64 {
-    model
-        .triangles()
-        .iter()
-        .map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0)
-        .sum()
-}
-
-/// The box of `tests/fixtures/make.py`, with its colours where they belong.
+/// Checks that a model is the box of `tests/fixtures/make.py`, with its colours where they belong.
 #[track_caller]
 pub fn assert_is_the_box(model: &Surface, name: &str) {
-    // That one's file says that it is in centimetres.
-    let size = dvec3(1.0, 2.0, 3.0)
-        * if name == "textured_ascii.fbx" {
-            0.01
-        } else {
-            1.0
-        };
-    assert!(
-        model.bounds().min.abs_diff_eq(DVec3::ZERO, 1e-6)
-            && model.bounds().max.abs_diff_eq(size, 1e-6),
-        "{name}"
+    // One of the files says that it is in centimetres.
+    let unit = if name == "textured_ascii.fbx" {
+        0.01
+    } else {
+        1.0
+    };
+    let size = dvec3(1.0, 2.0, 3.0) * unit;
+    assert!(model.bounds().min.abs_diff_eq(DVec3::ZERO, 1e-6), "{name}");
+    assert!(model.bounds().max.abs_diff_eq(size, 1e-6), "{name}");
+    assert_close(
+        signed_volume(model.triangles()),
+        size.element_product(),
+        1e-5,
     );
-    assert_close(signed_volume(model), size.element_product(), 1e-5);
-    assert_eq!(
-        (model.has_uvs(), model.warnings()),
-        (name.starts_with("textured"), &[][..]),
-        "{name}"
-    );
+    assert_eq!(model.has_uvs(), name.starts_with("textured"), "{name}");
+    assert_eq!(model.warnings(), [""; 0], "{name}");
     for texture in model.textures() {
         for (at, color) in [
             ([0.2, 0.2], DVec3::X),
             ([0.8, 0.2], DVec3::Y),
             ([0.2, 0.8], DVec3::Z),
         ] {
-            let (_, triangle, weights) =
-                closest(model.triangles(), dvec3(at[0], at[1], 1.0) * size);
+            let uv = uv_near(model, dvec3(at[0], at[1], 1.0) * size);
             assert!(
-                color_at(&texture, blended_uv(model.uvs(triangle).unwrap(), weights))
-                    .abs_diff_eq(color * 255.0, 1.0),
+                color_at(&texture, uv).abs_diff_eq(color * 255.0, 1.0),
                 "{name}"
             );
         }
@@ -66,9 +54,9 @@ pub fn assert_is_the_box(model: &Surface, name: &str) {
 
 pub fn copy_of_fixtures() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fixtures("models")
-        .into_iter()
-        .for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    for (name, bytes) in fixtures("models") {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
     folder
 }
 
@@ -176,15 +164,10 @@ fn gltf_nodes_place_mirror_and_repeat_a_mesh() {
             {"mesh": 0, "scale": [1, 1, -1]},
         ]);
     });
-    let (model, expected) = (
-        model.unwrap(),
-        [dvec3(8.0, 0.0, -3.0), dvec3(10.0, 2.0, 3.0)],
-    );
-    assert!(
-        model.bounds().min.abs_diff_eq(expected[0], 1e-5)
-            && model.bounds().max.abs_diff_eq(expected[1], 1e-5)
-    );
-    assert_close(signed_volume(&model), 12.0 + 6.0, 1e-5);
+    let model = model.unwrap();
+    assert!(model.bounds().min.abs_diff_eq(dvec3(8.0, 0.0, -3.0), 1e-5));
+    assert!(model.bounds().max.abs_diff_eq(dvec3(10.0, 2.0, 3.0), 1e-5));
+    assert_close(signed_volume(model.triangles()), 12.0 + 6.0, 1e-5);
 }
 
 #[test]
@@ -197,18 +180,14 @@ fn a_gltf_texture_transform_is_in_gltfs_own_terms() {
     });
     let model = model.unwrap();
     // The corner at (0, 2) has glTF's UV (0, 0), at the top, and the transform's offset runs down from there.
-    let (_, triangle, weights) = closest(model.triangles(), dvec3(0.0, 2.0, 0.0));
-    assert!(
-        blended_uv(model.uvs(triangle).unwrap(), weights).abs_diff_eq(Vec2::new(0.25, 0.875), 1e-6)
-    );
+    assert!(uv_near(&model, dvec3(0.0, 2.0, 0.0)).abs_diff_eq(Vec2::new(0.25, 0.875), 1e-6));
 }
 
 #[test]
 fn blenders_mapping_node_is_read_from_its_fbx() {
     let model = io::load_surface(fixture("other/mapped.fbx")).unwrap();
-    let (_, triangle, weights) = closest(model.triangles(), dvec3(1.0, 2.0, 0.0));
     let expected = Vec2::from_angle(0.5).rotate(Vec2::new(2.0, 3.0)) + Vec2::new(0.25, 0.125);
-    assert!(blended_uv(model.uvs(triangle).unwrap(), weights).abs_diff_eq(expected, 1e-5));
+    assert!(uv_near(&model, dvec3(1.0, 2.0, 0.0)).abs_diff_eq(expected, 1e-5));
 }
 
 #[test]
@@ -243,20 +222,37 @@ fn damage_is_reported_with_its_file_and_cause() {
     );
 }
 
+/// The model that reads this fixture, which may be the fixture itself.
+fn model_reading(name: &str) -> &str {
+    if is_model(name) {
+        name
+    } else if name.ends_with(".bin") {
+        "textured.gltf"
+    } else {
+        "textured.obj"
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(4000))]
 
     #[test]
-    fn a_mangled_model_gives_finite_triangles_or_an_error(which in any::<prop::sample::Index>(), damage in damage()) {
-        thread_local!(static FILES: (TempDir, Vec<(String, Vec<u8>)>) = (copy_of_fixtures(), fixtures("models")));
-        let model = FILES.with(|(folder, files)| {
-            let (name, bytes) = which.get(files);
-            fs::write(folder.path().join(name), damage.done_to(bytes)).unwrap();
-            let opened = if is_model(name) { name } else if name.ends_with(".bin") { "textured.gltf" } else { "textured.obj" };
-            let model = io::load_surface(folder.path().join(opened));
-            fs::write(folder.path().join(name), bytes).unwrap();
-            model
-        });
-        prop_assert!(model.map_or(true, |model| model.triangles().as_flattened().iter().all(|corner| corner.is_finite())));
+    fn a_mangled_model_gives_finite_triangles_or_an_error(
+        which in any::<prop::sample::Index>(),
+        damage in damage(),
+    ) {
+        thread_local! {
+            static FOLDER: TempDir = copy_of_fixtures();
+            static FILES: Vec<(String, Vec<u8>)> = fixtures("models");
+        }
+        let folder = FOLDER.with(|folder| folder.path().to_owned());
+        let (name, bytes) = FILES.with(|files| which.get(files).clone());
+        fs::write(folder.join(&name), damage.done_to(&bytes)).unwrap();
+        let model = io::load_surface(folder.join(model_reading(&name)));
+        // The next case shares the folder.
+        fs::write(folder.join(&name), bytes).unwrap();
+        if let Ok(model) = model {
+            prop_assert!(model.triangles().as_flattened().iter().all(|corner| corner.is_finite()));
+        }
     }
 }

@@ -14,27 +14,25 @@ pub type Triangle = [DVec3; 3];
 
 /// Two triangles for each cell of a grid over the unit square.
 pub fn sheet(across: u32, up: u32) -> Vec<[DVec2; 3]> {
-    let cells = (0..across).flat_map(|x| (0..up).map(move |y| (x, y)));
-    let corners = |(x, y), offsets: [(u32, u32); 3]| {
-        offsets.map(|(i, j)| {
-            dvec2(
-                f64::from(x + i) / f64::from(across),
-                f64::from(y + j) / f64::from(up),
-            )
-        })
+    let corner = |x: u32, y: u32| {
+        dvec2(
+            f64::from(x) / f64::from(across),
+            f64::from(y) / f64::from(up),
+        )
     };
-    cells
-        .flat_map(|cell| {
-            [
-                corners(cell, [(0, 0), (1, 0), (1, 1)]),
-                corners(cell, [(0, 0), (1, 1), (0, 1)]),
-            ]
-        })
-        .collect()
+    let mut triangles = Vec::new();
+    for x in 0..across {
+        for y in 0..up {
+            triangles.push([corner(x, y), corner(x + 1, y), corner(x + 1, y + 1)]);
+            triangles.push([corner(x, y), corner(x + 1, y + 1), corner(x, y + 1)]);
+        }
+    }
+    triangles
 }
 
 pub fn on_sphere(uv: DVec2) -> DVec3 {
-    let (turn, ring) = (TAU * uv.x.fract(), (PI * uv.y.min(1.0 - uv.y)).sin());
+    let turn = TAU * uv.x.fract();
+    let ring = (PI * uv.y.min(1.0 - uv.y)).sin();
     dvec3(ring * turn.sin(), -(PI * uv.y).cos(), ring * turn.cos())
 }
 
@@ -45,7 +43,7 @@ pub fn ball(center: DVec3, radius: f64) -> Vec<Triangle> {
         .collect()
 }
 
-/// Radii 1 and `tube`.
+/// A torus about Y, whose radii are 1 and `tube`.
 pub fn ring(tube: f64) -> Vec<Triangle> {
     let point = |uv: DVec2| {
         let [around, through] = (uv.fract() * TAU).to_array();
@@ -123,7 +121,7 @@ pub fn globe(folder: &Path, ripples: f64) -> Surface {
     io::load_surface(folder.join("globe.obj")).unwrap()
 }
 
-/// Filtered between its bytes, and repeating.
+/// Samples a repeating texture bilinearly, on its bytes and not in linear light.
 pub fn color_at(texture: &Texture, uv: Vec2) -> DVec3 {
     let size = dvec2(texture.width().into(), texture.height().into());
     let at = dvec2(uv.x.into(), 1.0 - f64::from(uv.y)) * size - 0.5;
@@ -150,73 +148,90 @@ pub fn blended_uv([a, b, c]: [Vec2; 3], weights: DVec3) -> Vec2 {
     a * weights.x as f32 + b * weights.y as f32 + c * weights.z as f32
 }
 
-/// Triangles and weights, spread evenly by area.
-pub fn scattered(triangles: &[Triangle], count: usize) -> Vec<(usize, DVec3)> {
-    let totals: Vec<_> = triangles
-        .iter()
-        .scan(0.0, |sum, &triangle| {
-            Some(*sum + area(triangle)).inspect(|next| *sum = *next)
-        })
-        .collect();
+/// A point on one of a list of triangles.
+#[derive(Clone, Copy)]
+struct SurfacePoint {
+    triangle: usize,
+    /// Its barycentric coordinates.
+    weights: DVec3,
+}
+
+/// Random points, spread evenly by area.
+fn scattered(triangles: &[Triangle], count: usize) -> Vec<SurfacePoint> {
+    let mut whole = 0.0;
+    let mut running_totals = Vec::new();
+    for &triangle in triangles {
+        whole += area(triangle);
+        running_totals.push(whole);
+    }
     let mut random = Random(11);
     let pick = |_| {
-        let (share, root, along) = (
-            random.between(0.0, totals[totals.len() - 1]),
-            random.between(0.0, 1.0).sqrt(),
-            random.between(0.0, 1.0),
-        );
-        (
-            totals.partition_point(|&total| total < share),
-            dvec3(1.0 - root, root * along, root * (1.0 - along)),
-        )
+        let share = random.between(0.0, whole);
+        let root = random.between(0.0, 1.0).sqrt();
+        let along = random.between(0.0, 1.0);
+        SurfacePoint {
+            triangle: running_totals.partition_point(|&total| total < share),
+            weights: dvec3(1.0 - root, root * along, root * (1.0 - along)),
+        }
     };
     (0..count).map(pick).collect()
 }
 
-/// The distance, the triangle and its weights, by trying them all.
-pub fn closest(triangles: &[Triangle], point: DVec3) -> (f64, usize, DVec3) {
-    let mut best = (f64::INFINITY, 0, DVec3::X);
+/// The point of a surface that is closest to another point.
+pub struct Closest {
+    pub distance: f64,
+    pub triangle: usize,
+    /// Its barycentric coordinates.
+    pub weights: DVec3,
+}
+
+/// Finds the closest point by trying every triangle.
+pub fn closest(triangles: &[Triangle], point: DVec3) -> Closest {
+    let mut best = Closest {
+        distance: f64::INFINITY,
+        triangle: 0,
+        weights: DVec3::X,
+    };
     for (number, &triangle @ [a, b, c]) in triangles.iter().enumerate() {
-        if point
-            .clamp(a.min(b).min(c), a.max(b).max(c))
-            .distance(point)
-            >= best.0
-        {
+        let on_bounds = point.clamp(a.min(b).min(c), a.max(b).max(c));
+        if on_bounds.distance(point) >= best.distance {
             continue;
         }
+        // The closest point is on an edge, or is the foot of the perpendicular if that is inside.
         let normal = (b - a).cross(c - a);
-        let foot = DVec3::from(
-            [[b, c], [c, a], [a, b]].map(|[p, q]| (p - point).cross(q - point).dot(normal)),
-        ) / normal.length_squared();
-        let on_edges = [[0, 1], [1, 2], [2, 0]].map(|[i, j]| {
+        let areas = [[b, c], [c, a], [a, b]].map(|[p, q]| (p - point).cross(q - point).dot(normal));
+        let foot = DVec3::from(areas) / normal.length_squared();
+        let on_edge = |i: usize, j: usize| {
             let edge = triangle[j] - triangle[i];
-            DVec3::AXES[i].lerp(
-                DVec3::AXES[j],
-                ((point - triangle[i]).dot(edge) / edge.length_squared()).clamp(0.0, 1.0),
-            )
-        });
-        for weights in on_edges
-            .into_iter()
-            .chain([foot])
-            .filter(|weights| weights.cmpge(DVec3::ZERO).all())
-        {
+            let along = (point - triangle[i]).dot(edge) / edge.length_squared();
+            DVec3::AXES[i].lerp(DVec3::AXES[j], along.clamp(0.0, 1.0))
+        };
+        for weights in [on_edge(0, 1), on_edge(1, 2), on_edge(2, 0), foot] {
             let distance = blended(triangle, weights).distance(point);
-            best = if distance < best.0 {
-                (distance, number, weights)
-            } else {
-                best
-            };
+            if weights.cmpge(DVec3::ZERO).all() && distance < best.distance {
+                best = Closest {
+                    distance,
+                    triangle: number,
+                    weights,
+                };
+            }
         }
     }
     best
 }
 
-/// From points of one surface to the other, in rising order.
+/// A model's UV where it is closest to a point.
+pub fn uv_near(model: &Surface, point: DVec3) -> Vec2 {
+    let nearest = closest(model.triangles(), point);
+    blended_uv(model.uvs(nearest.triangle).unwrap(), nearest.weights)
+}
+
+/// The distances from random points of one surface to the other, in rising order.
 pub fn distances(from: &[Triangle], to: &[Triangle], count: usize) -> Vec<f64> {
     let points = scattered(from, count)
         .into_iter()
-        .map(|(triangle, weights)| blended(from[triangle], weights));
-    let mut distances: Vec<_> = points.map(|point| closest(to, point).0).collect();
+        .map(|at| blended(from[at.triangle], at.weights));
+    let mut distances: Vec<_> = points.map(|point| closest(to, point).distance).collect();
     distances.sort_by(f64::total_cmp);
     distances
 }
@@ -224,26 +239,19 @@ pub fn distances(from: &[Triangle], to: &[Triangle], count: usize) -> Vec<f64> {
 /// The share of the skin that is within 16/255 of the model's colour at the nearest point.
 pub fn true_share(mesh: &TetMesh, albedo: &Texture, model: &Surface) -> f64 {
     const POINTS: usize = 2000;
-    let (skin, faces, original) = (
-        skin_of(mesh),
-        mesh.boundary().collect::<Vec<_>>(),
-        &model.textures()[0],
-    );
-    let is_true = |&(face, weights): &(usize, DVec3)| {
-        let (_, triangle, there) = closest(model.triangles(), blended(skin[face], weights));
-        let ours = color_at(
-            albedo,
-            blended_uv(mesh.wedge_uvs(faces[face]).unwrap(), weights),
-        );
-        ours.abs_diff_eq(
-            color_at(original, blended_uv(model.uvs(triangle).unwrap(), there)),
-            16.0,
-        )
+    let skin = skin_of(mesh);
+    let faces = mesh.boundary().collect::<Vec<_>>();
+    let original = &model.textures()[0];
+    let is_true = |at: &SurfacePoint| {
+        let our_uv = blended_uv(mesh.wedge_uvs(faces[at.triangle]).unwrap(), at.weights);
+        let their_uv = uv_near(model, blended(skin[at.triangle], at.weights));
+        color_at(albedo, our_uv).abs_diff_eq(color_at(original, their_uv), 16.0)
     };
     scattered(&skin, POINTS).into_iter().filter(is_true).count() as f64 / POINTS as f64
 }
 
-/// Upright tets with no angle under 10 degrees, near the budget, in a skin that is manifold.
+/// Checks that the tets are near the budget, not inverted and have no angle under 10 degrees, and that the skin
+/// is manifold.
 #[track_caller]
 pub fn assert_well_meshed(mesh: &TetMesh, budget: usize) {
     mesh.validate().unwrap();
@@ -256,11 +264,9 @@ pub fn assert_well_meshed(mesh: &TetMesh, budget: usize) {
         let sharpest = (0..4)
             .flat_map(|i| (0..i).map(move |j| -normals[i].dot(normals[j])))
             .fold(-1.0, f64::max);
-        assert!(
-            mesh.tet_volume(tet) > 0.0 && sharpest.acos().to_degrees() >= 10.0,
-            "{}",
-            sharpest.acos().to_degrees()
-        );
+        let degrees = sharpest.acos().to_degrees();
+        assert!(mesh.tet_volume(tet) > 0.0);
+        assert!(degrees >= 10.0, "{degrees}");
     }
     // Around each particle, the triangles make one closed fan.
     let mut fans: HashMap<_, HashMap<_, _>> = HashMap::new();

@@ -19,11 +19,9 @@ fn points() -> impl Iterator<Item = DVec3> {
 #[test]
 fn the_push_is_the_textures_direction_times_the_force_and_three_ramps() {
     let field = field(|noise| {
-        (noise.size, noise.threshold, noise.step) = (
-            dvec3(2.0, 1.0, 4.0),
-            dvec3(0.5, 0.25, 0.0),
-            dvec3(1.0, 2.0, 0.5),
-        )
+        noise.size = dvec3(2.0, 1.0, 4.0);
+        noise.threshold = dvec3(0.5, 0.25, 0.0);
+        noise.step = dvec3(1.0, 2.0, 0.5);
     });
     let along_x = [
         (-1.1, 0.0),
@@ -47,9 +45,9 @@ fn the_push_is_the_textures_direction_times_the_force_and_three_ramps() {
         .chain(elsewhere)
     {
         let direction = 2.0 * field.color(point * dvec3(1.0, 2.0, 0.5)) - 1.0;
+        assert!(direction.length() > 0.01, "{point}");
         assert!(
-            direction.length() > 0.01
-                && field.push(point).abs_diff_eq(direction * 20.0 * ramp, 1e-5),
+            field.push(point).abs_diff_eq(direction * 20.0 * ramp, 1e-5),
             "{point}"
         );
     }
@@ -57,15 +55,14 @@ fn the_push_is_the_textures_direction_times_the_force_and_three_ramps() {
 
 #[test]
 fn an_offset_moves_the_pattern_and_a_turned_box_turns_it() {
-    let (plain, shift, turn) = (
-        field(|_| ()),
-        dvec3(0.11, -0.07, 0.2),
-        DQuat::from_scaled_axis(dvec3(0.3, 1.0, -0.5)),
-    );
-    let (shifted, turned) = (
-        field(|noise| noise.offset = shift),
-        field(|noise| (noise.rotation, noise.position) = (turn, DVec3::ONE)),
-    );
+    let plain = field(|_| ());
+    let shift = dvec3(0.11, -0.07, 0.2);
+    let turn = DQuat::from_scaled_axis(dvec3(0.3, 1.0, -0.5));
+    let shifted = field(|noise| noise.offset = shift);
+    let turned = field(|noise| {
+        noise.rotation = turn;
+        noise.position = DVec3::ONE;
+    });
     for point in points() {
         assert!(
             shifted
@@ -80,19 +77,19 @@ fn an_offset_moves_the_pattern_and_a_turned_box_turns_it() {
     }
 }
 
-/// The mean change between neighbouring texels along x, from the one in this column, over the mean direction.
+/// The mean change from one texel to the next along x, over the mean length of a direction. With a column, only
+/// the change from that column counts.
 fn roughness(field: &NoiseField, column: Option<u32>) -> f64 {
-    let (texel, direction) = (f64::from(field.noise().image_size).recip(), |at: DVec3| {
-        2.0 * field.color(at) - 1.0
-    });
+    let texel = f64::from(field.noise().image_size).recip();
+    let direction = |at: DVec3| 2.0 * field.color(at) - 1.0;
     let from =
         points().map(|at| column.map_or(at, |column| at.with_x((f64::from(column) + 0.5) * texel)));
-    let (change, size) = from.fold((0.0, 0.0), |sums, at| {
-        (
-            sums.0 + direction(at).distance(direction(at + DVec3::X * texel)),
-            sums.1 + direction(at).length(),
-        )
-    });
+    let mut change = 0.0;
+    let mut size = 0.0;
+    for at in from {
+        change += direction(at).distance(direction(at + DVec3::X * texel));
+        size += direction(at).length();
+    }
     change / size
 }
 
@@ -101,7 +98,9 @@ fn more_octaves_and_a_smaller_scale_give_finer_detail() {
     let detail = |scale, frequency| {
         roughness(
             &field(|noise| {
-                (noise.scale, noise.frequency, noise.image_size) = (scale, frequency, 64)
+                noise.scale = scale;
+                noise.frequency = frequency;
+                noise.image_size = 64;
             }),
             None,
         )
@@ -121,7 +120,10 @@ fn more_octaves_and_a_smaller_scale_give_finer_detail() {
 #[test]
 fn the_texture_tiles_with_no_seam_and_is_sampled_trilinearly() {
     for scale in [0.2, 0.3] {
-        let field = field(|noise| (noise.scale, noise.frequency) = (scale, 2));
+        let field = field(|noise| {
+            noise.scale = scale;
+            noise.frequency = 2;
+        });
         let inside = (0..31)
             .map(|column| roughness(&field, Some(column)))
             .fold(0.0, f64::max);
@@ -144,17 +146,18 @@ fn a_seed_gives_one_texture_whose_channels_are_independent() {
             .map(|at| 2.0 * field.color(at) - 1.0)
             .collect::<Vec<_>>()
     };
-    let (first, other) = (directions(1), directions(2));
+    let first = directions(1);
+    let other = directions(2);
     assert_eq!(first, directions(1));
     let likeness = |a: &[DVec3], i: usize, b: &[DVec3], j: usize| {
         a.iter().zip(b).map(|(a, b)| a[i] * b[j]).sum::<f64>() / a.len() as f64
     };
     let power = likeness(&first, 0, &first, 0);
+    assert!(power.sqrt() > 0.2);
     assert!(
-        power.sqrt() > 0.2
-            && first
-                .iter()
-                .all(|direction| direction.abs().max_element() <= 1.0)
+        first
+            .iter()
+            .all(|direction| direction.abs().max_element() <= 1.0)
     );
     for unlike in [
         likeness(&first, 0, &first, 1),
@@ -180,19 +183,15 @@ fn a_field_moves_only_free_particles_of_bodies_with_its_mask() {
         bodies.map(body).concat()
     );
     let mut scene = Scene::from_toml(&text, "").unwrap();
-    let (start, field) = (
-        scene.world.clone(),
-        scene.world.fields().next().unwrap().1.clone(),
-    );
+    let start = scene.world.clone();
+    let field = scene.world.fields().next().unwrap().1.clone();
     scene.step();
-    let (first, bodies) = (
-        start.bodies().next().unwrap().1,
-        scene
-            .world
-            .bodies()
-            .map(|(_, body)| body)
-            .collect::<Vec<_>>(),
-    );
+    let first = first_body(&start);
+    let bodies = scene
+        .world
+        .bodies()
+        .map(|(_, body)| body)
+        .collect::<Vec<_>>();
     let pushes = || {
         first
             .positions()
@@ -206,16 +205,12 @@ fn a_field_moves_only_free_particles_of_bodies_with_its_mask() {
         .iter()
         .zip(bodies[0].velocities())
         .zip(bodies[0].masses());
-    let (spin, torque): (DVec3, DVec3) = (
-        states.map(|((at, v), mass)| at.cross(v * mass)).sum(),
-        pushes().map(|(at, push)| at.cross(push)).sum(),
-    );
+    let spin: DVec3 = states.map(|((at, v), mass)| at.cross(v * mass)).sum();
+    let torque: DVec3 = pushes().map(|(at, push)| at.cross(push)).sum();
     assert!(spin.distance(torque) < 0.05 * torque.length());
-    assert!(
-        bodies[1].max_speed() < 1e-5
-            && bodies[2].max_speed() < 1e-5
-            && bodies[3].max_speed() > 0.01
-    );
+    assert!(bodies[1].max_speed() < 1e-5);
+    assert!(bodies[2].max_speed() < 1e-5);
+    assert!(bodies[3].max_speed() > 0.01);
     let pinned = bodies[3].pinned_particles(bodies[3].pins().next().unwrap());
     assert!(
         pinned
@@ -248,21 +243,13 @@ fn values_out_of_range_name_their_key_and_line() {
         "friction = -1",
         "path = [[5, 0, 0, 0], [2, 0, 0, 0]]",
     ];
-    let others = [
-        ("box", "size = [1, -1, 1]"),
-        ("capsule", "height = -2"),
-        ("mesh", "mesh = 'lost.obj'"),
-    ];
-    let colliders = sphere
-        .map(|keys| ("sphere", keys))
-        .into_iter()
-        .chain(others)
-        .map(|(shape, keys)| (format!("[[collider]]\nshape = '{shape}'"), keys));
-    for (table, keys) in noise
-        .map(|keys| ("[[noise]]\n".to_owned(), keys))
-        .into_iter()
-        .chain(colliders)
-    {
+    let mut cases = noise.map(|keys| ("[[noise]]\n".to_owned(), keys)).to_vec();
+    let collider = |shape: &str| format!("[[collider]]\nshape = '{shape}'");
+    cases.extend(sphere.map(|keys| (collider("sphere"), keys)));
+    cases.push((collider("box"), "size = [1, -1, 1]"));
+    cases.push((collider("capsule"), "height = -2"));
+    cases.push((collider("mesh"), "mesh = 'lost.obj'"));
+    for (table, keys) in cases {
         let key = keys.split(' ').next().unwrap();
         assert_mentions(
             Scene::from_toml(&format!("{table}\n{keys}"), "").unwrap_err(),
@@ -278,8 +265,9 @@ fn values_out_of_range_name_their_key_and_line() {
 #[test]
 fn the_press_follows_its_path_and_its_two_forces_differ_by_the_weight() {
     let mut scene = Scene::open("press").unwrap();
-    (0..195).for_each(|_| scene.step());
-    let (body, forces) = (scene.world.bodies().next().unwrap().1, scene.forces());
+    run_scene(&mut scene, 195);
+    let body = first_body(&scene.world);
+    let forces = scene.forces();
     assert_close(body.bounds().max.y, 0.3 - 0.13 - 0.015, 1e-3);
     assert_close(forces["ram"].y + forces["anvil"].y, -G * body.mass(), 0.02);
     assert!(forces["ram"].y > 5.0 * G * body.mass());

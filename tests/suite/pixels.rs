@@ -43,8 +43,9 @@ pub fn floating(mesh: &str) -> (Scene, BodyId) {
     (scene, id)
 }
 
+/// Aims the camera at the origin along `direction`, and gives the picture's right and up.
 fn look_along(scene: &mut Scene, direction: DVec3) -> [DVec3; 2] {
-    // A hair off the vertical, so that up in the picture is well defined.
+    // The eye is a hair off the vertical, so that up in the picture is well defined.
     let camera = Camera::new(-direction * 0.8 + DVec3::Z * 1e-6, DVec3::ZERO);
     scene.camera = Some(camera);
     [DVec2::X, DVec2::Y].map(|axis| {
@@ -72,55 +73,53 @@ const LETTERS: [([u8; 3], &str); 6] = [
     ([0x1f, 0xb0, 0xb0], "#.#.#.."),
 ];
 
+/// Points just inside the edges of a side, where only its background should be.
+const RIM: [[f64; 2]; 6] = [
+    [0.93, 0.0],
+    [-0.93, 0.0],
+    [0.0, 0.93],
+    [0.0, -0.93],
+    [0.93, 0.93],
+    [-0.93, -0.93],
+];
+
+/// How many sides of the built-in cube show their own letter on their own background.
+fn whole_sides(scene: &mut Scene) -> usize {
+    let normals = [
+        DVec3::Z,
+        DVec3::NEG_Z,
+        DVec3::X,
+        DVec3::NEG_X,
+        DVec3::Y,
+        DVec3::NEG_Y,
+    ];
+    let mut count = 0;
+    for (normal, (background, ink)) in normals.into_iter().zip(LETTERS) {
+        let [right, up] = look_along(scene, -normal);
+        let picture = render(scene, View::Albedo);
+        let at = |[x, y]: [f64; 2]| pixel(&picture, scene, (normal + right * x + up * y) * 0.15);
+        let is_ink = |probe| at(probe).iter().all(|&channel| channel > 170);
+        let found = String::from_iter(PROBES.map(|probe| if is_ink(probe) { '#' } else { '.' }));
+        println!("{normal}: {found}");
+        if found == ink
+            && RIM
+                .iter()
+                .all(|&probe| difference(at(probe), background) <= 2)
+        {
+            count += 1;
+        }
+    }
+    count
+}
+
 #[test]
 fn per_wedge_shows_each_side_its_own_letter_and_per_particle_does_not() {
     let (mut scene, id) = floating("cube");
-    let mut whole_sides = |storage| {
-        scene.look_mut(id).uv_storage = storage;
-        let sides = [
-            DVec3::Z,
-            DVec3::NEG_Z,
-            DVec3::X,
-            DVec3::NEG_X,
-            DVec3::Y,
-            DVec3::NEG_Y,
-        ]
-        .into_iter()
-        .zip(LETTERS);
-        let is_whole = |&(normal, (background, ink)): &(DVec3, ([u8; 3], &str))| {
-            let [right, up] = look_along(&mut scene, -normal);
-            let picture = render(&mut scene, View::Albedo);
-            let at =
-                |[x, y]: [f64; 2]| pixel(&picture, &scene, (normal + right * x + up * y) * 0.15);
-            let found: String = PROBES
-                .iter()
-                .map(|&probe| {
-                    if at(probe).iter().all(|&c| c > 170) {
-                        '#'
-                    } else {
-                        '.'
-                    }
-                })
-                .collect();
-            let rim = [
-                [0.93, 0.0],
-                [-0.93, 0.0],
-                [0.0, 0.93],
-                [0.0, -0.93],
-                [0.93, 0.93],
-                [-0.93, -0.93],
-            ];
-            println!("{storage:?} {normal}: {found}");
-            found == ink
-                && rim
-                    .iter()
-                    .all(|&probe| difference(at(probe), background) <= 2)
-        };
-        sides.filter(is_whole).count()
-    };
-    assert_eq!(whole_sides(UvStorage::PerWedge), 6);
+    scene.look_mut(id).uv_storage = UvStorage::PerWedge;
+    assert_eq!(whole_sides(&mut scene), 6);
     // A particle on an edge can serve only one of its sides, so no two neighbours can both be whole.
-    assert!(whole_sides(UvStorage::PerParticle) <= 2);
+    scene.look_mut(id).uv_storage = UvStorage::PerParticle;
+    assert!(whole_sides(&mut scene) <= 2);
 }
 
 #[test]
@@ -128,7 +127,8 @@ fn smooth_shading_changes_the_light_and_not_the_outline_or_the_texture() {
     let (mut scene, id) = floating("watermelon");
     for storage in [UvStorage::PerParticle, UvStorage::PerWedge] {
         let [flat, smooth] = [false, true].map(|smooth| {
-            (scene.look_mut(id).smooth, scene.look_mut(id).uv_storage) = (smooth, storage);
+            scene.look_mut(id).smooth = smooth;
+            scene.look_mut(id).uv_storage = storage;
             [View::Albedo, View::Checker, View::Normals, View::Shaded]
                 .map(|view| render(&mut scene, view))
         });
@@ -143,7 +143,7 @@ fn smooth_shading_changes_the_light_and_not_the_outline_or_the_texture() {
 
 /// Cuts at x = 0.02, and takes away one side, so that the other's face can be seen.
 pub fn halve(scene: &mut Scene, id: BodyId, mode: CutMode, keep: usize) {
-    scene.rebuild_skins().for_each(drop);
+    _ = scene.rebuild_skins();
     scene.world.cut(&guillotine(0.02), mode);
     let body = scene.world.body_mut(id);
     let mut pieces = body.pieces();
@@ -223,7 +223,8 @@ fn the_pattern_matches_on_the_two_sides_of_a_cut() {
             matching(0),
             matching(1)
         );
-        assert!(matching(0) >= 475 && matching(1) < 300);
+        assert!(matching(0) >= 475);
+        assert!(matching(1) < 300);
     }
 }
 
@@ -236,12 +237,10 @@ fn cuts_leave_the_old_skins_pixels_as_they_were() {
             look_along(&mut scene, dvec3(-0.5, -0.5, -0.7) * 0.7);
             let before = render(&mut scene, View::Albedo);
             let mut random = Random(12);
-            (0..3).for_each(|_| {
-                _ = scene.world.cut(
-                    &plane(random.vector() * 0.05, random.vector()),
-                    CutMode::Exact,
-                )
-            });
+            for _ in 0..3 {
+                let blade = plane(random.vector() * 0.05, random.vector());
+                scene.world.cut(&blade, CutMode::Exact);
+            }
             let after = render(&mut scene, View::Albedo);
             let pairs = before.rgba().chunks(4).zip(after.rgba().chunks(4));
             let changed = pairs
@@ -265,14 +264,8 @@ fn textures_stand_upright_and_are_filtered_in_linear_light() {
         }
     };
     let mut look = Look::default();
-    look.albedo = Some(
-        Texture::from_rgba(
-            1024,
-            1024,
-            (0..1024 * 1024).flat_map(|i| [texel(i); 4]).collect(),
-        )
-        .unwrap(),
-    );
+    let rgba = (0..1024 * 1024).flat_map(|i| [texel(i); 4]).collect();
+    look.albedo = Some(Texture::from_rgba(1024, 1024, rgba).unwrap());
     look.uv_storage = UvStorage::PerWedge;
     let mut scene = Scene::default();
     scene.add(body(BoxBuilder::new([0.3; 3]).build().unwrap()), look);
@@ -311,51 +304,44 @@ fn the_program_renders_a_png_of_the_size_asked_with_no_display() {
         "--size",
         "131x77",
     ];
-    assert!(
-        crate::cli::tetskin(folder.path())
-            .args(arguments)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let status = crate::cli::tetskin(folder.path()).args(arguments).status();
+    assert!(status.unwrap().success());
     let picture = Texture::load(folder.path().join("a.png")).unwrap();
     let green = picture
         .rgba()
         .chunks(4)
         .filter(|p| p[1] > p[0].saturating_add(15) && p[1] > p[2].saturating_add(15))
         .count();
-    assert!(
-        (picture.width(), picture.height()) == (131, 77) && green > 600,
-        "{green}"
-    );
+    assert_eq!(picture.width(), 131);
+    assert_eq!(picture.height(), 77);
+    assert!(green > 600, "{green}");
 }
 
 /// The globe as it is, and a coarse ball baked from it, from the same place.
 fn original_and_bake(distance: f64, edit: impl Fn(&mut Look)) -> [Scene; 2] {
     let folder = tempfile::tempdir().unwrap();
-    let (model, mesh) = (globe(folder.path(), 0.003), crate::baking::coarse_ball());
-    let mut scenes = [(); 2].map(|()| Scene::from_toml("[world]\nground = false", "").unwrap());
-    scenes[0].show(&model);
-    let id = scenes[1].add(body(mesh.clone()), Look::default());
-    scenes[1]
-        .assign(
-            id,
-            &bake(&mesh, &model, &Default::default()).unwrap().texturing,
-        )
-        .unwrap();
-    edit(scenes[1].look_mut(id));
-    scenes.iter_mut().for_each(|scene| {
-        scene.camera = Some(Camera::new(dvec3(0.5, 0.4, 0.77) * distance, DVec3::ZERO))
-    });
-    scenes
+    let model = globe(folder.path(), 0.003);
+    let mesh = crate::baking::coarse_ball();
+    let camera = Camera::new(dvec3(0.5, 0.4, 0.77) * distance, DVec3::ZERO);
+    let empty = || Scene::from_toml("[world]\nground = false", "").unwrap();
+
+    let mut original = empty();
+    original.show(&model);
+    original.camera = Some(camera);
+
+    let mut baked = empty();
+    let id = baked.add(body(mesh.clone()), Look::default());
+    let texturing = bake(&mesh, &model, &Default::default()).unwrap().texturing;
+    baked.assign(id, &texturing).unwrap();
+    edit(baked.look_mut(id));
+    baked.camera = Some(camera);
+    [original, baked]
 }
 
 /// The mean difference of a byte, over a square of this side in the middle.
 fn mean_difference(scenes: [Scene; 2], view: View, side: usize) -> f64 {
-    let ([a, b], span) = (
-        scenes.map(|mut scene| render(&mut scene, view)),
-        (SIZE as usize - side) / 2..(SIZE as usize + side) / 2,
-    );
+    let [a, b] = scenes.map(|mut scene| render(&mut scene, view));
+    let span = (SIZE as usize - side) / 2..(SIZE as usize + side) / 2;
     let bytes = span.clone().flat_map(|y| {
         span.clone()
             .flat_map(move |x| (0..3).map(move |c| 4 * (y * SIZE as usize + x) + c))
@@ -400,8 +386,10 @@ fn each_channel_of_the_orm_map_does_its_work() {
             .map(|&byte| i64::from(byte))
             .collect::<Vec<_>>()
     };
-    let [matte, occluded, glossy, metal] =
-        [[255, 255, 0], [0, 255, 0], [255, 50, 0], [255, 50, 255]].map(&mut brightnesses);
+    let matte = brightnesses([255, 255, 0]);
+    let occluded = brightnesses([0, 255, 0]);
+    let glossy = brightnesses([255, 50, 0]);
+    let metal = brightnesses([255, 50, 255]);
     let brightening = |from: &[i64], to: &[i64]| {
         from.iter()
             .zip(to)
@@ -412,8 +400,8 @@ fn each_channel_of_the_orm_map_does_its_work() {
         brightening(&matte, &occluded)
             .iter()
             .all(|&change| change <= 0)
-            && occluded != matte
     );
+    assert!(occluded != matte);
     // A highlight appears, and then the diffuse light goes.
     assert!(brightening(&matte, &glossy).into_iter().max() > Some(10));
     assert!(brightening(&glossy, &metal).into_iter().min() < Some(-50));
@@ -421,8 +409,10 @@ fn each_channel_of_the_orm_map_does_its_work() {
 
 #[test]
 fn a_texture_too_large_for_the_adapter_is_drawn_smaller_with_a_warning() {
-    let ((mut scene, id), mut renderer) = (floating("cube"), Renderer::new().unwrap());
-    let (width, teal) = (1 << 17, [20, 160, 170, 255]);
+    let (mut scene, id) = floating("cube");
+    let mut renderer = Renderer::new().unwrap();
+    let width = 1 << 17;
+    let teal = [20, 160, 170, 255];
     scene.look_mut(id).albedo =
         Some(Texture::from_rgba(width, 1, teal.repeat(width as usize)).unwrap());
     renderer.view = View::Albedo;

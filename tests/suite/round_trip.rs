@@ -13,11 +13,13 @@ use tetskin::{CutMode, ErrorKind, Look, Scene, TetMesh, io};
 use crate::common::*;
 use crate::models::*;
 
+/// Triangles, each with its UVs.
 type Unwrapped = Vec<(Triangle, [DVec2; 3])>;
 
 /// Exports skin.obj, and gives the mesh with what an editor would make of it: new UVs for every corner.
 fn exported(is_cut: bool, frames: u32) -> (TempDir, TetMesh, Unwrapped) {
-    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::default());
+    let folder = tempfile::tempdir().unwrap();
+    let mut scene = Scene::default();
     let id = scene.add(body(moved(potato(3), DVec3::Y * 0.1)), Look::default());
     if is_cut {
         scene.world.cut(
@@ -31,8 +33,10 @@ fn exported(is_cut: bool, frames: u32) -> (TempDir, TetMesh, Unwrapped) {
     (folder, scene.world.body(id).mesh().clone(), edited)
 }
 
+/// The triangles of an OBJ file, with random UVs.
 pub fn unwrapped(obj: &Path) -> Unwrapped {
-    let (mut random, mut triangles) = (Random(5), Vec::new());
+    let mut random = Random(5);
+    let mut triangles = Vec::new();
     for tobj::Model { mesh, .. } in tobj::load_obj(obj, &Default::default()).unwrap().0 {
         let corner = |index: u32| {
             DVec3::from([0, 1, 2].map(|axis| mesh.positions[3 * index as usize + axis].into()))
@@ -47,18 +51,18 @@ pub fn unwrapped(obj: &Path) -> Unwrapped {
     triangles
 }
 
-/// Welded, shuffled, turned and rounded to six decimals.
+/// The text of an OBJ whose triangles have been welded, shuffled, turned and rounded to six decimals.
 fn rewritten(triangles: &Unwrapped) -> String {
-    let (mut random, mut order) = (Random(9), triangles.clone());
+    let mut random = Random(9);
+    let mut order = triangles.clone();
     order.sort_by_cached_key(|_| random.between(0.0, 1.0).to_bits());
-    let (mut numbers, mut text) = (BTreeMap::new(), String::new());
+    let mut numbers = BTreeMap::new();
+    let mut text = String::new();
     for (turn, (corners, uvs)) in order.into_iter().enumerate() {
         let face = [0, 1, 2].map(|i| {
-            let (at, uv, next) = (
-                corners[(i + turn) % 3],
-                uvs[(i + turn) % 3],
-                numbers.len() + 1,
-            );
+            let at = corners[(i + turn) % 3];
+            let uv = uvs[(i + turn) % 3];
+            let next = numbers.len() + 1;
             text += &format!("vt {:.6} {:.6}\n", uv.x, uv.y);
             let line = format!("v {:.6} {:.6} {:.6}\n", at.x, at.y, at.z);
             let number = numbers.entry(line).or_insert_with_key(|line| {
@@ -73,7 +77,8 @@ fn rewritten(triangles: &Unwrapped) -> String {
 }
 
 fn import(folder: &TempDir, mesh: &TetMesh, obj: String) -> tetskin::Result<TetMesh> {
-    let (path, mut mesh) = (folder.path().join("skin.obj"), mesh.clone());
+    let path = folder.path().join("skin.obj");
+    let mut mesh = mesh.clone();
     fs::write(&path, obj).unwrap();
     UvMap::beside(&path)?
         .import(&mesh, &io::load_surface(&path)?)?
@@ -81,20 +86,16 @@ fn import(folder: &TempDir, mesh: &TetMesh, obj: String) -> tetskin::Result<TetM
     Ok(mesh)
 }
 
-/// The OBJ has the old skin first, and then the exposed faces.
+/// Checks that the mesh has the edited UVs. The OBJ has the old skin first, and then the exposed faces.
 #[track_caller]
 pub fn assert_has_uvs(mesh: &TetMesh, edited: &Unwrapped) {
     let mut faces: Vec<_> = mesh.boundary().collect();
     faces.sort_by_key(|&face| mesh.is_exposed(face));
     assert_eq!(faces.len(), edited.len());
     for (face, (_, uvs)) in faces.into_iter().zip(edited) {
-        assert!(
-            mesh.wedge_uvs(face)
-                .unwrap()
-                .iter()
-                .zip(uvs)
-                .all(|(ours, theirs)| ours.as_dvec2().abs_diff_eq(*theirs, 1e-4))
-        );
+        for (ours, theirs) in mesh.wedge_uvs(face).unwrap().iter().zip(uvs) {
+            assert!(ours.as_dvec2().abs_diff_eq(*theirs, 1e-4));
+        }
     }
 }
 
@@ -119,7 +120,8 @@ fn edited_uvs_come_back_whatever_the_editor_did_to_the_order() {
 
 #[test]
 fn triangles_that_were_joined_into_quads_come_back() {
-    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::default());
+    let folder = tempfile::tempdir().unwrap();
+    let mut scene = Scene::default();
     let mesh = block([1.0, 2.0, 3.0], [1; 3]);
     scene.add(body(mesh.clone()), Look::default());
     scene.export(folder.path().join("skin.obj")).unwrap();
@@ -158,7 +160,7 @@ fn triangles_that_were_joined_into_quads_come_back() {
             .into_iter()
             .map(|corners| (corners, corners.map(uv)))
             .collect();
-        // Each with a copy that faces the other way, as the other side of a fresh cut does.
+        // Each quad may have a copy that faces the other way, as the other side of a fresh cut does.
         let copies = quads.map(|quad| {
             format!(
                 "f {}\n",
@@ -223,8 +225,10 @@ proptest! {
         thread_local!(static EXPORT: (TempDir, TetMesh, Unwrapped) = exported(false, 0));
         let is_sound = EXPORT.with(|(folder, mesh, _)| {
             let at = |name| folder.path().join(name);
-            fs::write(at("mangled"), damage.done_to(&fs::read(at("skin.uvmap")).unwrap())).unwrap();
-            let coords = UvMap::load(at("mangled")).and_then(|map| map.import(mesh, &io::load_surface(at("skin.obj"))?));
+            let bytes = fs::read(at("skin.uvmap")).unwrap();
+            fs::write(at("mangled"), damage.done_to(&bytes)).unwrap();
+            let coords = UvMap::load(at("mangled"))
+                .and_then(|map| map.import(mesh, &io::load_surface(at("skin.obj"))?));
             coords.map_or(true, |coords| coords.apply(&mut mesh.clone()).is_ok())
         });
         prop_assert!(is_sound);

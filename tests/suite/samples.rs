@@ -1,40 +1,59 @@
-//! Other people's files, from the folder in `TETSKIN_SAMPLES`. Without that variable these are skipped.
+//! Other people's files, from the folder in `TETSKIN_SAMPLES`.
+//!
+//! `build.rs` sets `cfg(samples)` when that variable is set. Without it, these tests are reported as ignored.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use tetskin::glam::{DAffine3, DVec3, dvec3};
-use tetskin::{CutMode, Progress, Surface, TetMesh, bake, io, meshing};
+use tetskin::{BodyId, CutMode, Progress, Surface, TetMesh, World, bake, io, meshing};
 
 use crate::baking::textured;
 use crate::common::*;
 use crate::layouts::{MAPPINGS, check_layout};
 use crate::models::*;
 
-/// With the particles, tets and volume that other readers find.
-const SAMPLES: [(&str, usize, usize, f64); 16] = [
-    ("beam.node", 1225, 5184, 0.004),
-    ("caribou_liver_zlib.vtu", 537, 1923, 3119922.0),
-    ("cube_41_binary_vol_gmshApp.msh", 14, 24, 1.0),
-    ("liver.msh", 181, 596, 36.56085),
-    ("microstructure_P2_41_binary.msh", 1585, 6414, 0.04672146),
-    ("mmg_cube.mesh", 152, 373, 1.0),
-    ("mmg_cube.vtk", 152, 373, 1.0),
-    ("mmg_cube.vtu", 152, 373, 1.0),
-    ("raptorTetra_8418.vtu", 2993, 8418, 27.25177),
-    ("shark_22_ascii_fTetWild.msh", 425, 1070, 0.0001103055),
-    ("shark_22_binary_fTetWild.msh", 429, 1073, 0.0001102561),
-    ("sphere.mesh", 4505, 24013, 0.10038),
-    ("spot_ftetwild.mesh", 3422, 12582, 0.716836),
-    ("spot_tetgen.node", 10902, 38766, 0.7182589),
-    ("torus_41_ascii.msh", 200, 491, 0.07265445),
-    ("yellow_bell_pepper_no_stem_low.vtk", 667, 2519, 0.000258718),
+/// A tet mesh, with the counts and the volume that other readers find.
+struct Sample {
+    name: &'static str,
+    particles: usize,
+    tets: usize,
+    volume: f64,
+}
+
+impl Sample {
+    const fn new(name: &'static str, particles: usize, tets: usize, volume: f64) -> Self {
+        Self {
+            name,
+            particles,
+            tets,
+            volume,
+        }
+    }
+}
+
+const SAMPLES: [Sample; 16] = [
+    Sample::new("beam.node", 1225, 5184, 0.004),
+    Sample::new("caribou_liver_zlib.vtu", 537, 1923, 3119922.0),
+    Sample::new("cube_41_binary_vol_gmshApp.msh", 14, 24, 1.0),
+    Sample::new("liver.msh", 181, 596, 36.56085),
+    Sample::new("microstructure_P2_41_binary.msh", 1585, 6414, 0.04672146),
+    Sample::new("mmg_cube.mesh", 152, 373, 1.0),
+    Sample::new("mmg_cube.vtk", 152, 373, 1.0),
+    Sample::new("mmg_cube.vtu", 152, 373, 1.0),
+    Sample::new("raptorTetra_8418.vtu", 2993, 8418, 27.25177),
+    Sample::new("shark_22_ascii_fTetWild.msh", 425, 1070, 0.0001103055),
+    Sample::new("shark_22_binary_fTetWild.msh", 429, 1073, 0.0001102561),
+    Sample::new("sphere.mesh", 4505, 24013, 0.10038),
+    Sample::new("spot_ftetwild.mesh", 3422, 12582, 0.716836),
+    Sample::new("spot_tetgen.node", 10902, 38766, 0.7182589),
+    Sample::new("torus_41_ascii.msh", 200, 491, 0.07265445),
+    Sample::new("yellow_bell_pepper_no_stem_low.vtk", 667, 2519, 0.000258718),
 ];
 
 const SPOT: &str = "spot/spot.obj";
 const BOB: &str = "bob/bob_tri.obj";
 const PEPPER: &str = "pepper/yellow_bell_pepper_no_stem_low.gltf";
-/// With whether each is closed and in one part.
+/// Surface models, each with whether it is closed and in one part.
 const MODELS: [(&str, bool); 13] = [
     (SPOT, true),
     (BOB, true),
@@ -51,27 +70,37 @@ const MODELS: [(&str, bool); 13] = [
     ("teapot/teapot.stl", false),
 ];
 
-fn path(folder: &str, name: &str) -> Option<PathBuf> {
-    let samples = std::env::var_os("TETSKIN_SAMPLES");
-    if samples.is_none() {
-        // Straight to the stream, which the harness does not capture.
-        _ = writeln!(
-            std::io::stderr(),
-            "skipped {name}: TETSKIN_SAMPLES is not set"
-        );
-    }
-    Some(PathBuf::from(samples?).join(folder).join(name))
+/// The path of a sample file, which must exist.
+fn path(folder: &str, name: &str) -> PathBuf {
+    let samples = std::env::var_os("TETSKIN_SAMPLES")
+        .expect("TETSKIN_SAMPLES must name the folder of sample files");
+    let path = PathBuf::from(samples).join(folder).join(name);
+    assert!(
+        path.is_file(),
+        "the folder in TETSKIN_SAMPLES lacks {}",
+        path.display()
+    );
+    path
 }
 
-fn sample(name: &str) -> Option<TetMesh> {
-    Some(io::load_tets(path("tets", name)?).unwrap())
+fn sample(name: &str) -> TetMesh {
+    io::load_tets(path("tets", name)).unwrap()
 }
 
-fn model(name: &str) -> Option<Surface> {
-    Some(io::load_surface(path("surfaces", name)?).unwrap())
+fn model(name: &str) -> Surface {
+    io::load_surface(path("surfaces", name)).unwrap()
 }
 
-/// As it is, and then with the checker.
+/// Scales a mesh so that its longest side is `size`, and puts it this high above the floor.
+fn dropped(mut mesh: TetMesh, size: f64, height: f64) -> (World, BodyId) {
+    let scale = size / mesh.bounds().size().max_element();
+    mesh.transform(DAffine3::from_scale(DVec3::splat(scale)))
+        .unwrap();
+    let lift = DVec3::Y * (height - mesh.bounds().min.y);
+    on_floor(body(moved(mesh, lift)))
+}
+
+/// The model as it is, and then with the checker for its texture.
 fn both_looks(model: &Surface) -> [Surface; 2] {
     let mut checked = model.clone();
     checked.set_albedo(checker()).unwrap();
@@ -79,42 +108,40 @@ fn both_looks(model: &Surface) -> [Surface; 2] {
 }
 
 #[test]
+#[cfg_attr(not(samples), ignore = "needs the files in TETSKIN_SAMPLES")]
 fn samples_load_whole_and_come_to_rest_when_dropped() {
-    for (name, particles, tets, volume) in SAMPLES {
-        let Some(mut mesh) = sample(name) else {
-            continue;
-        };
+    for Sample {
+        name,
+        particles,
+        tets,
+        volume,
+    } in SAMPLES
+    {
+        let mesh = sample(name);
         mesh.validate().unwrap();
-        assert_eq!(
-            (mesh.particle_count(), mesh.tet_count()),
-            (particles, tets),
-            "{name}"
-        );
+        assert_eq!(mesh.particle_count(), particles, "{name}");
+        assert_eq!(mesh.tet_count(), tets, "{name}");
         assert_close(mesh.volume(), volume, 1e-5);
 
-        mesh.transform(DAffine3::from_scale(DVec3::splat(
-            0.5 / mesh.bounds().size().max_element(),
-        )))
-        .unwrap();
-        let lift = DVec3::Y * (0.2 - mesh.bounds().min.y);
-        let (mut world, id) = on_floor(body(moved(mesh, lift)));
+        let (mut world, id) = dropped(mesh, 0.5, 0.2);
         run(&mut world, 600);
-        let (body, substeps) = (world.body(id), world.substeps());
+        let body = world.body(id);
+        let substeps = world.substeps();
         let change = body.volume() / body.mesh().volume() - 1.0;
         println!(
             "{name}: {substeps} substeps, volume {:+.2}%, {:.2} mm/s",
             100.0 * change,
             1e3 * body.max_speed()
         );
-        assert!(change.abs() < 0.03 && body.max_speed() < 0.01);
+        assert!(change.abs() < 0.03);
+        assert!(body.max_speed() < 0.01);
     }
 }
 
 #[test]
+#[cfg_attr(not(samples), ignore = "needs the files in TETSKIN_SAMPLES")]
 fn spot_is_cut_in_two_with_nothing_lost() {
-    let Some(spot) = sample("spot_ftetwild.mesh") else {
-        return;
-    };
+    let spot = sample("spot_ftetwild.mesh");
     for mode in [CutMode::Exact, CutMode::Split] {
         for (point, normal) in [
             (dvec3(0.0, 0.0, 0.35), dvec3(0.1, 0.05, 1.0)),
@@ -122,10 +149,8 @@ fn spot_is_cut_in_two_with_nothing_lost() {
         ] {
             let (mut world, id) = on_floor(body(spot.clone()));
             world.cut(&plane(point, normal), mode);
-            let (body, on_blade) = (
-                world.body(id),
-                share_on_plane(&spot, world.body(id).mesh(), point, normal),
-            );
+            let body = world.body(id);
+            let on_blade = share_on_plane(&spot, world.body(id).mesh(), point, normal);
             println!(
                 "{mode:?}: volume {:+.1e}, {on_blade:.4} on the blade",
                 body.mesh().volume() / spot.volume() - 1.0
@@ -133,53 +158,47 @@ fn spot_is_cut_in_two_with_nothing_lost() {
             assert_sound(body);
             assert_eq!(body.piece_count(), 2);
             assert_close(body.mass(), 1000.0 * spot.volume(), 1e-3);
-            assert!(mode == CutMode::Split || on_blade >= 0.99);
+            if mode == CutMode::Exact {
+                assert!(on_blade >= 0.99);
+            }
         }
     }
 }
 
 #[test]
+#[cfg_attr(not(samples), ignore = "needs the files in TETSKIN_SAMPLES")]
 fn models_are_meshed_closely_come_to_rest_and_can_be_cut() {
     for (name, is_closed) in MODELS {
-        let Some(model) = model(name) else { continue };
-        let mut mesh = meshing::tetrahedralize(&model, &Default::default())
+        let model = model(name);
+        let mesh = meshing::tetrahedralize(&model, &Default::default())
             .unwrap()
             .mesh;
         assert_well_meshed(&mesh, 10_000);
-        let (skin, percent) = (skin_of(&mesh), 100.0 / model.bounds().size().length());
-        let [there, back] = [
-            distances(&skin, model.triangles(), 4000),
-            distances(model.triangles(), &skin, 4000),
-        ];
+        let skin = skin_of(&mesh);
+        let percent = 100.0 / model.bounds().size().length();
+        let there = distances(&skin, model.triangles(), 4000);
+        let back = distances(model.triangles(), &skin, 4000);
         print!(
             "{name}: {} tets, {:.1} degrees, ",
             mesh.tet_count(),
             mesh.min_dihedral()
         );
         if is_closed {
-            let volume: f64 = model
-                .triangles()
-                .iter()
-                .map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0)
-                .sum();
+            let volume = signed_volume(model.triangles());
             let [most, worst] = [3960, 3999].map(|rank| there[rank].max(back[rank]) * percent);
             print!(
                 "volume {:+.2}%, 99% within {most:.2}%, all within {worst:.2}%, ",
                 100.0 * (mesh.volume() / volume - 1.0)
             );
             assert_close(mesh.volume(), volume, 0.02);
-            assert!(most <= 0.5 && worst <= 2.0);
+            assert!(most <= 0.5);
+            assert!(worst <= 2.0);
         } else {
             print!("95% within {:.2}%, ", there[3800] * percent);
             assert!(there[3800] * percent <= 1.0);
         }
 
-        mesh.transform(DAffine3::from_scale(DVec3::splat(
-            0.3 / mesh.bounds().size().max_element(),
-        )))
-        .unwrap();
-        let lift = DVec3::Y * (0.03 - mesh.bounds().min.y);
-        let (mut world, id) = on_floor(body(moved(mesh, lift)));
+        let (mut world, id) = dropped(mesh, 0.3, 0.03);
         run(&mut world, 600);
         println!(
             "{} substeps, {:.2} mm/s",
@@ -199,11 +218,10 @@ fn models_are_meshed_closely_come_to_rest_and_can_be_cut() {
 }
 
 #[test]
+#[cfg_attr(not(samples), ignore = "needs the files in TETSKIN_SAMPLES")]
 fn meshed_models_keep_their_own_uvs() {
-    for (name, model) in [SPOT, BOB, PEPPER]
-        .into_iter()
-        .filter_map(|name| Some((name, model(name)?)))
-    {
+    for name in [SPOT, BOB, PEPPER] {
+        let model = model(name);
         let mesh = meshing::tetrahedralize(&model, &Default::default())
             .unwrap()
             .mesh;
@@ -212,17 +230,16 @@ fn meshed_models_keep_their_own_uvs() {
         let shares = both_looks(&model)
             .map(|model| true_share(&textured(&mesh, &texturing), &model.textures()[0], &model));
         println!("{name}: {shares:?}");
-        assert!(note.is_none() && shares[0] >= 0.9 && shares[1] >= 0.8);
+        assert!(note.is_none());
+        assert!(shares[0] >= 0.9);
+        assert!(shares[1] >= 0.8);
     }
 }
 
 #[test]
+#[cfg_attr(not(samples), ignore = "needs the files in TETSKIN_SAMPLES")]
 fn samples_have_tidy_layouts() {
-    let skins: Vec<_> = SAMPLES
-        .iter()
-        .filter_map(|(name, ..)| sample(name))
-        .map(|mesh| skin_of(&mesh))
-        .collect();
+    let skins = SAMPLES.map(|Sample { name, .. }| skin_of(&sample(name)));
     let [boxes, atlases] = MAPPINGS.map(|mapping| {
         skins
             .iter()
@@ -237,14 +254,14 @@ fn samples_have_tidy_layouts() {
 }
 
 #[test]
+#[cfg_attr(not(samples), ignore = "needs the files in TETSKIN_SAMPLES")]
 fn spot_and_the_pepper_bake_true() {
     for (mesh_name, name, degrees) in [
         ("spot_ftetwild.mesh", SPOT, 0.0),
-        (SAMPLES[15].0, PEPPER, 90f64),
+        ("yellow_bell_pepper_no_stem_low.vtk", PEPPER, 90f64),
     ] {
-        let Some((mesh, mut model)) = sample(mesh_name).zip(model(name)) else {
-            continue;
-        };
+        let mesh = sample(mesh_name);
+        let mut model = model(name);
         model
             .transform(DAffine3::from_rotation_x(degrees.to_radians()))
             .unwrap();
@@ -260,7 +277,8 @@ fn spot_and_the_pepper_bake_true() {
                 )
             });
             println!("{name}, {mapping:?}: {shares:?}");
-            assert!(shares[0] >= 0.95 && shares[1] >= 0.9);
+            assert!(shares[0] >= 0.95);
+            assert!(shares[1] >= 0.9);
         }
     }
 }

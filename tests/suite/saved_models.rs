@@ -13,11 +13,11 @@ use crate::model_formats::{assert_is_the_box, copy_of_fixtures, is_model};
 /// Whether each edge is walked as often one way as the other.
 pub fn is_closed<'a>(indices: impl IntoIterator<Item = &'a [u32; 3]>) -> bool {
     let mut walks = HashMap::new();
-    for (from, to) in indices
-        .into_iter()
-        .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
-    {
-        *walks.entry((from.min(to), from.max(to))).or_insert(0) += if from < to { 1 } else { -1 };
+    for &[a, b, c] in indices {
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            *walks.entry((from.min(to), from.max(to))).or_insert(0) +=
+                if from < to { 1 } else { -1 };
+        }
     }
     walks.values().all(|&net| net == 0)
 }
@@ -31,7 +31,7 @@ fn a_model_of_any_format_is_saved_whole_in_every_other() {
     {
         let model = io::load_surface(folder.path().join(&name)).unwrap();
         for extension in ["obj", "glb", "gltf", "ply", "stl"] {
-            // Elsewhere, so that it cannot find the original's texture.
+            // It is saved in another folder, so that it cannot find the original's texture.
             let elsewhere = tempfile::tempdir().unwrap();
             let path = elsewhere.path().join("saved").with_extension(extension);
             io::save_surface(&model, &path).unwrap();
@@ -45,10 +45,8 @@ fn a_model_of_any_format_is_saved_whole_in_every_other() {
             if extension == "obj" {
                 let (parts, _) = tobj::load_obj(&path, &Default::default()).unwrap();
                 let mesh = &parts[0].mesh;
-                assert!(
-                    mesh.positions.len() == 3 * 8 && is_closed(mesh.indices.as_chunks().0),
-                    "{name}"
-                );
+                assert_eq!(mesh.positions.len(), 3 * 8, "{name}");
+                assert!(is_closed(mesh.indices.as_chunks().0), "{name}");
                 assert_eq!(mesh.vertex_color.is_empty(), !name.starts_with("colored"));
             }
         }
@@ -73,14 +71,10 @@ fn names_colours_and_normals_survive_each_format_that_has_them() {
     let (parts, materials) = tobj::load_obj(at("c.obj"), &tobj::GPU_LOAD_OPTIONS).unwrap();
     let materials = materials.unwrap();
     let [rubber, steel] = [0, 1].map(|part| &materials[parts[part].mesh.material_id.unwrap()]);
-    assert_eq!(
-        (rubber.name.as_str(), rubber.diffuse),
-        ("red \"<rubber>\"", Some([0.5, 0.0, 0.0]))
-    );
-    assert_eq!(
-        (steel.diffuse, steel.unknown_param["Pr"].as_str()),
-        (Some([0.25, 0.5, 0.75]), "0.125")
-    );
+    assert_eq!(rubber.name.as_str(), "red \"<rubber>\"");
+    assert_eq!(rubber.diffuse, Some([0.5, 0.0, 0.0]));
+    assert_eq!(steel.diffuse, Some([0.25, 0.5, 0.75]));
+    assert_eq!(steel.unknown_param["Pr"].as_str(), "0.125");
     let mesh = &parts[1].mesh;
     assert!(Vec3::from_slice(&mesh.vertex_color[3..]).abs_diff_eq(Vec3::Y * 0.6, 1e-5));
     assert!(Vec3::from_slice(&mesh.normals).abs_diff_eq(Vec3::new(0.0, 0.6, 0.8), 1e-6));
@@ -91,9 +85,8 @@ fn saving_spares_every_file_of_the_model_and_those_of_a_like_name() {
     let folder = copy_of_fixtures();
     let at = |name: &str| folder.path().join(name);
     fs::rename(at("textured.obj"), at("box.obj")).unwrap();
-    let (model, files) = (io::load_surface(at("box.obj")).unwrap(), || {
-        fs::read_dir(folder.path()).unwrap().count()
-    });
+    let model = io::load_surface(at("box.obj")).unwrap();
+    let files = || fs::read_dir(folder.path()).unwrap().count();
     let before = files();
     assert_mentions(
         io::save_surface(&model, at("box.obj")).unwrap_err(),
@@ -109,9 +102,9 @@ fn saving_spares_every_file_of_the_model_and_those_of_a_like_name() {
     );
     assert_eq!(files(), before);
 
-    ["a b.obj", "a_b.obj"]
-        .iter()
-        .for_each(|name| io::save_surface(&model, at(name)).unwrap());
+    for name in ["a b.obj", "a_b.obj"] {
+        io::save_surface(&model, at(name)).unwrap();
+    }
     assert_eq!(files(), before + 6);
     assert_is_the_box(&io::load_surface(at("a b.obj")).unwrap(), "textured");
 }

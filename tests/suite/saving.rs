@@ -94,20 +94,20 @@ fn busy_scene(folder: &Path) -> Scene {
     )
     .unwrap();
     let mut scene = Scene::from_toml(BUSY, folder).unwrap();
-    scene.rebuild_skins().for_each(drop);
-    (0..12).for_each(|_| scene.step());
+    _ = scene.rebuild_skins();
+    run_scene(&mut scene, 12);
     scene
 }
 
 #[test]
 fn a_reopened_scene_gives_the_same_exports_and_picture_and_carries_on() {
-    let (folder, [first, second]) = (folder_with(&[]), [0, 1].map(|_| folder_with(&[])));
-    let (mut scene, path) = (
-        busy_scene(folder.path()),
-        folder.path().join("my scene.toml"),
-    );
+    let folder = folder_with(&[]);
+    let first = folder_with(&[]);
+    let second = folder_with(&[]);
+    let mut scene = busy_scene(folder.path());
+    let path = folder.path().join("my scene.toml");
     scene.save(&path).unwrap();
-    // Over itself, as a second Save does.
+    // Save it over itself, as a second Save does.
     Scene::open(&path).unwrap().save(&path).unwrap();
     let mut reopened = Scene::open(&path).unwrap();
     assert_eq!(reopened.warnings(), [""; 0]);
@@ -141,20 +141,15 @@ fn a_reopened_scene_gives_the_same_exports_and_picture_and_carries_on() {
     }
 
     // Its tets are packed in another order, so the last digits drift.
-    (0..6).for_each(|_| {
-        [&mut scene, &mut reopened]
-            .into_iter()
-            .for_each(Scene::step)
-    });
+    for _ in 0..6 {
+        scene.step();
+        reopened.step();
+    }
     for ((_, ours), (_, theirs)) in scene.world.bodies().zip(reopened.world.bodies()) {
-        assert_eq!(
-            (ours.piece_count(), ours.material()),
-            (theirs.piece_count(), theirs.material())
-        );
-        assert!(
-            ours.center_of_mass().distance(theirs.center_of_mass()) < 1e-3
-                && ours.bounds().min.distance(theirs.bounds().min) < 2e-3
-        );
+        assert_eq!(ours.piece_count(), theirs.piece_count());
+        assert_eq!(ours.material(), theirs.material());
+        assert!(ours.center_of_mass().distance(theirs.center_of_mass()) < 1e-3);
+        assert!(ours.bounds().min.distance(theirs.bounds().min) < 2e-3);
     }
     assert!(scene.forces().keys().eq(reopened.forces().keys()));
     assert_close(reopened.tensions()["cuff"], scene.tensions()["cuff"], 0.05);
@@ -167,29 +162,19 @@ fn a_reopened_scene_gives_the_same_exports_and_picture_and_carries_on() {
 fn the_first_version_of_each_format_opens() {
     let mut scene = Scene::open(fixture("version1/scene.toml")).unwrap();
     let (id, body) = scene.world.bodies().next().unwrap();
-    assert_eq!(
-        (
-            scene.world.frame(),
-            body.piece_count(),
-            body.pins().count(),
-            body.rings().count()
-        ),
-        (5, 2, 1, 1)
-    );
+    assert_eq!(scene.world.frame(), 5);
+    assert_eq!(body.piece_count(), 2);
+    assert_eq!(body.pins().count(), 1);
+    assert_eq!(body.rings().count(), 1);
     assert_close(body.mass(), 0.1 * 0.1 * 0.1 * 1060.0, 1e-9);
     assert_close(
         exposed_triangles(body.mesh()).into_iter().map(area).sum(),
         2.0 * 0.1 * 0.1,
         1e-9,
     );
-    assert_eq!(
-        (
-            scene.world.colliders().count(),
-            scene.world.fields().count(),
-            scene.warnings().len()
-        ),
-        (1, 1, 0)
-    );
+    assert_eq!(scene.world.colliders().count(), 1);
+    assert_eq!(scene.world.fields().count(), 1);
+    assert_eq!(scene.warnings().len(), 0);
     assert!(scene.look_mut(id).albedo.is_some());
 
     let mut mesh = io::load_tets(fixture("version1/cube.msh")).unwrap();
@@ -209,15 +194,14 @@ fn the_first_version_of_each_format_opens() {
             .map(|face| mesh.wedge_uvs(face).unwrap())
             .collect::<Vec<_>>()
     });
-    assert!(uvs[0] == uvs[1] && uvs[0].iter().any(|[a, b, _]| a != b));
+    assert!(uvs[0] == uvs[1]);
+    assert!(uvs[0].iter().any(|[a, b, _]| a != b));
 }
 
 #[test]
 fn a_saved_body_from_the_future_or_a_failed_save_is_explained() {
-    let (folder, mut bytes) = (
-        folder_with(&[("s.toml", "[[body]]\nmesh = 'b.tetbody'")]),
-        fs::read(fixture("version1/scene_body0.tetbody")).unwrap(),
-    );
+    let folder = folder_with(&[("s.toml", "[[body]]\nmesh = 'b.tetbody'")]);
+    let mut bytes = fs::read(fixture("version1/scene_body0.tetbody")).unwrap();
     bytes[8] = 2;
     fs::write(folder.path().join("b.tetbody"), bytes).unwrap();
     assert_mentions(
@@ -239,7 +223,7 @@ fn a_saved_body_from_the_future_or_a_failed_save_is_explained() {
 proptest! {
     #![proptest_config(seeded(300))]
 
-    /// With its checksum made right again, so that the damage reaches the reader.
+    /// The checksum is made right again, so that the damage reaches the reader.
     #[test]
     fn a_damaged_saved_body_never_panics(damage in damage()) {
         let mut bytes = damage.done_to(&fs::read(fixture("version1/scene_body0.tetbody")).unwrap());
@@ -249,8 +233,12 @@ proptest! {
         }
         let folder = folder_with(&[]);
         fs::write(folder.path().join("b.tetbody"), bytes).unwrap();
-        match Scene::from_toml("[world]\nsubsteps = 2\n[[body]]\nmesh = 'b.tetbody'", folder.path()) {
-            Ok(mut scene) => (scene.step(), scene.rebuild_skins().for_each(drop)).0,
+        let text = "[world]\nsubsteps = 2\n[[body]]\nmesh = 'b.tetbody'";
+        match Scene::from_toml(text, folder.path()) {
+            Ok(mut scene) => {
+                scene.step();
+                _ = scene.rebuild_skins();
+            }
             Err(error) => assert_mentions(error, &["b.tetbody"]),
         }
     }

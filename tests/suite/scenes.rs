@@ -10,7 +10,7 @@ fn scene(text: &str) -> Scene {
 }
 
 fn first(scene: &Scene) -> &Body {
-    scene.world.bodies().next().unwrap().1
+    first_body(&scene.world)
 }
 
 const FLOATING_BEAM: &str =
@@ -20,17 +20,19 @@ const FLOATING_BEAM: &str =
 fn every_built_in_scene_opens_without_warnings_and_does_what_it_says() {
     for name in Scene::builtin_names() {
         let mut scene = Scene::open(name).unwrap();
-        (0..70).for_each(|_| scene.step());
+        run_scene(&mut scene, 70);
         assert!(
             scene.warnings().is_empty(),
             "{name}: {:?}",
             scene.warnings()
         );
         assert_sound(first(&scene));
-        let pieces = [("slices", 4), ("tearing", 2), ("bowl", 10)]
-            .iter()
-            .find(|known| known.0 == name)
-            .map_or(1, |known| known.1);
+        let pieces = match name {
+            "slices" => 4,
+            "tearing" => 2,
+            "bowl" => 10,
+            _ => 1,
+        };
         assert_eq!(first(&scene).piece_count(), pieces, "{name}");
     }
 }
@@ -78,10 +80,8 @@ fn a_pin_follows_its_path_holds_its_end_and_lets_go() {
     }
     assert!(scene.forces()["end"].length() > 0.1);
     scene.step();
-    assert_eq!(
-        (first(&scene).pins().count(), scene.forces()["end"]),
-        (0, DVec3::ZERO)
-    );
+    assert_eq!(first(&scene).pins().count(), 0);
+    assert_eq!(scene.forces()["end"], DVec3::ZERO);
 }
 
 #[test]
@@ -91,11 +91,10 @@ fn a_cut_is_made_before_its_frames_step_and_spreads_over_its_frames() {
         let mut scene = scene(&format!(
             "{FLOATING_BEAM}[[cut]]\nframe = 2\nframes = {frames}\n{blade}"
         ));
-        let pieces = [(); 5].map(|()| {
+        for pieces in expected {
             scene.step();
-            first(&scene).piece_count()
-        });
-        assert_eq!(pieces, expected);
+            assert_eq!(first(&scene).piece_count(), pieces, "over {frames} frames");
+        }
     }
 }
 
@@ -109,17 +108,10 @@ fn looks_and_layers_are_read_with_colours_in_srgb() {
     ));
     let id = scene.world.bodies().next().unwrap().0;
     let look = scene.look_mut(id);
-    assert_eq!(
-        (look.uv_storage, look.interior.seeds),
-        (UvStorage::PerParticle, Interior::watermelon().seeds)
-    );
-    assert_eq!(
-        (
-            look.interior.layers[0].thickness,
-            look.interior.region_colors[&0]
-        ),
-        (0.01, [0.0, 1.0, 0.0])
-    );
+    assert_eq!(look.uv_storage, UvStorage::PerParticle);
+    assert_eq!(look.interior.seeds, Interior::watermelon().seeds);
+    assert_eq!(look.interior.layers[0].thickness, 0.01);
+    assert_eq!(look.interior.region_colors[&0], [0.0, 1.0, 0.0]);
     assert_close(look.interior.layers[0].color[1].into(), 0.21586, 1e-3);
     assert_close(look.interior.layers[1].color[0].into(), 0.21404, 1e-3);
 }

@@ -8,7 +8,8 @@ use crate::common::*;
 
 fn skin_of(body: &Body, uv_storage: UvStorage, smooth: bool) -> Skin {
     let mut look = Look::default();
-    (look.uv_storage, look.smooth) = (uv_storage, smooth);
+    look.uv_storage = uv_storage;
+    look.smooth = smooth;
     let mut skin = Skin::new(look);
     skin.rebuild(body);
     skin
@@ -31,7 +32,8 @@ fn smooth_shading_changes_only_normals_and_keeps_the_rim_of_a_cut_sharp() {
             .zip(smooth.vertices().iter().copied())
             .enumerate()
         {
-            let (position, normal) = (Vec3::from(smooth.position), Vec3::from(smooth.normal));
+            let position = Vec3::from(smooth.position);
+            let normal = Vec3::from(smooth.normal);
             if exposed.contains(&i) {
                 assert!(normal.x.abs() > 0.98);
             } else {
@@ -45,11 +47,10 @@ fn smooth_shading_changes_only_normals_and_keeps_the_rim_of_a_cut_sharp() {
             smooth.normal = flat.normal;
             assert_eq!(*flat, smooth);
         }
-        assert!(
-            flat.vertices()
-                .chunks(3)
-                .all(|face| face[0].normal == face[1].normal && face[0].normal == face[2].normal)
-        );
+        for face in flat.vertices().chunks(3) {
+            assert_eq!(face[0].normal, face[1].normal);
+            assert_eq!(face[0].normal, face[2].normal);
+        }
     }
 }
 
@@ -72,15 +73,8 @@ fn per_particle_storage_has_one_uv_at_each_particle_and_per_wedge_has_seams() {
 #[test]
 fn a_mesh_with_no_uvs_gets_a_projection_that_collapses_no_side() {
     let cube = block([0.1; 3], [1; 3]);
-    let tets: Vec<_> = cube
-        .tets()
-        .map(|tet| cube.corners(tet).map(|p| p.index() as u32))
-        .collect();
-    let skin = skin_of(
-        &body(tetskin::TetMesh::new(cube.positions(), &tets).unwrap()),
-        UvStorage::PerParticle,
-        false,
-    );
+    let plain = tetskin::TetMesh::new(cube.positions(), &tet_indices(&cube)).unwrap();
+    let skin = skin_of(&body(plain), UvStorage::PerParticle, false);
     for face in skin.vertices().chunks(3) {
         let [a, b, c] = [0, 1, 2].map(|i| Vec2::from(face[i].uv));
         assert!((b - a).perp_dot(c - a).abs() > 1.0);
@@ -94,20 +88,15 @@ fn tangents_point_along_u_and_give_v_its_side() {
         BoxBuilder::new([0.1; 3]),
         BoxBuilder::new([0.1; 3]).face_uv(mirrored),
     ] {
-        for face in skin_of(&body(builder.build().unwrap()), UvStorage::PerWedge, false)
-            .vertices()
-            .chunks(3)
-        {
-            let (tangent, normal) = (Vec4::from(face[0].tangent), Vec3::from(face[0].normal));
-            let (edge, uv) = (
-                Vec3::from(face[1].position) - Vec3::from(face[0].position),
-                Vec2::from(face[1].uv) - Vec2::from(face[0].uv),
-            );
-            assert!(edge.abs_diff_eq(
-                0.1 * (tangent.truncate() * uv.x
-                    + normal.cross(tangent.truncate()) * tangent.w * uv.y),
-                1e-6
-            ));
+        let skin = skin_of(&body(builder.build().unwrap()), UvStorage::PerWedge, false);
+        for face in skin.vertices().chunks(3) {
+            let tangent = Vec4::from(face[0].tangent);
+            let normal = Vec3::from(face[0].normal);
+            let edge = Vec3::from(face[1].position) - Vec3::from(face[0].position);
+            let uv = Vec2::from(face[1].uv) - Vec2::from(face[0].uv);
+            let along_u = tangent.truncate();
+            let along_v = normal.cross(along_u) * tangent.w;
+            assert!(edge.abs_diff_eq(0.1 * (along_u * uv.x + along_v * uv.y), 1e-6));
         }
     }
 }
@@ -148,20 +137,16 @@ fn uv_along(ray: Ray, body: &Body, skin: &Skin) -> Option<Vec2> {
 
 #[test]
 fn cuts_leave_the_texture_where_it_was() {
-    let melon = Scene::open("watermelon")
-        .unwrap()
-        .world
-        .bodies()
-        .next()
-        .unwrap()
-        .1
+    let melon = first_body(&Scene::open("watermelon").unwrap().world)
         .mesh()
         .clone();
     let face_uv =
         std::array::from_fn(|side| [side as f32 / 6.0, 0.0, (side + 1) as f32 / 6.0, 1.0]);
     let cube = BoxBuilder::new([0.2; 3]).face_uv(face_uv).build().unwrap();
     for mesh in [cube, CylinderBuilder::new(0.1, 0.2).build().unwrap(), melon] {
-        let (bounds, uncut, mut random) = (mesh.bounds(), body(mesh), Random(4));
+        let bounds = mesh.bounds();
+        let uncut = body(mesh);
+        let mut random = Random(4);
         let (mut world, id) = on_floor(uncut.clone());
         for mode in [
             CutMode::Exact,
@@ -179,10 +164,8 @@ fn cuts_leave_the_texture_where_it_was() {
             CutMode::Exact,
         );
         for storage in [UvStorage::PerParticle, UvStorage::PerWedge] {
-            let (before, after) = (
-                skin_of(&uncut, storage, true),
-                skin_of(world.body(id), storage, true),
-            );
+            let before = skin_of(&uncut, storage, true);
+            let after = skin_of(world.body(id), storage, true);
             let moves = (0..600).map(|_| random.vector().normalize()).map(|out| {
                 let ray = Ray {
                     origin: bounds.center() + out,
@@ -192,7 +175,7 @@ fn cuts_leave_the_texture_where_it_was() {
                     .zip(uv_along(ray, world.body(id), &after))
                     .map_or(1.0, |(a, b)| a.distance(b))
             });
-            // A hundredth of a texel at 1024, which changes no texture by 2 in 255 unless it is noise.
+            // The bound is a hundredth of a texel at 1024, which changes no texture by 2 in 255 unless it is noise.
             assert!(moves.filter(|&moved| moved > 1e-5).count() <= 3);
         }
     }

@@ -28,11 +28,10 @@ fn sleepers() -> (World, [BodyId; 3]) {
     ]
     .map(|corner| world.add(cube(corner)));
     run(&mut world, 150);
-    assert!(
-        world
-            .bodies()
-            .all(|(_, body)| body.is_asleep() && body.max_speed() == 0.0)
-    );
+    for (_, body) in world.bodies() {
+        assert!(body.is_asleep());
+        assert_eq!(body.max_speed(), 0.0);
+    }
     (world, ids)
 }
 
@@ -49,50 +48,56 @@ fn a_sleeper_keeps_its_place_and_its_weight() {
     );
 }
 
+/// Does something to the stack, given its bottom cube.
+type Act = fn(&mut World, BodyId);
+
+const ACTS: [(&str, Act); 7] = [
+    ("a grab", |world, id| {
+        let grab = world.body_mut(id).grab(dvec3(0.0, 0.15, 0.05), 0.05);
+        world.body_mut(id).move_grab(grab, dvec3(-0.1, 0.15, 0.05));
+    }),
+    ("an impulse", |world, id| {
+        world
+            .body_mut(id)
+            .apply_impulse(dvec3(0.05, 0.15, 0.05), 1.0, DVec3::Y);
+    }),
+    ("a cut", |world, id| {
+        let tets: Vec<_> = world.body(id).mesh().tets().collect();
+        world.body_mut(id).remove_tets(tets);
+    }),
+    ("a softer material", |world, id| {
+        world
+            .body_mut(id)
+            .set_material(Material::new(1e4, 0.3, 1000.0))
+            .unwrap();
+    }),
+    ("a thrown body", |world, _| {
+        let mut thrown = cube(dvec3(-0.4, 0.25, 0.0));
+        thrown.set_motion(DVec3::X * 3.0, DVec3::ZERO);
+        world.add(thrown);
+    }),
+    ("a moving table", |world, _| {
+        let table = world.colliders().next().unwrap().0;
+        world
+            .collider_mut(table)
+            .unwrap()
+            .move_to(dvec3(0.05, 0.03, 0.05));
+    }),
+    ("a field", |world, _| {
+        let mut noise = Noise::default();
+        noise.size = DVec3::ONE;
+        noise.force = 200.0;
+        noise.image_size = 8;
+        world.add_field(NoiseField::new(noise).unwrap());
+    }),
+];
+
 #[test]
 fn whatever_acts_on_a_stack_wakes_it_and_not_the_far_cube() {
     let (asleep, [bottom, top, far]) = sleepers();
-    type Act = fn(&mut World, BodyId);
-    let acts: [(_, Act); 7] = [
-        ("a grab", |world, id| {
-            let grab = world.body_mut(id).grab(dvec3(0.0, 0.15, 0.05), 0.05);
-            world.body_mut(id).move_grab(grab, dvec3(-0.1, 0.15, 0.05));
-        }),
-        ("an impulse", |world, id| {
-            world
-                .body_mut(id)
-                .apply_impulse(dvec3(0.05, 0.15, 0.05), 1.0, DVec3::Y)
-        }),
-        ("a cut", |world, id| {
-            let tets: Vec<_> = world.body(id).mesh().tets().collect();
-            world.body_mut(id).remove_tets(tets);
-        }),
-        ("a softer material", |world, id| {
-            world
-                .body_mut(id)
-                .set_material(Material::new(1e4, 0.3, 1000.0))
-                .unwrap()
-        }),
-        ("a thrown body", |world, _| {
-            let mut thrown = cube(dvec3(-0.4, 0.25, 0.0));
-            thrown.set_motion(DVec3::X * 3.0, DVec3::ZERO);
-            world.add(thrown);
-        }),
-        ("a moving table", |world, _| {
-            let table = world.colliders().next().unwrap().0;
-            world
-                .collider_mut(table)
-                .unwrap()
-                .move_to(dvec3(0.05, 0.03, 0.05));
-        }),
-        ("a field", |world, _| {
-            let mut noise = Noise::default();
-            (noise.size, noise.force, noise.image_size) = (DVec3::ONE, 200.0, 8);
-            world.add_field(NoiseField::new(noise).unwrap());
-        }),
-    ];
-    for (name, act) in acts {
-        let [mut world, mut sleepless] = [asleep.clone(), asleep.clone()];
+    for (name, act) in ACTS {
+        let mut world = asleep.clone();
+        let mut sleepless = asleep.clone();
         sleepless
             .configure(|settings| settings.sleep = false)
             .unwrap();
@@ -103,14 +108,13 @@ fn whatever_acts_on_a_stack_wakes_it_and_not_the_far_cube() {
             run(world, 15);
             world.body(top).center_of_mass() - asleep.body(top).center_of_mass()
         });
+        assert!(expected.length() > 1e-3, "{name}: {expected}");
         assert!(
-            expected.length() > 1e-3 && found.distance(expected) < 0.1 * expected.length(),
+            found.distance(expected) < 0.1 * expected.length(),
             "{name}: {found} for {expected}"
         );
-        assert!(
-            world.body(far).is_asleep() && skin.rebuild(world.body(top)) != drawn,
-            "{name}"
-        );
+        assert!(world.body(far).is_asleep(), "{name}");
+        assert!(skin.rebuild(world.body(top)) != drawn, "{name}");
     }
 }
 
@@ -119,18 +123,22 @@ fn a_sleeper_falls_when_its_support_goes() {
     let (asleep, [bottom, top, _]) = sleepers();
     let table = asleep.colliders().next().unwrap().0;
     let changes: [&dyn Fn(&mut World); 4] = [
-        &|world| drop(world.remove(bottom)),
-        &|world| drop(world.remove_collider(table)),
+        &|world| {
+            world.remove(bottom);
+        },
+        &|world| {
+            world.remove_collider(table);
+        },
         &|world| {
             world
                 .collider_mut(table)
                 .unwrap()
-                .set_pose(DVec3::X * 9.0, Default::default())
+                .set_pose(DVec3::X * 9.0, Default::default());
         },
         &|world| {
             world
                 .configure(|settings| settings.gravity.y = 9.81)
-                .unwrap()
+                .unwrap();
         },
     ];
     for change in changes {
@@ -153,10 +161,8 @@ fn a_sleeper_falls_when_its_support_goes() {
 fn one_piece_sleeps_while_another_of_its_body_is_carried() {
     let mut world = World::default();
     let mut bar = Body::new(block([0.3, 0.05, 0.05], [12, 2, 2]), Material::default()).unwrap();
-    let (clamp, hook) = (
-        bar.pin_where(|p| p.x < 1e-9),
-        bar.pin_where(|p| p.x > 0.299),
-    );
+    let clamp = bar.pin_where(|p| p.x < 1e-9);
+    let hook = bar.pin_where(|p| p.x > 0.299);
     let id = world.add(bar);
     world.configure(|settings| settings.ground = None).unwrap();
     world.cut(&guillotine(0.06), CutMode::Exact);

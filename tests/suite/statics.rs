@@ -5,14 +5,20 @@ use tetskin::{Body, Material, Region};
 
 use crate::common::*;
 
-/// The tip's sag and the clamp's force, in the beam's own frame, and the substeps used.
+/// A clamped beam that has come to rest, measured in its own frame.
+struct Cantilever {
+    sag: f64,
+    clamp_force: DVec3,
+    substeps: u32,
+}
+
 fn cantilever(
     across: u32,
     young: f64,
     poisson: f64,
     substeps: Option<u32>,
     pose: DAffine3,
-) -> (f64, DVec3, u32) {
+) -> Cantilever {
     let level = beam(across);
     let mut mesh = level.clone();
     mesh.transform(pose).unwrap();
@@ -26,7 +32,8 @@ fn cantilever(
         .unwrap();
     run(&mut world, 150);
 
-    let (body, back) = (world.body(id), pose.inverse());
+    let body = world.body(id);
+    let back = pose.inverse();
     assert!(
         body.max_speed() < 2e-3,
         "still moving at {}",
@@ -38,11 +45,11 @@ fn cantilever(
     let sags: Vec<_> = tip
         .map(|p| level.positions()[p].y - back.transform_point3(body.positions()[p]).y)
         .collect();
-    (
-        sags.iter().sum::<f64>() / sags.len() as f64,
-        back.transform_vector3(body.pin_force(clamp)),
-        world.substeps(),
-    )
+    Cantilever {
+        sag: sags.iter().sum::<f64>() / sags.len() as f64,
+        clamp_force: back.transform_vector3(body.pin_force(clamp)),
+        substeps: world.substeps(),
+    }
 }
 
 /// Cells across, Young's modulus, Poisson's ratio, and the sag of the same mesh and energy by
@@ -61,7 +68,11 @@ const NEWTON: [(u32, f64, f64, f64); 7] = [
 fn beams_sag_as_finite_elements_say() {
     for (across, young, poisson, expected) in NEWTON {
         for substeps in [Some(100), None] {
-            let (sag, _, used) = cantilever(across, young, poisson, substeps, DAffine3::IDENTITY);
+            let Cantilever {
+                sag,
+                substeps: used,
+                ..
+            } = cantilever(across, young, poisson, substeps, DAffine3::IDENTITY);
             println!(
                 "{across} across, E {young:e}, nu {poisson}, {used} substeps: {:+.1}%",
                 100.0 * (sag / expected - 1.0)
@@ -75,13 +86,12 @@ fn beams_sag_as_finite_elements_say() {
 fn the_sag_is_the_same_in_any_direction_and_a_kilometre_away() {
     let turn = DQuat::from_axis_angle(dvec3(1.0, 2.0, 3.0).normalize(), 2.0);
     for offset in [DVec3::ZERO, dvec3(1000.0, -1000.0, 1000.0)] {
-        let (sag, force, _) = cantilever(
-            6,
-            5e5,
-            0.45,
-            None,
-            DAffine3::from_rotation_translation(turn, offset),
-        );
+        let pose = DAffine3::from_rotation_translation(turn, offset);
+        let Cantilever {
+            sag,
+            clamp_force: force,
+            ..
+        } = cantilever(6, 5e5, 0.45, None, pose);
         println!(
             "at {offset}: {:+.1}%, {force:.3} N",
             100.0 * (sag / 0.058041 - 1.0)
@@ -96,7 +106,9 @@ fn the_sag_is_the_same_in_any_direction_and_a_kilometre_away() {
 
 #[test]
 fn a_hanging_bar_of_two_materials_stretches_by_the_formula() {
-    let (half, upper, lower) = (0.2, (4e5, 1000.0), (1e5, 2500.0));
+    let half = 0.2;
+    let upper = Material::new(4e5, 0.3, 1000.0);
+    let lower = Material::new(1e5, 0.3, 2500.0);
     let mut mesh = block([0.04, 2.0 * half, 0.04], [2, 20, 2]);
     for tet in mesh.tets().collect::<Vec<_>>() {
         let below = mesh
@@ -105,19 +117,22 @@ fn a_hanging_bar_of_two_materials_stretches_by_the_formula() {
             .any(|&p| mesh.positions()[p].y < half - 1e-9);
         mesh.set_tet_tag(tet, if below { 2 } else { 1 });
     }
-    let mut body = Body::new(mesh, Material::new(upper.0, 0.3, upper.1)).unwrap();
+    let mut body = Body::new(mesh, upper).unwrap();
     let mut region = Region::default();
-    (region.young, region.density) = (Some(lower.0), Some(lower.1));
+    region.young = Some(lower.young);
+    region.density = Some(lower.density);
     body.set_region(2, region).unwrap();
     let hook = body.pin_where(|p| p.y > 2.0 * half - 1e-9);
-    // Gently, since the formula is for small strain.
+    // Gravity is weak, since the formula is for small strain.
     let g = 1.0;
     let (mut world, id) = in_air(body, DVec3::NEG_Y * g);
     run(&mut world, 150);
 
     let body = world.body(id);
-    let expected =
-        g * half * half * (lower.1 / 2.0 / lower.0 + (upper.1 / 2.0 + lower.1) / upper.0);
+    let expected = g
+        * half
+        * half
+        * (lower.density / 2.0 / lower.young + (upper.density / 2.0 + lower.density) / upper.young);
     let end = body
         .mesh()
         .particles()
@@ -130,7 +145,7 @@ fn a_hanging_bar_of_two_materials_stretches_by_the_formula() {
     assert_close(stretch, expected, 0.05);
     assert_close(
         -body.pin_force(hook).y,
-        g * 0.04 * 0.04 * half * (upper.1 + lower.1),
+        g * 0.04 * 0.04 * half * (upper.density + lower.density),
         0.005,
     );
 }
@@ -142,10 +157,8 @@ fn a_stretched_bar_pulls_by_youngs_modulus_and_narrows_by_poissons_ratio() {
         Material::new(1e5, 0.35, 1000.0),
     )
     .unwrap();
-    let (fixed, pulled) = (
-        body.pin_where(|p| p.x < 1e-9),
-        body.pin_where(|p| p.x > 0.5999),
-    );
+    let fixed = body.pin_where(|p| p.x < 1e-9);
+    let pulled = body.pin_where(|p| p.x > 0.5999);
     body.move_pin(pulled, DVec3::X * 0.006);
     let (mut world, id) = in_air(body, DVec3::ZERO);
     run(&mut world, 120);

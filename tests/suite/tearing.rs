@@ -14,40 +14,35 @@ fn tearable(mesh: TetMesh, strain: f64) -> Body {
 /// Pulls the ends apart along X, by this share of the length. Gives the share at the first tear.
 fn pull(world: &mut World, id: BodyId, strain: f64, frames: u32) -> Option<f64> {
     let body = world.body_mut(id);
-    let (bounds, mut first_tear) = (body.bounds(), None);
+    let bounds = body.bounds();
+    let mut first_tear = None;
     let grip = 0.02 * bounds.size().x;
-    let pins = [
-        (body.pin_where(|p| p.x < bounds.min.x + grip), -0.5),
-        (body.pin_where(|p| p.x > bounds.max.x - grip), 0.5),
-    ];
+    let left = body.pin_where(|p| p.x < bounds.min.x + grip);
+    let right = body.pin_where(|p| p.x > bounds.max.x - grip);
     for frame in 1..=frames {
         let strain = strain * f64::from(frame) / f64::from(frames);
-        pins.iter().for_each(|&(pin, side)| {
-            world
-                .body_mut(id)
-                .move_pin(pin, DVec3::X * side * strain * bounds.size().x)
-        });
+        for (pin, side) in [(left, -0.5), (right, 0.5)] {
+            let offset = DVec3::X * side * strain * bounds.size().x;
+            world.body_mut(id).move_pin(pin, offset);
+        }
         world.step();
-        first_tear = first_tear.or((world.tears() > 0).then_some(strain));
+        if first_tear.is_none() && world.tears() > 0 {
+            first_tear = Some(strain);
+        }
     }
     first_tear
 }
 
 /// A bar 0.3 m long whose inner particles are off the lattice.
 fn rough_bar(seed: u64) -> TetMesh {
-    let (bar, mut random) = (block([0.3, 0.05, 0.05], [24, 4, 4]), Random(seed));
+    let bar = block([0.3, 0.05, 0.05], [24, 4, 4]);
+    let mut random = Random(seed);
     let points: Vec<_> = bar
         .positions()
         .iter()
         .map(|&p| p + random.vector() * 0.002)
         .collect();
-    TetMesh::new(
-        &points,
-        &bar.tets()
-            .map(|tet| bar.corners(tet).map(|p| p.index() as u32))
-            .collect::<Vec<_>>(),
-    )
-    .unwrap()
+    TetMesh::new(&points, &tet_indices(&bar)).unwrap()
 }
 
 #[test]
@@ -65,13 +60,16 @@ fn a_notched_sheet_tears_from_the_notch_into_two() {
             CutMode::Exact,
         );
         pull(&mut world, id, 0.8, 120);
-        let (body, shares) = (world.body(id), mass_shares(world.body(id), 1.2));
+        let body = world.body(id);
+        let shares = mass_shares(world.body(id), 1.2);
         println!(
             "the sheet's pieces hold {shares:.4?}, with {:?}",
             body.crumbs()
         );
         assert_sound(body);
-        assert!(shares.len() >= 2 && shares[0] + shares[1] >= 0.98 && shares[1] > 0.25);
+        assert!(shares.len() >= 2);
+        assert!(shares[0] + shares[1] >= 0.98);
+        assert!(shares[1] > 0.25);
         let stray = exposed_triangles(body.mesh())
             .iter()
             .flatten()
@@ -91,14 +89,16 @@ fn a_plain_bar_breaks_near_its_tear_strain_and_does_not_shatter() {
         let (mut world, id) = in_air(tearable(mesh, 0.8), DVec3::ZERO);
         let mass = world.body(id).mass();
         let first_tear = pull(&mut world, id, 1.5, frames).unwrap();
-        let (body, shares) = (world.body(id), mass_shares(world.body(id), mass));
+        let body = world.body(id);
+        let shares = mass_shares(world.body(id), mass);
         println!(
             "the bar tears at {first_tear:.2}, and its pieces hold {shares:.4?}, with {:?}",
             body.crumbs()
         );
         assert_sound(body);
         assert!((0.55..0.9).contains(&first_tear));
-        assert!((2..=3).contains(&shares.len()) && shares.iter().sum::<f64>() >= 0.95);
+        assert!((2..=3).contains(&shares.len()));
+        assert!(shares.iter().sum::<f64>() >= 0.95);
         assert_close(body.mass() + body.crumbs().mass, mass, 1e-9);
     }
 }
@@ -107,18 +107,17 @@ fn a_plain_bar_breaks_near_its_tear_strain_and_does_not_shatter() {
 fn only_a_region_with_a_tear_strain_tears_and_it_can_be_undone() {
     let mut mesh = block([0.3, 0.05, 0.05], [18, 3, 3]);
     for tet in mesh.tets().collect::<Vec<_>>() {
-        mesh.set_tet_tag(
-            tet,
-            mesh.corners(tet)
-                .iter()
-                .all(|&p| (0.16..0.24).contains(&mesh.positions()[p].x))
-                .into(),
-        );
+        let is_in_band = mesh
+            .corners(tet)
+            .iter()
+            .all(|&p| (0.16..0.24).contains(&mesh.positions()[p].x));
+        mesh.set_tet_tag(tet, is_in_band.into());
     }
     let (mut world, id) = in_air(body(mesh), DVec3::ZERO);
     assert_eq!(pull(&mut world.clone(), id, 1.0, 30), None);
 
-    let (mut weak, mut history) = (Region::default(), History::default());
+    let mut weak = Region::default();
+    let mut history = History::default();
     weak.tear_strain = Some(0.3);
     world.body_mut(id).set_region(1, weak).unwrap();
     history.record(world.clone());
@@ -131,7 +130,8 @@ fn only_a_region_with_a_tear_strain_tears_and_it_can_be_undone() {
             .all(|p| (0.16..0.24).contains(&p.x))
     );
     history.undo(&mut world);
-    assert_eq!((world.body(id).piece_count(), world.tears()), (1, 0));
+    assert_eq!(world.body(id).piece_count(), 1);
+    assert_eq!(world.tears(), 0);
 }
 
 #[test]
@@ -139,7 +139,8 @@ fn a_speck_that_a_blade_shaves_off_is_dropped_and_counted() {
     let (mut world, id) = on_floor(body(block([0.1; 3], [2; 3])));
     world.cut(&plane(dvec3(0.012, 0.0, 0.0), DVec3::ONE), CutMode::Exact);
     let body = world.body(id);
-    assert_eq!((body.piece_count(), body.crumbs().count), (1, 1));
+    assert_eq!(body.piece_count(), 1);
+    assert_eq!(body.crumbs().count, 1);
     assert_close(body.crumbs().mass, 1000.0 * 0.012f64.powi(3) / 6.0, 1e-6);
     assert_sound(body);
 }

@@ -57,14 +57,10 @@ fn ctrl_c_leaves_the_old_files_and_nothing_else() {
             .status()
             .unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(number));
+        assert_eq!(files(), 1);
         assert_eq!(
-            (
-                files(),
-                fs::read_to_string(folder.path().join("a.pvd"))
-                    .unwrap()
-                    .as_str()
-            ),
-            (1, "old")
+            fs::read_to_string(folder.path().join("a.pvd")).unwrap(),
+            "old"
         );
     }
 }

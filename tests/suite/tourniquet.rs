@@ -9,11 +9,13 @@ use tetskin::{Blade, Body, BodyId, CutMode, Material, RingId, Scene, World};
 
 use crate::common::*;
 
+/// A weightless cylinder of radius 0.05, with a physical ring of this radius and height around its middle.
 fn strapped(
     cells: [u32; 2],
     length: f64,
     material: Material,
-    [radius, height]: [f64; 2],
+    radius: f64,
+    height: f64,
 ) -> (World, BodyId, RingId) {
     let mut limb = Body::new(
         CylinderBuilder::new(0.05, length)
@@ -24,7 +26,8 @@ fn strapped(
     )
     .unwrap();
     let mut ring = Ring::new([0.0; 3], [0.0, 1.0, 0.0], radius);
-    (ring.mode, ring.height) = (RingMode::Physical, height);
+    ring.mode = RingMode::Physical;
+    ring.height = height;
     let ring = limb.add_ring(ring).unwrap();
     let (world, id) = in_air(limb, DVec3::ZERO);
     (world, id, ring)
@@ -48,23 +51,18 @@ fn profile(body: &Body, rows: u32, length: f64) -> Vec<f64> {
 
 #[test]
 fn squeezed_flesh_keeps_its_volume_rests_and_recovers() {
-    let (mut world, id, ring) = strapped(
-        [8, 24],
-        0.24,
-        Material::new(5e4, 0.49, 1000.0),
-        [0.04, 0.02],
-    );
+    let (mut world, id, ring) =
+        strapped([8, 24], 0.24, Material::new(5e4, 0.49, 1000.0), 0.04, 0.02);
     let whole = world.body(id).volume();
     run(&mut world, 150);
-    let (body, radii) = (world.body(id), profile(world.body(id), 24, 0.24));
+    let body = world.body(id);
+    let radii = profile(world.body(id), 24, 0.24);
     let groove: f64 = radii
         .iter()
         .map(|radius| PI * (0.05 * 0.05 - radius * radius).max(0.0) * 0.01)
         .sum();
-    let (lost, bulge) = (
-        whole - body.volume(),
-        radii.iter().copied().fold(0.0, f64::max),
-    );
+    let lost = whole - body.volume();
+    let bulge = radii.iter().copied().fold(0.0, f64::max);
     println!(
         "waist {:.4}, bulge {bulge:.4}, lost {:.3} of the groove, speed {:.1e}, {:.1} N",
         radii[12],
@@ -73,7 +71,9 @@ fn squeezed_flesh_keeps_its_volume_rests_and_recovers() {
         body.ring_tension(ring)
     );
     assert_close(radii[12], 0.04, 0.03);
-    assert!(lost > 0.0 && lost < groove / 4.0 && body.max_speed() < 1e-3);
+    assert!(lost > 0.0);
+    assert!(lost < groove / 4.0);
+    assert!(body.max_speed() < 1e-3);
     assert!(momentum(body).length() < 1e-4);
 
     world
@@ -81,34 +81,28 @@ fn squeezed_flesh_keeps_its_volume_rests_and_recovers() {
         .configure_ring(ring, |ring| ring.tightness = 0.0)
         .unwrap();
     run(&mut world, 90);
-    profile(world.body(id), 24, 0.24)
-        .into_iter()
-        .for_each(|radius| assert_close(radius, 0.05, 2e-3));
+    for radius in profile(world.body(id), 24, 0.24) {
+        assert_close(radius, 0.05, 2e-3);
+    }
     assert_eq!(world.body(id).ring_tension(ring), 0.0);
 }
 
 #[test]
 fn flesh_that_cannot_lengthen_bulges_instead() {
-    let (mut world, id, _) = strapped(
-        [6, 14],
-        0.14,
-        Material::new(5e4, 0.49, 1000.0),
-        [0.04, 0.02],
-    );
+    let (mut world, id, _) = strapped([6, 14], 0.14, Material::new(5e4, 0.49, 1000.0), 0.04, 0.02);
     world.body_mut(id).pin_where(|p| p.y.abs() > 0.069);
     run(&mut world, 60);
     let radii = profile(world.body(id), 14, 0.14);
-    assert!(
-        radii[3] > 0.0515 && radii[11] > 0.0515 && radii[7] < 0.041,
-        "{radii:.4?}"
-    );
+    assert!(radii[3] > 0.0515, "{radii:.4?}");
+    assert!(radii[11] > 0.0515, "{radii:.4?}");
+    assert!(radii[7] < 0.041, "{radii:.4?}");
 }
 
 #[test]
 fn a_sleeves_tension_is_what_elasticity_gives() {
     // Under an even pressure p with free ends, the radial strain is p (1 - ν) / E, and the tension p r h.
     let (mut world, id, ring) =
-        strapped([8, 4], 0.05, Material::new(1e5, 0.3, 1000.0), [0.049, 0.05]);
+        strapped([8, 4], 0.05, Material::new(1e5, 0.3, 1000.0), 0.049, 0.05);
     world
         .configure(|settings| settings.substeps = Some(100))
         .unwrap();
@@ -122,7 +116,7 @@ fn a_sleeves_tension_is_what_elasticity_gives() {
 
 #[test]
 fn a_cut_across_the_strap_lets_go_and_one_beside_it_does_not() {
-    let (mut world, id, ring) = strapped([6, 14], 0.24, Material::default(), [0.042, 0.02]);
+    let (mut world, id, ring) = strapped([6, 14], 0.24, Material::default(), 0.042, 0.02);
     run(&mut world, 40);
     let tension = world.body(id).ring_tension(ring);
     world.cut(&plane(dvec3(0.0, 0.09, 0.0), DVec3::Y), CutMode::Exact);
@@ -130,7 +124,8 @@ fn a_cut_across_the_strap_lets_go_and_one_beside_it_does_not() {
     assert_close(world.body(id).ring_tension(ring), tension, 0.1);
     world.cut(&guillotine(0.03), CutMode::Exact);
     world.step();
-    assert!(tension > 5.0 && world.body(id).ring_tension(ring) == 0.0);
+    assert!(tension > 5.0);
+    assert_eq!(world.body(id).ring_tension(ring), 0.0);
 }
 
 #[test]
@@ -139,7 +134,10 @@ fn a_scenes_ring_tightens_and_lets_go_on_time() {
                 [[ring]]\nname = 'cuff'\nmode = 'physical'\nframe = 5\nframes = 40\nuntil = 50";
     let mut scene = Scene::from_toml(text, "").unwrap();
     let tensions: Vec<_> = (0..52)
-        .map(|_| (scene.step(), scene.tensions()["cuff"]).1)
+        .map(|_| {
+            scene.step();
+            scene.tensions()["cuff"]
+        })
         .collect();
     assert!(
         tensions[..5]
@@ -154,20 +152,18 @@ fn a_scenes_ring_tightens_and_lets_go_on_time() {
     );
 }
 
-/// Lets `disturb` at a limb whose ring is slack, and gives the greatest speed once the ring closes.
-fn speed_of_closing(disturb: impl FnOnce(&mut World, BodyId)) -> f64 {
-    let (mut world, id, ring) = strapped([4, 8], 0.2, Material::default(), [0.035, 0.03]);
+/// Lets `prepare` work on a limb whose ring is slack, and gives the greatest speed once the ring closes.
+fn speed_of_closing(prepare: impl FnOnce(&mut World, BodyId)) -> f64 {
+    let (mut world, id, ring) = strapped([4, 8], 0.2, Material::default(), 0.035, 0.03);
     world
         .body_mut(id)
         .configure_ring(ring, |ring| ring.tightness = 0.0)
         .unwrap();
-    disturb(&mut world, id);
+    prepare(&mut world, id);
     let mut again = world.body_mut(id).remove_ring(ring).unwrap();
     again.tightness = 1.0;
     let ring = world.body_mut(id).add_ring(again).unwrap();
-    let fastest = (0..40)
-        .map(|_| (world.step(), world.body(id).max_speed()).1)
-        .fold(0.0, f64::max);
+    let fastest = run_for_peak(&mut world, 40, |world| world.body(id).max_speed());
     println!(
         "at most {fastest:.2} m/s, and then {:.1} N",
         world.body(id).ring_tension(ring)

@@ -9,7 +9,7 @@ use tetskin::{ErrorKind, Look, Scene, TetMesh, UvStorage, io};
 use crate::common::*;
 use crate::formats::MEDIT;
 
-/// Put together as docs/formats.md says, for the mesh in `MEDIT`.
+/// A `.tetuv` file for the mesh in `MEDIT`, put together as docs/formats.md says.
 fn by_the_manual(version: u32, chunks: &[(&[u8; 4], Vec<u8>)]) -> Vec<u8> {
     let words = |words: &[u32]| {
         words
@@ -28,24 +28,19 @@ fn by_the_manual(version: u32, chunks: &[(&[u8; 4], Vec<u8>)]) -> Vec<u8> {
         &words(&[version, 2, 5, crc(&words(&[0, 1, 2, 3, 0, 2, 1, 4]))]),
     ]
     .concat();
-    chunks.iter().for_each(|(name, data)| {
-        bytes.extend([&name[..], &words(&[data.len() as u32]), data].concat())
-    });
+    for (name, data) in chunks {
+        bytes.extend([&name[..], &words(&[data.len() as u32]), data].concat());
+    }
     [&bytes[..], &words(&[crc(&bytes)])].concat()
 }
 
+/// The name and the data of a chunk that gives UVs to one face.
 fn uv_chunk(face: u32) -> (&'static [u8; 4], Vec<u8>) {
-    (
-        b"UVS ",
-        face.to_le_bytes()
-            .into_iter()
-            .chain(
-                [0.1f32, 0.2, 0.3, 0.4, 0.5, 0.6]
-                    .into_iter()
-                    .flat_map(f32::to_le_bytes),
-            )
-            .collect(),
-    )
+    let mut data = face.to_le_bytes().to_vec();
+    for value in [0.1f32, 0.2, 0.3, 0.4, 0.5, 0.6] {
+        data.extend(value.to_le_bytes());
+    }
+    (b"UVS ", data)
 }
 
 fn two_tets() -> TetMesh {
@@ -60,10 +55,8 @@ fn texturing(coords: WedgeCoords) -> Texturing {
 
 #[test]
 fn version_1_is_read_and_written_as_documented() {
-    let (mut mesh, with_extra) = (
-        two_tets(),
-        by_the_manual(1, &[(b"DPTH", vec![1, 2, 3]), uv_chunk(5)]),
-    );
+    let mut mesh = two_tets();
+    let with_extra = by_the_manual(1, &[(b"DPTH", vec![1, 2, 3]), uv_chunk(5)]);
     WedgeCoords::from_bytes(&with_extra)
         .unwrap()
         .apply(&mut mesh)
@@ -85,11 +78,10 @@ fn version_1_is_read_and_written_as_documented() {
 
 #[test]
 fn colours_and_exposed_faces_survive_a_save_of_a_cut_mesh() {
-    let (folder, mut mesh) = (tempfile::tempdir().unwrap(), potato(3));
-    let (face, doomed) = (
-        mesh.boundary().last().unwrap(),
-        mesh.tets().take(5).collect::<Vec<_>>(),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let mut mesh = potato(3);
+    let face = mesh.boundary().last().unwrap();
+    let doomed = mesh.tets().take(5).collect::<Vec<_>>();
     mesh.set_wedge_colors(face, [Vec4::X, Vec4::Y, Vec4::Z]);
     mesh.remove_tets(doomed);
     io::save_tets(&mesh, folder.path().join("cut.msh")).unwrap();
@@ -106,7 +98,8 @@ fn colours_and_exposed_faces_survive_a_save_of_a_cut_mesh() {
             .map(|face| (mesh.wedge_colors(face), mesh.is_exposed(face)))
             .collect::<Vec<_>>()
     };
-    assert!(facts(&read) == facts(&mesh) && !exposed_triangles(&read).is_empty());
+    assert!(facts(&read) == facts(&mesh));
+    assert!(!exposed_triangles(&read).is_empty());
 }
 
 #[test]
@@ -121,36 +114,24 @@ fn assigning_switches_to_per_wedge_and_clearing_goes_back() {
             .collect::<Vec<_>>()
     };
     let before = uvs(&mut scene);
-    scene
-        .assign(
-            id,
-            &texturing(WedgeCoords::from_bytes(&by_the_manual(1, &[uv_chunk(5)])).unwrap()),
-        )
-        .unwrap();
-    assert!(
-        scene.look_mut(id).uv_storage == UvStorage::PerWedge
-            && uvs(&mut scene).contains(&[0.3, 0.4])
-    );
+    let coords = WedgeCoords::from_bytes(&by_the_manual(1, &[uv_chunk(5)])).unwrap();
+    scene.assign(id, &texturing(coords)).unwrap();
+    assert_eq!(scene.look_mut(id).uv_storage, UvStorage::PerWedge);
+    assert!(uvs(&mut scene).contains(&[0.3, 0.4]));
     scene.clear_wedge_coords(id);
-    assert!(scene.look_mut(id).uv_storage == UvStorage::PerParticle && uvs(&mut scene) == before);
-    assert!(
-        scene.world.body(id).mesh().boundary().all(|face| scene
-            .world
-            .body(id)
-            .mesh()
-            .wedge_uvs(face)
-            .is_none())
-    );
+    assert_eq!(scene.look_mut(id).uv_storage, UvStorage::PerParticle);
+    assert!(uvs(&mut scene) == before);
+    let mesh = scene.world.body(id).mesh();
+    assert!(mesh.boundary().all(|face| mesh.wedge_uvs(face).is_none()));
 }
 
 #[test]
 fn each_rejection_has_its_kind_and_leaves_the_body_as_it_was() {
-    let (good, mut scene) = (by_the_manual(1, &[uv_chunk(5)]), Scene::default());
+    let good = by_the_manual(1, &[uv_chunk(5)]);
+    let mut scene = Scene::default();
     let id = scene.add(body(block([1.0; 3], [1; 3])), Look::default());
-    let (before, coords) = (
-        WedgeCoords::of(scene.world.body(id).mesh()),
-        texturing(WedgeCoords::from_bytes(&good).unwrap()),
-    );
+    let before = WedgeCoords::of(scene.world.body(id).mesh());
+    let coords = texturing(WedgeCoords::from_bytes(&good).unwrap());
     let mismatch = scene.assign(id, &coords).unwrap_err();
     assert_eq!(mismatch.kind(), ErrorKind::StampMismatch);
     assert_mentions(
@@ -161,10 +142,8 @@ fn each_rejection_has_its_kind_and_leaves_the_body_as_it_was() {
             "Bake it again",
         ],
     );
-    assert!(
-        WedgeCoords::of(scene.world.body(id).mesh()) == before
-            && *scene.look_mut(id) == Look::default()
-    );
+    assert!(WedgeCoords::of(scene.world.body(id).mesh()) == before);
+    assert!(*scene.look_mut(id) == Look::default());
     scene.world.remove(id);
     assert_eq!(
         scene.assign(id, &coords).unwrap_err().kind(),
@@ -202,7 +181,10 @@ proptest! {
         let good = by_the_manual(1, &[uv_chunk(5)]);
         let bytes = damage.done_to(&good);
         prop_assert_eq!(WedgeCoords::from_bytes(&bytes).is_ok(), bytes == good);
-        if let Ok(coords) = WedgeCoords::from_bytes(&by_the_manual(1, &[(b"UVS ", damage.done_to(&uv_chunk(5).1))])) {
+
+        let (name, data) = uv_chunk(5);
+        let resealed = by_the_manual(1, &[(name, damage.done_to(&data))]);
+        if let Ok(coords) = WedgeCoords::from_bytes(&resealed) {
             prop_assert!(coords.apply(&mut two_tets()).is_ok());
         }
     }

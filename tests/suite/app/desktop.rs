@@ -4,17 +4,22 @@
 
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use tetskin::Texture;
 
-/// The part of the window that shows the scene, less the hint at its foot.
-const VIEW: [Range<usize>; 2] = [0..600, 30..550];
-const WINDOW: [usize; 2] = [900, 600];
+// These columns and rows of the window show the scene, less the hint at its foot.
+const VIEW_COLUMNS: Range<usize> = 0..600;
+const VIEW_ROWS: Range<usize> = 30..550;
+const WIDTH: usize = 900;
+const HEIGHT: usize = 600;
+/// How long to wait for anything. It is generous, since the app may be drawing in software on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(90);
 
+/// A process that is ended when this is dropped.
 struct Running(Child);
 
 impl Drop for Running {
@@ -24,6 +29,7 @@ impl Drop for Running {
     }
 }
 
+/// The app, on a screen of its own.
 pub struct Desktop {
     app: Running,
     _server: Running,
@@ -36,12 +42,12 @@ pub struct Desktop {
 pub struct Screen(Vec<[u8; 3]>);
 
 impl Screen {
+    /// The row and the colour of each pixel that shows the scene.
     fn view(&self) -> impl Iterator<Item = (usize, [u8; 3])> + '_ {
-        VIEW[1]
-            .clone()
-            .flat_map(move |y| VIEW[0].clone().map(move |x| (y, self.0[y * WINDOW[0] + x])))
+        VIEW_ROWS.flat_map(move |y| VIEW_COLUMNS.map(move |x| (y, self.at(x, y))))
     }
 
+    /// The row of each pixel in the view whose colour passes the test, from the top down.
     pub fn rows_where(&self, test: fn([i32; 3]) -> bool) -> Vec<usize> {
         self.view()
             .filter(|(_, color)| test(color.map(i32::from)))
@@ -50,7 +56,7 @@ impl Screen {
     }
 
     pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
-        self.0[y * WINDOW[0] + x]
+        self.0[y * WIDTH + x]
     }
 
     /// The pixels of a rectangle, with their places.
@@ -59,31 +65,44 @@ impl Screen {
             .collect()
     }
 
-    /// A dialog dims it.
+    /// Whether the side panel has its own colour, which it does not while a dialog dims it.
     pub fn shows_panel(&self) -> bool {
-        self.at(WINDOW[0] - 3, WINDOW[1] - 2) == [0x1c, 0x1e, 0x23]
+        self.at(WIDTH - 3, HEIGHT - 2) == [0x1c, 0x1e, 0x23]
     }
 
+    /// The row of each pixel that has the green of the melon's rind.
     pub fn rind(&self) -> Vec<usize> {
         self.rows_where(|[r, g, b]| g > r + 15 && g > b + 15)
     }
 
+    /// The number of pixels that have the red of the melon's flesh.
     pub fn flesh(&self) -> usize {
         self.rows_where(|[r, g, b]| r > 2 * g && r > 2 * b && r > 80)
             .len()
     }
 
+    /// The number of pixels in the view that differ.
     pub fn changes_from(&self, other: &Self) -> usize {
         self.view()
             .zip(other.view())
             .filter(|(a, b)| a != b)
             .count()
     }
+
+    fn save(&self, path: &Path) {
+        let rgba = self
+            .0
+            .iter()
+            .flat_map(|&[r, g, b]| [r, g, b, 255])
+            .collect();
+        let picture = Texture::from_rgba(WIDTH as u32, HEIGHT as u32, rgba).unwrap();
+        picture.save_png(path).unwrap();
+    }
 }
 
 impl Desktop {
     pub fn open(folder: TempDir, arguments: &[&str]) -> Self {
-        let screen = format!("{}x{}x24", WINDOW[0], WINDOW[1]);
+        let screen = format!("{WIDTH}x{HEIGHT}x24");
         let mut server = Command::new("Xvfb");
         server
             .args([
@@ -128,8 +147,7 @@ impl Desktop {
             screen.view().filter(|(_, color)| color[0] > 40).count() > 50_000
         });
         desktop.window(&format!(
-            "windowsize %1 {} {} windowmove %1 0 0 windowfocus %1",
-            WINDOW[0], WINDOW[1]
+            "windowsize %1 {WIDTH} {HEIGHT} windowmove %1 0 0 windowfocus %1"
         ));
         // The panel's dark grey comes into sight once the window has its new size.
         desktop.wait_for("resized", |screen| screen.shows_panel());
@@ -157,30 +175,26 @@ impl Desktop {
     pub fn screen(&self) -> Screen {
         let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         Screen(
-            file[file.len() - 4 * WINDOW[0] * WINDOW[1]..]
+            file[file.len() - 4 * WIDTH * HEIGHT..]
                 .chunks(4)
                 .map(|pixel| [pixel[2], pixel[1], pixel[0]])
                 .collect(),
         )
     }
 
+    /// Waits for a screen that passes the test, and gives it. `what` names the step in failures and screenshots.
     #[track_caller]
     pub fn wait_for(&mut self, what: &str, mut test: impl FnMut(&Screen) -> bool) -> Screen {
         let start = Instant::now();
         loop {
             std::thread::sleep(Duration::from_millis(100));
             let screen = self.screen();
-            let (done, late) = (test(&screen), start.elapsed() > PATIENCE);
-            if let Some(folder) = std::env::var_os("TETSKIN_SCREENSHOTS").filter(|_| done || late) {
-                let rgba = screen
-                    .0
-                    .iter()
-                    .flat_map(|&[r, g, b]| [r, g, b, 255])
-                    .collect();
-                let picture = Texture::from_rgba(WINDOW[0] as u32, WINDOW[1] as u32, rgba).unwrap();
-                picture
-                    .save_png(std::path::Path::new(&folder).join(format!("{what}.png")))
-                    .unwrap();
+            let done = test(&screen);
+            let late = start.elapsed() > PATIENCE;
+            if (done || late)
+                && let Some(folder) = std::env::var_os("TETSKIN_SCREENSHOTS")
+            {
+                screen.save(&Path::new(&folder).join(format!("{what}.png")));
             }
             assert!(self.app.0.try_wait().unwrap().is_none(), "the app has quit");
             assert!(!late, "never saw: {what}");
@@ -200,7 +214,8 @@ impl Desktop {
     }
 
     pub fn wait_until_still(&mut self, what: &str) -> Screen {
-        let (mut last, mut repeats) = (self.screen(), 0);
+        let mut last = self.screen();
+        let mut repeats = 0;
         self.wait_for(what, |screen| {
             repeats = if screen.changes_from(&last) == 0 {
                 repeats + 1
@@ -216,13 +231,13 @@ impl Desktop {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.5 click 1 sleep 0.5"));
     }
 
-    /// Into whatever has the focus, and then Return.
+    /// Types into whatever has the focus, and then presses Return.
     pub fn enter(&self, text: &str) {
         self.xdotool(&format!("sleep 0.5 type {text}"));
         self.xdotool("sleep 0.5 key Return");
     }
 
-    /// Leaves the button down.
+    /// Drags from one point to another, and leaves the button down.
     pub fn drag(&self, button: u8, [x, y]: [i32; 2], [to_x, to_y]: [i32; 2]) {
         let moves = (1..=12).map(|i| {
             format!(

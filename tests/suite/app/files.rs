@@ -4,6 +4,7 @@ use tetskin::{Scene, Texture, io};
 
 use super::desktop::Desktop;
 use crate::cli::folder_with;
+use crate::common::first_body;
 
 #[test]
 fn a_cut_is_not_lost_unasked_and_is_saved_exported_and_recorded() {
@@ -31,33 +32,16 @@ fn a_cut_is_not_lost_unasked_and_is_saved_exported_and_recorded() {
         desktop.wait_for(name, |_| folder.join(name).exists());
     }
     assert_eq!(Texture::load(folder.join("shot.png")).unwrap().width(), 610);
-    assert_eq!(
-        io::load_surface(folder.join("pieces.glb"))
-            .unwrap()
-            .textures()
-            .len(),
-        2
-    );
-    assert_eq!(
-        Scene::open(folder.join("work.toml"))
-            .unwrap()
-            .world
-            .bodies()
-            .next()
-            .unwrap()
-            .1
-            .piece_count(),
-        2
-    );
+    let pieces = io::load_surface(folder.join("pieces.glb")).unwrap();
+    assert_eq!(pieces.textures().len(), 2);
+    let work = Scene::open(folder.join("work.toml")).unwrap();
+    assert_eq!(first_body(&work.world).piece_count(), 2);
     let film = gif::DecodeOptions::new()
         .read_info(std::fs::File::open(folder.join("film.gif")).unwrap())
         .unwrap();
     assert!(film.into_iter().count() > 1);
     desktop.xdotool("key ctrl+q");
     desktop.wait_for_exit();
-    assert!(
-        std::fs::read_to_string(folder.join("tetskin/recent.toml"))
-            .unwrap()
-            .contains("work.toml")
-    );
+    let recent = std::fs::read_to_string(folder.join("tetskin/recent.toml")).unwrap();
+    assert!(recent.contains("work.toml"));
 }

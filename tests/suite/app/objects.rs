@@ -5,8 +5,8 @@ use crate::cli::folder_with;
 
 const ADD_MENU: [i32; 2] = [177, 12];
 
-/// The sum of its places, and how many there are, for the colour of a collider.
-fn steel(screen: &Screen) -> (usize, usize) {
+/// The row of each pixel that has the colour of a collider.
+fn steel(screen: &Screen) -> Vec<usize> {
     let is_steel = |[r, g, b]: [u8; 3]| {
         b > 140 && b.saturating_sub(6) > g && g.saturating_sub(3) > r && b - r < 50
     };
@@ -14,9 +14,15 @@ fn steel(screen: &Screen) -> (usize, usize) {
         .region(0..600, 30..520)
         .into_iter()
         .filter(|(_, color)| is_steel(*color));
-    found.fold((0, 0), |(sum, count), ([_, y], _)| (sum + y, count + 1))
+    found.map(|([_, y], _)| y).collect()
 }
 
+/// The mean of some rows, or zero if there are none.
+fn mean_row(rows: &[usize]) -> i64 {
+    (rows.iter().sum::<usize>() / rows.len().max(1)) as i64
+}
+
+/// The row of each pixel of a field's outline.
 fn outline(screen: &Screen) -> Vec<usize> {
     screen.rows_where(|color| color == [120, 220, 255])
 }
@@ -50,28 +56,28 @@ fn things_are_probed_added_moved_resized_and_deleted() {
             .collect::<Vec<_>>()
     };
     desktop.wait_for("probed", |screen| {
-        steel(screen).1 > 100
+        steel(screen).len() > 100
             && plotted(screen)
                 .last()
                 .zip(plotted(screen).first())
                 .is_some_and(|(low, high)| low - high > 60)
     });
     desktop.xdotool("mouseup 1 key r key space");
-    desktop.wait_for("probe lifted", |screen| steel(screen).1 < 50);
+    desktop.wait_for("probe lifted", |screen| steel(screen).len() < 50);
 
     desktop.click(ADD_MENU[0], ADD_MENU[1]);
     desktop.click(210, 177);
-    let (sum, count) = steel(&desktop.wait_for("sphere added", |screen| steel(screen).1 > 2000));
-    let rise =
-        |screen: &Screen| (sum / count) as i64 - (steel(screen).0 / steel(screen).1.max(1)) as i64;
+    let added = desktop.wait_for("sphere added", |screen| steel(screen).len() > 2000);
+    let start = mean_row(&steel(&added));
+    let rise = |screen: &Screen| start - mean_row(&steel(screen));
     drag_green_handle(&mut desktop, -90);
     desktop.wait_for("sphere raised", |screen| (70..110).contains(&rise(screen)));
     desktop.xdotool("key Delete");
-    desktop.wait_for("sphere deleted", |screen| steel(screen).1 < 50);
+    desktop.wait_for("sphere deleted", |screen| steel(screen).len() < 50);
     desktop.xdotool("key ctrl+z key ctrl+z");
     desktop.wait_for("both undone", |screen| rise(screen).abs() < 10);
     desktop.xdotool("key ctrl+z");
-    desktop.wait_for("never added", |screen| steel(screen).1 < 50);
+    desktop.wait_for("never added", |screen| steel(screen).len() < 50);
 
     desktop.click(ADD_MENU[0], ADD_MENU[1]);
     desktop.click(210, 313);

@@ -20,10 +20,10 @@ fn a_ring_is_placed_dragged_hidden_and_undone() {
     let mut desktop = Desktop::open(folder_with(&[("limb.toml", scene)]), &["limb.toml"]);
     desktop.xdotool("key t key space");
     desktop.click(305, 380);
-    let row = strap(&desktop.wait_for("placed", |screen| {
+    let placed = desktop.wait_for("placed", |screen| {
         strap(screen).is_some_and(|row| row.abs_diff(380) < 30)
-    }))
-    .unwrap();
+    });
+    let row = strap(&placed).unwrap();
     super::objects::drag_green_handle(&mut desktop, -90);
     desktop.wait_for("dragged", |screen| {
         strap(screen).is_some_and(|now| (70..125).contains(&row.saturating_sub(now)))

@@ -32,7 +32,7 @@ fn a_drag_grabs_a_stroke_cuts_and_undo_mends() {
     desktop.drag(1, [215, 300], [395, 300]);
     desktop.xdotool("mouseup 1 key p sleep 0.5 mousemove 305 385 click 1 sleep 0.5 key g");
     desktop.drag(1, [305, 265], [305, 60]);
-    // Pink, and so not the pins' yellow.
+    // This looks for pink, which the pins' yellow does not pass for.
     desktop.wait_for("incised", |screen| {
         screen
             .rows_where(|[r, g, b]| r > g + 25 && g < b + 40)

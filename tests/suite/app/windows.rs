@@ -35,13 +35,16 @@ fn is_per_wedge(screen: &Screen) -> bool {
 
 #[test]
 fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
-    let (folder, mesh) = (folder_with(&[]), coarse_ball());
-    let (model, path) = (globe(folder.path(), 0.0), folder.path().join("ball.vtu"));
+    let folder = folder_with(&[]);
+    let mesh = coarse_ball();
+    let model = globe(folder.path(), 0.0);
+    let path = folder.path().join("ball.vtu");
     io::save_tets(&mesh, &path).unwrap();
     let mut desktop = Desktop::open(folder, &["ball.vtu"]);
     desktop.xdotool("key space key ctrl+b");
     let plain = desktop.wait_for("bake window", |screen| screen.at(30, 578)[0] > 150);
-    assert!(!is_checkered(&plain) && !is_per_wedge(&plain));
+    assert!(!is_checkered(&plain));
+    assert!(!is_per_wedge(&plain));
     desktop.click(190, 106);
     desktop.enter("globe.obj");
     let previewed = desktop.wait_for("previewed", |screen| {
@@ -104,7 +107,8 @@ fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
 #[test]
 fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
     let folder = folder_with(&[]);
-    let (model, path) = (globe(folder.path(), 0.0), folder.path().join("globe.vtu"));
+    let model = globe(folder.path(), 0.0);
+    let path = folder.path().join("globe.vtu");
     let mut desktop = Desktop::open(folder, &["beam"]);
     desktop.xdotool("key space key ctrl+t sleep 0.5");
     desktop.click(190, 81);
@@ -117,18 +121,11 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
     desktop.wait_for("saved", |screen| {
         is_checkered(screen) && is_per_wedge(screen)
     });
-    let (mesh, texturing) = (
-        io::load_tets(&path).unwrap(),
-        Texturing::beside(&path).unwrap(),
-    );
+    let mesh = io::load_tets(&path).unwrap();
+    let texturing = Texturing::beside(&path).unwrap();
     assert_well_meshed(&mesh, 10_000);
-    assert!(
-        true_share(
-            &textured(&mesh, &texturing),
-            &texturing.albedo.unwrap(),
-            &model
-        ) > 0.9
-    );
+    let albedo = texturing.albedo.as_ref().unwrap();
+    assert!(true_share(&textured(&mesh, &texturing), albedo, &model) > 0.9);
 
     fs::write(path.with_file_name("junk.tetuv"), "junk").unwrap();
     WedgeCoords::of(&block([1.0; 3], [1; 3]))
@@ -146,9 +143,9 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
         ("no simulation mesh", "globe.tetuv"),
     ] {
         if what == "no simulation mesh" {
-            desktop.xdotool("key ctrl+o")
+            desktop.xdotool("key ctrl+o");
         } else {
-            desktop.click(735, 411)
+            desktop.click(735, 411);
         }
         desktop.wait_for("picker", |screen| dialog_area(screen) > 80_000);
         desktop.enter(file);
