@@ -55,7 +55,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use mesh::TetMesh;
 pub use progress::Progress;
-pub use scene::{Camera, Scene};
+pub use scene::{
+    Camera, ColliderScript, CutId, Keyframe, Motion, Object, PinScript, RingScript, Scene,
+    ScheduledCut, Timeline,
+};
 pub use sim::{
     Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray,
     Region, RingId, Shape, Simd,

@@ -6,9 +6,18 @@ use glam::DAffine3;
 
 use super::builtin;
 use crate::bake::{self, Texturing};
+use crate::error::{Error, ErrorKind, Result};
 use crate::io::{self, Model};
-use crate::{Error, ErrorKind, Look, Result, Surface, TetMesh, Texture, UvStorage, meshing};
+use crate::mesh::TetMesh;
+use crate::meshing;
+use crate::progress::Progress;
+use crate::skin::{Look, UvStorage};
+use crate::surface::{Surface, Texture};
 
+/// In metres. A longer mesh is probably in millimetres or centimetres.
+const PLAUSIBLE_LENGTH: f64 = 20.0;
+
+/// A tet mesh with its look, loaded and ready to become a body.
 pub(crate) struct Asset {
     /// For messages.
     pub name: String,
@@ -35,15 +44,19 @@ pub(crate) struct Origin {
     pub placement: DAffine3,
 }
 
+/// How to load an [`Asset`].
 #[derive(Default)]
 pub(crate) struct Request {
+    /// For a surface model.
     pub meshing: meshing::Options,
-    /// These take the place of the files beside a mesh.
+    /// In place of the `.tetuv` beside the mesh.
     pub wedge_coords: Option<PathBuf>,
+    /// In place of the image beside the mesh, or of a model's own textures.
     pub albedo: Option<PathBuf>,
 }
 
 impl Asset {
+    /// Loads a tet mesh with the files beside it, or meshes a surface model.
     pub fn load(path: &Path, request: &Request) -> Result<Self> {
         match io::load(path)? {
             Model::Tets(mut mesh) => {
@@ -59,7 +72,7 @@ impl Asset {
         }
     }
 
-    /// With none of the files beside it.
+    /// A mesh with the default look, whatever files lie beside it.
     pub fn plain(mesh: TetMesh, file: &Path) -> Self {
         let origin = Origin {
             file: file.to_owned(),
@@ -76,6 +89,7 @@ impl Asset {
         }
     }
 
+    /// The built-in mesh with this name, which has no prefix.
     pub fn builtin(name: &str, request: &Request) -> Result<Self> {
         let (mut mesh, mut look) = builtin::body(name)?;
         let mut inputs = Vec::from_iter(request.albedo.clone());
@@ -87,7 +101,7 @@ impl Asset {
             look.albedo = Some(Texture::load(albedo)?);
         }
         Ok(Self {
-            name: format!("builtin:{name}"),
+            name: format!("{}{name}", builtin::PREFIX),
             mesh,
             look,
             origin: None,
@@ -98,58 +112,72 @@ impl Asset {
 
     fn of_model(mut model: Surface, path: &Path, request: &Request) -> Result<Self> {
         if let Some(coords) = &request.wedge_coords {
-            let cause = "there is no simulation mesh to put it on: the body's `mesh` is a surface model. Give it the \
-                tet mesh that was baked";
+            let cause = "there is no simulation mesh to put it on: the body's `mesh` is a surface \
+                model. Give it the tet mesh that was baked";
             return Err(Error::new(ErrorKind::NoSimulationMesh, cause).in_file(coords));
         }
-        let albedo = request.albedo.as_ref().map(Texture::load).transpose()?;
-        if let Some(albedo) = albedo.clone().filter(|_| model.has_uvs()) {
-            model.set_albedo(albedo)?;
+
+        // An image that is asked for goes on the model's UVs. With no UVs, it tiles the tets' skin.
+        let mut tile = None;
+        if let Some(file) = &request.albedo {
+            let albedo = Texture::load(file)?;
+            if model.has_uvs() {
+                model.set_albedo(albedo)?;
+            } else {
+                tile = Some(albedo);
+            }
         }
+
         let meshed = meshing::tetrahedralize(&model, &request.meshing)?;
         let mut asset = Self::plain(meshed.mesh, path);
-        asset
-            .origin
-            .iter_mut()
-            .for_each(|origin| origin.is_model = true);
-        let warnings = model.warnings().iter().chain(&meshed.report.warnings);
-        asset
-            .warnings
-            .extend(warnings.map(|warning| format!("{}: {warning}", path.display())));
+        if let Some(origin) = &mut asset.origin {
+            origin.is_model = true;
+        }
+        for warning in model.warnings().iter().chain(&meshed.report.warnings) {
+            asset
+                .warnings
+                .push(format!("{}: {warning}", path.display()));
+        }
         asset.inputs = model.files.iter().chain(&request.albedo).cloned().collect();
+
         asset.look.crease_angle = bake::CREASE_ANGLE;
-        match albedo.filter(|_| !model.has_uvs()) {
-            Some(tile) => asset.look.albedo = Some(tile),
-            None if model.has_color() => {
-                let options = bake::Options {
-                    progress: request.meshing.progress.clone(),
-                    ..Default::default()
-                };
-                let texturing = bake::bake_any(&asset.mesh, &model, &options)?.texturing;
-                texturing
-                    .wedge_coords
-                    .iter()
-                    .try_for_each(|coords| coords.apply(&mut asset.mesh))?;
-                dress(&mut asset.look, &texturing);
-            }
-            None => {}
+        if tile.is_some() {
+            asset.look.albedo = tile;
+        } else if model.has_color() {
+            asset.bake_from(&model, &request.meshing.progress)?;
         }
         Ok(asset)
     }
 
+    /// Bakes a model's look onto the mesh that was made from it.
+    fn bake_from(&mut self, model: &Surface, progress: &Progress) -> Result<()> {
+        let options = bake::Options {
+            progress: progress.clone(),
+            ..Default::default()
+        };
+        let texturing = bake::bake_any(&self.mesh, model, &options)?.texturing;
+        if let Some(coords) = &texturing.wedge_coords {
+            coords.apply(&mut self.mesh)?;
+        }
+        dress(&mut self.look, &texturing);
+        Ok(())
+    }
+
+    /// Moves the mesh from its file's coordinates to where it starts in the world.
     pub fn place(&mut self, placement: DAffine3) -> Result<()> {
-        // Before it moves, so that a projected pattern does not depend on where or how it starts.
+        // UVs come first, so that a projected pattern does not depend on where the body starts.
         self.mesh.fill_particle_uvs();
-        self.origin
-            .iter_mut()
-            .for_each(|origin| origin.placement = placement);
+        if let Some(origin) = &mut self.origin {
+            origin.placement = placement;
+        }
         self.mesh.transform(placement)
     }
 }
 
 impl Request {
+    /// The default request, reporting to `progress`.
     #[cfg(feature = "app")]
-    pub fn watched(progress: crate::Progress) -> Self {
+    pub fn watched(progress: Progress) -> Self {
         Self {
             meshing: meshing::Options {
                 progress,
@@ -167,33 +195,55 @@ impl Request {
             .wedge_coords
             .clone()
             .or_else(|| Texturing::coords_beside(path));
-        if let Some((coords, file)) = texturing.wedge_coords.as_ref().zip(file) {
+        if let Some(coords) = &texturing.wedge_coords
+            && let Some(file) = file
+        {
             coords.apply(mesh).map_err(|error| error.in_file(&file))?;
         }
         Ok(texturing)
     }
 }
 
+/// Puts a texturing's images on a look. Its wedge coords must go on the mesh separately.
 pub(crate) fn dress(look: &mut Look, texturing: &Texturing) {
     if texturing.wedge_coords.is_some() {
-        // The old maps were baked for the old UVs.
-        (look.uv_storage, look.normal_map, look.orm_map) = (UvStorage::PerWedge, None, None);
+        look.uv_storage = UvStorage::PerWedge;
         look.crease_angle = look.crease_angle.min(bake::CREASE_ANGLE);
+        // The old maps were baked for the old UVs.
+        look.normal_map = None;
+        look.orm_map = None;
     }
-    if texturing.normal_map.is_some() {
+    if let Some(albedo) = &texturing.albedo {
+        look.albedo = Some(albedo.clone());
+    }
+    if let Some(normal_map) = &texturing.normal_map {
+        look.normal_map = Some(normal_map.clone());
+        // A normal map is relative to the normals that it was baked with.
         look.crease_angle = bake::CREASE_ANGLE;
     }
-    let Texturing {
-        albedo,
-        normal_map,
-        orm_map,
-        ..
-    } = texturing;
-    for (map, new) in [
-        (&mut look.albedo, albedo),
-        (&mut look.normal_map, normal_map),
-        (&mut look.orm_map, orm_map),
-    ] {
-        *map = new.clone().or(map.take());
+    if let Some(orm_map) = &texturing.orm_map {
+        look.orm_map = Some(orm_map.clone());
     }
+}
+
+/// What is odd about a mesh that has been scaled and placed.
+pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let repairs = mesh.repairs();
+    let faults = repairs.inverted_tets
+        + repairs.flat_tets
+        + repairs.dropped_tets
+        + repairs.skipped_solids
+        + repairs.shared_cells;
+    if faults > 0 {
+        warnings.push(format!("{name}: {repairs}"));
+    }
+    let length = mesh.bounds().size().max_element();
+    if length > PLAUSIBLE_LENGTH {
+        warnings.push(format!(
+            "{name}: the mesh is {length:.1} m long. Units are metres: if it is in millimetres, \
+             give its body `scale = 0.001`, or a `size`, in a scene file"
+        ));
+    }
+    warnings
 }

@@ -2,8 +2,15 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use crate::Ray;
 use crate::mesh::Bounds;
+use crate::sim::Ray;
+
+/// In degrees.
+const DEFAULT_FOV: f64 = 35.0;
+/// From the target toward a framing camera: off the axes, so that three sides of a box show.
+const FRAMING_DIRECTION: DVec3 = DVec3::new(0.5, 0.45, 1.0);
+/// In metres: the sphere that is framed when there is nothing to see.
+const EMPTY_RADIUS: f64 = 0.5;
 
 /// A perspective camera, with Y up.
 ///
@@ -34,19 +41,24 @@ impl Camera {
         Self {
             eye: eye.into(),
             target: target.into(),
-            fov: 35.0,
+            fov: DEFAULT_FOV,
         }
     }
 
     /// Sees the whole box from the front, a little above and to the right.
     pub fn framing(bounds: Bounds, aspect: f64) -> Self {
         let camera = Self::new(bounds.center(), bounds.center());
-        let radius = Some(bounds.size().length() / 2.0)
-            .filter(|&radius| radius > 0.0)
-            .unwrap_or(0.5);
-        let distance = radius / (camera.slope() * aspect.min(1.0)).atan().sin();
+        let half_diagonal = bounds.size().length() / 2.0;
+        let radius = if half_diagonal > 0.0 {
+            half_diagonal
+        } else {
+            EMPTY_RADIUS
+        };
+        // The sphere around the box must fit the narrower of the picture's two angles.
+        let half_angle = (camera.slope() * aspect.min(1.0)).atan();
+        let distance = radius / half_angle.sin();
         Self {
-            eye: camera.target + DVec3::new(0.5, 0.45, 1.0).normalize() * distance,
+            eye: camera.target + FRAMING_DIRECTION.normalize() * distance,
             ..camera
         }
     }

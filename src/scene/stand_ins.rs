@@ -5,80 +5,118 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::Prop;
+use super::prop::Prop;
 use crate::ring::Ring;
-use crate::{BodyId, ColliderId, RingId, Shape, Skin, World};
+use crate::sim::{Body, RingId, Shape};
+use crate::skin::{Look, Skin};
+use crate::world::{BodyId, ColliderId, World};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StandIns {
-    /// Each with the shape that it was made for.
-    colliders: BTreeMap<ColliderId, (Arc<Shape>, Prop)>,
-    /// Each with the ring and the radius that it was made for.
-    rings: BTreeMap<(BodyId, RingId), (Ring, f64, Prop)>,
+    colliders: BTreeMap<ColliderId, ColliderProp>,
+    rings: BTreeMap<(BodyId, RingId), RingProp>,
+}
+
+/// A collider's prop, with the shape that it was made for.
+#[derive(Clone, Debug)]
+struct ColliderProp {
+    shape: Arc<Shape>,
+    prop: Prop,
+}
+
+/// A ring's prop, with the ring and the radius that it was made for.
+#[derive(Clone, Debug)]
+struct RingProp {
+    ring: Ring,
+    radius: f64,
+    prop: Prop,
+}
+
+/// A ring that is to be drawn, as it is now.
+struct VisibleRing<'a> {
+    ring: &'a Ring,
+    radius: f64,
+    pose: DAffine3,
+}
+
+impl<'a> VisibleRing<'a> {
+    /// `None` if the ring is gone, hidden, slack or cut through.
+    fn of(body: &'a Body, look: &Look, id: RingId) -> Option<Self> {
+        let ring = body.ring(id)?;
+        if !ring.visible || !look.rings || look.overlay.is_some() {
+            return None;
+        }
+        Some(Self {
+            ring,
+            radius: body.ring_radius(id)?,
+            pose: body.ring_pose(id)?,
+        })
+    }
 }
 
 impl StandIns {
+    /// Brings the props up to date with the world.
     pub fn follow(&mut self, world: &World, skins: &BTreeMap<BodyId, Skin>) {
         self.follow_colliders(world);
         self.follow_rings(world, skins);
     }
 
     fn follow_colliders(&mut self, world: &World) {
-        self.colliders.retain(|&id, (shape, _)| {
+        self.colliders.retain(|&id, made| {
             world
                 .collider(id)
-                .is_some_and(|now| Arc::ptr_eq(shape, &now.shape))
+                .is_some_and(|now| Arc::ptr_eq(&made.shape, &now.shape))
         });
         for (id, collider) in world.colliders() {
-            let (_, prop) = self
-                .colliders
-                .entry(id)
-                .or_insert_with(|| (collider.shape.clone(), Prop::of_collider(collider)));
-            prop.placement =
+            let made = self.colliders.entry(id).or_insert_with(|| ColliderProp {
+                shape: collider.shape.clone(),
+                prop: Prop::of_collider(collider),
+            });
+            made.prop.placement =
                 DAffine3::from_rotation_translation(collider.rotation(), collider.position());
         }
     }
 
     fn follow_rings(&mut self, world: &World, skins: &BTreeMap<BodyId, Skin>) {
-        let seat = |(body, id): (BodyId, RingId)| {
-            let (look, body) = (&skins.get(&body)?.look, world.get(body)?);
-            let ring = body
-                .ring(id)
-                .filter(|ring| ring.visible && look.rings && look.overlay.is_none())?;
-            Some((ring, body.ring_radius(id)?, body.ring_pose(id)?))
+        let visible = |body: BodyId, ring: RingId| {
+            VisibleRing::of(world.get(body)?, &skins.get(&body)?.look, ring)
         };
-        self.rings.retain(|&key, made| {
-            seat(key).is_some_and(|(ring, radius, _)| made.0 == *ring && made.1 == radius)
+        self.rings.retain(|&(body, ring), made| {
+            visible(body, ring)
+                .is_some_and(|now| made.ring == *now.ring && made.radius == now.radius)
         });
-        for key in world
-            .bodies()
-            .flat_map(|(id, body)| body.rings().map(move |(ring, _)| (id, ring)))
-        {
-            if let Some((ring, radius, pose)) = seat(key) {
+        for (body_id, body) in world.bodies() {
+            for (ring_id, _) in body.rings() {
+                let Some(now) = visible(body_id, ring_id) else {
+                    continue;
+                };
                 let made = self
                     .rings
-                    .entry(key)
-                    .or_insert_with(|| (ring.clone(), radius, Prop::of_ring(ring, radius)));
-                made.2.placement = pose;
+                    .entry((body_id, ring_id))
+                    .or_insert_with(|| RingProp {
+                        ring: now.ring.clone(),
+                        radius: now.radius,
+                        prop: Prop::of_ring(now.ring, now.radius),
+                    });
+                made.prop.placement = now.pose;
             }
         }
     }
 
     #[cfg(feature = "render")]
     pub fn all(&self) -> impl Iterator<Item = &Prop> {
-        self.colliders
-            .values()
-            .map(|(_, prop)| prop)
-            .chain(self.rings.values().map(|(.., prop)| prop))
+        let colliders = self.colliders.values().map(|made| &made.prop);
+        let rings = self.rings.values().map(|made| &made.prop);
+        colliders.chain(rings)
     }
 
     #[cfg(feature = "app")]
     pub fn of_collider(&self, collider: ColliderId) -> Option<&Prop> {
-        self.colliders.get(&collider).map(|(_, prop)| prop)
+        self.colliders.get(&collider).map(|made| &made.prop)
     }
 
     #[cfg(feature = "app")]
     pub fn of_rings(&self) -> impl Iterator<Item = ((BodyId, RingId), &Prop)> {
-        self.rings.iter().map(|(&key, (.., prop))| (key, prop))
+        self.rings.iter().map(|(&key, made)| (key, &made.prop))
     }
 }

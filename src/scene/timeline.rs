@@ -1,186 +1,211 @@
-//! What a scene does at set frames. It keeps no state, so rewinding the world rewinds it.
+//! What a scene does at set frames.
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::values::{Numbers, Vector};
-use crate::error::ensure;
-use crate::ring::RingMode;
-use crate::{Blade, Body, BodyId, ColliderId, CutMode, FRAME, PinId, Result, RingId, World};
+use super::object::Object;
+use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
+use crate::sim::{PinId, RingId};
+use crate::world::{BodyId, ColliderId, World};
 
+/// Names a cut on a [`Timeline`]. It is never given to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CutId(u64);
+
+/// The scripts and cuts of a [`Scene`](crate::Scene), whose methods edit it.
+///
+/// Its frames are the world's. It keeps no record of what it has done, so rewinding the world
+/// rewinds it, and it goes on listing cuts that are over and scripts whose objects have gone.
+/// Every pin, collider and ring of a scene file has a script, if only one that keeps it still.
+///
+/// ```
+/// let mut scene = tetskin::Scene::open("slices")?;
+/// let cuts: Vec<_> = scene.timeline().cuts().map(|(id, _)| id).collect();
+/// for id in cuts {
+///     scene.remove_cut(id);
+/// }
+/// assert_eq!(scene.timeline().cuts().count(), 0);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
-pub(super) struct Timeline {
-    pub pins: Vec<ScriptedPin>,
-    pub colliders: Vec<ScriptedCollider>,
-    pub cuts: Vec<ScriptedCut>,
-    pub rings: Vec<ScriptedRing>,
+pub struct Timeline {
+    pins: BTreeMap<(BodyId, PinId), PinScript>,
+    colliders: BTreeMap<ColliderId, ColliderScript>,
+    /// In the order that they were first scripted, which gives them their default names.
+    rings: Vec<ScriptedRing>,
+    cuts: BTreeMap<CutId, ScheduledCut>,
+    cuts_made: u64,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct ScriptedPin {
-    pub name: Option<String>,
-    pub body: BodyId,
-    pub pin: PinId,
-    pub motion: Motion,
-    pub until: Option<u64>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct ScriptedCollider {
-    pub name: Option<String>,
-    pub collider: ColliderId,
-    pub motion: Motion,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct ScriptedCut {
-    pub frame: u64,
-    pub frames: u32,
-    pub blade: Blade,
-    pub mode: CutMode,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct ScriptedRing {
-    pub name: Option<String>,
-    pub body: BodyId,
-    pub ring: RingId,
-    pub frame: u64,
-    pub frames: u32,
-    pub until: Option<u64>,
-}
-
-impl ScriptedRing {
-    /// How far it is closed in this frame's step.
-    pub fn progress(&self, frame: u64) -> f64 {
-        let closed = (frame + 1).saturating_sub(self.frame) as f64 / f64::from(self.frames);
-        if self.until.is_some_and(|until| frame >= until) {
-            0.0
-        } else {
-            closed.min(1.0)
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Motion {
-    Steady(DVec3),
-    /// Frames in rising order, with the offset at each. It starts from no offset at frame 0.
-    Path(Vec<(f64, DVec3)>),
-}
-
-impl Motion {
-    pub fn read(velocity: Option<Vector>, path: Option<&[Numbers<4>]>) -> Result<Self> {
-        let Some(path) = path else {
-            return Ok(Self::Steady(velocity.unwrap_or_default().into()));
-        };
-        ensure!(
-            velocity.is_none(),
-            "give a `path` or a `velocity`, not both"
-        );
-        let keys: Vec<_> = path
-            .iter()
-            .map(|Numbers([frame, offset @ ..])| (*frame, DVec3::from(*offset)))
-            .collect();
-        let rising = keys.is_sorted_by(|a, b| a.0 < b.0) && keys.iter().all(|key| key.0 >= 0.0);
-        ensure!(rising, "the frames of a `path` must rise, from 0 or later");
-        Ok(Self::Path(keys))
-    }
-
-    pub fn offset(&self, frame: f64) -> DVec3 {
-        match self {
-            Self::Steady(velocity) => *velocity * frame * FRAME,
-            Self::Path(keys) => {
-                let (past, coming) = keys.split_at(keys.partition_point(|key| key.0 <= frame));
-                let (start, from) = past.last().copied().unwrap_or((0.0, DVec3::ZERO));
-                coming.first().map_or(from, |&(end, to)| {
-                    from.lerp(to, (frame - start) / (end - start))
-                })
-            }
-        }
-    }
+struct ScriptedRing {
+    body: BodyId,
+    ring: RingId,
+    script: RingScript,
 }
 
 impl Timeline {
+    /// A pin's script, if it has one.
+    pub fn pin(&self, body: BodyId, pin: PinId) -> Option<&PinScript> {
+        self.pins.get(&(body, pin))
+    }
+
+    /// A collider's script, if it has one.
+    pub fn collider(&self, collider: ColliderId) -> Option<&ColliderScript> {
+        self.colliders.get(&collider)
+    }
+
+    /// A ring's script, if it has one.
+    pub fn ring(&self, body: BodyId, ring: RingId) -> Option<&RingScript> {
+        Some(&self.rings[self.ring_index(body, ring)?].script)
+    }
+
+    /// The scripted pins, in the order of their ids.
+    pub fn pins(&self) -> impl Iterator<Item = (BodyId, PinId, &PinScript)> {
+        self.pins
+            .iter()
+            .map(|(&(body, pin), script)| (body, pin, script))
+    }
+
+    /// The scripted colliders, in the order of their ids.
+    pub fn colliders(&self) -> impl Iterator<Item = (ColliderId, &ColliderScript)> {
+        self.colliders.iter().map(|(&id, script)| (id, script))
+    }
+
+    /// The scripted rings, in the order that they were first scripted.
+    pub fn rings(&self) -> impl Iterator<Item = (BodyId, RingId, &RingScript)> {
+        self.rings
+            .iter()
+            .map(|entry| (entry.body, entry.ring, &entry.script))
+    }
+
+    /// The cuts, in the order that they were scheduled. Those of one frame are made in that order.
+    pub fn cuts(&self) -> impl Iterator<Item = (CutId, &ScheduledCut)> {
+        self.cuts.iter().map(|(&id, cut)| (id, cut))
+    }
+
+    pub(super) fn has_script(&self, object: Object) -> bool {
+        match object {
+            Object::Pin(body, pin) => self.pin(body, pin).is_some(),
+            Object::Collider(collider) => self.collider(collider).is_some(),
+            Object::Ring(body, ring) => self.ring(body, ring).is_some(),
+        }
+    }
+
+    fn ring_index(&self, body: BodyId, ring: RingId) -> Option<usize> {
+        self.rings
+            .iter()
+            .position(|entry| entry.body == body && entry.ring == ring)
+    }
+}
+
+/// Edits. `Scene` checks each script before it comes here.
+impl Timeline {
+    pub(super) fn set_pin(&mut self, body: BodyId, pin: PinId, script: PinScript) {
+        self.pins.insert((body, pin), script);
+    }
+
+    pub(super) fn set_collider(&mut self, collider: ColliderId, script: ColliderScript) {
+        self.colliders.insert(collider, script);
+    }
+
+    pub(super) fn set_ring(&mut self, body: BodyId, ring: RingId, script: RingScript) {
+        match self.ring_index(body, ring) {
+            Some(index) => self.rings[index].script = script,
+            None => self.rings.push(ScriptedRing { body, ring, script }),
+        }
+    }
+
+    /// Says whether the object had a script.
+    pub(super) fn remove_script(&mut self, object: Object) -> bool {
+        match object {
+            Object::Pin(body, pin) => self.pins.remove(&(body, pin)).is_some(),
+            Object::Collider(collider) => self.colliders.remove(&collider).is_some(),
+            Object::Ring(body, ring) => {
+                let Some(index) = self.ring_index(body, ring) else {
+                    return false;
+                };
+                self.rings.remove(index);
+                true
+            }
+        }
+    }
+
+    pub(super) fn add_cut(&mut self, cut: ScheduledCut) -> CutId {
+        let id = CutId(self.cuts_made);
+        self.cuts_made += 1;
+        self.cuts.insert(id, cut);
+        id
+    }
+
+    pub(super) fn remove_cut(&mut self, id: CutId) -> Option<ScheduledCut> {
+        self.cuts.remove(&id)
+    }
+}
+
+/// Playback.
+impl Timeline {
     /// Does what is due before the world's next step.
-    pub fn apply(&self, world: &mut World) {
+    pub(super) fn apply(&self, world: &mut World) {
         let frame = world.frame();
-        for cut in &self.cuts {
-            if let Some(part) = frame
-                .checked_sub(cut.frame)
-                .filter(|&part| part < cut.frames.into())
-            {
-                world.cut(&cut.blade.part(part as u32, cut.frames), cut.mode);
+        self.make_cuts(world, frame);
+        self.move_colliders(world, frame);
+        self.tighten_rings(world, frame);
+        self.move_pins(world, frame);
+    }
+
+    fn make_cuts(&self, world: &mut World, frame: u64) {
+        for cut in self.cuts.values() {
+            if let Some(blade) = cut.part_at(frame) {
+                world.cut(&blade, cut.mode);
             }
         }
-        for ScriptedCollider {
-            collider, motion, ..
-        } in &self.colliders
-        {
-            // By its stride, so that one which has been moved by hand carries on from there.
-            let stride = motion.offset(frame as f64 + 1.0) - motion.offset(frame as f64);
-            if let Some(collider) = world
-                .collider_mut(*collider)
-                .filter(|_| stride != DVec3::ZERO)
+    }
+
+    /// Each moves by this frame's displacement, rather than to a set place, so that one which has
+    /// been moved by hand carries on from there.
+    fn move_colliders(&self, world: &mut World, frame: u64) {
+        for (id, ColliderScript { motion }) in self.colliders() {
+            let displacement = motion.offset_after(frame) - motion.offset_before(frame);
+            if let Some(collider) = world.collider_mut(id)
+                && displacement != DVec3::ZERO
             {
-                collider.move_to(collider.position() + stride);
+                collider.move_to(collider.position() + displacement);
             }
         }
-        for scripted in &self.rings {
-            world
-                .get_mut(scripted.body)
-                .into_iter()
-                .for_each(|body| body.set_ring_progress(scripted.ring, scripted.progress(frame)));
+    }
+
+    fn tighten_rings(&self, world: &mut World, frame: u64) {
+        for (body, ring, script) in self.rings() {
+            if let Some(body) = world.get_mut(body) {
+                body.set_ring_progress(ring, script.progress(frame));
+            }
         }
-        for scripted in &self.pins {
-            let Some(body) = world.get_mut(scripted.body) else {
+    }
+
+    fn move_pins(&self, world: &mut World, frame: u64) {
+        for (body, pin, script) in self.pins() {
+            let Some(body) = world.get_mut(body) else {
                 continue;
             };
-            if scripted.until.is_some_and(|until| frame >= until) {
-                body.release_pin(scripted.pin);
+            if script.has_let_go(frame) {
+                body.release_pin(pin);
             } else {
-                body.move_pin(scripted.pin, scripted.motion.offset(frame as f64 + 1.0));
+                body.move_pin(pin, script.motion.offset_after(frame));
             }
         }
     }
 
-    pub fn tensions(&self, world: &World) -> BTreeMap<String, f64> {
-        let mut tensions = BTreeMap::new();
-        for (number, scripted) in self.rings.iter().enumerate() {
-            let is_physical = |body: &&Body| {
-                body.ring(scripted.ring)
-                    .is_some_and(|ring| ring.mode == RingMode::Physical)
-            };
-            if let Some(body) = world.get(scripted.body).filter(is_physical) {
-                let name = scripted
-                    .name
-                    .clone()
-                    .unwrap_or_else(|| format!("ring{number}"));
-                *tensions.entry(name).or_default() += body.ring_tension(scripted.ring);
+    /// Takes back the colliders' scripted moves since frame `start`, and leaves any made by hand.
+    #[cfg(feature = "app")]
+    pub(super) fn rewind_colliders(&self, world: &mut World, start: u64) {
+        let frame = world.frame();
+        for (id, ColliderScript { motion }) in self.colliders() {
+            if let Some(collider) = world.collider_mut(id) {
+                let travelled = motion.offset_before(frame) - motion.offset_before(start);
+                collider.set_pose(collider.position() - travelled, collider.rotation());
             }
         }
-        tensions
-    }
-
-    pub fn forces(&self, world: &World) -> BTreeMap<&str, DVec3> {
-        let mut forces = BTreeMap::new();
-        for scripted in &self.pins {
-            if let Some(name) = &scripted.name {
-                let force = world
-                    .get(scripted.body)
-                    .map(|body| body.pin_force(scripted.pin));
-                *forces.entry(name.as_str()).or_default() += force.unwrap_or_default();
-            }
-        }
-        for scripted in &self.colliders {
-            if let Some(name) = &scripted.name {
-                let force = world
-                    .collider(scripted.collider)
-                    .map(|collider| collider.force());
-                *forces.entry(name.as_str()).or_default() += force.unwrap_or_default();
-            }
-        }
-        forces
     }
 }

@@ -37,5 +37,6 @@ mod sleep;
 mod statics;
 mod tearing;
 mod terminal;
+mod timeline;
 mod tourniquet;
 mod wedge_coords;

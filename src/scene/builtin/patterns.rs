@@ -1,4 +1,4 @@
-//! Textures made from noise.
+//! Textures made from noise. Their frequencies, weights and colours were chosen by eye.
 
 use std::f32::consts::{PI, TAU};
 
@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, vec3};
 use crate::skin::hex;
 use crate::surface::Texture;
 
-/// From about -1 to 1, with features about a unit across.
+/// Fractal noise, from about -1 to 1, with features about a unit across.
 fn fractal(octaves: i32) -> impl Fn(Vec3) -> f32 + Sync {
     let mut noise = FastNoiseLite::new();
     noise.set_frequency(Some(1.0));
@@ -18,11 +18,12 @@ fn fractal(octaves: i32) -> impl Fn(Vec3) -> f32 + Sync {
     move |at| noise.get_noise_3d(at.x, at.y, at.z)
 }
 
-fn ramp(from: f32, to: f32, value: f32) -> f32 {
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
+/// Blends two `0xrrggbb` colours in linear light.
 fn mix(from: u32, to: u32, share: f32) -> Vec3 {
     Vec3::from(hex(from)).lerp(hex(to).into(), share)
 }
@@ -32,41 +33,56 @@ pub(super) fn rind() -> Texture {
     const STRIPES: f32 = 14.0;
     let noise = fractal(3);
     Texture::paint(1536, 768, |uv| {
-        let (girth, height) = (PI * uv.y).sin_cos();
+        // The point on a sphere that is a little stretched along Y.
+        let (radius, height) = (PI * uv.y).sin_cos();
+        let longitude = TAU * uv.x;
         let at = vec3(
-            girth * (TAU * uv.x).cos(),
+            radius * longitude.cos(),
             1.1 * height,
-            girth * (TAU * uv.x).sin(),
+            radius * longitude.sin(),
         );
-        let (ragged, fine) = (noise(at * 6.0), noise(at * 26.0));
-        let stripe = (STRIPES * TAU * uv.x + 0.5 * (9.0 * height + 3.0 * at.x).sin()).sin()
-            + 0.95 * ragged
-            + 0.4 * fine;
-        let pale = mix(0x5d9a3a, 0x9cc768, ramp(-0.5, 0.5, fine + 0.5 * ragged));
-        let dark = mix(0x0f3513, 0x24591f, ramp(-0.4, 0.7, fine));
-        let scar = ramp(0.06, 0.035, girth + 0.015 * fine);
-        pale.lerp(dark, ramp(-0.25, 0.15, stripe))
-            .lerp(mix(0x5a4a22, 0x9a8a4a, ramp(-0.5, 0.5, fine)), scar)
+        let coarse = noise(at * 6.0);
+        let fine = noise(at * 26.0);
+
+        // The stripes run from pole to pole. They wander, and the noise frays their edges.
+        let wander = 0.5 * (9.0 * height + 3.0 * at.x).sin();
+        let stripe = (STRIPES * TAU * uv.x + wander).sin() + 0.95 * coarse + 0.4 * fine;
+        let pale = mix(
+            0x5d9a3a,
+            0x9cc768,
+            smoothstep(-0.5, 0.5, fine + 0.5 * coarse),
+        );
+        let dark = mix(0x0f3513, 0x24591f, smoothstep(-0.4, 0.7, fine));
+        let striped = pale.lerp(dark, smoothstep(-0.25, 0.15, stripe));
+
+        // Each pole has a brown scar, where the stalk and the flower were.
+        let brown = mix(0x5a4a22, 0x9a8a4a, smoothstep(-0.5, 0.5, fine));
+        striped.lerp(brown, smoothstep(0.06, 0.035, radius + 0.015 * fine))
     })
 }
 
 /// Mottled skin that tiles.
 pub(super) fn skin() -> Texture {
     let noise = fractal(3);
-    // Four copies, each faded out where it would meet itself.
-    let tiling = move |uv: Vec2, scale: f32| {
-        let copy = |shift: Vec2| {
-            noise(((uv - shift) * scale).extend(scale))
-                * (1.0 - (uv - shift).abs()).element_product().sqrt()
-        };
-        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
-            .map(copy)
-            .iter()
-            .sum::<f32>()
-    };
     Texture::paint(384, 384, |uv| {
-        let pores = tiling(uv, 48.0);
-        mix(0xd9a083, 0xcd8670, ramp(-0.8, 0.9, tiling(uv, 3.0)))
-            * (1.0 + 0.1 * pores - 0.12 * ramp(0.4, 0.7, pores))
+        let blotches = tiling(&noise, uv, 3.0);
+        let pores = tiling(&noise, uv, 48.0);
+        let shade = 1.0 + 0.1 * pores - 0.12 * smoothstep(0.4, 0.7, pores);
+        mix(0xd9a083, 0xcd8670, smoothstep(-0.8, 0.9, blotches)) * shade
     })
+}
+
+/// Noise that tiles the unit square. It is the sum of four copies, one centred on each corner and
+/// faded out toward the far sides.
+fn tiling(noise: impl Fn(Vec3) -> f32, uv: Vec2, frequency: f32) -> f32 {
+    let copy = |corner: Vec2| {
+        let offset = uv - corner;
+        // The square root keeps the contrast even where the copies overlap.
+        let weight = (1.0 - offset.abs()).element_product().sqrt();
+        noise((offset * frequency).extend(frequency)) * weight
+    };
+    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
+        .into_iter()
+        .map(copy)
+        .sum()
 }

@@ -5,10 +5,12 @@ mod skins;
 
 use std::path::Path;
 
-use super::Scene;
+use super::contents::Scene;
+use crate::error::{Error, Result};
 use crate::io::{self, FileTransaction, Grid, Series, Welded};
-use crate::{Error, FRAME, Result};
+use crate::sim::FRAME;
 
+/// What an export holds, as its extension decides.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ExportFormat {
     Tets,
@@ -19,15 +21,16 @@ pub(crate) enum ExportFormat {
 
 impl ExportFormat {
     pub fn of(path: &Path) -> Result<Self> {
-        let cause = "an export must end in .vtu, .msh, .mesh, .node or .pvd, for the tets, or .glb, .gltf, .obj, \
-            .ply or .stl, for the skin, or .toml for the whole scene";
         match io::extension(path).as_str() {
             "toml" => Ok(Self::Scene),
             "pvd" => Ok(Self::Series),
             _ if Welded::check_format(path).is_ok() => Ok(Self::Skins),
-            _ => Grid::check_format(path)
-                .map(|()| Self::Tets)
-                .map_err(|_| Error::invalid(cause).in_file(path)),
+            _ if Grid::check_format(path).is_ok() => Ok(Self::Tets),
+            _ => {
+                let cause = "an export must end in .vtu, .msh, .mesh, .node or .pvd, for the tets, \
+                    or .glb, .gltf, .obj, .ply or .stl, for the skin, or .toml for the whole scene";
+                Err(Error::invalid(cause).in_file(path))
+            }
         }
     }
 }
@@ -35,19 +38,23 @@ impl ExportFormat {
 impl Scene {
     /// Writes the present state, in the format that the extension names.
     ///
-    /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one frame. `.glb`, `.gltf`,
-    /// `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what cuts exposed baked to a material named
-    /// `interior`. A `.toml` is as from [`save`](Self::save). It needs no adapter, writes all or nothing, and
-    /// spares the files that the scene was read from.
+    /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one
+    /// frame. `.glb`, `.gltf`, `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what
+    /// cuts exposed baked to a material named `interior`. A `.toml` is as from
+    /// [`save`](Self::save). It needs no graphics adapter, writes all or nothing, and spares the
+    /// files that the scene was read from.
     ///
     /// ```no_run
     /// let mut scene = tetskin::Scene::open("slices")?;
-    /// (0..120).for_each(|_| scene.step());
+    /// for _ in 0..120 {
+    ///     scene.step();
+    /// }
     /// scene.export("slices.glb")?;
     /// # Ok::<(), tetskin::Error>(())
     /// ```
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, mut transaction) = (path.as_ref(), FileTransaction::sparing(&self.inputs));
+        let path = path.as_ref();
+        let mut transaction = FileTransaction::sparing(&self.inputs);
         match ExportFormat::of(path)? {
             ExportFormat::Tets => {
                 let mut grid = self.grid();
@@ -55,46 +62,48 @@ impl Scene {
                     grid.drop_surfaces();
                 }
                 grid.stage(path, &mut transaction)?;
+                transaction.commit()
             }
             ExportFormat::Series => {
                 let mut series = Series::start(path, &self.inputs)?;
                 series.add(self.grid(), self.world.frame() as f64 * FRAME)?;
-                return series.finish();
+                series.finish()
             }
-            ExportFormat::Scene => return transaction.check(path).and_then(|()| self.save(path)),
             ExportFormat::Skins => {
-                self.rebuild_skins().for_each(drop);
+                self.rebuild_on_cpu();
                 let bodies: Vec<_> = self
                     .skins()
                     .map(|(id, skin)| (self.world.body(id), skin))
                     .collect();
                 skins::stage(&bodies, path, &mut transaction)?;
+                transaction.commit()
+            }
+            ExportFormat::Scene => {
+                // A save may overwrite the scene's own file, and an export may not.
+                transaction.check(path)?;
+                self.save(path)
             }
         }
-        transaction.commit()
     }
 
     /// Every body's tets as they are now.
     pub(crate) fn grid(&self) -> Grid {
-        let (mut grid, mut earlier_pieces) = (Grid::default(), 0);
+        let mut grid = Grid::default();
+        // Pieces are numbered through the whole scene.
+        let mut first_piece = 0;
         for (number, (_, body)) in self.world.bodies().enumerate() {
             let mesh = body.mesh();
+            let rest = mesh.particles().map(|p| mesh.positions()[p].to_array());
+            let velocities = mesh.particles().map(|p| body.velocities()[p].to_array());
+            let pieces = mesh
+                .tets()
+                .map(|tet| (first_piece + body.piece_of(mesh.corners(tet)[0])) as i32);
             grid.add_mesh(mesh, body.positions());
-            grid.add_point_data(
-                "rest",
-                mesh.particles().map(|p| mesh.positions()[p].to_array()),
-            );
-            grid.add_point_data(
-                "velocity",
-                mesh.particles().map(|p| body.velocities()[p].to_array()),
-            );
+            grid.add_point_data("rest", rest);
+            grid.add_point_data("velocity", velocities);
             grid.add_tet_data("body", mesh.tets().map(|_| number as i32));
-            grid.add_tet_data(
-                "piece",
-                mesh.tets()
-                    .map(|t| (earlier_pieces + body.piece_of(mesh.corners(t)[0])) as i32),
-            );
-            earlier_pieces += body.piece_count();
+            grid.add_tet_data("piece", pieces);
+            first_piece += body.piece_count();
         }
         grid
     }

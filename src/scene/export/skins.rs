@@ -6,98 +6,133 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 use super::interior_atlas::InteriorAtlas;
+use crate::error::Result;
 use crate::io::{self, FileTransaction, Welded};
+use crate::sim::Body;
 use crate::skin::{Look, Skin, Vertex};
-use crate::surface::{Map, Shading, SurfaceMaterial};
+use crate::surface::{Map, Shading, Surface, SurfaceMaterial, Texture};
 use crate::uv::UvMap;
-use crate::{Body, Result, Surface, Texture};
 
+/// Stages the skins as one model, in the format that the extension names.
 pub(super) fn stage(
     bodies: &[(&Body, &Skin)],
     path: &Path,
     transaction: &mut FileTransaction,
 ) -> Result<()> {
     transaction.check(path)?;
-    // An OBJ's triangles keep the order of its `.uvmap`, and its shared vertices already tell the pieces apart.
     let is_obj = io::extension(path) == "obj";
-    let (mut surface, mut atlas) = (Surface::empty(), InteriorAtlas::default());
-    let (mut points, mut objects, mut exposed) = (Vec::<[u32; 3]>::new(), Vec::new(), Vec::new());
-    let mut first_point = 0;
-    for (number, &(body, skin)) in bodies.iter().enumerate() {
-        let first = surface.triangles.len();
-        let (numbers, places): (Vec<_>, Vec<DVec3>) = skin
-            .points(body)
-            .map(|(point, at)| (first_point + point as u32, at))
-            .unzip();
-        first_point = numbers.iter().max().map_or(first_point, |last| last + 1);
-        points.extend(numbers.as_chunks().0);
-        surface.triangles.extend(places.as_chunks().0);
-        surface
-            .shading
-            .extend(shading(skin, surface.materials.len() as u32));
-        surface.materials.push(material(&skin.look, number));
 
-        atlas.add(skin, &points[first..]);
-        exposed.extend(first + skin.exposed().start / 3..surface.triangles.len());
-        let name = format!("body{number}");
-        objects.extend(divided(
-            name,
-            body,
-            skin,
-            first,
-            !is_obj && body.piece_count() > 1,
-        ));
+    let mut merged = MergedSkins::new();
+    let mut objects = Vec::new();
+    for (number, &(body, skin)) in bodies.iter().enumerate() {
+        // An OBJ is not split by piece, since its triangles must keep the order of its `.uvmap`.
+        // Its shared vertices tell the pieces apart anyway.
+        let by_piece = !is_obj && body.piece_count() > 1;
+        let first_triangle = merged.surface.triangles.len();
+        objects.extend(named_objects(body, skin, number, first_triangle, by_piece));
+        merged.add(body, skin, number);
     }
-    if let Some((interior, uvs)) = atlas.bake()? {
-        for (triangle, uvs) in exposed.into_iter().zip(uvs) {
-            let (shading, material) = (
-                &mut surface.shading[triangle],
-                surface.materials.len() as u32,
-            );
-            *shading = Shading {
-                uvs: Some(uvs),
-                colors: None,
-                material,
-                ..*shading
-            };
-        }
-        surface.materials.push(interior);
-    }
-    Welded::new(&surface, points, objects).stage(path, transaction)?;
+    paint_interior(&mut merged.surface, &merged.exposed, merged.atlas)?;
+    Welded::new(&merged.surface, merged.points, objects).stage(path, transaction)?;
+
     if is_obj {
-        let map = UvMap::of(
-            bodies
-                .iter()
-                .map(|&(body, skin)| (body.mesh(), skin.faces(), skin.points(body))),
-        );
+        let skins = bodies
+            .iter()
+            .map(|&(body, skin)| (body.mesh(), skin.faces(), skin.points(body)));
+        let map = UvMap::of(skins);
         transaction.add(&path.with_extension("uvmap"), |out| map.write(out))?;
     }
     Ok(())
 }
 
-/// A body's triangles, numbered from `first`, as one named object or one for each piece.
-fn divided(
-    name: String,
+/// The triangles of the skins that have been added so far.
+struct MergedSkins<'a> {
+    surface: Surface,
+    /// For each triangle, the numbers of its corners. Corners with one number are welded.
+    points: Vec<[u32; 3]>,
+    /// The first number that no skin has used.
+    next_point: u32,
+    /// The triangles that cuts exposed, in the atlas's order.
+    exposed: Vec<usize>,
+    atlas: InteriorAtlas<'a>,
+}
+
+impl<'a> MergedSkins<'a> {
+    fn new() -> Self {
+        Self {
+            surface: Surface::empty(),
+            points: Vec::new(),
+            next_point: 0,
+            exposed: Vec::new(),
+            atlas: InteriorAtlas::default(),
+        }
+    }
+
+    fn add(&mut self, body: &Body, skin: &'a Skin, number: usize) {
+        let surface = &mut self.surface;
+        let first_triangle = surface.triangles.len();
+
+        let (numbers, positions): (Vec<u32>, Vec<DVec3>) = skin
+            .points(body)
+            .map(|(point, position)| (self.next_point + point as u32, position))
+            .unzip();
+        if let Some(last) = numbers.iter().max() {
+            self.next_point = last + 1;
+        }
+        self.points.extend(numbers.as_chunks().0);
+        surface.triangles.extend(positions.as_chunks().0);
+        surface
+            .shading
+            .extend(shading(skin, surface.materials.len() as u32));
+        surface.materials.push(material(&skin.look, number));
+
+        // A skin's exposed triangles come after all its others.
+        let first_exposed = first_triangle + skin.exposed().start / 3;
+        self.exposed.extend(first_exposed..surface.triangles.len());
+        self.atlas.add(skin, &self.points[first_triangle..]);
+    }
+}
+
+/// Bakes the atlas, and gives the exposed triangles its material and UVs.
+fn paint_interior(surface: &mut Surface, exposed: &[usize], atlas: InteriorAtlas) -> Result<()> {
+    let Some(interior) = atlas.bake()? else {
+        return Ok(());
+    };
+    let material = surface.materials.len() as u32;
+    for (&triangle, uvs) in exposed.iter().zip(interior.uvs) {
+        let shading = &mut surface.shading[triangle];
+        shading.uvs = Some(uvs);
+        shading.colors = None;
+        shading.material = material;
+    }
+    surface.materials.push(interior.material);
+    Ok(())
+}
+
+/// A body's triangles, numbered from `first_triangle`, as one named object or one for each piece.
+fn named_objects(
     body: &Body,
     skin: &Skin,
-    first: usize,
+    number: usize,
+    first_triangle: usize,
     by_piece: bool,
 ) -> Vec<(String, Vec<usize>)> {
-    let mut objects = BTreeMap::<_, Vec<_>>::new();
-    for (triangle, face) in (first..).zip(skin.faces()) {
-        objects
-            .entry(by_piece.then(|| body.piece_of(body.mesh().corners(face.tet())[0])))
-            .or_default()
-            .push(triangle);
+    let mut objects = BTreeMap::<Option<usize>, Vec<usize>>::new();
+    for (triangle, face) in (first_triangle..).zip(skin.faces()) {
+        let piece = by_piece.then(|| body.piece_of(body.mesh().corners(face.tet())[0]));
+        objects.entry(piece).or_default().push(triangle);
     }
-    let name_of =
-        |piece: Option<usize>| piece.map_or(name.clone(), |piece| format!("{name}_piece{piece}"));
+    let name_of = |piece| match piece {
+        Some(piece) => format!("body{number}_piece{piece}"),
+        None => format!("body{number}"),
+    };
     objects
         .into_iter()
         .map(|(piece, triangles)| (name_of(piece), triangles))
         .collect()
 }
 
+/// The shading of each of a skin's triangles. Vertex colours are left out if all are white.
 fn shading(skin: &Skin, material: u32) -> impl Iterator<Item = Shading> {
     let is_colored = skin.vertices()[..skin.exposed().start]
         .iter()
@@ -121,8 +156,6 @@ fn material(look: &Look, number: usize) -> SurfaceMaterial {
             ..Map::new(image.clone())
         })
     };
-    let [occlusion, roughness_map, metal_map] =
-        [0, 1, 2].map(|channel| map(look.orm_map.as_ref(), channel));
     SurfaceMaterial {
         name: format!("skin{number}"),
         color: Some(Vec3::ONE),
@@ -130,8 +163,8 @@ fn material(look: &Look, number: usize) -> SurfaceMaterial {
         normal: map(look.normal_map_in_use(), 0),
         roughness: look.orm_map.is_none().then_some(look.roughness),
         metal: None,
-        occlusion,
-        roughness_map,
-        metal_map,
+        occlusion: map(look.orm_map.as_ref(), 0),
+        roughness_map: map(look.orm_map.as_ref(), 1),
+        metal_map: map(look.orm_map.as_ref(), 2),
     }
 }

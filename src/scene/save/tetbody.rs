@@ -5,40 +5,47 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::ensure;
+use crate::error::{Error, Result, ensure};
+use crate::io;
 use crate::mesh::StoredMesh;
-use crate::sim::StoredState;
+use crate::sim::{Body, Material, StoredState};
 use crate::skin::{DepthGrid, StoredGrid};
-use crate::{Body, Error, Material, Result, io};
 
 const MAGIC: &[u8; 8] = b"TETBODY\n";
 const VERSION: u32 = 1;
 
+// Where each part of the file starts, in bytes.
+const VERSION_AT: usize = 8;
+const CHECKSUM_AT: usize = 12;
+const PAYLOAD_AT: usize = 16;
+
+/// The order of the fields is the order in the file.
 #[derive(Deserialize, Serialize)]
-struct Payload(StoredMesh, StoredState, StoredGrid);
+struct Payload {
+    mesh: StoredMesh,
+    state: StoredState,
+    depths: StoredGrid,
+}
 
 pub(in crate::scene) struct SavedBody {
     pub body: Body,
+    /// Part of it can only be restored once the body has its rings again.
     pub state: StoredState,
-    /// Of the uncut body, which the cut one cannot give.
+    /// Depths below the skin of the uncut body, which cannot be computed from the cut one.
     pub depths: DepthGrid,
 }
 
 pub(super) fn write(body: &Body, depths: &DepthGrid, out: &mut dyn Write) -> std::io::Result<()> {
-    let payload = Payload(
-        StoredMesh::of(body.mesh()),
-        StoredState::of(body),
-        depths.stored(),
-    );
+    let payload = Payload {
+        mesh: StoredMesh::of(body.mesh()),
+        state: StoredState::of(body),
+        depths: depths.stored(),
+    };
     let bytes = postcard::to_stdvec(&payload).map_err(std::io::Error::other)?;
-    [
-        &MAGIC[..],
-        &VERSION.to_le_bytes(),
-        &crc32fast::hash(&bytes).to_le_bytes(),
-        &bytes,
-    ]
-    .iter()
-    .try_for_each(|part| out.write_all(part))
+    out.write_all(MAGIC)?;
+    out.write_all(&VERSION.to_le_bytes())?;
+    out.write_all(&crc32fast::hash(&bytes).to_le_bytes())?;
+    out.write_all(&bytes)
 }
 
 impl SavedBody {
@@ -47,21 +54,11 @@ impl SavedBody {
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
-        ensure!(
-            bytes.starts_with(MAGIC) && bytes.len() >= 16,
-            "it is not a saved body, or is cut short"
-        );
-        let [version, checksum] =
-            [8, 12].map(|at| u32::from_le(bytemuck::pod_read_unaligned(&bytes[at..at + 4])));
-        ensure!(
-            version == VERSION,
-            "the file has format {version}, and this version of tetskin reads format {VERSION}"
-        );
-        ensure!(
-            checksum == crc32fast::hash(&bytes[16..]),
-            "it is damaged or cut short: its checksum is wrong"
-        );
-        let Payload(mesh, state, depths) = postcard::from_bytes(&bytes[16..])
+        let Payload {
+            mesh,
+            state,
+            depths,
+        } = postcard::from_bytes(checked_payload(bytes)?)
             .map_err(|cause| Error::invalid(format_args!("it is damaged: {cause}")))?;
         let mut body = Body::new(mesh.restore()?, Material::default())?;
         state.restore(&mut body)?;
@@ -71,4 +68,24 @@ impl SavedBody {
             depths: DepthGrid::restore(depths)?,
         })
     }
+}
+
+/// Checks the header, and returns the bytes that follow it.
+fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
+    ensure!(
+        bytes.starts_with(MAGIC) && bytes.len() >= PAYLOAD_AT,
+        "it is not a saved body, or is cut short"
+    );
+    let u32_at = |at: usize| u32::from_le(bytemuck::pod_read_unaligned(&bytes[at..at + 4]));
+    let version = u32_at(VERSION_AT);
+    ensure!(
+        version == VERSION,
+        "the file has format {version}, and this version of tetskin reads format {VERSION}"
+    );
+    let payload = &bytes[PAYLOAD_AT..];
+    ensure!(
+        u32_at(CHECKSUM_AT) == crc32fast::hash(payload),
+        "it is damaged or cut short: its checksum is wrong"
+    );
+    Ok(payload)
 }

@@ -1,0 +1,219 @@
+//! What a scene holds, and how it is added to, stepped and drawn.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use glam::DAffine3;
+
+use super::asset::{Asset, Origin, dress, mesh_warnings};
+use super::camera::Camera;
+use super::object::Object;
+use super::prop::{Prop, Style};
+use super::stand_ins::StandIns;
+use super::timeline::Timeline;
+use crate::bake::Texturing;
+use crate::error::{Error, ErrorKind, Result};
+use crate::mesh::{Bounds, TetMesh};
+use crate::sim::{Body, Material};
+use crate::skin::{Look, Skin, UvStorage};
+use crate::surface::Surface;
+use crate::world::{BodyId, World};
+
+/// A [`World`], a [`Skin`] for each of its bodies, names for its [`Object`]s, and a [`Timeline`] of
+/// the cuts and movements that are to come.
+///
+/// ```
+/// let text = r#"
+///     [[body]]
+///     mesh = "builtin:beam"
+///     center = [0, 1, 0]
+///     pin = [{ name = "clamp", tag = 4 }]
+/// "#;
+/// let mut scene = tetskin::Scene::from_toml(text, ".")?;
+/// for _ in 0..10 {
+///     scene.step();
+/// }
+/// assert!(scene.forces()["clamp"].y < 0.0);
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// The simulation. Its frame is the timeline's too, so a snapshot put here rewinds both.
+    pub world: World,
+    /// `None` frames whatever there is.
+    pub camera: Option<Camera>,
+    pub(super) skins: BTreeMap<BodyId, Skin>,
+    pub(crate) origins: BTreeMap<BodyId, Origin>,
+    pub(crate) props: Vec<Prop>,
+    pub(crate) stand_ins: StandIns,
+    /// The files that it was read from, which exports must not overwrite.
+    pub(crate) inputs: Vec<PathBuf>,
+    pub(super) timeline: Timeline,
+    /// A name outlasts its object, so that a trace keeps its columns and a rewind finds it again.
+    pub(super) names: BTreeMap<Object, String>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Scene {
+    /// A scene of one body, with the default material.
+    pub(crate) fn of_asset(mut asset: Asset, placement: DAffine3) -> Result<Self> {
+        asset.place(placement)?;
+        let mut scene = Self::default();
+        scene.add_asset(asset, Material::default())?;
+        scene.warn_of_stiffness();
+        Ok(scene)
+    }
+
+    pub(crate) fn add_asset(&mut self, asset: Asset, material: Material) -> Result<BodyId> {
+        self.inputs.extend(asset.inputs);
+        self.warnings.extend(asset.warnings);
+        self.warnings
+            .extend(mesh_warnings(&asset.mesh, &asset.name));
+        let id = self.add(Body::new(asset.mesh, material)?, asset.look);
+        if let Some(origin) = asset.origin {
+            self.origins.insert(id, origin);
+        }
+        Ok(id)
+    }
+
+    /// Adds a body to the world, with a skin.
+    pub fn add(&mut self, body: Body, look: Look) -> BodyId {
+        let id = self.world.add(body);
+        self.skins.insert(id, Skin::new(look));
+        id
+    }
+
+    /// How a body is drawn.
+    pub fn look_mut(&mut self, body: BodyId) -> &mut Look {
+        &mut self.skins.entry(body).or_default().look
+    }
+
+    /// Puts UVs and textures on a body. Wedge coords switch it to Per-Wedge; if they are not for
+    /// its mesh as that now is, nothing changes.
+    pub fn assign(&mut self, body: BodyId, texturing: &Texturing) -> Result<()> {
+        let Some(target) = self.world.get_mut(body) else {
+            let cause = "there is no simulation mesh: the body was removed";
+            return Err(Error::new(ErrorKind::NoSimulationMesh, cause));
+        };
+        if let Some(coords) = &texturing.wedge_coords {
+            target.edit_attributes(|mesh| coords.apply(mesh))?;
+        }
+        dress(self.look_mut(body), texturing);
+        self.inputs.extend_from_slice(&texturing.files);
+        self.inputs.extend(texturing.originals.iter().cloned());
+        Ok(())
+    }
+
+    /// Drops a body's wedge UVs, with the normal and ORM maps that need them, and returns it to
+    /// Per-Particle.
+    pub fn clear_wedge_coords(&mut self, body: BodyId) {
+        if let Some(body) = self.world.get_mut(body) {
+            body.edit_attributes(TetMesh::clear_wedge_uvs);
+        }
+        let look = self.look_mut(body);
+        look.uv_storage = UvStorage::PerParticle;
+        look.normal_map = None;
+        look.orm_map = None;
+    }
+
+    /// Adds a model that is only drawn, as for comparing a bake with its original. Nothing touches it.
+    pub fn show(&mut self, model: &Surface) {
+        self.props.push(Prop::of(model, Style::Solid));
+    }
+
+    /// Rebuilds every body's skin, and gives them in the order of the bodies.
+    pub fn rebuild_skins(&mut self) -> impl Iterator<Item = (BodyId, &Skin)> {
+        self.rebuild_on_cpu();
+        self.skins()
+    }
+
+    /// Rebuilds every skin in full, leaving no rings to a graphics adapter.
+    pub(super) fn rebuild_on_cpu(&mut self) {
+        self.rebuild_for(0);
+    }
+
+    /// Rebuilds every skin for a graphics adapter, which applies the rings itself on skins of up
+    /// to `capacity` vertices.
+    pub(crate) fn rebuild_for(&mut self, capacity: usize) {
+        for (id, body) in self.world.bodies() {
+            let skin = self.skins.entry(id).or_default();
+            skin.rebuild_for(body, capacity);
+        }
+        self.stand_ins.follow(&self.world, &self.skins);
+    }
+
+    /// The skins as they were at the last rebuild, in the order of the bodies.
+    pub(crate) fn skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
+        self.world
+            .bodies()
+            .filter_map(|(id, _)| Some((id, self.skins.get(&id)?)))
+    }
+
+    /// The props, and those that stand in for colliders and rings as of the last rebuild.
+    #[cfg(feature = "render")]
+    pub(crate) fn all_props(&self) -> impl Iterator<Item = &Prop> {
+        self.props.iter().chain(self.stand_ins.all())
+    }
+
+    /// Makes this frame's cuts, moves its pins and colliders, and steps the world.
+    pub fn step(&mut self) {
+        self.timeline.apply(&mut self.world);
+        self.world.step();
+    }
+
+    /// As [`World::advance`], with the timeline.
+    pub fn advance(&mut self, elapsed: f64) -> u32 {
+        let steps = self.world.steps_due(elapsed);
+        for _ in 0..steps {
+            self.step();
+        }
+        steps
+    }
+
+    /// Goes back to the frame of `start`, with each body as it is there.
+    #[cfg(feature = "app")]
+    pub(crate) fn restart(&mut self, start: &World) {
+        self.timeline
+            .rewind_colliders(&mut self.world, start.frame());
+        self.world.restart(start);
+    }
+
+    /// What was odd about the input, though not wrong enough to stop it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The box around all that is in it now.
+    pub fn bounds(&self) -> Bounds {
+        let bodies = self
+            .world
+            .bodies()
+            .filter(|(_, body)| body.mesh().tet_count() > 0)
+            .map(|(_, body)| body.bounds());
+        let props = self.props.iter().map(Prop::bounds);
+        let colliders = self
+            .world
+            .colliders()
+            .map(|(_, collider)| collider.bounds());
+        let boxes = bodies.chain(props).chain(colliders);
+        Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
+    }
+
+    /// The scene's own camera, or one that frames the bodies in a picture of this width over height.
+    pub fn view(&self, aspect: f64) -> Camera {
+        self.camera
+            .unwrap_or_else(|| Camera::framing(self.bounds(), aspect))
+    }
+
+    /// Warns if the automatic choice of substeps is capped below what a material needs.
+    pub(super) fn warn_of_stiffness(&mut self) {
+        let wanted = self.world.wanted_substeps();
+        let used = self.world.substeps();
+        if self.world.settings().substeps.is_none() && wanted > f64::from(used) {
+            self.warnings.push(format!(
+                "the material needs about {wanted:.0} substeps on this mesh and gets {used}, so it \
+                 will be softer than it should; set `substeps`, or use a coarser mesh"
+            ));
+        }
+    }
+}

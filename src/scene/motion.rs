@@ -1,0 +1,117 @@
+//! How a scripted pin or collider moves.
+
+use glam::DVec3;
+
+use crate::error::{Result, ensure};
+use crate::sim::FRAME;
+
+/// An offset that changes with the frame: a scene file's `velocity` or `path`. The default stays
+/// still.
+///
+/// ```
+/// use tetskin::Motion;
+///
+/// let slide = Motion::steady([0.1, 0.0, 0.0]);
+/// let down_and_back = Motion::path([(30.0, [0.0, -0.02, 0.0]), (60.0, [0.0; 3])]);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Motion {
+    /// A constant velocity, in metres a second.
+    Steady(DVec3),
+    /// Keyframes whose frames rise, from 0 or later. The offset is linear between them, starting
+    /// from none at frame 0, and is held after the last.
+    Path(Vec<Keyframe>),
+}
+
+/// A point on a [`Motion::Path`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Keyframe {
+    /// When the offset is reached. It need not be a whole number.
+    pub frame: f64,
+    /// In metres, from where the object is at frame 0.
+    pub offset: DVec3,
+}
+
+impl Keyframe {
+    /// This offset at this frame.
+    pub fn new(frame: f64, offset: impl Into<DVec3>) -> Self {
+        Self {
+            frame,
+            offset: offset.into(),
+        }
+    }
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self::Steady(DVec3::ZERO)
+    }
+}
+
+impl Motion {
+    /// A constant velocity, in metres a second.
+    pub fn steady(velocity: impl Into<DVec3>) -> Self {
+        Self::Steady(velocity.into())
+    }
+
+    /// A path through these frames and offsets.
+    pub fn path(keyframes: impl IntoIterator<Item = (f64, impl Into<DVec3>)>) -> Self {
+        let keyframes = keyframes
+            .into_iter()
+            .map(|(frame, offset)| Keyframe::new(frame, offset));
+        Self::Path(keyframes.collect())
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        match self {
+            Self::Steady(velocity) => {
+                ensure!(
+                    velocity.is_finite(),
+                    "`velocity` must be finite, not {velocity}"
+                );
+            }
+            Self::Path(keys) => {
+                let is_finite = |key: &Keyframe| key.frame.is_finite() && key.offset.is_finite();
+                ensure!(
+                    keys.iter().all(is_finite),
+                    "the numbers in a `path` must be finite"
+                );
+                let rises = keys.is_sorted_by(|a, b| a.frame < b.frame)
+                    && keys.iter().all(|key| key.frame >= 0.0);
+                ensure!(rises, "the frames of a `path` must rise, from 0 or later");
+            }
+        }
+        Ok(())
+    }
+
+    /// The offset before this frame's step.
+    pub(super) fn offset_before(&self, frame: u64) -> DVec3 {
+        self.offset_at(frame as f64)
+    }
+
+    /// The offset after this frame's step.
+    pub(super) fn offset_after(&self, frame: u64) -> DVec3 {
+        self.offset_at(frame as f64 + 1.0)
+    }
+
+    fn offset_at(&self, frame: f64) -> DVec3 {
+        match self {
+            Self::Steady(velocity) => *velocity * frame * FRAME,
+            Self::Path(keys) => {
+                let (past, coming) = keys.split_at(keys.partition_point(|key| key.frame <= frame));
+                let from = past
+                    .last()
+                    .copied()
+                    .unwrap_or(Keyframe::new(0.0, DVec3::ZERO));
+                let Some(to) = coming.first() else {
+                    return from.offset;
+                };
+                debug_assert!(from.frame < to.frame, "a checked path rises");
+                let share = (frame - from.frame) / (to.frame - from.frame);
+                from.offset.lerp(to.offset, share)
+            }
+        }
+    }
+}

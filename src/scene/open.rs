@@ -1,0 +1,58 @@
+//! Opening a scene from a scene file, a built-in name, a tet mesh or a surface model.
+
+use std::path::Path;
+
+use glam::DAffine3;
+
+use super::asset::{Asset, Request};
+use super::builtin;
+use super::contents::Scene;
+use super::tables::{SceneFile, Source};
+use crate::error::{Error, Result};
+use crate::io;
+
+impl Scene {
+    /// Opens a `.toml` scene file, a built-in scene by its name, a tet mesh with the UVs and textures
+    /// beside it, or a surface model, which is meshed and keeps its look. Nothing is scaled.
+    pub fn open(name: impl AsRef<Path>) -> Result<Self> {
+        let path = name.as_ref();
+        if let Some(text) = builtin::scene(path) {
+            return Self::from_toml(text, "");
+        }
+        if io::extension(path) == "toml" {
+            return Self::open_scene_file(path);
+        }
+        if path.extension().is_none() && !path.exists() {
+            let names = Self::builtin_names().collect::<Vec<_>>().join(", ");
+            let cause = format!("there is no such file; the built-in scenes are {names}");
+            return Err(Error::io(path, "read", cause));
+        }
+        Self::of_asset(Asset::load(path, &Request::default())?, DAffine3::IDENTITY)
+    }
+
+    fn open_scene_file(path: &Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let bytes = io::read_file(path)?;
+        let text = io::decode_text(&bytes);
+        let mut scene = Self::from_toml(&text, folder).map_err(|error| error.in_file(path))?;
+        scene.inputs.push(path.to_owned());
+        Ok(scene)
+    }
+
+    /// Reads a scene file's text. Its paths are relative to `folder`.
+    pub fn from_toml(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
+        let source = Source::new(text, folder.as_ref());
+        SceneFile::parse(&source)?.build(&source)
+    }
+
+    /// The names of the scenes that are compiled in.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        builtin::scene_names()
+    }
+
+    /// Whether [`open`](Self::open) takes this for a bare mesh or model.
+    #[cfg(feature = "app")]
+    pub(crate) fn is_bare_mesh(path: &Path) -> bool {
+        builtin::scene(path).is_none() && io::extension(path) != "toml" && path.exists()
+    }
+}

@@ -1,0 +1,132 @@
+//! Editing a scene's timeline. Scene files go through these calls too.
+
+use super::contents::Scene;
+use super::object::Object;
+use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
+use super::timeline::{CutId, Timeline};
+use crate::error::Result;
+use crate::sim::{PinId, RingId};
+use crate::world::{BodyId, ColliderId};
+
+impl Scene {
+    /// The scripts and cuts that [`step`](Self::step) plays.
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    /// Gives a pin a script, in place of any that it had. Part way through a run, the pin is taken
+    /// to have followed the motion so far, and so carries on from where it is.
+    ///
+    /// Fails, and changes nothing, if the pin is not in the scene, a number is not finite or the
+    /// frames of a path do not rise.
+    ///
+    /// ```
+    /// use tetskin::{Body, Look, Material, Motion, PinScript, Scene, mesh::BoxBuilder};
+    ///
+    /// let mut scene = Scene::default();
+    /// let mesh = BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?;
+    /// let top = mesh.particles_tagged(5);
+    /// let body = scene.add(Body::new(mesh, Material::default())?, Look::default());
+    /// let pin = scene.world.body_mut(body).pin(top);
+    ///
+    /// // Lift it by 0.3 m over a second, and drop it a second later.
+    /// let mut lift = PinScript::new(Motion::path([(60.0, [0.0, 0.3, 0.0])]));
+    /// lift.until = Some(120);
+    /// scene.script_pin(body, pin, lift)?;
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
+    pub fn script_pin(&mut self, body: BodyId, pin: PinId, script: PinScript) -> Result<()> {
+        script.check()?;
+        self.check_known(Object::Pin(body, pin))?;
+        let frame = self.world.frame();
+        if frame > 0
+            && let Some(body) = self.world.get_mut(body)
+        {
+            body.set_pin_offset(pin, script.motion.offset_before(frame));
+        }
+        self.timeline.set_pin(body, pin, script);
+        Ok(())
+    }
+
+    /// Gives a collider a script, in place of any that it had. It carries on from where it is.
+    /// Fails as [`script_pin`](Self::script_pin) does.
+    ///
+    /// ```
+    /// use tetskin::{Collider, ColliderScript, Motion, Scene, Shape};
+    ///
+    /// let mut scene = Scene::default();
+    /// let ball = scene.world.add_collider(Collider::new(Shape::Sphere(0.1))?);
+    /// scene.script_collider(ball, ColliderScript::new(Motion::steady([0.6, 0.0, 0.0])))?;
+    /// scene.step();
+    /// assert!((scene.world.collider(ball).unwrap().position().x - 0.01).abs() < 1e-12);
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
+    pub fn script_collider(&mut self, collider: ColliderId, script: ColliderScript) -> Result<()> {
+        script.check()?;
+        self.check_known(Object::Collider(collider))?;
+        self.timeline.set_collider(collider, script);
+        Ok(())
+    }
+
+    /// Gives a ring a script, in place of any that it had. The ring is at once as far closed as
+    /// the script has it now.
+    ///
+    /// Fails, and changes nothing, if the ring is not in the scene or `frames` is 0.
+    ///
+    /// ```
+    /// use tetskin::{RingScript, Scene};
+    ///
+    /// let mut scene = Scene::open("tourniquet")?;
+    /// let (body, ring, _) = scene.timeline().rings().next().unwrap();
+    /// scene.script_ring(body, ring, RingScript::new(30, 120))?;
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
+    pub fn script_ring(&mut self, body: BodyId, ring: RingId, script: RingScript) -> Result<()> {
+        script.check()?;
+        self.check_known(Object::Ring(body, ring))?;
+        let last_frame = self.world.frame().saturating_sub(1);
+        if let Some(body) = self.world.get_mut(body) {
+            body.set_ring_progress(ring, script.progress(last_frame));
+        }
+        self.timeline.set_ring(body, ring, script);
+        Ok(())
+    }
+
+    /// Takes an object's script away, and says whether it had one. A pin or a collider stays where
+    /// it is, and a ring closes fully, as one that was never scripted is. Its name is kept.
+    pub fn remove_script(&mut self, object: Object) -> bool {
+        let had_script = self.timeline.remove_script(object);
+        if let Object::Ring(body, ring) = object
+            && let Some(body) = self.world.get_mut(body)
+        {
+            body.set_ring_progress(ring, 1.0);
+        }
+        had_script
+    }
+
+    /// Puts a cut on the timeline. Any part of it that belongs to frames already past is not made.
+    ///
+    /// Fails if `frames` is 0, or if the blade is unfinished or not finite.
+    ///
+    /// ```
+    /// use tetskin::{Blade, Scene, ScheduledCut};
+    ///
+    /// let mut scene = Scene::open("cube")?;
+    /// let above = [[0.01, 1.0, -1.0], [0.01, 1.0, 1.0]];
+    /// let below = [[0.01, -1.0, -1.0], [0.01, -1.0, 1.0]];
+    /// let mut cut = ScheduledCut::new(Blade::sweep(above, below), 30);
+    /// cut.frames = 20;
+    /// let id = scene.schedule_cut(cut.clone())?;
+    /// assert_eq!(scene.remove_cut(id), Some(cut));
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
+    pub fn schedule_cut(&mut self, cut: ScheduledCut) -> Result<CutId> {
+        cut.check()?;
+        Ok(self.timeline.add_cut(cut))
+    }
+
+    /// Takes a cut off the timeline, if it is there. What it has cut already stays cut.
+    pub fn remove_cut(&mut self, id: CutId) -> Option<ScheduledCut> {
+        self.timeline.remove_cut(id)
+    }
+}

@@ -1,0 +1,155 @@
+//! What a timeline holds: a script for each kind of object, and cuts.
+
+use super::motion::Motion;
+use crate::cut::{Blade, CutMode};
+use crate::error::{Result, ensure};
+
+/// How a pin moves, and when it lets go. The default holds it still for ever.
+///
+/// See [`Scene::script_pin`](crate::Scene::script_pin) for an example.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PinScript {
+    /// How it moves.
+    pub motion: Motion,
+    /// It lets go before this frame's step.
+    pub until: Option<u64>,
+}
+
+impl PinScript {
+    /// A pin that moves so, and never lets go.
+    pub fn new(motion: Motion) -> Self {
+        Self {
+            motion,
+            until: None,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.motion.check()
+    }
+
+    pub(super) fn has_let_go(&self, frame: u64) -> bool {
+        has_reached(frame, self.until)
+    }
+}
+
+/// How a collider moves. The default leaves it where it is.
+///
+/// See [`Scene::script_collider`](crate::Scene::script_collider) for an example.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ColliderScript {
+    /// How it moves.
+    pub motion: Motion,
+}
+
+impl ColliderScript {
+    /// A collider that moves so.
+    pub fn new(motion: Motion) -> Self {
+        Self { motion }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.motion.check()
+    }
+}
+
+/// When a ring tightens, and when it lets go.
+///
+/// See [`Scene::script_ring`](crate::Scene::script_ring) for an example.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RingScript {
+    /// It begins to tighten in this frame's step.
+    pub frame: u64,
+    /// How many steps it takes to tighten: at least 1.
+    pub frames: u32,
+    /// It lets go before this frame's step.
+    pub until: Option<u64>,
+}
+
+impl RingScript {
+    /// A ring that tightens over `frames` steps from `frame` on, and never lets go.
+    pub fn new(frame: u64, frames: u32) -> Self {
+        Self {
+            frame,
+            frames,
+            until: None,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_duration(self.frames)
+    }
+
+    /// How far the ring is closed in this frame's step, from 0 to 1.
+    pub(super) fn progress(&self, frame: u64) -> f64 {
+        if frame < self.frame || has_reached(frame, self.until) {
+            return 0.0;
+        }
+        let steps = (frame - self.frame).saturating_add(1);
+        (steps as f64 / f64::from(self.frames)).min(1.0)
+    }
+}
+
+/// A blade's stroke that is made at a set frame: a scene file's `[[cut]]`.
+///
+/// See [`Scene::schedule_cut`](crate::Scene::schedule_cut) for an example.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScheduledCut {
+    /// The whole stroke, which must be finite and not [`unfinished`](Blade::unfinished).
+    pub blade: Blade,
+    /// How it cuts.
+    pub mode: CutMode,
+    /// It begins before this frame's step.
+    pub frame: u64,
+    /// How many frames the stroke is spread over: at least 1.
+    pub frames: u32,
+}
+
+impl ScheduledCut {
+    /// An exact cut that is made all at once, before this frame's step.
+    pub fn new(blade: Blade, frame: u64) -> Self {
+        Self {
+            blade,
+            mode: CutMode::default(),
+            frame,
+            frames: 1,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(
+            self.blade.is_finite(),
+            "the corners of a `blade` must be finite"
+        );
+        // A scene file has no way to say that a stroke goes on.
+        ensure!(
+            self.blade.finished,
+            "a scheduled `blade` is a whole stroke, and cannot be unfinished"
+        );
+        check_duration(self.frames)
+    }
+
+    /// The part of the stroke that is made before this frame's step, if any is.
+    pub(super) fn part_at(&self, frame: u64) -> Option<Blade> {
+        let index = u32::try_from(frame.checked_sub(self.frame)?).ok()?;
+        (index < self.frames).then(|| self.blade.part(index, self.frames))
+    }
+
+    /// Whether the whole stroke belongs to earlier frames.
+    pub(super) fn is_over(&self, frame: u64) -> bool {
+        frame.saturating_sub(self.frame) >= u64::from(self.frames)
+    }
+}
+
+fn has_reached(frame: u64, until: Option<u64>) -> bool {
+    until.is_some_and(|until| frame >= until)
+}
+
+fn check_duration(frames: u32) -> Result<()> {
+    ensure!(frames > 0, "`frames` must be at least 1");
+    Ok(())
+}

@@ -1,0 +1,372 @@
+//! The `[[body]]` table.
+
+use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::layer::LayerTable;
+use super::pin::PinTable;
+use super::region::RegionTable;
+use super::source::Source;
+use super::values::{Single, Vector, check_positive, unspanned};
+use crate::error::{Error, Result, ensure};
+use crate::io;
+use crate::mesh::{Bounds, TetMesh};
+use crate::scene::asset::{Asset, Request};
+use crate::scene::builtin;
+use crate::scene::contents::Scene;
+use crate::scene::placing::placement;
+use crate::scene::save::side_files::SideFiles;
+use crate::scene::save::tetbody::SavedBody;
+use crate::scene::spelling::choose;
+use crate::sim::{Body, Material, StoredState};
+use crate::skin::{Interior, Look, Overlay, Skin, UvStorage};
+use crate::world::BodyId;
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a [[body]] table")]
+pub(super) struct BodyTable {
+    mesh: String,
+    tets: Option<u32>,
+
+    // What it is made of, and what it interacts with.
+    material: Option<String>,
+    young: Option<f64>,
+    poisson: Option<f64>,
+    density: Option<f64>,
+    damping: Option<f64>,
+    drag: Option<f64>,
+    tear_strain: Option<f64>,
+    #[serde(default)]
+    self_collision: bool,
+    mask: Option<u32>,
+
+    // Where it starts, and how it is moving then.
+    scale: Option<f64>,
+    size: Option<f64>,
+    rotation: Option<Vector>,
+    position: Option<Vector>,
+    center: Option<Vector>,
+    velocity: Option<Vector>,
+    spin: Option<Vector>,
+
+    // How it looks.
+    wedge_coords: Option<String>,
+    albedo: Option<String>,
+    normal_map: Option<String>,
+    orm_map: Option<String>,
+    uv_storage: Option<UvStorage>,
+    smooth: Option<bool>,
+    crease_angle: Option<Single>,
+    roughness: Option<Single>,
+    show_rings: Option<bool>,
+    overlay: Option<Overlay>,
+    interior: Option<String>,
+    wetness: Option<Single>,
+    seeds: Option<Single>,
+
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    layer: Vec<Spanned<LayerTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    region: Vec<Spanned<RegionTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pin: Vec<Spanned<PinTable>>,
+}
+
+pub(super) struct AddedBody {
+    pub id: BodyId,
+    /// For a `.tetbody`: its state, part of which is restored after the other tables are applied.
+    pub saved_state: Option<StoredState>,
+}
+
+impl BodyTable {
+    /// It takes the span too, since the errors of its inner tables have lines of their own.
+    pub fn apply(table: &Spanned<Self>, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
+        let added = source.within(table, |table| table.add_body(scene, source))?;
+        let table = table.get_ref();
+        let id = added.id;
+
+        if !table.layer.is_empty() {
+            let layers = table
+                .layer
+                .iter()
+                .map(|layer| source.within(layer, LayerTable::layer));
+            scene.look_mut(id).interior.layers = layers.collect::<Result<_>>()?;
+        }
+        for region in &table.region {
+            source.within(region, |region| region.apply(scene, id))?;
+        }
+        // A spin is about the centre of mass, which depends on the regions' densities.
+        table.configure(scene.world.body_mut(id));
+        for pin in &table.pin {
+            let warning = source.within(pin, |pin| pin.apply(scene, id))?;
+            scene.warnings.extend(source.with_line(pin, warning));
+        }
+        Ok(added)
+    }
+
+    fn add_body(&self, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
+        if io::extension(self.mesh.as_ref()) == "tetbody" {
+            return self.add_saved_body(scene, source);
+        }
+        let mut asset = self.load_asset(source)?;
+        self.place(&mut asset)?;
+        self.apply_look(&mut asset.look, source)?;
+        let id = scene.add_asset(asset, self.material()?)?;
+        Ok(AddedBody {
+            id,
+            saved_state: None,
+        })
+    }
+
+    fn add_saved_body(&self, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
+        for (key, is_given) in [
+            ("scale", self.scale.is_some()),
+            ("size", self.size.is_some()),
+            ("rotation", self.rotation.is_some()),
+            ("position", self.position.is_some()),
+            ("center", self.center.is_some()),
+            ("wedge_coords", self.wedge_coords.is_some()),
+        ] {
+            ensure!(
+                !is_given,
+                "a saved body is as it was saved, and takes no `{key}`"
+            );
+        }
+        let path = source.path(&self.mesh);
+        let mut saved = SavedBody::load(&path).map_err(|error| error.at("`mesh`"))?;
+        saved.body.set_material(self.material()?)?;
+
+        let mut look = Look::default();
+        if let Some(name) = &self.albedo {
+            look.albedo = Some(source.texture(name).map_err(|error| error.at("`albedo`"))?);
+        }
+        self.apply_look(&mut look, source)?;
+
+        for name in [&self.albedo, &self.normal_map, &self.orm_map]
+            .into_iter()
+            .flatten()
+        {
+            scene.inputs.push(source.path(name));
+        }
+        scene.inputs.push(path);
+        let id = scene.add(saved.body, look);
+        let skin = scene.skins.entry(id).or_default();
+        skin.set_depth_grid(scene.world.body(id), saved.depths);
+        Ok(AddedBody {
+            id,
+            saved_state: Some(saved.state),
+        })
+    }
+
+    fn load_asset(&self, source: &Source) -> Result<Asset> {
+        let mut request = Request {
+            wedge_coords: self.wedge_coords.as_ref().map(|name| source.path(name)),
+            albedo: self.albedo.as_ref().map(|name| source.path(name)),
+            ..Request::default()
+        };
+        if let Some(tets) = self.tets {
+            request.meshing.tets = tets as usize;
+        }
+        request.meshing.check()?;
+
+        let loaded = match self.mesh.strip_prefix(builtin::PREFIX) {
+            Some(name) => Asset::builtin(name, &request),
+            None => Asset::load(&source.path(&self.mesh), &request),
+        };
+        let mut asset = loaded.map_err(|error| blame_key(error, &request))?;
+        for name in [&self.normal_map, &self.orm_map].into_iter().flatten() {
+            asset.inputs.push(source.path(name));
+        }
+        Ok(asset)
+    }
+
+    fn place(&self, asset: &mut Asset) -> Result<()> {
+        let transform = self.transform(&asset.mesh)?;
+        let key = if self.size.is_some() {
+            "`size`"
+        } else {
+            "`scale`"
+        };
+        asset.place(transform).map_err(|error| error.at(key))
+    }
+
+    fn transform(&self, mesh: &TetMesh) -> Result<DAffine3> {
+        ensure!(
+            self.position.is_none() || self.center.is_none(),
+            "give `position` or `center`, not both"
+        );
+        ensure!(
+            self.scale.is_none() || self.size.is_none(),
+            "give `scale` or `size`, not both"
+        );
+        let scale = match self.size {
+            Some(size) => check_positive("size", size)? / mesh.bounds().size().max_element(),
+            None => check_positive("scale", self.scale.unwrap_or(1.0))?,
+        };
+        let rotation = self.rotation.unwrap_or_default();
+        let position = self.position.unwrap_or_default();
+        let mut transform = placement(scale, rotation.into(), position.into());
+        if let Some(center) = self.center {
+            let placed = mesh
+                .positions()
+                .iter()
+                .map(|&at| transform.transform_point3(at));
+            transform.translation = DVec3::from(center) - Bounds::around(placed).center();
+        }
+        Ok(transform)
+    }
+
+    /// The preset, with the keys that are given in place of its own values.
+    fn material(&self) -> Result<Material> {
+        let name = self.material.as_deref().unwrap_or("tissue");
+        let preset =
+            choose("preset", name, &Material::PRESETS).map_err(|error| error.at("`material`"))?;
+        Ok(Material {
+            young: self.young.unwrap_or(preset.young),
+            poisson: self.poisson.unwrap_or(preset.poisson),
+            density: self.density.unwrap_or(preset.density),
+            damping: self.damping.unwrap_or(preset.damping),
+            drag: self.drag.unwrap_or(preset.drag),
+            tear_strain: self.tear_strain.or(preset.tear_strain),
+        })
+    }
+
+    fn configure(&self, body: &mut Body) {
+        // Without either key, a saved body keeps the motion that it was saved with.
+        if self.velocity.is_some() || self.spin.is_some() {
+            let velocity = self.velocity.unwrap_or_default();
+            let spin = self.spin.unwrap_or_default();
+            body.set_motion(velocity.into(), spin.into());
+        }
+        body.set_self_collision(self.self_collision);
+        body.set_mask(self.mask.unwrap_or(body.mask()));
+    }
+
+    /// Puts the keys that are given over the look that the mesh came with.
+    fn apply_look(&self, look: &mut Look, source: &Source) -> Result<()> {
+        if let Some(name) = &self.normal_map {
+            look.normal_map = Some(
+                source
+                    .texture(name)
+                    .map_err(|error| error.at("`normal_map`"))?,
+            );
+        }
+        if let Some(name) = &self.orm_map {
+            look.orm_map = Some(
+                source
+                    .texture(name)
+                    .map_err(|error| error.at("`orm_map`"))?,
+            );
+        } else if self.roughness.is_some() {
+            // A roughness that is asked for must not lose to a map that was only found.
+            look.orm_map = None;
+        }
+        if let Some(name) = &self.interior {
+            look.interior = choose("preset", name, &Interior::presets())
+                .map_err(|error| error.at("`interior`"))?;
+        }
+        look.uv_storage = self.uv_storage.unwrap_or(look.uv_storage);
+        look.smooth = self.smooth.unwrap_or(look.smooth);
+        look.rings = self.show_rings.unwrap_or(look.rings);
+        look.overlay = self.overlay;
+        set_in_range(
+            &mut look.crease_angle,
+            "crease_angle",
+            self.crease_angle,
+            180.0,
+        )?;
+        set_in_range(&mut look.roughness, "roughness", self.roughness, 1.0)?;
+        set_in_range(&mut look.interior.wetness, "wetness", self.wetness, 1.0)?;
+        set_in_range(&mut look.interior.seeds, "seeds", self.seeds, 1.0)?;
+        ensure!(
+            self.layer.len() <= Interior::MAX_LAYERS,
+            "a body has at most {} layers",
+            Interior::MAX_LAYERS
+        );
+        Ok(())
+    }
+
+    /// `number` is its place among the bodies, which names its files.
+    pub fn of(
+        scene: &Scene,
+        id: BodyId,
+        skin: &Skin,
+        number: usize,
+        files: &mut SideFiles,
+    ) -> Result<Self> {
+        let body = scene.world.body(id);
+        let material = body.material();
+        let look = &skin.look;
+        let label = format!("body{number}");
+        let layers = look.interior.layers.iter().take(Interior::MAX_LAYERS);
+        Ok(Self {
+            mesh: files.body(body, skin, &label)?,
+            tets: None,
+
+            // Presets are saved as their values.
+            material: None,
+            young: Some(material.young),
+            poisson: Some(material.poisson),
+            density: Some(material.density),
+            damping: Some(material.damping),
+            drag: Some(material.drag),
+            tear_strain: material.tear_strain,
+            self_collision: body.self_collision(),
+            mask: Some(body.mask()),
+
+            // The `.tetbody` holds its place, its motion and its UVs.
+            scale: None,
+            size: None,
+            rotation: None,
+            position: None,
+            center: None,
+            velocity: None,
+            spin: None,
+            wedge_coords: None,
+
+            albedo: files.image(look.albedo.as_ref(), &label, "_color")?,
+            normal_map: files.image(look.normal_map.as_ref(), &label, "_normals")?,
+            orm_map: files.image(look.orm_map.as_ref(), &label, "_orm_map")?,
+            uv_storage: Some(look.uv_storage),
+            smooth: Some(look.smooth),
+            crease_angle: Some(Single(look.crease_angle)),
+            roughness: Some(Single(look.roughness)),
+            show_rings: Some(look.rings),
+            overlay: look.overlay,
+            interior: None,
+            wetness: Some(Single(look.interior.wetness)),
+            seeds: Some(Single(look.interior.seeds)),
+
+            layer: layers.map(LayerTable::of).map(unspanned).collect(),
+            region: RegionTable::all_of(body, look)
+                .into_iter()
+                .map(unspanned)
+                .collect(),
+            pin: PinTable::all_of(scene, id)
+                .into_iter()
+                .map(unspanned)
+                .collect(),
+        })
+    }
+}
+
+/// Adds to an error from loading an asset the key that named the file at fault.
+fn blame_key(error: Error, request: &Request) -> Error {
+    let key = match error.file() {
+        Some(file) if request.wedge_coords.as_deref() == Some(file) => "`wedge_coords`",
+        Some(file) if request.albedo.as_deref() == Some(file) => "`albedo`",
+        _ => "`mesh`",
+    };
+    error.at(key)
+}
+
+/// Sets a value if its key is given, and checks that it is from 0 to `max`.
+fn set_in_range(value: &mut f32, key: &str, given: Option<Single>, max: f32) -> Result<()> {
+    *value = given.map_or(*value, f32::from);
+    ensure!(
+        (0.0..=max).contains(value),
+        "`{key}` must be from 0 to {max}, not {value}"
+    );
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! The `[[collider]]` table.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::motion::{self, PathRow};
+use super::source::Source;
+use super::values::{Vector, check_positive};
+use crate::error::{Error, Result, ensure};
+use crate::io;
+use crate::scene::builtin;
+use crate::scene::contents::Scene;
+use crate::scene::object::Object;
+use crate::scene::placing::{degrees_of, placement, turn};
+use crate::scene::save::side_files::SideFiles;
+use crate::scene::scripts::ColliderScript;
+use crate::sim::{Collider, Shape};
+use crate::surface::Surface;
+use crate::world::ColliderId;
+
+/// In metres, for a sphere or a capsule.
+const DEFAULT_RADIUS: f64 = 0.2;
+/// A capsule's height from tip to tip, in radii.
+const DEFAULT_HEIGHT: f64 = 4.0;
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a [[collider]] table")]
+pub(super) struct ColliderTable {
+    shape: ShapeName,
+    radius: Option<f64>,
+    height: Option<f64>,
+    size: Option<Vector>,
+    mesh: Option<String>,
+    scale: Option<f64>,
+    #[serde(default)]
+    position: Vector,
+    #[serde(default)]
+    rotation: Vector,
+    velocity: Option<Vector>,
+    path: Option<Vec<PathRow>>,
+    name: Option<String>,
+    friction: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum ShapeName {
+    Sphere,
+    Capsule,
+    Box,
+    Mesh,
+}
+
+impl ColliderTable {
+    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<()> {
+        self.check_shape_keys()?;
+        let mut collider = Collider::new(self.shape(scene, source)?)?;
+        collider.set_pose(self.position.into(), turn(self.rotation.into()));
+        collider.set_friction(self.friction)?;
+        let motion = motion::read(self.velocity, self.path.as_deref())?;
+
+        let id = scene.world.add_collider(collider);
+        scene.script_collider(id, ColliderScript { motion })?;
+        if let Some(name) = &self.name {
+            scene.set_name(Object::Collider(id), name)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a key that belongs to another shape.
+    fn check_shape_keys(&self) -> Result<()> {
+        use ShapeName::{Box, Capsule, Mesh, Sphere};
+        let check = |key: &str, is_given: bool, shapes: &[ShapeName]| {
+            ensure!(
+                !is_given || shapes.contains(&self.shape),
+                "a {} has no `{key}`",
+                format!("{:?}", self.shape).to_lowercase()
+            );
+            Ok(())
+        };
+        check("radius", self.radius.is_some(), &[Sphere, Capsule])?;
+        check("height", self.height.is_some(), &[Capsule])?;
+        check("size", self.size.is_some(), &[Box])?;
+        check("mesh", self.mesh.is_some(), &[Mesh])?;
+        check("scale", self.scale.is_some(), &[Mesh])
+    }
+
+    fn shape(&self, scene: &mut Scene, source: &Source) -> Result<Shape> {
+        let radius = self.radius.unwrap_or(DEFAULT_RADIUS);
+        Ok(match self.shape {
+            ShapeName::Sphere => Shape::Sphere(radius),
+            ShapeName::Capsule => Shape::Capsule {
+                radius,
+                height: self.height.unwrap_or(DEFAULT_HEIGHT * radius),
+            },
+            ShapeName::Box => Shape::Box(self.size.map_or(DVec3::ONE, Into::into)),
+            ShapeName::Mesh => Shape::Mesh(self.load_model(scene, source)?),
+        })
+    }
+
+    /// Loads and scales the model, and tells the scene of its files and warnings.
+    fn load_model(&self, scene: &mut Scene, source: &Source) -> Result<Surface> {
+        let Some(name) = &self.mesh else {
+            return Err(Error::invalid("the key `mesh` is missing"));
+        };
+        let loaded = match name.strip_prefix(builtin::PREFIX) {
+            Some(name) => builtin::model(name),
+            None => io::load_surface(source.path(name)),
+        };
+        let mut model = loaded.map_err(|error| error.at("`mesh`"))?;
+
+        let scale = check_positive("scale", self.scale.unwrap_or(1.0))?;
+        model
+            .transform(placement(scale, DVec3::ZERO, DVec3::ZERO))
+            .map_err(|error| error.at("`scale`"))?;
+
+        scene.inputs.extend(model.files.iter().cloned());
+        for warning in model.warnings() {
+            scene.warnings.push(format!("{name}: {warning}"));
+        }
+        Ok(model)
+    }
+
+    /// `number` is its place among the colliders, which names its model's file.
+    pub fn of(
+        scene: &Scene,
+        id: ColliderId,
+        collider: &Collider,
+        number: usize,
+        files: &mut SideFiles,
+    ) -> Result<Self> {
+        let mut radius = None;
+        let mut height = None;
+        let mut size = None;
+        let mut mesh = None;
+        let shape = match collider.shape() {
+            &Shape::Sphere(sphere_radius) => {
+                radius = Some(sphere_radius);
+                ShapeName::Sphere
+            }
+            &Shape::Capsule {
+                radius: capsule_radius,
+                height: capsule_height,
+            } => {
+                radius = Some(capsule_radius);
+                height = Some(capsule_height);
+                ShapeName::Capsule
+            }
+            &Shape::Box(sides) => {
+                size = Some(sides.into());
+                ShapeName::Box
+            }
+            Shape::Mesh(model) => {
+                mesh = Some(files.model(model, &format!("_collider{number}.glb"))?);
+                ShapeName::Mesh
+            }
+        };
+        let motion = scene.timeline.collider(id).map(|script| &script.motion);
+        Ok(Self {
+            shape,
+            radius,
+            height,
+            size,
+            mesh,
+            // The saved model is scaled already.
+            scale: None,
+            position: collider.position().into(),
+            rotation: degrees_of(collider.rotation()).into(),
+            velocity: motion.and_then(motion::velocity_of),
+            path: motion.and_then(motion::path_of),
+            name: scene.name(Object::Collider(id)).map(str::to_owned),
+            friction: collider.friction(),
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! The scene file's top level, and the order in which its tables are applied.
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::body::BodyTable;
+use super::camera::CameraTable;
+use super::collider::ColliderTable;
+use super::cut::CutTable;
+use super::noise::NoiseTable;
+use super::ring::RingTable;
+use super::source::Source;
+use super::values::unspanned;
+use super::world::WorldTable;
+use crate::error::{Result, ensure};
+use crate::limits;
+use crate::scene::contents::Scene;
+use crate::scene::save::side_files::SideFiles;
+
+const FORMAT: u32 = 1;
+
+/// This is read first and alone, since a later format may have keys that this one would refuse.
+#[derive(Deserialize)]
+struct Version {
+    format: Option<Spanned<u32>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(in crate::scene) struct SceneFile {
+    format: Option<u32>,
+    world: Option<Spanned<WorldTable>>,
+    camera: Option<Spanned<CameraTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    body: Vec<Spanned<BodyTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    cut: Vec<Spanned<CutTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    collider: Vec<Spanned<ColliderTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    noise: Vec<Spanned<NoiseTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ring: Vec<Spanned<RingTable>>,
+}
+
+impl SceneFile {
+    pub fn parse(source: &Source) -> Result<Self> {
+        ensure!(!source.text.trim().is_empty(), "it is empty");
+        if let Some(format) = source.parse::<Version>()?.format {
+            source.within(&format, |&format| {
+                ensure!(
+                    format == FORMAT,
+                    "the file has format {format}, and this version of tetskin reads format {FORMAT}"
+                );
+                Ok(())
+            })?;
+        }
+        let file: Self = source.parse()?;
+        let tables = file.body.len() + file.collider.len() + file.noise.len() + file.ring.len();
+        limits::SCENE_TABLES.check(tables)?;
+        Ok(file)
+    }
+
+    /// Applies the tables to a new scene. The order matters: scripts need the world's frame, rings
+    /// need their bodies, and the camera frames all the rest.
+    pub fn build(&self, source: &Source) -> Result<Scene> {
+        let mut scene = Scene::default();
+        if let Some(table) = &self.world {
+            source.within(table, |table| table.apply(&mut scene.world))?;
+        }
+        let mut saved_states = Vec::new();
+        for table in &self.body {
+            let added = BodyTable::apply(table, &mut scene, source)?;
+            if let Some(state) = added.saved_state {
+                saved_states.push((added.id, state));
+            }
+        }
+        for table in &self.collider {
+            source.within(table, |table| table.apply(&mut scene, source))?;
+        }
+        for table in &self.noise {
+            source.within(table, |table| table.apply(&mut scene.world))?;
+        }
+        for table in &self.ring {
+            let warning = source.within(table, |table| table.apply(&mut scene, source))?;
+            scene.warnings.extend(source.with_line(table, warning));
+        }
+        for table in &self.cut {
+            let warning = source.within(table, |table| table.apply(&mut scene))?;
+            scene.warnings.extend(source.with_line(table, warning));
+        }
+        if let Some(table) = &self.camera {
+            source.within(table, |table| table.apply(&mut scene))?;
+        }
+
+        // Every object exists now, so saved bodies can restore the state that depends on them.
+        for (id, state) in saved_states {
+            state.restore_straps(scene.world.body_mut(id));
+        }
+
+        if self.body.is_empty() {
+            scene.warnings.push("the scene has no [[body]]".to_owned());
+        }
+        scene.warn_of_stiffness();
+        Ok(scene)
+    }
+
+    /// Describes a scene as it is now. Its skins must have been rebuilt.
+    pub fn of(scene: &Scene, files: &mut SideFiles) -> Result<Self> {
+        let world = &scene.world;
+        debug_assert_eq!(scene.skins().count(), world.bodies().count());
+
+        let mut bodies = Vec::new();
+        let mut rings = Vec::new();
+        for (number, (id, skin)) in scene.skins().enumerate() {
+            bodies.push(unspanned(BodyTable::of(scene, id, skin, number, files)?));
+            for (ring_id, ring) in world.body(id).rings() {
+                let table = RingTable::of(scene, id, ring_id, ring, number, rings.len(), files)?;
+                rings.push(unspanned(table));
+            }
+        }
+        let mut colliders = Vec::new();
+        for (number, (id, collider)) in world.colliders().enumerate() {
+            colliders.push(unspanned(ColliderTable::of(
+                scene, id, collider, number, files,
+            )?));
+        }
+        let cuts = scene
+            .timeline
+            .cuts()
+            .filter(|(_, cut)| !cut.is_over(world.frame()))
+            .map(|(_, cut)| unspanned(CutTable::of(cut)));
+        let fields = world
+            .fields()
+            .map(|(_, field)| unspanned(NoiseTable::of(field)));
+
+        Ok(Self {
+            format: Some(FORMAT),
+            world: Some(unspanned(WorldTable::of(world))),
+            camera: scene.camera.map(CameraTable::of).map(unspanned),
+            body: bodies,
+            cut: cuts.collect(),
+            collider: colliders,
+            noise: fields.collect(),
+            ring: rings,
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! The scene file's schema: one serde type for each table, which both reads and writes it.
+//!
+//! A table's file holds its keys, a method that applies them to a scene, and `of`, which makes the
+//! table from a scene. `of` spells out every field, so a new key does not compile until it is saved.
+//! A key that is `None` is left out of the file.
+//!
+//! An error names its key in backticks, before anything else in backticks, and
+//! [`Source::within`] finds the line from that. Tables list their shared keys each for themselves,
+//! since `#[serde(flatten)]` would lose both the spans and the check for unknown keys.
+
+mod body;
+mod camera;
+mod collider;
+mod cut;
+mod file;
+mod layer;
+mod motion;
+mod noise;
+mod pin;
+mod region;
+mod ring;
+mod source;
+mod tag;
+mod values;
+mod world;
+
+pub(super) use file::SceneFile;
+pub(super) use source::Source;

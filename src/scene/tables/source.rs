@@ -1,0 +1,155 @@
+//! A scene file as it is being read: the line that an error is about, and the files that it names.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scene::spelling::unknown;
+use crate::surface::Texture;
+
+/// The parser's words for Rust's types, and what a user is told instead.
+const PLAIN_WORDS: [(&str, &str); 5] = [
+    ("expected f32", "expected a number"),
+    ("expected f64", "expected a number"),
+    ("expected i32", "expected a whole number"),
+    ("expected u32", "expected a whole number, 0 or more"),
+    ("expected u64", "expected a whole number, 0 or more"),
+];
+
+/// Something odd about a table, not yet with its line.
+pub(super) type Warning = String;
+
+pub(in crate::scene) struct Source<'a> {
+    pub(super) text: &'a str,
+    folder: &'a Path,
+    /// The images loaded so far.
+    textures: RefCell<BTreeMap<PathBuf, Texture>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(text: &'a str, folder: &'a Path) -> Self {
+        Self {
+            text,
+            folder,
+            textures: RefCell::default(),
+        }
+    }
+
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(self.text).map_err(|error| self.explain(&error))
+    }
+
+    /// The path of a file that the scene names.
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Loads an image. Bodies that name the same one share it, so that exports hold it once.
+    pub(super) fn texture(&self, name: &str) -> Result<Texture> {
+        let path = self.path(name);
+        let mut textures = self.textures.borrow_mut();
+        if let Some(texture) = textures.get(&path) {
+            return Ok(texture.clone());
+        }
+        let texture = Texture::load(&path)?;
+        textures.insert(path, texture.clone());
+        Ok(texture)
+    }
+
+    /// Runs `read` on a table. An error gets the line of the first key that it names in backticks,
+    /// or else the table's own line.
+    pub(super) fn within<T, R>(
+        &self,
+        table: &Spanned<T>,
+        read: impl FnOnce(&T) -> Result<R>,
+    ) -> Result<R> {
+        read(table.get_ref()).map_err(|error| {
+            let start = table.span().start;
+            let message = error.to_string();
+            let offset = quoted_names(&message)
+                .next()
+                .and_then(|key| self.find_key(key, start));
+            error.at_line(self.line_at(offset.unwrap_or(start)))
+        })
+    }
+
+    /// Puts a table's line before its warning, if it gave one.
+    pub(super) fn with_line<T>(
+        &self,
+        table: &Spanned<T>,
+        warning: Option<Warning>,
+    ) -> Option<String> {
+        warning.map(|warning| format!("line {}: {warning}", self.line_at(table.span().start)))
+    }
+
+    /// The line of a byte offset, counted from 1.
+    fn line_at(&self, offset: usize) -> usize {
+        let before = self.text.bytes().take(offset);
+        1 + before.filter(|&byte| byte == b'\n').count()
+    }
+
+    /// The offset at which a key is assigned, between `start` and the next table's header.
+    fn find_key(&self, key: &str, start: usize) -> Option<usize> {
+        let rest = self.text.get(start..)?;
+        let table = &rest[..rest.find("\n[").unwrap_or(rest.len())];
+        let is_assignment = |&at: &usize| {
+            let before = table[..at].trim_end_matches([' ', '\t']);
+            let after = table[at + key.len()..].trim_start();
+            before.ends_with(['\n', '{', ',']) && after.starts_with('=')
+        };
+        let at = table
+            .match_indices(key)
+            .map(|(at, _)| at)
+            .find(is_assignment)?;
+        Some(start + at)
+    }
+
+    /// The first key that is assigned on a line.
+    fn key_on_line(&self, line: usize) -> Option<&str> {
+        let (key, _) = self.text.lines().nth(line - 1)?.split_once('=')?;
+        Some(key.trim())
+    }
+
+    /// Rewords the parser's error: with its line and key, and the nearest name for an unknown one.
+    fn explain(&self, error: &toml::de::Error) -> Error {
+        let message = error.message().trim();
+        let line = self.line_at(error.span().map_or(0, |span| span.start));
+        let mut cause = if let Some(cause) = explain_name(message) {
+            cause
+        } else if message.contains("recursion") {
+            limits::TOML_DEPTH.to_string()
+        } else if let Some(key) = self.key_on_line(line) {
+            format!("`{key}`: {message}")
+        } else {
+            message.to_owned()
+        };
+        for (rust, plain) in PLAIN_WORDS {
+            cause = cause.replace(rust, plain);
+        }
+        Error::invalid(cause).at_line(line)
+    }
+}
+
+/// Rewords serde's message if it is about an unknown or missing name. Such a message quotes that
+/// name first, and then those that it expected.
+fn explain_name(message: &str) -> Option<String> {
+    let (complaint, _) = message.split_once(" `")?;
+    let mut names = quoted_names(message);
+    let name = names.next()?;
+    match complaint {
+        "unknown field" => Some(unknown("key", name, names)),
+        "unknown variant" => Some(unknown("value", name, names)),
+        "missing field" => Some(format!("the key `{name}` is missing")),
+        _ => None,
+    }
+}
+
+/// The parts of a message that are in backticks.
+fn quoted_names(message: &str) -> impl Iterator<Item = &str> {
+    message.split('`').skip(1).step_by(2)
+}
