@@ -2,8 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::scene::placement;
 
 #[derive(clap::Args)]
@@ -39,6 +38,7 @@ impl Alignment {
     }
 }
 
+/// Reads `X,Y,Z` as three finite numbers.
 pub(super) fn parse_vector(text: &str) -> Result<DVec3, &'static str> {
     let numbers: Option<Vec<f64>> = text
         .split(',')

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use super::alignment::Alignment;
+use super::console::{load_model, print, warn_all};
 use super::progress::with_bar;
+use crate::error::{Error, Result};
+use crate::surface::Texture;
 use crate::uv::{LayoutOptions, Mapping};
-use crate::{Error, Result, Texture, bake, io};
+use crate::{bake, io};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -57,40 +60,35 @@ enum MappingName {
     Triangle,
 }
 
+impl Arguments {
+    fn options(&self) -> bake::Options {
+        let mapping = match self.mapping {
+            MappingName::Box => Mapping::BoxProjection,
+            MappingName::Triangle => Mapping::TriangleAtlas,
+        };
+        let layout = LayoutOptions {
+            mapping,
+            resolution: self.resolution,
+            padding: self.padding,
+            min_cell: self.min_cell,
+            chart_angle: self.chart_angle,
+            assume_hull: !self.no_assume_hull,
+        };
+        bake::Options {
+            layout,
+            extrusion: self.extrusion,
+            max_ray_distance: self.max_ray_distance,
+            ..Default::default()
+        }
+    }
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments {
-        resolution,
-        padding,
-        min_cell,
-        chart_angle,
-        extrusion,
-        max_ray_distance,
-        ..
-    } = *arguments;
-    let mapping = match arguments.mapping {
-        MappingName::Box => Mapping::BoxProjection,
-        MappingName::Triangle => Mapping::TriangleAtlas,
-    };
-    let layout = LayoutOptions {
-        mapping,
-        resolution,
-        padding,
-        min_cell,
-        chart_angle,
-        assume_hull: !arguments.no_assume_hull,
-    };
-    let options = bake::Options {
-        layout,
-        extrusion,
-        max_ray_distance,
-        ..Default::default()
-    };
+    let options = arguments.options();
     options.check()?;
 
-    let (mesh, mut original) = (
-        io::load_tets(&arguments.mesh)?,
-        super::load_model(&arguments.original)?,
-    );
+    let mesh = io::load_tets(&arguments.mesh)?;
+    let mut original = load_model(&arguments.original)?;
     let in_original = |error: Error| error.in_file(&arguments.original);
     original
         .transform(arguments.alignment.transform()?)
@@ -105,18 +103,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         bake::bake(&mesh, &original, &options)
     })
     .map_err(in_original)?;
-    super::warn(&baked.warnings);
+    warn_all(&baked.warnings);
 
-    let mut home = arguments.mesh.clone();
+    // The files are named after the mesh, so --out-dir works by pretending that the mesh is there.
+    let mut mesh_path = arguments.mesh.clone();
     if let Some(folder) = &arguments.out_dir {
         std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "make", cause))?;
-        home = folder.join(home.file_name().unwrap_or_default());
+        mesh_path = folder.join(mesh_path.file_name().unwrap_or_default());
     }
-    let written = baked.texturing.save_beside(home)?;
-    super::print(|out| {
-        written
-            .iter()
-            .try_for_each(|path| writeln!(out, "{}", path.display()))?;
+    let written = baked.texturing.save_beside(mesh_path)?;
+    print(|out| {
+        for path in &written {
+            writeln!(out, "{}", path.display())?;
+        }
         writeln!(out, "{baked}.")
     })
 }

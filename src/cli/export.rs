@@ -1,10 +1,15 @@
 //! `tetskin export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::console::{warn, warn_all};
+use crate::bake::Texturing;
+use crate::error::Result;
 use crate::io::{self, FileTransaction, Grid};
-use crate::scene::{ExportFormat, Request, dress, mesh_warnings};
-use crate::{Body, Look, Material, Result, Scene};
+use crate::mesh::TetMesh;
+use crate::scene::{ExportFormat, Request, Scene, dress, mesh_warnings};
+use crate::sim::{Body, Material};
+use crate::skin::Look;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -21,49 +26,51 @@ pub(super) struct Arguments {
     albedo: Option<PathBuf>,
 }
 
-pub(super) fn run(
-    Arguments {
-        mesh: path,
-        output,
-        wedge_coords,
-        albedo,
-    }: &Arguments,
-) -> Result<()> {
-    let format = ExportFormat::of(output)?;
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let path = &arguments.mesh;
+    let format = ExportFormat::of(&arguments.output)?;
     let mut mesh = io::load_tets(path)?;
-    super::warn(&mesh_warnings(&mesh, &path.display().to_string()));
+    warn_all(&mesh_warnings(&mesh, &path.display().to_string()));
     let request = Request {
-        wedge_coords: wedge_coords.clone(),
-        albedo: albedo.clone(),
+        wedge_coords: arguments.wedge_coords.clone(),
+        albedo: arguments.albedo.clone(),
         ..Request::default()
     };
     let texturing = request.texture(&mut mesh, path)?;
-    if format != ExportFormat::Tets {
-        if format == ExportFormat::Skins
-            && texturing.albedo.is_some()
-            && texturing.wedge_coords.is_none()
-            && mesh.particle_uvs().is_none()
-        {
-            super::tell(
-                "warning",
-                &format!(
-                    "{} has no UVs, so the texture is only projected onto it",
-                    path.display()
-                ),
-            );
-        }
-        let (mut scene, mut look) = (Scene::default(), Look::default());
-        dress(&mut look, &texturing);
-        scene.add(Body::new(mesh, Material::default())?, look);
-        scene.inputs = [io::files_of_tets(path), texturing.files].concat();
-        return scene.export(output);
+    if format == ExportFormat::Tets {
+        return export_tets(arguments, &mesh, &texturing);
     }
-    let mut transaction = FileTransaction::sparing(&io::files_of_tets(path));
-    Grid::of(&mesh).stage(output, &mut transaction)?;
+
+    let has_uvs = texturing.wedge_coords.is_some() || mesh.particle_uvs().is_some();
+    if format == ExportFormat::Skins && texturing.albedo.is_some() && !has_uvs {
+        warn(&format!(
+            "{} has no UVs, so the texture is only projected onto it",
+            path.display()
+        ));
+    }
+    export_as_scene(arguments, mesh, texturing)
+}
+
+/// Writes the tets, with their UVs and textures beside them.
+fn export_tets(arguments: &Arguments, mesh: &TetMesh, texturing: &Texturing) -> Result<()> {
+    let output = &arguments.output;
+    let mut transaction = FileTransaction::sparing(&io::files_of_tets(&arguments.mesh));
+    Grid::of(mesh).stage(output, &mut transaction)?;
     // With the same stem and folder, the two meshes share the files that are there.
-    let stem = |path: &PathBuf| std::path::absolute(path.with_extension("")).ok();
-    if stem(path) != stem(output) || wedge_coords.is_some() || albedo.is_some() {
+    let stem = |path: &Path| std::path::absolute(path.with_extension("")).ok();
+    let shares_files = stem(&arguments.mesh) == stem(output);
+    if !shares_files || arguments.wedge_coords.is_some() || arguments.albedo.is_some() {
         texturing.stage(output, &mut transaction)?;
     }
     transaction.commit()
+}
+
+/// Every other format is written from a scene, so this makes one with a single body.
+fn export_as_scene(arguments: &Arguments, mesh: TetMesh, texturing: Texturing) -> Result<()> {
+    let mut look = Look::default();
+    dress(&mut look, &texturing);
+    let mut scene = Scene::default();
+    scene.add(Body::new(mesh, Material::default())?, look);
+    scene.inputs = [io::files_of_tets(&arguments.mesh), texturing.files].concat();
+    scene.export(&arguments.output)
 }

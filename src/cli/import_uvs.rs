@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 
 use super::alignment::Alignment;
+use super::console::{load_model, warn, warn_all};
 use crate::bake::{Texturing, misalignment};
+use crate::error::{Error, Result};
+use crate::io;
+use crate::mesh::TetMesh;
+use crate::surface::Surface;
 use crate::uv::{self, ParticleImport, UvMap};
-use crate::{Error, Result, io};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -37,54 +41,79 @@ enum Method {
     Wedge,
 }
 
-pub(super) fn run(
-    Arguments {
-        mesh,
-        from,
-        method,
-        output,
-        uvmap,
-        alignment,
-    }: &Arguments,
-) -> Result<()> {
-    let (per_particle, extension) = match method {
-        Method::Nearest => (Some(ParticleImport::NearestVertex), "vtu"),
-        Method::Barycentric => (Some(ParticleImport::Barycentric), "vtu"),
-        Method::Wedge => (None, "tetuv"),
-    };
+impl Method {
+    /// Gives `None` for the method that imports a UV for each wedge.
+    fn per_particle(self) -> Option<ParticleImport> {
+        match self {
+            Self::Nearest => Some(ParticleImport::NearestVertex),
+            Self::Barycentric => Some(ParticleImport::Barycentric),
+            Self::Wedge => None,
+        }
+    }
+
+    fn output_extension(self) -> &'static str {
+        match self {
+            Self::Nearest | Self::Barycentric => "vtu",
+            Self::Wedge => "tetuv",
+        }
+    }
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { from, output, .. } = arguments;
+    let extension = arguments.method.output_extension();
     if io::extension(output) != extension {
         return Err(Error::invalid(format_args!(
             "with this method, the output must end in .{extension}"
         ))
         .in_file(output));
     }
-    io::check_output(output, &[mesh.clone(), from.clone()])?;
-    let (mut mesh, mut model) = (io::load_tets(mesh)?, super::load_model(from)?);
-    let in_model = |error: Error| error.in_file(from);
-    model.transform(alignment.transform()?).map_err(in_model)?;
-    let Some(method) = per_particle else {
-        let map = uvmap
-            .as_ref()
-            .map_or_else(|| UvMap::beside(from), UvMap::load)?;
-        map.import(&mesh, &model).map_err(in_model)?.save(output)?;
-        if Texturing::has_maps_beside(output) {
-            super::tell(
-                "warning",
-                &format!(
-                    "the textures beside {} will be used with its new UVs",
-                    output.display()
-                ),
-            );
-        }
-        return Ok(());
+    io::check_output(output, &[arguments.mesh.clone(), from.clone()])?;
+
+    let mesh = io::load_tets(&arguments.mesh)?;
+    let mut model = load_model(from)?;
+    model
+        .transform(arguments.alignment.transform()?)
+        .map_err(|error| error.in_file(from))?;
+    match arguments.method.per_particle() {
+        Some(method) => import_per_particle(arguments, mesh, &model, method),
+        None => import_per_wedge(arguments, &mesh, &model),
+    }
+}
+
+fn import_per_wedge(arguments: &Arguments, mesh: &TetMesh, model: &Surface) -> Result<()> {
+    let Arguments { from, output, .. } = arguments;
+    let map = match &arguments.uvmap {
+        Some(path) => UvMap::load(path)?,
+        None => UvMap::beside(from)?,
     };
-    super::warn(misalignment(mesh.bounds(), model.bounds()).as_slice());
-    uv::import_particle_uvs(&mut mesh, &model, method).map_err(in_model)?;
+    let coords = map
+        .import(mesh, model)
+        .map_err(|error| error.in_file(from))?;
+    coords.save(output)?;
+    if Texturing::has_maps_beside(output) {
+        warn(&format!(
+            "the textures beside {} will be used with its new UVs",
+            output.display()
+        ));
+    }
+    Ok(())
+}
+
+fn import_per_particle(
+    arguments: &Arguments,
+    mut mesh: TetMesh,
+    model: &Surface,
+    method: ParticleImport,
+) -> Result<()> {
+    let Arguments { from, output, .. } = arguments;
+    warn_all(misalignment(mesh.bounds(), model.bounds()).as_slice());
+    uv::import_particle_uvs(&mut mesh, model, method).map_err(|error| error.in_file(from))?;
     if let Some(coords) = Texturing::coords_beside(output) {
-        super::tell(
-            "warning",
-            &format!("{} will be used in place of these UVs", coords.display()),
-        );
+        warn(&format!(
+            "{} will be used in place of these UVs",
+            coords.display()
+        ));
     }
     io::save_tets(&mesh, output)
 }

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::console::{print, warn_all, warn_of_model};
+use crate::error::Result;
 use crate::io::{self, Model};
-use crate::mesh::Tag;
+use crate::jobs;
+use crate::mesh::{Tag, TetMesh};
 use crate::scene::mesh_warnings;
-use crate::{Result, TetMesh, jobs};
+use crate::surface::Surface;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -23,39 +26,46 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.file;
     let facts = match io::load(path)? {
         Model::Tets(mesh) => {
-            super::warn(&mesh_warnings(&mesh, &path.display().to_string()));
-            super::warn(jobs::unfit_coords(&mesh, path).as_slice());
-            of_tets(&mesh)
+            warn_all(&mesh_warnings(&mesh, &path.display().to_string()));
+            warn_all(jobs::unfit_coords(&mesh, path).as_slice());
+            describe_tets(&mesh)
         }
         Model::Surface(model) => {
-            super::warn_of_model(&model, path);
-            json!({
-                "kind": "surface",
-                "triangles": model.triangles().len(),
-                "has_uvs": model.has_uvs(),
-                "textures": model.textures().len(),
-                "bounds": [model.bounds().min.to_array(), model.bounds().max.to_array()],
-            })
+            warn_of_model(&model, path);
+            describe_surface(&model)
         }
     };
-    super::print(|out| match arguments.json {
-        true => writeln!(out, "{facts}"),
-        false => facts
-            .as_object()
-            .into_iter()
-            .flatten()
-            .try_for_each(|(name, value)| {
-                writeln!(out, "{:<20}{}", name.replace('_', " "), for_people(value))
-            }),
+    print(|out| {
+        if arguments.json {
+            return writeln!(out, "{facts}");
+        }
+        for (name, value) in facts.as_object().into_iter().flatten() {
+            writeln!(out, "{:<20}{}", name.replace('_', " "), plain_text(value))?;
+        }
+        Ok(())
     })
 }
 
-fn of_tets(mesh: &TetMesh) -> serde_json::Value {
-    let distinct =
-        |tags: &mut dyn Iterator<Item = Tag>| tags.filter(|&tag| tag != 0).collect::<BTreeSet<_>>();
-    let regions = distinct(&mut mesh.tets().map(|tet| mesh.tet_tag(tet)));
-    let surfaces = distinct(&mut mesh.tagged_faces().map(|(_, tag)| tag));
-    let (bounds, repairs) = (mesh.bounds(), mesh.repairs());
+fn describe_surface(model: &Surface) -> Value {
+    json!({
+        "kind": "surface",
+        "triangles": model.triangles().len(),
+        "has_uvs": model.has_uvs(),
+        "textures": model.textures().len(),
+        "bounds": [model.bounds().min.to_array(), model.bounds().max.to_array()],
+    })
+}
+
+fn describe_tets(mesh: &TetMesh) -> Value {
+    let regions = distinct_tags(mesh.tets().map(|tet| mesh.tet_tag(tet)));
+    let surfaces = distinct_tags(mesh.tagged_faces().map(|(_, tag)| tag));
+    let tag_names: Vec<_> = mesh
+        .tag_names()
+        .iter()
+        .map(|group| json!({"name": group.name, "dimension": group.dimension, "tag": group.tag}))
+        .collect();
+    let bounds = mesh.bounds();
+    let repairs = mesh.repairs();
     json!({
         "kind": "tets",
         "particles": mesh.particle_count(),
@@ -68,8 +78,8 @@ fn of_tets(mesh: &TetMesh) -> serde_json::Value {
         "tags": &regions | &surfaces,
         "region_tags": regions,
         "surface_tags": surfaces,
-        "particle_tags": distinct(&mut mesh.particles().map(|p| mesh.particle_tag(p))),
-        "tag_names": mesh.tag_names().iter().map(|group| json!({"name": group.name, "dimension": group.dimension, "tag": group.tag})).collect::<Vec<_>>(),
+        "particle_tags": distinct_tags(mesh.particles().map(|p| mesh.particle_tag(p))),
+        "tag_names": tag_names,
         "inverted_tets": repairs.inverted_tets,
         "flat_tets": repairs.flat_tets,
         "dropped_tets": repairs.dropped_tets,
@@ -78,22 +88,27 @@ fn of_tets(mesh: &TetMesh) -> serde_json::Value {
     })
 }
 
-/// Numbers to six significant digits, and text without quotes.
-fn for_people(value: &serde_json::Value) -> String {
-    match (value, value.as_f64().filter(|_| value.is_f64())) {
-        (_, Some(number)) => format!("{number:.5e}")
-            .parse()
-            .unwrap_or(number)
-            .to_string(),
-        (serde_json::Value::Array(items), _) => {
-            format!(
-                "[{}]",
-                items.iter().map(for_people).collect::<Vec<_>>().join(", ")
-            )
+/// Leaves out 0, which stands for no tag.
+fn distinct_tags(tags: impl Iterator<Item = Tag>) -> BTreeSet<Tag> {
+    tags.filter(|&tag| tag != 0).collect()
+}
+
+/// Formats a value for reading: numbers to six significant digits, and text without quotes.
+fn plain_text(value: &Value) -> String {
+    if value.is_f64()
+        && let Some(number) = value.as_f64()
+    {
+        let rounded = format!("{number:.5e}").parse().unwrap_or(number);
+        return rounded.to_string();
+    }
+    match value {
+        Value::Array(items) => {
+            let items: Vec<_> = items.iter().map(plain_text).collect();
+            format!("[{}]", items.join(", "))
         }
-        (serde_json::Value::Object(group), _) => format!("{} = {}", group["tag"], group["name"]),
-        _ => value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned),
+        // The only nested objects are the entries of `tag_names`.
+        Value::Object(group) => format!("{} = {}", group["tag"], group["name"]),
+        Value::String(text) => text.clone(),
+        _ => value.to_string(),
     }
 }

@@ -10,10 +10,13 @@ use signal_hook::{flag, low_level};
 
 use crate::io::abandon_transactions;
 
-/// A handler may only set a flag, and waiting for a signal is not portable.
+/// How often a thread looks for a signal. It has to poll, since a handler may only set a flag, and
+/// waiting for a signal is not portable.
 const POLL: Duration = Duration::from_millis(30);
 
+/// Starts a thread that, on a signal, removes unfinished files and then ends the process.
 pub(super) fn clean_up_on_signals() -> io::Result<()> {
+    // The number of the signal, or 0 until one arrives.
     let caught = Arc::new(AtomicUsize::new(0));
     let watched = caught.clone();
     thread::Builder::new()
@@ -27,7 +30,8 @@ pub(super) fn clean_up_on_signals() -> io::Result<()> {
             _ = low_level::emulate_default_handler(watched.load(Relaxed) as i32);
             low_level::abort()
         })?;
-    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
-        flag::register_usize(signal, caught.clone(), signal as usize).map(drop)
-    })
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, caught.clone(), signal as usize)?;
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod bake;
+mod console;
 mod examples;
 mod export;
 mod import_uvs;
@@ -12,13 +13,15 @@ mod ring;
 mod run;
 mod tetrahedralize;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{Error, ErrorKind, Result, Surface};
+use crate::error::Result;
+#[cfg(not(feature = "app"))]
+use crate::error::{Error, ErrorKind};
+use console::{print, tell, warn};
 
 /// A real-time softbody simulator that you can cut.
 #[derive(Parser)]
@@ -66,10 +69,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     if let Err(cause) = interrupt::clean_up_on_signals() {
-        tell(
-            "warning",
-            &format!("Ctrl-C may leave a temporary file: {cause}"),
-        );
+        warn(&format!("Ctrl-C may leave a temporary file: {cause}"));
     }
     let done = match arguments.command {
         Some(Command::Info(arguments)) => info::run(&arguments),
@@ -102,37 +102,6 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "tetskin", &mut script);
     print(|out| out.write_all(&script))
-}
-
-fn load_model(path: &Path) -> Result<Surface> {
-    crate::io::load_surface(path).inspect(|model| warn_of_model(model, path))
-}
-
-fn warn_of_model(model: &Surface, path: &Path) {
-    model
-        .warnings()
-        .iter()
-        .for_each(|warning| tell("warning", &format!("{}: {warning}", path.display())));
-}
-
-fn tell(kind: &str, message: &str) {
-    // There is nowhere left to report a failure of standard error.
-    _ = writeln!(io::stderr(), "{kind}: {message}");
-}
-
-fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| tell("warning", warning));
-}
-
-/// A reader that has stopped listening, as `head` does, is no error.
-fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    match content(&mut io::stdout().lock()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
-            ErrorKind::Io,
-            format_args!("cannot write to standard output: {cause}"),
-        )),
-        _ => Ok(()),
-    }
 }
 
 #[cfg(test)]

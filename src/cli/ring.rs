@@ -5,8 +5,14 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::alignment::parse_vector;
+use super::console::{load_model, print, warn_all};
+use crate::error::{Error, Result};
+use crate::io;
 use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingShape};
-use crate::{Error, Result, io};
+use crate::surface::Surface;
+
+/// The radius of the ring for which the default lengths of a [`Refinement`] were chosen.
+const REFERENCE_RADIUS: f64 = 0.04;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -57,46 +63,37 @@ pub(super) struct Arguments {
     detail: f64,
     /// Sets a key of a scene's [ring.refine], such as enabled=false or smoothing=laplacian
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_setting)]
-    refine: Vec<(String, toml::Value)>,
+    refine: Vec<Setting>,
+}
+
+/// One `--refine KEY=VALUE`.
+#[derive(Clone)]
+struct Setting {
+    key: String,
+    value: toml::Value,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments {
-        model: path,
-        output,
-        ..
-    } = arguments;
-    io::check_output(
-        output,
-        &[Some(path.clone()), arguments.mesh.clone()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>(),
-    )?;
-    let model = super::load_model(path)?;
-    let mut fitted = Ring::around(&model, arguments.at, arguments.axis, arguments.squeeze)?;
-    if arguments.fit {
-        fitted.seat_on(&model);
-        fitted = Ring::around(&model, fitted.position, fitted.axis, arguments.squeeze)?;
-    }
-    let ring = arguments.over(Ring::new(
-        fitted.position,
-        fitted.axis,
-        arguments.radius.unwrap_or(fitted.radius),
-    ))?;
+    let output = &arguments.output;
+    let mut inputs = vec![arguments.model.clone()];
+    inputs.extend(arguments.mesh.clone());
+    io::check_output(output, &inputs)?;
+
+    let model = load_model(&arguments.model)?;
+    let ring = arguments.configure(arguments.place_ring(&model)?)?;
     let ringed = ring.apply(&model)?;
-    super::warn(&ringed.warnings()[model.warnings().len()..]);
+    // The list starts with the model's own warnings, which were printed as it was loaded.
+    warn_all(&ringed.warnings()[model.warnings().len()..]);
     io::save_surface(&ringed, output)?;
-    let (
-        Ring {
-            position,
-            axis,
-            radius,
-            ..
-        },
-        triangles,
-    ) = (ring, ringed.triangles().len());
-    super::print(|out| {
+
+    let Ring {
+        position,
+        axis,
+        radius,
+        ..
+    } = ring;
+    let triangles = ringed.triangles().len();
+    print(|out| {
         writeln!(
             out,
             "{}: {triangles} triangles. The ring is at {position:.4}, along {axis:.3}, with a radius of {radius:.4}.",
@@ -106,28 +103,26 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 }
 
 impl Arguments {
-    fn over(&self, mut ring: Ring) -> Result<Ring> {
+    /// Makes a ring around the model's limb, with default settings for its radius.
+    fn place_ring(&self, model: &Surface) -> Result<Ring> {
+        let mut fitted = Ring::around(model, self.at, self.axis, self.squeeze)?;
+        if self.fit {
+            fitted.seat_on(model);
+            fitted = Ring::around(model, fitted.position, fitted.axis, self.squeeze)?;
+        }
+        let radius = self.radius.unwrap_or(fitted.radius);
+        Ok(Ring::new(fitted.position, fitted.axis, radius))
+    }
+
+    /// Overrides a ring's shape and settings with those that the flags give.
+    fn configure(&self, mut ring: Ring) -> Result<Ring> {
         if let Some(path) = &self.mesh {
-            let mesh =
-                RingMesh::new(&super::load_model(path)?).map_err(|error| error.in_file(path))?;
+            let mesh = RingMesh::new(&load_model(path)?).map_err(|error| error.in_file(path))?;
             ring.take_shape(mesh);
         } else if self.torus {
             ring.shape = RingShape::Torus;
         }
-        // Models come in any unit, so lengths go by the radius: they are the usual ones at 40 mm.
-        let scale = ring.radius / 0.04;
-        let lengths = [
-            ("slice_height", ring.refine.slice_height),
-            ("expand_top", ring.refine.expand_top),
-            ("expand_bottom", ring.refine.expand_bottom),
-        ];
-        let lengths =
-            lengths.map(|(key, length)| (key.to_owned(), toml::Value::from(length * scale)));
-        let refine = lengths
-            .into_iter()
-            .chain(self.refine.iter().cloned())
-            .collect::<toml::Table>()
-            .try_into::<Refinement>();
+
         Ok(Ring {
             height: self.height.unwrap_or(ring.height),
             falloff: self.falloff.unwrap_or(ring.falloff),
@@ -135,9 +130,28 @@ impl Arguments {
             bulge_width: self.bulge_width.unwrap_or(ring.bulge_width),
             bulge_side: self.bulge_side,
             detail: self.detail,
-            refine: refine.map_err(|error| Error::invalid(error.message()).at("--refine"))?,
+            refine: self.refinement(&ring)?,
             ..ring
         })
+    }
+
+    fn refinement(&self, ring: &Ring) -> Result<Refinement> {
+        // Models come in any unit, so the default lengths are scaled with the ring's radius.
+        let scale = ring.radius / REFERENCE_RADIUS;
+        let mut table = toml::Table::new();
+        for (key, length) in [
+            ("slice_height", ring.refine.slice_height),
+            ("expand_top", ring.refine.expand_top),
+            ("expand_bottom", ring.refine.expand_bottom),
+        ] {
+            table.insert(key.to_owned(), toml::Value::from(length * scale));
+        }
+        for setting in &self.refine {
+            table.insert(setting.key.clone(), setting.value.clone());
+        }
+        table
+            .try_into::<Refinement>()
+            .map_err(|error| Error::invalid(error.message()).at("--refine"))
     }
 }
 
@@ -147,12 +161,14 @@ fn parse_side(text: &str) -> Result<BulgeSide, &'static str> {
         .map_err(|_| "expected both, top or bottom")
 }
 
-fn parse_setting(text: &str) -> Result<(String, toml::Value), &'static str> {
+/// A value that is not valid TOML is taken as a string, so that words need no quotes.
+fn parse_setting(text: &str) -> Result<Setting, &'static str> {
     let (key, value) = text
         .split_once('=')
         .ok_or("expected a key, = and a value")?;
-    Ok((
-        key.trim().to_owned(),
-        value.trim().parse().unwrap_or_else(|_| value.trim().into()),
-    ))
+    let value = value.trim();
+    Ok(Setting {
+        key: key.trim().to_owned(),
+        value: value.parse().unwrap_or_else(|_| value.into()),
+    })
 }

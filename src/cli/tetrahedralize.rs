@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::console::{load_model, print, warn_all};
 use super::progress::with_bar;
+use crate::error::Result;
 use crate::io::{self, Grid};
-use crate::{Result, jobs, meshing};
+use crate::{jobs, meshing};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -21,32 +23,30 @@ pub(super) struct Arguments {
     wedge_uvs: bool,
 }
 
-pub(super) fn run(
-    Arguments {
-        model: path,
-        output,
-        tets,
-        wedge_uvs,
-    }: &Arguments,
-) -> Result<()> {
-    let options = meshing::Options::with_tets(*tets);
+pub(super) fn run(arguments: &Arguments) -> Result<()> {
+    let path = &arguments.model;
+    let output = &arguments.output;
+    let options = meshing::Options::with_tets(arguments.tets);
     options.check()?;
-    Grid::check_format(output)
-        .and_then(|()| io::check_output(output, std::slice::from_ref(path)))?;
-    let model = super::load_model(path)?;
+    Grid::check_format(output)?;
+    io::check_output(output, std::slice::from_ref(path))?;
+
+    let model = load_model(path)?;
     let meshed = with_bar("Meshing", &options.progress, || {
         meshing::tetrahedralize(&model, &options)
     });
     let meshing::Meshed { mesh, report } = meshed.map_err(|error| error.in_file(path))?;
-    super::warn(&report.warnings);
-    super::warn(&jobs::save_meshed(
+    warn_all(&report.warnings);
+
+    let notes = jobs::save_meshed(
         &mesh,
         &model,
         output,
-        *wedge_uvs,
+        arguments.wedge_uvs,
         &options.progress,
-    )?);
-    super::print(|out| {
+    )?;
+    warn_all(&notes);
+    print(|out| {
         writeln!(
             out,
             "{}: {} tets. {report}.",

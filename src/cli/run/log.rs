@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use crate::{FRAME, Scene};
+use crate::scene::Scene;
+use crate::sim::{Body, FRAME};
 
 /// A spreadsheet would take a cell that starts with one of these for a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -14,29 +15,24 @@ const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠
 pub(super) struct Log {
     step_ms: Vec<f64>,
     rebuild_ms: Vec<f64>,
-    /// The trace's rows, less their frames and times.
+    /// The rows of the trace, without their columns for the frame and the time.
     forces: Vec<Vec<f64>>,
 }
 
 impl Log {
-    /// Steps the scene and rebuilds its skins.
+    /// Steps the scene and rebuilds its skins, and times both.
     pub fn step(&mut self, scene: &mut Scene, is_traced: bool) {
-        let timed = |work: fn(&mut Scene), scene: &mut Scene| {
-            let start = Instant::now();
-            work(scene);
-            start.elapsed().as_secs_f64() * 1e3
-        };
-        self.step_ms.push(timed(Scene::step, scene));
+        self.step_ms.push(milliseconds_for(|| scene.step()));
         self.rebuild_ms
-            .push(timed(|scene| scene.rebuild_skins().for_each(drop), scene));
-        let row = || {
-            scene
+            .push(milliseconds_for(|| drop(scene.rebuild_skins())));
+        if is_traced {
+            let forces = scene
                 .forces()
                 .into_values()
-                .flat_map(|force| force.to_array())
-                .chain(scene.tensions().into_values())
-        };
-        self.forces.extend(is_traced.then(|| row().collect()));
+                .flat_map(|force| force.to_array());
+            let tensions = scene.tensions().into_values();
+            self.forces.push(forces.chain(tensions).collect());
+        }
     }
 
     pub fn summary(self) -> String {
@@ -48,20 +44,6 @@ impl Log {
     }
 
     pub fn report(self, scene: &Scene, threads: usize) -> serde_json::Value {
-        let describe = |(_, body): (_, &crate::Body)| {
-            json!({
-                "particles": body.mesh().particle_count(),
-                "tets": body.mesh().tet_count(),
-                "boundary_triangles": body.mesh().boundary().count(),
-                "pieces": body.piece_count(),
-                "mass": body.mass(),
-                "volume": body.volume(),
-                "max_speed": body.max_speed(),
-                "asleep": body.is_asleep(),
-                "crumbs": body.crumbs().count,
-                "crumb_mass": body.crumbs().mass,
-            })
-        };
         let forces = scene
             .forces()
             .into_iter()
@@ -75,7 +57,7 @@ impl Log {
             "step_ms_max": self.step_ms.iter().copied().fold(0.0, f64::max),
             "step_ms_median": median(self.step_ms),
             "rebuild_ms_median": median(self.rebuild_ms),
-            "bodies": scene.world.bodies().map(describe).collect::<Vec<_>>(),
+            "bodies": scene.world.bodies().map(|(_, body)| describe(body)).collect::<Vec<_>>(),
             "forces": forces.collect::<serde_json::Map<_, _>>(),
             "tensions": scene.tensions(),
         })
@@ -83,36 +65,10 @@ impl Log {
 
     pub fn write_trace(&self, scene: &Scene, out: &mut dyn Write) -> std::io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        let column = |name: &str, part: &str| {
-            let is_blank = |c: char| c.is_whitespace() || c.is_control();
-            let guard = if name
-                .trim_start_matches(is_blank)
-                .starts_with(FORMULA_STARTS)
-            {
-                "'"
-            } else {
-                ""
-            };
-            format!("{guard}{name}_{part}")
-        };
-        let forces = scene
-            .forces()
-            .into_keys()
-            .flat_map(|name| ["x", "y", "z"].map(|axis| column(name, axis)));
-        let columns = forces.chain(
-            scene
-                .tensions()
-                .into_keys()
-                .map(|name| column(&name, "tension")),
-        );
-        csv.write_record(
-            ["frame".to_owned(), "time".to_owned()]
-                .into_iter()
-                .chain(columns),
-        )?;
+        csv.write_record(trace_header(scene))?;
         // A saved scene starts part of the way along its timeline.
-        for (frame, forces) in (scene.world.frame() - self.forces.len() as u64..).zip(&self.forces)
-        {
+        let first_frame = scene.world.frame() - self.forces.len() as u64;
+        for (frame, forces) in (first_frame..).zip(&self.forces) {
             let numbers = [frame as f64, (frame + 1) as f64 * FRAME]
                 .into_iter()
                 .chain(forces.iter().copied());
@@ -120,6 +76,48 @@ impl Log {
         }
         csv.flush()
     }
+}
+
+fn describe(body: &Body) -> serde_json::Value {
+    json!({
+        "particles": body.mesh().particle_count(),
+        "tets": body.mesh().tet_count(),
+        "boundary_triangles": body.mesh().boundary().count(),
+        "pieces": body.piece_count(),
+        "mass": body.mass(),
+        "volume": body.volume(),
+        "max_speed": body.max_speed(),
+        "asleep": body.is_asleep(),
+        "crumbs": body.crumbs().count,
+        "crumb_mass": body.crumbs().mass,
+    })
+}
+
+fn trace_header(scene: &Scene) -> Vec<String> {
+    let mut columns = vec!["frame".to_owned(), "time".to_owned()];
+    for name in scene.forces().into_keys() {
+        columns.extend(["x", "y", "z"].map(|axis| column_name(name, axis)));
+    }
+    for name in scene.tensions().into_keys() {
+        columns.push(column_name(&name, "tension"));
+    }
+    columns
+}
+
+/// Names come from the scene's file, so one that looks like a formula is escaped with a quote.
+fn column_name(name: &str, part: &str) -> String {
+    let is_blank = |c: char| c.is_whitespace() || c.is_control();
+    let is_formula = name
+        .trim_start_matches(is_blank)
+        .starts_with(FORMULA_STARTS);
+    let escape = if is_formula { "'" } else { "" };
+    format!("{escape}{name}_{part}")
+}
+
+fn milliseconds_for(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -1,155 +1,58 @@
 //! `tetskin run`.
 
+mod arguments;
 mod log;
 #[cfg_attr(not(feature = "render"), path = "no_pictures.rs")]
 mod pictures;
+mod schedule;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use rayon::ThreadPool;
+
+pub(super) use arguments::Arguments;
+
+use super::console::{print, tell, warn_all};
 use super::progress::with_bar;
+use crate::error::{Error, ErrorKind, Result};
 use crate::io::{self, Series};
-use crate::limits::{FRAMES, Limit, SERIES_FILES};
-use crate::scene::ExportFormat;
-use crate::{Error, ErrorKind, FRAME, Progress, Result, Scene};
+use crate::limits::{FRAMES, SERIES_FILES};
+use crate::progress::Progress;
+use crate::scene::{ExportFormat, Scene};
+use crate::sim::FRAME;
 use log::Log;
-use pictures::Photographer;
-
-#[derive(clap::Args)]
-pub(super) struct Arguments {
-    /// A scene (.toml), a tet mesh, a surface model or a built-in scene's name
-    scene: PathBuf,
-    /// How many frames of 1/60 s to simulate
-    #[arg(long, value_name = "N", default_value_t = 120)]
-    frames: u64,
-    /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Writes counts, timings and forces as JSON; `-` prints them
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
-    /// Writes the last frame's tets (.vtu, .msh, .mesh, .node) or skin (.glb, .gltf, .obj, .ply, .stl), or every
-    /// frame's tets for ParaView (.pvd), or the whole scene to open again (.toml); may be repeated
-    #[arg(long, value_name = "FILE")]
-    export: Vec<PathBuf>,
-    /// Draws the last frame (.png), or records the whole run (.gif)
-    #[arg(long, value_name = "FILE")]
-    render: Option<PathBuf>,
-    /// Keeps every Nth frame in a .pvd or a GIF; a GIF keeps every second one at most
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
-    every: u64,
-    /// The size of the picture or the GIF
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
-    size: [u32; 2],
-    /// Writes the force on each named pin and collider for every frame; `-` prints it
-    #[arg(long, value_name = "FILE.csv")]
-    trace: Option<PathBuf>,
-}
-
-fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |side: &str| {
-        side.trim()
-            .parse()
-            .ok()
-            .filter(|side| (1..=8192).contains(side))
-    };
-    let sides = text
-        .split_once(['x', 'X'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a width and a height from 1 to 8192, such as 1280x720")
-}
-
-/// Which states a series or a recording keeps: the start, every so many frames, and the end.
-#[derive(Clone, Copy)]
-struct Schedule {
-    every: u64,
-    last: u64,
-}
-
-impl Schedule {
-    fn has(self, frame: u64) -> bool {
-        frame.is_multiple_of(self.every) || frame == self.last
-    }
-
-    fn check(self, limit: &Limit, file: &Path) -> Result<()> {
-        let refuse = |error| Error::invalid(format_args!("{error}; raise --every")).in_file(file);
-        limit
-            .check(self.last.div_ceil(self.every) + 1)
-            .map_err(refuse)
-    }
-}
+use pictures::PictureWriter;
+use schedule::Schedule;
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     // Whatever can be refused is refused before the work, not after it.
     FRAMES
         .check(arguments.frames)
         .map_err(|error| error.at("--frames"))?;
-    let (schedule, mut series_paths, mut exports) = (
-        Schedule {
-            every: arguments.every,
-            last: arguments.frames,
-        },
-        Vec::new(),
-        Vec::new(),
-    );
-    for path in &arguments.export {
-        if ExportFormat::of(path)? == ExportFormat::Series {
-            &mut series_paths
-        } else {
-            &mut exports
-        }
-        .push(path);
-    }
-    series_paths
-        .iter()
-        .try_for_each(|path| schedule.check(&SERIES_FILES, path))?;
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(arguments.threads.map_or(0, usize::from))
-        .build();
-    let pool = pool.map_err(|cause| {
-        Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}"))
-    })?;
+    let exports = Exports::plan(arguments)?;
+    let pool = start_threads(arguments.threads)?;
     let mut scene = pool.install(|| Scene::open(&arguments.scene))?;
-    super::warn(scene.warnings());
-    let outputs = [&arguments.report, &arguments.render, &arguments.trace]
-        .into_iter()
-        .flatten();
-    outputs
-        .chain(&arguments.export)
-        .try_for_each(|path| io::check_output(path, &scene.inputs))?;
-    let mut series = series_paths
-        .iter()
-        .map(|path| Series::start(path, &scene.inputs))
-        .collect::<Result<Vec<_>>>()?;
-    // On this thread: a graphics driver may crash if a thread that used it is still ending as the program exits.
-    let mut photographer = Photographer::hire(arguments, &scene)?;
+    warn_all(scene.warnings());
+    let mut outputs = Outputs::start(arguments, exports, &scene)?;
 
     // The skins measure depth from the first shape that they see, which must be the uncut one.
-    pool.install(|| scene.rebuild_skins().for_each(drop));
-    photographer
-        .iter()
-        .try_for_each(|photographer| photographer.aim(&mut scene, &pool))?;
-    let (mut log, progress) = (Log::default(), Progress::default());
+    pool.install(|| drop(scene.rebuild_skins()));
+    if let Some(pictures) = &outputs.pictures {
+        pictures.place_camera(&mut scene, &pool)?;
+    }
+
+    let mut log = Log::default();
+    let progress = Progress::default();
     with_bar("Running", &progress, || {
         for frame in 0..=arguments.frames {
             if frame > 0 {
                 pool.install(|| log.step(&mut scene, arguments.trace.is_some()));
             }
-            if schedule.has(frame) {
-                series
-                    .iter_mut()
-                    .try_for_each(|series| series.add(scene.grid(), frame as f64 * FRAME))?;
-            }
-            photographer
-                .iter_mut()
-                .try_for_each(|photographer| photographer.watch(&mut scene, frame))?;
+            outputs.record(&mut scene, frame)?;
             progress.reach((frame + 1) as f32 / (arguments.frames + 1) as f32)?;
         }
-        series.into_iter().try_for_each(Series::finish)?;
-        pool.install(|| exports.iter().try_for_each(|path| scene.export(path)))?;
-        photographer
-            .into_iter()
-            .try_for_each(|photographer| photographer.finish(&mut scene))
+        outputs.finish(&mut scene, &pool)
     })?;
 
     if let Some(path) = &arguments.trace {
@@ -160,18 +63,118 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
             writeln!(out, "{:#}", log.report(&scene, pool.current_num_threads()))
         }),
         None => {
-            super::tell("done", &log.summary());
+            tell("done", &log.summary());
             Ok(())
         }
     }
 }
 
+/// With no count, there is one thread for each core.
+fn start_threads(count: Option<u16>) -> Result<ThreadPool> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(count.map_or(0, usize::from))
+        .build()
+        .map_err(|cause| Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}")))
+}
+
+/// The files of `--export`, sorted by when they are written.
+struct Exports<'a> {
+    /// These get every state in the schedule.
+    series: Vec<&'a PathBuf>,
+    schedule: Schedule,
+    /// These get the last state only.
+    at_end: Vec<&'a PathBuf>,
+}
+
+impl<'a> Exports<'a> {
+    fn plan(arguments: &'a Arguments) -> Result<Self> {
+        let mut series = Vec::new();
+        let mut at_end = Vec::new();
+        for path in &arguments.export {
+            if ExportFormat::of(path)? == ExportFormat::Series {
+                series.push(path);
+            } else {
+                at_end.push(path);
+            }
+        }
+        let schedule = Schedule {
+            every: arguments.every,
+            last: arguments.frames,
+        };
+        for path in &series {
+            schedule.check(&SERIES_FILES, path)?;
+        }
+        Ok(Self {
+            series,
+            schedule,
+            at_end,
+        })
+    }
+}
+
+/// The meshes and pictures that a run writes.
+struct Outputs<'a> {
+    /// This is never used in the thread pool, since a graphics driver may crash if a thread that
+    /// used it is still ending as the program exits.
+    pictures: Option<PictureWriter>,
+    series: Vec<Series>,
+    exports: Exports<'a>,
+}
+
+impl<'a> Outputs<'a> {
+    /// Checks every path that the run will write, and opens the files that grow with each frame.
+    fn start(arguments: &Arguments, exports: Exports<'a>, scene: &Scene) -> Result<Self> {
+        let single_files = [&arguments.report, &arguments.render, &arguments.trace];
+        for path in single_files.into_iter().flatten().chain(&arguments.export) {
+            io::check_output(path, &scene.inputs)?;
+        }
+        let series = exports
+            .series
+            .iter()
+            .map(|path| Series::start(path, &scene.inputs))
+            .collect::<Result<_>>()?;
+        let pictures = PictureWriter::start(arguments, scene)?;
+        Ok(Self {
+            pictures,
+            series,
+            exports,
+        })
+    }
+
+    /// Offers the state after so many frames to each series and recording.
+    fn record(&mut self, scene: &mut Scene, frame: u64) -> Result<()> {
+        if self.exports.schedule.has(frame) {
+            for series in &mut self.series {
+                series.add(scene.grid(), frame as f64 * FRAME)?;
+            }
+        }
+        if let Some(pictures) = &mut self.pictures {
+            pictures.record(scene, frame)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self, scene: &mut Scene, pool: &ThreadPool) -> Result<()> {
+        for series in self.series {
+            series.finish()?;
+        }
+        for path in self.exports.at_end {
+            pool.install(|| scene.export(path))?;
+        }
+        if let Some(pictures) = self.pictures {
+            pictures.finish(scene)?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes a file, or standard output if the path is `-`.
 fn write_or_print(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<()> {
     if path == Path::new("-") {
-        super::print(content)
+        print(content)
     } else {
         io::write_whole(path, content)
     }

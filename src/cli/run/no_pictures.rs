@@ -1,13 +1,14 @@
 //! `--render` in a build that cannot draw.
 
-use super::Arguments;
-use crate::{Error, ErrorKind, Result, Scene};
+use super::arguments::Arguments;
+use crate::error::{Error, ErrorKind, Result};
+use crate::scene::Scene;
 
-/// There is never one.
-pub(super) enum Photographer {}
+/// Stands in for the real writer. It has no values, so only `start` can ever be called.
+pub(super) enum PictureWriter {}
 
-impl Photographer {
-    pub fn hire(arguments: &Arguments, _: &Scene) -> Result<Option<Self>> {
+impl PictureWriter {
+    pub fn start(arguments: &Arguments, _: &Scene) -> Result<Option<Self>> {
         let refusal = Error::new(
             ErrorKind::Graphics,
             "this build has no `render` feature, which --render needs",
@@ -19,11 +20,11 @@ impl Photographer {
         }
     }
 
-    pub fn aim(&self, _: &mut Scene, _: &rayon::ThreadPool) -> Result<()> {
+    pub fn place_camera(&self, _: &mut Scene, _: &rayon::ThreadPool) -> Result<()> {
         match *self {}
     }
 
-    pub fn watch(&mut self, _: &mut Scene, _: u64) -> Result<()> {
+    pub fn record(&mut self, _: &mut Scene, _: u64) -> Result<()> {
         match *self {}
     }
 

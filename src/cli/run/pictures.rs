@@ -2,27 +2,40 @@
 
 use std::path::PathBuf;
 
-use super::{Arguments, Schedule};
+use super::arguments::Arguments;
+use super::schedule::Schedule;
+use crate::cli::console::warn_all;
+use crate::cli::progress::with_bar;
+use crate::error::{Error, Result};
 use crate::io::{self, Recording};
 use crate::limits::GIF_PICTURES;
 use crate::mesh::Bounds;
+use crate::progress::Progress;
 use crate::render::Renderer;
-use crate::{Camera, Error, FRAME, Progress, Result, Scene};
+use crate::scene::{Camera, Scene};
+use crate::sim::FRAME;
 
-pub(super) struct Photographer {
+pub(super) struct PictureWriter {
     renderer: Renderer,
     path: PathBuf,
     size: [u32; 2],
-    film: Option<(Recording, Schedule)>,
+    /// Without one, the picture is a PNG.
+    gif: Option<Gif>,
 }
 
-impl Photographer {
-    /// `None` if no picture is asked for.
-    pub fn hire(arguments: &Arguments, scene: &Scene) -> Result<Option<Self>> {
-        let (Some(path), size) = (arguments.render.clone(), arguments.size) else {
+struct Gif {
+    recording: Recording,
+    schedule: Schedule,
+}
+
+impl PictureWriter {
+    /// Gives `None` if no picture is asked for.
+    pub fn start(arguments: &Arguments, scene: &Scene) -> Result<Option<Self>> {
+        let Some(path) = arguments.render.clone() else {
             return Ok(None);
         };
-        let film = match io::extension(&path).as_str() {
+        let size = arguments.size;
+        let gif = match io::extension(&path).as_str() {
             "png" => None,
             "gif" => {
                 let schedule = Schedule {
@@ -30,7 +43,11 @@ impl Photographer {
                     last: arguments.frames,
                 };
                 schedule.check(&GIF_PICTURES, &path)?;
-                Some((Recording::start(&path, size, &scene.inputs)?, schedule))
+                let recording = Recording::start(&path, size, &scene.inputs)?;
+                Some(Gif {
+                    recording,
+                    schedule,
+                })
             }
             _ => {
                 return Err(
@@ -43,70 +60,72 @@ impl Photographer {
             renderer: Renderer::new()?,
             path,
             size,
-            film,
+            gif,
         }))
     }
 
-    /// Gives a scene that is to be filmed a still camera, by running a copy of it to see where things go.
-    pub fn aim(&self, scene: &mut Scene, pool: &rayon::ThreadPool) -> Result<()> {
-        let Some((_, schedule)) = self.film.as_ref().filter(|_| scene.camera.is_none()) else {
-            return Ok(());
-        };
-        let (mut rehearsal, progress, start) = (scene.clone(), Progress::default(), scene.bounds());
-        // What flies far off is let go, or all else would be a speck. The way down to the floor is kept.
-        let floor = scene
-            .world
-            .settings()
-            .ground
-            .map(|ground| start.min.with_y(ground.min(start.min.y)));
-        let stage = Bounds {
-            min: floor.unwrap_or(start.min),
-            ..start
+    /// Gives a scene that has no camera a fixed one for its GIF, which takes in the whole run.
+    pub fn place_camera(&self, scene: &mut Scene, pool: &rayon::ThreadPool) -> Result<()> {
+        if let Some(gif) = &self.gif
+            && scene.camera.is_none()
+        {
+            let bounds = bounds_of_run(scene, gif.schedule.last, pool)?;
+            let [width, height] = self.size;
+            scene.camera = Some(Camera::framing(
+                bounds,
+                f64::from(width) / f64::from(height),
+            ));
         }
-        .grown(start.size().length());
-        let mut seen = start;
-        super::with_bar("Aiming", &progress, || {
-            (0..schedule.last).try_for_each(|frame| {
-                pool.install(|| rehearsal.step());
-                let now = rehearsal.bounds();
-                seen = Bounds {
-                    min: seen.min.min(now.min.max(stage.min)),
-                    max: seen.max.max(now.max.min(stage.max)),
-                };
-                progress.reach(frame as f32 / schedule.last as f32)
-            })
-        })?;
-        scene.camera = Some(Camera::framing(
-            seen,
-            f64::from(self.size[0]) / f64::from(self.size[1]),
-        ));
         Ok(())
     }
 
-    /// Takes the state after so many frames.
-    pub fn watch(&mut self, scene: &mut Scene, frame: u64) -> Result<()> {
-        let Some((film, _)) = self
-            .film
-            .as_mut()
-            .filter(|(_, schedule)| schedule.has(frame))
-        else {
-            return Ok(());
-        };
-        film.add(
-            self.renderer.render(scene, self.size[0], self.size[1])?,
-            frame as f64 * FRAME,
-        )
+    /// Adds the state after so many frames to the GIF, if its schedule keeps that frame.
+    pub fn record(&mut self, scene: &mut Scene, frame: u64) -> Result<()> {
+        if let Some(gif) = &mut self.gif
+            && gif.schedule.has(frame)
+        {
+            let [width, height] = self.size;
+            let picture = self.renderer.render(scene, width, height)?;
+            gif.recording.add(picture, frame as f64 * FRAME)?;
+        }
+        Ok(())
     }
 
     pub fn finish(mut self, scene: &mut Scene) -> Result<()> {
-        let written = match self.film {
-            Some((film, _)) => film.finish(),
+        let [width, height] = self.size;
+        let written = match self.gif {
+            Some(gif) => gif.recording.finish(),
             None => self
                 .renderer
-                .render(scene, self.size[0], self.size[1])?
+                .render(scene, width, height)?
                 .save_png(self.path),
         };
-        crate::cli::warn(self.renderer.warnings());
+        warn_all(self.renderer.warnings());
         written
     }
+}
+
+/// Finds where the bodies will go, by running a copy of the scene.
+fn bounds_of_run(scene: &Scene, frames: u64, pool: &rayon::ThreadPool) -> Result<Bounds> {
+    // Whatever flies far off is left out, or all else would be a speck. A fall to the floor is kept.
+    let start = scene.bounds();
+    let mut limit = start;
+    if let Some(ground) = scene.world.settings().ground {
+        limit.min.y = ground.min(start.min.y);
+    }
+    let limit = limit.grown(start.size().length());
+
+    let mut copy = scene.clone();
+    let mut seen = start;
+    let progress = Progress::default();
+    with_bar("Aiming", &progress, || {
+        for frame in 0..frames {
+            pool.install(|| copy.step());
+            let now = copy.bounds();
+            seen.min = seen.min.min(now.min.max(limit.min));
+            seen.max = seen.max.max(now.max.min(limit.max));
+            progress.reach(frame as f32 / frames as f32)?;
+        }
+        Ok(seen)
+    })
 }

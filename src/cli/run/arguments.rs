@@ -1,0 +1,50 @@
+//! The flags of `tetskin run`.
+
+use std::path::PathBuf;
+
+/// The longest side that `--size` accepts, in pixels.
+const MAX_SIDE: u32 = 8192;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A scene (.toml), a tet mesh, a surface model or a built-in scene's name
+    pub(super) scene: PathBuf,
+    /// How many frames of 1/60 s to simulate
+    #[arg(long, value_name = "N", default_value_t = 120)]
+    pub(super) frames: u64,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(super) threads: Option<u16>,
+    /// Writes counts, timings and forces as JSON; `-` prints them
+    #[arg(long, value_name = "FILE")]
+    pub(super) report: Option<PathBuf>,
+    /// Writes the last frame's tets (.vtu, .msh, .mesh, .node) or skin (.glb, .gltf, .obj, .ply, .stl), or every
+    /// frame's tets for ParaView (.pvd), or the whole scene to open again (.toml); may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub(super) export: Vec<PathBuf>,
+    /// Draws the last frame (.png), or records the whole run (.gif)
+    #[arg(long, value_name = "FILE")]
+    pub(super) render: Option<PathBuf>,
+    /// Keeps every Nth frame in a .pvd or a GIF; a GIF keeps every second one at most
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    pub(super) every: u64,
+    /// The size of the picture or the GIF
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    pub(super) size: [u32; 2],
+    /// Writes the force on each named pin and collider for every frame; `-` prints it
+    #[arg(long, value_name = "FILE.csv")]
+    pub(super) trace: Option<PathBuf>,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |side: &str| {
+        side.trim()
+            .parse()
+            .ok()
+            .filter(|side| (1..=MAX_SIDE).contains(side))
+    };
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height from 1 to 8192, such as 1280x720")
+}
