@@ -2,88 +2,91 @@
 
 use eframe::egui::{self, Button, Event, Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::files::{Action, Dialog};
-use super::saving::Leaving;
-use super::{App, Session, Tool};
-use crate::Look;
-use crate::UvStorage::{PerParticle, PerWedge};
+use super::dialog::{Action, Dialog};
+use super::legend::next_overlay;
+use super::session::Session;
+use super::state::{App, Leaving};
+use super::tools::Tool;
+use crate::skin::{Look, UvStorage};
 
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 const PLAIN: Modifiers = Modifiers::NONE;
+/// The list of shortcuts needs this many points for two columns.
+const TWO_COLUMN_WIDTH: f32 = 620.0;
 
-pub(super) struct Command(&'static str, Modifiers, Key, fn(&mut App));
+pub(super) struct Command {
+    name: &'static str,
+    shortcut: KeyboardShortcut,
+    run: fn(&mut App),
+}
 
-pub(super) const OPEN: Command = Command("Open…", CTRL, Key::O, |app| app.ask(Action::Open));
+pub(super) const OPEN: Command = Command::new("Open…", CTRL, Key::O, |app| app.ask(Action::Open));
 pub(super) const FILE: &[Command] = &[
-    Command("Save", CTRL, Key::S, App::save),
-    Command("Save As…", CTRL_SHIFT, Key::S, |app| {
-        app.ask(Action::Save)
+    Command::new("Save", CTRL, Key::S, App::save),
+    Command::new("Save As…", CTRL_SHIFT, Key::S, |app| {
+        app.ask(Action::Save);
     }),
-    Command("Export…", CTRL, Key::E, |app| app.ask(Action::Export)),
-    Command("Screenshot…", PLAIN, Key::F12, |app| {
-        app.ask(Action::Screenshot)
+    Command::new("Export…", CTRL, Key::E, |app| app.ask(Action::Export)),
+    Command::new("Screenshot…", PLAIN, Key::F12, |app| {
+        app.ask(Action::Screenshot);
     }),
-    Command("Start or Stop Recording…", CTRL, Key::R, |app| {
-        if app.recorder.is_some() {
-            app.stop_recording()
-        } else {
-            app.ask(Action::Record)
-        }
-    }),
-    Command("Quit", CTRL, Key::Q, |app| app.leave(Leaving::Quit)),
+    Command::new(
+        "Start or Stop Recording…",
+        CTRL,
+        Key::R,
+        App::toggle_recording,
+    ),
+    Command::new("Quit", CTRL, Key::Q, |app| app.leave(Leaving::Quit)),
 ];
 pub(super) const EDIT: &[Command] = &[
-    Command("Undo", CTRL, Key::Z, |app| app.rewind(Session::undo)),
-    Command("Redo", CTRL, Key::Y, |app| app.rewind(Session::redo)),
-    Command("Delete", PLAIN, Key::Delete, |app| {
-        if app.backstage.is_none() {
-            app.rewind(Session::delete_selection);
+    Command::new("Undo", CTRL, Key::Z, |app| app.change_world(Session::undo)),
+    Command::new("Redo", CTRL, Key::Y, |app| app.change_world(Session::redo)),
+    Command::new("Delete", PLAIN, Key::Delete, |app| {
+        if !app.is_previewing() {
+            app.change_world(Session::delete_selection);
         }
     }),
-    Command("Play or Pause", PLAIN, Key::Space, |app| {
-        app.session.playing ^= true
+    Command::new("Play or Pause", PLAIN, Key::Space, |app| {
+        app.session.playing ^= true;
     }),
-    Command("Step", PLAIN, Key::Period, |app| app.session.single_step()),
-    Command("Reset", PLAIN, Key::R, |app| app.rewind(Session::reset)),
+    Command::new("Step", PLAIN, Key::Period, |app| app.session.single_step()),
+    Command::new("Reset", PLAIN, Key::R, |app| {
+        app.change_world(Session::reset);
+    }),
 ];
 pub(super) const MAKE: &[Command] = &[
-    Command("Tetrahedralize…", CTRL, Key::T, App::open_meshing_window),
-    Command("Bake UVs…", CTRL, Key::B, App::open_bake_window),
+    Command::new("Tetrahedralize…", CTRL, Key::T, App::open_meshing_window),
+    Command::new("Bake UVs…", CTRL, Key::B, App::open_bake_window),
 ];
 pub(super) const VIEW: &[Command] = &[
-    Command("Frame Everything", PLAIN, Key::F, |app| {
-        app.session.frame_all()
+    Command::new("Frame Everything", PLAIN, Key::F, |app| {
+        app.session.frame_all();
     }),
-    Command("Next View", PLAIN, Key::V, |app| app.viewport.next_view()),
-    Command("Wireframe", PLAIN, Key::W, |app| {
-        app.viewport.renderer.wireframe ^= true
+    Command::new("Next View", PLAIN, Key::V, |app| app.viewport.next_view()),
+    Command::new("Wireframe", PLAIN, Key::W, |app| {
+        app.viewport.renderer.wireframe ^= true;
     }),
-    Command("Smooth Normals", PLAIN, Key::N, |app| {
-        app.restyle(|look| look.smooth ^= true)
+    Command::new("Smooth Normals", PLAIN, Key::N, |app| {
+        app.restyle(|look| look.smooth ^= true);
     }),
-    Command("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app| {
-        app.restyle(|look| {
-            look.uv_storage = if look.uv_storage == PerWedge {
-                PerParticle
-            } else {
-                PerWedge
-            }
-        })
+    Command::new("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app| {
+        app.restyle(toggle_uv_storage);
     }),
-    Command("Before or After Rings", PLAIN, Key::A, |app| {
-        app.restyle(|look| look.rings ^= true)
+    Command::new("Before or After Rings", PLAIN, Key::A, |app| {
+        app.restyle(|look| look.rings ^= true);
     }),
-    Command("Next Heat Map", PLAIN, Key::H, |app| {
-        app.restyle(super::legend::next_overlay)
+    Command::new("Next Heat Map", PLAIN, Key::H, |app| {
+        app.restyle(next_overlay);
     }),
-    Command("Panel", PLAIN, Key::F9, |app| app.shows_panel ^= true),
+    Command::new("Panel", PLAIN, Key::F9, |app| app.shows_panel ^= true),
 ];
-pub(super) const HELP: &[Command] = &[Command("Shortcuts", PLAIN, Key::F1, |app| {
-    app.dialog = Some(Dialog::Shortcuts)
+pub(super) const HELP: &[Command] = &[Command::new("Shortcuts", PLAIN, Key::F1, |app| {
+    app.dialog = Some(Dialog::Shortcuts);
 })];
 
-const POINTER: [(&str, &str); 4] = [
+/// What the list of shortcuts shows besides the commands and the tools.
+const OTHER_INPUTS: [(&str, &str); 4] = [
     ("Orbit", "Right-drag, Alt+drag"),
     ("Pan", "Middle-drag"),
     ("Zoom", "Wheel"),
@@ -97,18 +100,59 @@ fn all() -> impl Iterator<Item = &'static Command> {
 }
 
 impl Command {
+    const fn new(name: &'static str, modifiers: Modifiers, key: Key, run: fn(&mut App)) -> Self {
+        Self {
+            name,
+            shortcut: KeyboardShortcut::new(modifiers, key),
+            run,
+        }
+    }
+
+    /// The shortcut as this platform writes it.
     fn keys(&self, ui: &Ui) -> String {
-        ui.ctx()
-            .format_shortcut(&KeyboardShortcut::new(self.1, self.2))
+        ui.ctx().format_shortcut(&self.shortcut)
     }
 }
 
+/// The shortcut that a key press stands for. Shift counts only together with Ctrl.
+fn shortcut_of(key: Key, modifiers: Modifiers) -> KeyboardShortcut {
+    if !modifiers.command {
+        KeyboardShortcut::new(PLAIN, key)
+    } else if !modifiers.shift {
+        KeyboardShortcut::new(CTRL, key)
+    } else if key == Key::Z {
+        // Ctrl+Shift+Z is the other common shortcut for Redo.
+        KeyboardShortcut::new(CTRL, Key::Y)
+    } else {
+        KeyboardShortcut::new(CTRL_SHIFT, key)
+    }
+}
+
+fn toggle_uv_storage(look: &mut Look) {
+    look.uv_storage = if look.uv_storage == UvStorage::PerWedge {
+        UvStorage::PerParticle
+    } else {
+        UvStorage::PerWedge
+    };
+}
+
 impl App {
+    /// Changes the look of the selected body, if there is one.
     fn restyle(&mut self, edit: fn(&mut Look)) {
-        self.session.look_mut().into_iter().for_each(edit);
+        if let Some(look) = self.session.look_mut() {
+            edit(look);
+        }
     }
 
-    /// One by one and in order, since a slow frame may bring several.
+    fn toggle_recording(&mut self) {
+        if self.recorder.is_some() {
+            self.stop_recording();
+        } else {
+            self.ask(Action::Record);
+        }
+    }
+
+    /// Handles key presses one by one and in order, since a slow frame may bring several.
     pub(super) fn take_keys(&mut self, ctx: &egui::Context) {
         for event in ctx.input(|input| input.events.clone()) {
             let Event::Key {
@@ -123,77 +167,87 @@ impl App {
             if ctx.egui_wants_keyboard_input() || self.dialog.is_some() || modifiers.alt {
                 continue;
             }
-            let pressed = match (modifiers.command, modifiers.shift, key) {
-                (true, true, Key::Z) => (CTRL, Key::Y),
-                (true, shift, _) => (if shift { CTRL_SHIFT } else { CTRL }, key),
-                _ => (PLAIN, key),
-            };
-            all()
-                .filter(|command| (command.1, command.2) == pressed)
-                .for_each(|command| command.3(self));
-            self.tools.tool = Tool::ALL
-                .into_iter()
-                .find(|tool| (PLAIN, tool.key()) == pressed)
-                .unwrap_or(self.tools.tool);
+            let pressed = shortcut_of(key, modifiers);
+            if let Some(command) = all().find(|command| command.shortcut == pressed) {
+                (command.run)(self);
+            }
+            let is_pressed = |tool: &Tool| KeyboardShortcut::new(PLAIN, tool.key()) == pressed;
+            if let Some(tool) = Tool::ALL.into_iter().find(is_pressed) {
+                self.tools.tool = tool;
+            }
         }
     }
 
     pub(super) fn menu_items(&mut self, ui: &mut Ui, commands: &[Command]) {
         for command in commands {
-            let is_enabled = match (command.1, command.2) {
-                (CTRL, Key::Z) => self.session.history.can_undo(),
-                (CTRL, Key::Y) => self.session.history.can_redo(),
-                (_, Key::Delete) => self.session.object.is_some(),
-                _ => true,
-            };
-            if ui
-                .add_enabled(
-                    is_enabled,
-                    Button::new(command.0).shortcut_text(command.keys(ui)),
-                )
-                .clicked()
-            {
-                command.3(self);
+            let button = Button::new(command.name).shortcut_text(command.keys(ui));
+            if ui.add_enabled(self.is_enabled(command), button).clicked() {
+                (command.run)(self);
             }
+        }
+    }
+
+    fn is_enabled(&self, command: &Command) -> bool {
+        match (command.shortcut.modifiers, command.shortcut.logical_key) {
+            (CTRL, Key::Z) => self.session.history.can_undo(),
+            (CTRL, Key::Y) => self.session.history.can_redo(),
+            (_, Key::Delete) => self.session.object.is_some(),
+            _ => true,
         }
     }
 }
 
-/// Says whether it is still open.
+/// One entry in the list of shortcuts.
+struct Entry {
+    name: String,
+    keys: String,
+}
+
+/// Shows the list of shortcuts, and says whether it is still open.
 pub(super) fn show_shortcuts(ctx: &egui::Context) -> bool {
     let dialog = egui::Modal::new(egui::Id::unique("shortcuts")).show(ctx, |ui| {
         ui.heading("Shortcuts");
-        let tools = Tool::ALL.map(|tool| (format!("{tool:?} tool"), tool.key().name().to_owned()));
-        let pointer = POINTER.map(|(name, input)| (name.to_owned(), input.to_owned()));
-        let rows: Vec<_> = all()
-            .map(|command| (command.0.to_owned(), command.keys(ui)))
-            .chain(tools)
-            .chain(pointer)
-            .collect();
+        let entries = shortcut_entries(ui);
         let room = ctx.content_rect().size() - egui::vec2(40.0, 110.0);
-        let height = if room.x > 620.0 {
-            rows.len().div_ceil(2)
-        } else {
-            rows.len()
-        };
+        let columns = if room.x > TWO_COLUMN_WIDTH { 2 } else { 1 };
         egui::ScrollArea::vertical()
             .max_height(room.y)
             .min_scrolled_height(room.y)
-            .show(ui, |ui| {
-                egui::Grid::new("shortcuts")
-                    .striped(true)
-                    .spacing([18.0, 3.0])
-                    .show(ui, |ui| {
-                        for row in 0..height {
-                            rows[row..]
-                                .iter()
-                                .step_by(height)
-                                .for_each(|(name, keys)| _ = (ui.label(name), ui.strong(keys)));
-                            ui.end_row();
-                        }
-                    });
-            });
+            .show(ui, |ui| shortcut_grid(ui, &entries, columns));
         ui.button("Close").clicked()
     });
     !dialog.inner && !dialog.should_close()
+}
+
+fn shortcut_entries(ui: &Ui) -> Vec<Entry> {
+    let commands = all().map(|command| Entry {
+        name: command.name.to_owned(),
+        keys: command.keys(ui),
+    });
+    let tools = Tool::ALL.map(|tool| Entry {
+        name: format!("{tool:?} tool"),
+        keys: tool.key().name().to_owned(),
+    });
+    let others = OTHER_INPUTS.map(|(name, keys)| Entry {
+        name: name.to_owned(),
+        keys: keys.to_owned(),
+    });
+    commands.chain(tools).chain(others).collect()
+}
+
+/// The entries run down the first column, and then down the next.
+fn shortcut_grid(ui: &mut Ui, entries: &[Entry], columns: usize) {
+    let rows = entries.len().div_ceil(columns);
+    egui::Grid::new("shortcuts")
+        .striped(true)
+        .spacing([18.0, 3.0])
+        .show(ui, |ui| {
+            for row in 0..rows {
+                for entry in entries[row..].iter().step_by(rows) {
+                    ui.label(&entry.name);
+                    ui.strong(&entry.keys);
+                }
+                ui.end_row();
+            }
+        });
 }

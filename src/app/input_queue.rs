@@ -1,7 +1,8 @@
 //! Keeps drags whole when frames are slow.
 //!
-//! egui finds what was pressed from where the pointer is at the end of a frame. Had it moved on by then, a handle
-//! or a slider would be missed, and a later key would change the tool first. So buttons get frames of their own.
+//! egui finds what was pressed from where the pointer is at the end of a frame. If the pointer had
+//! moved on by then, a handle or a slider would be missed, and a later key would change the tool
+//! too early. So button events are given frames of their own.
 
 use eframe::egui::Event;
 
@@ -11,8 +12,9 @@ pub(super) struct InputQueue {
 }
 
 impl InputQueue {
-    /// Takes a frame's events, and leaves those that are due. True if others wait for the next frame.
-    pub fn ration(&mut self, events: &mut Vec<Event>) -> bool {
+    /// Queues a frame's events, and leaves in `events` only those that are due now. Says whether
+    /// others are waiting for the next frame.
+    pub fn release_due(&mut self, events: &mut Vec<Event>) -> bool {
         self.waiting.append(events);
         let first = |is_kind: fn(&Event) -> bool| {
             self.waiting
@@ -23,6 +25,7 @@ impl InputQueue {
         let first_button = first(|event| matches!(event, Event::PointerButton { .. }));
         let first_other =
             first(|event| matches!(event, Event::PointerMoved(_) | Event::Key { .. }));
+        // A frame gets either the buttons up to the next move or key, or the reverse.
         events.extend(self.waiting.drain(..first_button.max(first_other)));
         !self.waiting.is_empty()
     }
@@ -36,7 +39,8 @@ mod tests {
 
     #[test]
     fn a_drag_that_falls_within_one_frame_moves_its_handle_all_the_way() {
-        let (from, to) = (pos2(50.0, 50.0), pos2(50.0, 140.0));
+        let from = pos2(50.0, 50.0);
+        let to = pos2(50.0, 140.0);
         let button = |pos, pressed| Event::PointerButton {
             pos,
             button: PointerButton::Primary,
@@ -49,7 +53,9 @@ mod tests {
             Event::PointerMoved(to),
             button(to, false),
         ];
-        let (ctx, mut queue, mut moved) = (Context::default(), InputQueue::default(), Vec2::ZERO);
+        let ctx = Context::default();
+        let mut queue = InputQueue::default();
+        let mut moved = Vec2::ZERO;
         for mut events in [
             vec![Event::PointerMoved(pos2(5.0, 5.0))],
             drag,
@@ -57,7 +63,7 @@ mod tests {
             vec![],
             vec![],
         ] {
-            queue.ration(&mut events);
+            queue.release_due(&mut events);
             let mut output = ctx.run_ui(
                 RawInput {
                     events,

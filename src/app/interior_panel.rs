@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, Button, DragValue, Ui};
 
-use super::panel::slider;
-use crate::{Interior, Layer};
+use super::widgets::slider;
+use crate::skin::{Interior, Layer};
 
 pub(super) fn show(ui: &mut Ui, interior: &mut Interior) {
     ui.horizontal(|ui| {
@@ -19,42 +19,13 @@ pub(super) fn show(ui: &mut Ui, interior: &mut Interior) {
             }
         }
     });
-    let (count, mut removed) = (interior.layers.len(), None);
-    egui::Grid::new("layers").show(ui, |ui| {
-        ["Colour", "Veins", "Thickness"]
-            .into_iter()
-            .for_each(|title| _ = ui.weak(title));
-        ui.end_row();
-        for (index, layer) in interior.layers.iter_mut().enumerate() {
-            color(ui, &mut layer.color);
-            color(ui, &mut layer.vein_color);
-            let mut millimetres = layer.thickness * 1e3;
-            if index + 1 == count {
-                ui.label("the rest");
-            } else if ui
-                .add(
-                    DragValue::new(&mut millimetres)
-                        .range(0.0..=1e4)
-                        .speed(0.1)
-                        .suffix(" mm"),
-                )
-                .changed()
-            {
-                layer.thickness = millimetres / 1e3;
-            }
-            if ui.add_enabled(count > 1, Button::new("Remove")).clicked() {
-                removed = Some(index);
-            }
-            ui.end_row();
-        }
-    });
-    removed
-        .into_iter()
-        .for_each(|index| _ = interior.layers.remove(index));
+    let count = interior.layers.len();
+    layer_grid(ui, &mut interior.layers);
     if ui
         .add_enabled(count < Interior::MAX_LAYERS, Button::new("Add a layer"))
         .clicked()
     {
+        // The last layer fills the rest of the body, so a new one goes before it.
         interior.layers.insert(
             interior.layers.len().saturating_sub(1),
             Layer::new(0.005, [0.8, 0.75, 0.65]),
@@ -70,7 +41,45 @@ pub(super) fn show(ui: &mut Ui, interior: &mut Interior) {
     }
 }
 
-/// The button rounds what it is given, so it gets a copy.
+fn layer_grid(ui: &mut Ui, layers: &mut Vec<Layer>) {
+    let count = layers.len();
+    let mut removed = None;
+    egui::Grid::new("layers").show(ui, |ui| {
+        for title in ["Colour", "Veins", "Thickness"] {
+            ui.weak(title);
+        }
+        ui.end_row();
+        for (index, layer) in layers.iter_mut().enumerate() {
+            color(ui, &mut layer.color);
+            color(ui, &mut layer.vein_color);
+            if index + 1 == count {
+                ui.label("the rest");
+            } else {
+                thickness(ui, layer);
+            }
+            if ui.add_enabled(count > 1, Button::new("Remove")).clicked() {
+                removed = Some(index);
+            }
+            ui.end_row();
+        }
+    });
+    if let Some(index) = removed {
+        layers.remove(index);
+    }
+}
+
+fn thickness(ui: &mut Ui, layer: &mut Layer) {
+    let mut millimetres = layer.thickness * 1e3;
+    let number = DragValue::new(&mut millimetres)
+        .range(0.0..=1e4)
+        .speed(0.1)
+        .suffix(" mm");
+    if ui.add(number).changed() {
+        layer.thickness = millimetres / 1e3;
+    }
+}
+
+/// The button rounds the colour that it is given, so it gets a copy until the user changes it.
 fn color(ui: &mut Ui, color: &mut [f32; 3]) {
     let mut copy = *color;
     if ui.color_edit_button_rgb(&mut copy).changed() {

@@ -5,30 +5,43 @@ use std::time::Duration;
 
 use eframe::egui::{self, ProgressBar, Ui};
 
-use crate::{Error, ErrorKind, Progress, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::progress::Progress;
+
+/// How soon a frame is asked for while a job runs, to look for its result and move its bar.
+const POLL: Duration = Duration::from_millis(30);
 
 /// At most one piece of work. Dropping it, or starting another, cancels it.
-pub(super) struct Job<T>(Option<(Progress, Receiver<Result<T>>)>);
+pub(super) struct Job<T> {
+    running: Option<Running<T>>,
+}
+
+struct Running<T> {
+    progress: Progress,
+    result: Receiver<Result<T>>,
+}
 
 impl<T> Default for Job<T> {
     fn default() -> Self {
-        Self(None)
+        Self { running: None }
     }
 }
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
-        self.0.iter().for_each(|(progress, _)| progress.cancel());
+        if let Some(running) = &self.running {
+            running.progress.cancel();
+        }
     }
 }
 
 impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl FnOnce(Progress) -> Result<T> + Send + 'static) -> Self {
-        let (progress, (sender, receiver)) = (Progress::default(), mpsc::channel());
-        let (watched, spare_cores) = (
-            progress.clone(),
-            rayon::current_num_threads().saturating_sub(1).max(1),
-        );
+        let progress = Progress::default();
+        let watched = progress.clone();
+        let (sender, result) = mpsc::channel();
+        // The work gets a pool of its own, so that it does not hold up the simulation's.
+        let spare_cores = rayon::current_num_threads().saturating_sub(1).max(1);
         // A thread that cannot start drops the sender, which `finished` reports.
         _ = std::thread::Builder::new().spawn(move || {
             if let Ok(pool) = rayon::ThreadPoolBuilder::new()
@@ -38,25 +51,27 @@ impl<T: Send + 'static> Job<T> {
                 _ = sender.send(pool.install(|| work(watched)));
             }
         });
-        Self(Some((progress, receiver)))
+        Self {
+            running: Some(Running { progress, result }),
+        }
     }
 
     /// Blocks until there is a result, if there is any work.
     pub fn wait(self) -> Result<Option<T>> {
-        self.0
+        self.running
             .as_ref()
-            .and_then(|(_, receiver)| receiver.recv().ok())
+            .and_then(|running| running.result.recv().ok())
             .transpose()
     }
 
     pub fn is_running(&self) -> bool {
-        self.0.is_some()
+        self.running.is_some()
     }
 
-    /// The result, once. Work that was cancelled has none.
+    /// Gives the result once, when the work has ended. Work that was cancelled has none.
     pub fn finished(&mut self, ctx: &egui::Context) -> Option<Result<T>> {
-        let result = self.0.as_ref()?.1.try_recv();
-        ctx.request_repaint_after(Duration::from_millis(30));
+        let result = self.running.as_ref()?.result.try_recv();
+        ctx.request_repaint_after(POLL);
         let result = match result {
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => {
@@ -64,17 +79,18 @@ impl<T: Send + 'static> Job<T> {
             }
             Ok(result) => result,
         };
-        self.0 = None;
-        Some(result).filter(|result| {
-            !result
-                .as_ref()
-                .is_err_and(|error| error.kind() == ErrorKind::Cancelled)
-        })
+        self.running = None;
+        match result {
+            Err(error) if error.kind() == ErrorKind::Cancelled => None,
+            result => Some(result),
+        }
     }
 
-    /// A bar, and a button that asks it to stop.
+    /// Shows a progress bar and a Cancel button, while there is work.
     pub fn show(&self, ui: &mut Ui) {
-        let Some((progress, _)) = &self.0 else { return };
+        let Some(Running { progress, .. }) = &self.running else {
+            return;
+        };
         ui.horizontal(|ui| {
             if ui
                 .add_sized([70.0, 26.0], egui::Button::new("Cancel"))

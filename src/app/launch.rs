@@ -7,9 +7,14 @@ use std::sync::Arc;
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::{NativeOptions, egui};
 
-use super::{ACCENT, App, Recent, Viewport, opening};
+use super::opening;
+use super::recent::Recent;
+use super::state::App;
+use super::viewport::Viewport;
+use super::widgets::ACCENT;
+use crate::error::{Error, ErrorKind, Result};
+use crate::progress::Progress;
 use crate::render::{Gpu, NO_ADAPTER};
-use crate::{Error, ErrorKind, Progress, Result};
 
 const NO_DISPLAY: &str = "The app needs a desktop (DISPLAY or WAYLAND_DISPLAY) and its libraries: on Debian and \
     Ubuntu, `apt install libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0`. \
@@ -19,19 +24,10 @@ pub(crate) fn run(file: &Path) -> Result<()> {
     let opened = opening::open(file, Progress::default())?;
     let mut recent = Recent::load();
     recent.add(file);
-    let viewport = egui::ViewportBuilder::default()
-        .with_inner_size([1280.0, 800.0])
-        .with_min_inner_size([480.0, 320.0]);
-    let mut options = NativeOptions {
-        viewport,
-        dithering: false,
-        ..Default::default()
-    };
-    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
-        setup.device_descriptor = Arc::new(Gpu::wishes);
-    }
+    let options = window_options();
 
-    // winit panics when it cannot load a keyboard library. Until the app exists, that is a message.
+    // winit panics when it cannot load a keyboard library. So until the app exists, panics are
+    // silenced, caught and turned into an error message.
     let usual_hook = Arc::new(panic::take_hook());
     panic::set_hook(Box::new(|_| {}));
     let restore_hook = || {
@@ -66,6 +62,21 @@ pub(crate) fn run(file: &Path) -> Result<()> {
         Ok(Err(_)) | Err(_) => format!("cannot open a window. {NO_DISPLAY}"),
     };
     Err(Error::new(ErrorKind::Graphics, cause))
+}
+
+fn window_options() -> NativeOptions {
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1280.0, 800.0])
+        .with_min_inner_size([480.0, 320.0]);
+    let mut options = NativeOptions {
+        viewport,
+        dithering: false,
+        ..Default::default()
+    };
+    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        setup.device_descriptor = Arc::new(Gpu::wishes);
+    }
+    options
 }
 
 fn style(ctx: &egui::Context) {

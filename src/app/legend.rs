@@ -2,8 +2,8 @@
 
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Rgba, vec2};
 
-use super::Session;
-use crate::{Look, Overlay};
+use super::session::Session;
+use crate::skin::{Look, Overlay};
 
 pub(super) const OVERLAYS: [(Option<Overlay>, &str); 4] = [
     (None, "None"),
@@ -11,22 +11,37 @@ pub(super) const OVERLAYS: [(Option<Overlay>, &str); 4] = [
     (Some(Overlay::Displacement), "Displacement"),
     (Some(Overlay::SmoothingVolume), "Smoothing volume"),
 ];
+/// The bar is drawn as this many cells, each of one colour.
 const STEPS: u8 = 48;
 
 pub(super) fn next_overlay(look: &mut Look) {
     look.overlay = OVERLAYS
         .iter()
-        .skip_while(|entry| entry.0 != look.overlay)
+        .skip_while(|&&(overlay, _)| overlay != look.overlay)
         .nth(1)
-        .and_then(|entry| entry.0);
+        .and_then(|&(overlay, _)| overlay);
 }
 
-pub(super) fn paint(painter: &Painter, session: &Session) -> Option<()> {
-    let (_, skin) = session
+pub(super) fn overlay_name(overlay: Option<Overlay>) -> &'static str {
+    OVERLAYS
+        .iter()
+        .find(|&&(known, _)| known == overlay)
+        .map_or("", |&(_, name)| name)
+}
+
+/// Paints the scale of the selected body's heat map, if it has one.
+pub(super) fn paint(painter: &Painter, session: &Session) {
+    let Some((_, skin)) = session
         .scene
         .skins()
-        .find(|(id, _)| Some(*id) == session.selected)?;
-    let (overlay, range) = (skin.look.overlay?, skin.overlay_range());
+        .find(|(id, _)| Some(*id) == session.selected)
+    else {
+        return;
+    };
+    let Some(overlay) = skin.look.overlay else {
+        return;
+    };
+    let range = skin.overlay_range();
     let (scale, unit) = match overlay {
         Overlay::Strain => (100.0, ", %"),
         Overlay::Displacement => (1e3, ", mm"),
@@ -38,22 +53,11 @@ pub(super) fn paint(painter: &Painter, session: &Session) -> Option<()> {
     );
     let bar = Rect::from_min_size(frame.min + vec2(14.0, 28.0), vec2(172.0, 12.0));
     painter.rect_filled(frame, 5.0, Color32::from_black_alpha(170));
-    for step in 0..STEPS {
-        let (share, width) = (
-            f32::from(step) / f32::from(STEPS),
-            bar.width() / f32::from(STEPS),
-        );
-        let [r, g, b] = Overlay::color(share);
-        let cell = Rect::from_min_size(
-            bar.lerp_inside(vec2(share, 0.0)),
-            vec2(width + 0.5, bar.height()),
-        );
-        painter.rect_filled(cell, 0.0, Rgba::from_rgb(r, g, b));
-    }
+    paint_gradient(painter, bar);
     let write = |at, anchor, text: String| {
         painter.text(at, anchor, text, FontId::proportional(13.0), Color32::WHITE)
     };
-    let name = OVERLAYS.iter().find(|entry| entry.0 == Some(overlay))?.1;
+    let name = overlay_name(Some(overlay));
     write(
         frame.min + vec2(14.0, 7.0),
         Align2::LEFT_TOP,
@@ -67,5 +71,15 @@ pub(super) fn paint(painter: &Painter, session: &Session) -> Option<()> {
             value.to_string(),
         );
     }
-    Some(())
+}
+
+fn paint_gradient(painter: &Painter, bar: Rect) {
+    // The cells overlap a little, so that no gaps show between them.
+    let cell_size = vec2(bar.width() / f32::from(STEPS) + 0.5, bar.height());
+    for step in 0..STEPS {
+        let share = f32::from(step) / f32::from(STEPS);
+        let [r, g, b] = Overlay::color(share);
+        let cell = Rect::from_min_size(bar.lerp_inside(vec2(share, 0.0)), cell_size);
+        painter.rect_filled(cell, 0.0, Rgba::from_rgb(r, g, b));
+    }
 }

@@ -1,15 +1,20 @@
 //! The menu bar.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use eframe::egui::{self, Button};
 
-use super::{Action, App, Session, Tool, commands};
-use crate::scene::{Asset, Request, builtin_model};
-use crate::{FRAME, Result, Scene, Shape};
+use super::commands;
+use super::dialog::Action;
+use super::session::Session;
+use super::state::App;
+use super::tools::Tool;
+use crate::error::Result;
+use crate::scene::{Asset, Request, Scene, builtin_model};
+use crate::sim::Shape;
 
-const NEWS_LASTS: Duration = Duration::from_secs(5);
+const ANNOUNCEMENT_LASTS: Duration = Duration::from_secs(5);
 
 impl App {
     pub(super) fn menu_bar(&mut self, ui: &mut egui::Ui) {
@@ -30,65 +35,54 @@ impl App {
                 }
             });
             ui.menu_button("Make", |ui| self.menu_items(ui, commands::MAKE));
-            ui.add_enabled_ui(self.backstage.is_none(), |ui| {
+            ui.add_enabled_ui(!self.is_previewing(), |ui| {
                 ui.menu_button("Add", |ui| self.add_menu(ui))
             });
             ui.menu_button("View", |ui| self.menu_items(ui, commands::VIEW));
             ui.menu_button("Help", |ui| self.menu_items(ui, commands::HELP));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                self.status(ui)
+                self.status(ui);
             });
         });
     }
 
     fn recent_menu(&mut self, ui: &mut egui::Ui) {
-        let is_chosen = |path: &&PathBuf| {
+        let mut chosen = None;
+        for path in &self.recent.files {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            ui.button(name)
-                .on_hover_text(path.display().to_string())
-                .clicked()
-        };
-        self.recent
-            .files
-            .iter()
-            .filter(is_chosen)
-            .last()
-            .cloned()
-            .into_iter()
-            .for_each(|path| self.open(&path));
+            let button = ui.button(name).on_hover_text(path.display().to_string());
+            if button.clicked() {
+                chosen = Some(path.clone());
+            }
+        }
+        if let Some(path) = chosen {
+            self.open(&path);
+        }
     }
 
     fn status(&mut self, ui: &mut egui::Ui) {
-        if let Some(frames) = self.recorder.as_ref().map(|recorder| recorder.frames) {
-            if ui
-                .add(
-                    Button::new(format!("Stop recording, at {:.1} s", frames as f64 * FRAME))
-                        .selected(true),
-                )
-                .clicked()
-            {
+        if let Some(recorder) = &self.recorder {
+            let text = format!("Stop recording, at {:.1} s", recorder.seconds());
+            if ui.add(Button::new(text).selected(true)).clicked() {
                 self.stop_recording();
             }
         } else if self.writing.is_running() {
             ui.weak("Writing…");
-        } else if let Some((news, _)) = self
-            .news
-            .as_ref()
-            .filter(|(_, since)| since.elapsed() < NEWS_LASTS)
+        } else if let Some(announcement) = &self.announcement
+            && announcement.since.elapsed() < ANNOUNCEMENT_LASTS
         {
-            ui.add(egui::Label::new(news).truncate());
-            ui.ctx().request_repaint_after(NEWS_LASTS);
+            ui.add(egui::Label::new(&announcement.text).truncate());
+            ui.ctx().request_repaint_after(ANNOUNCEMENT_LASTS);
         } else if self.is_unsaved() {
             ui.weak("Not saved");
         }
     }
 
     fn add_menu(&mut self, ui: &mut egui::Ui) {
-        let bodies = ["watermelon", "cube", "cylinder", "slab"]
-            .into_iter()
-            .filter(|name| ui.button(format!("Body: {name}")).clicked());
-        for name in bodies.collect::<Vec<_>>() {
-            self.add(|session| session.add_body(Asset::builtin(name, &Request::default())?));
+        for name in ["watermelon", "cube", "cylinder", "slab"] {
+            if ui.button(format!("Body: {name}")).clicked() {
+                self.add(|session| session.add_body(Asset::builtin(name, &Request::default())?));
+            }
         }
         if ui.button("Body from a file…").clicked() {
             self.ask(Action::AddBody);
@@ -106,11 +100,10 @@ impl App {
             ("box", || Ok(Shape::Box([0.2, 0.1, 0.2].into()))),
             ("bowl", || builtin_model("bowl").map(Shape::Mesh)),
         ];
-        for (_, shape) in shapes
-            .into_iter()
-            .filter(|(name, _)| ui.button(format!("Collider: {name}")).clicked())
-        {
-            self.add(|session| session.add_collider(shape()?));
+        for (name, make_shape) in shapes {
+            if ui.button(format!("Collider: {name}")).clicked() {
+                self.add(|session| session.add_collider(make_shape()?));
+            }
         }
         if ui.button("Collider from a file…").clicked() {
             self.ask(Action::AddCollider);
@@ -121,10 +114,12 @@ impl App {
         }
     }
 
-    /// Leaves the new thing ready to be moved.
+    /// Adds something to the user's scene, and switches to the Move tool so that it can be placed.
     pub(super) fn add(&mut self, add: impl FnOnce(&mut Session) -> Result<()>) {
         self.close_window();
         let added = add(&mut self.session);
-        self.tools.tool = self.report(added).map_or(self.tools.tool, |()| Tool::Move);
+        if self.report(added).is_some() {
+            self.tools.tool = Tool::Move;
+        }
     }
 }

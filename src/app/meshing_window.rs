@@ -7,16 +7,20 @@ use eframe::egui::{self, Slider, Ui};
 use glam::Vec3;
 
 use super::job::Job;
-use super::panel::slider;
+use super::opening;
 use super::picker::PathField;
-use super::window::{footer, main_button, warnings};
-use super::{App, Session, opening};
+use super::session::Session;
+use super::state::{App, OpenedFile};
+use super::widgets::{error_label, footer, main_button, slider, warnings};
+use crate::error::Result;
+use crate::mesh::TetMesh;
 use crate::mesh::geometry::{area_vector, mean};
 use crate::meshing::{self, Meshed};
-use crate::scene::{Origin, Prop, Style};
-use crate::surface::Shading;
-use crate::{Camera, Result, Scene, Surface, TetMesh, io, jobs};
+use crate::scene::{Camera, Origin, Prop, Scene, Style};
+use crate::surface::{Shading, Surface};
+use crate::{io, jobs};
 
+/// The preview's colours, for the boundary and for the faces that clipping exposes.
 const SKIN: Vec3 = Vec3::new(0.62, 0.66, 0.72);
 const INSIDE: Vec3 = Vec3::new(0.9, 0.42, 0.2);
 
@@ -25,13 +29,28 @@ pub(super) struct MeshingWindow {
     output: PathField,
     tets: usize,
     wedge_uvs: bool,
-    /// The axis across which the view is clipped, and the share of the mesh that is kept.
-    clip: (usize, f64),
-    asked: Option<(PathBuf, usize)>,
+    clip: Clip,
+    /// What the latest job was asked to make.
+    asked: Option<Request>,
     meshing: Job<Made>,
     made: Option<Result<Arc<Made>>>,
 }
 
+/// The plane beyond which the preview leaves tets out, to show the inside.
+#[derive(Clone, Copy, PartialEq)]
+struct Clip {
+    axis: usize,
+    /// The share of the mesh's length that is kept.
+    share: f64,
+}
+
+#[derive(PartialEq)]
+struct Request {
+    path: PathBuf,
+    tets: usize,
+}
+
+/// A model, its file, and the tets that were made from it.
 struct Made {
     path: PathBuf,
     model: Surface,
@@ -45,15 +64,19 @@ impl MeshingWindow {
             output: PathField::default(),
             tets: meshing::Options::default().tets,
             wedge_uvs: true,
-            clip: (0, 0.5),
+            clip: Clip {
+                axis: 0,
+                share: 0.5,
+            },
             asked: None,
             meshing: Job::default(),
             made: None,
         };
-        origin
-            .filter(|origin| origin.is_model)
-            .into_iter()
-            .for_each(|origin| window.take_model(&origin.file));
+        if let Some(origin) = origin
+            && origin.is_model
+        {
+            window.take_model(&origin.file);
+        }
         window
     }
 
@@ -64,15 +87,15 @@ impl MeshingWindow {
     }
 
     pub fn show(&mut self, ui: &mut Ui, app: &mut App) {
-        let (clip, output) = (
-            self.clip,
-            self.output
-                .path()
-                .or(self.model.path().map(|model| model.with_extension("vtu"))),
-        );
+        let clip = self.clip;
+        let output = self
+            .output
+            .path()
+            .or(self.model.path().map(|model| model.with_extension("vtu")));
         footer(ui, |ui| self.actions(ui, output, app));
         egui::ScrollArea::vertical().show(ui, |ui| self.fields(ui));
 
+        // Meshing starts by itself, but not while a value is still being typed or dragged.
         let is_editing =
             ui.ctx().egui_wants_keyboard_input() || ui.input(|input| input.pointer.any_down());
         if !is_editing && self.wanted() != self.asked {
@@ -80,22 +103,27 @@ impl MeshingWindow {
         }
         if let Some(made) = self.meshing.finished(ui.ctx()) {
             let earlier = self.made.replace(made.map(Arc::new)).and_then(Result::ok);
-            self.stage(
-                app,
-                earlier.is_some_and(|earlier| Some(&earlier.path) == self.model.path().as_ref()),
-            );
+            let keeps_camera = earlier.is_some_and(|earlier| self.is_of_chosen_model(&earlier));
+            self.show_preview(app, keeps_camera);
         } else if clip != self.clip {
-            self.stage(app, true);
+            self.show_preview(app, true);
         }
     }
 
-    fn wanted(&self) -> Option<(PathBuf, usize)> {
-        Some((self.model.path()?, self.tets))
+    fn wanted(&self) -> Option<Request> {
+        Some(Request {
+            path: self.model.path()?,
+            tets: self.tets,
+        })
+    }
+
+    fn is_of_chosen_model(&self, made: &Made) -> bool {
+        self.model.path().as_ref() == Some(&made.path)
     }
 
     fn start(&mut self) {
         self.asked = self.wanted();
-        let Some((path, tets)) = self.wanted() else {
+        let Some(Request { path, tets }) = self.wanted() else {
             return;
         };
         self.meshing = Job::start(move |progress| {
@@ -120,10 +148,10 @@ impl MeshingWindow {
                 ui.end_row();
                 ui.label("Clip the view");
                 ui.horizontal(|ui| {
-                    (0..).zip(["X", "Y", "Z"]).for_each(|(axis, name)| {
-                        _ = ui.selectable_value(&mut self.clip.0, axis, name)
-                    });
-                    ui.add(Slider::new(&mut self.clip.1, 0.05..=1.0).show_value(false));
+                    for (axis, name) in ["X", "Y", "Z"].into_iter().enumerate() {
+                        ui.selectable_value(&mut self.clip.axis, axis, name);
+                    }
+                    ui.add(Slider::new(&mut self.clip.share, 0.05..=1.0).show_value(false));
                 });
                 ui.end_row();
             });
@@ -135,58 +163,35 @@ impl MeshingWindow {
                 ui.label(format!("{} tets. {report}.", mesh.tet_count()));
                 warnings(ui, made.model.warnings().iter().chain(&report.warnings));
             }
-            Some(Err(error)) => {
-                _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string())
+            Some(Err(error)) => error_label(ui, error),
+            None => {
+                ui.weak("Choose a model, or drop one here.");
             }
-            None => _ = ui.weak("Choose a model, or drop one here."),
         }
     }
 
     fn actions(&mut self, ui: &mut Ui, output: Option<PathBuf>, app: &mut App) {
-        let made = self
-            .made
-            .as_ref()
-            .and_then(|made| made.as_ref().ok())
-            .cloned();
-        match made
-            .filter(|made| Some(&made.path) == self.model.path().as_ref())
-            .zip(output)
+        if self.meshing.is_running() {
+            self.meshing.show(ui);
+        } else if let Some(Ok(made)) = &self.made
+            && self.is_of_chosen_model(made)
+            && let Some(path) = output
         {
-            _ if self.meshing.is_running() => self.meshing.show(ui),
-            Some((made, path)) => {
-                let (verb, with_uvs) = (
-                    if path.exists() { "Replace" } else { "Save" },
-                    self.wedge_uvs,
-                );
-                if main_button(
-                    ui,
-                    &format!(
-                        "{verb} {} and open it",
-                        path.file_name().unwrap_or_default().display()
-                    ),
-                ) {
-                    app.opening = Job::start(move |progress| {
-                        let notes = jobs::save_meshed(
-                            &made.meshed.mesh,
-                            &made.model,
-                            &path,
-                            with_uvs,
-                            &progress,
-                        )?;
-                        let mut opened = opening::open(&path, progress)?;
-                        opened.session.notes.extend(notes);
-                        Ok((path, opened))
-                    });
-                }
+            let verb = if path.exists() { "Replace" } else { "Save" };
+            let name = path.file_name().unwrap_or_default().display();
+            if main_button(ui, &format!("{verb} {name} and open it")) {
+                app.opening = save_and_open(Arc::clone(made), path, self.wedge_uvs);
             }
-            None if main_button(ui, "Tetrahedralize") => self.start(),
-            None => {}
+        } else if main_button(ui, "Tetrahedralize") {
+            self.start();
         }
     }
 
-    fn stage(&self, app: &mut App, keeps_camera: bool) {
+    fn show_preview(&self, app: &mut App, keeps_camera: bool) {
         let Some(Ok(made)) = &self.made else { return };
-        let (mesh, mut scene) = (&made.meshed.mesh, Scene::default());
+        let mesh = &made.meshed.mesh;
+        let mut scene = Scene::default();
+        // If this height is refused, the preview keeps the usual floor.
         _ = scene
             .world
             .configure(|settings| settings.ground = Some(mesh.bounds().min.y));
@@ -198,13 +203,24 @@ impl MeshingWindow {
         } else {
             Camera::framing(mesh.bounds(), 0.9)
         });
-        app.enter_stage(Session::new(scene));
+        app.begin_preview(Session::new(scene));
     }
 }
 
+fn save_and_open(made: Arc<Made>, path: PathBuf, with_uvs: bool) -> Job<OpenedFile> {
+    Job::start(move |progress| {
+        let notes = jobs::save_meshed(&made.meshed.mesh, &made.model, &path, with_uvs, &progress)?;
+        let mut opened = opening::open(&path, progress)?;
+        opened.session.notes.extend(notes);
+        Ok(OpenedFile { path, opened })
+    })
+}
+
 /// The faces that show once the tets beyond a plane are taken away.
-fn clipped(mesh: &TetMesh, (axis, share): (usize, f64)) -> Surface {
-    let (bounds, mut surface) = (mesh.bounds(), Surface::empty());
+fn clipped(mesh: &TetMesh, clip: Clip) -> Surface {
+    let Clip { axis, share } = clip;
+    let bounds = mesh.bounds();
+    let mut surface = Surface::empty();
     let is_kept =
         |tet| mean(mesh.tet_points(tet))[axis] <= bounds.min[axis] + share * bounds.size()[axis];
     for face in mesh

@@ -4,35 +4,57 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Opened, Session};
+use super::session::Session;
+use crate::error::{Error, ErrorKind, Result};
+use crate::io;
 use crate::mesh::Bounds;
-use crate::scene::{Asset, Request, placement};
-use crate::{ErrorKind, Progress, Result, Scene, io};
+use crate::progress::Progress;
+use crate::scene::{Asset, Request, Scene, placement};
 
-/// A bare mesh whose length is outside this range, in metres, is scaled to the figure after it.
+/// The lengths, in metres, at which a body of the default material can bear its own weight.
 const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
+/// A bare mesh whose length is outside that range is scaled to this one.
 const FITTED_LENGTH: f64 = 0.3;
+/// How far above the origin a bare mesh starts, as a share of its length.
+const DROP_HEIGHT: f64 = 0.1;
 
-/// A mesh opens without the `.tetuv` beside it, if that is refused.
+pub(super) struct Opened {
+    pub session: Session,
+    /// Why the `.tetuv` beside the mesh was left out.
+    pub refusal: Option<Error>,
+}
+
+/// Where a bare mesh is put.
+pub(super) struct Fit {
+    pub placement: DAffine3,
+    /// Tells the user of any scaling.
+    pub note: Option<String>,
+}
+
+/// Opens a scene, a tet mesh or a model. If the `.tetuv` beside a mesh is refused, the mesh opens
+/// without it.
 pub(super) fn open(path: &Path, progress: Progress) -> Result<Opened> {
     if !Scene::is_bare_mesh(path) {
         let scene = Scene::open(path)?;
-        return progress.reach(1.0).map(|()| Opened {
+        progress.reach(1.0)?;
+        return Ok(Opened {
             session: Session::new(scene).opened_from(path),
             refusal: None,
         });
     }
     let request = Request::watched(progress);
-    let (asset, refusal) = match Asset::load(path, &request) {
+    let mut refusal = None;
+    let asset = match Asset::load(path, &request) {
         Err(error)
             if matches!(
                 error.kind(),
                 ErrorKind::StampMismatch | ErrorKind::InvalidPayload
             ) =>
         {
-            (Asset::plain(io::load_tets(path)?, path), Some(error))
+            refusal = Some(error);
+            Asset::plain(io::load_tets(path)?, path)
         }
-        loaded => (loaded?, None),
+        loaded => loaded?,
     };
     request.meshing.progress.reach(1.0)?;
     Ok(Opened {
@@ -41,23 +63,27 @@ pub(super) fn open(path: &Path, progress: Progress) -> Result<Opened> {
     })
 }
 
+/// Makes a session whose only body is this one.
 pub(super) fn fitted(asset: Asset) -> Result<Session> {
-    let (placement, note) = fit(asset.mesh.bounds());
+    let Fit { placement, note } = fit(asset.mesh.bounds());
     let mut session = Session::new(Scene::of_asset(asset, placement)?);
     session.notes.splice(..0, note);
     Ok(session)
 }
 
-/// To a size that the default material can bear, just above the origin; and a note of any scaling.
-pub(super) fn fit(bounds: Bounds) -> (DAffine3, Option<String>) {
+/// Scales a mesh to a size that the default material can bear, and puts it just above the origin.
+pub(super) fn fit(bounds: Bounds) -> Fit {
     let length = bounds.size().max_element();
     let scale = if NATURAL_LENGTHS.contains(&length) {
         1.0
     } else {
         FITTED_LENGTH / length
     };
-    let foot = bounds.center().with_y(bounds.min.y - 0.1 * length);
+    let foot = bounds.center().with_y(bounds.min.y - DROP_HEIGHT * length);
     let note = (scale != 1.0)
         .then(|| format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
-    (placement(scale, DVec3::ZERO, -foot * scale), note)
+    Fit {
+        placement: placement(scale, DVec3::ZERO, -foot * scale),
+        note,
+    }
 }

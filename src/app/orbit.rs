@@ -3,26 +3,26 @@
 use eframe::egui::{self, PointerButton};
 use glam::{DQuat, DVec3};
 
-use crate::Camera;
+use crate::scene::Camera;
 
 const RADIANS_PER_POINT: f64 = 0.007;
 const ZOOM_PER_POINT: f64 = 0.002;
-/// Short of straight down, where the picture would spin.
+/// In radians. It stops short of straight down, where the picture would spin.
 const MAX_PITCH: f64 = 1.5;
-const DISTANCES: (f64, f64) = (1e-4, 1e5);
+/// How near the eye may come to its target, and how far it may go, in metres.
+const MIN_DISTANCE: f64 = 1e-4;
+const MAX_DISTANCE: f64 = 1e5;
 
-/// `borrowed_left` lets the left button orbit too, when no tool is using it.
-pub(super) fn steer(camera: &mut Camera, response: &egui::Response, borrowed_left: bool) {
-    let (drag, axes) = (response.drag_delta(), camera.axes());
-    let (shift, scroll, pinch) = response.ctx.input(|input| {
-        (
-            input.modifiers.shift,
-            input.smooth_scroll_delta.y,
-            input.zoom_delta(),
-        )
-    });
+/// Pans, orbits and zooms. The left button orbits too if `left_is_free`, that is, if no tool is
+/// using it.
+pub(super) fn steer(camera: &mut Camera, response: &egui::Response, left_is_free: bool) {
+    let drag = response.drag_delta();
+    let axes = camera.axes();
+    let shift = response.ctx.input(|input| input.modifiers.shift);
+    let scroll = response.ctx.input(|input| input.smooth_scroll_delta.y);
+    let pinch = response.ctx.input(|input| input.zoom_delta());
     let turning = response.dragged_by(PointerButton::Secondary)
-        || (borrowed_left && response.dragged_by(PointerButton::Primary));
+        || (left_is_free && response.dragged_by(PointerButton::Primary));
     let mut arm = camera.eye - camera.target;
 
     if response.dragged_by(PointerButton::Middle) || (turning && shift) {
@@ -38,7 +38,7 @@ pub(super) fn steer(camera: &mut Camera, response: &egui::Response, borrowed_lef
     }
     if response.hovered() && (scroll != 0.0 || pinch != 1.0) {
         arm = (arm * (-f64::from(scroll) * ZOOM_PER_POINT).exp() / f64::from(pinch))
-            .clamp_length(DISTANCES.0, DISTANCES.1);
+            .clamp_length(MIN_DISTANCE, MAX_DISTANCE);
     }
     camera.eye = camera.target + arm;
 }

@@ -1,20 +1,27 @@
 //! The side panel.
 
-use eframe::egui::{self, Slider, SliderClamping, Ui};
+use eframe::egui::{self, Slider, Ui};
 
-use super::legend::OVERLAYS;
+use super::dialog::Action;
+use super::legend::{OVERLAYS, overlay_name};
+use super::session::Session;
+use super::state::App;
+use super::tools::Tool;
 use super::viewport::VIEWS;
-use super::{Action, App, Session, Tool, interior_panel};
+use super::widgets::warnings;
+use super::{interior_panel, physics_panel};
+use crate::cut::CutMode;
+use crate::sim::Body;
+use crate::skin::UvStorage;
 use crate::uv::ParticleImport;
-use crate::{Body, CutMode, Material, UvStorage};
 
 pub(super) const WIDTH: f32 = 290.0;
 
 impl App {
     pub(super) fn panel(&mut self, ui: &mut Ui) {
         ui.add_space(8.0);
-        self.transport(ui);
-        super::window::warnings(
+        self.playback_buttons(ui);
+        warnings(
             ui,
             self.session
                 .notes
@@ -23,40 +30,44 @@ impl App {
         );
         section(ui, "Tool", true, |ui| self.tool_settings(ui));
         section(ui, "View", true, |ui| self.view_settings(ui));
-        section(ui, "Material", true, |ui| material(ui, &mut self.session));
+        section(ui, "Material", true, |ui| {
+            physics_panel::material(ui, &mut self.session);
+        });
         // A preview's body is not the user's own.
-        if self.backstage.is_none() {
+        if !self.is_previewing() {
             section(ui, "UVs and Textures", false, |ui| self.texturing(ui));
         }
-        section(ui, "World", false, |ui| world(ui, &mut self.session));
+        section(ui, "World", false, |ui| {
+            physics_panel::world(ui, &mut self.session);
+        });
         if let Some(look) = self.session.look_mut() {
             section(ui, "Inside", false, |ui| {
-                interior_panel::show(ui, &mut look.interior)
+                interior_panel::show(ui, &mut look.interior);
             });
         }
         section(ui, "Live", true, |ui| self.figures(ui));
     }
 
-    fn transport(&mut self, ui: &mut Ui) {
+    fn playback_buttons(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             let mut button = |text, tip| {
                 ui.add_sized([86.0, 26.0], egui::Button::new(text))
                     .on_hover_text(tip)
                     .clicked()
             };
-            self.session.playing ^= button(
-                if self.session.playing {
-                    "Pause"
-                } else {
-                    "Play"
-                },
-                "Space",
-            );
+            let verb = if self.session.playing {
+                "Pause"
+            } else {
+                "Play"
+            };
+            if button(verb, "Space") {
+                self.session.playing = !self.session.playing;
+            }
             if button("Step", "One frame (full stop)") {
                 self.session.single_step();
             }
             if button("Reset", "Back to the start (R)") {
-                self.rewind(Session::reset);
+                self.change_world(Session::reset);
             }
         });
     }
@@ -64,10 +75,9 @@ impl App {
     fn tool_settings(&mut self, ui: &mut Ui) {
         let tools = &mut self.tools;
         ui.horizontal(|ui| {
-            (
-                ui.spacing_mut().button_padding.x,
-                ui.spacing_mut().item_spacing.x,
-            ) = (3.0, 1.0);
+            // The buttons are packed tightly, so that all the tools fit in one row.
+            ui.spacing_mut().button_padding.x = 3.0;
+            ui.spacing_mut().item_spacing.x = 1.0;
             for tool in Tool::ALL {
                 ui.selectable_value(&mut tools.tool, tool, format!("{tool:?}"))
                     .on_hover_text(format!("{} ({})", tool.hint(), tool.key().name()));
@@ -80,35 +90,39 @@ impl App {
                 .text(name)
         };
         match tools.tool {
-            Tool::Move => return self.object_list(ui),
-            Tool::Ring => return,
-            Tool::Probe => _ = ui.add(millimetres(&mut tools.probe_radius_mm, "Radius")),
-            _ => cut_modes(ui, &mut tools.mode),
+            Tool::Move => self.object_list(ui),
+            Tool::Ring => {}
+            Tool::Probe => {
+                ui.add(millimetres(&mut tools.probe_radius_mm, "Radius"));
+                ui.add(millimetres(&mut tools.depth_mm, "Depth"));
+            }
+            Tool::Scalpel => {
+                cut_modes(ui, &mut tools.mode);
+                ui.add(millimetres(&mut tools.depth_mm, "Depth"));
+            }
+            Tool::Grab | Tool::Pin | Tool::Knife => {
+                cut_modes(ui, &mut tools.mode);
+                let reach = Slider::new(&mut tools.reach_percent, 2.0..=50.0)
+                    .suffix(" %")
+                    .text("Reach");
+                ui.add_enabled(tools.tool != Tool::Knife, reach);
+            }
         }
-        let reach = Slider::new(&mut tools.reach_percent, 2.0..=50.0)
-            .suffix(" %")
-            .text("Reach");
-        match tools.tool {
-            Tool::Scalpel | Tool::Probe => ui.add(millimetres(&mut tools.depth_mm, "Depth")),
-            _ => ui.add_enabled(tools.tool != Tool::Knife, reach),
-        };
     }
 
     fn object_list(&mut self, ui: &mut Ui) {
-        if self.backstage.is_some() {
+        if self.is_previewing() {
             return;
         }
         ui.horizontal_wrapped(|ui| {
-            for (object, name) in self.session.objects() {
-                if ui
-                    .selectable_label(self.session.object == Some(object), name)
-                    .clicked()
-                {
-                    self.session.select(Some(object));
+            for entry in self.session.objects() {
+                let is_selected = self.session.object == Some(entry.object);
+                if ui.selectable_label(is_selected, entry.name).clicked() {
+                    self.session.select(Some(entry.object));
                 }
             }
             if self.session.object.is_some() && ui.button("Delete").clicked() {
-                self.rewind(Session::delete_selection);
+                self.change_world(Session::delete_selection);
             }
         });
         self.inspector.show(ui, &mut self.session);
@@ -120,11 +134,10 @@ impl App {
     fn view_settings(&mut self, ui: &mut Ui) {
         let renderer = &mut self.viewport.renderer;
         ui.horizontal(|ui| {
-            VIEWS.into_iter().for_each(|(view, name)| {
-                _ = ui
-                    .selectable_value(&mut renderer.view, view, name)
-                    .on_hover_text("V")
-            })
+            for (view, name) in VIEWS {
+                ui.selectable_value(&mut renderer.view, view, name)
+                    .on_hover_text("V");
+            }
         });
         let Some(look) = self.session.look_mut() else {
             return;
@@ -144,17 +157,14 @@ impl App {
             ui.checkbox(&mut look.rings, "Rings")
                 .on_hover_text("Before or after the surface rings (A)");
         });
-        let shown = OVERLAYS
-            .iter()
-            .find(|entry| entry.0 == look.overlay)
-            .map_or("", |entry| entry.1);
+
         egui::ComboBox::from_label("Heat map")
-            .selected_text(shown)
+            .selected_text(overlay_name(look.overlay))
             .width(150.0)
             .show_ui(ui, |ui| {
-                OVERLAYS.into_iter().for_each(|(overlay, name)| {
-                    _ = ui.selectable_value(&mut look.overlay, overlay, name)
-                });
+                for (overlay, name) in OVERLAYS {
+                    ui.selectable_value(&mut look.overlay, overlay, name);
+                }
             });
     }
 
@@ -162,47 +172,39 @@ impl App {
         if ui.button("Bake UVs…").clicked() {
             self.open_bake_window();
         }
-        let imports = [
-            Some(ParticleImport::NearestVertex),
-            Some(ParticleImport::Barycentric),
-            None,
-        ]
-        .map(Action::ImportUvs);
-        let rows: [(_, &[_]); 4] = [
-            (
-                "Wedge coords",
-                &[
-                    ("Assign…", Action::AssignCoords),
-                    ("Save…", Action::SaveCoords),
-                ],
-            ),
-            ("Texture", &[("Assign…", Action::AssignAlbedo)]),
-            (
-                "Import",
-                &[
-                    ("Nearest Vertex…", imports[0]),
-                    ("Barycentric…", imports[1]),
-                ],
-            ),
-            (
-                "Round trip",
-                &[("Export OBJ…", Action::Export), ("Import…", imports[2])],
-            ),
-        ];
-        for (name, buttons) in rows {
-            ui.horizontal(|ui| {
-                ui.label(name);
-                buttons
-                    .iter()
-                    .filter(|(text, _)| ui.button(*text).clicked())
-                    .for_each(|&(_, action)| self.ask(action));
-                if buttons[0].1 == Action::AssignCoords && ui.button("Clear").clicked() {
-                    self.rewind(Session::clear_wedge_coords);
-                }
-            });
+        ui.horizontal(|ui| {
+            ui.label("Wedge coords");
+            self.file_button(ui, "Assign…", Action::AssignCoords);
+            self.file_button(ui, "Save…", Action::SaveCoords);
+            if ui.button("Clear").clicked() {
+                self.change_world(Session::clear_wedge_coords);
+            }
+        });
+        ui.horizontal(|ui| {
+            ui.label("Texture");
+            self.file_button(ui, "Assign…", Action::AssignAlbedo);
+        });
+        ui.horizontal(|ui| {
+            ui.label("Import");
+            let import = |method| Action::ImportUvs(Some(method));
+            self.file_button(ui, "Nearest Vertex…", import(ParticleImport::NearestVertex));
+            self.file_button(ui, "Barycentric…", import(ParticleImport::Barycentric));
+        });
+        ui.horizontal(|ui| {
+            ui.label("Round trip");
+            self.file_button(ui, "Export OBJ…", Action::Export);
+            self.file_button(ui, "Import…", Action::ImportUvs(None));
+        });
+    }
+
+    /// A button that asks for a file for an action.
+    fn file_button(&mut self, ui: &mut Ui, text: &str, action: Action) {
+        if ui.button(text).clicked() {
+            self.ask(action);
         }
     }
 
+    /// Shows counts, timings and forces as they are now.
     fn figures(&self, ui: &mut Ui) {
         let Session {
             scene,
@@ -277,132 +279,4 @@ fn section(ui: &mut Ui, title: &str, open: bool, content: impl FnOnce(&mut Ui)) 
     egui::CollapsingHeader::new(egui::RichText::new(title).strong())
         .default_open(open)
         .show_unindented(ui, content);
-}
-
-/// Shows a value from a scene file as it is, even beyond the slider's ends.
-pub(super) fn slider<'a, T: egui::emath::Numeric>(
-    value: &'a mut T,
-    range: std::ops::RangeInclusive<T>,
-    name: &str,
-) -> Slider<'a> {
-    Slider::new(value, range)
-        .clamping(SliderClamping::Edits)
-        .text(name)
-}
-
-/// A checkbox, and a slider for the value while there is one.
-fn optional<T: egui::emath::Numeric>(
-    ui: &mut Ui,
-    value: &mut Option<T>,
-    name: &str,
-    first: T,
-    range: std::ops::RangeInclusive<T>,
-) -> egui::Response {
-    let row = ui.horizontal(|ui| {
-        let mut on = value.is_some();
-        let checkbox = ui.checkbox(&mut on, name);
-        *value = on.then(|| value.unwrap_or(first));
-        value
-            .iter_mut()
-            .for_each(|value| _ = ui.add(slider(value, range.clone(), "").logarithmic(true)));
-        checkbox
-    });
-    row.inner
-}
-
-fn material(ui: &mut Ui, session: &mut Session) {
-    let bodies: Vec<_> = session.scene.world.bodies().map(|(id, _)| id).collect();
-    if bodies.len() > 1 {
-        ui.horizontal_wrapped(|ui| {
-            ui.label("Body");
-            bodies.iter().zip(1..).for_each(|(&id, number)| {
-                _ = ui.selectable_value(&mut session.selected, Some(id), format!("{number}"))
-            });
-        });
-    }
-    let Some(body) = session
-        .selected
-        .and_then(|id| session.scene.world.get_mut(id))
-    else {
-        return;
-    };
-    let (mut material, mut kilopascals) = (body.material(), body.material().young / 1e3);
-    let young = slider(&mut kilopascals, 1.0..=5e3, "Young, kPa").logarithmic(true);
-    if ui
-        .add(young)
-        .on_hover_text("Stiffness, in kilopascals. A stiffer body needs more substeps")
-        .changed()
-    {
-        material.young = kilopascals * 1e3;
-    }
-    ui.add(slider(&mut material.poisson, 0.0..=0.495, "Poisson"))
-        .on_hover_text("A ratio: near 0.5, it keeps its volume");
-    ui.add(slider(&mut material.density, 50.0..=1e4, "Density, kg/m³").logarithmic(true))
-        .on_hover_text("Water has 1000 kg/m³");
-    ui.add(slider(&mut material.damping, 0.0..=1.0, "Damping"))
-        .on_hover_text("The share of its wobble that is lost in 1/60 s");
-    ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"))
-        .on_hover_text("How fast all its speed decays, per second");
-    optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0)
-        .on_hover_text("It tears where stretched by this share of its length");
-    ui.horizontal(|ui| {
-        let (mut self_collision, mut mask) = (body.self_collision(), body.mask());
-        ui.checkbox(&mut self_collision, "Self-collision")
-            .on_hover_text("Whether a piece also touches itself");
-        ui.add(egui::DragValue::new(&mut mask).speed(0.1).prefix("Mask "))
-            .on_hover_text("A field pushes it if their masks share a bit");
-        body.set_self_collision(self_collision);
-        body.set_mask(mask);
-    });
-    let is_now = |preset: &Material| {
-        (preset.young, preset.poisson, preset.density)
-            == (material.young, material.poisson, material.density)
-    };
-    let shown = Material::PRESETS
-        .iter()
-        .find(|preset| is_now(&preset.1))
-        .map_or("custom", |preset| preset.0);
-    egui::ComboBox::from_label("Preset")
-        .selected_text(shown)
-        .width(150.0)
-        .show_ui(ui, |ui| {
-            for (_, preset) in Material::PRESETS
-                .into_iter()
-                .filter(|preset| ui.selectable_label(preset.0 == shown, preset.0).clicked())
-            {
-                material = Material {
-                    drag: material.drag,
-                    tear_strain: material.tear_strain,
-                    ..preset
-                };
-            }
-        });
-    if material != body.material() {
-        // A value that is refused leaves the slider where it was.
-        _ = body.set_material(material);
-    }
-}
-
-fn world(ui: &mut Ui, session: &mut Session) {
-    let automatic = session.scene.world.substeps();
-    _ = session.scene.world.configure(|settings| {
-        ui.add(slider(
-            &mut settings.gravity.y,
-            -30.0..=10.0,
-            "Gravity, m/s²",
-        ))
-        .on_hover_text("Upward. The Earth's is -9.81 m/s²");
-        ui.add(slider(&mut settings.friction, 0.0..=2.0, "Friction"))
-            .on_hover_text("Coulomb's coefficient: at 1, things hold on a slope of 45°");
-        optional(
-            ui,
-            &mut settings.substeps,
-            "Set substeps",
-            automatic,
-            1..=400,
-        )
-        .on_hover_text("In each 1/60 s. With too few, flesh acts softer");
-        ui.checkbox(&mut settings.sleep, "Sleep")
-            .on_hover_text("Pieces that are still for half a second are left out");
-    });
 }

@@ -7,8 +7,14 @@ use eframe::egui::{self, Key, TextEdit, Ui};
 pub(super) struct Picker {
     title: &'static str,
     text: String,
-    /// The folder that was last listed, and its names. Those of folders end in a separator.
-    listing: Option<(String, Vec<String>)>,
+    /// The folder that was last listed.
+    listing: Option<Listing>,
+}
+
+struct Listing {
+    folder: String,
+    /// The names of folders end in a separator.
+    names: Vec<String>,
 }
 
 pub(super) enum Answer {
@@ -48,41 +54,37 @@ impl Picker {
         let field = ui.add(TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY));
         if !field.has_focus() {
             field.request_focus();
-            let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
-            state
-                .cursor
-                .set_char_range(Some(egui::text::CCursorRange::one(
-                    egui::text::CCursor::new(self.text.chars().count()),
-                )));
-            state.store(ui.ctx(), field.id);
+            move_cursor_to_end(ui.ctx(), field.id, &self.text);
         }
         let is_double_clicked = self.browse(ui);
-        let (accept, cancel) = ui
-            .horizontal(|ui| (ui.button("OK").clicked(), ui.button("Cancel").clicked()))
-            .inner;
-        match typed_path(&self.text) {
-            _ if cancel => Answer::Cancelled,
-            Some(path)
-                if accept
-                    || is_double_clicked
-                    || ui.input(|input| input.key_pressed(Key::Enter)) =>
-            {
-                Answer::Chosen(path)
-            }
-            _ => Answer::Waiting,
+        let mut is_accepted = is_double_clicked || ui.input(|input| input.key_pressed(Key::Enter));
+        let mut is_cancelled = false;
+        ui.horizontal(|ui| {
+            is_accepted |= ui.button("OK").clicked();
+            is_cancelled = ui.button("Cancel").clicked();
+        });
+        if is_cancelled {
+            Answer::Cancelled
+        } else if is_accepted && let Some(path) = typed_path(&self.text) {
+            Answer::Chosen(path)
+        } else {
+            Answer::Waiting
         }
     }
 
+    /// Lists the folder of the typed path, and says whether a name in it was double-clicked.
     fn browse(&mut self, ui: &mut Ui) -> bool {
         let (folder, start) = self
             .text
             .split_at(self.text.rfind(is_separator).map_or(0, |at| at + 1));
-        self.listing.take_if(|(listed, _)| listed != folder);
-        let (folder, names) = self
-            .listing
-            .get_or_insert_with(|| (folder.to_owned(), list(folder)));
+        self.listing.take_if(|listing| listing.folder != folder);
+        let Listing { folder, names } = self.listing.get_or_insert_with(|| Listing {
+            folder: folder.to_owned(),
+            names: list(folder),
+        });
         // What has been typed of a name narrows the list, and a whole name is marked in it.
-        let (chosen, lower) = (start.to_owned(), start.to_lowercase());
+        let chosen = start.to_owned();
+        let lower = start.to_lowercase();
         let is_whole = names.contains(&chosen);
         let shown: Vec<_> = names
             .iter()
@@ -107,35 +109,44 @@ impl Picker {
     }
 }
 
+fn move_cursor_to_end(ctx: &egui::Context, field: egui::Id, text: &str) {
+    let end = egui::text::CCursor::new(text.chars().count());
+    let mut state = TextEdit::load_state(ctx, field).unwrap_or_default();
+    state
+        .cursor
+        .set_char_range(Some(egui::text::CCursorRange::one(end)));
+    state.store(ctx, field);
+}
+
+/// The names in a folder that are not hidden: its folders first, and then its files.
 fn list(folder: &str) -> Vec<String> {
-    let entries = std::fs::read_dir(Path::new(".").join(folder))
+    let mut folders = Vec::new();
+    let mut files = Vec::new();
+    let entries = std::fs::read_dir(Path::new(".").join(folder));
+    for entry in entries.into_iter().flatten().flatten() {
+        let Ok(name) = entry.file_name().into_string() else {
+            continue;
+        };
+        if name.starts_with('.') {
+            continue;
+        }
+        if entry.path().is_dir() {
+            folders.push(name);
+        } else {
+            files.push(name);
+        }
+    }
+    folders.push("..".to_owned());
+    folders.sort_by_cached_key(|name| name.to_lowercase());
+    files.sort_by_cached_key(|name| name.to_lowercase());
+    folders
         .into_iter()
-        .flatten()
-        .flatten();
-    let named = entries.filter_map(|entry| {
-        Some((
-            !entry.path().is_dir(),
-            entry.file_name().into_string().ok()?,
-        ))
-    });
-    let mut entries: Vec<_> = named
-        .filter(|(_, name)| !name.starts_with('.'))
-        .chain([(false, "..".to_owned())])
-        .collect();
-    entries.sort_by_cached_key(|(is_file, name)| (*is_file, name.to_lowercase()));
-    entries
-        .into_iter()
-        .map(|(is_file, name)| {
-            if is_file {
-                name
-            } else {
-                format!("{name}{MAIN_SEPARATOR}")
-            }
-        })
+        .map(|name| format!("{name}{MAIN_SEPARATOR}"))
+        .chain(files)
         .collect()
 }
 
-/// Without the quotes that file managers add when a path is copied.
+/// Reads a path, without the quotes that file managers add when one is copied.
 pub(super) fn typed_path(text: &str) -> Option<PathBuf> {
     Some(text.trim().trim_matches(['"', '\'']))
         .filter(|text| !text.is_empty())
@@ -168,7 +179,7 @@ impl PathField {
                     .desired_width(165.0),
             )
             .on_hover_text(&self.text);
-            // Without focus of its own, Tab goes from one box to the next.
+            // The button takes no focus, so that Tab goes from one text box to the next.
             if ui
                 .add(egui::Button::new("…").sense(egui::Sense::CLICK))
                 .on_hover_text("Browse")

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::io;
 
+/// The version of the list's file.
 const FORMAT: u32 = 1;
 const MAX_FILES: usize = 10;
 
@@ -16,7 +17,7 @@ pub(super) struct Recent {
     pub files: Vec<PathBuf>,
 }
 
-fn place() -> Option<PathBuf> {
+fn list_path() -> Option<PathBuf> {
     Some(
         etcetera::choose_base_strategy()
             .ok()?
@@ -29,13 +30,14 @@ fn place() -> Option<PathBuf> {
 impl Recent {
     /// A list that cannot be read is empty. It is only a convenience, and must never stop the app.
     pub fn load() -> Self {
-        let text = place()
+        let text = list_path()
             .and_then(|path| io::read_file(&path).ok())
             .unwrap_or_default();
         toml::from_str(&io::decode_text(&text)).unwrap_or_default()
     }
 
-    /// Reads the list again first, since another window may have added to it.
+    /// Puts a file at the top of the list, and gives `None` if the list was not saved. The list is
+    /// read again first, since another window may have added to it.
     pub fn add(&mut self, file: &Path) -> Option<()> {
         let file = std::path::absolute(file)
             .ok()
@@ -45,8 +47,12 @@ impl Recent {
         self.files.insert(0, file);
         self.files.truncate(MAX_FILES);
         // A later version's list is left as it is.
-        self.format = Some(FORMAT).filter(|_| self.format <= FORMAT)?;
-        let (path, text) = (place()?, toml::to_string(self).ok()?);
+        if self.format > FORMAT {
+            return None;
+        }
+        self.format = FORMAT;
+        let path = list_path()?;
+        let text = toml::to_string(self).ok()?;
         std::fs::create_dir_all(path.parent()?).ok()?;
         io::write_whole(&path, |out| out.write_all(text.as_bytes())).ok()
     }

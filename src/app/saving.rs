@@ -1,63 +1,18 @@
 //! Saving the scene, and asking before unsaved work is lost.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use eframe::egui::{self, ViewportCommand};
 
-use super::files::{Action, Dialog, choose};
-use super::{App, Session};
-use crate::{Error, Interior, Material, Scene, Settings, Texture};
-
-/// What would lose the scene.
-pub(super) enum Leaving {
-    Quit,
-    For(Box<Opened>),
-}
-
-pub(super) struct Opened {
-    pub session: Session,
-    /// Why the `.tetuv` beside it was left out.
-    pub refusal: Option<Error>,
-}
-
-/// All that counts as the user's work. Playing, and ways of viewing, do not.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Work {
-    edits: u64,
-    settings: Settings,
-    bodies: Vec<(Material, bool, u32)>,
-    looks: Vec<(Interior, Option<Texture>)>,
-}
-
-impl Session {
-    pub fn work(&self) -> Work {
-        let world = &self.scene.world;
-        Work {
-            edits: self.edits,
-            settings: world.settings(),
-            bodies: world
-                .bodies()
-                .map(|(_, body)| (body.material(), body.self_collision(), body.mask()))
-                .collect(),
-            looks: self
-                .scene
-                .skins()
-                .map(|(_, skin)| (skin.look.interior.clone(), skin.look.albedo.clone()))
-                .collect(),
-        }
-    }
-
-    /// A file that a person wrote is not replaced without asking.
-    pub fn opened_from(mut self, path: &Path) -> Self {
-        self.file = Some(PathBuf::from(path)).filter(|path| Scene::is_saved_file(path));
-        self
-    }
-}
+use super::dialog::{Action, Dialog, choose};
+use super::state::{App, Leaving};
 
 impl App {
     pub(super) fn is_unsaved(&self) -> bool {
-        let own = self.backstage.as_ref().unwrap_or(&self.session);
-        own.work() != own.saved
+        self.user_session
+            .as_ref()
+            .unwrap_or(&self.session)
+            .is_unsaved()
     }
 
     pub(super) fn save(&mut self) {
@@ -73,12 +28,14 @@ impl App {
         self.session.scene.camera = Some(self.session.camera);
         let saved = self.session.scene.save(path);
         if self.report(saved).is_some() {
-            (self.session.file, self.session.saved) = (Some(path.to_owned()), self.session.work());
+            self.session.file = Some(path.to_owned());
+            self.session.mark_saved();
             self.recent.add(path);
             self.announce(format!("Saved {}", path.display()));
         }
     }
 
+    /// Asks to leave the scene. It happens in `poll_leaving`, once any unsaved work is dealt with.
     pub(super) fn leave(&mut self, leaving: Leaving) {
         self.stop_recording();
         self.leaving = Some(leaving);
@@ -95,14 +52,15 @@ impl App {
             &["Save", "Discard", "Cancel"],
         ) {
             Some(0) => self.save(),
-            Some(1) => self.go(ctx),
+            Some(1) => self.leave_now(ctx),
             Some(_) => {}
             None => self.dialog = Some(Dialog::Unsaved),
         }
     }
 
-    /// Once every question is answered: leaves if the work is safe by then, and otherwise stays.
-    pub(super) fn follow_leaving(&mut self, ctx: &egui::Context) {
+    /// Once no dialog is open and no file is being written, leaves the scene if it is saved, and
+    /// otherwise gives up leaving.
+    pub(super) fn poll_leaving(&mut self, ctx: &egui::Context) {
         if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             self.dialog = None;
@@ -112,22 +70,26 @@ impl App {
             return;
         }
         if self.is_unsaved() {
-            self.leaving = None
+            self.leaving = None;
         } else {
-            self.go(ctx)
+            self.leave_now(ctx);
         }
     }
 
-    fn go(&mut self, ctx: &egui::Context) {
+    /// Leaves the scene whether it is saved or not, if that has been asked for.
+    fn leave_now(&mut self, ctx: &egui::Context) {
         match self.leaving.take() {
             Some(Leaving::For(opened)) => {
                 self.close_window();
-                (self.session, self.dialog) = (opened.session, opened.refusal.map(Dialog::Failure));
+                self.session = opened.session;
+                self.dialog = opened.refusal.map(Dialog::Failure);
             }
-            // What is being written is finished first.
+            // A file that is being written is finished first. The scene is marked as saved so that
+            // the user is not asked again.
             Some(Leaving::Quit) if self.writing.is_running() => {
                 self.close_window();
-                (self.session.saved, self.leaving) = (self.session.work(), Some(Leaving::Quit));
+                self.session.mark_saved();
+                self.leaving = Some(Leaving::Quit);
             }
             Some(Leaving::Quit) => {
                 self.may_close = true;

@@ -4,11 +4,15 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
-use super::Session;
+use super::session::Session;
 use crate::bake::{Texturing, misalignment};
-use crate::mesh::Bounds;
-use crate::uv::{self, ParticleImport, UvMap};
-use crate::{BodyId, Error, ErrorKind, Result, Surface, TetMesh, UvStorage, io};
+use crate::error::{Error, ErrorKind, Result};
+use crate::io;
+use crate::mesh::{Bounds, TetMesh};
+use crate::skin::UvStorage;
+use crate::surface::Surface;
+use crate::uv::{self, ParticleImport, UvMap, WedgeCoords};
+use crate::world::{BodyId, World};
 
 impl Session {
     pub fn selected_body(&self) -> Result<BodyId> {
@@ -33,7 +37,8 @@ impl Session {
             .min_by_key(|&id| Some(id) != self.selected)
     }
 
-    /// Coords that were made before the body was cut start it again.
+    /// Gives the selected body UVs and textures. If the coords fit only the body as it was before
+    /// it was cut, the scene is reset first.
     pub fn assign(&mut self, texturing: &Texturing) -> Result<()> {
         let id = self.selected_body()?;
         let Some(coords) = &texturing.wedge_coords else {
@@ -61,9 +66,11 @@ impl Session {
         self.forget_history();
     }
 
-    /// Per-Wedge if there is no method. The model's texture comes too, if it has just one.
+    /// Takes UVs from a model, for each wedge if there is no method. The model's texture comes too,
+    /// if it has just one.
     pub fn import_uvs(&mut self, path: &Path, method: Option<ParticleImport>) -> Result<()> {
-        let (id, model) = (self.selected_body()?, io::load_surface(path)?);
+        let id = self.selected_body()?;
+        let model = io::load_surface(path)?;
         let albedo = <[_; 1]>::try_from(model.textures())
             .ok()
             .map(|[texture]| texture);
@@ -74,22 +81,25 @@ impl Session {
         if let Some(method) = method {
             self.import_particle_uvs(id, &model, method)?;
         } else {
-            let (map, number) = (
-                UvMap::beside(path)?,
-                self.scene
-                    .world
-                    .bodies()
-                    .take_while(|body| body.0 != id)
-                    .count(),
-            );
-            let [now, at_start] = [&self.scene.world, &self.start]
-                .map(|world| map.import_preferring(number, world.body(id).mesh(), &model));
-            let is_other_mesh = now
-                .as_ref()
-                .is_err_and(|error| error.kind() == ErrorKind::StampMismatch);
-            texturing.wedge_coords = Some(if is_other_mesh { at_start } else { now }?);
+            texturing.wedge_coords = Some(self.import_wedge_coords(id, path, &model)?);
         }
         self.assign(&texturing)
+    }
+
+    /// Finds coords for the body as it is now, or else for the body as it started.
+    fn import_wedge_coords(&self, id: BodyId, path: &Path, model: &Surface) -> Result<WedgeCoords> {
+        let map = UvMap::beside(path)?;
+        let number = self
+            .scene
+            .world
+            .bodies()
+            .take_while(|&(other, _)| other != id)
+            .count();
+        let import = |world: &World| map.import_preferring(number, world.body(id).mesh(), model);
+        match import(&self.scene.world) {
+            Err(error) if error.kind() == ErrorKind::StampMismatch => import(&self.start),
+            imported => imported,
+        }
     }
 
     fn import_particle_uvs(
@@ -99,6 +109,7 @@ impl Session {
         method: ParticleImport,
     ) -> Result<()> {
         // The model lies either where the body's file does, or where the body was when it was exported.
+        // Whichever matches its bounds better is used.
         let body = self.scene.world.body(id);
         let to_file = self
             .scene
@@ -112,11 +123,11 @@ impl Session {
             .map(|&rest| to_file.transform_point3(rest))
             .collect();
         let bounds = |points: &[DVec3]| Bounds::around(body.mesh().particles().map(|p| points[p]));
-        let apart = |points| {
+        let mismatch = |points| {
             bounds(points).min.distance(model.bounds().min)
                 + bounds(points).max.distance(model.bounds().max)
         };
-        let points = if apart(&in_file) <= apart(body.positions()) {
+        let points = if mismatch(&in_file) <= mismatch(body.positions()) {
             &in_file
         } else {
             body.positions()
@@ -130,7 +141,9 @@ impl Session {
                 .edit_attributes(|mesh| mesh.set_particle_uvs(|particle| uvs[particle]));
         }
         let look = self.scene.look_mut(id);
-        (look.uv_storage, look.normal_map, look.orm_map) = (UvStorage::PerParticle, None, None);
+        look.uv_storage = UvStorage::PerParticle;
+        look.normal_map = None;
+        look.orm_map = None;
         self.forget_history();
         Ok(())
     }

@@ -2,11 +2,17 @@
 
 use eframe::egui::{self, Color32, FontId, Pos2, Rect};
 use eframe::egui_wgpu::RenderState;
-use glam::{DVec3, dvec2};
 
-use super::{Session, Tools, orbit};
+use super::projection::Projection;
+use super::session::Session;
+use super::tools::{Tool, Tools};
+use super::{legend, orbit};
+use crate::error::Result;
 use crate::render::{Gpu, Renderer, View};
-use crate::{Camera, Ray};
+use crate::surface::Texture;
+
+/// The weight of the latest frame in the moving average of their times.
+const FRAME_TIME_WEIGHT: f32 = 0.1;
 
 pub(super) const VIEWS: [(View, &str); 4] = [
     (View::Shaded, "Shaded"),
@@ -21,33 +27,13 @@ pub(super) struct Viewport {
     /// In pixels.
     pub size: [u32; 2],
     state: RenderState,
-    /// egui's name for the renderer's target, which is made anew whenever its size changes.
-    shown: Option<(egui::TextureId, wgpu::TextureView)>,
+    shown: Option<Target>,
 }
 
-/// Between the window's points and the world.
-#[derive(Clone, Copy)]
-pub(super) struct Lens {
-    pub camera: Camera,
-    pub rect: Rect,
-}
-
-impl Lens {
-    pub fn ray(&self, point: Pos2) -> Ray {
-        let offset = (point - self.rect.center()) / self.rect.size() * 2.0;
-        self.camera.ray(
-            dvec2(offset.x.into(), (-offset.y).into()),
-            self.rect.aspect_ratio().into(),
-        )
-    }
-
-    pub fn project(&self, point: DVec3) -> Option<Pos2> {
-        let offset = self
-            .camera
-            .project(point, self.rect.aspect_ratio().into())?
-            .as_vec2();
-        Some(self.rect.center() + egui::vec2(offset.x, -offset.y) * self.rect.size() / 2.0)
-    }
+/// The renderer's target, which is made anew whenever its size changes, and egui's name for it.
+struct Target {
+    view: wgpu::TextureView,
+    id: egui::TextureId,
 }
 
 impl Viewport {
@@ -69,33 +55,36 @@ impl Viewport {
     pub fn next_view(&mut self) {
         let now = VIEWS
             .iter()
-            .position(|view| view.0 == self.renderer.view)
+            .position(|&(view, _)| view == self.renderer.view)
             .unwrap_or(0);
-        self.renderer.view = VIEWS[(now + 1) % VIEWS.len()].0;
+        let (next, _) = VIEWS[(now + 1) % VIEWS.len()];
+        self.renderer.view = next;
     }
 
+    /// Handles the pointer, advances the scene and draws it. Gives `None` if there is no room to
+    /// draw.
     pub fn show(
         &mut self,
         ui: &mut egui::Ui,
         session: &mut Session,
         tools: &mut Tools,
-    ) -> Option<Lens> {
+    ) -> Option<Projection> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::drag());
         // A minimised window has no size.
         if rect.size().min_elem() < 1.0 {
             return None;
         }
-        tools.handle(
-            &response,
-            Lens {
-                camera: session.camera,
-                rect,
-            },
-            session,
-        );
+
+        // The tools see the camera as it was in the picture that the user acted on.
+        let projection = Projection {
+            camera: session.camera,
+            rect,
+        };
+        tools.handle(&response, projection, session);
         orbit::steer(&mut session.camera, &response, !tools.is_busy());
+
         let elapsed = ui.input(|input| input.stable_dt);
-        self.frame_ms += 0.1 * (1e3 * elapsed - self.frame_ms);
+        self.frame_ms += FRAME_TIME_WEIGHT * (1e3 * elapsed - self.frame_ms);
         session.play(
             elapsed.into(),
             tools.is_busy(),
@@ -112,38 +101,22 @@ impl Viewport {
             Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)),
             Color32::WHITE,
         );
-        tools.paint(
-            &painter,
-            Lens {
-                camera: session.camera,
-                rect,
-            },
-            session,
-        );
-        super::legend::paint(&painter, session);
-        let hint = session
-            .selected
-            .map_or("Drag orbits, the wheel zooms".to_owned(), |_| {
-                format!(
-                    "{}   ·   Right-drag orbits, the wheel zooms",
-                    tools.tool.hint()
-                )
-            });
-        let hint = painter.layout(
-            hint,
-            FontId::proportional(15.0),
-            Color32::from_gray(225),
-            rect.width() - 24.0,
-        );
-        painter.galley(
-            rect.center_bottom() - egui::vec2(hint.size().x / 2.0, hint.size().y + 16.0),
-            hint,
-            Color32::WHITE,
-        );
-        Some(Lens {
+        let projection = Projection {
             camera: session.camera,
             rect,
-        })
+        };
+        tools.paint(&painter, projection, session);
+        legend::paint(&painter, session);
+        let usable_tool = session.selected.is_some().then_some(tools.tool);
+        paint_hint(&painter, rect, usable_tool);
+        Some(projection)
+    }
+
+    /// Draws the scene from the user's camera, for a file.
+    pub fn photograph(&mut self, session: &mut Session, size: [u32; 2]) -> Result<Texture> {
+        let [width, height] = size;
+        session.scene.camera = Some(session.camera);
+        self.renderer.render(&mut session.scene, width, height)
     }
 
     fn draw(&mut self, session: &Session, size: [u32; 2]) -> egui::TextureId {
@@ -152,19 +125,33 @@ impl Viewport {
             .draw(&session.scene, &session.camera, size)
             .color;
         let mut egui_renderer = self.state.renderer.write();
-        if let Some((stale, _)) = self.shown.take_if(|(_, shown)| shown != color) {
-            egui_renderer.free_texture(&stale);
+        if let Some(stale) = self.shown.take_if(|shown| shown.view != *color) {
+            egui_renderer.free_texture(&stale.id);
         }
-        let register = || {
-            (
-                egui_renderer.register_native_texture(
-                    &self.state.device,
-                    color,
-                    wgpu::FilterMode::Nearest,
-                ),
-                color.clone(),
-            )
+        let register = || Target {
+            id: egui_renderer.register_native_texture(
+                &self.state.device,
+                color,
+                wgpu::FilterMode::Nearest,
+            ),
+            view: color.clone(),
         };
-        self.shown.get_or_insert_with(register).0
+        self.shown.get_or_insert_with(register).id
     }
+}
+
+/// Says along the bottom of the picture what the mouse does.
+fn paint_hint(painter: &egui::Painter, rect: Rect, tool: Option<Tool>) {
+    let text = match tool {
+        Some(tool) => format!("{}   ·   Right-drag orbits, the wheel zooms", tool.hint()),
+        None => "Drag orbits, the wheel zooms".to_owned(),
+    };
+    let hint = painter.layout(
+        text,
+        FontId::proportional(15.0),
+        Color32::from_gray(225),
+        rect.width() - 24.0,
+    );
+    let corner = rect.center_bottom() - egui::vec2(hint.size().x / 2.0, hint.size().y + 16.0);
+    painter.galley(corner, hint, Color32::WHITE);
 }

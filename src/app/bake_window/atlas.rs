@@ -5,51 +5,63 @@ use glam::Vec2;
 
 use crate::bake::Baked;
 
+/// The side of the picture, in pixels.
 const SIDE: usize = 620;
 const MISSED: Color32 = Color32::from_rgb(255, 0, 255);
 
 pub(super) fn picture(baked: &Baked) -> ColorImage {
-    let mut pixels = vec![Color32::BLACK; SIDE * SIDE];
-    if let Some(albedo) = &baked.texturing.albedo {
-        let mut texels: Vec<_> = albedo
-            .pixels()
-            .iter()
-            .map(|&[r, g, b, _]| Color32::from_rgb(r, g, b))
-            .collect();
-        baked
-            .missed
-            .iter()
-            .for_each(|&texel| texels[texel as usize] = MISSED);
-        let side = albedo.width() as usize;
-        for (i, pixel) in pixels.iter_mut().enumerate() {
-            *pixel = texels[i / SIDE * side / SIDE * side + i % SIDE * side / SIDE];
-        }
-    }
-    let mut is_on_edge = vec![false; SIDE * SIDE];
-    for uvs in &baked.layout.uvs {
-        let [a, b, c] = uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE as f32 - 0.01));
-        for (from, to) in [(a, b), (b, c), (c, a)] {
-            let steps = (to - from).abs().max_element() as u32 + 1;
-            let points =
-                (0..steps).map(|step| from.lerp(to, step as f32 / steps as f32).as_usizevec2());
-            points.for_each(|at| is_on_edge[at.y * SIDE + at.x] = true);
-        }
-    }
-    for (pixel, _) in pixels
-        .iter_mut()
-        .zip(is_on_edge)
-        .filter(|(_, is_on_edge)| *is_on_edge)
-    {
-        *pixel = pixel.lerp_to_gamma(
-            if pixel.intensity() > 0.4 {
+    let mut pixels = colors(baked);
+    for (pixel, is_on_edge) in pixels.iter_mut().zip(edge_mask(baked)) {
+        if is_on_edge {
+            // The wireframe is dark over light colours, and light over dark ones.
+            let line = if pixel.intensity() > 0.4 {
                 Color32::BLACK
             } else {
                 Color32::WHITE
-            },
-            0.45,
-        );
+            };
+            *pixel = pixel.lerp_to_gamma(line, 0.45);
+        }
     }
     ColorImage::new([SIDE; 2], pixels)
+}
+
+/// The albedo with its missed texels marked, resampled to the picture's size.
+fn colors(baked: &Baked) -> Vec<Color32> {
+    let Some(albedo) = &baked.texturing.albedo else {
+        return vec![Color32::BLACK; SIDE * SIDE];
+    };
+    let mut texels: Vec<_> = albedo
+        .pixels()
+        .iter()
+        .map(|&[r, g, b, _]| Color32::from_rgb(r, g, b))
+        .collect();
+    for &texel in &baked.missed {
+        texels[texel as usize] = MISSED;
+    }
+    let side = albedo.width() as usize;
+    let nearest_texel = |pixel: usize| {
+        let row = pixel / SIDE * side / SIDE;
+        let column = pixel % SIDE * side / SIDE;
+        texels[row * side + column]
+    };
+    (0..SIDE * SIDE).map(nearest_texel).collect()
+}
+
+/// For each pixel, whether an edge of a triangle passes through it.
+fn edge_mask(baked: &Baked) -> Vec<bool> {
+    let mut is_on_edge = vec![false; SIDE * SIDE];
+    for uvs in &baked.layout.uvs {
+        // The scale is just short of the side, so that a UV of 1 falls in the last pixel.
+        let [a, b, c] = uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE as f32 - 0.01));
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let steps = (to - from).abs().max_element() as u32 + 1;
+            for step in 0..steps {
+                let at = from.lerp(to, step as f32 / steps as f32).as_usizevec2();
+                is_on_edge[at.y * SIDE + at.x] = true;
+            }
+        }
+    }
+    is_on_edge
 }
 
 pub(super) fn show(ui: &mut Ui, baked: &Baked, picture: &egui::TextureHandle) {

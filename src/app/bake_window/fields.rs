@@ -1,27 +1,19 @@
-//! The window's settings, and their widgets.
+//! The widgets for the window's files and settings.
 
 use eframe::egui::{self, DragValue, Ui};
 use glam::DVec3;
 
-use super::BakeWindow;
+use super::inputs::{Inputs, Settings};
+use super::state::BakeWindow;
 use crate::app::handles::Alignment;
-use crate::app::panel::slider;
-use crate::app::widgets::{row, vector};
-use crate::bake;
+use crate::app::widgets::{NUMBER_BOX, row, slider, vector};
 use crate::mesh::Bounds;
+use crate::progress::Progress;
 use crate::scene::placement;
 use crate::uv::{LayoutOptions, Mapping};
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Settings {
-    pub layout: LayoutOptions,
-    pub extrusion: Option<f64>,
-    pub max_ray_distance: Option<f64>,
-    pub alignment: Alignment,
-}
-
 impl Alignment {
-    /// Keeps the rotation.
+    /// Scales and moves the original onto the mesh's bounds, and keeps its rotation.
     fn fit(&mut self, original: &[[DVec3; 3]], mesh: Bounds) {
         let turn = placement(1.0, self.rotation, DVec3::ZERO);
         let turned = Bounds::around(
@@ -39,40 +31,21 @@ impl Alignment {
 
 impl BakeWindow {
     pub(super) fn fields(&mut self, ui: &mut Ui) {
-        let bounds = self.inputs.as_ref().map_or(
-            Bounds {
-                min: DVec3::ZERO,
-                max: DVec3::ONE,
-            },
-            |inputs| inputs.mesh_bounds,
-        );
+        // The bounds set the scale of the lengths. A unit cube stands in until a mesh is loaded.
+        let unit_cube = Bounds {
+            min: DVec3::ZERO,
+            max: DVec3::ONE,
+        };
+        let inputs = self.inputs.as_deref();
+        let bounds = inputs.map_or(unit_cube, |inputs| inputs.mesh_bounds);
         egui::Grid::new("bake").min_col_width(108.0).show(ui, |ui| {
-            let [mesh, original, albedo] = &mut self.files;
-            mesh.show(ui, "Simulation Mesh", "a tet mesh");
-            original.show(ui, "Original Mesh", "a textured model");
-            albedo.show(ui, "Source Albedo", "the original's own");
+            self.mesh.show(ui, "Simulation Mesh", "a tet mesh");
+            self.original.show(ui, "Original Mesh", "a textured model");
+            self.albedo.show(ui, "Source Albedo", "the original's own");
             layout_rows(ui, &mut self.settings.layout);
-            let Settings {
-                extrusion,
-                max_ray_distance,
-                ..
-            } = self.settings;
-            let lengths = bake::Options {
-                extrusion,
-                max_ray_distance,
-                ..Default::default()
-            }
-            .ray_lengths(bounds);
-            let step = 1e-3 * bounds.size().length();
-            row(ui, "Extrusion", |ui| {
-                automatic(ui, &mut self.settings.extrusion, lengths[0], step)
-            });
-            row(ui, "Max Ray Distance", |ui| {
-                automatic(ui, &mut self.settings.max_ray_distance, lengths[1], step)
-            });
+            ray_rows(ui, &mut self.settings, bounds);
         });
         ui.separator();
-        let alignment = &mut self.settings.alignment;
         ui.horizontal(|ui| {
             ui.strong("Space Alignment");
             let mut shows_preview = !self.hides_preview;
@@ -82,47 +55,55 @@ impl BakeWindow {
         egui::Grid::new("alignment")
             .min_col_width(108.0)
             .show(ui, |ui| {
-                row(ui, "Position", |ui| {
-                    vector(
-                        ui,
-                        &mut alignment.position,
-                        2e-3 * bounds.size().length(),
-                        "",
-                    )
-                });
-                row(ui, "Rotation", |ui| {
-                    vector(ui, &mut alignment.rotation, 0.5, "°")
-                });
-                row(ui, "Scale", |ui| {
-                    let speed = 3e-3 * alignment.scale;
-                    ui.add_sized(
-                        [60.0, 18.0],
-                        DragValue::new(&mut alignment.scale)
-                            .speed(speed)
-                            .range(1e-9..=1e9),
-                    );
-                    let fit = ui
-                        .add_enabled(self.inputs.is_some(), egui::Button::new("Fit Bounds"))
-                        .clicked();
-                    self.inputs
-                        .iter()
-                        .filter(|_| fit)
-                        .for_each(|inputs| alignment.fit(inputs.original.triangles(), bounds));
-                    if ui.button("Reset").clicked() {
-                        *alignment = Alignment::default();
-                    }
-                });
+                alignment_rows(ui, &mut self.settings.alignment, inputs, bounds);
             });
         ui.separator();
     }
 }
 
+fn ray_rows(ui: &mut Ui, settings: &mut Settings, bounds: Bounds) {
+    let [extrusion, max_distance] = settings.options(Progress::default()).ray_lengths(bounds);
+    let speed = 1e-3 * bounds.size().length();
+    row(ui, "Extrusion", |ui| {
+        automatic(ui, &mut settings.extrusion, extrusion, speed);
+    });
+    row(ui, "Max Ray Distance", |ui| {
+        automatic(ui, &mut settings.max_ray_distance, max_distance, speed);
+    });
+}
+
+fn alignment_rows(ui: &mut Ui, alignment: &mut Alignment, inputs: Option<&Inputs>, bounds: Bounds) {
+    row(ui, "Position", |ui| {
+        let speed = 2e-3 * bounds.size().length();
+        vector(ui, &mut alignment.position, speed, "");
+    });
+    row(ui, "Rotation", |ui| {
+        vector(ui, &mut alignment.rotation, 0.5, "°");
+    });
+    row(ui, "Scale", |ui| {
+        let speed = 3e-3 * alignment.scale;
+        let scale = DragValue::new(&mut alignment.scale)
+            .speed(speed)
+            .range(1e-9..=1e9);
+        ui.add_sized(NUMBER_BOX, scale);
+        let fit = ui.add_enabled(inputs.is_some(), egui::Button::new("Fit Bounds"));
+        if fit.clicked()
+            && let Some(inputs) = inputs
+        {
+            alignment.fit(inputs.original.triangles(), bounds);
+        }
+        if ui.button("Reset").clicked() {
+            *alignment = Alignment::default();
+        }
+    });
+}
+
 fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
     row(ui, "Output Resolution", |ui| {
         ui.spacing_mut().button_padding.x = 3.0;
-        [256, 512, 1024, 2048, 4096].into_iter().for_each(|side| {
-            _ = ui.selectable_value(&mut layout.resolution, side, side.to_string())
-        });
+        for side in [256, 512, 1024, 2048, 4096] {
+            ui.selectable_value(&mut layout.resolution, side, side.to_string());
+        }
     });
     row(ui, "Padding", |ui| {
         let mut texels = layout.padding() * f64::from(layout.resolution);
@@ -148,16 +129,15 @@ fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
     });
     match layout.mapping {
         Mapping::BoxProjection => row(ui, "Chart Angle", |ui| {
-            _ = ui.add(slider(&mut layout.chart_angle, 5.0..=90.0, "degrees").max_decimals(0))
+            ui.add(slider(&mut layout.chart_angle, 5.0..=90.0, "degrees").max_decimals(0));
         }),
         Mapping::TriangleAtlas => row(ui, "Min Cell", |ui| {
-            _ = ui.add(slider(&mut layout.min_cell, 0.0..=32.0, "texels").max_decimals(1))
+            ui.add(slider(&mut layout.min_cell, 0.0..=32.0, "texels").max_decimals(1));
         }),
     }
     row(ui, "Assume Hull", |ui| {
-        _ = ui
-            .checkbox(&mut layout.assume_hull, "")
-            .on_hover_text("Off: buried triangles get no space")
+        ui.checkbox(&mut layout.assume_hull, "")
+            .on_hover_text("Off: buried triangles get no space");
     });
 }
 
@@ -165,7 +145,7 @@ fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
 fn automatic(ui: &mut Ui, length: &mut Option<f64>, mut shown: f64, speed: f64) {
     let is_edited = ui
         .add_sized(
-            [60.0, 18.0],
+            NUMBER_BOX,
             DragValue::new(&mut shown).speed(speed).range(0.0..=1e9),
         )
         .changed();

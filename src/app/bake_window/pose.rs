@@ -2,29 +2,37 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use crate::Body;
+use crate::sim::Body;
 
-/// The rigid motion that best takes the rest shape to the present one. The turn is refined from the last
-/// frame's (Müller et al. 2016).
+/// Later frames start from a good guess, but the first may have a long way to turn.
+const ITERATIONS: usize = 30;
+
+/// The rigid motion that best takes the rest shape to the present one. `turn` is the last frame's
+/// rotation, and is updated.
 pub(super) fn of(body: &Body, turn: &mut DQuat) -> DAffine3 {
-    let (center, rest) = (body.center_of_mass(), body.mesh().positions());
-    let (mut rest_center, mut fit) = (DVec3::ZERO, DMat3::ZERO);
+    let center = body.center_of_mass();
+    let mut rest_moment = DVec3::ZERO;
+    let mut covariance = DMat3::ZERO;
     for particle in body.mesh().particles() {
-        let (mass, rest) = (body.masses()[particle], rest[particle]);
+        let mass = body.masses()[particle];
+        let rest = body.mesh().positions()[particle];
         let arm = (body.positions()[particle] - center) * mass;
-        rest_center += rest * mass;
-        fit += DMat3::from_cols(arm * rest.x, arm * rest.y, arm * rest.z);
+        rest_moment += rest * mass;
+        covariance += DMat3::from_cols(arm * rest.x, arm * rest.y, arm * rest.z);
     }
-    for _ in 0..30 {
-        let axes = DMat3::from_quat(*turn);
-        let torque: DVec3 = (0..3).map(|i| axes.col(i).cross(fit.col(i))).sum();
-        let weight: f64 = (0..3).map(|i| axes.col(i).dot(fit.col(i))).sum();
-        *turn = (DQuat::from_scaled_axis((torque / (weight.abs() + 1e-30)).clamp_length_max(1.0))
-            * *turn)
-            .normalize();
+    *turn = extract_rotation(covariance, *turn);
+    let translation = center - *turn * rest_moment / body.mass().max(f64::MIN_POSITIVE);
+    DAffine3::from_rotation_translation(*turn, translation)
+}
+
+/// The rotational part of a matrix, refined from a guess (Müller et al. 2016).
+fn extract_rotation(matrix: DMat3, mut turn: DQuat) -> DQuat {
+    for _ in 0..ITERATIONS {
+        let axes = DMat3::from_quat(turn);
+        let torque: DVec3 = (0..3).map(|i| axes.col(i).cross(matrix.col(i))).sum();
+        let weight: f64 = (0..3).map(|i| axes.col(i).dot(matrix.col(i))).sum();
+        let step = (torque / (weight.abs() + 1e-30)).clamp_length_max(1.0);
+        turn = (DQuat::from_scaled_axis(step) * turn).normalize();
     }
-    DAffine3::from_rotation_translation(
-        *turn,
-        center - *turn * rest_center / body.mass().max(f64::MIN_POSITIVE),
-    )
+    turn
 }

@@ -3,23 +3,28 @@
 use eframe::egui::{self, Color32, ColorImage, DragValue, Ui};
 use glam::{DVec3, dvec3};
 
-use super::{Object, Session, ring_panel};
-use crate::app::panel::slider;
-use crate::app::widgets::{row, vector};
-use crate::{Collider, ColliderId, FieldId, Noise, NoiseField, Shape};
+use super::editing::MIN_LENGTH;
+use super::ring_panel;
+use crate::app::session::{Object, Session};
+use crate::app::widgets::{row, slider, vector};
+use crate::sim::{Collider, NoiseField, RingId, Shape};
+use crate::world::{BodyId, ColliderId, FieldId};
 
+/// The side of the picture of a slice through a field, in pixels.
 const SLICE: usize = 64;
-const LEAST_LENGTH: f64 = 1e-3;
 
 #[derive(Default)]
 pub(in crate::app) struct Inspector {
+    /// Whether a field's handles resize it, rather than move it.
     pub edits_size: bool,
+    /// Set when the user asks to choose a model for the selected ring.
     pub wants_ring_model: bool,
     slice_depth: f64,
     slice: Option<egui::TextureHandle>,
 }
 
 impl Inspector {
+    /// Shows the selected object's settings. Gives `None` if there is no such object.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> Option<()> {
         let object = session.object?;
         let before = session.pose(object)?;
@@ -28,10 +33,10 @@ impl Inspector {
             .min_col_width(62.0)
             .show(ui, |ui| {
                 row(ui, "Position", |ui| {
-                    vector(ui, &mut pose.position, 0.002, " m")
+                    vector(ui, &mut pose.position, 0.002, " m");
                 });
                 row(ui, "Rotation", |ui| {
-                    vector(ui, &mut pose.rotation, 0.5, "°")
+                    vector(ui, &mut pose.rotation, 0.5, "°");
                 });
                 match object {
                     Object::Collider(id) => collider_rows(ui, session, id),
@@ -43,18 +48,7 @@ impl Inspector {
             session.set_pose(object, pose);
         }
         if let Object::Ring(body, id) = object {
-            let wearer = session.scene.world.get(body)?;
-            let mut ring = wearer.ring(id)?.clone();
-            self.wants_ring_model = ring_panel::show(ui, &mut ring, wearer.ring_tension(id));
-            if wearer.ring(id) != Some(&ring) {
-                session.begin_edit();
-                // A value that is refused leaves the widget where it was.
-                _ = session
-                    .scene
-                    .world
-                    .body_mut(body)
-                    .configure_ring(id, |old| *old = ring);
-            }
+            self.show_ring(ui, session, body, id)?;
         }
         if let Object::Field(id) = object {
             ui.toggle_value(&mut self.edits_size, "Edit Size")
@@ -64,14 +58,32 @@ impl Inspector {
         Some(())
     }
 
+    fn show_ring(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        body_id: BodyId,
+        id: RingId,
+    ) -> Option<()> {
+        let body = session.scene.world.get(body_id)?;
+        let mut ring = body.ring(id)?.clone();
+        self.wants_ring_model = ring_panel::show(ui, &mut ring, body.ring_tension(id));
+        if body.ring(id) != Some(&ring) {
+            session.begin_edit();
+            let body = session.scene.world.body_mut(body_id);
+            // A value that is refused leaves the widget where it was.
+            _ = body.configure_ring(id, |old| *old = ring);
+        }
+        Some(())
+    }
+
+    /// Shows a slice through the field's noise as colours, and a slider for its depth.
     fn show_slice(&mut self, ui: &mut Ui, field: &NoiseField) {
         let pixel = |i: usize| {
-            let [x, y] =
-                [i % SLICE, SLICE - 1 - i / SLICE].map(|at| (at as f64 + 0.5) / SLICE as f64);
-            let [r, g, b] = (field.color(dvec3(x, y, self.slice_depth)) * 255.0)
-                .as_u8vec3()
-                .to_array();
-            Color32::from_rgb(r, g, b)
+            let x = ((i % SLICE) as f64 + 0.5) / SLICE as f64;
+            let y = ((SLICE - 1 - i / SLICE) as f64 + 0.5) / SLICE as f64;
+            let rgb = (field.color(dvec3(x, y, self.slice_depth)) * 255.0).as_u8vec3();
+            Color32::from_rgb(rgb.x, rgb.y, rgb.z)
         };
         let picture = ColorImage::new([SLICE; 2], (0..SLICE * SLICE).map(pixel).collect());
         let texture = self.slice.get_or_insert_with(|| {
@@ -88,48 +100,55 @@ impl Inspector {
 
 fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<()> {
     let collider = session.scene.world.collider(id)?;
-    let length = |ui: &mut Ui, name, mut value: f64| {
-        row(ui, name, |ui| {
-            _ = ui.add(
-                DragValue::new(&mut value)
-                    .speed(0.002)
-                    .suffix(" m")
-                    .range(LEAST_LENGTH..=1e3)
-                    .clamp_existing_to_range(false),
-            )
-        });
-        value
-    };
-    let resized = match *collider.shape() {
-        Shape::Sphere(radius) => Some(length(ui, "Radius", radius))
-            .filter(|&new| new != radius)
-            .map(Shape::Sphere),
+    let resized = shape_rows(ui, collider.shape());
+    row(ui, "Force", |ui| {
+        ui.label(format!("{:.2} N", collider.force().length()));
+    });
+    // A collider keeps its shape for life, so a resized one is a new one.
+    let mut new = Collider::new(resized?).ok()?;
+    new.set_pose(collider.position(), collider.rotation());
+    new.set_friction(collider.friction()).ok()?;
+    session.begin_edit();
+    *session.scene.world.collider_mut(id)? = new;
+    Some(())
+}
+
+/// Shows a shape's dimensions, and gives the new shape if one of them was edited.
+fn shape_rows(ui: &mut Ui, shape: &Shape) -> Option<Shape> {
+    match *shape {
+        Shape::Sphere(radius) => {
+            let new_radius = length_row(ui, "Radius", radius);
+            (new_radius != radius).then_some(Shape::Sphere(new_radius))
+        }
         Shape::Capsule { radius, height } => {
-            let new = (length(ui, "Radius", radius), length(ui, "Height", height));
-            (new != (radius, height)).then_some(Shape::Capsule {
-                radius: new.0,
-                height: new.1,
+            let new_radius = length_row(ui, "Radius", radius);
+            let new_height = length_row(ui, "Height", height);
+            (new_radius != radius || new_height != height).then_some(Shape::Capsule {
+                radius: new_radius,
+                height: new_height,
             })
         }
         Shape::Box(size) => {
             let mut new = size;
             row(ui, "Size", |ui| vector(ui, &mut new, 0.002, " m"));
-            (new != size).then(|| Shape::Box(new.max(DVec3::splat(LEAST_LENGTH))))
+            (new != size).then(|| Shape::Box(new.max(DVec3::splat(MIN_LENGTH))))
         }
         Shape::Mesh(_) => None,
-    };
-    row(ui, "Force", |ui| {
-        _ = ui.label(format!("{:.2} N", collider.force().length()))
+    }
+}
+
+/// Shows a length, and gives it back as edited.
+fn length_row(ui: &mut Ui, name: &str, mut metres: f64) -> f64 {
+    row(ui, name, |ui| {
+        ui.add(
+            DragValue::new(&mut metres)
+                .speed(0.002)
+                .suffix(" m")
+                .range(MIN_LENGTH..=1e3)
+                .clamp_existing_to_range(false),
+        );
     });
-    let mut new = Collider::new(resized?).ok()?;
-    new.set_pose(collider.position(), collider.rotation());
-    new.set_friction(collider.friction()).ok()?;
-    session.begin_edit();
-    session
-        .scene
-        .world
-        .collider_mut(id)
-        .map(|collider| *collider = new)
+    metres
 }
 
 fn field_rows(ui: &mut Ui, session: &mut Session, id: FieldId) -> Option<()> {
@@ -137,44 +156,32 @@ fn field_rows(ui: &mut Ui, session: &mut Session, id: FieldId) -> Option<()> {
     let mut noise = before;
     row(ui, "Size", |ui| vector(ui, &mut noise.size, 0.005, " m"));
     row(ui, "Threshold", |ui| {
-        vector(ui, &mut noise.threshold, 0.002, " m")
+        vector(ui, &mut noise.threshold, 0.002, " m");
     });
     row(ui, "Step", |ui| vector(ui, &mut noise.step, 0.01, ""));
     row(ui, "Offset", |ui| vector(ui, &mut noise.offset, 0.005, ""));
     row(ui, "Its speed", |ui| {
-        vector(ui, &mut noise.offset_speed, 0.005, "")
+        vector(ui, &mut noise.offset_speed, 0.005, "");
     });
     row(ui, "Force", |ui| {
-        _ = ui.add(slider(&mut noise.force, 0.0..=200.0, "N/kg").logarithmic(true))
+        ui.add(slider(&mut noise.force, 0.0..=200.0, "N/kg").logarithmic(true));
     });
     row(ui, "Scale", |ui| {
-        _ = ui.add(slider(&mut noise.scale, 0.0..=1.0, ""))
+        ui.add(slider(&mut noise.scale, 0.0..=1.0, ""));
     });
     row(ui, "Frequency", |ui| {
-        _ = ui.add(slider(&mut noise.frequency, 0..=16, "octaves"))
+        ui.add(slider(&mut noise.frequency, 0..=16, "octaves"));
     });
     row(ui, "Image size", |ui| {
-        _ = ui.add(slider(&mut noise.image_size, 2..=64, "texels"))
+        ui.add(slider(&mut noise.image_size, 2..=64, "texels"));
     });
     row(ui, "Seed", |ui| {
         ui.add(DragValue::new(&mut noise.seed).speed(0.1));
         ui.label("Mask");
         ui.add(DragValue::new(&mut noise.mask).speed(0.1));
     });
-    (noise != before).then(|| session.set_noise(id, noise))
-}
-
-impl Session {
-    /// The threshold gives way to the size.
-    pub(super) fn set_noise(&mut self, id: FieldId, mut noise: Noise) {
-        noise.size = noise.size.max(DVec3::splat(LEAST_LENGTH));
-        noise.threshold = noise.threshold.clamp(DVec3::ZERO, 0.99 * noise.size);
-        self.begin_edit();
-        // A value that is refused leaves the widget where it was.
-        _ = self
-            .scene
-            .world
-            .field_mut(id)
-            .map(|field| field.configure(|old| *old = noise));
+    if noise != before {
+        session.set_noise(id, noise);
     }
+    Some(())
 }

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::{self, Ui};
 
-use crate::app::panel::slider;
+use crate::app::widgets::slider;
 use crate::ring::{BulgeSide, Curve, Refinement, Ring, RingMode, RingShape, Smoothing, Volume};
 
-/// Says whether the user asked to pick a model for it.
+/// Shows a ring's settings, and says whether the user asked to choose a model for its shape.
 pub(super) fn show(ui: &mut Ui, ring: &mut Ring, tension: f64) -> bool {
     choice(
         ui,
@@ -47,8 +47,14 @@ pub(super) fn show(ui: &mut Ui, ring: &mut Ring, tension: f64) -> bool {
     ui.checkbox(&mut ring.visible, "Draw the ring");
     if ring.mode == RingMode::Physical {
         ui.label(format!("Tension {tension:.2} N"));
-        return wants_model.inner;
+    } else {
+        surface_settings(ui, ring);
     }
+    wants_model.inner
+}
+
+/// The settings that only a surface ring has.
+fn surface_settings(ui: &mut Ui, ring: &mut Ring) {
     millimetres(
         ui,
         &mut ring.falloff,
@@ -78,10 +84,18 @@ pub(super) fn show(ui: &mut Ui, ring: &mut Ring, tension: f64) -> bool {
     ui.add_enabled_ui(ring.refine.enabled, |ui| {
         ui.collapsing("Stages", |ui| stages(ui, &mut ring.refine))
     });
-    wants_model.inner
 }
 
+/// The stages of refinement, in the order in which they run.
 fn stages(ui: &mut Ui, refine: &mut Refinement) {
+    volume_stage(ui, refine);
+    spread_stage(ui, refine);
+    radial_stage(ui, refine);
+    smoothing_stage(ui, refine);
+    edge_length_stage(ui, refine);
+}
+
+fn volume_stage(ui: &mut Ui, refine: &mut Refinement) {
     choice(
         ui,
         "1 Volume",
@@ -117,6 +131,9 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
             "How much longer the box is there",
         );
     }
+}
+
+fn spread_stage(ui: &mut Ui, refine: &mut Refinement) {
     ui.add_enabled(
         refine.volume == Volume::Depth,
         egui::Checkbox::new(&mut refine.spread, "2 Deformation spread"),
@@ -126,6 +143,9 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
         ui.add(slider(&mut refine.spread_iterations, 0..=100, "Iterations"));
         ui.add(slider(&mut refine.spread_strength, 0.0..=1.0, "Strength"));
     }
+}
+
+fn radial_stage(ui: &mut Ui, refine: &mut Refinement) {
     ui.checkbox(&mut refine.radial, "3 Radial smoothing");
     if refine.radial {
         ui.add(slider(&mut refine.radial_blend, 0.0..=1.0, "Blend"));
@@ -137,6 +157,9 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
             "Their height along the axis",
         );
     }
+}
+
+fn smoothing_stage(ui: &mut Ui, refine: &mut Refinement) {
     let kinds = [
         (Smoothing::Taubin, "Taubin"),
         (Smoothing::Laplacian, "Laplacian"),
@@ -156,6 +179,9 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
             slider(&mut refine.mu, -1.0..=0.0, "Mu"),
         );
     }
+}
+
+fn edge_length_stage(ui: &mut Ui, refine: &mut Refinement) {
     ui.checkbox(&mut refine.edge_length, "5 Edge length preservation");
     if refine.edge_length {
         ui.add(slider(&mut refine.edge_stiffness, 0.0..=1.0, "Stiffness"));
@@ -165,6 +191,7 @@ fn stages(ui: &mut Ui, refine: &mut Refinement) {
     }
 }
 
+/// A row of buttons, of which one is selected.
 fn choice<T: PartialEq, const N: usize>(
     ui: &mut Ui,
     name: &str,
@@ -173,12 +200,13 @@ fn choice<T: PartialEq, const N: usize>(
 ) {
     ui.horizontal(|ui| {
         ui.label(name);
-        options
-            .into_iter()
-            .for_each(|(option, name)| _ = ui.selectable_value(value, option, name));
+        for (option, name) in options {
+            ui.selectable_value(value, option, name);
+        }
     });
 }
 
+/// A slider in millimetres for a length that is kept in metres.
 fn millimetres(ui: &mut Ui, metres: &mut f64, range: RangeInclusive<f64>, name: &str, tip: &str) {
     let mut shown = *metres * 1e3;
     let slider = slider(&mut shown, range, name)
@@ -187,13 +215,10 @@ fn millimetres(ui: &mut Ui, metres: &mut f64, range: RangeInclusive<f64>, name: 
         .suffix(" mm")
         .max_decimals(1);
     let response = ui.add(slider).on_hover_text(tip);
-    // The slider rounds what it shows, which is no edit.
-    if response.changed()
-        && (response.dragged()
-            || response.has_focus()
-            || response.lost_focus()
-            || response.clicked())
-    {
+    // The slider also reports a change when it merely rounds the value, which must not count.
+    let is_in_use =
+        response.dragged() || response.has_focus() || response.lost_focus() || response.clicked();
+    if response.changed() && is_in_use {
         *metres = shown / 1e3;
     }
 }

@@ -2,9 +2,12 @@
 
 use glam::DVec3;
 
-use super::{Lens, Session};
-use crate::{Body, BodyId, GrabId, Ray};
+use crate::app::projection::Projection;
+use crate::app::session::Session;
+use crate::sim::{Body, GrabId, Ray};
+use crate::world::BodyId;
 
+/// A grab that follows the pointer.
 pub(super) struct Hand {
     body: BodyId,
     grab: GrabId,
@@ -16,6 +19,8 @@ fn length(body: &Body) -> f64 {
 }
 
 impl Hand {
+    /// Grabs the body that the ray meets. `reach` is the grab's radius, as a share of the body's
+    /// length.
     pub fn grab(ray: Ray, reach: f64, session: &mut Session) -> Option<Self> {
         let (id, hit) = session.scene.world.raycast(ray)?;
         session.selected = Some(id);
@@ -28,9 +33,11 @@ impl Hand {
         })
     }
 
-    /// The hand stays as far from the camera as it was, and above the floor.
-    pub fn follow(&mut self, ray: Ray, lens: Lens, session: &mut Session) {
-        let (back, world) = (lens.camera.axes().z_axis, &mut session.scene.world);
+    /// Moves the hand under the pointer. It stays as far from the camera as it was, and above the
+    /// floor.
+    pub fn follow(&mut self, ray: Ray, projection: Projection, session: &mut Session) {
+        let world = &mut session.scene.world;
+        let back = projection.camera.axes().z_axis;
         self.target = ray.origin
             + ray.direction * (self.target - ray.origin).dot(back) / ray.direction.dot(back);
         let height = self
@@ -68,7 +75,8 @@ pub(super) fn toggle_pin(ray: Ray, reach: f64, session: &mut Session) {
     if let Some(pin) = clicked {
         body.release_pin(pin);
     } else {
-        let (radius, piece) = (reach * length(body) / 2.0, body.piece_of(corners[0]));
+        let radius = reach * length(body) / 2.0;
+        let piece = body.piece_of(corners[0]);
         let near = body.mesh().particles().filter(|&p| {
             body.piece_of(p) == piece && body.positions()[p].distance(hit.point) <= radius
         });

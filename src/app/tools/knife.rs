@@ -3,31 +3,47 @@
 use eframe::egui::Pos2;
 use glam::DVec3;
 
-use super::{Lens, Session};
-use crate::{Blade, CutMode, Ray, World};
+use crate::app::projection::Projection;
+use crate::app::session::Session;
+use crate::cut::{Blade, CutMode};
+use crate::sim::Ray;
+use crate::world::World;
 
 /// In points. Shorter moves are mostly the jitter of whole pixels, and would roughen the cut.
 const LEAST_MOVE: f32 = 6.0;
-/// A scalpel feels for the skin at least this often.
+/// In points. A scalpel casts a ray at the skin at least this often along its path.
 const SCALPEL_STRIDE: f32 = 14.0;
 /// How far the scalpel turns toward the skin's normal at each stride.
 const SCALPEL_TURN: f64 = 0.35;
+/// Where a knife's edge starts, as a share of the way from the eye to its far end.
+const KNIFE_NEAR: f64 = 1e-3;
+/// An exposed face is a wall of the slit if its cosine with the skin's normal is less than this.
+const WALL_COSINE: f64 = 0.5;
+/// A ray that meets the skin's plane at a sine of less than this would cross it too far away.
+const MIN_RAY_SINE: f64 = 0.1;
 
 pub(super) struct Knife {
     mode: CutMode,
     /// A scalpel's depth. A knife has none.
     depth: Option<f64>,
     pointer: Pos2,
-    /// Where the edge is, unless it is a scalpel's and off the body.
+    /// The two ends of the blade's edge. A scalpel that is off the body has none.
     edge: Option<[DVec3; 2]>,
-    /// The last sweep is held back, since only the one that turns out to be last is finished.
+    /// The latest sweep. It is held back until it is known whether another follows, since only the
+    /// last sweep of a stroke finishes the cut.
     pending: Option<Blade>,
-    /// For undo, until the first change.
+    /// The world before the stroke. It goes into the history when something is first cut.
     before: Option<World>,
 }
 
 impl Knife {
-    pub fn new(at: Pos2, lens: Lens, depth: Option<f64>, mode: CutMode, session: &Session) -> Self {
+    pub fn new(
+        at: Pos2,
+        projection: Projection,
+        depth: Option<f64>,
+        mode: CutMode,
+        session: &Session,
+    ) -> Self {
         let mut knife = Self {
             mode,
             depth,
@@ -36,7 +52,7 @@ impl Knife {
             pending: None,
             before: Some(session.scene.world.clone()),
         };
-        knife.edge = knife.edge_under(lens.ray(at), session);
+        knife.edge = knife.edge_under(projection.ray(at), session);
         knife
     }
 
@@ -44,8 +60,9 @@ impl Knife {
         self.pointer
     }
 
-    pub fn draw_to(&mut self, to: Pos2, lens: Lens, session: &mut Session) {
-        let (from, distance) = (self.pointer, self.pointer.distance(to));
+    pub fn draw_to(&mut self, to: Pos2, projection: Projection, session: &mut Session) {
+        let from = self.pointer;
+        let distance = from.distance(to);
         if distance < LEAST_MOVE {
             return;
         }
@@ -55,20 +72,21 @@ impl Knife {
             1.0
         };
         for stride in 1..=strides as u32 {
-            let edge = self.edge_under(lens.ray(from.lerp(to, stride as f32 / strides)), session);
+            let edge = self.edge_under(
+                projection.ray(from.lerp(to, stride as f32 / strides)),
+                session,
+            );
             let next = self
                 .edge
                 .zip(edge)
                 .map(|(before, after)| Blade::sweep(before, after));
             if let Some(blade) = std::mem::replace(&mut self.pending, next) {
-                self.cut(
-                    if next.is_some() {
-                        blade.unfinished()
-                    } else {
-                        blade
-                    },
-                    session,
-                );
+                let blade = if next.is_some() {
+                    blade.unfinished()
+                } else {
+                    blade
+                };
+                self.cut(blade, session);
             }
             self.edge = edge;
         }
@@ -76,44 +94,54 @@ impl Knife {
     }
 
     pub fn finish(mut self, session: &mut Session) {
-        self.pending
-            .into_iter()
-            .for_each(|blade| self.cut(blade, session));
+        if let Some(blade) = self.pending {
+            self.cut(blade, session);
+        }
     }
 
     fn cut(&mut self, blade: Blade, session: &mut Session) {
-        if !session.scene.world.cut(&blade, self.mode).is_empty() {
-            self.before
-                .take()
-                .into_iter()
-                .for_each(|before| session.record(before));
+        let has_cut = !session.scene.world.cut(&blade, self.mode).is_empty();
+        if has_cut && let Some(before) = self.before.take() {
+            session.record(before);
         }
     }
 
     fn edge_under(&self, ray: Ray, session: &Session) -> Option<[DVec3; 2]> {
-        let Some(depth) = self.depth else {
-            let bounds = session.scene.bounds();
-            let far = ray.origin.distance(bounds.center()) + bounds.size().length();
-            return Some([
-                ray.origin + ray.direction * far * 1e-3,
-                ray.origin + ray.direction * far,
-            ]);
-        };
-        let (id, hit) = session.scene.world.raycast(ray)?;
-        let (mut point, mut normal) = (hit.point, hit.normal);
+        match self.depth {
+            Some(depth) => self.scalpel_edge(ray, depth, &session.scene.world),
+            None => Some(knife_edge(ray, session)),
+        }
+    }
+
+    /// An edge across the skin where the ray meets it, from `depth` above to `depth` below.
+    fn scalpel_edge(&self, ray: Ray, depth: f64, world: &World) -> Option<[DVec3; 2]> {
+        let (id, hit) = world.raycast(ray)?;
+        let mut point = hit.point;
+        let mut normal = hit.normal;
         if let Some([top, tip]) = self.edge {
-            let (skin, up) = (top.midpoint(tip), (top - tip).normalize());
+            let skin = top.midpoint(tip);
+            let up = (top - tip).normalize();
             normal = up.lerp(normal, SCALPEL_TURN).normalize_or(up);
-            // Looking into the slit, keep to the level of its lips instead of digging ever deeper.
-            let exposed = session.scene.world.body(id).mesh().is_exposed(hit.face);
-            if exposed && hit.normal.dot(up) < 0.5 && ray.direction.dot(up) < -0.1 {
-                (point, normal) = (
-                    ray.origin
-                        + ray.direction * (skin - ray.origin).dot(up) / ray.direction.dot(up),
-                    up,
-                );
+            // A ray into the open slit hits its wall. The edge keeps to the plane of the skin
+            // then, or it would dig ever deeper.
+            let hits_wall =
+                world.body(id).mesh().is_exposed(hit.face) && hit.normal.dot(up) < WALL_COSINE;
+            if hits_wall && ray.direction.dot(up) < -MIN_RAY_SINE {
+                point = ray.origin
+                    + ray.direction * (skin - ray.origin).dot(up) / ray.direction.dot(up);
+                normal = up;
             }
         }
         Some([point + normal * depth, point - normal * depth])
     }
+}
+
+/// An edge along the ray, from just in front of the eye to beyond the whole scene.
+fn knife_edge(ray: Ray, session: &Session) -> [DVec3; 2] {
+    let bounds = session.scene.bounds();
+    let far = ray.origin.distance(bounds.center()) + bounds.size().length();
+    [
+        ray.origin + ray.direction * far * KNIFE_NEAR,
+        ray.origin + ray.direction * far,
+    ]
 }

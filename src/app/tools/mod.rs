@@ -7,9 +7,9 @@ mod probe;
 
 use eframe::egui::{self, Key, Pos2};
 
-use super::Session;
-use super::viewport::Lens;
-use crate::CutMode;
+use super::projection::Projection;
+use super::session::Session;
+use crate::cut::CutMode;
 use hand::Hand;
 use knife::Knife;
 use overlay::Trail;
@@ -38,7 +38,15 @@ impl Tool {
     ];
 
     pub fn key(self) -> Key {
-        [Key::G, Key::P, Key::K, Key::S, Key::B, Key::T, Key::M][self as usize]
+        match self {
+            Self::Grab => Key::G,
+            Self::Pin => Key::P,
+            Self::Knife => Key::K,
+            Self::Scalpel => Key::S,
+            Self::Probe => Key::B,
+            Self::Ring => Key::T,
+            Self::Move => Key::M,
+        }
     }
 
     pub fn hint(self) -> &'static str {
@@ -54,6 +62,7 @@ impl Tool {
     }
 }
 
+/// What a tool is doing between the press of the button and its release.
 enum Gesture {
     Holding(Hand),
     Cutting(Box<Knife>),
@@ -74,10 +83,9 @@ pub(super) struct Tools {
 
 impl Default for Tools {
     fn default() -> Self {
-        let (tool, mode) = (Tool::Knife, CutMode::default());
         Self {
-            tool,
-            mode,
+            tool: Tool::Knife,
+            mode: CutMode::default(),
             depth_mm: 30.0,
             probe_radius_mm: 25.0,
             reach_percent: 30.0,
@@ -93,17 +101,20 @@ impl Tools {
         self.gesture.is_some()
     }
 
-    /// Goes by events rather than by the pointer's state, so a slow frame loses no part of a stroke.
-    pub fn handle(&mut self, response: &egui::Response, lens: Lens, session: &mut Session) {
+    /// Applies this frame's pointer events. It goes by events rather than by the pointer's state,
+    /// so that a slow frame loses no part of a stroke.
+    pub fn handle(
+        &mut self,
+        response: &egui::Response,
+        projection: Projection,
+        session: &mut Session,
+    ) {
         let ctx = &response.ctx;
-        let (events, now, is_down) = ctx.input(|input| {
-            (
-                input.events.clone(),
-                input.time,
-                input.pointer.primary_down(),
-            )
-        });
-        let is_open = |at: Pos2| {
+        let events = ctx.input(|input| input.events.clone());
+        let now = ctx.input(|input| input.time);
+        let is_down = ctx.input(|input| input.pointer.primary_down());
+        // A press on a handle or a dialog that covers the viewport is not for the tools.
+        let is_uncovered = |at: Pos2| {
             response.rect.contains(at)
                 && ctx
                     .layer_id_at(at)
@@ -117,17 +128,21 @@ impl Tools {
                     pressed,
                     modifiers,
                 } => {
-                    self.put_down(session);
-                    if pressed && !modifiers.alt && is_open(pos) && !egui::Popup::is_any_open(ctx) {
-                        self.pick_up(pos, lens, session);
+                    self.end_gesture(session);
+                    if pressed
+                        && !modifiers.alt
+                        && is_uncovered(pos)
+                        && !egui::Popup::is_any_open(ctx)
+                    {
+                        self.begin_gesture(pos, projection, session);
                     }
                 }
-                egui::Event::PointerMoved(pos) => self.drag(pos, now, lens, session),
+                egui::Event::PointerMoved(pos) => self.drag(pos, now, projection, session),
                 _ => {}
             }
         }
         if !is_down {
-            self.put_down(session);
+            self.end_gesture(session);
         }
         if let Some(Gesture::Probing(probe)) = &self.gesture {
             let force = probe.advance(self.depth_mm / 1e3, session);
@@ -146,47 +161,48 @@ impl Tools {
         }
     }
 
-    fn pick_up(&mut self, at: Pos2, lens: Lens, session: &mut Session) {
+    fn begin_gesture(&mut self, at: Pos2, projection: Projection, session: &mut Session) {
+        debug_assert!(self.gesture.is_none(), "the last gesture was not ended");
         let reach = self.reach_percent / 100.0;
         self.trail = Trail::default();
         match self.tool {
             Tool::Grab => {
-                self.gesture = Hand::grab(lens.ray(at), reach, session).map(Gesture::Holding)
+                self.gesture = Hand::grab(projection.ray(at), reach, session).map(Gesture::Holding);
             }
-            Tool::Pin => hand::toggle_pin(lens.ray(at), reach, session),
+            Tool::Pin => hand::toggle_pin(projection.ray(at), reach, session),
             Tool::Probe => {
                 self.plot = Plot::default();
-                self.gesture = Probe::press(lens.ray(at), self.probe_radius_mm / 1e3, session)
-                    .map(Gesture::Probing);
+                self.gesture =
+                    Probe::press(projection.ray(at), self.probe_radius_mm / 1e3, session)
+                        .map(Gesture::Probing);
             }
             Tool::Ring => {
-                self.tool = session
-                    .add_ring(lens.ray(at))
-                    .map_or(Tool::Ring, |()| Tool::Move)
+                if session.add_ring(projection.ray(at)) {
+                    self.tool = Tool::Move;
+                }
             }
-            Tool::Move => session.select_under(lens.ray(at)),
+            Tool::Move => session.select_under(projection.ray(at)),
             Tool::Knife | Tool::Scalpel => {
                 let depth = (self.tool == Tool::Scalpel).then_some(self.depth_mm / 1e3);
-                self.gesture = Some(Gesture::Cutting(Box::new(Knife::new(
-                    at, lens, depth, self.mode, session,
-                ))));
+                let knife = Knife::new(at, projection, depth, self.mode, session);
+                self.gesture = Some(Gesture::Cutting(Box::new(knife)));
             }
         }
     }
 
-    fn drag(&mut self, to: Pos2, now: f64, lens: Lens, session: &mut Session) {
+    fn drag(&mut self, to: Pos2, now: f64, projection: Projection, session: &mut Session) {
         match &mut self.gesture {
-            Some(Gesture::Holding(hand)) => hand.follow(lens.ray(to), lens, session),
-            Some(Gesture::Probing(probe)) => probe.follow(lens.ray(to)),
+            Some(Gesture::Holding(hand)) => hand.follow(projection.ray(to), projection, session),
+            Some(Gesture::Probing(probe)) => probe.follow(projection.ray(to)),
             Some(Gesture::Cutting(knife)) => {
                 self.trail.extend(knife.pointer(), to, now);
-                knife.draw_to(to, lens, session);
+                knife.draw_to(to, projection, session);
             }
             None => {}
         }
     }
 
-    pub fn put_down(&mut self, session: &mut Session) {
+    pub fn end_gesture(&mut self, session: &mut Session) {
         match self.gesture.take() {
             Some(Gesture::Holding(hand)) => hand.release(session),
             Some(Gesture::Cutting(knife)) => knife.finish(session),
@@ -195,13 +211,13 @@ impl Tools {
         }
     }
 
-    pub fn paint(&self, painter: &egui::Painter, lens: Lens, session: &Session) {
-        overlay::pins(painter, lens, &session.scene.world);
+    pub fn paint(&self, painter: &egui::Painter, projection: Projection, session: &Session) {
+        overlay::pins(painter, projection, &session.scene.world);
         self.trail.paint(painter);
         match &self.gesture {
-            Some(Gesture::Holding(hand)) => overlay::hand(painter, lens.project(hand.target)),
+            Some(Gesture::Holding(hand)) => overlay::hand(painter, projection, hand.target),
             Some(Gesture::Cutting(knife)) => {
-                overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife)
+                overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife);
             }
             Some(Gesture::Probing(_)) | None => {}
         }

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use eframe::egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
+use glam::DVec3;
 
-use super::Lens;
-use crate::World;
-use crate::app::ACCENT;
+use crate::app::projection::Projection;
+use crate::app::widgets::ACCENT;
+use crate::world::World;
 
 const TRAIL_SECONDS: f64 = 0.9;
 const PIN: Color32 = Color32::from_rgb(0xff, 0xc8, 0x3c);
@@ -16,26 +17,35 @@ const MAX_DOTS: usize = 150;
 /// The blade's recent path, which fades.
 #[derive(Default)]
 pub(super) struct Trail {
-    segments: VecDeque<([Pos2; 2], f64)>,
+    segments: VecDeque<Segment>,
     now: f64,
+}
+
+struct Segment {
+    ends: [Pos2; 2],
+    /// When it was drawn, in seconds.
+    made: f64,
 }
 
 impl Trail {
     pub fn extend(&mut self, from: Pos2, to: Pos2, now: f64) {
-        let from = self.segments.back().map_or(from, |(ends, _)| ends[1]);
-        self.segments.push_back(([from, to], now));
+        let from = self.segments.back().map_or(from, |last| last.ends[1]);
+        self.segments.push_back(Segment {
+            ends: [from, to],
+            made: now,
+        });
     }
 
-    /// Whether any is left.
+    /// Drops the segments that have faded away, and says whether any are left.
     pub fn fade(&mut self, now: f64) -> bool {
         self.now = now;
         self.segments
-            .retain(|&(_, made)| now - made < TRAIL_SECONDS);
+            .retain(|segment| now - segment.made < TRAIL_SECONDS);
         !self.segments.is_empty()
     }
 
     pub fn paint(&self, painter: &Painter) {
-        for &(ends, made) in &self.segments {
+        for &Segment { ends, made } in &self.segments {
             let life = (1.0 - (self.now - made) / TRAIL_SECONDS) as f32;
             painter.line_segment(
                 ends,
@@ -52,7 +62,8 @@ impl Trail {
 /// A knife or a scalpel with its point at `tip`.
 pub(super) fn blade(painter: &Painter, tip: Pos2, large: bool) {
     let size = if large { 1.0 } else { 0.55 };
-    let (along, across) = (vec2(0.62, -0.78) * size, vec2(0.78, 0.62) * size);
+    let along = vec2(0.62, -0.78) * size;
+    let across = vec2(0.78, 0.62) * size;
     let polygon = |points: &[(f32, f32)], fill| {
         let points = points
             .iter()
@@ -64,6 +75,7 @@ pub(super) fn blade(painter: &Painter, tip: Pos2, large: bool) {
             Stroke::new(1.0, Color32::from_gray(25)),
         ));
     };
+    // The handle, and then the steel.
     polygon(
         &[(84.0, -1.0), (140.0, -1.0), (140.0, 11.0), (84.0, 10.0)],
         Color32::from_rgb(0x4a, 0x32, 0x26),
@@ -80,16 +92,17 @@ pub(super) fn blade(painter: &Painter, tip: Pos2, large: bool) {
     );
 }
 
-pub(super) fn hand(painter: &Painter, at: Option<Pos2>) {
-    at.into_iter()
-        .for_each(|at| _ = painter.circle(at, 7.0, ACCENT, Stroke::new(2.0, Color32::WHITE)));
+pub(super) fn hand(painter: &Painter, projection: Projection, target: DVec3) {
+    if let Some(at) = projection.project(target) {
+        painter.circle(at, 7.0, ACCENT, Stroke::new(2.0, Color32::WHITE));
+    }
 }
 
-pub(super) fn pins(painter: &Painter, lens: Lens, world: &World) {
+pub(super) fn pins(painter: &Painter, projection: Projection, world: &World) {
     for (_, body) in world.bodies() {
         for particles in body.pins().map(|pin| body.pinned_particles(pin)) {
             let shown = particles.iter().step_by(particles.len() / MAX_DOTS + 1);
-            for at in shown.filter_map(|&p| lens.project(body.positions()[p])) {
+            for at in shown.filter_map(|&p| projection.project(body.positions()[p])) {
                 painter.circle(at, 2.5, PIN, Stroke::new(1.0, Color32::from_gray(30)));
             }
         }

@@ -5,21 +5,25 @@ use std::collections::VecDeque;
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 use glam::DVec3;
 
-use super::Session;
-use crate::app::ACCENT;
-use crate::{Collider, ColliderId, FRAME, Ray, Shape};
+use crate::app::session::Session;
+use crate::app::widgets::ACCENT;
+use crate::sim::{Collider, FRAME, Ray, Shape};
+use crate::world::ColliderId;
 
 /// In radii a second. Much faster, and the force would be mostly the flesh's inertia.
 const SPEED: f64 = 5.0;
-const PLOTTED_FRAMES: usize = 300;
+/// How far from the skin the sphere's centre starts, in radii, so that it does not touch yet.
+const START_HEIGHT: f64 = 1.1;
+/// Five seconds, as the plot's caption says.
+const PLOTTED_FRAMES: u64 = 300;
 
 pub(super) struct Probe {
     sphere: ColliderId,
     radius: f64,
-    /// The plane that touched the skin where it was first pressed.
+    /// With `normal`, the tangent plane of the skin where it was first pressed.
     point: DVec3,
     normal: DVec3,
-    /// In that plane, under the pointer.
+    /// The point of that plane that is under the pointer.
     aim: DVec3,
 }
 
@@ -30,7 +34,7 @@ impl Probe {
         session.expect_tear();
         let sphere = Collider::new(Shape::Sphere(radius))
             .ok()?
-            .at(hit.point + hit.normal * 1.1 * radius);
+            .at(hit.point + hit.normal * START_HEIGHT * radius);
         let sphere = session.scene.world.add_collider(sphere);
         Some(Self {
             sphere,
@@ -48,7 +52,7 @@ impl Probe {
         }
     }
 
-    /// Moves it on toward this depth, and gives the force on it.
+    /// Moves the sphere one frame toward this depth under the aim, and gives the force on it.
     pub fn advance(&self, depth: f64, session: &mut Session) -> Option<f64> {
         let sphere = session.scene.world.collider_mut(self.sphere)?;
         let way = self.aim + self.normal * (self.radius - depth) - sphere.position();
@@ -63,41 +67,55 @@ impl Probe {
 
 /// Newtons against the world's frames.
 #[derive(Default)]
-pub(super) struct Plot(VecDeque<(u64, f64)>);
+pub(super) struct Plot {
+    samples: VecDeque<Sample>,
+}
+
+struct Sample {
+    frame: u64,
+    force: f64,
+}
 
 impl Plot {
     pub fn add(&mut self, frame: u64, force: f64) {
-        self.0
-            .retain(|&(earlier, _)| earlier < frame && earlier + PLOTTED_FRAMES as u64 > frame);
-        self.0.push_back((frame, force));
+        // Samples from later frames are dropped too, since an undo sets the frame back.
+        self.samples
+            .retain(|sample| sample.frame < frame && sample.frame + PLOTTED_FRAMES > frame);
+        self.samples.push_back(Sample { frame, force });
     }
 
     pub fn paint(&self, painter: &Painter) {
-        let (Some(&(first, _)), Some(&(_, latest))) = (self.0.front(), self.0.back()) else {
+        let Some(first) = self.samples.front() else {
             return;
         };
+        let latest = self.samples.back().unwrap_or(first);
         let frame = Rect::from_min_size(
             painter.clip_rect().min + vec2(12.0, 12.0),
             vec2(240.0, 120.0),
         );
-        let (area, peak) = (
-            frame.shrink(8.0).with_min_y(frame.top() + 28.0),
-            self.0.iter().map(|sample| sample.1).fold(0.0, f64::max),
-        );
+        let area = frame.shrink(8.0).with_min_y(frame.top() + 28.0);
+        let peak = self
+            .samples
+            .iter()
+            .map(|sample| sample.force)
+            .fold(0.0, f64::max);
         painter.rect_filled(frame, 5.0, Color32::from_black_alpha(170));
         painter.line_segment(
             [area.left_bottom(), area.right_bottom()],
             Stroke::new(1.0, Color32::from_gray(110)),
         );
-        let point = |&(frame, force): &(u64, f64)| {
-            let across = (frame - first) as f32 / PLOTTED_FRAMES as f32;
+        let point = |sample: &Sample| {
+            let across = (sample.frame - first.frame) as f32 / PLOTTED_FRAMES as f32;
             pos2(
                 area.left() + across * area.width(),
-                area.bottom() - (force / peak.max(1e-9)) as f32 * area.height(),
+                area.bottom() - (sample.force / peak.max(1e-9)) as f32 * area.height(),
             )
         };
-        painter.line(self.0.iter().map(point).collect(), Stroke::new(2.0, ACCENT));
-        let text = format!("{latest:.2} N   ·   peak {peak:.2} N in 5 s");
+        painter.line(
+            self.samples.iter().map(point).collect(),
+            Stroke::new(2.0, ACCENT),
+        );
+        let text = format!("{:.2} N   ·   peak {peak:.2} N in 5 s", latest.force);
         painter.text(
             frame.min + vec2(8.0, 6.0),
             Align2::LEFT_TOP,

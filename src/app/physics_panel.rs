@@ -1,0 +1,142 @@
+//! The panel's settings for the selected body's material, and for the world.
+
+use eframe::egui::{self, Ui};
+
+use super::session::Session;
+use super::widgets::slider;
+use crate::sim::{Body, Material};
+
+pub(super) fn material(ui: &mut Ui, session: &mut Session) {
+    body_chooser(ui, session);
+    let Some(body) = session
+        .selected
+        .and_then(|id| session.scene.world.get_mut(id))
+    else {
+        return;
+    };
+    let mut material = body.material();
+    material_sliders(ui, &mut material);
+    ui.horizontal(|ui| collision_settings(ui, body));
+    preset_chooser(ui, &mut material);
+    if material != body.material() {
+        // A value that is refused leaves the slider where it was.
+        _ = body.set_material(material);
+    }
+}
+
+fn body_chooser(ui: &mut Ui, session: &mut Session) {
+    let bodies: Vec<_> = session.scene.world.bodies().map(|(id, _)| id).collect();
+    if bodies.len() > 1 {
+        ui.horizontal_wrapped(|ui| {
+            ui.label("Body");
+            for (&id, number) in bodies.iter().zip(1..) {
+                ui.selectable_value(&mut session.selected, Some(id), format!("{number}"));
+            }
+        });
+    }
+}
+
+fn material_sliders(ui: &mut Ui, material: &mut Material) {
+    let mut kilopascals = material.young / 1e3;
+    let young = slider(&mut kilopascals, 1.0..=5e3, "Young, kPa").logarithmic(true);
+    if ui
+        .add(young)
+        .on_hover_text("Stiffness, in kilopascals. A stiffer body needs more substeps")
+        .changed()
+    {
+        material.young = kilopascals * 1e3;
+    }
+    ui.add(slider(&mut material.poisson, 0.0..=0.495, "Poisson"))
+        .on_hover_text("A ratio: near 0.5, it keeps its volume");
+    ui.add(slider(&mut material.density, 50.0..=1e4, "Density, kg/m³").logarithmic(true))
+        .on_hover_text("Water has 1000 kg/m³");
+    ui.add(slider(&mut material.damping, 0.0..=1.0, "Damping"))
+        .on_hover_text("The share of its wobble that is lost in 1/60 s");
+    ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"))
+        .on_hover_text("How fast all its speed decays, per second");
+    optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0)
+        .on_hover_text("It tears where stretched by this share of its length");
+}
+
+fn collision_settings(ui: &mut Ui, body: &mut Body) {
+    let mut self_collision = body.self_collision();
+    let mut mask = body.mask();
+    ui.checkbox(&mut self_collision, "Self-collision")
+        .on_hover_text("Whether a piece also touches itself");
+    ui.add(egui::DragValue::new(&mut mask).speed(0.1).prefix("Mask "))
+        .on_hover_text("A field pushes it if their masks share a bit");
+    body.set_self_collision(self_collision);
+    body.set_mask(mask);
+}
+
+/// Choosing a preset leaves the drag and the tear strain as they are.
+fn preset_chooser(ui: &mut Ui, material: &mut Material) {
+    let is_current = |preset: &Material| {
+        preset.young == material.young
+            && preset.poisson == material.poisson
+            && preset.density == material.density
+    };
+    let shown = Material::PRESETS
+        .iter()
+        .find(|(_, preset)| is_current(preset))
+        .map_or("custom", |&(name, _)| name);
+    egui::ComboBox::from_label("Preset")
+        .selected_text(shown)
+        .width(150.0)
+        .show_ui(ui, |ui| {
+            for (name, preset) in Material::PRESETS {
+                if ui.selectable_label(name == shown, name).clicked() {
+                    *material = Material {
+                        drag: material.drag,
+                        tear_strain: material.tear_strain,
+                        ..preset
+                    };
+                }
+            }
+        });
+}
+
+pub(super) fn world(ui: &mut Ui, session: &mut Session) {
+    let automatic = session.scene.world.substeps();
+    // A value that is refused leaves the slider where it was.
+    _ = session.scene.world.configure(|settings| {
+        ui.add(slider(
+            &mut settings.gravity.y,
+            -30.0..=10.0,
+            "Gravity, m/s²",
+        ))
+        .on_hover_text("Upward. The Earth's is -9.81 m/s²");
+        ui.add(slider(&mut settings.friction, 0.0..=2.0, "Friction"))
+            .on_hover_text("Coulomb's coefficient: at 1, things hold on a slope of 45°");
+        optional(
+            ui,
+            &mut settings.substeps,
+            "Set substeps",
+            automatic,
+            1..=400,
+        )
+        .on_hover_text("In each 1/60 s. With too few, flesh acts softer");
+        ui.checkbox(&mut settings.sleep, "Sleep")
+            .on_hover_text("Pieces that are still for half a second are left out");
+    });
+}
+
+/// A checkbox, and a slider for the value while there is one.
+fn optional<T: egui::emath::Numeric>(
+    ui: &mut Ui,
+    value: &mut Option<T>,
+    name: &str,
+    initial: T,
+    range: std::ops::RangeInclusive<T>,
+) -> egui::Response {
+    let row = ui.horizontal(|ui| {
+        let mut on = value.is_some();
+        let checkbox = ui.checkbox(&mut on, name);
+        *value = on.then(|| value.unwrap_or(initial));
+        if let Some(value) = value {
+            ui.add(slider(value, range, "").logarithmic(true));
+        }
+        checkbox
+    });
+    row.inner
+}
