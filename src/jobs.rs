@@ -1,13 +1,16 @@
-//! What both the command line and the app do with files.
+//! File operations that the command line and the app share.
 
 use std::path::Path;
 
 use crate::bake::{self, Texturing};
+use crate::error::Result;
 use crate::io::{FileTransaction, Grid};
+use crate::mesh::TetMesh;
+use crate::progress::Progress;
+use crate::surface::Surface;
 use crate::uv::WedgeCoords;
-use crate::{Progress, Result, Surface, TetMesh};
 
-/// Writes a mesh that was made from a model, with its UVs and texture if asked, and gives warnings.
+/// Writes a mesh that was made from a model, with its UVs and texture if asked. Returns the warnings.
 pub(crate) fn save_meshed(
     mesh: &TetMesh,
     model: &Surface,
@@ -15,30 +18,32 @@ pub(crate) fn save_meshed(
     with_uvs: bool,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let (mut transaction, mut warnings) = (FileTransaction::sparing(&model.files), Vec::new());
+    let mut transaction = FileTransaction::sparing(&model.files);
+    let mut warnings = Vec::new();
     Grid::of(mesh).stage(path, &mut transaction)?;
     if with_uvs && (model.has_uvs() || model.has_pattern()) {
         let (texturing, note) = bake::keep_own_uvs(mesh, model, progress)?;
         warnings.extend(note);
-        warnings.extend(
-            texturing
-                .albedo
-                .is_none()
-                .then(|| "the model has no texture, so only its UVs were written".to_owned()),
-        );
-        if texturing.albedo.is_none() && Texturing::has_maps_beside(path) {
-            warnings.push(format!(
-                "the textures that were beside {} do not fit its new UVs",
-                path.display()
-            ));
+        if texturing.albedo.is_none() {
+            warnings.push("the model has no texture, so only its UVs were written".to_owned());
+            if Texturing::has_maps_beside(path) {
+                warnings.push(format!(
+                    "the textures that were beside {} do not fit its new UVs",
+                    path.display()
+                ));
+            }
         }
         texturing.stage(path, &mut transaction)?;
     } else {
-        warnings.extend(with_uvs.then(|| format!("{}, so no .tetuv was written", Surface::NO_UVS)));
+        if with_uvs {
+            warnings.push(format!("{}, so no .tetuv was written", Surface::NO_UVS));
+        }
         warnings.extend(unfit_coords(mesh, path));
     }
+    // This is the last chance to cancel, since nothing has been replaced yet.
     progress.reach(1.0)?;
-    transaction.commit().map(|()| warnings)
+    transaction.commit()?;
+    Ok(warnings)
 }
 
 /// Why the `.tetuv` beside a mesh will be refused, if it will be.

@@ -3,14 +3,13 @@
 
 use std::fmt;
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 const MIB: u64 = 1 << 20;
 
 pub(crate) const FILE_BYTES: Limit = Limit::bytes(2048 * MIB, "in a file");
 pub(crate) const SCENE_BYTES: Limit = Limit::bytes(16 * MIB, "in a scene file");
-/// Many may name one file.
+/// Many buffers may name the same file, so the limit on a file does not bound their sum.
 pub(crate) const BUFFER_BYTES: Limit = Limit::bytes(2048 * MIB, "in a glTF's buffers");
 pub(crate) const IMAGE_BYTES: Limit = Limit::bytes(512 * MIB, "in a decoded image");
 pub(crate) const MODEL_IMAGE_BYTES: Limit = Limit::bytes(4096 * MIB, "in a model's decoded images");
@@ -20,7 +19,7 @@ pub(crate) const TETS: Limit = Limit::count(20_000_000, "tets in a mesh");
 pub(crate) const CELLS: Limit = Limit::count(25_000_000, "cells of all kinds in a mesh");
 /// Instances multiply, so a small file can describe more than memory holds.
 pub(crate) const TRIANGLES: Limit = Limit::count(20_000_000, "triangles in a model");
-/// So can compressed and sparse arrays.
+/// Compressed and sparse arrays also let a small file describe more than memory holds.
 pub(crate) const NUMBERS: Limit = Limit::count(
     250_000_000,
     "numbers in a .vtu's arrays or a glTF's accessor",
@@ -30,8 +29,9 @@ pub(crate) const SCENE_TABLES: Limit =
 
 pub(crate) const NODE_DEPTH: Limit = Limit::count(1000, "levels of nodes in a model");
 pub(crate) const XML_DEPTH: Limit = Limit::count(128, "levels of nesting in XML");
-/// This one is the parser's own, as is TOML's.
+/// The JSON parser enforces this itself. It is here for the message.
 pub(crate) const JSON_DEPTH: Limit = Limit::count(127, "levels of nesting in JSON");
+/// The TOML parser enforces this itself. It is here for the message.
 pub(crate) const TOML_DEPTH: Limit = Limit::count(80, "levels of nesting in TOML");
 
 pub(crate) const FRAMES: Limit = Limit::count(10_000_000, "frames in a run");
@@ -41,10 +41,11 @@ pub(crate) const GIF_PICTURES: Limit = Limit::count(20_000, "pictures in a GIF")
 #[cfg(feature = "render")]
 pub(crate) const GIF_BYTES: Limit = Limit::bytes(1024 * MIB, "in a GIF");
 
-/// Displays as its refusal.
+/// The most of something that is allowed. It displays as the message that refuses more.
 pub(crate) struct Limit {
     pub most: u64,
     is_bytes: bool,
+    /// What the message says after the amount.
     things: &'static str,
 }
 
@@ -65,6 +66,7 @@ impl Limit {
         }
     }
 
+    /// Fails if the amount is over the limit.
     pub fn check(&self, amount: impl TryInto<u64>) -> Result<()> {
         ensure!(
             amount.try_into().is_ok_and(|amount| amount <= self.most),
@@ -76,11 +78,11 @@ impl Limit {
 
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (most, unit) = if self.is_bytes {
-            (self.most / MIB, " MiB")
+        let Self { most, things, .. } = self;
+        if self.is_bytes {
+            write!(f, "it is over the limit of {} MiB {things}", most / MIB)
         } else {
-            (self.most, "")
-        };
-        write!(f, "it is over the limit of {most}{unit} {}", self.things)
+            write!(f, "it is over the limit of {most} {things}")
+        }
     }
 }

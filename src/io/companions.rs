@@ -1,19 +1,29 @@
-//! The files that go beside an OBJ, a PLY, a `.pvd` or a scene. The first two have no quoting, so their names are single plain words.
+//! The files that go beside an OBJ, a PLY, a `.pvd` or a scene.
+//!
+//! OBJ and PLY cannot quote a file's name, so every name is a single plain word.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::FileTransaction;
-use crate::{Result, Texture};
+use super::whole_file::FileTransaction;
+use crate::error::Result;
+use crate::surface::Texture;
 
-/// In characters. It leaves room for the rest of a file's name.
+/// The most characters in an image's label, which leaves room for the rest of a file's name.
 const LONGEST_LABEL: usize = 32;
 
+/// Names the files that go beside one model, and stages its images.
 pub(crate) struct Companions {
     model: PathBuf,
+    /// What every companion's name starts with.
     stem: String,
     labels: Names,
-    images: Vec<(Texture, String)>,
+    images: Vec<StagedImage>,
+}
+
+struct StagedImage {
+    image: Texture,
+    name: String,
 }
 
 impl Companions {
@@ -22,7 +32,7 @@ impl Companions {
         let mut stem = plain_word(&given.to_string_lossy())
             .trim_start_matches('-')
             .to_owned();
-        // Or else `a b.obj` and `a_b.obj` would share their companions.
+        // A changed name gets a checksum, or else `a b.obj` and `a_b.obj` would share their companions.
         if *given != *stem {
             stem += &format!("_{:08x}", crc32fast::hash(given.as_encoded_bytes()));
         }
@@ -34,13 +44,13 @@ impl Companions {
         }
     }
 
-    /// The name and the path of the one with this ending.
+    /// The name and the path of the companion with this ending.
     pub fn file(&self, ending: &str) -> (String, PathBuf) {
         let name = format!("{}{ending}", self.stem);
         (name.clone(), self.model.with_file_name(name))
     }
 
-    /// FileTransaction a PNG, unless it has been drafted, and gives its name.
+    /// Stages an image as a PNG, unless an equal one is staged already, and returns the file's name.
     pub fn image(
         &mut self,
         image: &Texture,
@@ -48,14 +58,17 @@ impl Companions {
         suffix: &str,
         transaction: &mut FileTransaction,
     ) -> Result<String> {
-        if let Some((_, name)) = self.images.iter().find(|(known, _)| known == image) {
-            return Ok(name.clone());
+        if let Some(staged) = self.images.iter().find(|staged| staged.image == *image) {
+            return Ok(staged.name.clone());
         }
         let label: String = plain_word(label).chars().take(LONGEST_LABEL).collect();
         let label = self.labels.unique(&(label + suffix));
         let (name, path) = self.file(&format!("_{label}.png"));
         transaction.add(&path, |out| image.write_png(out))?;
-        self.images.push((image.clone(), name.clone()));
+        self.images.push(StagedImage {
+            image: image.clone(),
+            name: name.clone(),
+        });
         Ok(name)
     }
 }
@@ -69,6 +82,7 @@ fn plain_word(text: &str) -> String {
 pub(super) struct Names(HashSet<String>);
 
 impl Names {
+    /// Reserves the wanted name, with a number added if it is taken.
     pub fn unique(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.0.insert(name.to_lowercase()) {

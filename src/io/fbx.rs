@@ -6,14 +6,17 @@ use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3};
 
 use super::fields::unmarked;
 use super::find::Images;
-use super::text::opening;
+use super::text::{decode_text, opening};
+use crate::error::{Error, Result};
 use crate::limits::NODE_DEPTH;
-use crate::surface::{Corner, Map, SurfaceMaterial, Wrap};
-use crate::{Error, Result, Surface, Texture};
+use crate::surface::{Corner, Map, Surface, SurfaceMaterial, Texture, Wrap, to_linear};
 
+/// What a binary FBX starts with.
 const BINARY: &[u8] = b"Kaydara FBX Binary";
-/// What ufbx may allocate: this much, and so much more for each byte of the file.
-const MEMORY: (usize, usize) = (64 << 20, 200);
+/// What ufbx may allocate for any file. The limit keeps a small, compressed file from filling the memory.
+const BASE_MEMORY: usize = 64 << 20;
+/// What ufbx may allocate on top of that for each byte of the file.
+const MEMORY_PER_BYTE: usize = 200;
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let is_start =
@@ -22,8 +25,59 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> Result<()> {
+    let scene = parse(bytes)?;
+    let is_from_blender = matches!(
+        scene.metadata.exporter,
+        ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii
+    );
+    let mut materials = Materials {
+        images,
+        is_from_blender,
+        numbers: HashMap::new(),
+        embedded: HashMap::new(),
+    };
+    let instances = || {
+        scene
+            .nodes
+            .iter()
+            .filter(|node| node.visible)
+            .filter_map(|node| Some((node, node.mesh.as_ref()?)))
+    };
+    surface.check_room(instances().map(|(_, mesh)| mesh.num_triangles).sum())?;
+
+    let mut corners = Vec::new();
+    for (node, mesh) in instances() {
+        let first_triangle = surface.triangles.len();
+        for (number, face) in mesh.faces.iter().enumerate() {
+            let start = face.index_begin as usize;
+            let end = start + face.num_indices as usize;
+            corners.clear();
+            corners.extend((start..end).filter_map(|index| corner(mesh, index)));
+            let slot = mesh
+                .face_material
+                .get(number)
+                .map_or(0, |&slot| slot as usize);
+            let material = node
+                .materials
+                .get(slot)
+                .map_or(0, |material| materials.number(material, surface));
+            // Where there is a texture, vertex colours are a mask for some shader, and not paint.
+            if surface.materials[material as usize].albedo.is_some() {
+                for corner in &mut corners {
+                    corner.color = None;
+                }
+            }
+            surface.add_polygon(&corners, material);
+        }
+        surface.transform_from(first_triangle, affine(&node.geometry_to_world));
+    }
+    Ok(())
+}
+
+/// Runs ufbx on the file, within the limits on memory and depth.
+fn parse(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
     let limited = || ufbx::AllocatorOpts {
-        memory_limit: MEMORY.0 + MEMORY.1 * bytes.len(),
+        memory_limit: BASE_MEMORY + MEMORY_PER_BYTE * bytes.len(),
         ..Default::default()
     };
     let options = ufbx::LoadOpts {
@@ -38,62 +92,19 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
         result_allocator: limited(),
         ..Default::default()
     };
-    let text =
-        (!bytes.starts_with(BINARY)).then(|| super::decode_text(&unmarked(bytes)).into_owned());
-    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options)
-        .map_err(explain)?;
-
-    let is_from_blender = matches!(
-        scene.metadata.exporter,
-        ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii
-    );
-    let mut materials = Materials {
-        images,
-        is_from_blender,
-        numbers: HashMap::new(),
-        embedded: HashMap::new(),
-    };
-    let mut corners = Vec::new();
-    let instances = || {
-        scene
-            .nodes
-            .iter()
-            .filter(|node| node.visible)
-            .filter_map(|node| Some((node, node.mesh.as_ref()?)))
-    };
-    surface.check_room(instances().map(|(_, mesh)| mesh.num_triangles).sum())?;
-    for (node, mesh) in instances() {
-        let first = surface.triangles.len();
-        for (number, face) in mesh.faces.iter().enumerate() {
-            let indices =
-                face.index_begin as usize..face.index_begin as usize + face.num_indices as usize;
-            corners.clear();
-            corners.extend(indices.filter_map(|index| corner(mesh, index)));
-            let slot = mesh
-                .face_material
-                .get(number)
-                .map_or(0, |&slot| slot as usize);
-            let material = node
-                .materials
-                .get(slot)
-                .map_or(0, |material| materials.number(material, surface));
-            // Beside a texture, a layer of colours is a mask for some shader, and not paint.
-            if surface.materials[material as usize].albedo.is_some() {
-                corners.iter_mut().for_each(|corner| corner.color = None);
-            }
-            surface.add_polygon(&corners, material);
-        }
-        surface.transform_from(first, affine(&node.geometry_to_world));
-    }
-    Ok(())
+    // A text file is brought to plain UTF-8 first, whatever an editor saved it as.
+    let text = (!bytes.starts_with(BINARY)).then(|| decode_text(&unmarked(bytes)).into_owned());
+    ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(explain)
 }
 
 fn explain(error: ufbx::Error) -> Error {
-    let (mib, times) = (MEMORY.0 >> 20, MEMORY.1);
+    let mib = BASE_MEMORY >> 20;
     Error::invalid(match error.type_ {
         ufbx::ErrorType::NodeDepthLimit => NODE_DEPTH.to_string(),
         ufbx::ErrorType::MemoryLimit => {
-            format!("it unpacks to over the limit of {mib} MiB and {times} times its size")
+            format!(
+                "it unpacks to over the limit of {mib} MiB and {MEMORY_PER_BYTE} times its size"
+            )
         }
         _ => format!(
             "the FBX is damaged or cut short: {}",
@@ -102,6 +113,7 @@ fn explain(error: ufbx::Error) -> Error {
     })
 }
 
+/// The attributes of one of a mesh's face corners, or `None` if it has no position.
 fn corner(mesh: &ufbx::Mesh, index: usize) -> Option<Corner> {
     fn at<T: Copy>(values: &[T], indices: &[u32], index: usize) -> Option<T> {
         values.get(*indices.get(index)? as usize).copied()
@@ -109,14 +121,21 @@ fn corner(mesh: &ufbx::Mesh, index: usize) -> Option<Corner> {
     let vector = |list: &ufbx::VertexVec3| {
         at(&list.values, &list.indices, index).map(|v| DVec3::new(v.x, v.y, v.z))
     };
+    let uv = at(&mesh.vertex_uv.values, &mesh.vertex_uv.indices, index);
+    let color = at(&mesh.vertex_color.values, &mesh.vertex_color.indices, index);
     Some(Corner {
         position: vector(&mesh.vertex_position)?,
         normal: vector(&mesh.vertex_normal).map(|normal| normal.as_vec3()),
-        uv: at(&mesh.vertex_uv.values, &mesh.vertex_uv.indices, index)
-            .map(|uv| Vec2::new(uv.x as f32, uv.y as f32)),
-        color: at(&mesh.vertex_color.values, &mesh.vertex_color.indices, index)
-            .map(|c| rgb(c).map(crate::surface::to_linear)),
+        uv: uv.map(|uv| Vec2::new(uv.x as f32, uv.y as f32)),
+        color: color.map(|color| rgb(color).map(to_linear)),
     })
+}
+
+fn wrap(mode: ufbx::WrapMode) -> Wrap {
+    match mode {
+        ufbx::WrapMode::Clamp => Wrap::Clamp,
+        ufbx::WrapMode::Repeat => Wrap::Repeat,
+    }
 }
 
 fn rgb(color: ufbx::Vec4) -> Vec3 {
@@ -133,11 +152,13 @@ fn affine(m: &ufbx::Matrix) -> DAffine3 {
 struct Materials<'a> {
     images: &'a mut Images,
     is_from_blender: bool,
+    /// Each material's index in the surface, by its element id.
     numbers: HashMap<u32, u32>,
     embedded: HashMap<u32, Option<Texture>>,
 }
 
 impl Materials<'_> {
+    /// The material's index in the surface, to which it is added if it is new.
     fn number(&mut self, material: &ufbx::Material, surface: &mut Surface) -> u32 {
         let id = material.element.element_id;
         let next = surface.materials.len() as u32;
@@ -172,6 +193,17 @@ impl Materials<'_> {
 
     fn map(&mut self, map: &ufbx::MaterialMap) -> Option<Map> {
         let texture = map.texture.as_ref()?.file_textures.as_ref().first()?;
+        let image = self.image(texture)?;
+        Some(Map {
+            transform: self.uv_transform(texture),
+            wrap: [wrap(texture.wrap_u), wrap(texture.wrap_v)],
+            ..Map::new(image)
+        })
+    }
+
+    /// The texture's embedded image, or else the file that it names.
+    fn image(&mut self, texture: &ufbx::Texture) -> Option<Texture> {
+        // Take the first name that leads to a file. If none does, the first is the one to warn of.
         let names = [
             &*texture.relative_filename,
             &texture.absolute_filename,
@@ -182,50 +214,35 @@ impl Materials<'_> {
             .clone()
             .find(|name| self.images.find(name, None).is_some())
             .or_else(|| names.next());
-        let image = if texture.content.is_empty() {
-            self.images.load(name?, None)
+        if texture.content.is_empty() {
+            return self.images.load(name?, None);
+        }
+        // Textures that share a file share its image. The complement keeps element ids apart from file indices.
+        let key = if texture.has_file {
+            texture.file_index
         } else {
-            let decode = || {
-                self.images
-                    .decode(name.unwrap_or_default(), &texture.content)
-            };
-            let key = if texture.has_file {
-                texture.file_index
-            } else {
-                !texture.element.element_id
-            };
-            self.embedded.entry(key).or_insert_with(decode).clone()
+            !texture.element.element_id
         };
-        Some(Map {
-            transform: self.uv_transform(texture),
-            wrap: [texture.wrap_u, texture.wrap_v].map(|wrap| {
-                if wrap == ufbx::WrapMode::Clamp {
-                    Wrap::Clamp
-                } else {
-                    Wrap::Repeat
-                }
-            }),
-            ..Map::new(image?)
-        })
+        let decode = || {
+            self.images
+                .decode(name.unwrap_or_default(), &texture.content)
+        };
+        self.embedded.entry(key).or_insert_with(decode).clone()
     }
 
     fn uv_transform(&self, texture: &ufbx::Texture) -> Affine2 {
         if self.is_from_blender {
-            // It stores a mapping node's scale inverted, and its angle negated, in radians where degrees belong.
+            // Blender stores a mapping node's scale inverted. It negates the angle, and writes radians where degrees belong.
             let ufbx::Transform {
                 translation,
                 rotation,
                 scale,
             } = texture.uv_transform;
             let angle = -(2.0 * rotation.z.atan2(rotation.w)).to_degrees() as f32;
-            let [scale, shift] = [scale, translation].map(|v| Vec2::new(v.x as f32, v.y as f32));
-            return Affine2::from_scale_angle_translation(
-                Some(scale.recip())
-                    .filter(|scale| scale.is_finite())
-                    .unwrap_or(Vec2::ONE),
-                angle,
-                shift,
-            );
+            let scale = Vec2::new(scale.x as f32, scale.y as f32).recip();
+            let scale = if scale.is_finite() { scale } else { Vec2::ONE };
+            let shift = Vec2::new(translation.x as f32, translation.y as f32);
+            return Affine2::from_scale_angle_translation(scale, angle, shift);
         }
         let m = affine(&texture.texture_to_uv).as_affine3a();
         Affine2::from_cols(

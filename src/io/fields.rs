@@ -6,7 +6,7 @@ use std::fmt::Display;
 use glam::DVec3;
 
 use super::text::{decode_text, parse_number, quoted};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How a number is stored in binary, with its size in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +32,9 @@ impl Scalar {
         size
     }
 
-    /// Takes [`size`](Self::size) bytes. Doubles hold every index that fits in memory.
+    /// Decodes one number of [`size`](Self::size) bytes. A double holds exactly any index that fits in memory.
     pub fn decode(self, bytes: &[u8], order: ByteOrder) -> f64 {
+        debug_assert_eq!(bytes.len(), self.size());
         let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
         let bits = if order == ByteOrder::Big {
             bytes.iter().fold(0, append)
@@ -41,7 +42,11 @@ impl Scalar {
             bytes.iter().rfold(0, append)
         };
         match self {
-            Self::Signed(size) => ((bits << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f64,
+            Self::Signed(size) => {
+                // Shifting up and back down again extends the sign.
+                let unused_bits = 64 - 8 * size;
+                ((bits << unused_bits) as i64 >> unused_bits) as f64
+            }
             Self::Unsigned(_) => bits as f64,
             Self::Float(4) => f32::from_bits(bits as u32).into(),
             Self::Float(_) => f64::from_bits(bits),
@@ -57,6 +62,9 @@ pub(super) fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
+/// A position in a file's bytes, from which words and numbers are read.
+///
+/// A `what` or `things` argument is what an error message calls the thing that was expected.
 #[derive(Clone)]
 pub(crate) struct Fields<'a> {
     bytes: &'a [u8],
@@ -82,17 +90,17 @@ impl<'a> Fields<'a> {
         self.at
     }
 
+    /// An error at the current position: a line in a text file, and a byte in a binary one.
     pub fn error(&self, cause: impl Display) -> Error {
-        match self.binary {
-            Some(_) => Error::invalid(cause).at(format_args!("byte {}", self.at)),
-            None => Error::invalid(cause).at_line(
-                decode_text(&self.bytes[..self.at])
-                    .trim_end()
-                    .lines()
-                    .count()
-                    .max(1),
-            ),
+        let error = Error::invalid(cause);
+        if self.binary.is_some() {
+            return error.at(format_args!("byte {}", self.at));
         }
+        let lines = decode_text(&self.bytes[..self.at])
+            .trim_end()
+            .lines()
+            .count();
+        error.at_line(lines.max(1))
     }
 
     /// The next word, on whichever line, passing over `#` comments.
@@ -113,9 +121,13 @@ impl<'a> Fields<'a> {
 
     /// Takes the next word if it is this one, in any case.
     pub fn accept(&mut self, word: &str) -> bool {
-        self.peek()
-            .is_some_and(|next| next.eq_ignore_ascii_case(word))
-            && self.word().is_some()
+        let is_next = self
+            .peek()
+            .is_some_and(|next| next.eq_ignore_ascii_case(word));
+        if is_next {
+            self.word();
+        }
+        is_next
     }
 
     /// The rest of the line, trimmed. Binary data starts right after it.
@@ -129,13 +141,16 @@ impl<'a> Fields<'a> {
         String::from_utf8_lossy(line.trim_ascii())
     }
 
-    /// Goes to just after the next of these bytes, and says whether there was one.
+    /// Goes to just after the next occurrence of the marker, in any case, and says whether there was one.
     pub fn skip_past(&mut self, marker: &[u8]) -> bool {
         let found = self
             .rest()
             .windows(marker.len())
             .position(|window| window.eq_ignore_ascii_case(marker));
-        found.map(|start| self.at += start + marker.len()).is_some()
+        if let Some(start) = found {
+            self.at += start + marker.len();
+        }
+        found.is_some()
     }
 
     pub fn take(&mut self, count: usize, what: &str) -> Result<&'a [u8]> {
@@ -158,6 +173,7 @@ impl<'a> Fields<'a> {
             .ok_or_else(|| self.error(format_args!("expected {what}, found {}", quoted(word))))
     }
 
+    /// A number in the file's own encoding. `kind` matters only if that is binary.
     pub fn value(&mut self, kind: Scalar, what: &str) -> Result<f64> {
         match self.binary {
             Some(order) => Ok(kind.decode(self.take(kind.size(), what)?, order)),
@@ -197,18 +213,23 @@ impl<'a> Fields<'a> {
     }
 
     pub fn skip(&mut self, kind: Scalar, count: usize, what: &str) -> Result<()> {
-        (0..count).try_for_each(|_| self.value(kind, what).map(drop))
+        for _ in 0..count {
+            self.value(kind, what)?;
+        }
+        Ok(())
     }
 
     fn whole<T: TryFrom<i64>>(&self, value: f64, what: &str) -> Result<T> {
-        let whole = T::try_from(value as i64)
-            .ok()
-            .filter(|_| value.fract() == 0.0);
-        whole.ok_or_else(|| self.error(format_args!("expected {what}, found {value}")))
+        match T::try_from(value as i64) {
+            Ok(whole) if value.fract() == 0.0 => Ok(whole),
+            _ => Err(self.error(format_args!("expected {what}, found {value}"))),
+        }
     }
 
+    /// Each thing takes at least a byte, so a larger count is damage, and no memory should be spent on it.
     fn plausible(&self, count: f64, things: &str) -> Result<usize> {
-        let (count, left) = (self.whole::<usize>(count, "a count")?, self.rest().len());
+        let count: usize = self.whole(count, "a count")?;
+        let left = self.rest().len();
         if count > left {
             let cause = format_args!(
                 "it declares {count} {things}, but has only {left} bytes left: it is damaged or cut short"

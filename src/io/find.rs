@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::error::Result;
 use crate::limits::MODEL_IMAGE_BYTES;
-use crate::{Result, Surface, Texture};
+use crate::surface::{Surface, Texture};
 
+/// Where textures are usually kept, relative to the file that names them, in the order that they are tried.
 const TEXTURE_FOLDERS: [&str; 7] = [
     "",
     "textures",
@@ -18,37 +20,41 @@ const TEXTURE_FOLDERS: [&str; 7] = [
 /// Packs are often converted to another image format without their models being changed.
 pub(crate) const IMAGE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "tga", "bmp", "webp"];
 
+/// No real path is this deep, and each part costs a system call.
+const MAX_PATH_PARTS: usize = 256;
+/// How many ever shorter endings of a name are tried in each folder. It bounds the work for an absurd name.
+const MAX_TAILS: usize = 32;
+
 /// The file at this path, allowing for another letter case in any part of it.
 pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
-    fn resolve(path: &Path) -> Option<PathBuf> {
-        if path.as_os_str().is_empty() || path.exists() {
-            return Some(path.to_owned());
-        }
-        let (folder, name) = (
-            resolve(path.parent()?)?,
-            path.file_name()?.to_string_lossy().to_lowercase(),
-        );
-        let entries = std::fs::read_dir(Path::new(".").join(&folder))
-            .ok()?
-            .flatten()
-            .map(|entry| entry.file_name());
-        entries
-            .filter(|entry| entry.to_string_lossy().to_lowercase() == name)
-            .min()
-            .map(|entry| folder.join(entry))
+    if path.components().count() >= MAX_PATH_PARTS {
+        return None;
     }
-    /// No system has paths this deep, and each part costs a call.
-    const MAX_PARTS: usize = 256;
-    // Only a plain file: a model must not make us wait on a pipe or read a device.
-    (path.components().count() < MAX_PARTS)
-        .then(|| resolve(path))?
-        .filter(|found| found.is_file())
+    // Only a plain file will do: a model must not make us wait on a pipe or read a device.
+    resolve_case(path).filter(|found| found.is_file())
+}
+
+/// The path as it is spelt on disk. Where several entries match, the least is taken, so the choice is repeatable.
+fn resolve_case(path: &Path) -> Option<PathBuf> {
+    if path.as_os_str().is_empty() || path.exists() {
+        return Some(path.to_owned());
+    }
+    let folder = resolve_case(path.parent()?)?;
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let entries = std::fs::read_dir(Path::new(".").join(&folder)).ok()?;
+    entries
+        .flatten()
+        .map(|entry| entry.file_name())
+        .filter(|entry| entry.to_string_lossy().to_lowercase() == name)
+        .min()
+        .map(|entry| folder.join(entry))
 }
 
 /// A model's images, each decoded once, and what went wrong with them.
 pub(super) struct Images {
-    /// `None` for a model that has no file.
+    /// The model's file, or `None` if it came from bytes.
     model: Option<PathBuf>,
+    /// A file that could not be decoded has `None`, so that it is warned of only once.
     decoded: HashMap<PathBuf, Option<Texture>>,
     decoded_bytes: usize,
     warnings: Vec<String>,
@@ -68,14 +74,16 @@ impl Images {
         self.model.as_deref()
     }
 
-    /// Tries the name as it is, then without more and more of its folders.
+    /// Looks for a named file beside the file that names it, then beside the model, and in the usual folders of each.
+    /// In every folder it tries the name as it is, and then without more and more of its leading folders.
     pub fn find(&self, name: &str, named_in: Option<&Path>) -> Option<PathBuf> {
         let model = self.model.as_deref()?;
         let name = name.trim().trim_matches(['"', '\'']).replace('\\', "/");
         let tails = || {
             std::iter::successors(Some(name.as_str()), |tail| Some(tail.split_once('/')?.1))
-                .take(32)
+                .take(MAX_TAILS)
         };
+        // FBX tools unpack a model's embedded images into a folder of this name.
         let embedded = model.with_extension("fbm");
         let homes = named_in.into_iter().chain([model]).filter_map(Path::parent);
         let mut folders = homes
@@ -84,6 +92,7 @@ impl Images {
         folders.find_map(|folder| tails().find_map(|tail| in_any_case(&folder.join(tail))))
     }
 
+    /// Finds and decodes an image file. A failure becomes a warning.
     pub fn load(&mut self, name: &str, named_in: Option<&Path>) -> Option<Texture> {
         let converted = |extension| {
             self.find(
@@ -102,34 +111,42 @@ impl Images {
             return None;
         };
         if !self.decoded.contains_key(&path) {
-            let image = self
-                .admit(|| Texture::load(&path))
-                .map_err(|error| self.warnings.push(error.in_file(&path).to_string()));
-            self.decoded.insert(path.clone(), image.ok());
+            let image = self.decode_within_limit(|| Texture::load(&path));
+            let image = self.or_warn(image.map_err(|error| error.in_file(&path).to_string()));
+            self.decoded.insert(path.clone(), image);
         }
         self.decoded[&path].clone()
     }
 
+    /// Decodes an image that is embedded in the model. A failure becomes a warning.
     pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Option<Texture> {
-        let image = self.admit(|| Texture::from_bytes(bytes));
-        image
-            .map_err(|error| {
-                self.warnings
-                    .push(format!("embedded texture {name}: {error}"))
-            })
-            .ok()
+        let image = self.decode_within_limit(|| Texture::from_bytes(bytes));
+        self.or_warn(image.map_err(|error| format!("embedded texture {name}: {error}")))
     }
 
-    /// Decodes nothing more once the limit has been passed.
-    fn admit(&mut self, decode: impl FnOnce() -> Result<Texture>) -> Result<Texture> {
+    fn or_warn(&mut self, image: Result<Texture, String>) -> Option<Texture> {
+        match image {
+            Ok(image) => Some(image),
+            Err(warning) => {
+                self.warnings.push(warning);
+                None
+            }
+        }
+    }
+
+    /// Decodes nothing more once the model's images have passed their limit.
+    fn decode_within_limit(&mut self, decode: impl FnOnce() -> Result<Texture>) -> Result<Texture> {
         MODEL_IMAGE_BYTES.check(self.decoded_bytes)?;
-        decode().inspect(|image| self.decoded_bytes += image.rgba().len())
+        let image = decode()?;
+        self.decoded_bytes += image.rgba().len();
+        Ok(image)
     }
 
+    /// Gives the surface the warnings, and the list of the files that were read.
     pub fn report_to(self, surface: &mut Surface) {
-        self.warnings
-            .into_iter()
-            .for_each(|warning| surface.warn(warning));
+        for warning in self.warnings {
+            surface.warn(warning);
+        }
         surface
             .files
             .extend(self.decoded.into_keys().chain(self.model));

@@ -2,27 +2,62 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
 
 use glam::DVec3;
 
-use super::{FileTransaction, extension, gmsh, medit, tetgen, vtk};
 use crate::mesh::{Tag, TagName, TetMesh};
-use crate::{Error, Result};
 
+/// One or more tet meshes that are ready to be written. VTK calls this an unstructured grid.
 #[derive(Default)]
 pub(crate) struct Grid {
-    pub(super) points: Vec<(DVec3, Tag)>,
-    pub(super) tets: Vec<([u32; 4], Tag)>,
-    pub(super) triangles: Vec<([u32; 3], Tag)>,
+    pub(super) points: Vec<Point>,
+    pub(super) tets: Vec<Cell<4>>,
+    /// The faces that have tags.
+    pub(super) triangles: Vec<Cell<3>>,
     pub(super) tag_names: Vec<TagName>,
-    /// Only a `.vtu` holds these. Each has its number of components.
-    pub(super) point_data: BTreeMap<&'static str, (usize, Vec<f64>)>,
+    /// Named values for each point. Only a `.vtu` holds them.
+    pub(super) point_data: BTreeMap<&'static str, PointData>,
+    /// Named values for each tet. Only a `.vtu` holds them.
     pub(super) tet_data: BTreeMap<&'static str, Vec<i32>>,
 }
 
+pub(super) struct Point {
+    pub position: DVec3,
+    pub tag: Tag,
+}
+
+/// A tet or a triangle, whose corners are indices of points.
+#[derive(Clone, Copy)]
+pub(super) struct Cell<const N: usize> {
+    pub corners: [u32; N],
+    pub tag: Tag,
+}
+
+/// A cell of any shape, for formats that put them all in one list. `K` is the format's code for the shape.
+pub(super) struct MixedCell<'a, K> {
+    pub kind: K,
+    pub corners: &'a [u32],
+    pub tag: Tag,
+}
+
+impl<const N: usize> Cell<N> {
+    pub fn with_kind<K>(&self, kind: K) -> MixedCell<'_, K> {
+        MixedCell {
+            kind,
+            corners: &self.corners,
+            tag: self.tag,
+        }
+    }
+}
+
+/// `components` values for each point, one point after another.
+pub(super) struct PointData {
+    pub components: usize,
+    pub values: Vec<f64>,
+}
+
 impl Grid {
-    /// All that a mesh has at rest.
+    /// A mesh in its rest shape, with its tags and particle UVs.
     pub fn of(mesh: &TetMesh) -> Self {
         let mut grid = Self::default();
         grid.add_mesh(mesh, mesh.positions());
@@ -32,52 +67,29 @@ impl Grid {
         grid
     }
 
-    /// Fails unless the extension is that of a format that tets are written in.
-    pub fn check_format(path: &Path) -> Result<()> {
-        match extension(path).as_str() {
-            "vtu" | "msh" | "mesh" | "node" | "ele" => Ok(()),
-            _ => Err(
-                Error::invalid("a tet mesh's name must end in .vtu, .msh, .mesh or .node")
-                    .in_file(path),
-            ),
-        }
-    }
-
-    pub fn stage(&self, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
-        Self::check_format(path)?;
-        match extension(path).as_str() {
-            "vtu" => transaction.add(path, |out| vtk::write(self, out)),
-            "msh" => transaction.add(path, |out| gmsh::write(self, out)),
-            "mesh" => transaction.add(path, |out| medit::write(self, out)),
-            _ => tetgen::stage(self, path, transaction),
-        }
-    }
-
+    /// Appends a mesh whose particles are at these positions.
     pub fn add_mesh(&mut self, mesh: &TetMesh, positions: &[DVec3]) {
-        let (first, numbers) = (self.points.len() as u32, mesh.particle_numbers());
-        self.points.extend(
-            mesh.particles()
-                .map(|p| (positions[p], mesh.particle_tag(p))),
-        );
-        self.tets.extend(mesh.tets().map(|tet| {
-            (
-                mesh.corners(tet).map(|p| first + numbers[p]),
-                mesh.tet_tag(tet),
-            )
+        let first = self.points.len() as u32;
+        let numbers = mesh.particle_numbers();
+        self.points.extend(mesh.particles().map(|p| Point {
+            position: positions[p],
+            tag: mesh.particle_tag(p),
         }));
-        // A buried face is listed from one side only.
-        let faces = mesh
-            .tagged_faces()
-            .filter(|&(face, _)| mesh.neighbor(face).is_none_or(|other| face < other));
-        self.triangles.extend(
-            faces.map(|(face, tag)| (mesh.face_corners(face).map(|p| first + numbers[p]), tag)),
-        );
+        self.tets.extend(mesh.tets().map(|tet| Cell {
+            corners: mesh.corners(tet).map(|p| first + numbers[p]),
+            tag: mesh.tet_tag(tet),
+        }));
+        for (face, tag) in mesh.tagged_faces() {
+            // A face between two tets is listed from one side only.
+            if mesh.neighbor(face).is_none_or(|other| face < other) {
+                let corners = mesh.face_corners(face).map(|p| first + numbers[p]);
+                self.triangles.push(Cell { corners, tag });
+            }
+        }
         for name in mesh.tag_names() {
-            if !self
-                .tag_names
-                .iter()
-                .any(|known| (known.dimension, known.tag) == (name.dimension, name.tag))
-            {
+            let is_same =
+                |known: &TagName| known.dimension == name.dimension && known.tag == name.tag;
+            if !self.tag_names.iter().any(is_same) {
                 self.tag_names.push(name.clone());
             }
         }
@@ -89,33 +101,38 @@ impl Grid {
         self.tag_names.retain(|name| name.dimension != 2);
     }
 
+    /// Appends to a named array, which must get a value for each point that is added.
     pub fn add_point_data<const N: usize>(
         &mut self,
         name: &'static str,
         values: impl Iterator<Item = [f64; N]>,
     ) {
-        self.point_data
-            .entry(name)
-            .or_insert((N, Vec::new()))
-            .1
-            .extend(values.flatten());
+        let data = self.point_data.entry(name).or_insert(PointData {
+            components: N,
+            values: Vec::new(),
+        });
+        debug_assert_eq!(data.components, N, "`{name}` changed its width");
+        data.values.extend(values.flatten());
     }
 
+    /// Appends to a named array, which must get a value for each tet that is added.
     pub fn add_tet_data(&mut self, name: &'static str, values: impl Iterator<Item = i32>) {
         self.tet_data.entry(name).or_default().extend(values);
     }
 }
 
+/// Displays indices with spaces between them, counting from 1 as most text formats do.
 pub(super) fn numbered_from_1(corners: &[u32]) -> impl fmt::Display {
     fmt::from_fn(move |f| {
-        corners
-            .iter()
-            .enumerate()
-            .try_for_each(|(i, corner)| write!(f, "{}{}", if i > 0 { " " } else { "" }, corner + 1))
+        for (i, corner) in corners.iter().enumerate() {
+            let separator = if i > 0 { " " } else { "" };
+            write!(f, "{separator}{}", corner + 1)?;
+        }
+        Ok(())
     })
 }
 
-/// On one line, with nothing that XML forbids.
+/// The name on one line, with a space for each character that XML forbids.
 pub(super) fn plain_name(name: &str) -> String {
     name.replace(
         |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'),

@@ -1,4 +1,4 @@
-//! Image files.
+//! Reading and writing image files.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -6,9 +6,11 @@ use std::path::Path;
 use image::codecs::png::PngEncoder;
 use image::{ImageError, ImageFormat, ImageReader, Limits};
 
-use super::{read_file, write_whole};
+use super::files::read_file;
+use super::whole_file::write_whole;
+use crate::error::{Error, Result};
 use crate::limits::IMAGE_BYTES;
-use crate::{Error, Result, Texture};
+use crate::surface::Texture;
 
 impl Texture {
     /// Reads a PNG, JPEG, BMP, TGA or WebP file.
@@ -19,13 +21,7 @@ impl Texture {
 
     /// Decodes a PNG, JPEG, BMP, TGA or WebP.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        // TGA alone has no signature. Its second and third bytes are its palette's kind and its own.
-        let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
-        let format = image::guess_format(bytes)
-            .ok()
-            .filter(ImageFormat::reading_enabled)
-            .or(tga);
-        let format = format
+        let format = recognise(bytes)
             .ok_or_else(|| Error::invalid("it is not a PNG, JPEG, BMP, TGA or WebP image"))?;
         let explain = |cause| match cause {
             ImageError::Limits(_) => Error::invalid(IMAGE_BYTES),
@@ -55,4 +51,14 @@ impl Texture {
             .write_with_encoder(PngEncoder::new(out))
             .map_err(io::Error::other)
     }
+}
+
+/// The image's format, if it is one that can be read.
+fn recognise(bytes: &[u8]) -> Option<ImageFormat> {
+    // TGA alone has no signature. Its second byte says whether it has a palette, and its third is its image type.
+    let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
+    image::guess_format(bytes)
+        .ok()
+        .filter(ImageFormat::reading_enabled)
+        .or(tga)
 }

@@ -2,16 +2,22 @@
 
 use std::io::{self, Write};
 
-use super::grid::{Grid, numbered_from_1};
+use super::grid::{Cell, Grid, numbered_from_1};
 use super::text::{Words, decode_text, opening, parse_number};
-use crate::Result;
+use crate::error::Result;
 use crate::limits::{Limit, TETS};
 use crate::mesh::{RawMesh, Tag};
 
+/// How many nodes a tet has besides its corners, for the orders 1 to 4.
+const TET_EXTRA_NODES: [usize; 4] = [0, 6, 16, 31];
+/// How many nodes a triangle has besides its corners, for the orders 1 to 4.
+const TRIANGLE_EXTRA_NODES: [usize; 4] = [0, 3, 7, 12];
+
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
+    let first_word = Words::flowing(&opening).next();
     matches!(
-        Words::flowing(&opening).next(),
+        first_word,
         Some("meshversionformatted" | "dimension" | "vertices")
     ) || opening
         .lines()
@@ -21,8 +27,18 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     let text = decode_text(bytes);
     let mut mesh = RawMesh::default();
-    // Points first, wherever they stand, so that a bad index is caught at its own line.
-    each_keyword(&text, |keyword, words| match keyword {
+    // The points are read first, wherever they stand, so that a bad index is caught at its own line.
+    each_keyword(&text, |keyword, words| {
+        read_point_section(keyword, words, &mut mesh)
+    })?;
+    each_keyword(&text, |keyword, words| {
+        read_cell_section(keyword, words, &mut mesh)
+    })?;
+    Ok(mesh)
+}
+
+fn read_point_section(keyword: &str, words: &mut Words, mesh: &mut RawMesh) -> Result<()> {
+    match keyword {
         "dimension" => match words.integer::<u32>("the dimension")? {
             3 => Ok(()),
             other => Err(words.error(format_args!("the mesh has {other} dimensions, not 3"))),
@@ -33,12 +49,16 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
             Ok(())
         }),
         _ => Ok(()),
-    })?;
+    }
+}
+
+fn read_cell_section(keyword: &str, words: &mut Words, mesh: &mut RawMesh) -> Result<()> {
     let points = mesh.points.len();
-    each_keyword(&text, |keyword, words| match keyword {
+    match keyword {
         "tetrahedra" | "tetrahedrap2" | "tetrahedrap3" | "tetrahedrap4" => {
+            let extra_nodes = TET_EXTRA_NODES[order(keyword) - 1];
             each_record(words, "tetrahedra", Some(&TETS), |words| {
-                let (corners, tag) = cell(words, points, [0, 6, 16, 31][order(keyword) - 1])?;
+                let (corners, tag) = read_cell(words, points, extra_nodes)?;
                 mesh.tets.push(corners);
                 mesh.tet_tags.push(tag);
                 Ok(())
@@ -49,17 +69,18 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
             Ok(())
         }
         "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => {
+            let extra_nodes = TRIANGLE_EXTRA_NODES[order(keyword) - 1];
             each_record(words, "triangles", None, |words| {
                 mesh.tagged_triangles
-                    .push(cell(words, points, [0, 3, 7, 12][order(keyword) - 1])?);
+                    .push(read_cell(words, points, extra_nodes)?);
                 Ok(())
             })
         }
         _ => Ok(()),
-    })?;
-    Ok(mesh)
+    }
 }
 
+/// The polynomial order of a section's cells: the digit that ends its keyword, or else 1.
 fn order(keyword: &str) -> usize {
     keyword[keyword.len() - 1..].parse().unwrap_or(1)
 }
@@ -78,6 +99,7 @@ fn each_keyword(text: &str, mut visit: impl FnMut(&str, &mut Words) -> Result<()
     Ok(())
 }
 
+/// Reads a section's count, and calls `record` that many times.
 fn each_record(
     words: &mut Words,
     what: &str,
@@ -85,9 +107,14 @@ fn each_record(
     mut record: impl FnMut(&mut Words) -> Result<()>,
 ) -> Result<()> {
     let count: usize = words.integer(&format!("the number of {what}"))?;
-    limit.map_or(Ok(()), |limit| limit.check(count))?;
-    (0..count).try_for_each(|_| record(words))?;
+    if let Some(limit) = limit {
+        limit.check(count)?;
+    }
+    for _ in 0..count {
+        record(words)?;
+    }
     if words.peek().and_then(parse_number).is_some() {
+        // Taking the word moves the error to its line.
         words.next();
         return Err(words.error(format_args!(
             "there are more than the {count} {what} that the section declares"
@@ -96,18 +123,22 @@ fn each_record(
     Ok(())
 }
 
-fn cell<const N: usize>(
+/// Reads a cell's corners, counted from 0, and its tag.
+fn read_cell<const N: usize>(
     words: &mut Words,
     points: usize,
-    other_nodes: usize,
+    extra_nodes: usize,
 ) -> Result<([u32; N], Tag)> {
-    let corners = words.corners(|number| match (1..=points as i64).contains(&number) {
-        true => Ok(number as u32 - 1),
-        false => Err(format!(
-            "index {number} is out of range: the {points} vertices are numbered from 1"
-        )),
+    let corners = words.corners(|number| {
+        if (1..=points as i64).contains(&number) {
+            Ok(number as u32 - 1)
+        } else {
+            Err(format!(
+                "index {number} is out of range: the {points} vertices are numbered from 1"
+            ))
+        }
     })?;
-    for _ in 0..other_nodes {
+    for _ in 0..extra_nodes {
         words.number("a node between corners")?;
     }
     Ok((corners, words.tag()?))
@@ -119,8 +150,9 @@ pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
         "MeshVersionFormatted 2\nDimension 3\n\nVertices\n{}",
         grid.points.len()
     )?;
-    for (point, tag) in &grid.points {
-        writeln!(out, "{:?} {:?} {:?} {tag}", point.x, point.y, point.z)?;
+    for point in &grid.points {
+        let [x, y, z] = point.position.to_array();
+        writeln!(out, "{x:?} {y:?} {z:?} {}", point.tag)?;
     }
     write_cells(out, "Tetrahedra", &grid.tets)?;
     if !grid.triangles.is_empty() {
@@ -132,10 +164,11 @@ pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
 fn write_cells<const N: usize>(
     out: &mut dyn Write,
     keyword: &str,
-    cells: &[([u32; N], Tag)],
+    cells: &[Cell<N>],
 ) -> io::Result<()> {
     writeln!(out, "\n{keyword}\n{}", cells.len())?;
-    cells
-        .iter()
-        .try_for_each(|(corners, tag)| writeln!(out, "{} {tag}", numbered_from_1(corners)))
+    for Cell { corners, tag } in cells {
+        writeln!(out, "{} {tag}", numbered_from_1(corners))?;
+    }
+    Ok(())
 }

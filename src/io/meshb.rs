@@ -1,18 +1,23 @@
 //! MEDIT's binary `.meshb`: each keyword is a number, followed by where the next one starts.
 
 use super::fields::{ByteOrder, DOUBLE, FLOAT, Fields, INT, Scalar};
-use crate::Result;
+use crate::error::Result;
+use crate::limits::TETS;
 use crate::mesh::{RawMesh, Tag};
 
+// The keywords that are read.
 const DIMENSION: i64 = 3;
 const VERTICES: i64 = 4;
+const TRIANGLE: i64 = 6;
+const TET: i64 = 8;
+const PRISM: i64 = 9;
+const HEXAHEDRON: i64 = 10;
+const QUADRATIC_TRIANGLE: i64 = 24;
+const QUADRATIC_TET: i64 = 30;
+const PYRAMID: i64 = 49;
 const END: i64 = 54;
-/// Each with the number of its nodes that are not corners.
-const TRIANGLES: [(i64, usize); 2] = [(6, 0), (24, 3)];
-const TETS: [(i64, usize); 2] = [(8, 0), (30, 6)];
-/// Prisms, hexahedra and pyramids.
-const OTHER_SOLIDS: [i64; 3] = [9, 10, 49];
 
+/// A file starts with the number 1 and then its version, which together show the byte order.
 fn byte_order(bytes: &[u8]) -> Option<ByteOrder> {
     match bytes {
         [1, 0, 0, 0, 1..=4, 0, 0, 0, ..] => Some(ByteOrder::Little),
@@ -26,43 +31,50 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
-    let (mut fields, mut mesh) = (Fields::new(bytes, byte_order(bytes)), RawMesh::default());
+    let mut fields = Fields::new(bytes, byte_order(bytes));
     fields.skip(INT, 1, "the byte order")?;
-    // Each version widens one more thing.
+    // Each version widens one more kind of number to eight bytes.
     let version: u32 = fields.integer(INT, "the version")?;
     let real = if version >= 2 { DOUBLE } else { FLOAT };
-    let [offset, integer] =
-        [3, 4].map(|since| Scalar::Signed(if version >= since { 8 } else { 4 }));
+    let offset = if version >= 3 { Scalar::Signed(8) } else { INT };
+    let integer = if version >= 4 { Scalar::Signed(8) } else { INT };
+
+    let mut mesh = RawMesh::default();
     loop {
         let keyword = fields.integer(INT, "a keyword")?;
         if keyword == END {
             return Ok(mesh);
         }
         let next: usize = fields.integer(offset, "the place of the next keyword")?;
-        let extra_nodes = |kinds: [(i64, usize); 2]| {
-            kinds
-                .iter()
-                .find(|kind| kind.0 == keyword)
-                .map(|kind| kind.1)
-        };
-        if keyword == DIMENSION && fields.value(INT, "the dimension")? != 3.0 {
-            return Err(fields.error("the mesh does not have 3 dimensions"));
-        } else if keyword == VERTICES {
-            for _ in 0..fields.count(integer, "vertices")? {
-                mesh.points.push(fields.point(real)?);
-                mesh.point_tags.push(fields.integer(integer, "a tag")?);
+        match keyword {
+            DIMENSION => {
+                let dimension = fields.value(INT, "the dimension")?;
+                if dimension != 3.0 {
+                    return Err(fields.error("the mesh does not have 3 dimensions"));
+                }
             }
-        } else if let Some(extra) = extra_nodes(TETS) {
-            let count = fields.count(integer, "cells")?;
-            crate::limits::TETS.check(count)?;
-            (mesh.tets, mesh.tet_tags) = read_cells(&mut fields, count, integer, extra)?
-                .into_iter()
-                .unzip();
-        } else if let Some(extra) = extra_nodes(TRIANGLES) {
-            let count = fields.count(integer, "cells")?;
-            mesh.tagged_triangles = read_cells(&mut fields, count, integer, extra)?;
-        } else if OTHER_SOLIDS.contains(&keyword) {
-            mesh.skipped_solids += fields.count(integer, "cells")?;
+            VERTICES => {
+                for _ in 0..fields.count(integer, "vertices")? {
+                    mesh.points.push(fields.point(real)?);
+                    mesh.point_tags.push(fields.integer(integer, "a tag")?);
+                }
+            }
+            TET | QUADRATIC_TET => {
+                let mid_edge_nodes = if keyword == TET { 0 } else { 6 };
+                let count = fields.count(integer, "cells")?;
+                TETS.check(count)?;
+                let tets = read_cells(&mut fields, count, integer, mid_edge_nodes)?;
+                (mesh.tets, mesh.tet_tags) = tets.into_iter().unzip();
+            }
+            TRIANGLE | QUADRATIC_TRIANGLE => {
+                let mid_edge_nodes = if keyword == TRIANGLE { 0 } else { 3 };
+                let count = fields.count(integer, "cells")?;
+                mesh.tagged_triangles = read_cells(&mut fields, count, integer, mid_edge_nodes)?;
+            }
+            PRISM | HEXAHEDRON | PYRAMID => {
+                mesh.skipped_solids += fields.count(integer, "cells")?;
+            }
+            _ => {}
         }
         if next == 0 {
             return Ok(mesh);
@@ -71,11 +83,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     }
 }
 
+/// Reads each cell's corners, counted from 0, and its tag.
 fn read_cells<const N: usize>(
     fields: &mut Fields,
     count: usize,
     integer: Scalar,
-    extra: usize,
+    mid_edge_nodes: usize,
 ) -> Result<Vec<([u32; N], Tag)>> {
     let mut cells = Vec::new();
     for _ in 0..count {
@@ -86,7 +99,7 @@ fn read_cells<const N: usize>(
                 .checked_sub(1)
                 .ok_or_else(|| fields.error("index 0 is out of range: vertices count from 1"))?;
         }
-        fields.skip(integer, extra, "a mid-edge node")?;
+        fields.skip(integer, mid_edge_nodes, "a mid-edge node")?;
         cells.push((corners, fields.integer(integer, "a tag")?));
     }
     Ok(cells)

@@ -10,17 +10,26 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use rayon::prelude::*;
 
-use super::FileTransaction;
-use crate::error::ensure;
+use super::whole_file::FileTransaction;
+use crate::error::{Error, Result, ensure};
 use crate::limits::{GIF_BYTES, GIF_PICTURES};
-use crate::{Error, FRAME, Result, Texture};
+use crate::sim::FRAME;
+use crate::surface::Texture;
 
 /// The last of the palette's 256 entries, which means that a pixel stays as it is.
 const UNCHANGED: u8 = 255;
+/// How many bytes of pictures may wait for a palette, which bounds the memory that a long recording takes.
 const BATCH_BYTES: usize = 64 << 20;
 /// How many pixels a palette is learnt from.
 const SAMPLES: f64 = 300_000.0;
-/// In hundredths of a second. Viewers stretch a shorter delay to a tenth.
+
+/// Colours are counted in bins, by this many of each channel's top bits.
+const BIN_BITS: u32 = 6;
+/// A bin weighs its count of pixels to this power. At 1, a plain backdrop would take most of the palette, and small
+/// things would come out in the wrong hue.
+const WEIGHT_EXPONENT: f64 = 0.75;
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+/// The shortest time that a picture shows, in hundredths of a second. Viewers stretch a shorter one to a tenth.
 const LEAST_DELAY: f64 = 2.0;
 /// An ordered dither, unlike a diffused one, is the same from one picture to the next.
 const DITHER: [[i8; 4]; 4] = [
@@ -30,49 +39,45 @@ const DITHER: [[i8; 4]; 4] = [
     [4, 0, 3, -1],
 ];
 
-/// The file appears only when it is finished.
+/// A GIF that is being recorded. The file appears only when it is finished.
 pub(crate) struct Recording {
     path: PathBuf,
     transaction: FileTransaction,
     size: [u32; 2],
     encoder: Encoder<Vec<u8>>,
-    /// Each with its time.
-    waiting: Vec<(Texture, f64)>,
-    /// The last that was encoded.
+    /// The batch that has not been encoded yet.
+    waiting: Vec<TimedPicture>,
+    /// The last picture that was encoded.
     shown: Option<Texture>,
+    /// How many pictures have been added.
     count: usize,
-    /// The time of the first picture, and the gap between the last two, in seconds.
+    /// The time of the first picture, in seconds.
     start: f64,
+    /// The time between the last two pictures, in seconds.
     gap: f64,
     /// The sum of the delays so far. Rounding each on its own would let the time drift.
     hundredths: f64,
+}
+
+struct TimedPicture {
+    picture: Texture,
+    seconds: f64,
 }
 
 impl Recording {
     /// The fewest frames between pictures at which a GIF keeps time.
     pub const LEAST_FRAMES: u64 = 2;
 
-    /// It will not write over the inputs.
+    /// Starts a recording, which refuses to replace any of the inputs.
     pub fn start(path: &Path, size: [u32; 2], inputs: &[PathBuf]) -> Result<Self> {
         let transaction = FileTransaction::sparing(inputs);
         transaction.check(path)?;
-        let [width, height] = size.map(u16::try_from);
-        let sides = width
-            .and_then(|width| Ok((width, height?)))
-            .map_err(io::Error::other);
-        let encoder = sides.and_then(|(width, height)| {
-            let mut encoder =
-                Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
-            encoder
-                .set_repeat(Repeat::Infinite)
-                .map_err(io::Error::other)
-                .map(|()| encoder)
-        });
+        let encoder = looping_encoder(size).map_err(|cause| Error::io(path, "write", cause))?;
         Ok(Self {
             path: path.to_owned(),
             transaction,
             size,
-            encoder: encoder.map_err(|cause| Error::io(path, "write", cause))?,
+            encoder,
             waiting: Vec::new(),
             shown: None,
             count: 0,
@@ -93,21 +98,23 @@ impl Recording {
             .check(self.count + 1)
             .map_err(|error| error.in_file(&self.path))?;
         match self.waiting.last() {
-            Some(&(_, last)) => self.gap = seconds - last,
+            Some(last) => self.gap = seconds - last.seconds,
             None => self.start = seconds,
         }
         if self.waiting.len() * picture.rgba().len() >= BATCH_BYTES {
             self.encode_waiting(seconds)?;
         }
-        self.waiting.push((picture, seconds));
+        self.waiting.push(TimedPicture { picture, seconds });
         self.count += 1;
         Ok(())
     }
 
     /// The last picture shows for as long as the one before it.
     pub fn finish(mut self) -> Result<()> {
-        let nothing = || Error::io(&self.path, "write", "nothing was recorded");
-        self.encode_waiting(self.waiting.last().ok_or_else(nothing)?.1 + self.gap)?;
+        let Some(last) = self.waiting.last() else {
+            return Err(Error::io(&self.path, "write", "nothing was recorded"));
+        };
+        self.encode_waiting(last.seconds + self.gap)?;
         let encoded = self.encoder.into_inner();
         self.transaction.add(&self.path, |out| {
             out.write_all(&encoded.map_err(io::Error::other)?)
@@ -115,13 +122,14 @@ impl Recording {
         self.transaction.commit()
     }
 
+    /// Encodes the waiting batch with one palette. Its last picture shows until the given time.
     fn encode_waiting(&mut self, until: f64) -> Result<()> {
-        let (pictures, times): (Vec<_>, Vec<_>) = self.waiting.drain(..).unzip();
-        let earlier = [self.shown.as_ref()]
-            .into_iter()
-            .chain(pictures.iter().map(Some));
+        debug_assert!(!self.waiting.is_empty());
+        let batch = std::mem::take(&mut self.waiting);
+        let pictures = batch.iter().map(|timed| &timed.picture);
+        let earlier = std::iter::once(self.shown.as_ref()).chain(pictures.clone().map(Some));
         let changes: Vec<_> = earlier
-            .zip(&pictures)
+            .zip(pictures)
             .map(|(before, after)| Change { before, after })
             .collect();
         let palette = learn_palette(&changes);
@@ -129,30 +137,45 @@ impl Recording {
             .par_iter()
             .map(|change| change.frame(&palette))
             .collect();
-        for (mut frame, end) in frames
-            .into_iter()
-            .zip(times.into_iter().skip(1).chain([until]))
-        {
-            frame.delay =
-                ((100.0 * (end - self.start)).round() - self.hundredths).max(LEAST_DELAY) as u16;
+
+        // Each picture shows until the next one's time.
+        let ends = batch
+            .iter()
+            .skip(1)
+            .map(|timed| timed.seconds)
+            .chain([until]);
+        for (mut frame, end) in frames.into_iter().zip(ends) {
+            let end_hundredths = (100.0 * (end - self.start)).round();
+            frame.delay = (end_hundredths - self.hundredths).max(LEAST_DELAY) as u16;
             self.hundredths += f64::from(frame.delay);
             let written = self.encoder.write_lzw_pre_encoded_frame(&frame);
             written.map_err(|cause| Error::io(&self.path, "write", cause))?;
         }
-        self.shown = pictures.last().cloned();
+        self.shown = batch.last().map(|timed| timed.picture.clone());
         GIF_BYTES
             .check(self.encoder.get_ref().len())
             .map_err(|error| error.in_file(&self.path))
     }
 }
 
+fn looping_encoder(size: [u32; 2]) -> io::Result<Encoder<Vec<u8>>> {
+    let width = u16::try_from(size[0]).map_err(io::Error::other)?;
+    let height = u16::try_from(size[1]).map_err(io::Error::other)?;
+    let mut encoder = Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
+    encoder
+        .set_repeat(Repeat::Infinite)
+        .map_err(io::Error::other)?;
+    Ok(encoder)
+}
+
+/// A picture, with the one before it unless it is the first.
 struct Change<'a> {
     before: Option<&'a Texture>,
     after: &'a Texture,
 }
 
 impl Change<'_> {
-    /// Each pixel, if it is new.
+    /// Each pixel of the picture, or `None` where it is the same as before.
     fn pixels(&self) -> impl Iterator<Item = Option<[u8; 4]>> {
         let before = self.before.map_or(&[][..], Texture::pixels);
         self.after
@@ -162,14 +185,15 @@ impl Change<'_> {
             .map(|(i, pixel)| (before.get(i) != Some(pixel)).then_some(*pixel))
     }
 
+    /// The changed pixels as a compressed frame, whose delay is still to be set.
     fn frame(&self, palette: &NeuQuant) -> Frame<'static> {
         let width = self.after.width() as usize;
         let index = |(i, pixel): (usize, Option<[u8; 4]>)| {
             let Some([r, g, b, _]) = pixel else {
                 return UNCHANGED;
             };
-            let [r, g, b] =
-                [r, g, b].map(|x| x.saturating_add_signed(DITHER[i / width % 4][i % width % 4]));
+            let dither = DITHER[i / width % 4][i % width % 4];
+            let [r, g, b] = [r, g, b].map(|channel| channel.saturating_add_signed(dither));
             palette.index_of(&[r, g, b, 255]) as u8
         };
         let mut frame = Frame {
@@ -186,27 +210,45 @@ impl Change<'_> {
     }
 }
 
-/// From the pixels that it will be used for (Dekker 1994). A colour counts for less than its number, or else a plain
-/// backdrop would take most of the entries, and small things would come out in the wrong hue.
+/// The pixels of nearly one colour: how many there are, and the colour of the last.
+#[derive(Clone, Copy)]
+struct Bin {
+    count: u32,
+    color: [u8; 4],
+}
+
+impl Bin {
+    fn weight(&self) -> f64 {
+        f64::from(self.count).powf(WEIGHT_EXPONENT)
+    }
+}
+
+/// Learns a palette from the pixels that it will be used for, with NeuQuant (Dekker 1994).
 fn learn_palette(changes: &[Change]) -> NeuQuant {
-    let mut bins = vec![(0u32, [0, 0, 0, 255]); 1 << 18];
+    // Count the changed pixels by colour.
+    let mut bins = vec![
+        Bin {
+            count: 0,
+            color: BLACK
+        };
+        1 << (3 * BIN_BITS)
+    ];
+    let top_bits = |channel: u8| usize::from(channel >> (8 - BIN_BITS));
     for [r, g, b, _] in changes.iter().flat_map(Change::pixels).flatten() {
-        let bin = &mut bins[[r, g, b]
-            .into_iter()
-            .fold(0, |bin, x| bin << 6 | usize::from(x >> 2))];
-        *bin = (bin.0 + 1, [r, g, b, 255]);
+        let bin = &mut bins[top_bits(r) << (2 * BIN_BITS) | top_bits(g) << BIN_BITS | top_bits(b)];
+        bin.count += 1;
+        bin.color = [r, g, b, 255];
     }
-    let weight = |count: u32| f64::from(count).powf(0.75);
-    let (total, mut so_far, mut samples) = (
-        bins.iter().map(|bin| weight(bin.0)).sum::<f64>(),
-        0.0,
-        Vec::new(),
-    );
-    for (count, color) in bins {
-        so_far += weight(count);
-        samples.resize((SAMPLES * so_far / total) as usize, color);
+
+    // Give each bin a share of the samples by its weight.
+    let total: f64 = bins.iter().map(Bin::weight).sum();
+    let mut so_far = 0.0;
+    let mut samples = Vec::new();
+    for bin in bins {
+        so_far += bin.weight();
+        samples.resize((SAMPLES * so_far / total) as usize, bin.color);
     }
-    // It learns in a fixed number of stages, so it needs samples even where nothing changed.
-    samples.resize(SAMPLES as usize, [0, 0, 0, 255]);
+    // NeuQuant learns in a fixed number of stages, so it needs samples even if nothing changed.
+    samples.resize(SAMPLES as usize, BLACK);
     NeuQuant::new(1, UNCHANGED.into(), samples.as_flattened())
 }

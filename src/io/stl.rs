@@ -5,12 +5,16 @@ use std::io::{self, Write};
 use super::fields::{ByteOrder, FLOAT, Fields, Scalar, unmarked};
 use super::find::Images;
 use super::text::opening;
+use crate::error::Result;
 use crate::mesh::geometry::area_vector;
-use crate::surface::Corner;
-use crate::{Result, Surface};
+use crate::surface::{Corner, Surface};
 
+/// A binary file has a header of this many bytes, then a four-byte count, then a record for each triangle.
 const HEADER: usize = 80;
+/// The bytes in a triangle's record: its normal, three corners and an attribute.
 const RECORD: usize = 50;
+const NORMAL: usize = 12;
+const ATTRIBUTE: usize = 2;
 
 /// A binary file may start with `solid` too, so its length decides.
 fn has_binary_length(bytes: &[u8]) -> bool {
@@ -34,30 +38,34 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 
 pub(super) fn read(bytes: &[u8], surface: &mut Surface, _: &mut Images) -> Result<()> {
     if !has_binary_length(bytes) && is_text(bytes) {
-        return read_text(Fields::new(&unmarked(bytes), None), surface);
+        read_text(Fields::new(&unmarked(bytes), None), surface)
+    } else {
+        read_binary(bytes, surface)
     }
+}
+
+fn read_binary(bytes: &[u8], surface: &mut Surface) -> Result<()> {
     let mut fields = Fields::new(bytes, Some(ByteOrder::Little));
     fields.take(HEADER, "the header")?;
     let count = fields.count(Scalar::Unsigned(4), "triangles")?;
     surface.check_room(count)?;
     for _ in 0..count {
-        fields.take(12, "a triangle")?;
-        surface.add_polygon(
-            &[
-                fields.point(FLOAT)?,
-                fields.point(FLOAT)?,
-                fields.point(FLOAT)?,
-            ]
-            .map(Corner::at),
-            0,
-        );
-        fields.take(2, "a triangle's attribute")?;
+        fields.take(NORMAL, "a triangle")?;
+        let corners = [
+            fields.point(FLOAT)?,
+            fields.point(FLOAT)?,
+            fields.point(FLOAT)?,
+        ];
+        surface.add_polygon(&corners.map(Corner::at), 0);
+        fields.take(ATTRIBUTE, "a triangle's attribute")?;
     }
     Ok(())
 }
 
 fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
-    let (mut corners, mut is_open) = (Vec::new(), false);
+    let mut corners = Vec::new();
+    // Whether there has been a facet since the last `endsolid`.
+    let mut is_open = false;
     while let Some(word) = fields.word().map(str::to_ascii_lowercase) {
         match word.as_str() {
             "vertex" => corners.push(Corner::at(fields.point(FLOAT)?)),
@@ -66,9 +74,11 @@ fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
                 surface.add_polygon(&std::mem::take(&mut corners), 0);
             }
             "facet" => is_open = true,
+            // The rest of the line is a name, which may hold any keyword.
             "solid" => drop(fields.line()),
             _ if word.starts_with("endsolid") || word == "end" => {
-                (is_open, _) = (false, fields.line())
+                is_open = false;
+                fields.line();
             }
             _ => {}
         }
@@ -80,18 +90,18 @@ fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
     }
 }
 
-/// In binary.
+/// Writes a binary STL.
 pub(super) fn write(surface: &Surface, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "{:HEADER$}", "Binary STL from tetskin")?;
     out.write_all(&(surface.triangles.len() as u32).to_le_bytes())?;
     for &triangle @ [a, b, c] in &surface.triangles {
-        let vectors = [area_vector(triangle).normalize_or_zero(), a, b, c]
-            .map(|vector| vector.as_vec3().to_array());
-        vectors
-            .as_flattened()
-            .iter()
-            .try_for_each(|x| out.write_all(&x.to_le_bytes()))?;
-        out.write_all(&[0; 2])?;
+        let normal = area_vector(triangle).normalize_or_zero();
+        for vector in [normal, a, b, c] {
+            for coordinate in vector.as_vec3().to_array() {
+                out.write_all(&coordinate.to_le_bytes())?;
+            }
+        }
+        out.write_all(&[0; ATTRIBUTE])?;
     }
     Ok(())
 }

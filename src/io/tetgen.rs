@@ -4,13 +4,36 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::grid::{Grid, numbered_from_1};
+use super::files::{extension, read_file};
+use super::find::in_any_case;
+use super::grid::{Cell, Grid, numbered_from_1};
 use super::text::{Words, decode_text};
-use super::{FileTransaction, extension, read_file};
-use crate::Result;
+use super::whole_file::FileTransaction;
+use crate::error::Result;
 use crate::limits::{Limit, TETS};
 use crate::mesh::{RawMesh, Tag};
 
+/// The files that hold a tet mesh: TetGen's three, or else only the one that is named.
+pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
+    if matches!(extension(path).as_str(), "node" | "ele" | "face") {
+        siblings(path).into()
+    } else {
+        vec![path.into()]
+    }
+}
+
+/// The `.node`, `.ele` and `.face` paths that go with any one of them, in whichever letter case they have on disk.
+fn siblings(path: &Path) -> [PathBuf; 3] {
+    ["node", "ele", "face"].map(|wanted| {
+        if extension(path) == wanted {
+            return path.to_owned();
+        }
+        let sibling = path.with_extension(wanted);
+        in_any_case(&sibling).unwrap_or(sibling)
+    })
+}
+
+/// Loads a mesh by the name of any of its files. The `.face` is optional.
 pub(super) fn load(path: &Path) -> Result<RawMesh> {
     let [node, ele, face] = siblings(path);
     let mut reader = Reader::from_nodes(&read_file(&node)?).map_err(|e| e.in_file(&node))?;
@@ -27,143 +50,137 @@ pub(super) fn load(path: &Path) -> Result<RawMesh> {
 
 pub(super) fn stage(grid: &Grid, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
     let [node, ele, face] = siblings(path);
-    transaction.add(&node, |out| {
-        writeln!(out, "{} 3 0 1", grid.points.len())?;
-        let mut points = grid.points.iter().zip(1..);
-        points.try_for_each(|((at, tag), number)| {
-            writeln!(out, "{number} {:?} {:?} {:?} {tag}", at.x, at.y, at.z)
-        })
-    })?;
+    transaction.add(&node, |out| write_points(out, grid))?;
     transaction.add(&ele, |out| write_cells(out, "4 1", &grid.tets))?;
-    // An old one would be read with the new points.
+    // An old `.face` is replaced even by an empty one, or else it would be read with the new points.
     if !grid.triangles.is_empty() || face.exists() {
         transaction.add(&face, |out| write_cells(out, "1", &grid.triangles))?;
     }
     Ok(())
 }
 
+fn write_points(out: &mut dyn Write, grid: &Grid) -> io::Result<()> {
+    // The points have three dimensions, no attributes and one marker.
+    writeln!(out, "{} 3 0 1", grid.points.len())?;
+    for (point, number) in grid.points.iter().zip(1..) {
+        let [x, y, z] = point.position.to_array();
+        writeln!(out, "{number} {x:?} {y:?} {z:?} {}", point.tag)?;
+    }
+    Ok(())
+}
+
+/// `header` is what follows the count on the first line.
 fn write_cells<const N: usize>(
     out: &mut dyn Write,
     header: &str,
-    cells: &[([u32; N], Tag)],
+    cells: &[Cell<N>],
 ) -> io::Result<()> {
     writeln!(out, "{} {header}", cells.len())?;
-    let mut cells = cells.iter().zip(1..);
-    cells.try_for_each(|((corners, tag), number)| {
-        writeln!(out, "{number} {} {tag}", numbered_from_1(corners))
-    })
+    for (Cell { corners, tag }, number) in cells.iter().zip(1..) {
+        writeln!(out, "{number} {} {tag}", numbered_from_1(corners))?;
+    }
+    Ok(())
 }
 
-/// The three files that go with any one of them, in whichever case their extensions have.
-pub(super) fn siblings(path: &Path) -> [PathBuf; 3] {
-    ["node", "ele", "face"].map(|wanted| match extension(path) == wanted {
-        true => path.to_owned(),
-        false => super::find::in_any_case(&path.with_extension(wanted))
-            .unwrap_or_else(|| path.with_extension(wanted)),
-    })
-}
-
+/// Builds a mesh from its files, of which the `.node` comes first.
 pub(super) struct Reader {
     mesh: RawMesh,
-    /// Points go by the numbers that the file gives them, so it may count from 0, from 1 or skip.
-    place_of_number: HashMap<i64, u32>,
+    /// Each point's index by the number that the file gives it. Numbers may start at 0 or 1, and may have gaps.
+    index_of_number: HashMap<i64, u32>,
 }
 
 impl Reader {
     pub fn from_nodes(bytes: &[u8]) -> Result<Self> {
         let mut reader = Self {
             mesh: RawMesh::default(),
-            place_of_number: HashMap::new(),
+            index_of_number: HashMap::new(),
         };
-        read_records(
-            bytes,
-            "points",
-            None,
-            [3, 0, 0],
-            |words, number, [dimension, attributes, markers]| {
-                if dimension != 3 {
-                    return Err(words.error(format_args!(
-                        "the header says that points have {dimension} dimensions, not 3"
-                    )));
-                }
-                if reader
-                    .place_of_number
-                    .insert(number, reader.mesh.points.len() as u32)
-                    .is_some()
-                {
-                    return Err(words.error(format_args!("a second point has the number {number}")));
-                }
-                reader.mesh.points.push(words.point()?);
-                for _ in 0..attributes {
-                    words.number("a point's attribute")?;
-                }
-                reader
-                    .mesh
-                    .point_tags
-                    .push(if markers > 0 && words.peek().is_some() {
-                        words.tag()?
-                    } else {
-                        0
-                    });
-                Ok(())
-            },
-        )?;
+        read_records(bytes, "points", None, [3, 0, 0], |words, number, header| {
+            reader.read_point(words, number, header)
+        })?;
         Ok(reader)
     }
 
     pub fn read_tets(&mut self, bytes: &[u8]) -> Result<()> {
-        read_records(
-            bytes,
-            "tets",
-            Some(&TETS),
-            [4, 0],
-            |words, _, [nodes, attributes]| {
-                if nodes != 4 && nodes != 10 {
-                    return Err(words.error(format_args!(
-                        "the header says that a tet has {nodes} nodes, not 4 or 10"
-                    )));
-                }
-                let corners = words.corners(|number| self.resolve(number))?;
-                for _ in 4..nodes {
-                    words.number("a mid-edge node")?;
-                }
-                // The region comes last. Attributes may be any real number; only whole ones are tags.
-                let mut region = 0.0;
-                for _ in 0..attributes {
-                    region = words.number("a region attribute")?;
-                }
-                self.mesh.tets.push(corners);
-                self.mesh.tet_tags.push(if region.fract() == 0.0 {
-                    region as Tag
-                } else {
-                    0
-                });
-                Ok(())
-            },
-        )
+        read_records(bytes, "tets", Some(&TETS), [4, 0], |words, _, header| {
+            self.read_tet(words, header)
+        })
     }
 
     pub fn read_faces(&mut self, bytes: &[u8]) -> Result<()> {
-        read_records(bytes, "faces", None, [0], |words, _, [markers]| {
-            let corners = words.corners(|number| self.resolve(number))?;
-            if markers > 0 {
-                // A second-order face has three mid-edge nodes before its marker.
-                if words.left_on_line() > 3 {
-                    words.corners::<3>(|number| self.resolve(number))?;
-                }
-                self.mesh.tagged_triangles.push((corners, words.tag()?));
-            }
-            Ok(())
+        read_records(bytes, "faces", None, [0], |words, _, header| {
+            self.read_face(words, header)
         })
+    }
+
+    fn read_point(&mut self, words: &mut Words, number: i64, header: [usize; 3]) -> Result<()> {
+        let [dimension, attributes, markers] = header;
+        if dimension != 3 {
+            return Err(words.error(format_args!(
+                "the header says that points have {dimension} dimensions, not 3"
+            )));
+        }
+        let index = self.mesh.points.len() as u32;
+        if self.index_of_number.insert(number, index).is_some() {
+            return Err(words.error(format_args!("a second point has the number {number}")));
+        }
+        self.mesh.points.push(words.point()?);
+        for _ in 0..attributes {
+            words.number("a point's attribute")?;
+        }
+        let has_marker = markers > 0 && words.peek().is_some();
+        let tag = if has_marker { words.tag()? } else { 0 };
+        self.mesh.point_tags.push(tag);
+        Ok(())
+    }
+
+    fn read_tet(&mut self, words: &mut Words, header: [usize; 2]) -> Result<()> {
+        let [nodes, attributes] = header;
+        if nodes != 4 && nodes != 10 {
+            return Err(words.error(format_args!(
+                "the header says that a tet has {nodes} nodes, not 4 or 10"
+            )));
+        }
+        let corners = words.corners(|number| self.resolve(number))?;
+        for _ in 4..nodes {
+            words.number("a mid-edge node")?;
+        }
+        // The region is the last attribute. Attributes may be any real number, and only whole ones are tags.
+        let mut region = 0.0;
+        for _ in 0..attributes {
+            region = words.number("a region attribute")?;
+        }
+        let tag = if region.fract() == 0.0 {
+            region as Tag
+        } else {
+            0
+        };
+        self.mesh.tets.push(corners);
+        self.mesh.tet_tags.push(tag);
+        Ok(())
+    }
+
+    fn read_face(&mut self, words: &mut Words, header: [usize; 1]) -> Result<()> {
+        let [markers] = header;
+        let corners = words.corners(|number| self.resolve(number))?;
+        if markers > 0 {
+            // A second-order face has three mid-edge nodes before its marker.
+            if words.left_on_line() > 3 {
+                words.corners::<3>(|number| self.resolve(number))?;
+            }
+            self.mesh.tagged_triangles.push((corners, words.tag()?));
+        }
+        Ok(())
     }
 
     pub fn finish(self) -> RawMesh {
         self.mesh
     }
 
+    /// The index of the point with this number, or the reason that there is none.
     fn resolve(&self, number: i64) -> Result<u32, String> {
-        self.place_of_number.get(&number).copied().ok_or_else(|| {
-            let numbers = || self.place_of_number.keys();
+        self.index_of_number.get(&number).copied().ok_or_else(|| {
+            let numbers = || self.index_of_number.keys();
             match numbers().min().zip(numbers().max()) {
                 Some((low, high)) => format!(
                     "index {number} is out of range: the points are numbered {low} to {high}"
@@ -174,7 +191,9 @@ impl Reader {
     }
 }
 
-/// Reads the count and the header's other fields, which have defaults, then each record.
+/// Reads the header, and calls `record` with each record's words, its number and the header's fields after the count.
+///
+/// `header` holds the defaults of those fields, since a file may leave them out.
 fn read_records<const N: usize>(
     bytes: &[u8],
     what: &str,
@@ -186,7 +205,9 @@ fn read_records<const N: usize>(
     let mut words = Words::by_line(&text);
     words.next_line();
     let count: usize = words.integer(&format!("the number of {what}"))?;
-    limit.map_or(Ok(()), |limit| limit.check(count))?;
+    if let Some(limit) = limit {
+        limit.check(count)?;
+    }
     for field in &mut header {
         if words.peek().is_some() {
             *field = words.integer("a count in the header")?;

@@ -4,11 +4,16 @@ use std::borrow::Cow;
 
 use glam::DVec3;
 
+use crate::error::{Error, Result};
 use crate::limits::JSON_DEPTH;
 use crate::mesh::Tag;
-use crate::{Error, Result};
 
-/// Decodes UTF-8 or UTF-16, without the mark, and with a lone CR as a line break.
+/// How much of a file is looked at to tell its format. It leaves room for a long comment at the top.
+const OPENING_BYTES: usize = 16_384;
+/// The most characters of a word that a message quotes.
+const QUOTED_CHARS: usize = 32;
+
+/// Decodes UTF-8 or UTF-16, without the byte-order mark, and with a lone CR as a line break.
 pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
@@ -26,17 +31,19 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Words a JSON parser's error for the user. `subject` is what the message calls the file.
 pub(crate) fn json_error(subject: &str, cause: &serde_json::Error) -> Error {
-    // The parser gives this cause no code of its own.
-    match cause.to_string().starts_with("recursion limit") {
-        true => Error::invalid(JSON_DEPTH).at_line(cause.line()),
-        false => Error::invalid(format_args!("{subject} is damaged or cut short: {cause}")),
+    // The parser has no error code for too much nesting, so its message is the only sign.
+    if cause.to_string().starts_with("recursion limit") {
+        Error::invalid(JSON_DEPTH).at_line(cause.line())
+    } else {
+        Error::invalid(format_args!("{subject} is damaged or cut short: {cause}"))
     }
 }
 
 /// The start of a file as lower-case text, for telling its format.
 pub(super) fn opening(bytes: &[u8]) -> String {
-    decode_text(&bytes[..bytes.len().min(16_384)]).to_ascii_lowercase()
+    decode_text(&bytes[..bytes.len().min(OPENING_BYTES)]).to_ascii_lowercase()
 }
 
 /// A number, also with Fortran's `D` for its exponent.
@@ -48,7 +55,7 @@ pub(super) fn parse_number(word: &str) -> Option<f64> {
 
 /// A word short and plain enough for a message.
 pub(super) fn quoted(word: &str) -> String {
-    format!("{:?}", word.chars().take(32).collect::<String>())
+    format!("{:?}", word.chars().take(QUOTED_CHARS).collect::<String>())
 }
 
 /// The words of a text, less its `#` comments, with the line that each is on.
@@ -88,7 +95,8 @@ impl<'a> Words<'a> {
             self.line += 1;
             let content = line.split('#').next().unwrap_or_default().trim();
             if !content.is_empty() {
-                (self.words, self.whole_line) = (content.split_whitespace(), line);
+                self.words = content.split_whitespace();
+                self.whole_line = line;
                 return true;
             }
         }
@@ -96,9 +104,10 @@ impl<'a> Words<'a> {
     }
 
     pub fn next(&mut self) -> Option<&'a str> {
-        self.words
-            .next()
-            .or_else(|| (self.wraps && self.next_line()).then(|| self.words.next())?)
+        match self.words.next() {
+            None if self.wraps && self.next_line() => self.words.next(),
+            word => word,
+        }
     }
 
     pub fn peek(&self) -> Option<&'a str> {
@@ -116,6 +125,7 @@ impl<'a> Words<'a> {
         });
         self.words = "".split_whitespace();
         let rest = &self.whole_line[start..];
+        // A `#` starts a comment only after a space, and not before a digit, as in the name `Material #25`.
         let comment = rest.match_indices('#').find(|&(at, _)| {
             rest[..at].ends_with([' ', '\t'])
                 && !rest[at + 1..].starts_with(|c: char| c.is_ascii_digit())

@@ -1,36 +1,45 @@
 //! A surface as every writer wants it: in named objects, with its corners joined into points.
 
 use std::hash::Hash;
-use std::path::Path;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::{FileTransaction, extension, gltf, obj, ply, stl};
-use crate::surface::Adjacency;
-use crate::{Error, Result, Surface};
+use crate::surface::{Adjacency, Surface};
 
+/// A surface that is ready to be written.
 pub(crate) struct Welded<'a> {
     pub(super) surface: &'a Surface,
-    /// For each corner, a number that those at one point share. The lips of a cut touch, and yet do not share one.
+    /// For each corner, a number that all corners at one point share. The two sides of a cut touch, but do not share one.
     pub(super) points: Vec<[u32; 3]>,
-    /// Each one's name and triangles. None is empty.
-    pub(super) objects: Vec<(String, Vec<usize>)>,
-    /// `None` if the surface has none at all.
+    pub(super) objects: Vec<Object>,
+    /// Each corner's normal, or `None` if the surface has none at all.
     pub(super) normals: Option<Vec<[Vec3; 3]>>,
 }
 
+/// A named part of the surface, with at least one triangle.
+pub(super) struct Object {
+    pub name: String,
+    pub triangles: Vec<usize>,
+}
+
 impl<'a> Welded<'a> {
+    /// Takes each object's name and triangles.
     pub fn new(
         surface: &'a Surface,
         points: Vec<[u32; 3]>,
         objects: Vec<(String, Vec<usize>)>,
     ) -> Self {
-        let normals = surface
+        debug_assert_eq!(points.len(), surface.triangles.len());
+        let objects = objects
+            .into_iter()
+            .map(|(name, triangles)| Object { name, triangles })
+            .collect();
+        let has_normals = surface
             .shading
             .iter()
-            .any(|shading| shading.normals.is_some())
-            .then(|| surface.normals());
+            .any(|shading| shading.normals.is_some());
+        let normals = has_normals.then(|| surface.normals());
         Self {
             surface,
             points,
@@ -49,29 +58,7 @@ impl<'a> Welded<'a> {
         )
     }
 
-    /// Fails unless the extension is that of a format that surfaces are written in.
-    pub fn check_format(path: &Path) -> Result<()> {
-        match extension(path).as_str() {
-            "obj" | "glb" | "gltf" | "ply" | "stl" => Ok(()),
-            _ => Err(
-                Error::invalid("a model's name must end in .obj, .glb, .gltf, .ply or .stl")
-                    .in_file(path),
-            ),
-        }
-    }
-
-    pub fn stage(&self, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
-        Self::check_format(path)?;
-        match extension(path).as_str() {
-            "obj" => obj::stage(self, path, transaction),
-            "glb" => transaction.add(path, |out| gltf::write_glb(self, out)),
-            "gltf" => transaction.add(path, |out| gltf::write_gltf(self, out)),
-            "ply" => ply::stage(self, path, transaction),
-            _ => transaction.add(path, |out| stl::write(self.surface, out)),
-        }
-    }
-
-    /// Linear RGB from 0 to 1, and white where a triangle has none.
+    /// The colours of a triangle's corners, as linear RGB from 0 to 1. They are white if it has none.
     pub(super) fn colors(&self, triangle: usize) -> [Vec3; 3] {
         let colors = self.surface.shading[triangle]
             .colors
@@ -104,7 +91,7 @@ impl<K: Hash + Eq> Numbering<K> {
     }
 }
 
-/// Floats as a key, in which -0 is 0.
+/// The bits of some floats, for use as a hash key. Adding 0 turns -0 into 0, so that the two are one key.
 pub(super) fn bits<const N: usize>(values: impl Into<[f32; N]>) -> [u32; N] {
     values.into().map(|value| (value + 0.0).to_bits())
 }

@@ -8,24 +8,32 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
-/// Every draft that exists, in any thread.
-static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// The path of every staged file that exists, in any thread.
+static STAGED_PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 /// Held while files that belong together are renamed, so that an interruption waits for the last.
 static COMMITTING: Mutex<()> = Mutex::new(());
 
-/// For a program that is about to die: removes every draft, and keeps all threads from making or committing another.
+/// Removes every staged file, for a program that is about to exit. No thread can stage or commit another afterwards.
 pub(crate) fn abandon_transactions() {
-    let locks = (lock(&COMMITTING), lock(&UNFINISHED));
-    locks.1.iter().for_each(|draft| _ = fs::remove_file(draft));
-    std::mem::forget(locks);
+    let committing = lock(&COMMITTING);
+    let staged_paths = lock(&STAGED_PATHS);
+    for path in staged_paths.iter() {
+        // Nothing more can be done about a file that will not go.
+        _ = fs::remove_file(path);
+    }
+    // The locks are never released, which is what stops the other threads.
+    std::mem::forget(committing);
+    std::mem::forget(staged_paths);
 }
 
+/// Ignores poisoning, since staged files must be removed even after a panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Writes one file, whole or not at all.
 pub(crate) fn write_whole(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -35,33 +43,36 @@ pub(crate) fn write_whole(
     transaction.commit()
 }
 
-/// Files that belong together. Each is written beside its place, and none is renamed into it until all
-/// are, so a failure leaves whatever was there.
+/// Files that belong together. Each is staged, which means written under a temporary name beside its destination.
+/// None is renamed into place until all are staged, so a failure leaves whatever was there.
 #[derive(Default)]
 pub(crate) struct FileTransaction {
-    written: Vec<StagedFile>,
+    staged: Vec<StagedFile>,
+    /// Files that the commit sets aside. See [`outdate`](Self::outdate).
     outdated: Vec<PathBuf>,
+    /// Files that must not be replaced.
     inputs: Vec<PathBuf>,
 }
 
+/// A file that waits for the commit. Dropping it removes it.
 struct StagedFile {
-    file: TempPath,
-    place: PathBuf,
-    /// Last, so that the file is gone before it is struck off.
+    temporary: TempPath,
+    destination: PathBuf,
+    /// Fields drop in order, so being last keeps the file listed until it is gone.
     _listing: Listing,
 }
 
-/// An entry in [`UNFINISHED`].
+/// An entry in [`STAGED_PATHS`], which lasts until this is dropped.
 struct Listing(PathBuf);
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        lock(&UNFINISHED).remove(&self.0);
+        lock(&STAGED_PATHS).remove(&self.0);
     }
 }
 
 impl FileTransaction {
-    /// Refuses to replace these.
+    /// A transaction that refuses to replace any of these files.
     pub fn sparing(inputs: &[PathBuf]) -> Self {
         Self {
             inputs: inputs.to_vec(),
@@ -74,14 +85,15 @@ impl FileTransaction {
         check_output(path, &self.inputs)
     }
 
+    /// Stages a file, whose bytes `content` writes.
     pub fn add(
         &mut self,
         path: &Path,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         self.check(path)?;
-        self.written
-            .extend(stage(path, content).map_err(|cause| Error::io(path, "write", cause))?);
+        let staged = stage(path, content).map_err(|cause| Error::io(path, "write", cause))?;
+        self.staged.extend(staged);
         Ok(())
     }
 
@@ -90,21 +102,23 @@ impl FileTransaction {
         self.outdated.push(path.to_owned());
     }
 
+    /// Renames every staged file into place, and sets the outdated ones aside.
     pub fn commit(self) -> Result<()> {
         let _committing = lock(&COMMITTING);
-        for draft in self.written {
-            draft
-                .file
-                .persist(&draft.place)
-                .map_err(|failure| Error::io(&draft.place, "write", failure.error))?;
+        for file in self.staged {
+            file.temporary
+                .persist(&file.destination)
+                .map_err(|failure| Error::io(&file.destination, "write", failure.error))?;
         }
-        self.outdated.iter().try_for_each(|path| {
+        for path in &self.outdated {
             fs::rename(path, path.with_added_extension("old"))
-                .map_err(|cause| Error::io(path, "rename", cause))
-        })
+                .map_err(|cause| Error::io(path, "rename", cause))?;
+        }
+        Ok(())
     }
 }
 
+/// Fails if the path cannot be written, or is one of the inputs. Call it before long work, to fail early.
 pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let refuse = |cause: &str| Err(Error::io(path, "write", cause));
     if let Some(folder) = path
@@ -127,7 +141,7 @@ pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
             "it is one of the files that were read, and would be lost; write under another name or folder",
         );
     }
-    // A rename would ignore this.
+    // A rename would replace even a read-only file, so that is refused here.
     if fs::metadata(old).is_ok_and(|old| old.permissions().readonly()) {
         refuse("it is read-only")
     } else {
@@ -135,6 +149,7 @@ pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     }
 }
 
+/// Writes the content under a temporary name beside `path`. A pipe or a device is written at once, and gives `None`.
 fn stage(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -145,36 +160,42 @@ fn stage(
         out.flush()
     };
     let existing = fs::metadata(path).ok();
-    // A rename would put a file in the place of a pipe or a device.
+    // A rename would put a plain file in the place of a pipe or a device.
     if existing
         .as_ref()
         .is_some_and(|metadata| !metadata.is_file())
     {
-        return fill(&fs::OpenOptions::new().write(true).open(path)?).map(|()| None);
+        fill(&fs::OpenOptions::new().write(true).open(path)?)?;
+        return Ok(None);
     }
-    // Likewise a link: it is its target that is replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // Made as any new file is, for the usual permissions: tempfile's own are private.
-    let create = |name: &Path| {
-        let mut unfinished = lock(&UNFINISHED);
-        let file = fs::File::create_new(name)?;
-        unfinished.insert(name.to_owned());
-        Ok((file, Listing(name.to_owned())))
-    };
-    let ((opened, listing), file) = tempfile::Builder::new()
+
+    // A link is followed, so that the rename replaces its target and leaves the link.
+    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = destination.parent().unwrap_or(&destination);
+    let ((opened, listing), temporary) = tempfile::Builder::new()
         .prefix(".tetskin")
-        .make_in(folder, create)?
+        .make_in(folder, create_listed)?
         .into_parts();
-    let draft = StagedFile {
-        file,
-        place: path,
+    let staged = StagedFile {
+        temporary,
+        destination,
         _listing: listing,
     };
     if let Some(metadata) = existing {
         opened.set_permissions(metadata.permissions())?;
     }
-    fill(&opened).map(|()| Some(draft))
+    fill(&opened)?;
+    Ok(Some(staged))
+}
+
+/// Creates a file and lists it in [`STAGED_PATHS`], under one lock so that an interruption cannot miss it.
+///
+/// The file gets the usual permissions. One that `tempfile` created itself would be private to its owner.
+fn create_listed(path: &Path) -> io::Result<(fs::File, Listing)> {
+    let mut staged_paths = lock(&STAGED_PATHS);
+    let file = fs::File::create_new(path)?;
+    staged_paths.insert(path.to_owned());
+    Ok((file, Listing(path.to_owned())))
 }
 
 #[cfg(test)]

@@ -1,22 +1,44 @@
 //! The tree of nodes, and the triangles of their meshes.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Quat, Vec2, Vec3};
+use std::collections::HashSet;
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Quat, Vec2, Vec3, Vec4};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked;
-use gltf_json::{Index, Node, Skin};
+use gltf_json::{Index, Mesh, Node, Skin};
 
-use super::materials::Materials;
-use super::{Document, item};
-use crate::error::ensure;
+use super::accessors::{Rows, size};
+use super::document::{Document, item};
+use super::materials::{MaterialUse, Materials};
+use crate::error::{Error, Result, ensure};
 use crate::limits::NODE_DEPTH;
-use crate::surface::Corner;
-use crate::{Error, Result, Surface};
+use crate::surface::{Corner, Surface};
 
+/// A mesh, and one place where it appears.
+struct Instance<'a> {
+    mesh: &'a Mesh,
+    transform: DAffine3,
+}
+
+/// Adds the triangles of every mesh in the document's scene.
 pub(super) fn add_scene(
     document: &Document,
     materials: &mut Materials,
     surface: &mut Surface,
 ) -> Result<()> {
+    let instances = instances(document)?;
+    check_room(document, &instances, surface)?;
+    for Instance { mesh, transform } in instances {
+        let first = surface.triangles.len();
+        for primitive in &mesh.primitives {
+            add_primitive(document, primitive, materials, surface)?;
+        }
+        surface.transform_from(first, transform);
+    }
+    Ok(())
+}
+
+fn instances<'a>(document: &'a Document) -> Result<Vec<Instance<'a>>> {
     let root = &document.root;
     let placed = place_nodes(document)?;
     let mut instances = Vec::new();
@@ -24,45 +46,48 @@ pub(super) fn add_scene(
         let Some((mesh, placement)) = node.mesh.zip(*placement) else {
             continue;
         };
-        let skin = node
-            .skin
-            .map(|skin| item(&root.skins, skin, "skin"))
-            .transpose()?;
-        let transform = skin.map_or(Ok(placement), |skin| bind_pose(document, skin, &placed))?;
-        instances.push((item(&root.meshes, mesh, "mesh")?, transform));
+        let transform = match node.skin {
+            Some(skin) => bind_pose(document, item(&root.skins, skin, "skin")?, &placed)?,
+            None => placement,
+        };
+        let mesh = item(&root.meshes, mesh, "mesh")?;
+        instances.push(Instance { mesh, transform });
     }
     // A file with no nodes is a library of meshes.
     if root.nodes.is_empty() {
-        instances.extend(root.meshes.iter().map(|mesh| (mesh, DAffine3::IDENTITY)));
+        instances.extend(root.meshes.iter().map(|mesh| Instance {
+            mesh,
+            transform: DAffine3::IDENTITY,
+        }));
     }
-    let primitives = instances.iter().flat_map(|(mesh, _)| &mesh.primitives);
-    // A count that the buffers cannot hold is damage, which reading it will report.
+    Ok(instances)
+}
+
+/// Fails if the instances declare too many triangles, before any memory is spent on them.
+fn check_room(document: &Document, instances: &[Instance], surface: &Surface) -> Result<()> {
     let most = document.buffer_bytes();
-    let mut counts = primitives
-        .map(|primitive| declared_triangles(document, primitive))
-        .filter(|&count| count <= most);
-    counts.try_fold(0, |sum: usize, count| {
-        surface
-            .check_room(sum.saturating_add(count))
-            .map(|()| sum + count)
-    })?;
-    for (mesh, transform) in instances {
-        let first = surface.triangles.len();
-        mesh.primitives
-            .iter()
-            .try_for_each(|primitive| add_primitive(document, primitive, materials, surface))?;
-        surface.transform_from(first, transform);
+    let mut total: usize = 0;
+    for primitive in instances
+        .iter()
+        .flat_map(|instance| &instance.mesh.primitives)
+    {
+        let count = declared_triangles(document, primitive);
+        // A count that the buffers cannot hold is damage, which reading it will report.
+        if count <= most {
+            total = total.saturating_add(count);
+            surface.check_room(total)?;
+        }
     }
     Ok(())
 }
 
 fn declared_triangles(document: &Document, primitive: &Primitive) -> usize {
-    let corners = primitive.indices.or(primitive
+    let positions = primitive
         .attributes
-        .get(&Checked::Valid(Semantic::Positions))
-        .copied());
+        .get(&Checked::Valid(Semantic::Positions));
+    let corners = primitive.indices.or(positions.copied());
     let accessor = corners.and_then(|corners| document.root.accessors.get(corners.value()));
-    let count = super::accessors::size(accessor.map(|accessor| accessor.count));
+    let count = size(accessor.map(|accessor| accessor.count));
     match primitive.mode {
         Checked::Valid(Mode::Triangles) => count / 3,
         Checked::Valid(Mode::TriangleStrip | Mode::TriangleFan) => count,
@@ -70,41 +95,64 @@ fn declared_triangles(document: &Document, primitive: &Primitive) -> usize {
     }
 }
 
-/// Each node's transform in the world, if it is in the scene.
+/// A node that the walk down the tree has still to visit.
+struct Visit {
+    index: Index<Node>,
+    /// Its parent's transform in the world.
+    parent: DAffine3,
+    depth: u32,
+}
+
+/// Each node's transform in the world, or `None` if it is not in the scene.
 fn place_nodes(document: &Document) -> Result<Vec<Option<DAffine3>>> {
     let root = &document.root;
-    let children = |node: &Node| node.children.clone().unwrap_or_default();
-    let tops = match root.scenes.get(root.scene.map_or(0, |scene| scene.value())) {
-        Some(scene) => scene.nodes.clone(),
-        None => {
-            let below: std::collections::HashSet<_> =
-                root.nodes.iter().flat_map(children).collect();
-            (0..root.nodes.len() as u32)
-                .map(Index::new)
-                .filter(|node| !below.contains(node))
-                .collect()
-        }
-    };
     let mut placed = vec![None; root.nodes.len()];
-    let mut waiting: Vec<_> = tops
+    let mut waiting: Vec<_> = top_nodes(document)
         .into_iter()
-        .map(|node| (node, DAffine3::IDENTITY, 1u32))
+        .map(|index| Visit {
+            index,
+            parent: DAffine3::IDENTITY,
+            depth: 1,
+        })
         .collect();
-    while let Some((index, parent, depth)) = waiting.pop() {
+    while let Some(Visit {
+        index,
+        parent,
+        depth,
+    }) = waiting.pop()
+    {
         NODE_DEPTH.check(depth)?;
         let node = item(&root.nodes, index, "node")?;
-        let transform = parent * local_transform(node);
         ensure!(
-            placed[index.value()].replace(transform).is_none(),
+            placed[index.value()].is_none(),
             "node {index} is in the scene twice, or in a loop"
         );
-        waiting.extend(
-            children(node)
-                .into_iter()
-                .map(|child| (child, transform, depth + 1)),
-        );
+        let transform = parent * local_transform(node);
+        placed[index.value()] = Some(transform);
+        waiting.extend(children(node).map(|&index| Visit {
+            index,
+            parent: transform,
+            depth: depth + 1,
+        }));
     }
     Ok(placed)
+}
+
+/// The nodes that the scene lists. Without a scene, they are all the nodes that have no parent.
+fn top_nodes(document: &Document) -> Vec<Index<Node>> {
+    let root = &document.root;
+    if let Some(scene) = root.scenes.get(root.scene.map_or(0, |scene| scene.value())) {
+        return scene.nodes.clone();
+    }
+    let below: HashSet<_> = root.nodes.iter().flat_map(children).collect();
+    (0..root.nodes.len() as u32)
+        .map(Index::new)
+        .filter(|node| !below.contains(node))
+        .collect()
+}
+
+fn children(node: &Node) -> impl Iterator<Item = &Index<Node>> {
+    node.children.iter().flatten()
 }
 
 fn local_transform(node: &Node) -> DAffine3 {
@@ -113,7 +161,7 @@ fn local_transform(node: &Node) -> DAffine3 {
     }
     let turn = node
         .rotation
-        .and_then(|turn| glam::Vec4::from(turn.0).try_normalize());
+        .and_then(|turn| Vec4::from(turn.0).try_normalize());
     DAffine3::from_scale_rotation_translation(
         node.scale.map_or(Vec3::ONE, Vec3::from).into(),
         turn.map_or(DQuat::IDENTITY, |turn| {
@@ -123,16 +171,16 @@ fn local_transform(node: &Node) -> DAffine3 {
     )
 }
 
-/// A skinned mesh ignores its own node. Unbent, it goes where its topmost joint puts it, which is
-/// what carries the model's unit and up axis.
+/// The transform of a skinned mesh in its bind pose.
+///
+/// glTF ignores such a mesh's own node. The mesh goes where its topmost joint puts it, since that joint carries the
+/// model's unit and up axis.
 fn bind_pose(document: &Document, skin: &Skin, placed: &[Option<DAffine3>]) -> Result<DAffine3> {
     let joints = skin
         .joints
         .iter()
         .filter_map(|joint| document.root.nodes.get(joint.value()));
-    let below: std::collections::HashSet<_> = joints
-        .flat_map(|joint| joint.children.iter().flatten())
-        .collect();
+    let below: HashSet<_> = joints.flat_map(children).collect();
     let top = skin
         .joints
         .iter()
@@ -161,6 +209,7 @@ fn add_primitive(
     materials: &mut Materials,
     surface: &mut Surface,
 ) -> Result<()> {
+    // Points and lines have no surface.
     let Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) =
         primitive.mode
     else {
@@ -176,51 +225,68 @@ fn add_primitive(
     let Some(positions) = attribute(Semantic::Positions)? else {
         return Ok(());
     };
-    let (material, uv_set) = primitive
-        .material
-        .map_or(Ok((0, 0)), |material| materials.number(material, surface))?;
-    let (normals, colors) = (
-        attribute(Semantic::Normals)?,
-        attribute(Semantic::Colors(0))?,
-    );
-    let uvs = attribute(Semantic::TexCoords(uv_set))?;
+    let MaterialUse { material, uv_set } = match primitive.material {
+        Some(material) => materials.add(material, surface)?,
+        None => MaterialUse::default(),
+    };
+    let attributes = Attributes {
+        positions,
+        normals: attribute(Semantic::Normals)?,
+        colors: attribute(Semantic::Colors(0))?,
+        uvs: attribute(Semantic::TexCoords(uv_set))?,
+    };
     let indices = primitive
         .indices
         .map(|indices| document.rows(indices))
         .transpose()?;
 
-    let count = indices.as_ref().unwrap_or(&positions).len();
+    // Without indices, the vertices are used in order.
+    let count = indices.as_ref().unwrap_or(&attributes.positions).len();
     let corner = |place: usize| {
-        let index = indices
-            .as_ref()
-            .and_then(|indices| indices.get(place))
-            .map_or(place, |[index]| index as usize);
-        let vector = |rows: Option<&super::accessors::Rows>| rows?.get(index).map(DVec3::from);
-        let refuse = || {
-            Error::invalid(format_args!(
-                "index {index} is out of range for {} positions",
-                positions.len()
-            ))
-        };
-        Ok(Corner {
-            position: vector(Some(&positions)).ok_or_else(refuse)?,
-            normal: vector(normals.as_ref()).map(|normal| normal.as_vec3()),
-            color: vector(colors.as_ref()).map(|color| color.as_vec3()),
-            // glTF's v runs down the image.
-            uv: uvs
-                .as_ref()
-                .and_then(|uvs| uvs.get(index))
-                .map(|[u, v]| Vec2::new(u as f32, 1.0 - v as f32)),
-        })
+        let index = indices.as_ref().and_then(|indices| indices.get(place));
+        attributes.corner(index.map_or(place, |[index]| index as usize))
     };
     let corners = (0..count).map(corner).collect::<Result<Vec<_>>>()?;
     match mode {
         Mode::TriangleStrip => surface.add_strip(&corners, material),
-        Mode::TriangleFan => (2..count)
-            .for_each(|i| surface.add_polygon(&[0, i - 1, i].map(|i| corners[i]), material)),
-        _ => corners
-            .chunks_exact(3)
-            .for_each(|triangle| surface.add_polygon(triangle, material)),
+        Mode::TriangleFan => {
+            for i in 2..count {
+                surface.add_polygon(&[corners[0], corners[i - 1], corners[i]], material);
+            }
+        }
+        _ => {
+            for triangle in corners.chunks_exact(3) {
+                surface.add_polygon(triangle, material);
+            }
+        }
     }
     Ok(())
+}
+
+/// The attributes of a primitive's vertices.
+struct Attributes {
+    positions: Rows,
+    normals: Option<Rows>,
+    colors: Option<Rows>,
+    uvs: Option<Rows>,
+}
+
+impl Attributes {
+    fn corner(&self, index: usize) -> Result<Corner> {
+        let Some(position) = self.positions.get(index) else {
+            return Err(Error::invalid(format_args!(
+                "index {index} is out of range for {} positions",
+                self.positions.len()
+            )));
+        };
+        let vector = |rows: &Rows| Some(DVec3::from_array(rows.get(index)?).as_vec3());
+        let uv = self.uvs.as_ref().and_then(|uvs| uvs.get(index));
+        Ok(Corner {
+            position: DVec3::from_array(position),
+            normal: self.normals.as_ref().and_then(vector),
+            color: self.colors.as_ref().and_then(vector),
+            // glTF's v runs down the image.
+            uv: uv.map(|[u, v]| Vec2::new(u as f32, 1.0 - v as f32)),
+        })
+    }
 }

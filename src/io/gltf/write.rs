@@ -8,33 +8,45 @@ use base64::engine::general_purpose::STANDARD;
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use super::write_buffer::Buffer;
+use super::write_buffer::{Buffer, set_list};
 use super::write_materials::Materials;
-use crate::io::welded::{Numbering, Welded, bits};
+use crate::io::welded::{Numbering, Object, Welded, bits};
 use crate::mesh::geometry::{area_vector, tangent};
+
+/// A GLB starts with its signature, version and length.
+const GLB_HEADER_BYTES: usize = 12;
+/// A chunk starts with its length and type.
+const CHUNK_HEADER_BYTES: usize = 8;
 
 pub(in crate::io) fn write_glb(model: &Welded, out: &mut dyn Write) -> io::Result<()> {
     let (root, binary) = document(model)?;
     let mut text = serde_json::to_vec(&root)?;
     text.resize(text.len().next_multiple_of(4), b' ');
-    let chunks = [(b"JSON", text), (b"BIN\0", binary)];
-    let chunks = chunks.iter().filter(|(_, bytes)| !bytes.is_empty());
-    let length = u32::try_from(
-        12 + chunks
-            .clone()
-            .map(|(_, bytes)| 8 + bytes.len())
-            .sum::<usize>(),
-    );
-    let length = length.map_err(|_| io::Error::other("it would be over a GLB's limit of 4 GiB"))?;
-    out.write_all([*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
-    for &(kind, ref bytes) in chunks {
-        out.write_all([(bytes.len() as u32).to_le_bytes(), *kind].as_flattened())?;
-        out.write_all(bytes)?;
+    let mut length = GLB_HEADER_BYTES + CHUNK_HEADER_BYTES + text.len();
+    if !binary.is_empty() {
+        length += CHUNK_HEADER_BYTES + binary.len();
+    }
+    let length = u32::try_from(length)
+        .map_err(|_| io::Error::other("it would be over a GLB's limit of 4 GiB"))?;
+
+    out.write_all(b"glTF")?;
+    out.write_all(&2u32.to_le_bytes())?;
+    out.write_all(&length.to_le_bytes())?;
+    write_chunk(b"JSON", &text, out)?;
+    if !binary.is_empty() {
+        write_chunk(b"BIN\0", &binary, out)?;
     }
     Ok(())
 }
 
-/// With its buffer embedded.
+fn write_chunk(kind: &[u8; 4], bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    debug_assert!(bytes.len().is_multiple_of(4), "a chunk must be padded");
+    out.write_all(&(bytes.len() as u32).to_le_bytes())?;
+    out.write_all(kind)?;
+    out.write_all(bytes)
+}
+
+/// Writes the JSON with its buffer embedded.
 pub(in crate::io) fn write_gltf(model: &Welded, out: &mut dyn Write) -> io::Result<()> {
     let (mut root, binary) = document(model)?;
     if !binary.is_empty() {
@@ -47,25 +59,15 @@ pub(in crate::io) fn write_gltf(model: &Welded, out: &mut dyn Write) -> io::Resu
     writeln!(out, "{root:#}")
 }
 
+/// The JSON, and the bytes of its one buffer.
 fn document(model: &Welded) -> io::Result<(Value, Vec<u8>)> {
-    let (mut buffer, mut materials) = (Buffer::default(), Materials::default());
-    let (mut nodes, mut meshes) = (Vec::new(), Vec::new());
-    for (name, triangles) in &model.objects {
-        // All of a primitive's vertices have the same attributes.
-        let mut alike = BTreeMap::<_, Vec<_>>::new();
-        for &triangle in triangles {
-            let shading = &model.surface.shading[triangle];
-            alike
-                .entry((
-                    shading.material,
-                    shading.uvs.is_some(),
-                    shading.colors.is_some(),
-                ))
-                .or_default()
-                .push(triangle);
-        }
+    let mut buffer = Buffer::default();
+    let mut materials = Materials::default();
+    let mut nodes = Vec::new();
+    let mut meshes = Vec::new();
+    for Object { name, triangles } in &model.objects {
         let mut primitives = Vec::new();
-        for triangles in alike.values() {
+        for triangles in group_into_primitives(model, triangles).values() {
             let mut primitive = primitive(model, triangles, &mut buffer);
             if let Some(material) =
                 materials.of_triangle(model.surface, triangles[0], &mut buffer)?
@@ -85,29 +87,40 @@ fn document(model: &Welded) -> io::Result<(Value, Vec<u8>)> {
     };
     let mut root =
         json!({"asset": {"version": "2.0", "generator": "tetskin"}, "scene": 0, "scenes": [scene]});
-    let Buffer {
-        bytes,
-        views,
-        accessors,
-    } = buffer;
-    let buffers = Vec::from_iter((!bytes.is_empty()).then(|| json!({"byteLength": bytes.len()})));
-    let geometry = [
-        ("nodes", nodes),
-        ("meshes", meshes),
-        ("accessors", accessors),
-        ("bufferViews", views),
-        ("buffers", buffers),
-    ];
-    // glTF forbids an empty list.
-    for (key, list) in materials
-        .into_lists()
-        .into_iter()
-        .chain(geometry)
-        .filter(|(_, list)| !list.is_empty())
-    {
-        root[key] = list.into();
+    materials.add_to(&mut root);
+    set_list(&mut root, "nodes", nodes);
+    set_list(&mut root, "meshes", meshes);
+    set_list(&mut root, "accessors", buffer.accessors);
+    set_list(&mut root, "bufferViews", buffer.views);
+    if !buffer.bytes.is_empty() {
+        root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
     }
-    Ok((root, bytes))
+    Ok((root, buffer.bytes))
+}
+
+/// What a primitive's triangles must agree in, since all of its vertices have the same attributes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PrimitiveKey {
+    material: u32,
+    has_uvs: bool,
+    has_colors: bool,
+}
+
+fn group_into_primitives(
+    model: &Welded,
+    triangles: &[usize],
+) -> BTreeMap<PrimitiveKey, Vec<usize>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &triangle in triangles {
+        let shading = &model.surface.shading[triangle];
+        let key = PrimitiveKey {
+            material: shading.material,
+            has_uvs: shading.uvs.is_some(),
+            has_colors: shading.colors.is_some(),
+        };
+        groups.entry(key).or_default().push(triangle);
+    }
+    groups
 }
 
 struct Vertex {
@@ -115,46 +128,57 @@ struct Vertex {
     normal: Vec3,
     uv: Vec2,
     color: Vec3,
-    /// The sum of its triangles' tangents by area, and their sign.
+    /// The sum of its triangles' tangents, weighted by area. Its `w` is -1 where the UVs are mirrored, and else 1.
     tangent: Vec4,
 }
 
+impl Vertex {
+    /// The tangent as glTF wants it: of unit length, and perpendicular to the normal.
+    fn unit_tangent(&self) -> Vec4 {
+        let along = self
+            .tangent
+            .truncate()
+            .normalize_or_zero()
+            .reject_from_normalized(self.normal);
+        along
+            .try_normalize()
+            .unwrap_or_else(|| self.normal.any_orthonormal_vector())
+            .extend(self.tangent.w)
+    }
+}
+
+/// What corners must agree in to share a vertex. The arrays are the bits of floats.
+#[derive(PartialEq, Eq, Hash)]
+struct VertexKey {
+    point: u32,
+    normal: [u32; 3],
+    uv: [u32; 2],
+    color: [u32; 3],
+    is_mirrored: bool,
+}
+
+/// Adds the data of some triangles to the buffer, and returns their primitive without its material.
 fn primitive(model: &Welded, triangles: &[usize], buffer: &mut Buffer) -> Value {
     let (vertices, indices) = vertices(model, triangles);
-    let position = buffer.add_attribute(vertices.iter().map(|vertex| vertex.position.to_array()));
-    for (key, pick) in [("min", Vec3::min as fn(_, _) -> _), ("max", Vec3::max)] {
-        let corner = vertices
-            .iter()
-            .map(|vertex| vertex.position)
-            .reduce(pick)
-            .unwrap_or_default();
-        buffer.accessors[position][key] = json!(corner.to_array());
-    }
-    let (mut attributes, shading) = (
-        json!({"POSITION": position}),
-        model.surface.shading[triangles[0]],
-    );
+    let positions = || vertices.iter().map(|vertex| vertex.position);
+    let position = buffer.add_attribute(positions().map(|position| position.to_array()));
+    // glTF requires the bounds of the positions.
+    let min = positions().reduce(Vec3::min).unwrap_or_default();
+    let max = positions().reduce(Vec3::max).unwrap_or_default();
+    buffer.accessors[position]["min"] = json!(min.to_array());
+    buffer.accessors[position]["max"] = json!(max.to_array());
+
+    let mut attributes = json!({"POSITION": position});
+    let shading = model.surface.shading[triangles[0]];
     if model.normals.is_some() {
         attributes["NORMAL"] = buffer
             .add_attribute(vertices.iter().map(|vertex| vertex.normal.to_array()))
             .into();
     }
     if model.normals.is_some() && shading.uvs.is_some() {
-        let tangents = vertices.iter().map(
-            |&Vertex {
-                 normal, tangent, ..
-             }| {
-                let along = tangent
-                    .truncate()
-                    .normalize_or_zero()
-                    .reject_from_normalized(normal);
-                along
-                    .try_normalize()
-                    .unwrap_or_else(|| normal.any_orthonormal_vector())
-                    .extend(tangent.w)
-                    .to_array()
-            },
-        );
+        let tangents = vertices
+            .iter()
+            .map(|vertex| vertex.unit_tangent().to_array());
         attributes["TANGENT"] = buffer.add_attribute(tangents).into();
     }
     if shading.uvs.is_some() {
@@ -172,29 +196,33 @@ fn primitive(model: &Welded, triangles: &[usize], buffer: &mut Buffer) -> Value 
     json!({"attributes": attributes, "indices": buffer.add_indices(&indices)})
 }
 
-/// Corners share a vertex where they are at one point and agree in all else.
+/// The distinct vertices of some triangles, and each corner's index among them.
 fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
-    let (mut numbering, mut vertices, mut indices) = (Numbering::default(), Vec::new(), Vec::new());
+    let mut numbering = Numbering::default();
+    let mut vertices = Vec::new();
+    let mut indices = Vec::new();
     for &triangle in triangles {
-        let (corners, uvs) = (
-            model.surface.triangles[triangle],
-            model.surface.uvs(triangle).unwrap_or_default(),
-        );
+        let corners = model.surface.triangles[triangle];
+        let uvs = model.surface.uvs(triangle).unwrap_or_default();
         let normals = model
             .normals
             .as_ref()
             .map_or([Vec3::Y; 3], |normals| normals[triangle]);
-        let ((along, sign), colors) = (tangent(corners, uvs), model.colors(triangle));
+        let colors = model.colors(triangle);
+        let (along, sign) = tangent(corners, uvs);
+        // Tangents are written only with normals, so without those mirroring need not split a vertex.
         let is_mirrored = sign < 0.0 && model.normals.is_some();
         for i in 0..3 {
-            let (normal, uv, color) = (normals[i].normalize_or(Vec3::Y), uvs[i], colors[i]);
-            let key = (
-                model.points[triangle][i],
-                bits(normal),
-                bits(uv),
-                bits(color),
+            let normal = normals[i].normalize_or(Vec3::Y);
+            let uv = uvs[i];
+            let color = colors[i];
+            let key = VertexKey {
+                point: model.points[triangle][i],
+                normal: bits(normal),
+                uv: bits(uv),
+                color: bits(color),
                 is_mirrored,
-            );
+            };
             let (number, is_new) = numbering.number(key);
             if is_new {
                 let tangent = if is_mirrored { Vec4::NEG_W } else { Vec4::W };

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+// glTF takes these codes from OpenGL.
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const VERTEX_TARGET: u32 = 34962;
@@ -9,13 +10,14 @@ const INDEX_TARGET: u32 = 34963;
 
 #[derive(Default)]
 pub(super) struct Buffer {
-    /// Always a whole number of four-byte words.
+    /// This is always a whole number of four-byte words, so that every view is aligned.
     pub bytes: Vec<u8>,
     pub views: Vec<Value>,
     pub accessors: Vec<Value>,
 }
 
 impl Buffer {
+    /// Appends some bytes, and returns the index of their view.
     pub fn add_view(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
@@ -25,7 +27,7 @@ impl Buffer {
         push(&mut self.views, view)
     }
 
-    /// Gives the accessor.
+    /// Appends one attribute of some vertices, and returns the index of its accessor.
     pub fn add_attribute<const N: usize>(
         &mut self,
         rows: impl ExactSizeIterator<Item = [f32; N]>,
@@ -35,7 +37,7 @@ impl Buffer {
         self.add_accessor(view, VERTEX_TARGET, FLOAT, &format!("VEC{N}"), count)
     }
 
-    /// Gives the accessor.
+    /// Appends a primitive's indices, and returns the index of their accessor.
     pub fn add_indices(&mut self, indices: &[u32]) -> usize {
         let view = self.add_view(indices.iter().flat_map(|index| index.to_le_bytes()));
         self.add_accessor(view, INDEX_TARGET, UNSIGNED_INT, "SCALAR", indices.len())
@@ -57,8 +59,15 @@ impl Buffer {
     }
 }
 
-/// Gives its index.
+/// Appends an item, and returns its index.
 pub(super) fn push(list: &mut Vec<Value>, item: Value) -> usize {
     list.push(item);
     list.len() - 1
+}
+
+/// Puts a list in the document unless it is empty, which glTF forbids.
+pub(super) fn set_list(root: &mut Value, key: &str, list: Vec<Value>) {
+    if !list.is_empty() {
+        root[key] = list.into();
+    }
 }

@@ -3,88 +3,90 @@
 use std::collections::HashMap;
 use std::io;
 
-use glam::{Affine2, Vec3, Vec3A};
+use glam::{Affine2, Vec2, Vec3, Vec3A};
 use serde_json::{Value, json};
 
-use super::materials::FLIP_V;
-use super::write_buffer::{Buffer, push};
-use crate::surface::{DEFAULT_ROUGHNESS, Encoding, Map, Sampler, SurfaceMaterial, Wrap};
-use crate::{Surface, Texture};
+use super::materials::{FLIP_V, METAL_CHANNEL, ROUGHNESS_CHANNEL};
+use super::write_buffer::{Buffer, push, set_list};
+use crate::surface::{
+    DEFAULT_ROUGHNESS, Encoding, Map, Sampler, Surface, SurfaceMaterial, Texture, Wrap,
+};
 
 const TRANSFORM: &str = "KHR_texture_transform";
+
+// glTF takes these codes from OpenGL.
 const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+const REPEAT: u32 = 10497;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
+
+/// What triangles must agree in to share a glTF material.
+#[derive(PartialEq, Eq, Hash)]
+struct MaterialKey {
+    /// The index of the surface's material.
+    material: u32,
+    has_uvs: bool,
+    /// The bits of the base colour.
+    tint: [u32; 3],
+}
 
 #[derive(Default)]
 pub(super) struct Materials {
-    /// By the surface's material, whether its maps apply, and its colour.
-    numbers: HashMap<(u32, bool, [u32; 3]), usize>,
+    /// Indices into `materials`.
+    numbers: HashMap<MaterialKey, usize>,
     materials: Vec<Value>,
     textures: Vec<Value>,
     samplers: Vec<Value>,
     images: Vec<Value>,
+    /// The pixels of each of `images`, so that none is embedded twice.
     embedded: Vec<Texture>,
     has_transforms: bool,
 }
 
 impl Materials {
-    /// `None` for a triangle that has no look at all.
+    /// The index of a triangle's material, or `None` if it has neither a material of its own nor colours.
     pub fn of_triangle(
         &mut self,
         surface: &Surface,
         triangle: usize,
         buffer: &mut Buffer,
     ) -> io::Result<Option<usize>> {
-        let (shading, given, tint) = (
-            surface.shading[triangle],
-            surface.material(triangle),
-            surface.tint(triangle),
-        );
+        let shading = surface.shading[triangle];
+        let given = surface.material(triangle);
+        let tint = surface.tint(triangle);
         if *given == SurfaceMaterial::default() && shading.colors.is_none() {
             return Ok(None);
         }
-        // A primitive with no UVs may not use a material that has textures.
-        let key = (
-            shading.material,
-            shading.uvs.is_some(),
-            tint.to_array().map(f32::to_bits),
-        );
-        if !self.numbers.contains_key(&key) {
-            let SurfaceMaterial {
-                ref name,
-                roughness,
-                metal,
-                ..
-            } = *given;
-            let bare = SurfaceMaterial {
-                name: name.clone(),
-                roughness,
-                metal,
-                ..SurfaceMaterial::default()
-            };
-            let material = self.material(
-                if shading.uvs.is_some() { given } else { &bare },
-                tint,
-                buffer,
-            )?;
-            self.numbers
-                .insert(key, push(&mut self.materials, material));
+        let has_uvs = shading.uvs.is_some();
+        let key = MaterialKey {
+            material: shading.material,
+            has_uvs,
+            tint: tint.to_array().map(f32::to_bits),
+        };
+        if let Some(&number) = self.numbers.get(&key) {
+            return Ok(Some(number));
         }
-        Ok(Some(self.numbers[&key]))
+        // A primitive with no UVs may not use a material that has textures.
+        let material = if has_uvs {
+            self.material(given, tint, buffer)?
+        } else {
+            self.material(&without_maps(given), tint, buffer)?
+        };
+        let number = push(&mut self.materials, material);
+        self.numbers.insert(key, number);
+        Ok(Some(number))
     }
 
-    /// Each with its key in the document.
-    pub fn into_lists(self) -> [(&'static str, Vec<Value>); 5] {
-        [
-            (
-                "extensionsUsed",
-                Vec::from_iter(self.has_transforms.then(|| TRANSFORM.into())),
-            ),
-            ("materials", self.materials),
-            ("textures", self.textures),
-            ("samplers", self.samplers),
-            ("images", self.images),
-        ]
+    /// Puts the materials, and all that they use, in the document.
+    pub fn add_to(self, root: &mut Value) {
+        if self.has_transforms {
+            root["extensionsUsed"] = json!([TRANSFORM]);
+        }
+        set_list(root, "materials", self.materials);
+        set_list(root, "textures", self.textures);
+        set_list(root, "samplers", self.samplers);
+        set_list(root, "images", self.images);
     }
 
     fn material(
@@ -93,21 +95,20 @@ impl Materials {
         tint: Vec3,
         buffer: &mut Buffer,
     ) -> io::Result<Value> {
+        // A factor multiplies its map, so beside a map it defaults to 1.
         let factor = |value: Option<f32>, map: &Option<Map>, usual: f32| {
-            share(value.unwrap_or(if map.is_some() { 1.0 } else { usual }))
+            unit_clamp(value.unwrap_or(if map.is_some() { 1.0 } else { usual }))
         };
         let mut pbr = json!({
-            "baseColorFactor": tint.extend(1.0).to_array().map(share),
+            "baseColorFactor": tint.extend(1.0).to_array().map(unit_clamp),
             "roughnessFactor": factor(given.roughness, &given.roughness_map, DEFAULT_ROUGHNESS),
             "metallicFactor": factor(given.metal, &given.metal_map, 0.0),
         });
-        for (key, map) in [
-            ("baseColorTexture", &given.albedo),
-            ("metallicRoughnessTexture", &packed(given)),
-        ] {
-            if let Some(map) = map {
-                pbr[key] = self.slot(map, given, buffer)?;
-            }
+        if let Some(map) = &given.albedo {
+            pbr["baseColorTexture"] = self.slot(map, given, buffer)?;
+        }
+        if let Some(map) = &packed(given) {
+            pbr["metallicRoughnessTexture"] = self.slot(map, given, buffer)?;
         }
         let mut material = json!({"pbrMetallicRoughness": pbr});
         if !given.name.is_empty() {
@@ -115,21 +116,21 @@ impl Materials {
         }
         if let Some(map) = &given.normal {
             material["normalTexture"] = self.slot(map, given, buffer)?;
-            material["normalTexture"]["scale"] = if map.strength.is_finite() {
+            let scale = if map.strength.is_finite() {
                 map.strength
             } else {
                 1.0
-            }
-            .into();
+            };
+            material["normalTexture"]["scale"] = scale.into();
         }
         if let Some(map) = &given.occlusion {
             material["occlusionTexture"] = self.slot(map, given, buffer)?;
-            material["occlusionTexture"]["strength"] = share(map.strength).into();
+            material["occlusionTexture"]["strength"] = unit_clamp(map.strength).into();
         }
         Ok(material)
     }
 
-    /// A material's use of a texture.
+    /// The JSON by which a material uses a map. Its texture, sampler and image are added if they are new.
     fn slot(
         &mut self,
         map: &Map,
@@ -137,9 +138,9 @@ impl Materials {
         buffer: &mut Buffer,
     ) -> io::Result<Value> {
         let [s, t] = map.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => 10497,
-            Wrap::Clamp => 33071,
-            Wrap::Mirror => 33648,
+            Wrap::Repeat => REPEAT,
+            Wrap::Clamp => CLAMP_TO_EDGE,
+            Wrap::Mirror => MIRRORED_REPEAT,
         });
         let sampler =
             json!({"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t});
@@ -157,6 +158,7 @@ impl Materials {
         Ok(slot)
     }
 
+    /// The index of an image, which is embedded as a PNG if it is new.
     fn image(&mut self, image: &Texture, buffer: &mut Buffer) -> io::Result<usize> {
         if let Some(number) = self.embedded.iter().position(|known| known == image) {
             return Ok(number);
@@ -171,41 +173,52 @@ impl Materials {
     }
 }
 
-/// Roughness in green and metal in blue, in one map that lies as the first of them does.
+fn without_maps(material: &SurfaceMaterial) -> SurfaceMaterial {
+    SurfaceMaterial {
+        name: material.name.clone(),
+        roughness: material.roughness,
+        metal: material.metal,
+        ..SurfaceMaterial::default()
+    }
+}
+
+/// One map with roughness in green and metalness in blue. It has the transform and wrapping of the first of the two.
 fn packed(material: &SurfaceMaterial) -> Option<Map> {
-    let maps = [&material.roughness_map, &material.metal_map].map(Option::as_ref);
-    let first = maps.into_iter().flatten().next()?;
-    let is_packed = |(map, channel): (Option<&Map>, usize)| {
+    let roughness = material.roughness_map.as_ref();
+    let metal = material.metal_map.as_ref();
+    let first = roughness.or(metal)?;
+    let is_in = |map: Option<&Map>, channel: usize| {
         map.is_some_and(|map| map.texture == first.texture && map.channel == channel)
     };
-    if maps.into_iter().zip(1..).all(is_packed) {
+    if is_in(roughness, ROUGHNESS_CHANNEL) && is_in(metal, METAL_CHANNEL) {
         return Some(first.clone());
     }
-    let samplers = maps.map(|map| {
-        Some((
-            Sampler::new(&Map::new(map?.texture.clone()), Encoding::Linear),
-            map?.channel,
-        ))
+
+    let roughness = channel_sampler(roughness);
+    let metal = channel_sampler(metal);
+    let size = [first.texture.width(), first.texture.height()];
+    let texture = Texture::paint_as(Encoding::Linear, size, |uv| {
+        Vec3A::new(1.0, roughness(uv), metal(uv))
     });
-    let texture = Texture::paint_as(
-        Encoding::Linear,
-        [first.texture.width(), first.texture.height()],
-        |uv| {
-            let [roughness, metal] = samplers.each_ref().map(|map| {
-                map.as_ref()
-                    .map_or(1.0, |(map, channel)| map.sample(uv, 0)[*channel])
-            });
-            Vec3A::new(1.0, roughness, metal)
-        },
-    );
     Some(Map {
         texture,
         ..first.clone()
     })
 }
 
-/// From 0 to 1, whatever a file said.
-fn share(value: f32) -> f32 {
+/// Samples the channel that a map uses, ignoring its transform. With no map it gives 1, which leaves a factor as it is.
+fn channel_sampler(map: Option<&Map>) -> impl Fn(Vec2) -> f32 {
+    let channel = map.map_or(0, |map| map.channel);
+    let sampler = map.map(|map| Sampler::new(&Map::new(map.texture.clone()), Encoding::Linear));
+    move |uv| {
+        sampler
+            .as_ref()
+            .map_or(1.0, |sampler| sampler.sample(uv, 0)[channel])
+    }
+}
+
+/// Clamps to the range 0 to 1. NaN, which JSON cannot hold, becomes 0.
+fn unit_clamp(value: f32) -> f32 {
     if value > 0.0 { value.min(1.0) } else { 0.0 }
 }
 

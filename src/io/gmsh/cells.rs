@@ -5,108 +5,32 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::Result;
+use super::element_types::{POINT, Shape, describe};
+use crate::error::Result;
 use crate::io::fields::{Fields, Scalar};
+use crate::io::grid::Cell;
 use crate::mesh::{RawMesh, Tag, sorted};
 
-pub(super) const POINT: u32 = 15;
-pub(super) const TRIANGLE: u32 = 2;
-pub(super) const TET: u32 = 4;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Shape {
-    /// A point, a line or a quadrangle: only its nodes take its tag.
-    Nodes,
-    Triangle,
-    Tet,
-    OtherSolid,
-}
-
-/// Each shape's element types, with their numbers of nodes.
-const TYPES: [(Shape, &[(u32, usize)]); 4] = [
-    (
-        Shape::Tet,
-        &[
-            (TET, 4),
-            (11, 10),
-            (29, 20),
-            (30, 35),
-            (31, 56),
-            (32, 22),
-            (33, 28),
-            (71, 84),
-            (137, 16),
-        ],
-    ),
-    (
-        Shape::Triangle,
-        &[
-            (TRIANGLE, 3),
-            (9, 6),
-            (20, 9),
-            (21, 10),
-            (22, 12),
-            (23, 15),
-            (24, 15),
-            (25, 21),
-            (42, 28),
-        ],
-    ),
-    (
-        Shape::Nodes,
-        &[
-            (POINT, 1),
-            (1, 2),
-            (8, 3),
-            (26, 4),
-            (27, 5),
-            (28, 6),
-            (62, 7),
-            (3, 4),
-            (10, 9),
-            (16, 8),
-            (36, 16),
-            (37, 25),
-        ],
-    ),
-    (
-        Shape::OtherSolid,
-        &[
-            (5, 8),
-            (6, 6),
-            (7, 5),
-            (12, 27),
-            (13, 18),
-            (14, 14),
-            (17, 20),
-            (18, 15),
-            (19, 13),
-            (90, 40),
-            (92, 64),
-            (93, 125),
-            (118, 30),
-        ],
-    ),
-];
-
+/// The mesh that has been read so far.
 #[derive(Default)]
 pub(super) struct Cells {
     pub mesh: RawMesh,
-    place_of_number: FxHashMap<i64, u32>,
-    /// With an entry for each group that a cell is in.
-    tets: Vec<([u32; 4], Tag)>,
-    triangles: Vec<([u32; 3], Tag)>,
+    /// Each node's index by the number that the file gives it.
+    index_of_number: FxHashMap<i64, u32>,
+    /// A tet is listed once for each physical group that it is in, and so is a triangle.
+    tets: Vec<Cell<4>>,
+    triangles: Vec<Cell<3>>,
 }
 
 impl Cells {
     pub fn add_node(&mut self, number: i64, point: DVec3) {
-        self.place_of_number
+        self.index_of_number
             .insert(number, self.mesh.points.len() as u32);
         self.mesh.points.push(point);
         self.mesh.point_tags.push(0);
     }
 
-    /// Reads an element's nodes.
+    /// Reads the nodes of an element of this type, which is in these physical groups. `index` is how they are stored.
     pub fn read(
         &mut self,
         fields: &mut Fields,
@@ -114,78 +38,96 @@ impl Cells {
         kind: u32,
         groups: &[Tag],
     ) -> Result<()> {
-        let known = TYPES
-            .iter()
-            .find_map(|(shape, types)| Some((*shape, types.iter().find(|t| t.0 == kind)?.1)));
-        let (shape, nodes) = known
-            .ok_or_else(|| fields.error(format_args!("{kind} is not a known type of element")))?;
+        let Some((shape, nodes)) = describe(kind) else {
+            return Err(fields.error(format_args!("{kind} is not a known type of element")));
+        };
+        // Tag 0 stands for no group.
+        let groups = if groups.is_empty() { &[0] } else { groups };
+
         let mut corners = [0; 4];
         for node in 0..nodes {
-            let number = fields.integer(index, "a node's number")?;
-            let missing = || {
-                fields.error(format_args!(
-                    "an element uses node {number}, and there is no such node"
-                ))
-            };
-            let place = *self.place_of_number.get(&number).ok_or_else(missing)?;
-            corners
-                .get_mut(node)
-                .into_iter()
-                .for_each(|corner| *corner = place);
-            // A point's tag outranks that of a line through it.
-            let tag = &mut self.mesh.point_tags[place as usize];
-            if let Some(&group) = groups
-                .first()
-                .filter(|&&group| group != 0 && (*tag == 0 || kind == POINT))
-            {
-                *tag = if shape == Shape::Nodes { group } else { *tag };
+            let point = self.read_node(fields, index)?;
+            if node < corners.len() {
+                corners[node] = point;
+            }
+            if shape == Shape::Nodes && groups[0] != 0 {
+                // A point's tag outranks that of a line through it.
+                let tag = &mut self.mesh.point_tags[point as usize];
+                if *tag == 0 || kind == POINT {
+                    *tag = groups[0];
+                }
             }
         }
-        let groups = if groups.is_empty() { &[0] } else { groups }.iter();
+
         match shape {
-            Shape::Tet => self.tets.extend(groups.map(|&tag| (corners, tag))),
-            Shape::Triangle => self
-                .triangles
-                .extend(groups.map(|&tag| ([corners[0], corners[1], corners[2]], tag))),
+            Shape::Tet => self
+                .tets
+                .extend(groups.iter().map(|&tag| Cell { corners, tag })),
+            Shape::Triangle => {
+                let corners = [corners[0], corners[1], corners[2]];
+                self.triangles
+                    .extend(groups.iter().map(|&tag| Cell { corners, tag }));
+            }
             Shape::OtherSolid => self.mesh.skipped_solids += 1,
             Shape::Nodes => {}
         }
         Ok(())
     }
 
-    pub fn finish(mut self) -> RawMesh {
-        let shared = &mut self.mesh.shared_cells;
-        (self.mesh.tets, self.mesh.tet_tags) = with_one_tag(self.tets, shared).into_iter().unzip();
-        self.mesh.tagged_triangles = with_one_tag(self.triangles, shared);
-        self.mesh
+    /// Reads a node's number, and returns its index.
+    fn read_node(&self, fields: &mut Fields, index: Scalar) -> Result<u32> {
+        let number = fields.integer(index, "a node's number")?;
+        let missing = || {
+            fields.error(format_args!(
+                "an element uses node {number}, and there is no such node"
+            ))
+        };
+        self.index_of_number
+            .get(&number)
+            .copied()
+            .ok_or_else(missing)
+    }
+
+    pub fn finish(self) -> RawMesh {
+        let mut mesh = self.mesh;
+        let tets = with_one_tag(self.tets, &mut mesh.shared_cells);
+        (mesh.tets, mesh.tet_tags) = tets.into_iter().map(|tet| (tet.corners, tet.tag)).unzip();
+        let triangles = with_one_tag(self.triangles, &mut mesh.shared_cells);
+        mesh.tagged_triangles = triangles
+            .into_iter()
+            .map(|triangle| (triangle.corners, triangle.tag))
+            .collect();
+        mesh
     }
 }
 
-/// A cell that is in several groups keeps the smallest, which says the most about it.
-fn with_one_tag<const N: usize>(
-    cells: Vec<([u32; N], Tag)>,
-    shared: &mut usize,
-) -> Vec<([u32; N], Tag)> {
-    let mut sizes = BTreeMap::new();
-    cells
-        .iter()
-        .for_each(|&(_, tag)| *sizes.entry(tag).or_insert(0) += 1);
-    if sizes.len() < 2 {
+/// Merges the copies of a cell that is in several groups, and counts them in `shared`.
+///
+/// The cell keeps the group with the fewest members, since that says the most about it.
+fn with_one_tag<const N: usize>(cells: Vec<Cell<N>>, shared: &mut usize) -> Vec<Cell<N>> {
+    let mut group_sizes = BTreeMap::new();
+    for cell in &cells {
+        *group_sizes.entry(cell.tag).or_insert(0) += 1;
+    }
+    if group_sizes.len() < 2 {
         return cells;
     }
-    let (mut kept, mut places): (Vec<([u32; N], Tag)>, _) = (Vec::new(), FxHashMap::default());
-    for (corners, tag) in cells {
-        let place = *places.entry(sorted(corners)).or_insert(kept.len());
-        match kept.get_mut(place).filter(|(_, earlier)| *earlier != tag) {
-            Some((_, earlier)) => {
+
+    let mut kept: Vec<Cell<N>> = Vec::new();
+    let mut first_copies = FxHashMap::default();
+    for cell in cells {
+        let first_copy = *first_copies
+            .entry(sorted(cell.corners))
+            .or_insert(kept.len());
+        match kept.get_mut(first_copy) {
+            Some(earlier) if earlier.tag != cell.tag => {
                 *shared += 1;
-                *earlier = if sizes[&tag] < sizes[earlier] {
-                    tag
-                } else {
-                    *earlier
-                };
+                if group_sizes[&cell.tag] < group_sizes[&earlier.tag] {
+                    earlier.tag = cell.tag;
+                }
             }
-            None => kept.push((corners, tag)),
+            // A repeat with the same tag is a fault, which building the mesh deals with.
+            _ => kept.push(cell),
         }
     }
     kept

@@ -1,116 +1,11 @@
 //! Gmsh's `.msh`: versions 1, 2 and 4 are read, as text or binary, and 2.2 is written.
 
 mod cells;
+mod element_types;
+mod read;
 mod version2;
 mod version4;
 mod write;
 
+pub(super) use read::{read, recognises};
 pub(super) use write::write;
-
-use super::fields::{ByteOrder, Fields, INT, Scalar, unmarked};
-use super::text::{opening, quoted};
-use crate::Result;
-use crate::mesh::{RawMesh, Tag, TagName};
-use cells::Cells;
-
-pub(super) fn recognises(bytes: &[u8]) -> bool {
-    opening(bytes).lines().any(|line| {
-        matches!(
-            line.split_whitespace().next(),
-            Some("$meshformat" | "$nod" | "$noe")
-        )
-    })
-}
-
-pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
-    let bytes = unmarked(bytes);
-    let mut fields = Fields::new(&bytes, None);
-    let (mut cells, mut version, mut blocks) = (Cells::default(), 1.0, version4::Reader::default());
-    while let Some(word) = fields.word() {
-        let section = word.to_ascii_lowercase();
-        let Some(section) = section
-            .strip_prefix('$')
-            .filter(|name| !name.starts_with("end"))
-        else {
-            continue;
-        };
-        fields.line();
-        match section {
-            "meshformat" => {
-                let size;
-                (version, size) = read_format(&mut fields)?;
-                blocks = version4::Reader::new(version, size);
-            }
-            "physicalnames" => read_names(&mut fields, &mut cells.mesh)?,
-            "entities" => blocks.read_entities(&mut fields)?,
-            "partitionedentities" => blocks.read_partitions(&mut fields)?,
-            "nodes" if version >= 4.0 => blocks.read_nodes(&mut fields, &mut cells)?,
-            "elements" if version >= 4.0 => blocks.read_elements(&mut fields, &mut cells)?,
-            "nodes" | "nod" | "noe" => version2::read_nodes(&mut fields, &mut cells, false)?,
-            "parametricnodes" => version2::read_nodes(&mut fields, &mut cells, true)?,
-            "elements" => version2::read_elements(&mut fields, &mut cells)?,
-            "elm" => version2::read_first_elements(&mut fields, &mut cells)?,
-            _ => {
-                fields.skip_past(format!("$end{section}").as_bytes());
-                continue;
-            }
-        }
-        let end = fields.expect_word(&format!("the end of {word}"))?;
-        if !end.to_ascii_lowercase().starts_with("$end") {
-            return Err(fields.error(format_args!(
-                "{word} has more than it declares: found {}",
-                quoted(end)
-            )));
-        }
-    }
-    Ok(cells.finish())
-}
-
-/// The version, and how its counts are stored.
-fn read_format(fields: &mut Fields) -> Result<(f64, Scalar)> {
-    let (version, is_binary) = (
-        fields.number("the version")?,
-        fields.number("the file type")? != 0.0,
-    );
-    let size = if fields.number("the data size")? == 4.0 {
-        4
-    } else {
-        8
-    };
-    if !(1.0..5.0).contains(&version) || version.floor() == 3.0 {
-        return Err(fields.error(format_args!(
-            "it has Gmsh's format {version}; save it as 2.2 or 4.1"
-        )));
-    }
-    if is_binary {
-        fields.line();
-        let one = fields.take(4, "the byte order")?;
-        fields.binary = Some(if INT.decode(one, ByteOrder::Little) == 1.0 {
-            ByteOrder::Little
-        } else {
-            ByteOrder::Big
-        });
-    }
-    Ok((version, Scalar::Unsigned(size)))
-}
-
-fn read_names(fields: &mut Fields, mesh: &mut RawMesh) -> Result<()> {
-    for _ in 0..fields.text_count("names")? {
-        // Version 2.0 gives no dimension.
-        let first = fields.number("a group's dimension")?;
-        let has_dimension = fields.peek().is_some_and(|word| !word.starts_with('"'));
-        let (dimension, tag) = if has_dimension {
-            (first, fields.number("a group's tag")?)
-        } else {
-            (3.0, first)
-        };
-        let line = fields.line();
-        let name = line
-            .split_once('"')
-            .and_then(|(_, rest)| rest.rsplit_once('"'))
-            .map_or(&*line, |(name, _)| name);
-        mesh.tag_names
-            .push(TagName::new(name, dimension as u8, tag as Tag));
-    }
-    Ok(())
-}

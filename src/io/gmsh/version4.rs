@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::cells::Cells;
-use crate::Result;
+use crate::error::Result;
 use crate::io::fields::{DOUBLE, Fields, INT, Scalar};
 use crate::limits::CELLS;
 use crate::mesh::Tag;
@@ -11,12 +11,26 @@ use crate::mesh::Tag;
 /// An entity in more groups than this is damage, and would multiply its elements.
 const MAX_GROUPS: usize = 64;
 
-/// A dimension and a tag.
-type Entity = (usize, Tag);
+/// A point, curve, surface or volume of the geometry that was meshed.
+#[derive(PartialEq, Eq, Hash)]
+struct Entity {
+    dimension: usize,
+    tag: Tag,
+}
+
+/// What comes before a block of nodes or elements.
+struct BlockHeader {
+    entity: Entity,
+    /// For elements, their type. For nodes, nonzero if they have parametric coordinates.
+    kind: u32,
+    count: usize,
+}
 
 pub(super) struct Reader {
     is_4_0: bool,
+    /// How counts are stored in binary.
     size: Scalar,
+    /// The physical groups that each entity is in.
     groups: HashMap<Entity, Vec<Tag>>,
 }
 
@@ -47,6 +61,7 @@ impl Reader {
     }
 
     fn read_entity_lists(&mut self, fields: &mut Fields, partitioned: bool) -> Result<()> {
+        // There is a list for each dimension, and all four counts come first.
         let counts = (0..4)
             .map(|_| fields.count(self.size, "entities"))
             .collect::<Result<Vec<_>>>()?;
@@ -57,18 +72,18 @@ impl Reader {
                     fields.skip(INT, 2, "a partition's parent")?;
                     self.read_tags(fields)?;
                 }
-                fields.skip(
-                    DOUBLE,
-                    if dimension == 0 && !self.is_4_0 { 3 } else { 6 },
-                    "an entity's bounds",
-                )?;
+                // From 4.1 on, a point has a position where other entities have a box.
+                let bounds = if dimension == 0 && !self.is_4_0 { 3 } else { 6 };
+                fields.skip(DOUBLE, bounds, "an entity's bounds")?;
                 // A group's sign gives the entity's orientation in it.
                 let groups = self
                     .read_tags(fields)?
                     .into_iter()
                     .map(Tag::saturating_abs)
                     .take(MAX_GROUPS);
-                self.groups.insert((dimension, tag), groups.collect());
+                self.groups
+                    .insert(Entity { dimension, tag }, groups.collect());
+                // The entities that bound this one are of no use here.
                 if dimension > 0 {
                     self.read_tags(fields)?;
                 }
@@ -85,32 +100,43 @@ impl Reader {
 
     pub fn read_nodes(&self, fields: &mut Fields, cells: &mut Cells) -> Result<()> {
         for _ in 0..self.read_header(fields, "nodes")? {
-            let ((dimension, _), parametric, count) = self.read_block_header(fields, "nodes")?;
-            let number =
-                |fields: &mut Fields| fields.integer::<i64>(self.index(), "a node's number");
-            // 4.1 lists all of a block's numbers before its coordinates.
-            let listed = (0..if self.is_4_0 { 0 } else { count })
-                .map(|_| number(fields))
-                .collect::<Result<Vec<_>>>()?;
-            for node in 0..count {
-                let number = listed
-                    .get(node)
-                    .map_or_else(|| number(fields), |&number| Ok(number))?;
+            let block = self.read_block_header(fields, "nodes")?;
+            let parameters = if block.kind == 0 {
+                0
+            } else {
+                block.entity.dimension
+            };
+            // 4.1 lists all of a block's numbers first, while 4.0 puts each before its node's coordinates.
+            let mut numbers = Vec::new();
+            if !self.is_4_0 {
+                for _ in 0..block.count {
+                    numbers.push(self.read_node_number(fields)?);
+                }
+            }
+            for node in 0..block.count {
+                let number = match numbers.get(node) {
+                    Some(&listed) => listed,
+                    None => self.read_node_number(fields)?,
+                };
                 cells.add_node(number, fields.point(DOUBLE)?);
-                fields.skip(
-                    DOUBLE,
-                    if parametric == 0 { 0 } else { dimension },
-                    "a node's parameter",
-                )?;
+                fields.skip(DOUBLE, parameters, "a node's parameter")?;
             }
         }
         Ok(())
     }
 
+    fn read_node_number(&self, fields: &mut Fields) -> Result<i64> {
+        fields.integer(self.index(), "a node's number")
+    }
+
     pub fn read_elements(&self, fields: &mut Fields, cells: &mut Cells) -> Result<()> {
         let mut total = 0;
         for _ in 0..self.read_header(fields, "elements")? {
-            let (entity, kind, count) = self.read_block_header(fields, "elements")?;
+            let BlockHeader {
+                entity,
+                kind,
+                count,
+            } = self.read_block_header(fields, "elements")?;
             total += count;
             CELLS.check(total)?;
             let groups = self.groups.get(&entity).map_or(&[][..], Vec::as_slice);
@@ -122,36 +148,37 @@ impl Reader {
         Ok(())
     }
 
-    /// The number of blocks.
+    /// Reads the start of a section, and returns its number of blocks.
     fn read_header(&self, fields: &mut Fields, things: &str) -> Result<usize> {
         let blocks = fields.count(self.size, "blocks")?;
         fields.count(self.size, things)?;
-        fields.skip(
-            self.size,
-            if self.is_4_0 { 0 } else { 2 },
-            "the range of numbers",
-        )?;
+        if !self.is_4_0 {
+            fields.skip(self.size, 2, "the range of numbers")?;
+        }
         Ok(blocks)
     }
 
-    fn read_block_header(&self, fields: &mut Fields, things: &str) -> Result<(Entity, u32, usize)> {
-        let (first, second): (Tag, Tag) = (
-            fields.integer(INT, "an entity")?,
-            fields.integer(INT, "an entity")?,
-        );
-        let (dimension, tag) = if self.is_4_0 {
-            (second, first)
-        } else {
-            (first, second)
+    fn read_block_header(&self, fields: &mut Fields, things: &str) -> Result<BlockHeader> {
+        let mut dimension: Tag = fields.integer(INT, "an entity")?;
+        let mut tag: Tag = fields.integer(INT, "an entity")?;
+        // 4.0 has them the other way round.
+        if self.is_4_0 {
+            std::mem::swap(&mut dimension, &mut tag);
+        }
+        let entity = Entity {
+            dimension: dimension.clamp(0, 3) as usize,
+            tag,
         };
         let kind = fields.integer(INT, "a block's type")?;
-        Ok((
-            (dimension.clamp(0, 3) as usize, tag),
+        let count = fields.count(self.size, things)?;
+        Ok(BlockHeader {
+            entity,
             kind,
-            fields.count(self.size, things)?,
-        ))
+            count,
+        })
     }
 
+    /// How the number of a node or an element is stored in binary.
     fn index(&self) -> Scalar {
         if self.is_4_0 { INT } else { self.size }
     }

@@ -1,6 +1,7 @@
 //! Wavefront OBJ. It is read here, and not by a crate, for line numbers and for untidy text.
 
 mod mtl;
+mod statements;
 mod write;
 mod write_mtl;
 
@@ -10,10 +11,11 @@ use glam::{DVec3, Vec2, Vec3};
 
 pub(super) use write::stage;
 
+use self::statements::each_statement;
 use super::find::Images;
 use super::text::{Words, decode_text, opening, parse_number, quoted};
-use crate::surface::{Corner, to_linear};
-use crate::{Result, Surface};
+use crate::error::Result;
+use crate::surface::{Corner, Surface, to_linear};
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     opening(bytes).lines().any(|line| {
@@ -22,9 +24,18 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
     })
 }
 
+/// Colours run from 0 to 255 if any channel is over this. It leaves room for a scale of 0 to 1 that is overshot.
+const MAX_UNIT_COLOR: f32 = 2.0;
+
+struct Vertex {
+    position: DVec3,
+    color: Option<Vec3>,
+}
+
+/// The lists that faces index into.
 #[derive(Default)]
 struct Lists {
-    positions: Vec<(DVec3, Option<Vec3>)>,
+    vertices: Vec<Vertex>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     triangle_count: usize,
@@ -38,8 +49,13 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
     surface.check_room(lists.triangle_count)?;
     lists.decode_colors();
 
-    let (mut materials, mut libraries) = (HashMap::new(), Vec::new());
-    let (mut material, mut so_far, mut corners) = (0, [0; 3], Vec::new());
+    // Material 0 is for the faces that come before any `usemtl`.
+    let mut materials = HashMap::new();
+    let mut material = 0;
+    let mut libraries = Vec::new();
+    // How many positions, UVs and normals have been passed.
+    let mut so_far = [0; 3];
+    let mut corners = Vec::new();
     each_statement(&text, |keyword, words| {
         match keyword {
             "v" => so_far[0] += 1,
@@ -71,43 +87,33 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> 
     surface
         .materials
         .resize(materials.len() + 1, Default::default());
-    materials
-        .iter()
-        .for_each(|(&name, &number)| surface.materials[number as usize].name = name.to_owned());
+    for (&name, &number) in &materials {
+        surface.materials[number as usize].name = name.to_owned();
+    }
     mtl::read_libraries(&libraries, &materials, surface, images);
     Ok(())
 }
 
-/// The breaks that it takes out go after the line, so that later lines keep their numbers.
+/// Joins each line that ends in a backslash to the next. The breaks that are taken out go after the joined line, so
+/// that later lines keep their numbers.
 fn join_continued_lines(text: &str) -> String {
-    let (mut joined, mut breaks) = (String::with_capacity(text.len()), 0);
+    let mut joined = String::with_capacity(text.len());
+    let mut breaks = 0;
     for line in text.lines() {
-        let start = line
-            .trim_end()
-            .strip_suffix('\\')
-            .filter(|_| !line.contains('#'));
-        joined.push_str(start.unwrap_or(line));
+        // A backslash in a comment continues nothing.
+        let continued = match line.trim_end().strip_suffix('\\') {
+            Some(start) if !line.contains('#') => Some(start),
+            _ => None,
+        };
+        joined.push_str(continued.unwrap_or(line));
         joined.push(' ');
         breaks += 1;
-        if start.is_none() {
-            joined.extend(std::iter::repeat_n('\n', std::mem::take(&mut breaks)));
+        if continued.is_none() {
+            joined.extend(std::iter::repeat_n('\n', breaks));
+            breaks = 0;
         }
     }
     joined
-}
-
-/// Visits each line's keyword, in lower case.
-fn each_statement<'a>(
-    text: &'a str,
-    mut visit: impl FnMut(&str, &mut Words<'a>) -> Result<()>,
-) -> Result<()> {
-    let (mut words, mut keyword) = (Words::by_line(text), String::new());
-    while words.next_line() {
-        keyword.replace_range(.., words.next().unwrap_or_default());
-        keyword.make_ascii_lowercase();
-        visit(&keyword, &mut words)?;
-    }
-    Ok(())
 }
 
 impl Lists {
@@ -118,8 +124,8 @@ impl Lists {
                 let color = (words.left_on_line() >= 3)
                     .then(|| words.point())
                     .transpose()?;
-                self.positions
-                    .push((position, color.map(|color| color.as_vec3())));
+                let color = color.map(|color| color.as_vec3());
+                self.vertices.push(Vertex { position, color });
             }
             "vt" => {
                 let u = words.number("a texture coordinate")?;
@@ -140,31 +146,23 @@ impl Lists {
         Ok(())
     }
 
-    /// They are sRGB, from 0 to 1 or to 255.
+    /// Makes the colours linear. In the file they are sRGB, from 0 to 1 or to 255.
     fn decode_colors(&mut self) {
-        let is_bytes = self
-            .positions
-            .iter()
-            .filter_map(|vertex| vertex.1)
-            .any(|color| color.max_element() > 2.0);
-        for color in self
-            .positions
-            .iter_mut()
-            .filter_map(|vertex| vertex.1.as_mut())
-        {
-            *color = (*color / if is_bytes { 255.0 } else { 1.0 }).map(to_linear);
+        let mut colors = self.vertices.iter().filter_map(|vertex| vertex.color);
+        let is_bytes = colors.any(|color| color.max_element() > MAX_UNIT_COLOR);
+        let scale = if is_bytes { 255.0 } else { 1.0 };
+        for vertex in &mut self.vertices {
+            vertex.color = vertex.color.map(|color| (color / scale).map(to_linear));
         }
     }
 
-    /// A negative index counts back from those read so far.
+    /// Looks up a corner written as `position/uv/normal`. A negative index counts back from those read so far.
     fn corner(&self, word: &str, so_far: [i64; 3]) -> Result<Corner, String> {
         let mut places = [None; 3];
-        for ((place, part), so_far) in places
-            .iter_mut()
-            .zip(word.split('/'))
-            .zip(so_far)
-            .filter(|((_, part), _)| !part.is_empty())
-        {
+        for ((place, part), so_far) in places.iter_mut().zip(word.split('/')).zip(so_far) {
+            if part.is_empty() {
+                continue;
+            }
             let index: i64 = part
                 .parse()
                 .map_err(|_| format!("expected a face's indices, found {}", quoted(word)))?;
@@ -174,11 +172,11 @@ impl Lists {
             format!(
                 "index {} is out of range: there are {} vertices",
                 quoted(word),
-                self.positions.len()
+                self.vertices.len()
             )
         };
-        let &(position, color) = places[0]
-            .and_then(|place| self.positions.get(place))
+        let &Vertex { position, color } = places[0]
+            .and_then(|place| self.vertices.get(place))
             .ok_or_else(refuse)?;
         let uv = places[1].and_then(|place| self.uvs.get(place).copied());
         Ok(Corner {

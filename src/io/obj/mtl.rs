@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::each_statement;
-use crate::Surface;
+use super::statements::each_statement;
+use crate::error::Result;
+use crate::io::files::read_file;
 use crate::io::find::{Images, in_any_case};
-use crate::io::read_file;
 use crate::io::text::{Words, decode_text, parse_number};
-use crate::surface::{Map, SurfaceMaterial, Wrap};
+use crate::surface::{Map, Surface, SurfaceMaterial, Texture, Wrap};
 
 /// Fills in the materials that the model uses.
 pub(super) fn read_libraries(
@@ -21,30 +21,12 @@ pub(super) fn read_libraries(
 ) {
     let mut paths = Vec::new();
     for names in libraries {
-        // One name with spaces in it, or several names, or a model that was renamed with its library.
-        let whole = images.find(names, None).map(|path| vec![path]);
-        let mut found = whole.unwrap_or_else(|| {
-            names
-                .split_whitespace()
-                .filter_map(|name| images.find(name, None))
-                .collect()
-        });
-        if found.is_empty() {
-            found.extend(
-                images
-                    .model()
-                    .and_then(|model| in_any_case(&model.with_extension("mtl"))),
-            );
-        }
+        let mut found = find_libraries(names, images);
         if found.is_empty() {
             surface.warn(format!("the material library {names} was not found"));
         }
-        paths.extend(
-            found
-                .into_iter()
-                .filter(|path| !paths.contains(path))
-                .collect::<Vec<PathBuf>>(),
-        );
+        found.retain(|path| !paths.contains(path));
+        paths.extend(found);
     }
     surface.files.extend(paths.iter().cloned());
     for path in paths {
@@ -61,6 +43,25 @@ pub(super) fn read_libraries(
     {
         material.color = None;
     }
+}
+
+/// The files that one `mtllib` statement means.
+fn find_libraries(names: &str, images: &Images) -> Vec<PathBuf> {
+    // It may hold one name with spaces in it, or several names.
+    if let Some(path) = images.find(names, None) {
+        return vec![path];
+    }
+    let mut found: Vec<_> = names
+        .split_whitespace()
+        .filter_map(|name| images.find(name, None))
+        .collect();
+    // The model may have been renamed together with its library.
+    if found.is_empty()
+        && let Some(model) = images.model()
+    {
+        found.extend(in_any_case(&model.with_extension("mtl")));
+    }
+    found
 }
 
 fn read(
@@ -92,11 +93,11 @@ fn read_statement(
     keyword: &str,
     words: &mut Words,
     material: &mut SurfaceMaterial,
-    load: impl FnOnce(&str) -> Option<crate::Texture>,
-) -> crate::Result<()> {
+    load: impl FnOnce(&str) -> Option<Texture>,
+) -> Result<()> {
     match keyword {
         "kd" if words.left_on_line() == 1 => {
-            material.color = Some(Vec3::splat(words.number("a colour")? as f32))
+            material.color = Some(Vec3::splat(words.number("a colour")? as f32));
         }
         "kd" => material.color = Some(words.point()?.as_vec3()),
         "pr" => material.roughness = Some(words.number("a roughness")? as f32),
@@ -109,20 +110,20 @@ fn read_statement(
         "map_bump" | "bump" => {
             material.normal = read_map(words, load)
                 .filter(Map::looks_like_normals)
-                .or(material.normal.take())
+                .or(material.normal.take());
         }
         _ => {}
     }
     Ok(())
 }
 
-/// Options, and then a name that may have spaces in it.
-fn read_map(words: &mut Words, load: impl FnOnce(&str) -> Option<crate::Texture>) -> Option<Map> {
-    let (mut offset, mut scale, mut strength, mut wrap) = ([0.0; 3], [1.0; 3], [1.0], Wrap::Repeat);
-    while let Some(option) = words
-        .peek()
-        .filter(|word| word.starts_with('-') && words.left_on_line() > 1)
-    {
+/// Reads a map's options, and then its file's name, which may have spaces in it.
+fn read_map(words: &mut Words, load: impl FnOnce(&str) -> Option<Texture>) -> Option<Map> {
+    let mut offset = [0.0; 3];
+    let mut scale = [1.0; 3];
+    let mut strength = [1.0];
+    let mut wrap = Wrap::Repeat;
+    while let Some(option) = peek_argument(words).filter(|word| word.starts_with('-')) {
         words.next();
         let numbers: &mut [f32] = match option {
             "-o" => &mut offset,
@@ -137,11 +138,7 @@ fn read_map(words: &mut Words, load: impl FnOnce(&str) -> Option<crate::Texture>
             }
         };
         for number in numbers {
-            let Some(value) = words
-                .peek()
-                .filter(|_| words.left_on_line() > 1)
-                .and_then(parse_number)
-            else {
+            let Some(value) = peek_argument(words).and_then(parse_number) else {
                 break;
             };
             *number = value as f32;
@@ -160,4 +157,13 @@ fn read_map(words: &mut Words, load: impl FnOnce(&str) -> Option<crate::Texture>
         strength: strength[0],
         ..Map::new(texture)
     })
+}
+
+/// The next word, unless it is the last on the line. That one is the file's name, whatever it looks like.
+fn peek_argument<'a>(words: &Words<'a>) -> Option<&'a str> {
+    if words.left_on_line() > 1 {
+        words.peek()
+    } else {
+        None
+    }
 }

@@ -1,24 +1,25 @@
 //! Writing an OBJ's material library, and the images that it names.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
+
 use std::path::Path;
 
 use glam::{Affine2, Vec3};
 
-use crate::io::FileTransaction;
+use crate::error::Result;
 use crate::io::companions::{Companions, Names};
-use crate::surface::{Map, SurfaceMaterial, Wrap};
-use crate::{Result, Surface, Texture};
+use crate::io::whole_file::FileTransaction;
+use crate::surface::{Map, Surface, SurfaceMaterial, Texture, Wrap};
 
+/// A staged `.mtl`, and what the OBJ needs in order to refer to it.
 pub(super) struct Library {
     pub file: String,
-    /// What each material that is used is called in it.
+    /// The name in the library of each material that is used, by its index in the surface.
     pub names: BTreeMap<u32, String>,
 }
 
 impl Library {
-    /// `None` if there is nothing to say of any material.
+    /// Stages the library and its images. There is none if every material is the default.
     pub fn stage(
         surface: &Surface,
         model: &Path,
@@ -30,20 +31,26 @@ impl Library {
         {
             return Ok(None);
         }
-        let (mut companions, mut taken) = (Companions::of(model), Names::default());
-        let (mut names, mut text) = (BTreeMap::new(), String::new());
+        let mut companions = Companions::of(model);
+        let mut taken = Names::default();
+        let mut names = BTreeMap::new();
+        let mut text = String::new();
         for number in surface.used_material_numbers() {
             let material = &surface.materials[number as usize];
-            let name = taken
-                .unique(&one_line(&material.name).unwrap_or_else(|| format!("material{number}")));
-            write_values(&name, material, &mut text);
-            for (keyword, suffix, map, image) in maps(material) {
+            let wanted = one_line(&material.name).unwrap_or_else(|| format!("material{number}"));
+            let name = taken.unique(&wanted);
+            text += &format!("newmtl {name}\n");
+            text += &values(material);
+            for statement in map_statements(material) {
+                let MapStatement {
+                    keyword,
+                    suffix,
+                    map,
+                    image,
+                } = statement;
                 let file = companions.image(&image, &name, suffix, transaction)?;
-                _ = writeln!(
-                    text,
-                    "{keyword} {}{file}",
-                    options(map, material.transform_after_albedo(map))
-                );
+                let options = options(map, material.transform_after_albedo(map));
+                text += &format!("{keyword} {options}{file}\n");
             }
             names.insert(number, name);
         }
@@ -53,7 +60,7 @@ impl Library {
     }
 }
 
-/// With nothing that starts a comment, or ends or continues a line.
+/// The name with nothing that would start a comment, or end or continue a line. It is `None` if nothing is left.
 fn one_line(name: &str) -> Option<String> {
     let name = name
         .replace(char::is_control, " ")
@@ -61,75 +68,86 @@ fn one_line(name: &str) -> Option<String> {
     Some(name.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty())
 }
 
-fn write_values(name: &str, material: &SurfaceMaterial, text: &mut String) {
-    _ = writeln!(text, "newmtl {name}");
+/// The statements for a material's colour, roughness and metalness.
+fn values(material: &SurfaceMaterial) -> String {
+    let mut text = String::new();
     // Some readers multiply a texture by the colour, and some ignore the colour. White suits both.
-    if let Some(color) = material
-        .albedo
-        .as_ref()
-        .map(|_| Vec3::ONE)
-        .or(material.color)
-    {
-        _ = writeln!(text, "Kd {} {} {}", color.x, color.y, color.z);
-    }
-    for (keyword, value) in [("Pr", material.roughness), ("Pm", material.metal)] {
-        value
-            .into_iter()
-            .for_each(|value| _ = writeln!(text, "{keyword} {value}"));
-    }
-}
-
-/// Each with its keyword, the end of its file's name, and its image as MTL wants it.
-fn maps(
-    material: &SurfaceMaterial,
-) -> impl Iterator<Item = (&'static str, &'static str, &Map, Texture)> {
-    let grey = |map: &Map| {
-        map.texture.mapped(|pixel| {
-            [
-                pixel[map.channel],
-                pixel[map.channel],
-                pixel[map.channel],
-                255,
-            ]
-        })
+    let color = if material.albedo.is_some() {
+        Some(Vec3::ONE)
+    } else {
+        material.color
     };
-    let maps = [
-        material
-            .albedo
-            .as_ref()
-            .zip(material.tinted_albedo())
-            .map(|(map, image)| ("map_Kd", "", map, image)),
-        material
-            .normal
-            .as_ref()
-            .map(|map| ("norm", "_normal", map, map.texture.clone())),
-        material
-            .roughness_map
-            .as_ref()
-            .map(|map| ("map_Pr", "_roughness", map, grey(map))),
-        material
-            .metal_map
-            .as_ref()
-            .map(|map| ("map_Pm", "_metal", map, grey(map))),
-    ];
-    maps.into_iter().flatten()
+    if let Some(color) = color {
+        text += &format!("Kd {} {} {}\n", color.x, color.y, color.z);
+    }
+    if let Some(roughness) = material.roughness {
+        text += &format!("Pr {roughness}\n");
+    }
+    if let Some(metal) = material.metal {
+        text += &format!("Pm {metal}\n");
+    }
+    text
 }
 
-/// MTL cannot turn or mirror a map.
+/// A statement that names one of a material's maps.
+struct MapStatement<'a> {
+    keyword: &'static str,
+    /// What the image's file name ends in.
+    suffix: &'static str,
+    map: &'a Map,
+    /// The map's image as MTL wants it.
+    image: Texture,
+}
+
+fn map_statements(material: &SurfaceMaterial) -> Vec<MapStatement<'_>> {
+    let mut statements = Vec::new();
+    let mut add = |keyword, suffix, map, image| {
+        statements.push(MapStatement {
+            keyword,
+            suffix,
+            map,
+            image,
+        });
+    };
+    if let Some(map) = &material.albedo
+        && let Some(image) = material.tinted_albedo()
+    {
+        add("map_Kd", "", map, image);
+    }
+    if let Some(map) = &material.normal {
+        add("norm", "_normal", map, map.texture.clone());
+    }
+    if let Some(map) = &material.roughness_map {
+        add("map_Pr", "_roughness", map, grey(map));
+    }
+    if let Some(map) = &material.metal_map {
+        add("map_Pm", "_metal", map, grey(map));
+    }
+    statements
+}
+
+/// The one channel that a map uses, as a grey image.
+fn grey(map: &Map) -> Texture {
+    map.texture.mapped(|pixel| {
+        let value = pixel[map.channel];
+        [value, value, value, 255]
+    })
+}
+
+/// The options that go before a map's file name, each followed by a space. MTL cannot rotate a map, or repeat it mirrored.
 fn options(map: &Map, transform: Affine2) -> String {
-    let Affine2 {
-        matrix2: scale,
-        translation: offset,
-    } = transform;
-    let options = [
-        (transform != Affine2::IDENTITY).then(|| {
-            format!(
-                "-o {} {} 0 -s {} {} 1 ",
-                offset.x, offset.y, scale.x_axis.x, scale.y_axis.y
-            )
-        }),
-        (map.wrap == [Wrap::Clamp; 2]).then(|| "-clamp on ".to_owned()),
-        (map.strength != 1.0).then(|| format!("-bm {} ", map.strength)),
-    ];
-    options.into_iter().flatten().collect()
+    let mut options = String::new();
+    if transform != Affine2::IDENTITY {
+        let offset = transform.translation;
+        let scale = transform.matrix2;
+        options += &format!("-o {} {} 0 ", offset.x, offset.y);
+        options += &format!("-s {} {} 1 ", scale.x_axis.x, scale.y_axis.y);
+    }
+    if map.wrap == [Wrap::Clamp; 2] {
+        options += "-clamp on ";
+    }
+    if map.strength != 1.0 {
+        options += &format!("-bm {} ", map.strength);
+    }
+    options
 }

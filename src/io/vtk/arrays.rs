@@ -9,37 +9,46 @@ use flate2::read::ZlibDecoder;
 use lzma_rust2::XzReader;
 
 use super::document::{DataArray, Document};
-use crate::error::ensure;
-use crate::io::fields::{ByteOrder, Scalar};
+use crate::error::{Error, Result, ensure};
+use crate::io::fields::{ByteOrder, DOUBLE, FLOAT, Scalar};
 use crate::io::text::{parse_number, quoted};
 use crate::limits::NUMBERS;
-use crate::{Error, Result};
+
+/// The memory that the LZMA decoder may use, in KiB. It is twice the dictionary of the strongest preset.
+const LZMA_KIB: u32 = 128 << 10;
+/// No byte of LZ4 stands for more bytes than this.
+const LZ4_RATIO: usize = 255;
+/// How far decompression may go past the expected size. One more of the widest number shows that there is too much.
+const OVERRUN_BYTES: usize = 8;
 
 impl Document<'_> {
-    /// Exactly `count` values. Doubles hold every index that fits in memory.
+    /// An array's values, of which there must be exactly `count`. A double holds any index that fits in memory.
     pub(super) fn values(&self, array: &DataArray, count: usize) -> Result<Vec<f64>> {
-        let values = match array.attributes.get("format") {
-            "ascii" | "" => parse_words(&array.text),
-            "binary" => self.decode(array, &unbase64(array.text.as_bytes()), count),
-            "appended" => self
-                .appended_at(array)
-                .and_then(|bytes| self.decode(array, &bytes, count)),
-            other => Err(Error::invalid(format_args!(
-                "unknown format {}",
-                quoted(other)
-            ))),
-        };
-        let counted = values.and_then(|values| {
-            ensure!(
-                values.len() == count,
-                "it has {} values where {count} are needed",
-                values.len()
-            );
-            Ok(values)
-        });
-        counted.map_err(|error| array.locate(error))
+        self.read_values(array, count)
+            .map_err(|error| array.locate(error))
     }
 
+    fn read_values(&self, array: &DataArray, count: usize) -> Result<Vec<f64>> {
+        let values = match array.attributes.get("format") {
+            "ascii" | "" => parse_words(&array.text)?,
+            "binary" => self.decode(array, &unbase64(array.text.as_bytes()), count)?,
+            "appended" => self.decode(array, &self.appended_at(array)?, count)?,
+            other => {
+                return Err(Error::invalid(format_args!(
+                    "unknown format {}",
+                    quoted(other)
+                )));
+            }
+        };
+        ensure!(
+            values.len() == count,
+            "it has {} values where {count} are needed",
+            values.len()
+        );
+        Ok(values)
+    }
+
+    /// An array's part of the appended data, which runs up to the next array's offset.
     fn appended_at(&self, array: &DataArray) -> Result<Cow<'_, [u8]>> {
         let offset = array.attributes.count("offset")?;
         let arrays = self
@@ -60,29 +69,12 @@ impl Document<'_> {
         })
     }
 
+    /// Decodes a binary array: a header that gives its length, and then its values, which may be compressed.
     fn decode(&self, array: &DataArray, mut bytes: &[u8], count: usize) -> Result<Vec<f64>> {
         self.numbers_decoded
             .update(|so_far| so_far.saturating_add(count));
         NUMBERS.check(self.numbers_decoded.get())?;
-        let name = array.attributes.get("type");
-        let kind = match name {
-            "Float32" => Scalar::Float(4),
-            "Float64" => Scalar::Float(8),
-            _ => {
-                let size = ["Int8", "Int16", "Int32", "Int64"]
-                    .iter()
-                    .position(|&int| int == name.trim_start_matches('U'));
-                let size = 1
-                    << size.ok_or_else(|| {
-                        Error::invalid(format_args!("unknown type {}", quoted(name)))
-                    })?;
-                if name.starts_with('U') {
-                    Scalar::Unsigned(size)
-                } else {
-                    Scalar::Signed(size)
-                }
-            }
-        };
+        let kind = scalar(array.attributes.get("type"))?;
         let payload: Cow<[u8]> = match self.root.get("compressor") {
             "" => {
                 let length = self.header_word(&mut bytes)?;
@@ -98,31 +90,31 @@ impl Document<'_> {
             .collect())
     }
 
-    /// The header is the number of blocks, two sizes before compression, and each size after.
+    /// Decompresses an array that should come to `expected` bytes.
     fn decompress(&self, compressor: &str, mut bytes: &[u8], expected: usize) -> Result<Vec<u8>> {
-        /// Twice the dictionary of the strongest preset.
-        const LZMA_KIB: u32 = 128 << 10;
-        /// No byte of LZ4 stands for more bytes than this.
-        const LZ4_RATIO: usize = 255;
+        // The header has the number of blocks, the plain sizes of a full block and of the last, and each compressed size.
         let blocks = self.header_word(&mut bytes)?;
-        let header = (0..blocks.saturating_add(2))
+        let full_size = self.header_word(&mut bytes)?;
+        self.header_word(&mut bytes)?;
+        let lengths = (0..blocks)
             .map(|_| self.header_word(&mut bytes))
             .collect::<Result<Vec<_>>>()?;
+
         let mut payload = Vec::new();
-        for &length in &header[2..] {
+        for length in lengths {
             let block = bytes.split_off(..length).ok_or_else(cut_short)?;
-            // A little over is enough to show that there is too much.
-            let room = expected.saturating_add(8).saturating_sub(payload.len());
-            let mut drain = |reader: &mut dyn Read| {
-                reader.take(room as u64).read_to_end(&mut payload).map(drop)
-            };
+            let room = expected
+                .saturating_add(OVERRUN_BYTES)
+                .saturating_sub(payload.len());
+            let mut drain =
+                |reader: &mut dyn Read| reader.take(room as u64).read_to_end(&mut payload);
             let done = match compressor {
                 "vtkZLibDataCompressor" => drain(&mut ZlibDecoder::new(block)),
                 "vtkLZMADataCompressor" => {
                     drain(&mut XzReader::new_mem_limit(block, false, LZMA_KIB))
                 }
                 "vtkLZ4DataCompressor" => {
-                    lz4_flex::decompress(block, header[0].min(LZ4_RATIO * length))
+                    lz4_flex::decompress(block, full_size.min(LZ4_RATIO * length))
                         .map_err(std::io::Error::other)
                         .and_then(|plain| drain(&mut &plain[..]))
                 }
@@ -140,16 +132,12 @@ impl Document<'_> {
         Ok(payload)
     }
 
+    /// Takes one number of a binary array's header from the front of the bytes.
     fn header_word(&self, bytes: &mut &[u8]) -> Result<usize> {
-        let kind = Scalar::Unsigned(if self.root.get("header_type") == "UInt64" {
-            8
-        } else {
-            4
-        });
-        Ok(kind.decode(
-            bytes.split_off(..kind.size()).ok_or_else(cut_short)?,
-            self.byte_order(),
-        ) as usize)
+        let is_wide = self.root.get("header_type") == "UInt64";
+        let size = if is_wide { 8 } else { 4 };
+        let word = bytes.split_off(..size).ok_or_else(cut_short)?;
+        Ok(Scalar::Unsigned(size).decode(word, self.byte_order()) as usize)
     }
 
     fn byte_order(&self) -> ByteOrder {
@@ -162,14 +150,41 @@ impl Document<'_> {
 }
 
 impl DataArray {
+    /// Adds the array's name and line to an error.
     pub(super) fn locate(&self, error: Error) -> Error {
-        let name = Some(self.attributes.get("Name"))
-            .filter(|name| !name.is_empty())
-            .unwrap_or(&self.section);
+        let name = match self.attributes.get("Name") {
+            "" => &self.section,
+            name => name,
+        };
         error
             .at(format_args!("array {}", quoted(name)))
             .at_line(self.line)
     }
+}
+
+fn scalar(name: &str) -> Result<Scalar> {
+    match name {
+        "Float32" => return Ok(FLOAT),
+        "Float64" => return Ok(DOUBLE),
+        _ => {}
+    }
+    let size = match name.trim_start_matches('U') {
+        "Int8" => 1,
+        "Int16" => 2,
+        "Int32" => 4,
+        "Int64" => 8,
+        _ => {
+            return Err(Error::invalid(format_args!(
+                "unknown type {}",
+                quoted(name)
+            )));
+        }
+    };
+    Ok(if name.starts_with('U') {
+        Scalar::Unsigned(size)
+    } else {
+        Scalar::Signed(size)
+    })
 }
 
 fn cut_short() -> Error {
@@ -183,7 +198,7 @@ fn parse_words(text: &str) -> Result<Vec<f64>> {
         .collect()
 }
 
-/// Decodes as far as the text is sound. A header may be encoded apart, with padding of its own.
+/// Decodes base64 up to the first fault. Padding may come in the middle, since a header may be encoded on its own.
 fn unbase64(text: &[u8]) -> Vec<u8> {
     let letters: Vec<u8> = text
         .iter()
@@ -192,11 +207,8 @@ fn unbase64(text: &[u8]) -> Vec<u8> {
         .filter(|c| !c.is_ascii_whitespace())
         .collect();
     let mut bytes = Vec::new();
-    for run in letters
-        .as_chunks::<4>()
-        .0
-        .split_inclusive(|quad| quad[3] == b'=')
-    {
+    let (quads, _) = letters.as_chunks::<4>();
+    for run in quads.split_inclusive(|quad| quad[3] == b'=') {
         let Ok(decoded) = STANDARD.decode(run.as_flattened()) else {
             break;
         };

@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::error::ensure;
+use crate::error::{Error, Result, ensure};
+use crate::io::text::decode_text;
 use crate::limits::XML_DEPTH;
-use crate::{Error, Result};
 
 #[derive(Default)]
 pub(super) struct Attributes(HashMap<String, String>);
@@ -23,7 +23,7 @@ impl Attributes {
         )
     }
 
-    /// Empty if it is absent.
+    /// An attribute's value, or an empty string if it is absent.
     pub fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", String::as_str)
     }
@@ -44,6 +44,7 @@ pub(super) struct DataArray {
     pub line: usize,
 }
 
+/// A part of the grid, with its own points and cells. Most files have only one.
 pub(super) struct Piece {
     pub attributes: Attributes,
     pub arrays: Vec<DataArray>,
@@ -56,31 +57,24 @@ pub(super) struct Document<'a> {
     pub pieces: Vec<Piece>,
     /// The arrays that come before any piece, and describe the whole grid.
     pub fields: Vec<DataArray>,
+    /// The block of data at the end of the file, which arrays point into by their offsets.
     pub appended: &'a [u8],
     pub appended_is_base64: bool,
-    /// So far. Binary arrays, unlike text, can be far larger than the file.
+    /// How many binary numbers have been decoded. They are limited because, unlike text, they can far outgrow the file.
     pub numbers_decoded: Cell<usize>,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         // Raw appended data is not XML, so the parser never sees it.
-        let find = |from: usize, needle: &[u8]| {
-            Some(
-                from + bytes[from..]
-                    .windows(needle.len())
-                    .position(|w| w == needle)?,
-            )
-        };
-        let data_start = find(0, b"<AppendedData").and_then(|tag| find(find(tag, b">")?, b"_"));
-        let appended = data_start.map_or(&[][..], |at| &bytes[at + 1..]);
+        let marker = appended_data_marker(bytes);
+        let appended = marker.map_or(&[][..], |at| &bytes[at + 1..]);
+        let xml = &bytes[..marker.unwrap_or(bytes.len())];
         let mut document = Self {
             appended,
             ..Self::default()
         };
-        document.read_elements(&crate::io::decode_text(
-            &bytes[..data_start.unwrap_or(bytes.len())],
-        ))?;
+        document.read_elements(&decode_text(xml))?;
         let kind = document.root.get("type");
         ensure!(
             kind == "UnstructuredGrid",
@@ -89,6 +83,7 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
+    /// The list that an array at the parser's position belongs to.
     fn open_arrays(&mut self) -> &mut Vec<DataArray> {
         self.pieces
             .last_mut()
@@ -98,45 +93,32 @@ impl<'a> Document<'a> {
     fn read_elements(&mut self, xml: &str) -> Result<()> {
         let mut reader = Reader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
+        // The names of the elements that the parser is inside, outermost first.
         let mut open: Vec<String> = Vec::new();
-        let (mut line, mut counted) = (1, 0);
+        let mut line = 1;
+        // The line breaks before this byte have been counted.
+        let mut counted = 0;
         loop {
             let event = reader.read_event();
             let position = (reader.buffer_position() as usize).clamp(counted, xml.len());
-            line += xml.as_bytes()[counted..position]
-                .iter()
-                .filter(|&&byte| byte == b'\n')
-                .count();
+            let passed = &xml.as_bytes()[counted..position];
+            line += passed.iter().filter(|&&byte| byte == b'\n').count();
             counted = position;
-            match event.map_err(|cause| {
+
+            let event = event.map_err(|cause| {
                 Error::invalid(format_args!("the XML is damaged or cut short: {cause}"))
                     .at_line(line)
-            })? {
+            })?;
+            match event {
                 Event::Start(element) => {
-                    let (name, attributes) =
-                        (element.name().as_ref().to_owned(), Attributes::of(&element));
-                    match name.as_str() {
-                        "VTKFile" => self.root = attributes,
-                        "Piece" => self.pieces.push(Piece {
-                            attributes,
-                            arrays: Vec::new(),
-                            line,
-                        }),
-                        "DataArray" => {
-                            let section = open.last().cloned().unwrap_or_default();
-                            self.open_arrays().push(DataArray {
-                                section,
-                                attributes,
-                                text: String::new(),
-                                line,
-                            });
-                        }
-                        "AppendedData" => {
-                            self.appended_is_base64 = attributes.get("encoding") == "base64";
-                            return Ok(());
-                        }
-                        _ => {}
+                    let name = element.name().as_ref().to_owned();
+                    let attributes = Attributes::of(&element);
+                    if name == "AppendedData" {
+                        self.appended_is_base64 = attributes.get("encoding") == "base64";
+                        return Ok(());
                     }
+                    let parent = open.last().map_or("", String::as_str);
+                    self.add_element(&name, attributes, parent, line);
                     open.push(name);
                     XML_DEPTH
                         .check(open.len())
@@ -149,14 +131,43 @@ impl<'a> Document<'a> {
                 }
                 Event::End(_) => drop(open.pop()),
                 Event::Eof => {
-                    let unclosed = open
-                        .last()
-                        .map(|name| format!("the file is cut short inside <{name}>"));
-                    return unclosed
-                        .map_or(Ok(()), |cause| Err(Error::invalid(cause).at_line(line)));
+                    let Some(name) = open.last() else {
+                        return Ok(());
+                    };
+                    let cause = format!("the file is cut short inside <{name}>");
+                    return Err(Error::invalid(cause).at_line(line));
                 }
                 _ => {}
             }
         }
     }
+
+    fn add_element(&mut self, name: &str, attributes: Attributes, parent: &str, line: usize) {
+        match name {
+            "VTKFile" => self.root = attributes,
+            "Piece" => self.pieces.push(Piece {
+                attributes,
+                arrays: Vec::new(),
+                line,
+            }),
+            "DataArray" => self.open_arrays().push(DataArray {
+                section: parent.to_owned(),
+                attributes,
+                text: String::new(),
+                line,
+            }),
+            _ => {}
+        }
+    }
+}
+
+/// The position of the underscore that the appended data follows.
+fn appended_data_marker(bytes: &[u8]) -> Option<usize> {
+    let find = |from: usize, needle: &[u8]| {
+        let mut windows = bytes[from..].windows(needle.len());
+        Some(from + windows.position(|window| window == needle)?)
+    };
+    let tag_start = find(0, b"<AppendedData")?;
+    let tag_end = find(tag_start, b">")?;
+    find(tag_end, b"_")
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
-use crate::Result;
+use crate::error::Result;
 use crate::io::fields::{ByteOrder, DOUBLE, FLOAT, Fields, INT, Scalar, unmarked};
 use crate::io::text::{opening, quoted};
 use crate::limits::CELLS;
@@ -15,8 +15,16 @@ pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
         .any(|line| line.split_whitespace().take(3).eq(["#", "vtk", "datafile"]))
 }
 
+/// What an array has a tuple for.
+#[derive(Clone, Copy, PartialEq)]
+enum Association {
+    Points,
+    Cells,
+}
+
+/// An array of data. All are kept until the end, when the best ones for tags and UVs are chosen.
 struct Array {
-    on_cells: bool,
+    association: Association,
     name: String,
     components: usize,
     values: Vec<f64>,
@@ -27,38 +35,22 @@ struct Reader<'a> {
     mesh: RawMesh,
     cells: CellArrays,
     arrays: Vec<Array>,
-    /// What the data that follows belongs to, and how many of them there are.
-    on_cells: bool,
+    /// What the arrays that follow belong to.
+    association: Association,
+    /// How many tuples the arrays that follow have, unless they say otherwise.
     tuples: usize,
 }
 
 pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
     let bytes = unmarked(bytes);
     let mut fields = Fields::new(&bytes, None);
-    // The title may say anything, so the encoding is the word that comes before `DATASET`.
-    loop {
-        let binary = fields
-            .expect_word("ASCII or BINARY, and then DATASET")?
-            .to_ascii_lowercase();
-        if matches!(&*binary, "ascii" | "binary") && fields.accept("dataset") {
-            let kind = fields.expect_word("the kind of dataset")?;
-            if !kind.eq_ignore_ascii_case("unstructured_grid") {
-                return Err(fields.error(format_args!(
-                    "it holds {}; tets need an UNSTRUCTURED_GRID",
-                    quoted(kind)
-                )));
-            }
-            fields.binary = (binary == "binary").then_some(ByteOrder::Big);
-            break;
-        }
-    }
-    let (mesh, cells) = Default::default();
+    read_header(&mut fields)?;
     let mut reader = Reader {
         fields,
-        mesh,
-        cells,
+        mesh: RawMesh::default(),
+        cells: CellArrays::default(),
         arrays: Vec::new(),
-        on_cells: false,
+        association: Association::Points,
         tuples: 0,
     };
     while let Some(keyword) = reader.fields.word() {
@@ -67,11 +59,34 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
     reader.finish()
 }
 
+/// Checks the kind of dataset, and sets `fields` to the file's encoding.
+fn read_header(fields: &mut Fields) -> Result<()> {
+    // The title may say anything, so the encoding is the word that comes before `DATASET`.
+    let encoding = loop {
+        let word = fields
+            .expect_word("ASCII or BINARY, and then DATASET")?
+            .to_ascii_lowercase();
+        if matches!(&*word, "ascii" | "binary") && fields.accept("dataset") {
+            break word;
+        }
+    };
+    let kind = fields.expect_word("the kind of dataset")?;
+    if !kind.eq_ignore_ascii_case("unstructured_grid") {
+        return Err(fields.error(format_args!(
+            "it holds {}; tets need an UNSTRUCTURED_GRID",
+            quoted(kind)
+        )));
+    }
+    fields.binary = (encoding == "binary").then_some(ByteOrder::Big);
+    Ok(())
+}
+
 impl Reader<'_> {
     fn read_section(&mut self, keyword: &str) -> Result<()> {
         match keyword {
             "points" => {
-                let (count, kind) = (self.fields.text_count("points")?, self.scalar()?);
+                let count = self.fields.text_count("points")?;
+                let kind = self.scalar()?;
                 self.fields.line();
                 self.mesh.points = (0..count)
                     .map(|_| self.fields.point(kind))
@@ -82,15 +97,13 @@ impl Reader<'_> {
                 let count = self.fields.text_count("cell types")?;
                 self.cells.kinds = self.values(INT, count)?;
             }
-            "cell_data" | "point_data" => {
-                (self.on_cells, self.tuples) = (
-                    keyword == "cell_data",
-                    self.fields.number("a count")? as usize,
-                );
-            }
+            "cell_data" => self.start_data(Association::Cells)?,
+            "point_data" => self.start_data(Association::Points)?,
             "field" => {
                 self.fields.expect_word("the field's name")?;
-                (0..self.fields.text_count("arrays")?).try_for_each(|_| self.read_field_array())?;
+                for _ in 0..self.fields.text_count("arrays")? {
+                    self.read_field_array()?;
+                }
             }
             "metadata" => self.skip_metadata(),
             _ => self.read_attribute(keyword)?,
@@ -98,12 +111,17 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn start_data(&mut self, association: Association) -> Result<()> {
+        self.association = association;
+        self.tuples = self.fields.number("a count")? as usize;
+        Ok(())
+    }
+
     fn read_cells(&mut self) -> Result<()> {
-        let (count, size) = (
-            self.fields.text_count("cells")?,
-            self.fields.text_count("indices")?,
-        );
+        let count = self.fields.text_count("cells")?;
+        let size = self.fields.text_count("indices")?;
         CELLS.check(count)?;
+        // Version 5 has an array of offsets, which starts with 0, and then an array of indices.
         if self.fields.accept("offsets") {
             let kind = self.scalar()?;
             self.cells.ends = self.values(kind, count)?.into_iter().skip(1).collect();
@@ -115,6 +133,7 @@ impl Reader<'_> {
             self.cells.indices = self.values(kind, size)?;
             return Ok(());
         }
+        // Earlier versions have each cell's number of points, followed by its indices.
         self.fields.line();
         for _ in 0..count {
             let nodes = self.fields.count(INT, "points in a cell")?;
@@ -126,7 +145,9 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Reads an array that has a keyword of its own, such as `SCALARS` or `VECTORS`.
     fn read_attribute(&mut self, keyword: &str) -> Result<()> {
+        // Where the keyword does not fix the number of components, it follows the name.
         let components = match keyword {
             "scalars" | "global_ids" | "pedigree_ids" | "edge_flags" => Some(1),
             "vectors" | "normals" => Some(3),
@@ -141,7 +162,10 @@ impl Reader<'_> {
             }
         };
         let mut name = self.fields.expect_word("an array's name")?;
-        let mut components = components.map_or_else(|| self.fields.text_count("components"), Ok)?;
+        let mut components = match components {
+            Some(fixed) => fixed,
+            None => self.fields.text_count("components")?,
+        };
         let is_color = matches!(keyword, "color_scalars" | "lookup_table");
         let kind = if is_color {
             Scalar::Unsigned(1)
@@ -149,29 +173,32 @@ impl Reader<'_> {
             self.scalar()?
         };
         if keyword == "scalars" {
-            let mut after = self.fields.clone();
-            let given = after
-                .line()
-                .split_whitespace()
-                .next()
-                .and_then(|word| word.parse().ok());
-            components = given.unwrap_or(1);
-            if after.accept("lookup_table") && after.word().is_some() {
-                self.fields = after;
-            }
+            components = self.read_scalars_options();
         } else if keyword == "texture_coordinates" {
             name = "uv";
         }
-        self.read_array(
-            name,
-            kind,
-            components,
-            if keyword == "lookup_table" {
-                4
-            } else {
-                self.tuples
-            },
-        )
+        // A lookup table gives its number of colours where others give their components, and each colour has four values.
+        let tuples = if keyword == "lookup_table" {
+            4
+        } else {
+            self.tuples
+        };
+        self.read_array(name, kind, components, tuples)
+    }
+
+    /// Reads the optional end of a `SCALARS` header, and returns the number of components.
+    fn read_scalars_options(&mut self) -> usize {
+        let mut ahead = self.fields.clone();
+        let line = ahead.line();
+        let components = line
+            .split_whitespace()
+            .next()
+            .and_then(|word| word.parse().ok());
+        // The cursor must stay on the header's last line, since `values` skips the rest of that.
+        if ahead.accept("lookup_table") && ahead.word().is_some() {
+            self.fields = ahead;
+        }
+        components.unwrap_or(1)
     }
 
     fn read_field_array(&mut self) -> Result<()> {
@@ -182,10 +209,8 @@ impl Reader<'_> {
             return Ok(());
         }
         let name = self.fields.expect_word("an array's name")?;
-        let (components, tuples) = (
-            self.fields.number("a count")? as usize,
-            self.fields.text_count("values")?,
-        );
+        let components = self.fields.number("a count")? as usize;
+        let tuples = self.fields.text_count("values")?;
         if self.fields.accept("string") || self.fields.accept("utf8_string") {
             return self.skip_strings(components.saturating_mul(tuples));
         }
@@ -196,17 +221,12 @@ impl Reader<'_> {
         self.read_array(name, kind, components, tuples)
     }
 
-    /// In binary, eight share a byte.
     fn skip_bits(&mut self, count: usize) -> Result<()> {
-        self.values(
-            Scalar::Unsigned(1),
-            if self.fields.binary.is_some() {
-                count.div_ceil(8)
-            } else {
-                count
-            },
-        )
-        .map(drop)
+        // In binary, eight bits share a byte.
+        let is_binary = self.fields.binary.is_some();
+        let stored = if is_binary { count.div_ceil(8) } else { count };
+        self.values(Scalar::Unsigned(1), stored)?;
+        Ok(())
     }
 
     fn read_array(
@@ -221,7 +241,7 @@ impl Reader<'_> {
             .decode_utf8_lossy()
             .into_owned();
         self.arrays.push(Array {
-            on_cells: self.on_cells,
+            association: self.association,
             name,
             components,
             values,
@@ -229,7 +249,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// In binary, the first two bits of a string's length say how many bytes the length has.
+    /// In text, each string has a line. In binary, each follows its length, whose top two bits say how wide the length is.
     fn skip_strings(&mut self, count: usize) -> Result<()> {
         self.fields.line();
         for _ in 0..count {
@@ -237,9 +257,11 @@ impl Reader<'_> {
             if self.fields.binary.is_some() {
                 let size = 8 >> (first >> 6);
                 let bytes = self.fields.take(size, "a string")?;
-                let length = bytes[1..].iter().fold(usize::from(first & 63), |n, &byte| {
-                    n << 8 | usize::from(byte)
-                });
+                let length = bytes[1..]
+                    .iter()
+                    .fold(usize::from(first & 0b0011_1111), |n, &byte| {
+                        n << 8 | usize::from(byte)
+                    });
                 self.fields.take(length, "a string")?;
             } else {
                 self.fields.line();
@@ -248,32 +270,34 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// It ends at a blank line.
+    /// Metadata ends at a blank line that no more of it follows, or else at the next section.
     fn skip_metadata(&mut self) {
-        const NEXT: [&str; 5] = [
+        const SECTIONS: [&str; 5] = [
             "cells",
             "cell_types",
             "cell_data",
             "point_data",
             "connectivity",
         ];
+        let is_section = |word: &str| SECTIONS.iter().any(|name| name.eq_ignore_ascii_case(word));
+        let is_metadata =
+            |word: &str| matches!(word, "INFORMATION" | "COMPONENT_NAMES" | "NAME" | "DATA");
         self.fields.line();
-        let is_next = |word: &str| NEXT.iter().any(|next| next.eq_ignore_ascii_case(word));
-        while self.fields.peek().is_some_and(|word| !is_next(word)) {
+        while self.fields.peek().is_some_and(|word| !is_section(word)) {
             let is_blank = self.fields.line().is_empty();
-            let continues =
-                |word: &str| matches!(word, "INFORMATION" | "COMPONENT_NAMES" | "NAME" | "DATA");
-            if is_blank && !self.fields.peek().is_some_and(continues) {
+            if is_blank && !self.fields.peek().is_some_and(is_metadata) {
                 break;
             }
         }
     }
 
+    /// Reads an array's numbers, which start on the line after its header.
     fn values(&mut self, kind: Scalar, count: usize) -> Result<Vec<f64>> {
         self.fields.line();
         self.fields.values(kind, count, "a number")
     }
 
+    /// Reads the name of a type of number.
     fn scalar(&mut self) -> Result<Scalar> {
         let name = self.fields.expect_word("a type")?.to_ascii_lowercase();
         let unsigned = name
@@ -303,31 +327,42 @@ impl Reader<'_> {
         })
     }
 
-    fn finish(mut self) -> Result<RawMesh> {
-        let (points, cells) = (self.mesh.points.len(), self.cells.kinds.len());
-        let find = |names: &[&str], on_cells: bool, components: usize| {
-            let fits = |array: &&Array| {
-                let length = components * if on_cells { cells } else { points };
-                (array.on_cells, array.components, array.values.len())
-                    == (on_cells, components, length)
-            };
-            let named = |name: &&str| {
-                self.arrays
-                    .iter()
-                    .filter(fits)
-                    .find(|array| array.name.eq_ignore_ascii_case(name))
-            };
-            names.iter().find_map(named).map(|array| &array.values)
+    /// The values of the array with the best of these names that has a full tuple for each point or cell.
+    fn find_array(
+        &self,
+        names: &[&str],
+        association: Association,
+        components: usize,
+    ) -> Option<&[f64]> {
+        let tuples = match association {
+            Association::Points => self.mesh.points.len(),
+            Association::Cells => self.cells.kinds.len(),
         };
-        self.cells.tags = find(&TAG_NAMES, true, 1).cloned().unwrap_or_default();
-        self.mesh.point_tags = find(&POINT_TAG_NAMES, false, 1)
-            .into_iter()
-            .flatten()
-            .map(|&tag| tag as Tag)
-            .collect();
-        let uv = |uv: &[f64]| Vec2::new(uv[0] as f32, uv[1] as f32);
-        self.mesh.point_uvs =
-            find(&["uv"], false, 2).map(|values| values.chunks_exact(2).map(uv).collect());
+        let fits = |array: &&Array| {
+            array.association == association
+                && array.components == components
+                && array.values.len() == components * tuples
+        };
+        let named = |name: &&str| {
+            self.arrays
+                .iter()
+                .filter(fits)
+                .find(|array| array.name.eq_ignore_ascii_case(name))
+        };
+        names.iter().find_map(named).map(|array| &array.values[..])
+    }
+
+    fn finish(mut self) -> Result<RawMesh> {
+        if let Some(tags) = self.find_array(&TAG_NAMES, Association::Cells, 1) {
+            self.cells.tags = tags.to_vec();
+        }
+        if let Some(tags) = self.find_array(&POINT_TAG_NAMES, Association::Points, 1) {
+            self.mesh.point_tags = tags.iter().map(|&tag| tag as Tag).collect();
+        }
+        if let Some(uvs) = self.find_array(&["uv"], Association::Points, 2) {
+            let uv = |uv: &[f64]| Vec2::new(uv[0] as f32, uv[1] as f32);
+            self.mesh.point_uvs = Some(uvs.chunks_exact(2).map(uv).collect());
+        }
         self.cells.add_to(&mut self.mesh, 0)?;
         Ok(self.mesh)
     }

@@ -2,23 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use super::write;
-use crate::Result;
+use super::write::write;
+use crate::error::Result;
 use crate::io::companions::Companions;
-use crate::io::{FileTransaction, Grid};
+use crate::io::grid::Grid;
+use crate::io::whole_file::FileTransaction;
 use crate::limits::SERIES_FILES;
 
-/// No file appears until it is finished. Dropping it leaves nothing.
+/// A series that is being recorded. No file appears until it is finished, and dropping it leaves nothing.
 pub(crate) struct Series {
     path: PathBuf,
     companions: Companions,
     transaction: FileTransaction,
-    /// Each one's time and file.
-    steps: Vec<(f64, String)>,
+    steps: Vec<Step>,
+}
+
+struct Step {
+    seconds: f64,
+    /// The name of its `.vtu`.
+    name: String,
 }
 
 impl Series {
-    /// It will not write over the inputs.
+    /// Starts a series, which refuses to replace any of the inputs.
     pub fn start(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
         let transaction = FileTransaction::sparing(inputs);
         transaction.check(path)?;
@@ -30,7 +36,7 @@ impl Series {
         })
     }
 
-    /// Each must be later than the last.
+    /// Stages one step, which must be later than the last.
     pub fn add(&mut self, mut grid: Grid, seconds: f64) -> Result<()> {
         SERIES_FILES
             .check(self.steps.len() + 1)
@@ -40,7 +46,7 @@ impl Series {
             .file(&format!("_{:05}.vtu", self.steps.len()));
         grid.drop_surfaces();
         self.transaction.add(&path, |out| write(&grid, out))?;
-        self.steps.push((seconds, name));
+        self.steps.push(Step { seconds, name });
         Ok(())
     }
 
@@ -53,7 +59,7 @@ impl Series {
             )?;
             writeln!(out, "<Collection>")?;
             // A companion's name is a plain word, with nothing to escape.
-            for (seconds, name) in &self.steps {
+            for Step { seconds, name } in &self.steps {
                 writeln!(
                     out,
                     r#"<DataSet timestep="{seconds}" part="0" file="{name}"/>"#

@@ -4,20 +4,16 @@ use std::fmt::Debug;
 use std::io::{self, Write};
 
 use super::cells::{POINT_TAG_NAMES, TAG_NAMES, TET, TRIANGLE};
-use crate::io::grid::{Grid, plain_name};
+use crate::io::grid::{Grid, MixedCell, plain_name};
+
+/// How many values of a plain list go on a line, to keep the file readable.
+const VALUES_PER_LINE: usize = 12;
 
 pub(in crate::io) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
-    let tets = grid
-        .tets
-        .iter()
-        .map(|(corners, tag)| (TET, &corners[..], *tag));
-    let cells: Vec<_> = tets
-        .chain(
-            grid.triangles
-                .iter()
-                .map(|(corners, tag)| (TRIANGLE, &corners[..], *tag)),
-        )
-        .collect();
+    let tets = grid.tets.iter().map(|tet| tet.with_kind(TET));
+    let triangles = grid.triangles.iter().map(|face| face.with_kind(TRIANGLE));
+    let cells: Vec<_> = tets.chain(triangles).collect();
+
     writeln!(out, r#"<?xml version="1.0"?>"#)?;
     writeln!(
         out,
@@ -31,56 +27,56 @@ pub(in crate::io) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
         grid.points.len(),
         cells.len()
     )?;
+    write_points(grid, out)?;
+    write_cells(&cells, out)?;
+    write_point_data(grid, out)?;
+    write_cell_data(grid, &cells, out)?;
+    writeln!(out, "</Piece>\n</UnstructuredGrid>\n</VTKFile>")
+}
+
+fn write_points(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "<Points>")?;
-    write_array(
-        out,
-        "Float64",
-        "Points",
-        3,
-        grid.points.iter().flat_map(|point| point.0.to_array()),
-    )?;
-    writeln!(out, "</Points>\n<Cells>")?;
-    write_array(
-        out,
-        "Int64",
-        "connectivity",
-        1,
-        cells.iter().flat_map(|cell| cell.1),
-    )?;
+    let coordinates = grid
+        .points
+        .iter()
+        .flat_map(|point| point.position.to_array());
+    write_array(out, "Float64", "Points", 3, coordinates)?;
+    writeln!(out, "</Points>")
+}
+
+fn write_cells(cells: &[MixedCell<u8>], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<Cells>")?;
+    let indices = cells.iter().flat_map(|cell| cell.corners);
+    write_array(out, "Int64", "connectivity", 1, indices)?;
     let ends = cells.iter().scan(0, |end, cell| {
-        *end += cell.1.len();
+        *end += cell.corners.len();
         Some(*end)
     });
     write_array(out, "Int64", "offsets", 1, ends)?;
-    write_array(out, "UInt8", "types", 1, cells.iter().map(|cell| cell.0))?;
-    writeln!(out, "</Cells>\n<PointData>")?;
-    for (name, (components, values)) in &grid.point_data {
-        write_array(out, "Float64", name, *components, values)?;
+    write_array(out, "UInt8", "types", 1, cells.iter().map(|cell| cell.kind))?;
+    writeln!(out, "</Cells>")
+}
+
+fn write_point_data(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<PointData>")?;
+    for (name, data) in &grid.point_data {
+        write_array(out, "Float64", name, data.components, &data.values)?;
     }
-    if grid.points.iter().any(|point| point.1 != 0) {
-        write_array(
-            out,
-            "Int32",
-            POINT_TAG_NAMES[0],
-            1,
-            grid.points.iter().map(|point| point.1),
-        )?;
+    if grid.points.iter().any(|point| point.tag != 0) {
+        let tags = grid.points.iter().map(|point| point.tag);
+        write_array(out, "Int32", POINT_TAG_NAMES[0], 1, tags)?;
     }
-    writeln!(out, "</PointData>\n<CellData>")?;
+    writeln!(out, "</PointData>")
+}
+
+fn write_cell_data(grid: &Grid, cells: &[MixedCell<u8>], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<CellData>")?;
     for (name, values) in &grid.tet_data {
         write_array(out, "Int32", name, 1, values)?;
     }
-    write_array(
-        out,
-        "Int32",
-        TAG_NAMES[0],
-        1,
-        cells.iter().map(|cell| cell.2),
-    )?;
-    writeln!(
-        out,
-        "</CellData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>"
-    )
+    let tags = cells.iter().map(|cell| cell.tag);
+    write_array(out, "Int32", TAG_NAMES[0], 1, tags)?;
+    writeln!(out, "</CellData>")
 }
 
 fn write_tag_names(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
@@ -110,15 +106,22 @@ fn write_array(
         out,
         r#"<DataArray type="{kind}" Name="{name}" format="ascii""#
     )?;
-    // Readers give a column instead of a list where one component is spelt out.
+    // A single component is left unsaid, or else readers return a one-column table instead of a list.
     if components > 1 {
         write!(out, r#" NumberOfComponents="{components}""#)?;
     }
     writeln!(out, ">")?;
     let values: Vec<_> = values.into_iter().collect();
-    for row in values.chunks(if components > 1 { components } else { 12 }) {
-        // Debug, unlike Display, gives very small numbers an exponent.
-        row.iter().try_for_each(|value| write!(out, " {value:?}"))?;
+    let per_line = if components > 1 {
+        components
+    } else {
+        VALUES_PER_LINE
+    };
+    for row in values.chunks(per_line) {
+        for value in row {
+            // Debug, unlike Display, gives very small numbers an exponent.
+            write!(out, " {value:?}")?;
+        }
         writeln!(out)?;
     }
     writeln!(out, "</DataArray>")
