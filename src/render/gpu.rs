@@ -1,10 +1,19 @@
 //! The adapter and its device.
 
-use crate::{Error, ErrorKind, Result};
+use bytemuck::Pod;
 
+use crate::error::{Error, ErrorKind, Result};
+
+/// The samples a pixel on a hardware adapter. Every adapter supports four.
+const MSAA_SAMPLES: u32 = 4;
+/// The most that wgpu allows.
+const MAX_ANISOTROPY: u16 = 16;
+
+/// The advice for a machine that has no adapter.
 pub(crate) const NO_ADAPTER: &str = "Install your GPU's Vulkan driver, or a software one: on Debian and Ubuntu, \
     `apt install mesa-vulkan-drivers libvulkan1`. `tetskin run` needs no adapter unless it has --render";
 
+/// An open device, and the quality to draw at on it.
 #[derive(Clone)]
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
@@ -16,16 +25,16 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let (samples, anisotropy) = if software { (1, 1) } else { (4, 16) };
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Self {
             device,
             queue,
-            samples,
-            anisotropy,
+            samples: if is_software { 1 } else { MSAA_SAMPLES },
+            anisotropy: if is_software { 1 } else { MAX_ANISOTROPY },
         }
     }
 
+    /// Opens the best adapter there is, with no display.
     pub fn headless() -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
@@ -35,14 +44,13 @@ impl Gpu {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| failure(format_args!("there is no graphics adapter. {NO_ADAPTER}")))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter)))
-            .map_err(|cause| {
-            failure(format_args!("cannot open the graphics adapter: {cause}"))
-        })?;
+        let request = adapter.request_device(&Self::wishes(&adapter));
+        let (device, queue) = pollster::block_on(request)
+            .map_err(|cause| failure(format_args!("cannot open the graphics adapter: {cause}")))?;
         Ok(Self::new(&adapter, device, queue))
     }
 
-    /// All that the adapter has, so that large meshes and textures fit.
+    /// The device to ask for: one with the adapter's full limits, so that large meshes and textures fit.
     pub fn wishes(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
@@ -50,6 +58,7 @@ impl Gpu {
         }
     }
 
+    /// The longest side that a texture can have.
     pub fn max_size(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
@@ -62,18 +71,31 @@ impl Gpu {
         ]
         .map(|kind| self.device.push_error_scope(kind));
         let result = work();
+        // Every scope must be popped, innermost first, even after one has given an error.
         let errors: Vec<_> = scopes
             .into_iter()
             .rev()
             .filter_map(|scope| pollster::block_on(scope.pop()))
             .collect();
-        errors.first().map_or(result, |cause| {
-            Err(failure(format_args!(
+        match errors.first() {
+            Some(cause) => Err(failure(format_args!(
                 "the graphics adapter failed: {cause}"
-            )))
-        })
+            ))),
+            None => result,
+        }
     }
 
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Writes items at the start of a buffer, before the next submission runs.
+    pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, items: &[T]) {
+        self.queue
+            .write_buffer(buffer, 0, bytemuck::cast_slice(items));
+    }
+
+    /// A buffer of zeros, which can be written to as well as used as `usage` says.
     pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -84,7 +106,7 @@ impl Gpu {
         })
     }
 
-    /// Waits for a buffer that can be mapped.
+    /// Waits for the adapter, and copies out a buffer that was made to be mapped.
     pub fn read_mapped(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
         // A failure to map shows as the error of getting the range.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
@@ -97,7 +119,7 @@ impl Gpu {
     #[cfg(test)]
     pub fn read(&self, source: &wgpu::Buffer) -> Result<Vec<u8>> {
         let copy = self.buffer(source.size() as usize, wgpu::BufferUsages::MAP_READ);
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut encoder = self.encoder();
         encoder.copy_buffer_to_buffer(source, 0, &copy, 0, None);
         self.queue.submit([encoder.finish()]);
         self.read_mapped(&copy)
@@ -144,6 +166,7 @@ pub(super) fn texture(
     }
 }
 
-pub(super) fn failure(cause: impl std::fmt::Display) -> Error {
+/// An error of the graphics kind.
+fn failure(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Graphics, cause)
 }

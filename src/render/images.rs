@@ -5,11 +5,11 @@ use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::gpu::{Gpu, texture};
-use crate::Texture;
 use crate::skin::DepthGrid;
-use crate::surface::Encoding;
+use crate::surface::{Encoding, Texture};
 
-/// White where there is no image. Levels too large for the adapter are left out.
+/// Uploads an image with its mipmaps, or one white texel if there is no image. Levels too large for
+/// the adapter are left out.
 pub(super) fn upload_map(
     gpu: &Gpu,
     image: Option<&Texture>,
@@ -37,18 +37,11 @@ pub(super) fn upload_map(
             TextureUsages::TEXTURE_BINDING,
         )
     };
-    upload(
-        gpu,
-        &descriptor,
-        &levels
-            .iter()
-            .map(Texture::rgba)
-            .collect::<Vec<_>>()
-            .concat(),
-    )
+    let bytes: Vec<_> = levels.iter().map(Texture::rgba).collect();
+    upload(gpu, &descriptor, &bytes.concat())
 }
 
-/// As shares of the greatest depth, which suits half precision whatever the body's size.
+/// Uploads the depths as shares of the greatest, which suits half precision whatever the body's size.
 pub(super) fn upload_depths(gpu: &Gpu, grid: &DepthGrid) -> wgpu::TextureView {
     let [width, height, layers] = grid.nodes.as_uvec3().to_array();
     let mut descriptor = texture(
@@ -56,8 +49,8 @@ pub(super) fn upload_depths(gpu: &Gpu, grid: &DepthGrid) -> wgpu::TextureView {
         TextureFormat::R16Float,
         TextureUsages::TEXTURE_BINDING,
     );
-    (descriptor.dimension, descriptor.size.depth_or_array_layers) =
-        (wgpu::TextureDimension::D3, layers);
+    descriptor.dimension = wgpu::TextureDimension::D3;
+    descriptor.size.depth_or_array_layers = layers;
     let shares = grid
         .depths
         .iter()

@@ -10,11 +10,16 @@ use super::gpu::Gpu;
 use super::images;
 use super::pipelines::Pipelines;
 use crate::scene::Style;
-use crate::skin::DepthGrid;
-use crate::surface::Encoding;
-use crate::{Interior, Layer, Look, Texture};
+use crate::skin::{DepthGrid, Interior, Look};
+use crate::surface::{Encoding, Texture};
 
-/// `Layer` and `Look` in look.wgsl.
+/// The bits of `Look::flags` in look.wgsl.
+const HAS_NORMAL_MAP: u32 = 1;
+const HAS_ORM_MAP: u32 = 2;
+const IS_WIRED: u32 = 4;
+const HAS_OVERLAY: u32 = 8;
+
+/// `Layer` in look.wgsl.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct LayerUniform {
@@ -24,6 +29,7 @@ struct LayerUniform {
     grain: [f32; 4],
 }
 
+/// `Look` in look.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct LookUniform {
@@ -42,50 +48,41 @@ struct LookUniform {
 impl LookUniform {
     fn new(look: &Look, grid: &DepthGrid, placement: Mat4, style: Style) -> Self {
         let interior = &look.interior;
-        let fallback = [Layer::new(1.0, [0.5; 3])];
-        let given = if interior.layers.is_empty() {
-            &fallback[..]
-        } else {
-            &interior.layers
-        };
-        let (mut layers, mut bottom) = ([LayerUniform::default(); Interior::MAX_LAYERS], 0.0);
-        for (uniform, layer) in layers.iter_mut().zip(given) {
+        let drawn = interior.drawn_layers();
+        let mut layers = [LayerUniform::default(); Interior::MAX_LAYERS];
+        let mut bottom = 0.0;
+        for (uniform, layer) in layers.iter_mut().zip(drawn) {
             bottom += layer.thickness;
-            let [vein_color, grain] =
-                [layer.vein_color, layer.grain].map(|xyz| Vec3::from(xyz).extend(0.0).into());
             *uniform = LayerUniform {
                 color: layer.color,
                 bottom,
-                vein_color,
-                grain,
+                vein_color: Vec3::from(layer.vein_color).extend(0.0).into(),
+                grain: Vec3::from(layer.grain).extend(0.0).into(),
             };
         }
-        let flags = [
-            look.normal_map_in_use().is_some(),
-            look.orm_map.is_some(),
-            style == Style::Wired,
-            look.overlay.is_some(),
-        ];
+        let flag = |bit: u32, is_set: bool| if is_set { bit } else { 0 };
+        let flags = flag(HAS_NORMAL_MAP, look.normal_map_in_use().is_some())
+            | flag(HAS_ORM_MAP, look.orm_map.is_some())
+            | flag(IS_WIRED, style == Style::Wired)
+            | flag(HAS_OVERLAY, look.overlay.is_some());
         Self {
             placement,
             center: grid.center().as_vec3(),
             roughness: look.roughness,
             extent: grid.nodes.as_vec3() * grid.cell as f32,
             wetness: interior.wetness,
-            layer_count: given.len().min(layers.len()) as u32,
+            layer_count: drawn.len() as u32,
             seeds: interior.seeds,
             deepest: grid.deepest,
-            flags: (0..)
-                .zip(flags)
-                .map(|(bit, is_set)| u32::from(is_set) << bit)
-                .sum(),
+            flags,
             layers,
         }
     }
 }
 
-/// What changes only with the textures or the uncut mesh.
+/// A look's bind group, which is made again only when the textures or the uncut mesh change.
 pub(super) struct Bindings {
+    /// The albedo, normal and ORM maps that it was made from.
     maps: [Option<Texture>; 3],
     grid: Arc<DepthGrid>,
     uniform: wgpu::Buffer,
@@ -93,7 +90,7 @@ pub(super) struct Bindings {
 }
 
 impl Bindings {
-    /// The earlier ones, if they still fit.
+    /// The earlier ones if they still fit, or else new ones.
     pub fn of(
         earlier: Option<Self>,
         look: &Look,
@@ -102,20 +99,22 @@ impl Bindings {
         pipelines: &Pipelines,
     ) -> Self {
         let maps = [&look.albedo, &look.normal_map, &look.orm_map].map(Option::clone);
-        if let Some(earlier) =
-            earlier.filter(|earlier| earlier.maps == maps && Arc::ptr_eq(&earlier.grid, grid))
+        if let Some(earlier) = earlier
+            && earlier.maps == maps
+            && Arc::ptr_eq(&earlier.grid, grid)
         {
             return earlier;
         }
         let uniform = gpu.buffer(size_of::<LookUniform>(), wgpu::BufferUsages::UNIFORM);
+        let [albedo, normal_map, orm_map] = maps.each_ref().map(Option::as_ref);
         let resources = [
             uniform.as_entire_binding(),
-            TextureView(&images::upload_map(gpu, maps[0].as_ref(), Encoding::Srgb)),
+            TextureView(&images::upload_map(gpu, albedo, Encoding::Srgb)),
             Sampler(&pipelines.albedo_sampler),
             TextureView(&images::upload_depths(gpu, grid)),
             Sampler(&pipelines.grid_sampler),
-            TextureView(&images::upload_map(gpu, maps[1].as_ref(), Encoding::Linear)),
-            TextureView(&images::upload_map(gpu, maps[2].as_ref(), Encoding::Linear)),
+            TextureView(&images::upload_map(gpu, normal_map, Encoding::Linear)),
+            TextureView(&images::upload_map(gpu, orm_map, Encoding::Linear)),
         ];
         let group = gpu.bind(&pipelines.look_layout, &resources);
         Self {
@@ -126,9 +125,9 @@ impl Bindings {
         }
     }
 
+    /// Sends the look's plain values, which may change in any frame.
     pub fn write(&self, look: &Look, placement: Mat4, style: Style, gpu: &Gpu) {
         let values = LookUniform::new(look, &self.grid, placement, style);
-        gpu.queue
-            .write_buffer(&self.uniform, 0, bytemuck::bytes_of(&values));
+        gpu.write(&self.uniform, &[values]);
     }
 }

@@ -3,154 +3,70 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat4, Mat4, Vec2, Vec4};
+use glam::{DAffine3, DMat4, DVec3, Mat4, Vec2, Vec4};
 use wgpu::BufferUsages as Usage;
 
 use super::gpu::Gpu;
-use crate::ring::{Deformer, Pass, Patch};
-use crate::{Skin, Vertex};
-
-const WORKGROUP: usize = 64;
-const STORAGE_BUFFERS: u32 = 7;
-
-pub(super) struct RingPipelines {
-    patch_layout: wgpu::BindGroupLayout,
-    emit_layout: wgpu::BindGroupLayout,
-    /// In the order of [`Pass`].
-    passes: [wgpu::ComputePipeline; 7],
-    load: wgpu::ComputePipeline,
-    mean_radius: wgpu::ComputePipeline,
-    store: wgpu::ComputePipeline,
-    emit: wgpu::ComputePipeline,
-}
-
-impl RingPipelines {
-    /// The most vertices that the adapter can deform, which is none if it has no compute shaders.
-    pub fn capacity(gpu: &Gpu) -> usize {
-        let limits = gpu.device.limits();
-        let bytes = limits.max_storage_buffer_binding_size as usize / (2 * size_of::<Vertex>());
-        let threads = limits.max_compute_workgroups_per_dimension as usize * WORKGROUP;
-        if limits.max_storage_buffers_per_shader_stage < STORAGE_BUFFERS {
-            0
-        } else {
-            bytes.min(threads)
-        }
-    }
-
-    pub fn new(gpu: &Gpu) -> Self {
-        let device = &gpu.device;
-        // A uniform buffer, and then storage buffers.
-        let layout = |read_only: &[bool]| {
-            let storage = read_only
-                .iter()
-                .map(|&read_only| wgpu::BufferBindingType::Storage { read_only });
-            let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::COMPUTE,
-                ty: wgpu::BindingType::Buffer {
-                    ty,
-                    has_dynamic_offset: false,
-                    min_binding_size: None,
-                },
-                count: None,
-            };
-            let entries: Vec<_> = [wgpu::BufferBindingType::Uniform]
-                .into_iter()
-                .chain(storage)
-                .zip(0..)
-                .map(entry)
-                .collect();
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries: &entries,
-            })
-        };
-        let (patch_layout, emit_layout) = (
-            layout(&[true, true, true, false, false, true, false]),
-            layout(&[true, true, true, false]),
-        );
-        let pipelines = |source: &str, layout: &wgpu::BindGroupLayout| {
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            });
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(layout)],
-                ..Default::default()
-            });
-            move |name: &str| {
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some(name),
-                    layout: Some(&layout),
-                    module: &module,
-                    entry_point: Some(name),
-                    compilation_options: Default::default(),
-                    cache: None,
-                })
-            }
-        };
-        let pass = pipelines(include_str!("../../shaders/ring.wgsl"), &patch_layout);
-        Self {
-            passes: [
-                "tighten",
-                "bulge",
-                "spread",
-                "even_out",
-                "smooth_in",
-                "smooth_out",
-                "preserve",
-            ]
-            .map(&pass),
-            load: pass("load"),
-            mean_radius: pass("mean_radius"),
-            store: pass("store"),
-            emit: pipelines(include_str!("../../shaders/emit.wgsl"), &emit_layout)("emit"),
-            patch_layout,
-            emit_layout,
-        }
-    }
-}
+use super::ring_pipelines::{RingPipelines, WORKGROUP_SIZE};
+use crate::ring::{Deformer, Node, Pass, Patch};
+use crate::skin::Skin;
 
 /// `Wedge` in emit.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Wedge {
     tangent: Vec2,
+    /// The range, in the list of members, of the wedges that share its normal.
     group: [u32; 2],
     point: u32,
     angle: f32,
 }
 
-/// One skin's rings on the adapter. Only the points and the poses are sent in each frame.
+/// `Settings` in ring.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Settings {
+    tightness: f32,
+    spread_strength: f32,
+    radial_blend: f32,
+    lambda: f32,
+    mu: f32,
+    edge_stiffness: f32,
+    edge_tolerance: f32,
+    slice_count: u32,
+}
+
+impl Settings {
+    /// `progress` is how far the ring has closed, from 0 to 1.
+    fn new(patch: &Patch, progress: f64) -> Self {
+        let refine = &patch.ring.refine;
+        Self {
+            tightness: (patch.ring.tightness * progress) as f32,
+            spread_strength: refine.spread_strength as f32,
+            radial_blend: refine.radial_blend as f32,
+            lambda: refine.lambda as f32,
+            mu: refine.mu as f32,
+            edge_stiffness: refine.edge_stiffness as f32,
+            edge_tolerance: refine.edge_tolerance as f32,
+            slice_count: patch.slices.len() as u32,
+        }
+    }
+}
+
+/// One skin's rings on the adapter. Only the points, poses and settings are sent in each frame.
 pub(super) struct RingBuffers {
     deformer: Arc<Deformer>,
+    /// The place that the points are measured from.
     origin: wgpu::Buffer,
     points: wgpu::Buffer,
-    staged: Vec<Vec4>,
+    /// The points as they are sent, kept so that a frame need not allocate them.
+    staged_points: Vec<Vec4>,
+    /// One for each of the deformer's patches.
     patches: Vec<PatchBuffers>,
     emit: wgpu::BindGroup,
 }
 
-struct PatchBuffers {
-    settings: wgpu::Buffer,
-    poses: wgpu::Buffer,
-    /// Each reads the places that the other writes.
-    groups: [wgpu::BindGroup; 2],
-}
-
-fn storage<T: Pod>(gpu: &Gpu, items: &[T]) -> wgpu::Buffer {
-    // A binding cannot be empty.
-    let buffer = gpu.buffer(size_of_val(items).max(size_of::<T>()), Usage::STORAGE);
-    gpu.queue
-        .write_buffer(&buffer, 0, bytemuck::cast_slice(items));
-    buffer
-}
-
 impl RingBuffers {
-    pub fn is_for(&self, deformer: &Arc<Deformer>) -> bool {
-        Arc::ptr_eq(&self.deformer, deformer)
-    }
-
     pub fn new(
         skin: &Skin,
         deformer: &Arc<Deformer>,
@@ -158,218 +74,251 @@ impl RingBuffers {
         gpu: &Gpu,
         pipelines: &RingPipelines,
     ) -> Self {
-        let shared: Vec<_> = skin.wedge_groups().collect();
-        let mut members: Vec<_> = (0..shared.len() as u32).collect();
-        members.sort_by_key(|&wedge| shared[wedge as usize].0);
-        let (mut wedges, mut start) = (vec![Wedge::zeroed(); shared.len()], 0);
-        for group in members.chunk_by(|&a, &b| shared[a as usize].0 == shared[b as usize].0) {
-            let range = [start, start + group.len() as u32];
-            for wedge in group.iter().map(|&wedge| wedge as usize) {
-                let (tangent, point) = (
-                    skin.tangent_mixes()[wedge / 3].truncate(),
-                    deformer.skin.triangles[wedge / 3][wedge % 3],
-                );
-                wedges[wedge] = Wedge {
-                    tangent,
-                    group: range,
-                    point,
-                    angle: shared[wedge].1,
-                };
-            }
-            start = range[1];
-        }
-        let vectors = |count: usize| gpu.buffer(count * size_of::<Vec4>(), Usage::STORAGE);
-        let (origin, points) = (
-            gpu.buffer(size_of::<Vec4>(), Usage::UNIFORM),
-            vectors(deformer.skin.rest.len()),
+        let origin = gpu.buffer(size_of::<Vec4>(), Usage::UNIFORM);
+        let points = storage_for::<Vec4>(gpu, deformer.skin.rest.len());
+
+        let poses = &skin.ring_work().poses;
+        debug_assert_eq!(poses.len(), deformer.patches.len());
+        let patches = (deformer.patches.iter().zip(poses))
+            .map(|((_, patch), poses)| {
+                PatchBuffers::new(patch, poses.len(), &points, gpu, pipelines)
+            })
+            .collect();
+
+        let (wedges, members) = wedges_and_members(skin, deformer);
+        let wedges = storage_with(gpu, &wedges);
+        let members = storage_with(gpu, &members);
+        let buffers = [&origin, &wedges, &members, &points, vertices];
+        let emit = gpu.bind(
+            &pipelines.emit_layout,
+            &buffers.map(wgpu::Buffer::as_entire_binding),
         );
-        let bind = |layout, buffers: &[&wgpu::Buffer]| {
-            gpu.bind(
-                layout,
-                &buffers
-                    .iter()
-                    .map(|buffer| buffer.as_entire_binding())
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let patch = |((_, patch), poses): (&(usize, Patch), &Vec<DAffine3>)| {
-            let mut nodes = patch.nodes.clone();
-            nodes.extend(patch.slices.iter().map(|&links| crate::ring::Node {
-                links,
-                ..Default::default()
-            }));
-            let [before, one, other] = [nodes.len(); 3].map(vectors);
-            let (settings, poses) = (gpu.buffer(32, Usage::UNIFORM), vectors(4 * poses.len()));
-            let (nodes, links) = (storage(gpu, &nodes), storage(gpu, &patch.links));
-            let group = |[now, next]: [_; 2]| {
-                bind(
-                    &pipelines.patch_layout,
-                    &[
-                        &settings, &nodes, &links, &poses, &points, &before, now, next,
-                    ],
-                )
-            };
-            PatchBuffers {
-                groups: [[&one, &other], [&other, &one]].map(group),
-                settings,
-                poses,
-            }
-        };
         Self {
-            patches: deformer
-                .patches
-                .iter()
-                .zip(&skin.ring_work().poses)
-                .map(patch)
-                .collect(),
-            emit: bind(
-                &pipelines.emit_layout,
-                &[
-                    &origin,
-                    &storage(gpu, &wedges),
-                    &storage(gpu, &members),
-                    &points,
-                    vertices,
-                ],
-            ),
             deformer: deformer.clone(),
-            staged: Vec::new(),
             origin,
             points,
+            staged_points: Vec::new(),
+            patches,
+            emit,
         }
     }
 
+    pub fn is_for(&self, deformer: &Arc<Deformer>) -> bool {
+        Arc::ptr_eq(&self.deformer, deformer)
+    }
+
+    /// Deforms the skin's points by each ring in turn, and makes its vertices from them.
     pub fn run(&mut self, skin: &Skin, gpu: &Gpu, pipelines: &RingPipelines) {
+        // Measured from a point of the skin, single precision is enough, wherever the body is.
         let work = skin.ring_work();
-        // Single precision is enough near the skin, wherever that is.
         let origin = work.points[self.deformer.skin.triangles[0][0] as usize];
-        self.staged.clear();
-        self.staged.extend(
-            work.points
-                .iter()
-                .map(|&point| (point - origin).as_vec3().extend(0.0)),
-        );
-        gpu.queue
-            .write_buffer(&self.points, 0, bytemuck::cast_slice(&self.staged));
-        gpu.queue.write_buffer(
-            &self.origin,
-            0,
-            bytemuck::bytes_of(&origin.as_vec3().extend(0.0)),
-        );
+        let local = |&point: &DVec3| (point - origin).as_vec3().extend(0.0);
+        self.staged_points.clear();
+        self.staged_points.extend(work.points.iter().map(local));
+        gpu.write(&self.points, &self.staged_points);
+        gpu.write(&self.origin, &[origin.as_vec3().extend(0.0)]);
 
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         let mut compute = encoder.begin_compute_pass(&Default::default());
-        let mut dispatch = |pipeline, group, threads: usize| {
-            compute.set_pipeline(pipeline);
-            compute.set_bind_group(0, group, &[]);
-            compute.dispatch_workgroups(threads.div_ceil(WORKGROUP) as u32, 1, 1);
-        };
-        for (index, ((_, patch), buffers)) in
-            self.deformer.patches.iter().zip(&self.patches).enumerate()
-        {
-            let local = |pose: &DAffine3| {
-                DMat4::from(DAffine3::from_translation(-origin) * *pose).as_mat4()
-            };
-            let poses: Vec<Mat4> = work.poses[index].iter().map(local).collect();
-            gpu.queue
-                .write_buffer(&buffers.poses, 0, bytemuck::cast_slice(&poses));
-            gpu.queue.write_buffer(
+        for (index, (_, patch)) in self.deformer.patches.iter().enumerate() {
+            let buffers = &self.patches[index];
+            buffers.write_poses(&work.poses[index], origin, gpu);
+            gpu.write(
                 &buffers.settings,
-                0,
-                bytemuck::bytes_of(&settings(patch, work.progress[index])),
+                &[Settings::new(patch, work.progress[index])],
             );
-
-            let (mut turn, nodes) = (1, patch.nodes.len());
-            dispatch(&pipelines.load, &buffers.groups[0], nodes);
-            for pass in patch.passes() {
-                if pass == Pass::Radial {
-                    dispatch(
-                        &pipelines.mean_radius,
-                        &buffers.groups[turn],
-                        patch.slices.len(),
-                    );
-                }
-                dispatch(
-                    &pipelines.passes[pass as usize],
-                    &buffers.groups[turn],
-                    nodes,
-                );
-                turn = 1 - turn;
-            }
-            dispatch(&pipelines.store, &buffers.groups[turn], nodes);
+            buffers.dispatch_passes(patch, &mut compute, pipelines);
         }
-        dispatch(&pipelines.emit, &self.emit, skin.vertices().len());
+        dispatch(
+            &mut compute,
+            &pipelines.emit,
+            &self.emit,
+            skin.vertices().len(),
+        );
         drop(compute);
         gpu.queue.submit([encoder.finish()]);
     }
 }
 
-/// `Settings` in ring.wgsl.
-fn settings(patch: &Patch, progress: f64) -> [u32; 8] {
-    let (tightness, r) = (patch.ring.tightness * progress, &patch.ring.refine);
-    let values = [
-        tightness,
-        r.spread_strength,
-        r.radial_blend,
-        r.lambda,
-        r.mu,
-        r.edge_stiffness,
-        r.edge_tolerance,
-    ];
-    std::array::from_fn(|i| {
-        values
-            .get(i)
-            .map_or(patch.slices.len() as u32, |&value| (value as f32).to_bits())
-    })
+/// The skin's wedges, and their indices sorted so that the members of each group are in a row.
+fn wedges_and_members(skin: &Skin, deformer: &Deformer) -> (Vec<Wedge>, Vec<u32>) {
+    let smoothing: Vec<_> = skin.wedge_groups().collect();
+    let group_of = |wedge: u32| smoothing[wedge as usize].group;
+    let mut members: Vec<_> = (0..smoothing.len() as u32).collect();
+    members.sort_by_key(|&wedge| group_of(wedge));
+
+    let mut wedges = vec![Wedge::zeroed(); smoothing.len()];
+    let mut start = 0;
+    for group in members.chunk_by(|&a, &b| group_of(a) == group_of(b)) {
+        let end = start + group.len() as u32;
+        for wedge in group.iter().map(|&wedge| wedge as usize) {
+            let triangle = wedge / 3;
+            wedges[wedge] = Wedge {
+                tangent: skin.tangent_mixes()[triangle].truncate(),
+                group: [start, end],
+                point: deformer.skin.triangles[triangle][wedge % 3],
+                angle: smoothing[wedge].angle,
+            };
+        }
+        start = end;
+    }
+    (wedges, members)
+}
+
+/// One ring's patch on the adapter.
+struct PatchBuffers {
+    settings: wgpu::Buffer,
+    poses: wgpu::Buffer,
+    /// The nodes' places are double-buffered: each group reads those that the other writes.
+    groups: [wgpu::BindGroup; 2],
+}
+
+impl PatchBuffers {
+    fn new(
+        patch: &Patch,
+        pose_count: usize,
+        points: &wgpu::Buffer,
+        gpu: &Gpu,
+        pipelines: &RingPipelines,
+    ) -> Self {
+        // The slices follow the nodes in one list, so that they need no binding of their own.
+        let mut nodes = patch.nodes.clone();
+        nodes.extend(patch.slices.iter().map(|&links| Node {
+            links,
+            ..Default::default()
+        }));
+        let before = storage_for::<Vec4>(gpu, nodes.len());
+        let front = storage_for::<Vec4>(gpu, nodes.len());
+        let back = storage_for::<Vec4>(gpu, nodes.len());
+        let settings = gpu.buffer(size_of::<Settings>(), Usage::UNIFORM);
+        let poses = storage_for::<Mat4>(gpu, pose_count);
+        let nodes = storage_with(gpu, &nodes);
+        let links = storage_with(gpu, &patch.links);
+
+        let group = |now, next| {
+            let buffers = [
+                &settings, &nodes, &links, &poses, points, &before, now, next,
+            ];
+            gpu.bind(
+                &pipelines.patch_layout,
+                &buffers.map(wgpu::Buffer::as_entire_binding),
+            )
+        };
+        let groups = [group(&front, &back), group(&back, &front)];
+        Self {
+            settings,
+            poses,
+            groups,
+        }
+    }
+
+    /// Sends the ring's pose on each piece, measured from `origin`.
+    fn write_poses(&self, poses: &[DAffine3], origin: DVec3, gpu: &Gpu) {
+        let to_local = DAffine3::from_translation(-origin);
+        let local = |pose: &DAffine3| DMat4::from(to_local * *pose).as_mat4();
+        let poses: Vec<Mat4> = poses.iter().map(local).collect();
+        gpu.write(&self.poses, &poses);
+    }
+
+    /// Loads the patch's nodes from the skin's points, runs its passes, and stores them back.
+    fn dispatch_passes(
+        &self,
+        patch: &Patch,
+        compute: &mut wgpu::ComputePass,
+        pipelines: &RingPipelines,
+    ) {
+        let nodes = patch.nodes.len();
+        let [mut group, mut next_group] = self.groups.each_ref();
+        dispatch(compute, &pipelines.load, group, nodes);
+        std::mem::swap(&mut group, &mut next_group);
+        for pass in patch.passes() {
+            if pass == Pass::Radial {
+                dispatch(compute, &pipelines.mean_radius, group, patch.slices.len());
+            }
+            dispatch(compute, &pipelines.passes[pass as usize], group, nodes);
+            std::mem::swap(&mut group, &mut next_group);
+        }
+        dispatch(compute, &pipelines.store, group, nodes);
+    }
+}
+
+fn dispatch(
+    compute: &mut wgpu::ComputePass,
+    pipeline: &wgpu::ComputePipeline,
+    group: &wgpu::BindGroup,
+    threads: usize,
+) {
+    compute.set_pipeline(pipeline);
+    compute.set_bind_group(0, group, &[]);
+    compute.dispatch_workgroups(threads.div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+}
+
+/// A storage buffer with room for so many items.
+fn storage_for<T>(gpu: &Gpu, count: usize) -> wgpu::Buffer {
+    gpu.buffer(count * size_of::<T>(), Usage::STORAGE)
+}
+
+/// A storage buffer that holds these items.
+fn storage_with<T: Pod>(gpu: &Gpu, items: &[T]) -> wgpu::Buffer {
+    // A binding cannot be empty.
+    let buffer = storage_for::<T>(gpu, items.len().max(1));
+    gpu.write(&buffer, items);
+    buffer
 }
 
 #[cfg(test)]
 mod tests {
     use glam::{DVec3, Vec3};
 
-    use super::*;
+    use crate::cut::{Blade, CutMode};
     use crate::mesh::CylinderBuilder;
     use crate::render::Renderer;
     use crate::ring::{Refinement, Ring, Smoothing, Volume};
-    use crate::{Blade, Body, CutMode, Look, Material, Scene};
+    use crate::scene::Scene;
+    use crate::sim::{Body, Material, RingId};
+    use crate::skin::{Look, Vertex};
+    use crate::world::BodyId;
 
-    #[test]
-    fn the_adapter_and_the_processor_agree_on_every_stage() {
-        let mut scene = Scene::default();
-        let mut body = Body::new(
-            CylinderBuilder::new(0.05, 0.3)
-                .cells(6, 14)
-                .build()
-                .unwrap(),
-            Material::default(),
-        )
-        .unwrap();
+    const LIMB_LENGTH: f64 = 0.3;
+
+    /// A limb with two rings, cut along its length and tumbling far from where it began.
+    fn tumbling_limb() -> (Scene, BodyId, [RingId; 2]) {
+        let mesh = CylinderBuilder::new(0.05, LIMB_LENGTH)
+            .cells(6, 14)
+            .build()
+            .unwrap();
+        let mut body = Body::new(mesh, Material::default()).unwrap();
         body.set_motion(DVec3::new(3.0, 9.0, 1.0), DVec3::new(200.0, 50.0, 300.0));
         let rings = [0.0, 0.07].map(|y| {
-            body.add_ring(Ring::new([0.004, y, 0.0], [0.1, 1.0, 0.0], 0.038))
-                .unwrap()
+            let ring = Ring::new([0.004, y, 0.0], [0.1, 1.0, 0.0], 0.038);
+            body.add_ring(ring).unwrap()
         });
+        let mut scene = Scene::default();
         let id = scene.add(body, Look::default());
         scene
             .world
             .configure(|settings| settings.ground = None)
             .unwrap();
-        scene.world.cut(
-            &Blade::sweep(
-                [[0.02, 1.0, -1.0], [0.02, 1.0, 1.0]],
-                [[0.02, -1.0, -1.0], [0.02, -1.0, 1.0]],
-            ),
-            CutMode::Exact,
+        let blade = Blade::sweep(
+            [[0.02, 1.0, -1.0], [0.02, 1.0, 1.0]],
+            [[0.02, -1.0, -1.0], [0.02, -1.0, 1.0]],
         );
-        (0..10).for_each(|_| scene.step());
+        scene.world.cut(&blade, CutMode::Exact);
+        for _ in 0..10 {
+            scene.step();
+        }
+        (scene, id, rings)
+    }
 
+    /// No refinement first, then each stage alone, then all together.
+    fn stages() -> [Refinement; 8] {
         let none = Refinement {
             radial: false,
             smoothing: Smoothing::Off,
             edge_length: false,
             ..Refinement::default()
         };
-        let stages = [
+        [
             Refinement {
                 enabled: false,
                 ..none
@@ -404,16 +353,28 @@ mod tests {
                 spread: true,
                 ..Refinement::default()
             },
-        ];
-        let (mut renderer, mut raw) = (Renderer::new().unwrap(), None);
-        for (number, refine) in stages.into_iter().enumerate() {
-            rings.into_iter().for_each(|ring| {
-                scene
-                    .world
-                    .body_mut(id)
-                    .configure_ring(ring, |ring| ring.refine = refine)
-                    .unwrap()
-            });
+        ]
+    }
+
+    /// The greatest distance between two lists' values of one attribute.
+    fn worst_error(a: &[Vertex], b: &[Vertex], attribute: fn(&Vertex) -> &[f32]) -> f32 {
+        let value = |vertex| Vec3::from_slice(attribute(vertex));
+        let errors = a.iter().zip(b).map(|(a, b)| value(a).distance(value(b)));
+        errors.fold(0.0, f32::max)
+    }
+
+    #[test]
+    fn the_adapter_and_the_processor_agree_on_every_stage() {
+        let (mut scene, id, rings) = tumbling_limb();
+        let mut renderer = Renderer::new().unwrap();
+        let mut unrefined: Option<Vec<Vertex>> = None;
+        for (number, refine) in stages().into_iter().enumerate() {
+            for ring in rings {
+                let body = scene.world.body_mut(id);
+                body.configure_ring(ring, |ring| ring.refine = refine)
+                    .unwrap();
+            }
+            // One stage tries flat shading too.
             scene.look_mut(id).smooth = number != 3;
             renderer.render(&mut scene, 8, 8).unwrap();
             assert!(
@@ -422,39 +383,28 @@ mod tests {
                     .all(|(_, skin)| skin.pending_rings().is_some()),
                 "the adapter did not run them"
             );
-            let computed: Vec<Vertex> = bytemuck::pod_collect_to_vec(
-                &renderer.gpu.read(&renderer.bodies[&id].vertices).unwrap(),
-            );
-            let twin = scene.rebuild_skins().next().unwrap().1.vertices().to_vec();
-            let worst = |other: &[Vertex], of: fn(&Vertex) -> Vec3| {
-                twin.iter()
-                    .zip(other)
-                    .map(|(a, b)| of(a).distance(of(b)))
-                    .fold(0.0, f32::max)
-            };
-            let errors = [
-                |v: &Vertex| v.position.into(),
-                |v: &Vertex| v.normal.into(),
-                |v: &Vertex| Vec3::from_slice(&v.tangent),
-            ]
-            .map(|of| worst(&computed, of));
+            let computed = renderer.read_vertices(id).unwrap();
+            let (_, skin) = scene.rebuild_skins().next().unwrap();
+            let expected = skin.vertices();
+
+            let position = worst_error(expected, &computed, |v| &v.position) / LIMB_LENGTH as f32;
+            let normal = worst_error(expected, &computed, |v| &v.normal);
+            let tangent = worst_error(expected, &computed, |v| &v.tangent);
             println!(
-                "stage {number}: {:.1e} of the size, normals {:.1e}, tangents {:.1e}",
-                errors[0] / 0.3,
-                errors[1],
-                errors[2]
+                "stage {number}: {position:.1e} of the size, normals {normal:.1e}, tangents {tangent:.1e}"
             );
-            assert!(
-                errors[0] < 1e-5 * 0.3 && errors[1] < 1e-3 && errors[2] < 1e-3,
-                "{refine:?}: {errors:?}"
-            );
-            // Or they would agree on a stage that does nothing.
-            assert!(
-                raw.as_ref()
-                    .is_none_or(|raw: &Vec<_>| worst(raw, |v| v.position.into()) > 1e-4),
-                "{refine:?}"
-            );
-            raw.get_or_insert(twin);
+            assert!(position < 1e-5, "{refine:?}: {position}");
+            assert!(normal < 1e-3, "{refine:?}: {normal}");
+            assert!(tangent < 1e-3, "{refine:?}: {tangent}");
+
+            // The two would also agree on a stage that does nothing, so each must move the skin.
+            match &unrefined {
+                Some(unrefined) => {
+                    let moved = worst_error(expected, unrefined, |v| &v.position);
+                    assert!(moved > 1e-4, "{refine:?}");
+                }
+                None => unrefined = Some(expected.to_vec()),
+            }
         }
     }
 }

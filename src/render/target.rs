@@ -3,14 +3,18 @@
 use wgpu::TextureUsages as Usage;
 
 use super::gpu::{Gpu, texture};
-use crate::{Result, Texture};
+use crate::error::Result;
+use crate::surface::Texture;
 
 pub(super) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const BYTES_PER_PIXEL: u32 = 4;
 
+/// The attachments of one picture.
 pub(crate) struct Target {
     pub size: [u32; 2],
     pub color: wgpu::TextureView,
+    /// With MSAA, this is drawn into, and then resolved to `color`.
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
 }
@@ -34,6 +38,7 @@ impl Target {
         }
     }
 
+    /// Begins a pass that clears the picture and draws into it.
     pub(super) fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
         // Depth is reversed, so 0 is infinitely far.
         begin_pass(
@@ -44,9 +49,12 @@ impl Target {
         )
     }
 
+    /// Waits for the picture, and copies it from the adapter.
     pub(super) fn read(&self, gpu: &Gpu) -> Result<Texture> {
         let [width, height] = self.size;
-        let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        // The copy pads each row, and the padding is taken off again below.
+        let row_bytes = BYTES_PER_PIXEL * width;
+        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.buffer(
             stride as usize * height as usize,
             wgpu::BufferUsages::MAP_READ,
@@ -55,10 +63,8 @@ impl Target {
             bytes_per_row: Some(stride),
             ..Default::default()
         };
-        let (mut encoder, source) = (
-            gpu.device.create_command_encoder(&Default::default()),
-            self.color.texture(),
-        );
+        let source = self.color.texture();
+        let mut encoder = gpu.encoder();
         encoder.copy_texture_to_buffer(
             source.as_image_copy(),
             wgpu::TexelCopyBufferInfo {
@@ -72,23 +78,23 @@ impl Target {
         let bytes = gpu.read_mapped(&buffer)?;
         let rows: Vec<_> = bytes
             .chunks(stride as usize)
-            .map(|row| &row[..4 * width as usize])
+            .map(|row| &row[..row_bytes as usize])
             .collect();
         Texture::from_rgba(width, height, rows.concat())
     }
 }
 
+/// Begins a pass that clears `color` and draws into it, by way of `multisampled` if there is one.
 pub(super) fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color: &wgpu::TextureView,
     multisampled: Option<&wgpu::TextureView>,
     depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment>,
 ) -> wgpu::RenderPass<'a> {
-    let (view, resolve_target) = (multisampled.unwrap_or(color), multisampled.map(|_| color));
     let color = wgpu::RenderPassColorAttachment {
-        view,
+        view: multisampled.unwrap_or(color),
         depth_slice: None,
-        resolve_target,
+        resolve_target: multisampled.is_some().then_some(color),
         ops: Default::default(),
     };
     let color_attachments = &[Some(color)];
@@ -99,6 +105,7 @@ pub(super) fn begin_pass<'a>(
     })
 }
 
+/// A depth attachment that starts at `depth` everywhere.
 pub(super) fn cleared_depth(
     view: &wgpu::TextureView,
     depth: f32,

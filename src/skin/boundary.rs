@@ -1,16 +1,31 @@
 //! The welded surface of a mesh. It changes only with an edit.
 
+use glam::DVec3;
+
 use crate::mesh::{FaceId, TetMesh};
 use crate::ring::Deformer;
 
+/// A list of triangles: the old skin's, then those of the faces that cuts exposed.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Boundary {
-    /// The old skin, then the exposed faces.
+    /// The face that each triangle is, or is part of.
     pub faces: Vec<FaceId>,
-    /// Particles, and after those the points that rings add.
+    /// Each triangle's points. The particles are numbered first, then the points that rings add.
     pub corners: Vec<[u32; 3]>,
+    /// The index of the first exposed triangle.
     pub first_exposed: usize,
 }
+
+/// An entry in a point's linked list of the edges that have it as their lower-numbered end.
+struct ListedEdge {
+    low_wedge: u32,
+    high_wedge: u32,
+    /// The entry that was listed before it, or [`END_OF_LIST`].
+    earlier: u32,
+}
+
+/// Past the end of any list of edges.
+const END_OF_LIST: u32 = u32::MAX;
 
 impl Boundary {
     pub fn of(mesh: &TetMesh) -> Self {
@@ -18,54 +33,66 @@ impl Boundary {
             mesh.boundary().partition(|&face| mesh.is_exposed(face));
         let first_exposed = faces.len();
         faces.extend(exposed);
+        let corners = faces
+            .iter()
+            .map(|&face| mesh.face_corners(face).map(|particle| particle.0))
+            .collect();
         Self {
-            corners: faces
-                .iter()
-                .map(|&face| mesh.face_corners(face).map(|p| p.0))
-                .collect(),
             faces,
+            corners,
             first_exposed,
         }
     }
 
-    pub fn divide(&mut self, rings: &Deformer) {
-        self.first_exposed = rings
-            .skin
-            .parts
-            .partition_point(|part| part.face < self.first_exposed);
-        self.faces = rings
-            .skin
-            .parts
-            .iter()
-            .map(|part| self.faces[part.face])
-            .collect();
+    /// Replaces the triangles with the finer ones that rings have made of them.
+    pub fn subdivide(&mut self, rings: &Deformer) {
+        let parts = &rings.skin.parts;
+        self.first_exposed = parts.partition_point(|part| part.face < self.first_exposed);
+        self.faces = parts.iter().map(|part| self.faces[part.face]).collect();
         self.corners.clone_from(&rings.skin.triangles);
+        debug_assert_eq!(self.faces.len(), self.corners.len());
     }
 
-    /// Calls `visit` for each edge that two faces share, with the wedges (3 × face + corner) that
-    /// meet at one end, and those at the other.
+    /// Each triangle's corners, given where the points are.
+    pub fn triangles(&self, points: &[DVec3]) -> impl Iterator<Item = [DVec3; 3]> {
+        self.corners
+            .iter()
+            .map(|corners| corners.map(|point| points[point as usize]))
+    }
+
+    /// Calls `visit` for each edge that two triangles share, with the two wedges that meet at one
+    /// end, and the two at the other.
     pub fn for_each_shared_edge(&self, mut visit: impl FnMut([usize; 2], [usize; 2])) {
-        // For each particle, a linked list of the edges seen so far of which it is the lower end.
-        const END: u32 = u32::MAX;
-        let particles = self.corners.as_flattened();
-        let mut first = vec![END; particles.iter().max().map_or(0, |p| *p as usize + 1)];
-        let mut seen: Vec<[u32; 3]> = Vec::with_capacity(particles.len());
-        for wedge in 0..particles.len() {
+        let point_of = self.corners.as_flattened();
+        let point_count = point_of.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut list_heads = vec![END_OF_LIST; point_count];
+        let mut edges: Vec<ListedEdge> = Vec::with_capacity(point_of.len());
+
+        // Each wedge stands for the edge from it to the next corner of its triangle.
+        for wedge in 0..point_of.len() {
             let next = wedge - wedge % 3 + (wedge + 1) % 3;
-            let [low, high] = if particles[wedge] < particles[next] {
+            let [low, high] = if point_of[wedge] < point_of[next] {
                 [wedge, next]
             } else {
                 [next, wedge]
             };
-            let head = std::mem::replace(&mut first[particles[low] as usize], wedge as u32);
-            let mut at = head;
-            while let Some(&[other_low, other_high, earlier]) = seen.get(at as usize) {
-                if particles[other_high as usize] == particles[high] {
-                    visit([low, other_low as usize], [high, other_high as usize]);
+            let head = &mut list_heads[point_of[low] as usize];
+            let mut entry = *head;
+            while let Some(other) = edges.get(entry as usize) {
+                if point_of[other.high_wedge as usize] == point_of[high] {
+                    visit(
+                        [low, other.low_wedge as usize],
+                        [high, other.high_wedge as usize],
+                    );
                 }
-                at = earlier;
+                entry = other.earlier;
             }
-            seen.push([low as u32, high as u32, head]);
+            edges.push(ListedEdge {
+                low_wedge: low as u32,
+                high_wedge: high as u32,
+                earlier: *head,
+            });
+            *head = wedge as u32;
         }
     }
 }

@@ -1,46 +1,75 @@
 //! Depth below the uncut skin, on a grid over the rest shape.
 
 use glam::{DVec3, FloatExt, IVec3};
+use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::mesh::geometry::{closest_on_triangle, tet_weights};
 use crate::mesh::{Bounds, TetMesh};
 
 /// Cells along the longest side: a few for each tet, within limits.
 const CELLS_PER_EDGE: f64 = 4.0;
-const CELLS: (f64, f64) = (16.0, 64.0);
+const MIN_CELLS: f64 = 16.0;
+const MAX_CELLS: f64 = 64.0;
 /// Cells around the mesh, and around each face, that get exact distances.
 const MARGIN: f64 = 1.5;
+/// Lets a node that is on a face between two tets count as in them, despite rounding.
+const WEIGHT_SLACK: f64 = 1e-9;
+/// The diagonal directions in which the nearest points are handed across the grid, in turn.
+const SWEEPS: [IVec3; 5] = [
+    IVec3::ONE,
+    IVec3::NEG_ONE,
+    IVec3::new(1, -1, 1),
+    IVec3::new(-1, 1, 1),
+    IVec3::new(1, 1, -1),
+];
 
-/// Negative outside, so that it is 0 at the skin however the skin lies between nodes.
+/// A signed distance field. It is negative outside, so that it is 0 at the skin however the skin lies
+/// between nodes.
 #[derive(Debug)]
 pub(crate) struct DepthGrid {
+    /// Where the first node is.
     pub origin: DVec3,
+    /// The distance between nodes.
     pub cell: f64,
+    /// How many nodes there are along each axis.
     pub nodes: IVec3,
-    /// x varies fastest.
+    /// One for each node, with x varying fastest.
     pub depths: Vec<f32>,
     /// The greatest depth, or half a cell if that is more.
     pub deepest: f32,
 }
 
-/// Its origin, cell, nodes and depths, as a saved body holds them.
-pub(crate) type StoredGrid = ([f64; 3], f64, [i32; 3], Vec<f32>);
+/// A [`DepthGrid`] as a saved body holds it. The order of the fields is part of the file format.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredGrid {
+    origin: [f64; 3],
+    cell: f64,
+    nodes: [i32; 3],
+    depths: Vec<f32>,
+}
 
 impl DepthGrid {
     pub fn stored(&self) -> StoredGrid {
-        (
-            self.origin.into(),
-            self.cell,
-            self.nodes.into(),
-            self.depths.clone(),
-        )
+        StoredGrid {
+            origin: self.origin.into(),
+            cell: self.cell,
+            nodes: self.nodes.into(),
+            depths: self.depths.clone(),
+        }
     }
 
-    pub fn restore((origin, cell, nodes, depths): StoredGrid) -> Result<Self> {
-        let (origin, nodes) = (DVec3::from(origin), IVec3::from(nodes));
-        let is_sized = nodes.min_element() >= 2 && nodes.max_element() <= 2 * CELLS.1 as i32;
+    /// Checks a grid that was read from a file.
+    pub fn restore(stored: StoredGrid) -> Result<Self> {
+        let StoredGrid {
+            origin,
+            cell,
+            nodes,
+            depths,
+        } = stored;
+        let origin = DVec3::from(origin);
+        let nodes = IVec3::from(nodes);
+        let is_sized = nodes.min_element() >= 2 && nodes.max_element() <= 2 * MAX_CELLS as i32;
         let is_finite = origin.is_finite()
             && cell > 0.0
             && cell.is_finite()
@@ -62,7 +91,7 @@ impl DepthGrid {
         self.origin + (self.nodes - 1).as_dvec3() * self.cell / 2.0
     }
 
-    /// For what has no inside.
+    /// A grid of one node, for a prop, which has no inside to draw.
     #[cfg(feature = "render")]
     pub fn empty() -> Self {
         Self {
@@ -74,10 +103,11 @@ impl DepthGrid {
         }
     }
 
+    /// Measures from the faces of the mesh that no cut exposed.
     pub(super) fn of(mesh: &TetMesh, mean_edge: f64) -> Self {
         let bounds = mesh.bounds();
         let longest = bounds.size().max_element().max(f64::MIN_POSITIVE);
-        let cell = longest / (CELLS_PER_EDGE * longest / mean_edge).clamp(CELLS.0, CELLS.1);
+        let cell = longest / (CELLS_PER_EDGE * longest / mean_edge).clamp(MIN_CELLS, MAX_CELLS);
         let nodes = (bounds.size() / cell + 2.0 * MARGIN).ceil().as_ivec3() + 1;
         let origin = bounds.center() - (nodes - 1).as_dvec3() * cell / 2.0;
         let mut grid = Self {
@@ -88,6 +118,7 @@ impl DepthGrid {
             deepest: (cell / 2.0) as f32,
         };
 
+        // Every node starts as outside.
         let nearest = grid.nearest_skin_points(mesh);
         let distance = |node: IVec3| {
             grid.position(node)
@@ -97,26 +128,34 @@ impl DepthGrid {
         grid.depths = nodes_between(IVec3::ZERO, nodes - 1)
             .map(|node| -distance(node))
             .collect();
-        for points in mesh.tets().map(|tet| mesh.tet_points(tet)) {
-            for node in grid.nodes_in(Bounds::around(points)) {
-                let index = grid.index(node);
-                let inside = |weights: [f64; 4]| weights.iter().all(|&weight| weight >= -1e-9);
-                if grid.depths[index] < 0.0
-                    && tet_weights(grid.position(node), points).is_some_and(inside)
-                {
-                    grid.depths[index] *= -1.0;
-                    grid.deepest = grid.deepest.max(grid.depths[index]);
-                }
-            }
-        }
+        grid.flip_inside_nodes(mesh);
         grid
     }
 
+    /// Makes the depth positive at each node that is in a tet, and finds the greatest.
+    fn flip_inside_nodes(&mut self, mesh: &TetMesh) {
+        let is_inside = |weights: [f64; 4]| weights.iter().all(|&weight| weight >= -WEIGHT_SLACK);
+        for tet in mesh.tets() {
+            let points = mesh.tet_points(tet);
+            for node in self.nodes_in(Bounds::around(points)) {
+                let index = self.index(node);
+                if self.depths[index] < 0.0
+                    && tet_weights(self.position(node), points).is_some_and(is_inside)
+                {
+                    self.depths[index] *= -1.0;
+                    self.deepest = self.deepest.max(self.depths[index]);
+                }
+            }
+        }
+    }
+
+    /// The depth at a point of the rest shape, by trilinear interpolation.
     pub(super) fn sample(&self, point: DVec3) -> f32 {
         let at =
             ((point - self.origin) / self.cell).clamp(DVec3::ZERO, (self.nodes - 1).as_dvec3());
         let low = at.as_ivec3().min(self.nodes - 2);
-        let (share, first) = ((at - low.as_dvec3()).as_vec3(), self.index(low));
+        let share = (at - low.as_dvec3()).as_vec3();
+        let first = self.index(low);
         let along_x = |offset: IVec3| {
             let index = first + self.index(offset);
             self.depths[index].lerp(self.depths[index + 1], share.x)
@@ -125,42 +164,40 @@ impl DepthGrid {
         along_y(IVec3::ZERO).lerp(along_y(IVec3::Z), share.z)
     }
 
-    /// Exact near the skin. Further in, nodes hand their points on to their neighbours (Danielsson 1980).
+    /// For each node, the nearest point of the uncut skin.
     fn nearest_skin_points(&self, mesh: &TetMesh) -> Vec<DVec3> {
         let mut nearest = vec![DVec3::INFINITY; self.nodes.element_product() as usize];
-        let offer = |nearest: &mut [DVec3], node: IVec3, point: DVec3| {
-            let (best, at) = (&mut nearest[self.index(node)], self.position(node));
-            if point.distance_squared(at) < best.distance_squared(at) {
-                *best = point;
-            }
-        };
+
+        // Near the skin, they are exact.
         for face in mesh.boundary().filter(|&face| !mesh.is_exposed(face)) {
             let triangle = mesh.face_corners(face).map(|p| mesh.positions()[p]);
             for node in self.nodes_in(Bounds::around(triangle).grown(MARGIN * self.cell)) {
-                offer(
-                    &mut nearest,
-                    node,
-                    closest_on_triangle(self.position(node), triangle),
-                );
+                let point = closest_on_triangle(self.position(node), triangle);
+                self.keep_if_nearer(&mut nearest, node, point);
             }
         }
+
+        // Further off, each node tries the points of the neighbours behind it (Danielsson 1980).
         let last = self.nodes - 1;
-        for step in [
-            IVec3::ONE,
-            IVec3::NEG_ONE,
-            IVec3::new(1, -1, 1),
-            IVec3::new(-1, 1, 1),
-            IVec3::new(1, 1, -1),
-        ] {
-            for count in nodes_between(IVec3::ZERO, last) {
-                let node = IVec3::select(step.cmpgt(IVec3::ZERO), count, last - count);
-                for axis in IVec3::AXES.into_iter().filter(|axis| axis.dot(count) > 0) {
-                    let point = nearest[self.index(node - axis * step)];
-                    offer(&mut nearest, node, point);
+        for direction in SWEEPS {
+            for steps in nodes_between(IVec3::ZERO, last) {
+                let node = IVec3::select(direction.cmpgt(IVec3::ZERO), steps, last - steps);
+                for axis in IVec3::AXES.into_iter().filter(|axis| axis.dot(steps) > 0) {
+                    let point = nearest[self.index(node - axis * direction)];
+                    self.keep_if_nearer(&mut nearest, node, point);
                 }
             }
         }
         nearest
+    }
+
+    #[inline]
+    fn keep_if_nearer(&self, nearest: &mut [DVec3], node: IVec3, point: DVec3) {
+        let position = self.position(node);
+        let best = &mut nearest[self.index(node)];
+        if point.distance_squared(position) < best.distance_squared(position) {
+            *best = point;
+        }
     }
 
     fn index(&self, node: IVec3) -> usize {
@@ -172,7 +209,8 @@ impl DepthGrid {
     }
 
     fn nodes_in(&self, bounds: Bounds) -> impl Iterator<Item = IVec3> + use<> {
-        let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) / self.cell);
+        let low = (bounds.min - self.origin) / self.cell;
+        let high = (bounds.max - self.origin) / self.cell;
         nodes_between(
             low.ceil().as_ivec3().max(IVec3::ZERO),
             high.floor().as_ivec3().min(self.nodes - 1),
@@ -180,6 +218,7 @@ impl DepthGrid {
     }
 }
 
+/// The nodes of a box, with both its corners, and with x varying fastest.
 fn nodes_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
     let rows = (low.z..high.z + 1).flat_map(move |z| (low.y..high.y + 1).map(move |y| (y, z)));
     rows.flat_map(move |(y, z)| (low.x..high.x + 1).map(move |x| IVec3::new(x, y, z)))

@@ -1,8 +1,8 @@
 //! How a body is to be drawn.
 
-use super::{Interior, Overlay};
-use crate::Texture;
-use crate::surface::DEFAULT_ROUGHNESS;
+use super::interior::Interior;
+use super::overlay::Overlay;
+use crate::surface::{DEFAULT_ROUGHNESS, Texture};
 
 /// Where a skin takes its UVs from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
@@ -22,7 +22,8 @@ pub enum UvStorage {
 /// use tetskin::{Look, Skin, Texture, UvStorage};
 ///
 /// let mut look = Look::default();
-/// (look.albedo, look.uv_storage) = (Some(Texture::load("rind.png")?), UvStorage::PerWedge);
+/// look.albedo = Some(Texture::load("rind.png")?);
+/// look.uv_storage = UvStorage::PerWedge;
 /// let skin = Skin::new(look);
 /// # Ok::<(), tetskin::Error>(())
 /// ```
@@ -52,9 +53,13 @@ pub struct Look {
 }
 
 impl Look {
-    /// It was made for smooth normals, so flat shading goes without it.
+    /// A normal map is made for smooth normals, so flat shading goes without it.
     pub(crate) fn normal_map_in_use(&self) -> Option<&Texture> {
-        self.normal_map.as_ref().filter(|_| self.smooth)
+        if self.smooth {
+            self.normal_map.as_ref()
+        } else {
+            None
+        }
     }
 }
 

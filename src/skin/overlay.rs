@@ -1,13 +1,25 @@
 //! Heat maps: a measure at each point of the skin, shown as its vertices' colours.
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::boundary::Boundary;
-use super::{Vertex, hex};
-use crate::Body;
+use super::interior::hex;
+use super::vertex::Vertex;
+use crate::mesh::ParticleId;
 use crate::mesh::geometry::largest_eigenvalue;
 use crate::ring::Deformer;
+use crate::sim::Body;
+
+/// The colour scale's evenly spaced stops, in sRGB.
+const COLOR_STOPS: [u32; 6] = [0x1b2a6b, 0x5b2f9a, 0xb8367a, 0xf0683c, 0xfbb932, 0xfdf6b0];
+/// Just under 1, so that every share has a stop above it.
+const MAX_SHARE: f32 = 0.9999;
+/// The least ranges of the scale, so that a body at rest does not show its noise in full colour.
+const MIN_STRAIN_RANGE: f32 = 0.05;
+const MIN_DISPLACEMENT_RANGE: f32 = 1e-4;
+/// A range need cover only this share of the greatest value, so that rounding does not raise it.
+const RANGE_COVERAGE: f32 = 0.999;
 
 /// A measure to show in place of a body's colours, from dark blue at 0 to pale yellow.
 ///
@@ -36,31 +48,34 @@ pub enum Overlay {
 impl Overlay {
     /// The colour, in linear RGB, at this share of [`Skin::overlay_range`](crate::Skin::overlay_range).
     pub fn color(share: f32) -> [f32; 3] {
-        let stops = [0x1b2a6b, 0x5b2f9a, 0xb8367a, 0xf0683c, 0xfbb932, 0xfdf6b0]
-            .map(|stop| Vec3::from(hex(stop)));
-        let at = share.clamp(0.0, 0.9999) * (stops.len() - 1) as f32;
-        stops[at as usize]
-            .lerp(stops[at as usize + 1], at.fract())
-            .into()
+        let stops = COLOR_STOPS.map(|stop| Vec3::from(hex(stop)));
+        let at = share.clamp(0.0, MAX_SHARE) * (stops.len() - 1) as f32;
+        let below = at as usize;
+        stops[below].lerp(stops[below + 1], at.fract()).into()
     }
 }
 
+/// An overlay's values on one skin. Its lists are kept, so that a frame allocates nothing.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Heat {
+pub(super) struct HeatMap {
     /// One for each point.
     values: Vec<f32>,
-    weights: Vec<f32>,
-    before: Vec<DVec3>,
+    /// One for each particle, or NaN where it has not been worked out.
+    particle_strains: Vec<f32>,
+    /// The points before the rings moved them.
+    undeformed: Vec<DVec3>,
+    /// The value at the top of the scale.
     pub range: f32,
 }
 
-impl Heat {
+impl HeatMap {
     /// Takes the points as they are before the rings move them.
     pub fn remember(&mut self, points: &[DVec3]) {
-        self.before.clear();
-        self.before.extend(points);
+        self.undeformed.clear();
+        self.undeformed.extend(points);
     }
 
+    /// Finds the value at each point, and a range that covers them all.
     pub fn measure(
         &mut self,
         overlay: Overlay,
@@ -71,81 +86,76 @@ impl Heat {
     ) {
         self.values.clear();
         self.values.resize(points.len(), 0.0);
-        let least = match overlay {
-            Overlay::Strain => {
-                self.measure_strain(body, boundary, rings);
-                0.05
-            }
-            Overlay::Displacement => {
-                let moves = self
-                    .before
-                    .iter()
-                    .zip(points)
-                    .map(|(before, now)| before.distance(*now) as f32);
-                self.values
-                    .iter_mut()
-                    .zip(moves)
-                    .filter(|_| rings.is_some())
-                    .for_each(|(value, moved)| *value = moved);
-                1e-4
-            }
-            Overlay::SmoothingVolume => {
-                rings
-                    .into_iter()
-                    .for_each(|rings| rings.weigh(&mut self.values));
-                1.0
-            }
+        match (overlay, rings) {
+            (Overlay::Strain, _) => self.measure_strain(body, boundary, rings),
+            (Overlay::Displacement, Some(_)) => self.measure_displacement(points),
+            (Overlay::SmoothingVolume, Some(rings)) => rings.weigh(&mut self.values),
+            (Overlay::Displacement | Overlay::SmoothingVolume, None) => {}
+        }
+        let min_range = match overlay {
+            Overlay::Strain => MIN_STRAIN_RANGE,
+            Overlay::Displacement => MIN_DISPLACEMENT_RANGE,
+            Overlay::SmoothingVolume => 1.0,
         };
-        // A round number, which seldom changes while the body wobbles.
-        let most = self.values.iter().copied().fold(least, f32::max);
-        let decade = 10f32.powf(most.log10().floor());
-        self.range = [1.0, 2.0, 5.0]
-            .into_iter()
-            .find(|step| step * decade >= 0.999 * most)
-            .unwrap_or(10.0)
-            * decade;
+        self.range = round_range(self.values.iter().copied().fold(min_range, f32::max));
     }
 
-    /// By volume over the tets around each particle, so that one sliver decides nothing.
+    fn measure_displacement(&mut self, points: &[DVec3]) {
+        for ((value, before), now) in self.values.iter_mut().zip(&self.undeformed).zip(points) {
+            *value = before.distance(*now) as f32;
+        }
+    }
+
     fn measure_strain(&mut self, body: &Body, boundary: &Boundary, rings: Option<&Deformer>) {
         let mesh = body.mesh();
-        self.weights.clear();
-        self.weights.resize(mesh.positions().len(), f32::NAN);
-        for particle in boundary
-            .faces
-            .iter()
-            .flat_map(|&face| mesh.face_corners(face))
-        {
-            if self.weights[particle].is_nan() {
-                let stretches = mesh
-                    .tets_around(particle)
-                    .filter_map(|tet| Some((body.deformation(tet)?, mesh.tet_volume(tet))));
-                let (sum, volume) = stretches.fold((glam::DMat3::ZERO, 0.0), |sum, (f, volume)| {
-                    (sum.0 + f.transpose() * f * volume, sum.1 + volume)
-                });
-                self.weights[particle] =
-                    (largest_eigenvalue(sum / volume).sqrt() - 1.0).max(0.0) as f32;
+        let strains = &mut self.particle_strains;
+        strains.clear();
+        strains.resize(mesh.positions().len(), f32::NAN);
+        for &face in &boundary.faces {
+            for particle in mesh.face_corners(face) {
+                if strains[particle].is_nan() {
+                    strains[particle] = strain_at(body, particle);
+                }
             }
         }
-        for (triangle, (&face, corners)) in boundary.faces.iter().zip(&boundary.corners).enumerate()
-        {
-            let strains = Vec3::from(
-                mesh.face_corners(face)
-                    .map(|particle| self.weights[particle]),
-            );
+
+        // A point that a ring added takes a blend of its face's corners.
+        for (triangle, &face) in boundary.faces.iter().enumerate() {
+            let at_corners = Vec3::from(mesh.face_corners(face).map(|particle| strains[particle]));
             let weights = rings.map_or(Vec3::AXES, |rings| rings.skin.parts[triangle].weights);
-            corners
-                .iter()
-                .zip(weights)
-                .for_each(|(&point, weights)| self.values[point as usize] = strains.dot(weights));
+            for (point, weights) in boundary.corners[triangle].into_iter().zip(weights) {
+                self.values[point as usize] = at_corners.dot(weights);
+            }
         }
     }
 
+    /// Replaces the vertices' colours with those of the values last measured.
     pub fn paint(&self, boundary: &Boundary, vertices: &mut [Vertex]) {
         for (vertex, &point) in vertices.iter_mut().zip(boundary.corners.as_flattened()) {
-            vertex.color = Vec3::from(Overlay::color(self.values[point as usize] / self.range))
-                .extend(1.0)
-                .into();
+            let [red, green, blue] = Overlay::color(self.values[point as usize] / self.range);
+            vertex.color = [red, green, blue, 1.0];
         }
     }
+}
+
+/// The largest principal strain around a particle, or 0 under compression. It is averaged by volume,
+/// so that one sliver decides nothing.
+fn strain_at(body: &Body, particle: ParticleId) -> f32 {
+    let mut cauchy_green_sum = DMat3::ZERO;
+    let mut volume = 0.0;
+    for tet in body.mesh().tets_around(particle) {
+        if let Some(f) = body.deformation(tet) {
+            let weight = body.mesh().tet_volume(tet);
+            cauchy_green_sum += f.transpose() * f * weight;
+            volume += weight;
+        }
+    }
+    (largest_eigenvalue(cauchy_green_sum / volume).sqrt() - 1.0).max(0.0) as f32
+}
+
+/// Rounds up to 1, 2 or 5 times a power of ten, which seldom changes while the body wobbles.
+fn round_range(greatest: f32) -> f32 {
+    let decade = 10f32.powf(greatest.log10().floor());
+    let covers = |step: &f32| step * decade >= RANGE_COVERAGE * greatest;
+    [1.0, 2.0, 5.0].into_iter().find(covers).unwrap_or(10.0) * decade
 }

@@ -10,79 +10,96 @@ use crate::mesh::geometry::area_vector;
 
 /// In degrees. Where two cuts meet, and at the bottom of an incision, the edge stays sharp.
 const EXPOSED_CREASE_ANGLE: f32 = 50.0;
+/// Keeps rounding from making a crease of an edge that turns by just the crease angle.
+const COSINE_SLACK: f32 = 1e-6;
 
+/// A wedge's part in a smooth normal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SmoothWedge {
+    /// A number that the wedges with one normal share.
+    pub group: u32,
+    /// Its angle at rest, which is its triangle's weight in that normal. Weighing by angle keeps the
+    /// thin triangles beside a cut from showing.
+    pub angle: f32,
+}
+
+/// Averages normals over groups of wedges. The default has no groups, which is flat shading.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Smoother {
-    /// For each wedge, its group of wedges that share a normal, and its angle at rest. Weighing by
-    /// angle keeps the thin triangles beside a cut from showing.
-    pub wedges: Vec<(u32, f32)>,
+    pub wedges: Vec<SmoothWedge>,
+    /// One for each group.
     normals: Vec<Vec3A>,
 }
 
 impl Smoother {
+    /// Groups the wedges by the rest shape, so that creases do not come and go as the body moves.
     pub fn new(rest: &[DVec3], boundary: &Boundary, crease_angle: f32) -> Self {
-        let triangles = || {
-            boundary
-                .corners
-                .iter()
-                .map(|corners| corners.map(|p| rest[p as usize]))
-        };
-        let normals: Vec<_> = triangles()
-            .map(|triangle| area_vector(triangle).normalize_or_zero().as_vec3a())
-            .collect();
-        let least_cosines =
-            [crease_angle, EXPOSED_CREASE_ANGLE].map(|angle| angle.to_radians().cos() - 1e-6);
-        let mut sets = DisjointSets::new(3 * normals.len());
-        boundary.for_each_shared_edge(|one_end, other_end| {
-            let [a, b] = one_end.map(|wedge| wedge / 3);
-            let exposed = a >= boundary.first_exposed;
-            if exposed == (b >= boundary.first_exposed)
-                && normals[a].dot(normals[b]) >= least_cosines[usize::from(exposed)]
-            {
-                sets.join(one_end);
-                sets.join(other_end);
-            }
-        });
-        let (groups, count) = sets.into_labels();
+        let (groups, group_count) = join_wedges(rest, boundary, crease_angle).into_labels();
         let mut wedges = Vec::with_capacity(groups.len());
-        for ([a, b, c], groups) in triangles().zip(groups.chunks_exact(3)) {
-            let [u, v, w] =
-                [b - a, c - b, a - c].map(|edge| edge.as_vec3a().normalize_or(Vec3A::X));
-            let (first, second) = (u.angle_between(-w), v.angle_between(-u));
-            wedges.extend([
-                (groups[0], first),
-                (groups[1], second),
-                (groups[2], PI - first - second),
-            ]);
+        for (triangle, groups) in boundary.triangles(rest).zip(groups.chunks_exact(3)) {
+            for (&group, angle) in groups.iter().zip(corner_angles(triangle)) {
+                wedges.push(SmoothWedge { group, angle });
+            }
         }
+        debug_assert_eq!(wedges.len(), 3 * boundary.corners.len());
         Self {
             wedges,
-            normals: vec![Vec3A::ZERO; count],
+            normals: vec![Vec3A::ZERO; group_count],
         }
     }
 
-    /// Takes each face's normal.
-    pub fn smooth(&mut self, faces: impl Iterator<Item = Vec3A>) {
+    /// Works out each group's normal from the triangles' own.
+    pub fn smooth(&mut self, flat_normals: impl Iterator<Item = Vec3A>) {
         self.normals.fill(Vec3A::ZERO);
-        for (normal, wedges) in faces.zip(self.wedges.as_chunks::<3>().0) {
-            wedges
-                .iter()
-                .for_each(|&(group, angle)| self.normals[group as usize] += normal * angle);
+        let (triangles, _) = self.wedges.as_chunks::<3>();
+        for (normal, wedges) in flat_normals.zip(triangles) {
+            for wedge in wedges {
+                self.normals[wedge.group as usize] += normal * wedge.angle;
+            }
         }
-        self.normals
-            .iter_mut()
-            .for_each(|normal| *normal = normal.normalize_or(Vec3A::Y));
+        for normal in &mut self.normals {
+            *normal = normal.normalize_or(Vec3A::Y);
+        }
     }
 
-    /// `None` if it was made for flat shading.
+    /// The normals at a triangle's corners, or `None` for flat shading.
     #[inline]
-    pub fn normals(&self, face: usize) -> Option<[Vec3A; 3]> {
-        Some(
-            self.wedges
-                .as_chunks::<3>()
-                .0
-                .get(face)?
-                .map(|(group, _)| self.normals[group as usize]),
-        )
+    pub fn normals(&self, triangle: usize) -> Option<[Vec3A; 3]> {
+        let (triangles, _) = self.wedges.as_chunks::<3>();
+        let wedges = triangles.get(triangle)?;
+        Some(wedges.map(|wedge| self.normals[wedge.group as usize]))
     }
+}
+
+/// Joins the wedges that meet across each edge, unless that is a crease or the rim of a cut.
+fn join_wedges(rest: &[DVec3], boundary: &Boundary, crease_angle: f32) -> DisjointSets {
+    let normals: Vec<_> = boundary
+        .triangles(rest)
+        .map(|triangle| area_vector(triangle).normalize_or_zero().as_vec3a())
+        .collect();
+    let skin_cosine = crease_angle.to_radians().cos() - COSINE_SLACK;
+    let exposed_cosine = EXPOSED_CREASE_ANGLE.to_radians().cos() - COSINE_SLACK;
+    let is_exposed = |triangle: usize| triangle >= boundary.first_exposed;
+
+    let mut sets = DisjointSets::new(3 * normals.len());
+    boundary.for_each_shared_edge(|one_end, other_end| {
+        let [a, b] = one_end.map(|wedge| wedge / 3);
+        let min_cosine = if is_exposed(a) {
+            exposed_cosine
+        } else {
+            skin_cosine
+        };
+        if is_exposed(a) == is_exposed(b) && normals[a].dot(normals[b]) >= min_cosine {
+            sets.join(one_end);
+            sets.join(other_end);
+        }
+    });
+    sets
+}
+
+fn corner_angles([a, b, c]: [DVec3; 3]) -> [f32; 3] {
+    let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| edge.as_vec3a().normalize_or(Vec3A::X));
+    let at_a = ab.angle_between(-ca);
+    let at_b = bc.angle_between(-ab);
+    [at_a, at_b, PI - at_a - at_b]
 }

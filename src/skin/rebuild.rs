@@ -1,0 +1,330 @@
+//! A skin, and how much of it is made again at each rebuild.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::attributes::{self, RestSurface};
+use super::boundary::Boundary;
+use super::depth::DepthGrid;
+use super::look::Look;
+use super::overlay::{HeatMap, Overlay};
+#[cfg(feature = "render")]
+use super::smooth::SmoothWedge;
+use super::smooth::Smoother;
+use super::vertex::Vertex;
+use crate::mesh::{FaceId, ParticleId, Revision};
+use crate::ring::{Deformer, Ring, Sheet, Workspace};
+use crate::sim::Body;
+
+/// A body's boundary as a list of triangles, kept up to date by [`rebuild`](Self::rebuild).
+///
+/// ```
+/// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
+/// # let mut world = World::default();
+/// # let id = world.add(Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?);
+/// # let blade = Blade::sweep([[0.05, 1.0, -1.0], [0.05, 1.0, 1.0]], [[0.05, -1.0, -1.0], [0.05, -1.0, 1.0]]);
+/// let mut skin = Skin::default();
+/// assert_eq!(skin.rebuild(world.body(id)).len(), 3 * world.body(id).mesh().boundary().count());
+///
+/// world.cut(&blade, CutMode::Exact);
+/// skin.rebuild(world.body(id));
+/// assert!(skin.vertices()[skin.exposed()].iter().any(|vertex| vertex.depth > 0.0));
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// How it is to be drawn. Changes show at the next rebuild.
+    pub look: Look,
+    made_from: Option<Sources>,
+    depths: Option<UncutDepths>,
+    boundary: Boundary,
+    smoother: Smoother,
+    /// For each triangle: the tangent as a mix of its two edges, and its sign.
+    tangent_mixes: Vec<Vec3>,
+    vertices: Vec<Vertex>,
+    /// `None` if no surface ring deforms it.
+    rings: Option<Arc<Deformer>>,
+    ring_work: Workspace,
+    /// Whether the last rebuild left the rings, and the vertices with them, to an adapter.
+    is_pending: bool,
+    heat_map: HeatMap,
+    built: Option<Built>,
+}
+
+/// What the parts of a skin that do not move were made from.
+#[derive(Clone, Debug)]
+struct Sources {
+    mesh: Revision,
+    look: Look,
+    rings: Vec<Ring>,
+}
+
+/// A depth grid, which outlasts cuts since it is of the uncut body.
+#[derive(Clone, Debug)]
+struct UncutDepths {
+    /// That of the body's rest metrics, which cuts do not change.
+    revision: Revision,
+    grid: Arc<DepthGrid>,
+}
+
+/// The last rebuild that did anything.
+#[derive(Clone, Copy, Debug)]
+struct Built {
+    /// The body's pose then.
+    pose: Revision,
+    /// New at each such rebuild, so that a renderer can tell whether it has the vertices already.
+    #[cfg(feature = "render")]
+    mark: Revision,
+}
+
+impl Skin {
+    /// A skin with no vertices yet.
+    pub fn new(look: Look) -> Self {
+        Self {
+            look,
+            ..Self::default()
+        }
+    }
+
+    /// Makes the vertices for the body as it is now. It allocates only after a cut, a new look or a change to a ring.
+    pub fn rebuild(&mut self, body: &Body) -> &[Vertex] {
+        self.rebuild_for(body, 0);
+        &self.vertices
+    }
+
+    /// Rebuilds the skin, but leaves its rings to an adapter if it has at most `capacity` vertices.
+    pub(crate) fn rebuild_for(&mut self, body: &Body, capacity: usize) {
+        if !self.is_made_from(body) {
+            self.remake(body);
+        }
+
+        // An overlay needs the deformed points here, so it keeps the rings on the processor.
+        let is_pending =
+            self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
+        let has_same_pose = self.built.is_some_and(|built| built.pose == body.pose());
+        if has_same_pose && is_pending == self.is_pending {
+            return;
+        }
+        self.is_pending = is_pending;
+        self.built = Some(Built {
+            pose: body.pose(),
+            #[cfg(feature = "render")]
+            mark: Revision::next(),
+        });
+
+        if let Some(rings) = &self.rings {
+            let progress = |index| {
+                let ring = body.surface_rings().nth(index);
+                ring.map_or(1.0, |(_, progress)| progress)
+            };
+            rings.follow(body.positions(), progress, &mut self.ring_work);
+            if is_pending {
+                return;
+            }
+            if self.look.overlay == Some(Overlay::Displacement) {
+                self.heat_map.remember(&self.ring_work.points);
+            }
+            rings.deform(&mut self.ring_work);
+        }
+        self.move_vertices(body);
+    }
+
+    /// The vertices of the last rebuild: the old skin's, then the exposed faces'.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// The vertices of the faces that cuts exposed, which are the last.
+    pub fn exposed(&self) -> Range<usize> {
+        3 * self.boundary.first_exposed..self.vertices.len()
+    }
+
+    /// The face that each triangle is, or near a ring, is part of.
+    pub fn faces(&self) -> &[FaceId] {
+        &self.boundary.faces
+    }
+
+    /// The value at the top of the [`Overlay`]'s scale in the last rebuild.
+    pub fn overlay_range(&self) -> f32 {
+        self.heat_map.range
+    }
+
+    /// For each vertex: a number that those at one point of the surface share, and its place in double precision.
+    pub(crate) fn points<'a>(
+        &'a self,
+        body: &'a Body,
+    ) -> impl Iterator<Item = (usize, DVec3)> + 'a {
+        let points = if self.rings.is_some() {
+            &self.ring_work.points
+        } else {
+            body.positions()
+        };
+        self.boundary
+            .corners
+            .as_flattened()
+            .iter()
+            .map(|&point| (point as usize, points[point as usize]))
+    }
+
+    /// `None` before the first rebuild, unless one was set.
+    pub(crate) fn depth_grid(&self) -> Option<&Arc<DepthGrid>> {
+        self.depths.as_ref().map(|depths| &depths.grid)
+    }
+
+    /// For a body that was saved after it was cut, whose mesh no longer tells the depths.
+    pub(crate) fn set_depth_grid(&mut self, body: &Body, grid: DepthGrid) {
+        self.depths = Some(UncutDepths {
+            revision: body.rest_metrics().revision,
+            grid: Arc::new(grid),
+        });
+    }
+
+    /// The body's surface rings, or none if the look turns them off.
+    fn rings_on<'a>(&self, body: &'a Body) -> impl Iterator<Item = &'a Ring> + use<'a> {
+        let limit = if self.look.rings { usize::MAX } else { 0 };
+        body.surface_rings().map(|(ring, _)| ring).take(limit)
+    }
+
+    /// Whether the parts that do not move are still right for the body and the look.
+    fn is_made_from(&self, body: &Body) -> bool {
+        self.made_from.as_ref().is_some_and(|sources| {
+            sources.mesh == body.mesh().revision()
+                && sources.look == self.look
+                && sources.rings.iter().eq(self.rings_on(body))
+        })
+    }
+
+    /// Makes the parts that do not move: the triangles, their smoothing groups, and each vertex's
+    /// fixed attributes.
+    fn remake(&mut self, body: &Body) {
+        let mesh = body.mesh();
+        let rings: Vec<_> = self.rings_on(body).collect();
+        self.made_from = Some(Sources {
+            mesh: mesh.revision(),
+            look: self.look.clone(),
+            rings: rings.iter().copied().cloned().collect(),
+        });
+        self.built = None;
+
+        let metrics = body.rest_metrics();
+        self.depths
+            .take_if(|depths| depths.revision != metrics.revision);
+        let depths = self.depths.get_or_insert_with(|| UncutDepths {
+            revision: metrics.revision,
+            grid: Arc::new(DepthGrid::of(mesh, metrics.edge)),
+        });
+
+        self.boundary = Boundary::of(mesh);
+        self.rings = deformer_for(body, &self.boundary, &rings).map(Arc::new);
+        if let Some(rings) = &self.rings {
+            self.boundary.subdivide(rings);
+        }
+
+        let rings = self.rings.as_deref();
+        let surface = RestSurface {
+            mesh,
+            boundary: &self.boundary,
+            rings,
+            points: rings.map_or(mesh.positions(), |rings| &rings.skin.rest),
+            look: &self.look,
+            depths: &depths.grid,
+        };
+        let vertex_count = 3 * self.boundary.faces.len();
+        self.vertices.resize(vertex_count, Vertex::default());
+        let make_smoother = || {
+            if surface.look.smooth {
+                Smoother::new(surface.points, surface.boundary, surface.look.crease_angle)
+            } else {
+                Smoother::default()
+            }
+        };
+        let write_fixed = || surface.write_fixed(&mut self.vertices, &mut self.tangent_mixes);
+        let (smoother, ()) = rayon::join(make_smoother, write_fixed);
+        self.smoother = smoother;
+    }
+
+    /// Brings the vertices to where the points now are, and paints any overlay on them.
+    fn move_vertices(&mut self, body: &Body) {
+        let points = if self.rings.is_some() {
+            &self.ring_work.points
+        } else {
+            body.positions()
+        };
+        let triangles = &self.boundary.corners;
+        // The normals come first, so that the vertices, which are large, are visited only once.
+        if self.look.smooth {
+            self.smoother
+                .smooth(attributes::flat_normals(points, triangles));
+        }
+        attributes::write_moving(
+            &mut self.vertices,
+            points,
+            triangles,
+            &self.tangent_mixes,
+            &self.smoother,
+        );
+        if let Some(overlay) = self.look.overlay {
+            let rings = self.rings.as_deref();
+            self.heat_map
+                .measure(overlay, body, &self.boundary, rings, points);
+            self.heat_map.paint(&self.boundary, &mut self.vertices);
+        }
+    }
+}
+
+/// What an adapter needs to finish the vertices.
+#[cfg(feature = "render")]
+impl Skin {
+    /// The rings that the last rebuild left for the adapter to run.
+    pub(crate) fn pending_rings(&self) -> Option<&Arc<Deformer>> {
+        if self.is_pending {
+            self.rings.as_ref()
+        } else {
+            None
+        }
+    }
+
+    /// A value that changes whenever the vertices may have.
+    pub(crate) fn mark(&self) -> Option<Revision> {
+        self.built.map(|built| built.mark)
+    }
+
+    pub(crate) fn ring_work(&self) -> &Workspace {
+        &self.ring_work
+    }
+
+    pub(crate) fn tangent_mixes(&self) -> &[Vec3] {
+        &self.tangent_mixes
+    }
+
+    /// Each vertex's part in a smooth normal. With flat shading, each is a group by itself.
+    pub(crate) fn wedge_groups(&self) -> impl Iterator<Item = SmoothWedge> + '_ {
+        (0..self.vertices.len()).map(|wedge| {
+            let alone = SmoothWedge {
+                group: wedge as u32,
+                angle: 1.0,
+            };
+            self.smoother.wedges.get(wedge).copied().unwrap_or(alone)
+        })
+    }
+}
+
+/// Fits the rings to the boundary. Gives `None` if there is nothing for them to deform.
+fn deformer_for(body: &Body, boundary: &Boundary, rings: &[&Ring]) -> Option<Deformer> {
+    let mesh = body.mesh();
+    let sheet = Sheet {
+        points: mesh.positions(),
+        triangles: &boundary.corners,
+    };
+    let piece_of = |point: usize| {
+        let particle = ParticleId::new(point);
+        if mesh.has_particle(particle) {
+            body.piece_of(particle) as u32
+        } else {
+            0
+        }
+    };
+    Deformer::new(sheet, boundary.first_exposed, piece_of, rings)
+}

@@ -1,0 +1,25 @@
+//! The vertex that a skin is made of.
+
+use bytemuck::{Pod, Zeroable};
+
+/// One corner of one triangle. Triangles are three in a row, anticlockwise from outside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// Where it is now.
+    pub position: [f32; 3],
+    /// Of unit length.
+    pub normal: [f32; 3],
+    /// The way that u grows along the face, and the sign that makes normal × tangent the way of v.
+    pub tangent: [f32; 4],
+    /// (0, 0) is the image's lower left corner.
+    pub uv: [f32; 2],
+    /// Linear RGBA, to multiply the texture. On an exposed face it is the region's colour, and alpha
+    /// is 0 where the region has none.
+    pub color: [f32; 4],
+    /// Where it is in the rest shape.
+    pub rest: [f32; 3],
+    /// Metres below the uncut skin, at rest.
+    pub depth: f32,
+}
