@@ -55,13 +55,14 @@ pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use mesh::TetMesh;
 pub use progress::Progress;
+pub use ring::RingId;
 pub use scene::{
     Camera, ColliderScript, CutId, Keyframe, Motion, Object, PinScript, RingScript, Scene,
     ScheduledCut, Timeline,
 };
 pub use sim::{
     Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray,
-    Region, RingId, Shape, Simd,
+    Region, Shape, Simd,
 };
 pub use skin::{Interior, Layer, Look, Overlay, Skin, UvStorage, Vertex};
 pub use surface::{Surface, Texture};

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::work::Work;
+use crate::ring::RingId;
 use crate::scene::{Camera, Origin, Scene};
-use crate::sim::{FRAME, RingId};
+use crate::sim::FRAME;
 use crate::skin::Look;
 use crate::world::{BodyId, ColliderId, FieldId, History, World};
 

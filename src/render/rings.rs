@@ -273,9 +273,10 @@ mod tests {
     use crate::cut::{Blade, CutMode};
     use crate::mesh::CylinderBuilder;
     use crate::render::Renderer;
+    use crate::ring::RingId;
     use crate::ring::{Refinement, Ring, Smoothing, Volume};
     use crate::scene::Scene;
-    use crate::sim::{Body, Material, RingId};
+    use crate::sim::{Body, Material};
     use crate::skin::{Look, Vertex};
     use crate::world::BodyId;
 

@@ -6,6 +6,8 @@
 // skin there (`subdivide`), and builds a `patch`, whose passes run in every frame: first `grip`, and then the
 // refinement stages `spread`, `radial`, `smooth` and `edges`, within the smoothing `volume`.
 
+mod attached;
+mod body;
 mod deformer;
 mod edges;
 mod fit;
@@ -28,14 +30,15 @@ mod spread;
 mod subdivide;
 mod volume;
 
+pub(crate) use attached::StoredRing;
+pub use body::RingId;
 pub(crate) use deformer::{Deformer, Workspace};
 #[cfg(feature = "render")]
 pub(crate) use node::Node;
 #[cfg(feature = "render")]
 pub(crate) use patch::{Pass, Patch};
-pub(crate) use pose::rigid_fit;
 pub use refinement::{Curve, Refinement, Smoothing, Volume};
-pub(crate) use section::{Crossing, Section, Sheet};
+pub(crate) use section::Sheet;
 pub(crate) use settings::DEFAULT_SQUEEZE;
 pub use settings::{BulgeSide, Ring, RingMode};
 pub use shape::{RingMesh, RingShape};

@@ -1,6 +1,7 @@
 //! One id for every kind of thing that can be named and scripted.
 
-use crate::sim::{PinId, RingId};
+use crate::ring::RingId;
+use crate::sim::PinId;
 use crate::world::{BodyId, ColliderId, World};
 
 /// Something in a [`Scene`](crate::Scene) that can have a name and a script.

@@ -5,7 +5,8 @@ use super::object::Object;
 use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
 use super::timeline::{CutId, Timeline};
 use crate::error::Result;
-use crate::sim::{PinId, RingId};
+use crate::ring::RingId;
+use crate::sim::PinId;
 use crate::world::{BodyId, ColliderId};
 
 impl Scene {

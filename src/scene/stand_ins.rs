@@ -7,7 +7,8 @@ use glam::DAffine3;
 
 use super::prop::Prop;
 use crate::ring::Ring;
-use crate::sim::{Body, RingId, Shape};
+use crate::ring::RingId;
+use crate::sim::{Body, Shape};
 use crate::skin::{Look, Skin};
 use crate::world::{BodyId, ColliderId, World};
 

@@ -6,7 +6,8 @@ use glam::DVec3;
 
 use super::object::Object;
 use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
-use crate::sim::{PinId, RingId};
+use crate::ring::RingId;
+use crate::sim::PinId;
 use crate::world::{BodyId, ColliderId, World};
 
 /// Names a cut on a [`Timeline`]. It is never given to another.

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, Vec3A};
+use glam::{DQuat, DVec3};
 
-use super::FRAME;
-use super::contact::{Hull, Shell};
-use crate::error::ensure;
+use super::contact::{CollisionMesh, PosedCollisionMesh};
+use super::settings::check_friction;
+use crate::error::{Result, ensure};
 use crate::mesh::geometry::box_triangles;
 use crate::mesh::{Bounds, MAX_COORDINATE};
-use crate::surface::{Aabb, Adjacency};
-use crate::{Result, Surface};
+use crate::surface::{Aabb, Surface};
 
 /// A collider's shape, about its own origin.
 #[derive(Clone, Debug)]
@@ -56,52 +55,24 @@ pub struct Collider {
     pub(super) target: DVec3,
     pub(super) force: DVec3,
     /// Whether it has been put somewhere, or changed, since the last step.
-    pub(super) is_fresh: bool,
-    /// Turned, but not moved.
-    pub(super) hull: Arc<Hull>,
+    pub(super) is_changed: bool,
+    /// It is turned, but not moved.
+    pub(super) mesh: Arc<PosedCollisionMesh>,
 }
 
 impl Collider {
     /// At the origin. Fails unless its lengths are finite and above 0.
     pub fn new(shape: Shape) -> Result<Self> {
-        let check = |key: &str, length: f64| {
-            ensure!(
-                length > 0.0 && length <= MAX_COORDINATE,
-                "`{key}` must be above 0 and finite, not {length}"
-            );
-            Ok(())
-        };
-        let axis = |half: f64| {
-            Shell::new(
-                vec![Vec3A::Y * half as f32, Vec3A::NEG_Y * half as f32],
-                Adjacency::of(&[]),
-                false,
-            )
-        };
-        let shell = match &shape {
-            &Shape::Sphere(radius) => check("radius", radius).map(|()| axis(0.0))?,
-            &Shape::Capsule { radius, height } => check("radius", radius)
-                .and(check("height", height))
-                .map(|()| axis((height / 2.0 - radius).max(0.0)))?,
-            Shape::Box(size) => {
-                size.to_array()
-                    .into_iter()
-                    .try_for_each(|side| check("size", side))?;
-                shell_of(&box_triangles(*size))
-            }
-            Shape::Mesh(model) => shell_of(model.triangles()),
-        };
-        let (zero, points) = (DVec3::ZERO, shell.rest.clone());
-        let hull = Arc::new(Hull::new(&Arc::new(shell), points));
+        let mesh = Arc::new(collision_mesh(&shape)?);
         Ok(Self {
             shape: Arc::new(shape),
-            position: zero,
+            position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             friction: None,
-            target: zero,
-            force: zero,
-            is_fresh: true,
-            hull,
+            target: DVec3::ZERO,
+            force: DVec3::ZERO,
+            is_changed: true,
+            mesh: Arc::new(PosedCollisionMesh::new(&mesh, mesh.rest.iter().copied())),
         })
     }
 
@@ -131,18 +102,18 @@ impl Collider {
         if !position.is_finite() || !rotation.normalize().is_finite() {
             return;
         }
-        self.is_fresh |= (position, rotation) != (self.position, self.rotation);
+        self.is_changed |= position != self.position || rotation != self.rotation;
         if rotation != self.rotation {
             self.rotation = rotation.normalize();
-            let points = self
-                .hull
-                .shell
+            let unturned = &self.mesh.topology;
+            let points = unturned
                 .rest
                 .iter()
                 .map(|point| (self.rotation * point.as_dvec3()).as_vec3a());
-            self.hull = Arc::new(Hull::new(&self.hull.shell, points));
+            self.mesh = Arc::new(PosedCollisionMesh::new(unturned, points));
         }
-        (self.position, self.target) = (position, position);
+        self.position = position;
+        self.target = position;
     }
 
     /// Over the next step, moves it steadily to here, pushing and dragging what it touches.
@@ -159,12 +130,9 @@ impl Collider {
 
     /// Fails if it is negative or not finite.
     pub fn set_friction(&mut self, friction: Option<f64>) -> Result<()> {
-        let value = friction.unwrap_or(0.0);
-        ensure!(
-            value >= 0.0 && value.is_finite(),
-            "`friction` must be finite and at least 0, not {value}"
-        );
-        (self.is_fresh, self.friction) = (self.is_fresh || friction != self.friction, friction);
+        check_friction(friction.unwrap_or(0.0))?;
+        self.is_changed |= friction != self.friction;
+        self.friction = friction;
         Ok(())
     }
 
@@ -175,7 +143,7 @@ impl Collider {
 
     /// The box around it.
     pub fn bounds(&self) -> Bounds {
-        let local = self.hull.bounds.grown(self.radius().unwrap_or(0.0));
+        let local = self.mesh.bounds.grown(self.radius().unwrap_or(0.0));
         Bounds {
             min: self.position + local.min.as_dvec3(),
             max: self.position + local.max.as_dvec3(),
@@ -183,45 +151,64 @@ impl Collider {
     }
 
     pub(crate) fn is_sheet(&self) -> bool {
-        self.hull.shell.is_sheet
+        self.mesh.topology.is_sheet
     }
 
-    pub(super) fn velocity(&self) -> DVec3 {
-        (self.target - self.position) / FRAME
+    pub(crate) fn is_moving(&self) -> bool {
+        self.target != self.position
     }
 
-    pub(super) fn velocities(&self) -> Aabb {
-        Aabb::around([self.velocity().as_vec3a()])
+    pub(super) fn velocity(&self, time_step: f64) -> DVec3 {
+        (self.target - self.position) / time_step
     }
 
-    /// At the end of a step.
-    pub(super) fn arrive(&mut self) {
-        (self.position, self.force, self.is_fresh) = (self.target, DVec3::ZERO, false);
+    /// The box around the velocities of its points.
+    pub(super) fn velocities(&self, time_step: f64) -> Aabb {
+        Aabb::around([self.velocity(time_step).as_vec3a()])
     }
 
+    /// Takes it to its target, at the end of a step.
+    pub(crate) fn finish_step(&mut self) {
+        self.position = self.target;
+        self.is_changed = false;
+    }
+
+    /// A sphere or a capsule is all that is within this radius of a line between two points.
     pub(super) fn radius(&self) -> Option<f32> {
-        if let Shape::Sphere(radius) | Shape::Capsule { radius, .. } = *self.shape {
-            Some(radius as f32)
-        } else {
-            None
+        match *self.shape {
+            Shape::Sphere(radius) | Shape::Capsule { radius, .. } => Some(radius as f32),
+            Shape::Box(_) | Shape::Mesh(_) => None,
         }
     }
 }
 
-fn shell_of(triangles: &[[DVec3; 3]]) -> Shell {
-    let is_whole = |[a, b, c]: &[DVec3; 3]| a != b && b != c && c != a;
-    let triangles: Vec<_> = triangles.iter().copied().filter(is_whole).collect();
-    let adjacency = Adjacency::of(&triangles);
-    let mut rest = vec![Vec3A::ZERO; adjacency.vertex_count];
-    for (&vertex, corner) in adjacency
-        .vertices
-        .as_flattened()
-        .iter()
-        .zip(triangles.as_flattened())
-    {
-        rest[vertex as usize] = corner.as_vec3a();
+fn collision_mesh(shape: &Shape) -> Result<CollisionMesh> {
+    match *shape {
+        Shape::Sphere(radius) => {
+            check_length("radius", radius)?;
+            Ok(CollisionMesh::of_axis(0.0))
+        }
+        Shape::Capsule { radius, height } => {
+            check_length("radius", radius)?;
+            check_length("height", height)?;
+            Ok(CollisionMesh::of_axis(
+                (height / 2.0 - radius).max(0.0) as f32
+            ))
+        }
+        Shape::Box(size) => {
+            for side in size.to_array() {
+                check_length("size", side)?;
+            }
+            Ok(CollisionMesh::of_triangles(&box_triangles(size)))
+        }
+        Shape::Mesh(ref model) => Ok(CollisionMesh::of_triangles(model.triangles())),
     }
-    let is_closed = (0..3 * triangles.len()).all(|side| adjacency.agreeing_twin(side).is_some());
-    let volume: f64 = triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c))).sum();
-    Shell::new(rest, adjacency, !(is_closed && volume > 0.0))
+}
+
+fn check_length(key: &str, length: f64) -> Result<()> {
+    ensure!(
+        length > 0.0 && length <= MAX_COORDINATE,
+        "`{key}` must be above 0 and finite, not {length}"
+    );
+    Ok(())
 }

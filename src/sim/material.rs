@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::mesh::{Tag, TetId, TetMesh};
 
 /// A stable neo-Hookean solid (Smith et al. 2018). At small strain it is linear elasticity.
@@ -143,8 +142,10 @@ impl Material {
 /// ```
 /// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
 /// # let mut body = Body::new(BoxBuilder::new([0.2; 3]).cells([2; 3]).build()?, Material::default())?;
-/// let (mass, mut bone) = (body.mass(), Region::default());
-/// (bone.young, bone.density) = (Some(1e6), Some(2000.0));
+/// let mass = body.mass();
+/// let mut bone = Region::default();
+/// bone.young = Some(1e6);
+/// bone.density = Some(2000.0);
 /// body.set_region(0, bone)?;
 /// assert!((body.mass() / mass - 2.0).abs() < 1e-9);
 /// # Ok::<(), tetskin::Error>(())
@@ -174,6 +175,7 @@ impl Region {
     }
 }
 
+/// A body's material, and the regions that differ from it.
 #[derive(Clone, Debug)]
 pub(crate) struct Materials {
     pub base: Material,
@@ -185,6 +187,15 @@ impl Materials {
         self.of(mesh.tet_tag(tet)).density * mesh.tet_volume(tet)
     }
 
+    pub fn can_tear(&self) -> bool {
+        self.base.tear_strain.is_some()
+            || self
+                .regions
+                .values()
+                .any(|region| region.tear_strain.is_some())
+    }
+
+    /// The material of the tets with this tag.
     pub fn of(&self, tag: Tag) -> Material {
         self.regions
             .get(&tag)

@@ -1,41 +1,42 @@
-//! Softbodies and what acts on them.
+//! Softbodies and what acts on them. [`World::step`](crate::World::step) calls the parts in order.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `body` | a mesh with its material, its particles and its constraints, and edits to it |
+//! | `elements` | the tets, packed for SIMD, and their elastic response |
+//! | `constraints` | pins, grabs and straps, and the anchors that they act on |
+//! | `contact` | the broad phase, the narrow phase, and contacts |
+//! | `islands`, `sleep` | what must be solved together, and what can be left out |
+//! | `solver` | the substeps, whose stages are the elements, the constraints and the contacts |
+//! | `parallel` | sharing the substeps among threads, with the same result on any number |
 
 mod body;
-mod body_frame;
 mod collider;
-mod contact;
-mod edit;
-mod footing;
-mod grab;
+pub(crate) mod constraints;
+pub(crate) mod contact;
+mod elements;
+mod ids;
+pub(crate) mod islands;
 mod material;
 mod noise;
-mod piece;
-mod pin;
-mod ray;
+pub(crate) mod parallel;
+mod particles;
+mod piece_state;
 mod reuse;
 mod rigid;
-mod rings;
-mod sleep;
-mod solver;
-mod step;
-mod stored;
-mod strap;
-mod tally;
+mod settings;
+pub(crate) mod sleep;
+pub(crate) mod solver;
+mod substep;
 
-pub use body::Body;
+pub use body::{Body, Crumbs, Hit, Piece, Ray};
+pub(crate) use body::{Edit, StoredState};
 pub use collider::{Collider, Shape};
-pub use edit::Crumbs;
-pub(crate) use edit::Edit;
-pub use grab::GrabId;
+pub use constraints::{GrabId, PinId};
+pub use elements::Simd;
+pub(crate) use ids::id_type;
+pub use ids::{BodyId, ColliderId, FieldId};
 pub use material::{Material, Region};
 pub use noise::{Noise, NoiseField};
-pub use piece::Piece;
-pub use pin::PinId;
-pub use ray::{Hit, Ray};
-pub use rings::RingId;
-pub use solver::Simd;
-pub(crate) use step::{Conditions, Stepper};
-pub(crate) use stored::StoredState;
-
-/// The length of one step, in seconds.
-pub const FRAME: f64 = 1.0 / 60.0;
+pub(crate) use reuse::Transient;
+pub use settings::{FRAME, Settings};

@@ -1,8 +1,8 @@
-//! Memory that is kept from frame to frame, so that a frame need not allocate.
+//! Memory that is kept from step to step, so that a step need not allocate.
 
 use std::ops::{Deref, DerefMut};
 
-/// Holds nothing that outlives a frame, so a snapshot does not copy it.
+/// Working memory. It holds nothing that outlives a step, so a snapshot does not copy it.
 #[derive(Default)]
 pub(crate) struct Transient<T>(T);
 
@@ -32,17 +32,8 @@ impl<T> DerefMut for Transient<T> {
     }
 }
 
+/// Replaces a list's items, and keeps its memory.
 pub(super) fn refill<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
     list.clear();
     list.extend(items);
-}
-
-/// An empty list in the same memory, for items that differ only in what they borrow. It relies on `collect`
-/// working in place, which `tests/memory.rs` checks.
-pub(super) fn recycle<T, U>(list: &mut Vec<T>) -> Vec<U> {
-    const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
-    std::mem::take(list)
-        .into_iter()
-        .filter_map(|_| None)
-        .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::World;
+use super::state::World;
 
 /// Earlier and later states of a world. Stepping on from one gives what it would have given then.
 ///
@@ -81,12 +81,10 @@ impl History {
     }
 
     fn trim(&mut self) {
-        while self.bytes() > self.max_bytes
-            && self
-                .past
-                .pop_front()
-                .or_else(|| self.future.pop_front())
-                .is_some()
-        {}
+        while self.bytes() > self.max_bytes {
+            if self.past.pop_front().is_none() {
+                self.future.pop_front();
+            }
+        }
     }
 }

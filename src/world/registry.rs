@@ -1,9 +1,9 @@
-//! Things by their ids, in one slice.
+//! Things by their ids, kept in one slice so that a step can name them by index.
 
 #[derive(Clone, Debug)]
 pub(super) struct Registry<Id, T> {
-    /// Sorted.
-    ids: Vec<Id>,
+    /// Sorted, one for each item.
+    pub ids: Vec<Id>,
     pub items: Vec<T>,
 }
 
@@ -17,6 +17,7 @@ impl<Id, T> Default for Registry<Id, T> {
 }
 
 impl<Id: Copy + Ord, T> Registry<Id, T> {
+    /// Adds an item, or replaces the one with this id.
     pub fn insert(&mut self, id: Id, item: T) {
         self.remove(id);
         let place = self.ids.partition_point(|&other| other < id);

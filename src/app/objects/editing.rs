@@ -62,7 +62,7 @@ impl Session {
         Some(match object {
             Object::Body(id) => {
                 let body = world.get(id)?;
-                pose(body.center_of_mass(), body.carried.1)
+                pose(body.center_of_mass(), world.turn_of(id))
             }
             Object::Collider(id) => {
                 let collider = world.collider(id)?;
@@ -93,11 +93,8 @@ impl Session {
         let rotation = turn(pose.rotation);
         match object {
             Object::Body(id) => {
-                let body = world.get_mut(id)?;
-                body.carry(
-                    position - body.center_of_mass(),
-                    rotation * body.carried.1.inverse(),
-                );
+                let shift = position - world.get(id)?.center_of_mass();
+                world.move_body(id, shift, rotation * world.turn_of(id).inverse());
             }
             Object::Collider(id) => world.collider_mut(id)?.set_pose(position, rotation),
             Object::Field(id) => {

@@ -7,7 +7,8 @@ use super::editing::MIN_LENGTH;
 use super::ring_panel;
 use crate::app::session::{Object, Session};
 use crate::app::widgets::{row, slider, vector};
-use crate::sim::{Collider, NoiseField, RingId, Shape};
+use crate::ring::RingId;
+use crate::sim::{Collider, NoiseField, Shape};
 use crate::world::{BodyId, ColliderId, FieldId};
 
 /// The side of the picture of a slice through a field, in pixels.

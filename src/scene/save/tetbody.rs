@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::StoredMesh;
+use crate::ring::StoredRing;
 use crate::sim::{Body, Material, StoredState};
 use crate::skin::{DepthGrid, StoredGrid};
 
@@ -24,13 +25,14 @@ const PAYLOAD_AT: usize = 16;
 struct Payload {
     mesh: StoredMesh,
     state: StoredState,
+    rings: Vec<StoredRing>,
     depths: StoredGrid,
 }
 
 pub(in crate::scene) struct SavedBody {
     pub body: Body,
-    /// Part of it can only be restored once the body has its rings again.
-    pub state: StoredState,
+    /// It is restored once the body has its rings again.
+    pub state: Vec<StoredRing>,
     /// Depths below the skin of the uncut body, which cannot be computed from the cut one.
     pub depths: DepthGrid,
 }
@@ -39,6 +41,7 @@ pub(super) fn write(body: &Body, depths: &DepthGrid, out: &mut dyn Write) -> std
     let payload = Payload {
         mesh: StoredMesh::of(body.mesh()),
         state: StoredState::of(body),
+        rings: body.stored_rings(),
         depths: depths.stored(),
     };
     let bytes = postcard::to_stdvec(&payload).map_err(std::io::Error::other)?;
@@ -57,6 +60,7 @@ impl SavedBody {
         let Payload {
             mesh,
             state,
+            rings,
             depths,
         } = postcard::from_bytes(checked_payload(bytes)?)
             .map_err(|cause| Error::invalid(format_args!("it is damaged: {cause}")))?;
@@ -64,7 +68,7 @@ impl SavedBody {
         state.restore(&mut body)?;
         Ok(Self {
             body,
-            state,
+            state: rings,
             depths: DepthGrid::restore(depths)?,
         })
     }

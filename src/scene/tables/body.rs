@@ -12,6 +12,7 @@ use super::values::{Single, Vector, check_positive, unspanned};
 use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
+use crate::ring::StoredRing;
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
@@ -19,7 +20,7 @@ use crate::scene::placing::placement;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::save::tetbody::SavedBody;
 use crate::scene::spelling::choose;
-use crate::sim::{Body, Material, StoredState};
+use crate::sim::{Body, Material};
 use crate::skin::{Interior, Look, Overlay, Skin, UvStorage};
 use crate::world::BodyId;
 
@@ -76,7 +77,7 @@ pub(super) struct BodyTable {
 pub(super) struct AddedBody {
     pub id: BodyId,
     /// For a `.tetbody`: its state, part of which is restored after the other tables are applied.
-    pub saved_state: Option<StoredState>,
+    pub saved_state: Option<Vec<StoredRing>>,
 }
 
 impl BodyTable {

@@ -95,7 +95,7 @@ impl SceneFile {
 
         // Every object exists now, so saved bodies can restore the state that depends on them.
         for (id, state) in saved_states {
-            state.restore_straps(scene.world.body_mut(id));
+            scene.world.body_mut(id).restore_rings(&state);
         }
 
         if self.body.is_empty() {

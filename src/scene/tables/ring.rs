@@ -7,12 +7,13 @@ use super::source::{Source, Warning};
 use super::values::Vector;
 use crate::error::{Error, Result, ensure};
 use crate::io;
+use crate::ring::RingId;
 use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingMode, RingShape};
 use crate::scene::contents::Scene;
 use crate::scene::object::Object;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::scripts::RingScript;
-use crate::sim::{Body, RingId};
+use crate::sim::Body;
 use crate::world::{BodyId, World};
 
 #[derive(Default, Deserialize, Serialize)]

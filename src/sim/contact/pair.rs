@@ -1,269 +1,309 @@
-//! Two parties that may touch, and keeping them apart in one substep.
+//! The contacts between two bodies, and keeping those apart in one substep.
 
 use glam::{DVec3, Vec3A};
 
-use super::party::Party;
-use super::witness::{Plane, Witness};
-use crate::mesh::ParticleId;
-use crate::sim::reuse::recycle;
+use super::cache::{Hints, Support};
+use super::features::{Features, PairGeometry, Plane, RIM, Vertex};
+use super::proxy::ProxyId;
 use crate::sim::rigid::Moments;
+use crate::sim::substep::SubstepParticles;
 
-/// As a share of an edge: how deep is too shallow to say anything of inside and outside, and how far things
-/// move before their plane is measured again.
-const SHALLOW: f32 = 0.05;
-/// As a share of that: how far past a triangle's rim it still holds a vertex, and so how deep a false overlap may be.
-pub(super) const RIM: f32 = 0.4;
-/// An overlap closes at this many times its depth a second, and no faster than the speed in metres a second.
-const RECOVERY: f32 = 12.0;
-const PARTING_SPEED: f32 = 0.2;
-/// The share of a substep's approach that may go into easing.
-const REBOUND: f32 = 0.2;
+/// An old overlap closes at this many times its depth a second, and no faster than this many metres a second.
+const RECOVERY_RATE: f32 = 12.0;
+const MAX_RECOVERY_SPEED: f32 = 0.2;
+/// The share of a substep's approach that may go into closing an old overlap.
+const RECOVERY_UNDER_LOAD: f32 = 0.2;
+/// In slops: the overlap that is left of a vertex that is known to be inside, when there is no load.
+const RESTING_DEPTH: f32 = 0.8;
+/// Features that are apart may move by this share of their distance before they are measured again.
+const CLEARANCE_SHARE: f32 = 0.7;
+/// The effective inverse mass is at least this share of what the most movable particle would have alone.
+const MIN_INVERSE_MASS_SHARE: f32 = 0.3;
+/// In slops: a vertex that was this much deeper behind a new plane than behind its last has come round a rim.
+const ROUND_THE_RIM: f32 = 3.0;
+/// In slops: an overlap this deep at the end of a pass has the next pass look for buried vertices.
+const TANGLED_DEPTH: f32 = 0.5;
 
-pub(super) struct Pair<'a> {
-    /// The first is always flesh.
-    pub parties: [&'a Party<'a>; 2],
-    pub is_self: bool,
-    /// From the first's anchor to the second's, and how fast that changes.
-    pub offset: Vec3A,
-    pub drift: Vec3A,
-    /// The finer party's mean edge.
-    pub edge: f32,
-    pub shallow: f32,
+/// What the narrow phase found between two bodies. Its memory is kept from pass to pass.
+#[derive(Default)]
+pub(super) struct Pair {
     pub friction: f32,
-    pub contacts: Vec<Contact<'a>>,
+    pub contacts: Vec<Contact>,
     /// Whether a vertex is deeper than the usual search looks.
     pub is_tangled: bool,
-    /// The way that a collider last held each particle, in order.
-    pub sides: Vec<(ParticleId, Vec3A)>,
-    /// Lists of a party and one of its vertices, for the search to work in.
-    pub spots: [Vec<Spot>; 2],
-    /// On the first party, in mass times distance.
-    shove: Vec3A,
+    /// The sum of the corrections to the first body, in mass times distance.
+    correction: Vec3A,
+    /// Working memory for the search.
+    pub candidates: Vec<Vertex>,
+    pub buried: Vec<Vertex>,
 }
 
-pub(super) type Spot = (usize, usize);
-
-/// A pair's lists, empty, which are kept from pass to pass.
-#[derive(Default)]
-pub(super) struct Lists<'a>(Vec<Contact<'a>>, Vec<(ParticleId, Vec3A)>, [Vec<Spot>; 2]);
-
-impl Lists<'_> {
-    /// In contacts.
-    pub fn capacity(&self) -> usize {
-        self.0.capacity()
-    }
-}
-
-pub(super) struct Contact<'a> {
-    pub witness: Witness,
-    pub plane: Plane<'a>,
-    /// Whether its vertex is known to be inside the other party.
+pub(super) struct Contact {
+    pub features: Features,
+    pub plane: Plane,
+    /// Whether its vertex is known to be inside the other body.
     pub is_inside: bool,
-    /// The relative displacement when the plane was measured, and after the last substep; and that substep's part.
+    /// The relative displacement of its two sides: when the plane was measured, and now.
     measured: Vec3A,
-    last: Vec3A,
-    step: Vec3A,
+    displacement: Vec3A,
+    /// How much of that came in the last substep.
+    stride: Vec3A,
     /// Where it is, less the displacement of its first particle.
     start: Vec3A,
-    push: f32,
+    /// The sum of its corrections along the normal, in mass times distance.
+    normal_correction: f32,
 }
 
-/// What a pair did to each other.
-pub(in crate::sim) struct Pressure {
-    /// On the first party, in newton seconds.
-    pub impulse: DVec3,
+/// What the two bodies of a pair did to each other in a pass.
+pub(crate) struct ContactImpulse {
+    /// On the first body, in newton seconds.
+    pub total: DVec3,
     /// The points of contact with their relative velocities, each weighed by its normal impulse.
     pub patch: Moments,
     /// The sum of those impulses, as vectors.
-    pub support: DVec3,
+    pub normal_sum: DVec3,
 }
 
-impl Plane<'_> {
+/// The particles of a pair's first and second body.
+#[derive(Clone, Copy)]
+struct BothParticles<'a>([&'a SubstepParticles; 2]);
+
+impl<'a> BothParticles<'a> {
     #[inline]
-    fn moved(&self) -> Vec3A {
+    fn of(geometry: &PairGeometry<'a>) -> Self {
+        Self([geometry.bodies[0].particles, geometry.bodies[1].particles])
+    }
+
+    /// The list that has one of a plane's four particles.
+    #[inline]
+    fn holding(self, plane: &Plane, corner: usize) -> &'a SubstepParticles {
+        self.0[usize::from(plane.bodies[corner] != 0)]
+    }
+
+    #[inline]
+    fn displacement(self, plane: &Plane, corner: usize) -> Vec3A {
+        self.holding(plane, corner)
+            .displacement(plane.particles[corner])
+    }
+
+    #[inline]
+    fn relative_displacement(self, plane: &Plane) -> Vec3A {
         (0..4)
-            .map(|i| self.handles[i].displacement() * self.weights[i])
+            .map(|corner| self.displacement(plane, corner) * plane.weights[corner])
             .sum()
     }
 }
 
-impl<'a> Contact<'a> {
-    pub fn new(witness: Witness, plane: Plane<'a>) -> Self {
-        let (moved, start) = (plane.moved(), plane.point - plane.handles[0].displacement());
+impl Contact {
+    pub fn new(features: Features, plane: Plane, geometry: &PairGeometry) -> Self {
+        let particles = BothParticles::of(geometry);
+        let displacement = particles.relative_displacement(&plane);
         Self {
-            witness,
+            start: plane.point - particles.displacement(&plane, 0),
+            features,
             plane,
             is_inside: false,
-            measured: moved,
-            last: moved,
-            step: Vec3A::ZERO,
-            start,
-            push: 0.0,
+            measured: displacement,
+            displacement,
+            stride: Vec3A::ZERO,
+            normal_correction: 0.0,
         }
     }
 
     fn gap(&self) -> f32 {
-        self.plane.gap + self.plane.normal.dot(self.last - self.measured)
+        self.plane.gap + self.plane.normal.dot(self.displacement - self.measured)
     }
-}
 
-impl<'a> Pair<'a> {
-    pub fn new(
-        parties: [&'a Party<'a>; 2],
-        friction: f32,
-        Lists(contacts, sides, spots): Lists<'a>,
-    ) -> Self {
-        let edges = parties
-            .iter()
-            .filter(|party| party.is_flesh())
-            .map(|party| party.hull.shell.mean_edge);
-        let edge = edges.fold(f32::INFINITY, f32::min);
-        Self {
-            parties,
-            is_self: std::ptr::eq(parties[0], parties[1]),
-            offset: (parties[1].anchor - parties[0].anchor).as_vec3a(),
-            drift: parties[1].drift(),
-            edge,
-            shallow: SHALLOW * edge,
-            friction,
-            contacts,
-            is_tangled: false,
-            sides,
-            spots,
-            shove: Vec3A::ZERO,
+    fn is_buried(&self) -> bool {
+        matches!(self.features, Features::Buried)
+    }
+
+    /// Takes in how its particles have moved, and measures its plane again if that is far.
+    #[inline]
+    fn follow(&mut self, geometry: &PairGeometry, particles: BothParticles, time: f32) {
+        let drifted = geometry.drift * time;
+        let mut displacement = particles.relative_displacement(&self.plane) - drifted;
+        self.stride = displacement - self.displacement;
+        let leeway = geometry.slop.max(CLEARANCE_SHARE * self.plane.clearance);
+        if displacement.distance_squared(self.measured) > leeway * leeway && !self.is_buried() {
+            self.measure_again(geometry, time);
+            displacement = particles.relative_displacement(&self.plane) - drifted;
+            self.measured = displacement;
         }
+        self.displacement = displacement;
     }
 
-    pub fn into_lists(mut self) -> Lists<'static> {
-        self.sides.clear();
-        Lists(recycle(&mut self.contacts), self.sides, self.spots)
-    }
-
-    /// At the end of a substep, so many seconds into the pass.
-    pub fn solve(&mut self, time: f32, dt: f32) {
-        let (mut contacts, drifted) = (std::mem::take(&mut self.contacts), self.drift * time);
-        for contact in &mut contacts {
-            let mut moved = contact.plane.moved() - drifted;
-            contact.step = moved - contact.last;
-            let is_buried = matches!(contact.witness, Witness::Buried);
-            let freedom = self.shallow.max(0.7 * contact.plane.clearance);
-            if moved.distance_squared(contact.measured) > freedom * freedom && !is_buried {
-                self.measure_again(contact, time);
-                moved = contact.plane.moved() - drifted;
-                contact.measured = moved;
-            }
-            contact.last = moved;
-            let (
-                Plane {
-                    handles,
-                    weights,
-                    normal,
-                    is_opposite,
-                    ..
-                },
-                gap,
-            ) = (&contact.plane, contact.gap());
-            if gap >= 0.0 || !is_opposite {
-                continue;
-            }
-            // An overlap that was there before this substep is only eased, so that nothing is thrown. Unless it is
-            // sure, that takes a load: a false one would otherwise push for ever.
-            let approach = normal.dot(contact.step);
-            let before = (approach - gap).max(0.0);
-            let easing = |depth: f32| (RECOVERY * depth).min(PARTING_SPEED) * dt;
-            let unloaded = if contact.is_inside {
-                easing(before - 0.8 * self.shallow)
-            } else {
-                0.0
-            };
-            let eased = easing(before - RIM * self.shallow)
-                .max(0.0)
-                .min(REBOUND * (-approach).max(0.0))
-                .max(unloaded);
-            let depth = -gap - (before - eased).max(0.0);
-            let inverse_masses = handles.map(|handle| handle.inverse_mass());
-            let (mobility, lightest) = (0..4).fold((0.0, 0.0f32), |(sum, most), i| {
-                (
-                    sum + weights[i] * weights[i] * inverse_masses[i],
-                    most.max(weights[i].abs() * inverse_masses[i]),
-                )
-            });
-            if depth <= 0.0 || lightest == 0.0 {
-                continue;
-            }
-            let slip = (contact.step - normal * approach).clamp_length_max(if is_buried {
-                0.0
-            } else {
-                self.friction * depth
-            });
-            // A corner with little weight must not be levered far, just because the others are pinned.
-            let mass = f32::max(mobility, 0.3 * lightest).recip();
-            let shove = (normal * depth - slip) * mass;
-            (0..4).for_each(|i| handles[i].shove(shove * weights[i], dt));
-            contact.last += shove * mobility;
-            contact.step += shove * mobility;
-            contact.push += depth * mass;
-            self.shove += shove;
-        }
-        self.contacts = contacts;
-    }
-
-    fn measure_again(&self, contact: &mut Contact<'a>, time: f32) {
-        let depth = if contact.plane.is_opposite {
-            (-contact.gap()).max(0.0)
+    #[inline(never)]
+    fn measure_again(&mut self, geometry: &PairGeometry, time: f32) {
+        let depth = if self.plane.is_opposite {
+            (-self.gap()).max(0.0)
         } else {
             0.0
         };
-        let Some(mut plane) = self.measure(&mut contact.witness, time) else {
-            contact.plane.is_opposite = false;
+        let Some(mut plane) = geometry.measure(&mut self.features, time) else {
+            self.plane.is_opposite = false;
             return;
         };
-        // One that was far behind the new plane already has come round the rim, not through the face.
-        plane.is_opposite &=
-            plane.gap - plane.normal.dot(contact.step) > -depth - 3.0 * self.shallow;
-        contact.start = plane.point - plane.handles[0].displacement();
-        contact.plane = plane;
+        // A vertex that was already far behind the new plane came round the rim, not through the face.
+        let earlier_gap = plane.gap - plane.normal.dot(self.stride);
+        plane.is_opposite &= earlier_gap > -depth - ROUND_THE_RIM * geometry.slop;
+        self.start = plane.point - BothParticles::of(geometry).displacement(&plane, 0);
+        self.plane = plane;
     }
 
-    /// Once the pass is over.
-    pub fn pressure(&mut self, dt: f32) -> Pressure {
-        let (anchor, per_second) = (self.parties[0].anchor, f64::from(dt).recip());
-        let mut pressure = Pressure {
-            impulse: self.shove.as_dvec3() * per_second,
-            patch: Moments::about(anchor),
-            support: DVec3::ZERO,
+    /// How much of an overlap to remove in this substep.
+    ///
+    /// What went in during the substep comes out at once. An older overlap is closed slowly, so that
+    /// nothing is thrown. It may be false, so unless the vertex is known to be inside, it is closed
+    /// only under load: a false one would otherwise push for ever.
+    #[inline]
+    fn depth_to_remove(&self, gap: f32, approach: f32, slop: f32, dt: f32) -> f32 {
+        let old_depth = (approach - gap).max(0.0);
+        let recovery = |depth: f32| (RECOVERY_RATE * depth).min(MAX_RECOVERY_SPEED) * dt;
+        let under_load = recovery(old_depth - RIM * slop)
+            .max(0.0)
+            .min(RECOVERY_UNDER_LOAD * (-approach).max(0.0));
+        let without_load = if self.is_inside {
+            recovery(old_depth - RESTING_DEPTH * slop)
+        } else {
+            0.0
         };
-        for contact in self.contacts.iter().filter(|contact| contact.push > 0.0) {
-            let (impulse, point) = (
-                f64::from(contact.push) * per_second,
-                contact.start + contact.plane.handles[0].displacement(),
-            );
-            if !matches!(contact.witness, Witness::Buried) {
-                pressure.patch.add(
-                    impulse,
-                    anchor + point.as_dvec3(),
-                    contact.step.as_dvec3() * per_second,
-                );
-                pressure.support += contact.plane.normal.as_dvec3() * impulse;
-            }
-            self.is_tangled |= contact.gap() < -0.5 * self.shallow;
+        let recovered = under_load.max(without_load);
+        -gap - (old_depth - recovered).max(0.0)
+    }
+
+    /// Pushes its two sides apart, with friction. Gives the correction to the first, if there is one.
+    #[inline]
+    fn project(
+        &mut self,
+        particles: BothParticles,
+        slop: f32,
+        friction: f32,
+        dt: f32,
+    ) -> Option<Vec3A> {
+        let gap = self.gap();
+        let plane = &self.plane;
+        if gap >= 0.0 || !plane.is_opposite {
+            return None;
         }
-        self.sides.clear();
+        let approach = plane.normal.dot(self.stride);
+        let depth = self.depth_to_remove(gap, approach, slop, dt);
+
+        let mut effective_inverse_mass = 0.0;
+        let mut most_movable = 0.0f32;
+        for (corner, weight) in plane.weights.into_iter().enumerate() {
+            let inverse_mass = particles
+                .holding(plane, corner)
+                .inverse_mass(plane.particles[corner]);
+            effective_inverse_mass += weight * weight * inverse_mass;
+            most_movable = most_movable.max(weight.abs() * inverse_mass);
+        }
+        if depth <= 0.0 || most_movable == 0.0 {
+            return None;
+        }
+
+        let max_slip = if self.is_buried() {
+            0.0
+        } else {
+            friction * depth
+        };
+        let slip = (self.stride - plane.normal * approach).clamp_length_max(max_slip);
+        // A corner with little weight must not be levered far, just because the others are held.
+        let mass = f32::max(
+            effective_inverse_mass,
+            MIN_INVERSE_MASS_SHARE * most_movable,
+        )
+        .recip();
+        let correction = (plane.normal * depth - slip) * mass;
+        for (corner, weight) in plane.weights.into_iter().enumerate() {
+            particles.holding(plane, corner).correct(
+                plane.particles[corner],
+                correction * weight,
+                dt,
+            );
+        }
+        self.displacement += correction * effective_inverse_mass;
+        self.stride += correction * effective_inverse_mass;
+        self.normal_correction += depth * mass;
+        Some(correction)
+    }
+}
+
+impl Pair {
+    /// Empties it for another pass.
+    pub fn reset(&mut self, friction: f32) {
+        self.friction = friction;
+        self.contacts.clear();
+        self.is_tangled = false;
+        self.correction = Vec3A::ZERO;
+    }
+
+    /// Solves each contact once, at the end of a substep that is so many seconds into the pass.
+    pub fn solve(&mut self, geometry: &PairGeometry, time: f32, dt: f32) {
+        let particles = BothParticles::of(geometry);
+        for contact in &mut self.contacts {
+            contact.follow(geometry, particles, time);
+            if let Some(correction) = contact.project(particles, geometry.slop, self.friction, dt) {
+                self.correction += correction;
+            }
+        }
+    }
+
+    fn pushing_contacts(&self) -> impl Iterator<Item = &Contact> {
+        self.contacts
+            .iter()
+            .filter(|contact| contact.normal_correction > 0.0)
+    }
+
+    /// Sums the impulses, once the pass is over.
+    pub fn impulse(&self, geometry: &PairGeometry, dt: f32) -> ContactImpulse {
+        let particles = BothParticles::of(geometry);
+        let origin = geometry.bodies[0].pose.origin;
+        let per_second = f64::from(dt).recip();
+        let mut patch = Moments::about(origin);
+        let mut normal_sum = DVec3::ZERO;
+        for contact in self
+            .pushing_contacts()
+            .filter(|contact| !contact.is_buried())
+        {
+            let impulse = f64::from(contact.normal_correction) * per_second;
+            let point = contact.start + particles.displacement(&contact.plane, 0);
+            patch.add(
+                impulse,
+                origin + point.as_dvec3(),
+                contact.stride.as_dvec3() * per_second,
+            );
+            normal_sum += contact.plane.normal.as_dvec3() * impulse;
+        }
+        ContactImpulse {
+            total: self.correction.as_dvec3() * per_second,
+            patch,
+            normal_sum,
+        }
+    }
+
+    /// Tells the next narrow phase what this pass has learnt.
+    pub fn leave_hints(&self, geometry: &PairGeometry, ids: [ProxyId; 2], hints: &mut Hints) {
+        let is_deep = |contact: &Contact| contact.gap() < -TANGLED_DEPTH * geometry.slop;
+        if self.is_tangled || self.pushing_contacts().any(is_deep) {
+            hints.tangled.push(ids);
+        }
+        let [flesh, other] = &geometry.bodies;
+        if other.is_flesh() {
+            return;
+        }
         for contact in self
             .contacts
             .iter()
-            .filter(|contact| contact.plane.is_opposite && !self.parties[1].is_flesh())
+            .filter(|contact| contact.plane.is_opposite)
         {
-            if let Witness::Face {
-                party: 0, vertex, ..
-            } = contact.witness
-            {
-                self.sides.push((
-                    self.parties[0].hull.shell.particles[vertex],
-                    contact.plane.normal,
-                ));
+            if let Features::VertexFace(Vertex { body: 0, index }, _) = contact.features {
+                hints.supports.push(Support {
+                    pair: ids,
+                    particle: flesh.particle(index),
+                    normal: contact.plane.normal,
+                });
             }
         }
-        pressure
     }
 }

@@ -1,242 +1,236 @@
 //! Finding the features of a pair that may meet during a pass.
 
-use std::ops::Range;
-
 use glam::Vec3A;
 
-use super::hull::closest_on;
-use super::near::{MARGIN, closing_speed};
-use super::pair::{Contact, Pair, Spot};
-use super::shell::normal_of;
-use super::witness::{Plane, Witness, faces};
+use super::broad_phase::{MARGIN, closing_speed};
+use super::cache::Support;
+use super::features::{Face, Features, PairGeometry, Plane, Vertex, are_opposed};
+use super::pair::{Contact, Pair};
 use crate::surface::Aabb;
 
-/// In edges: how deep two edges may have crossed.
-const CROSSED: f32 = 0.15;
-/// A collider's valley may hold a vertex with up to three faces, whose normals differ by this cosine.
+/// In edges: how deep two edges may have crossed, and still be found.
+const MAX_EDGE_DEPTH: f32 = 0.15;
+/// In edges: how deep a vertex may be in its own piece, or through a sheet, and still be found.
+const MAX_UNSEEN_DEPTH: f32 = 0.4;
+/// A collider's valley or corner may hold a vertex with this many faces, if their normals differ by this cosine.
+const MAX_VALLEY_FACES: usize = 3;
 const VALLEY: f32 = 0.85;
-/// A sphere or a capsule that is thinner than so many edges could slip between particles.
+/// A sphere or a capsule whose radius is less than so many edges could slip between particles.
 const SLENDER: f32 = 3.0;
 
-impl<'a> Pair<'a> {
-    /// `fall` is how far gravity takes something from rest in the pass.
-    pub fn search(&mut self, duration: f32, fall: f32) {
-        let margin = closing_speed(self.parties.map(|party| party.velocities)) * duration
-            + fall
-            + MARGIN * self.edge;
-        if let Some(radius) = self.parties[1].radius() {
-            return self.search_round(radius, margin);
-        }
-        if self
-            .seen_by(0, self.parties[1].hull.bounds)
-            .grown(margin)
-            .meets(self.parties[0].hull.bounds)
-        {
-            self.search_faces(0, margin);
-            if !self.is_self && !self.parties[1].hull.shell.is_sheet {
-                self.search_faces(1, margin);
+/// The search of one pair.
+pub(super) struct Search<'a> {
+    pub geometry: &'a PairGeometry<'a>,
+    /// How the second body, if it is a collider, held the first in the last pass. Sorted by particle.
+    pub supports: &'a [Support],
+}
+
+impl Search<'_> {
+    /// Adds the contacts of a pass that lasts so many seconds, and in which gravity takes something `fall` metres.
+    pub fn find_contacts(&self, pair: &mut Pair, duration: f32, fall: f32) {
+        let geometry = self.geometry;
+        let [first, second] = &geometry.bodies;
+        let speed = closing_speed(first.pose.velocities, second.pose.velocities);
+        let margin = speed * duration + fall + MARGIN * geometry.edge;
+
+        if let Some(radius) = second.radius() {
+            self.find_round_contacts(pair, radius, margin);
+        } else if self.other_bounds(0).grown(margin).meets(first.mesh.bounds) {
+            self.find_vertex_contacts(pair, 0, margin);
+            if !geometry.is_self && !second.mesh.topology.is_sheet {
+                self.find_vertex_contacts(pair, 1, margin);
             }
-            self.search_edges(margin);
+            self.find_edge_contacts(&mut pair.contacts, margin);
         }
     }
 
-    /// From the other party's terms to this one's.
-    pub fn toward(&self, party: usize) -> Vec3A {
-        if party == 0 {
-            self.offset
-        } else {
-            -self.offset
-        }
-    }
-
-    fn seen_by(&self, party: usize, bounds: Aabb) -> Aabb {
+    /// The box around the body that is not this one, measured from this one's origin.
+    fn other_bounds(&self, body: usize) -> Aabb {
+        let bounds = self.geometry.bodies[1 - body].mesh.bounds;
+        let offset = self.geometry.offset_from(body);
         Aabb {
-            min: bounds.min + self.toward(party),
-            max: bounds.max + self.toward(party),
+            min: bounds.min + offset,
+            max: bounds.max + offset,
         }
     }
 
-    pub fn add(
-        &mut self,
-        mut witness: Witness,
+    /// Adds a contact between features, if they have a plane and it passes the test.
+    pub fn try_add<'c>(
+        &self,
+        contacts: &'c mut Vec<Contact>,
+        mut features: Features,
         keep: impl Fn(&Plane) -> bool,
-    ) -> Option<&mut Contact<'a>> {
-        let plane = self.measure(&mut witness, 0.0).filter(keep)?;
-        Some(self.contacts.push_mut(Contact::new(witness, plane)))
+    ) -> Option<&'c mut Contact> {
+        let plane = self.geometry.measure(&mut features, 0.0).filter(keep)?;
+        Some(contacts.push_mut(Contact::new(features, plane, self.geometry)))
     }
 
-    /// These parties' vertices that are in the other's bounds, or within a margin of them. The list is lent: it
-    /// goes back to `spots[0]`.
-    pub fn vertices_near(&mut self, parties: Range<usize>, margin: f32) -> Vec<Spot> {
-        let mut spots = std::mem::take(&mut self.spots[0]);
-        spots.clear();
-        for party in parties {
-            let (hull, near) = (
-                self.parties[party].hull,
-                self.seen_by(party, self.parties[1 - party].hull.bounds)
-                    .grown(margin),
-            );
-            let spot = |vertex: usize| {
-                (near.distance_squared(hull.points[vertex]) == 0.0).then_some((party, vertex))
-            };
-            if self.parties[party].is_flesh() {
-                spots.extend((0..hull.points.len()).filter_map(spot));
-                continue;
-            }
-            // A collider may have very many, and only those on its creases could slip between particles.
-            hull.creases_tree.visit(
-                |bounds| bounds.meets(near),
-                |crease| {
-                    spots.extend(
-                        hull.shell
-                            .ends(hull.shell.edges[crease] as usize)
-                            .into_iter()
-                            .filter_map(spot),
-                    )
-                },
-            );
-            spots.sort_unstable();
-            spots.dedup();
+    /// Adds to a sorted list those of a body's vertices that are within a margin of the other's box.
+    pub fn list_vertices_near(&self, body: usize, margin: f32, vertices: &mut Vec<Vertex>) {
+        let own = &self.geometry.bodies[body];
+        let mesh = own.mesh;
+        let near = self.other_bounds(body).grown(margin);
+        let is_near = |&index: &usize| near.distance_squared(mesh.points[index]) == 0.0;
+        let vertex = |index: usize| Vertex { body, index };
+        if own.is_flesh() {
+            vertices.extend((0..mesh.points.len()).filter(is_near).map(vertex));
+            return;
         }
-        spots
+        // A collider may have very many, and only those on its creases could slip between particles.
+        let add_ends = |crease: usize| {
+            let ends = mesh.topology.ends(mesh.topology.edges[crease] as usize);
+            vertices.extend(ends.into_iter().filter(is_near).map(vertex));
+        };
+        mesh.creases_tree
+            .visit(|bounds| bounds.meets(near), add_ends);
+        vertices.sort_unstable();
+        vertices.dedup();
     }
 
-    fn search_faces(&mut self, party: usize, margin: f32) {
-        let ([own, other], shallow) =
-            ([self.parties[party], self.parties[1 - party]], self.shallow);
-        let (hull, shell, is_self) = (other.hull, &*other.hull.shell, self.is_self);
-        // Nothing else would find a vertex that has sunk into its own piece, or through a sheet.
-        let deepest = if is_self || shell.is_sheet {
-            0.4 * self.edge
+    /// Gives each of one body's vertices its closest triangle on the other.
+    fn find_vertex_contacts(&self, pair: &mut Pair, body: usize, margin: f32) {
+        let geometry = self.geometry;
+        let other = &geometry.bodies[1 - body];
+        let mesh = other.mesh;
+        let is_sheet = mesh.topology.is_sheet;
+        // Untangling cannot find a vertex that has sunk into its own piece, or through a sheet.
+        let max_depth = if geometry.is_self || is_sheet {
+            MAX_UNSEEN_DEPTH * geometry.edge
         } else {
-            shallow
+            geometry.slop
         };
-        let spots = self.vertices_near(party..party + 1, margin);
-        for &(_, vertex) in &spots {
-            let (point, area) = (self.in_other(party, vertex), own.hull.vertex_areas[vertex]);
-            let mut taken = [Vec3A::ZERO; 3];
-            for slot in 0..if other.is_flesh() { 1 } else { taken.len() } {
+        let max_faces = if other.is_flesh() {
+            1
+        } else {
+            MAX_VALLEY_FACES
+        };
+
+        pair.candidates.clear();
+        self.list_vertices_near(body, margin, &mut pair.candidates);
+        for &vertex in &pair.candidates {
+            let point = geometry.in_other(vertex);
+            let area = geometry.area_of(vertex);
+            let mut normals_taken = [Vec3A::ZERO; MAX_VALLEY_FACES];
+            for count in 0..max_faces {
                 let accept = |triangle: usize, height: f32| {
-                    let normal = hull.face_normals[triangle];
+                    let normal = mesh.face_normals[triangle];
                     // Flesh that is crushed flat has no normals to go by.
-                    let was_held = || party == 0 && self.last_side(vertex, normal) == Some(1.0);
-                    let is_in_front = height > shallow
-                        || (height > -deepest && (faces(normal, area) || was_held()));
-                    (shell.is_sheet || is_in_front)
-                        && taken[..slot]
+                    let was_held =
+                        || body == 0 && self.last_facing(vertex.index, normal) == Some(1.0);
+                    let is_in_front = height > geometry.slop
+                        || (height > -max_depth && (are_opposed(normal, area) || was_held()));
+                    (is_sheet || is_in_front)
+                        && normals_taken[..count]
                             .iter()
-                            .all(|other| other.dot(normal).abs() < VALLEY)
-                        && !(is_self && self.is_own_skin(vertex, triangle))
+                            .all(|taken| taken.dot(normal).abs() < VALLEY)
+                        && !(geometry.is_self && geometry.is_own_skin(vertex.index, triangle))
                 };
-                let Some(triangle) = hull.closest(point, margin.max(deepest), accept) else {
+                let Some(triangle) = mesh.closest(point, margin.max(max_depth), accept) else {
                     break;
                 };
-                taken[slot] = hull.face_normals[triangle];
-                let height = (point - hull.corners(triangle)[0]).dot(taken[slot]);
-                let side = if shell.is_sheet {
-                    self.side_of_sheet(vertex, taken[slot], height, deepest)
+                let normal = mesh.face_normals[triangle];
+                normals_taken[count] = normal;
+                let facing = if is_sheet {
+                    let height = (point - mesh.corners(triangle)[0]).dot(normal);
+                    self.facing_of_sheet(vertex.index, normal, height, max_depth)
                 } else {
                     1.0
                 };
-                self.add(
-                    Witness::Face {
-                        party,
-                        vertex,
-                        triangle,
-                        side,
-                    },
-                    |plane| plane.gap > -deepest,
-                );
+                let features = Features::VertexFace(vertex, Face { triangle, facing });
+                self.try_add(&mut pair.contacts, features, |plane| plane.gap > -max_depth);
             }
         }
-        self.spots[0] = spots;
     }
 
-    /// 1 or -1, if a collider held this vertex along this normal or against it in the last pass.
-    fn last_side(&self, vertex: usize, normal: Vec3A) -> Option<f32> {
-        let particle = self.parties[0].hull.shell.particles[vertex];
-        let earlier = &self.sides[self.sides.partition_point(|side| side.0 < particle)..];
-        let mut leans = earlier
+    /// 1 or -1, if the collider held a vertex of the flesh along this normal or against it in the last pass.
+    fn last_facing(&self, vertex: usize, normal: Vec3A) -> Option<f32> {
+        let particle = self.geometry.bodies[0].particle(vertex);
+        let later = &self.supports[self
+            .supports
+            .partition_point(|support| support.particle < particle)..];
+        let own = later
             .iter()
-            .take_while(|side| side.0 == particle)
-            .map(|side| side.1.dot(normal));
-        leans.find(|lean| lean.abs() > VALLEY).map(f32::signum)
+            .take_while(|support| support.particle == particle);
+        let mut cosines = own.map(|support| support.normal.dot(normal));
+        cosines
+            .find(|cosine| cosine.abs() > VALLEY)
+            .map(f32::signum)
     }
 
     /// A vertex that is close to a sheet belongs on the side that held it last, or else where its flesh is.
-    fn side_of_sheet(&self, vertex: usize, normal: Vec3A, height: f32, close: f32) -> f32 {
-        let by_flesh = || (height + self.parties[0].inward(vertex).dot(normal)).signum();
+    fn facing_of_sheet(&self, vertex: usize, normal: Vec3A, height: f32, close: f32) -> f32 {
         if height.abs() > close {
-            height.signum()
-        } else {
-            self.last_side(vertex, normal).unwrap_or_else(by_flesh)
+            return height.signum();
         }
+        let side_of_flesh =
+            || (height + self.geometry.bodies[0].inward(vertex).dot(normal)).signum();
+        self.last_facing(vertex, normal)
+            .unwrap_or_else(side_of_flesh)
     }
 
-    /// Whether a triangle is beside a vertex, or has it close behind even at rest, as the far side of a thin part has.
-    pub fn is_own_skin(&self, vertex: usize, triangle: usize) -> bool {
-        let shell = &self.parties[0].hull.shell;
-        let (point, corners) = (
-            shell.rest[vertex],
-            shell.triangle(triangle).map(|corner| shell.rest[corner]),
-        );
-        let is_behind = (point - corners[0]).dot(normal_of(corners)) < -0.1 * self.shallow;
-        shell.triangle(triangle).contains(&vertex)
-            || (is_behind && closest_on(point, corners).1.distance(point) < 2.0 * self.edge)
-    }
-
-    fn search_edges(&mut self, margin: f32) {
-        let [ours, theirs] = self.parties.map(|party| party.hull);
+    /// Finds the second body's creases that may cross each of the first body's.
+    fn find_edge_contacts(&self, contacts: &mut Vec<Contact>, margin: f32) {
+        let geometry = self.geometry;
+        let first = geometry.bodies[0].mesh;
+        let second = geometry.bodies[1].mesh;
+        if second.topology.crease_count == 0 {
+            return;
+        }
         // A collider's creases also meet the flat edges of the flesh, or a blade-like one would sink in.
-        let count = if self.parties[1].is_flesh() {
-            ours.shell.crease_count
+        let count = if geometry.bodies[1].is_flesh() {
+            first.topology.crease_count
         } else {
-            ours.shell.edges.len()
+            first.topology.edges.len()
         };
-        let (deepest, offset) = (CROSSED * self.edge, self.offset);
-        for &side in ours.shell.edges[..count]
-            .iter()
-            .filter(|_| theirs.shell.crease_count > 0)
-        {
-            let ends = ours.shell.ends(side as usize);
-            let near = Aabb::around(ends.map(|end| ours.points[end] - offset)).grown(margin);
-            theirs.creases_tree.visit(
-                |bounds| bounds.meets(near),
-                |crease| {
-                    let other = theirs.shell.edges[crease];
-                    let other_ends = theirs.shell.ends(other as usize);
-                    let at_rest = |ends: [usize; 2]| {
-                        Aabb::around(ends.map(|end| ours.shell.rest[end])).grown(self.edge)
-                    };
-                    let is_apart = || side < other && !at_rest(ends).meets(at_rest(other_ends));
-                    if Aabb::around(other_ends.map(|end| theirs.points[end])).meets(near)
-                        && (!self.is_self || is_apart())
-                    {
-                        self.add(Witness::Edges([side as usize, other as usize]), |plane| {
-                            (-deepest..margin).contains(&plane.gap)
-                        });
-                    }
-                },
-            );
+        let gaps = -MAX_EDGE_DEPTH * geometry.edge..margin;
+        let box_at_rest = |ends: [usize; 2]| {
+            Aabb::around(ends.map(|end| first.topology.rest[end])).grown(geometry.edge)
+        };
+
+        for &side in &first.topology.edges[..count] {
+            let ends = first.topology.ends(side as usize);
+            let near =
+                Aabb::around(ends.map(|end| first.points[end] - geometry.offset)).grown(margin);
+            let try_crease = |crease: usize| {
+                let other_side = second.topology.edges[crease];
+                let other_ends = second.topology.ends(other_side as usize);
+                // Within one piece, take each pair of edges once, and not those that are neighbours at rest.
+                let is_distinct =
+                    || side < other_side && !box_at_rest(ends).meets(box_at_rest(other_ends));
+                if Aabb::around(other_ends.map(|end| second.points[end])).meets(near)
+                    && (!geometry.is_self || is_distinct())
+                {
+                    let features = Features::EdgeEdge([side as usize, other_side as usize]);
+                    self.try_add(contacts, features, |plane| gaps.contains(&plane.gap));
+                }
+            };
+            second
+                .creases_tree
+                .visit(|bounds| bounds.meets(near), try_crease);
         }
     }
 
-    fn search_round(&mut self, radius: f32, margin: f32) {
-        let hull = self.parties[0].hull;
-        let spots = self.vertices_near(0..1, radius + margin);
-        for &(_, vertex) in &spots {
-            self.add(Witness::RoundOnVertex(vertex), |plane| plane.gap < margin);
-        }
-        self.spots[0] = spots;
-        if radius < SLENDER * self.edge {
-            let near = self
-                .seen_by(0, self.parties[1].hull.bounds)
-                .grown(radius + margin);
-            let keep = |plane: &Plane| plane.is_opposite && (-radius..margin).contains(&plane.gap);
-            hull.faces_tree.visit(
-                |bounds| bounds.meets(near),
-                |triangle| _ = self.add(Witness::RoundOnFace(triangle), keep),
+    /// Finds the vertices near a sphere or a capsule, and the triangles too if it is slender.
+    fn find_round_contacts(&self, pair: &mut Pair, radius: f32, margin: f32) {
+        pair.candidates.clear();
+        self.list_vertices_near(0, radius + margin, &mut pair.candidates);
+        for vertex in &pair.candidates {
+            self.try_add(
+                &mut pair.contacts,
+                Features::VertexRound(vertex.index),
+                |plane| plane.gap < margin,
             );
+        }
+        if radius < SLENDER * self.geometry.edge {
+            let near = self.other_bounds(0).grown(radius + margin);
+            let keep = |plane: &Plane| plane.is_opposite && (-radius..margin).contains(&plane.gap);
+            let try_triangle = |triangle: usize| {
+                self.try_add(&mut pair.contacts, Features::FaceRound(triangle), keep);
+            };
+            self.geometry.bodies[0]
+                .mesh
+                .faces_tree
+                .visit(|bounds| bounds.meets(near), try_triangle);
         }
     }
 }

@@ -1,172 +1,215 @@
-//! Vertices that are deep inside the other party, as when bodies start overlapped.
+//! Freeing vertices that are deep inside the other body, as when bodies start overlapped.
+//!
+//! A vertex that is only a little way in is sunk, and leaves by a face near it. One that is further
+//! in is buried, and leaves in the one direction that is chosen for the whole pair.
 
 use glam::Vec3A;
 
-use super::hull::closest_on;
-use super::pair::{Contact, Pair, Spot};
-use super::witness::{Plane, Witness, faces};
-use crate::sim::reuse::refill;
+use super::features::{Face, Features, PairGeometry, Plane, Vertex, are_opposed};
+use super::pair::{Contact, Pair};
+use super::posed_mesh::{RayHit, closest_on};
+use super::search::Search;
 
-/// Each pass looks at one vertex in so many, until one is found inside.
-const SPOT_CHECKS: usize = 13;
-/// In edges. Deeper than this, the nearest faces say little of how it came.
-const SUNK: f32 = 0.5;
+/// Each pass tests one vertex in so many for being inside, until one is.
+const SAMPLING_STRIDE: usize = 13;
+/// In slops: a vertex that is less deep is found by the usual search.
+const MIN_DEPTH: f32 = 0.9;
+/// In edges: deeper than this, the nearest faces say little of how a vertex came in.
+const MAX_SUNK_DEPTH: f32 = 0.5;
+/// A face whose normal is within this cosine of a vertex's looks the same way.
+const SAME_WAY: f32 = 0.5;
+/// An overlap counts as buried once there is a buried vertex for every so many contacts that touch.
+const CONTACTS_PER_BURIED: usize = 4;
+/// The overlap shows a way out if its area vectors add up to this share of their total length.
+const MIN_NET_AREA: f32 = 0.05;
+/// In slops: centres that are closer than this show no way out.
+const MIN_SEPARATION: f32 = 0.1;
 
-impl<'a> Pair<'a> {
-    pub fn untangle(&mut self, was_tangled: bool, frame: usize) {
-        if self.is_self || self.parties[1].radius().is_some() || self.parties[1].hull.shell.is_sheet
-        {
-            return;
+/// Adds contacts for the vertices that the search could not find. `phase` varies from pass to
+/// pass, and chooses the vertices that are sampled.
+pub(super) fn untangle(search: &Search, pair: &mut Pair, was_tangled: bool, phase: usize) {
+    let geometry = search.geometry;
+    let second = &geometry.bodies[1];
+    if geometry.is_self || second.radius().is_some() || second.mesh.topology.is_sheet {
+        return;
+    }
+    pair.candidates.clear();
+    if coincide(geometry, phase) {
+        pair.contacts.clear();
+        let way_out = way_out(geometry, &[]);
+        search.list_vertices_near(0, geometry.slop, &mut pair.candidates);
+        for &vertex in &pair.candidates {
+            add_buried(geometry, &mut pair.contacts, vertex, way_out);
         }
-        if self.coincides(frame) {
-            self.contacts.clear();
-            let (way_out, all) = (self.way_out(&[]), self.vertices_near(0..1, self.shallow));
-            all.iter()
-                .for_each(|&(_, vertex)| self.add_buried(0, vertex, way_out));
-            self.spots[0] = all;
-            return;
-        }
-        let mut inside = self.vertices_near(0..2, 0.0);
-        let is_deep = |&(party, vertex): &Spot| self.is_deep(party, vertex);
-        if was_tangled
-            || inside
-                .iter()
-                .any(|spot| (spot.1 + frame).is_multiple_of(SPOT_CHECKS) && is_deep(spot))
-        {
-            inside.retain(is_deep);
-            self.free(&inside);
-        }
-        self.spots[0] = inside;
+        return;
     }
 
-    fn free(&mut self, inside: &[Spot]) {
-        let (mut buried, first_new) = (std::mem::take(&mut self.spots[1]), self.contacts.len());
-        self.is_tangled = !inside.is_empty();
-        refill(
-            &mut buried,
-            inside
-                .iter()
-                .copied()
-                .filter(|&(party, vertex)| !self.add_sunk(party, vertex)),
-        );
-        // Where much is buried, the nearest ways out disagree, and would crush the two rather than part them.
-        let is_mostly_buried = 4 * buried.len()
-            > self
-                .contacts
-                .iter()
-                .filter(|contact| contact.plane.gap < self.shallow)
-                .count();
-        if is_mostly_buried {
-            self.contacts.truncate(first_new);
-            self.contacts
-                .retain(|contact| contact.plane.gap > self.shallow);
+    search.list_vertices_near(0, 0.0, &mut pair.candidates);
+    search.list_vertices_near(1, 0.0, &mut pair.candidates);
+    let mut samples = pair.candidates.iter().filter(|vertex| {
+        vertex
+            .index
+            .wrapping_add(phase)
+            .is_multiple_of(SAMPLING_STRIDE)
+    });
+    if was_tangled || samples.any(|&vertex| is_deep(geometry, vertex)) {
+        pair.candidates.retain(|&vertex| is_deep(geometry, vertex));
+        free_candidates(search, pair);
+    }
+}
+
+/// Whether the two are copies in one place, which have no vertex inside each other.
+fn coincide(geometry: &PairGeometry, phase: usize) -> bool {
+    let [first, second] = &geometry.bodies;
+    let are_alike =
+        |ours: Vec3A, theirs: Vec3A| ours.abs_diff_eq(theirs + geometry.offset, geometry.slop);
+    let index = phase % first.mesh.points.len();
+    are_alike(first.mesh.bounds.min, second.mesh.bounds.min)
+        && are_alike(first.mesh.bounds.max, second.mesh.bounds.max)
+        && second
+            .mesh
+            .contains(geometry.in_other(Vertex { body: 0, index }) + first.inward(index))
+}
+
+fn is_deep(geometry: &PairGeometry, vertex: Vertex) -> bool {
+    let mesh = geometry.other(vertex).mesh;
+    let point = geometry.in_other(vertex);
+    mesh.contains(point)
+        && mesh
+            .closest(point, MIN_DEPTH * geometry.slop, |_, _| true)
+            .is_none()
+}
+
+/// Gives each of the pair's candidates, which are all deep inside, a way out.
+fn free_candidates(search: &Search, pair: &mut Pair) {
+    let geometry = search.geometry;
+    let Pair {
+        contacts,
+        candidates: inside,
+        buried,
+        ..
+    } = pair;
+    pair.is_tangled = !inside.is_empty();
+
+    let found_by_search = contacts.len();
+    buried.clear();
+    for &vertex in &*inside {
+        if !add_sunk(search, contacts, vertex) {
+            buried.push(vertex);
         }
-        let way_out = self.way_out(inside);
-        for &(party, vertex) in if is_mostly_buried { inside } else { &buried } {
-            self.add_buried(party, vertex, if party == 0 { way_out } else { -way_out });
-        }
-        self.spots[1] = buried;
     }
 
-    /// Two copies in one place have no vertex inside each other.
-    fn coincides(&self, frame: usize) -> bool {
-        let [ours, theirs] = self.parties.map(|party| party.hull);
-        let is_alike =
-            |ours: Vec3A, theirs: Vec3A| ours.abs_diff_eq(theirs + self.offset, self.shallow);
-        let vertex = frame % ours.points.len();
-        is_alike(ours.bounds.min, theirs.bounds.min)
-            && is_alike(ours.bounds.max, theirs.bounds.max)
-            && theirs.contains(self.in_other(0, vertex) + self.parties[0].inward(vertex))
+    // Where much is buried, the nearest ways out disagree, and would crush the two rather than part them.
+    let touching = contacts
+        .iter()
+        .filter(|contact| contact.plane.gap < geometry.slop)
+        .count();
+    if CONTACTS_PER_BURIED * buried.len() > touching {
+        contacts.truncate(found_by_search);
+        contacts.retain(|contact| contact.plane.gap > geometry.slop);
+        buried.clone_from(inside);
     }
 
-    pub fn in_other(&self, party: usize, vertex: usize) -> Vec3A {
-        self.parties[party].hull.points[vertex] - self.toward(party)
+    let way_out = way_out(geometry, inside);
+    for &vertex in &*buried {
+        let direction = if vertex.body == 0 { way_out } else { -way_out };
+        add_buried(geometry, contacts, vertex, direction);
     }
+}
 
-    fn is_deep(&self, party: usize, vertex: usize) -> bool {
-        let (hull, point) = (self.parties[1 - party].hull, self.in_other(party, vertex));
-        hull.contains(point)
-            && hull
-                .closest(point, 0.9 * self.shallow, |_, _| true)
-                .is_none()
-    }
+/// Sends a vertex back as it came, or else by the nearest way. Says whether either was near enough.
+fn add_sunk(search: &Search, contacts: &mut Vec<Contact>, vertex: Vertex) -> bool {
+    let geometry = search.geometry;
+    let mesh = geometry.other(vertex).mesh;
+    let point = geometry.in_other(vertex);
+    let area = geometry.area_of(vertex);
+    let reach = MAX_SUNK_DEPTH * geometry.edge;
 
-    /// One that is only a little way in goes back as it came, or else by the nearest way.
-    fn add_sunk(&mut self, party: usize, vertex: usize) -> bool {
-        let (hull, area) = (
-            self.parties[1 - party].hull,
-            self.parties[party].hull.vertex_areas[vertex],
-        );
-        let accept =
-            |triangle: usize, height: f32| height < 0.0 && faces(hull.face_normals[triangle], area);
-        let point = self.in_other(party, vertex);
-        let witness = hull
-            .closest(point, SUNK * self.edge, accept)
-            .map(|triangle| Witness::Face {
-                party,
-                vertex,
+    let is_way_in = |triangle: usize, height: f32| {
+        height < 0.0 && are_opposed(mesh.face_normals[triangle], area)
+    };
+    if let Some(triangle) = mesh.closest(point, reach, is_way_in) {
+        let features = Features::VertexFace(
+            vertex,
+            Face {
                 triangle,
-                side: 1.0,
-            });
-        if let Some(contact) =
-            witness.and_then(|witness| self.add(witness, |plane| plane.is_opposite))
-        {
+                facing: 1.0,
+            },
+        );
+        if let Some(contact) = search.try_add(contacts, features, |plane| plane.is_opposite) {
             contact.is_inside = true;
             return true;
         }
-        // A face that looks the same way as the vertex is the far side of a deep overlap.
-        let is_aside =
-            |triangle: usize, _| hull.face_normals[triangle].dot(area) < 0.5 * area.length();
-        let Some(triangle) = hull.closest(point, SUNK * self.edge / 2.0, is_aside) else {
-            return false;
-        };
-        let (weights, nearest) = closest_on(point, hull.corners(triangle));
-        let (way_out, depth) = (nearest - point).normalize_and_length();
-        self.add_fixed(self.vertex_plane(party, vertex, triangle, weights, way_out, -depth));
-        true
     }
 
-    fn add_fixed(&mut self, plane: Plane<'a>) {
-        self.contacts
-            .push_mut(Contact::new(Witness::Buried, plane))
-            .is_inside = true;
-    }
+    // A face that looks the same way as the vertex is the far side of a deep overlap.
+    let is_aside =
+        |triangle: usize, _| mesh.face_normals[triangle].dot(area) < SAME_WAY * area.length();
+    let Some(triangle) = mesh.closest(point, reach / 2.0, is_aside) else {
+        return false;
+    };
+    let closest = closest_on(point, mesh.corners(triangle));
+    let (direction, depth) = (closest.point - point).normalize_and_length();
+    add_fixed_plane(
+        geometry,
+        contacts,
+        geometry.vertex_plane(vertex, triangle, closest.weights, direction, -depth),
+    );
+    true
+}
 
-    /// The way for the first party that most quickly shrinks the overlap, or else that leads from the other's middle.
-    fn way_out(&self, inside: &[Spot]) -> Vec3A {
-        let areas = inside.iter().map(|&(party, vertex)| {
-            self.parties[party].hull.vertex_areas[vertex] * if party == 0 { -1.0 } else { 1.0 }
-        });
-        let (net, whole) = areas.fold((Vec3A::ZERO, 0.0), |(net, whole), area| {
-            (net + area, whole + area.length())
-        });
-        let [ours, theirs] = self
-            .parties
-            .map(|party| party.hull.bounds.min.midpoint(party.hull.bounds.max));
-        let apart =
-            Some(ours - theirs - self.offset).filter(|apart| apart.length() > 0.1 * self.shallow);
-        if net.length() > 0.05 * whole {
-            net
-        } else {
-            apart.unwrap_or(Vec3A::Y)
+/// The way for the first body that most quickly shrinks the overlap, or else that leads from the other's middle.
+fn way_out(geometry: &PairGeometry, inside: &[Vertex]) -> Vec3A {
+    let mut net_area = Vec3A::ZERO;
+    let mut total_area = 0.0;
+    for &vertex in inside {
+        let area = geometry.area_of(vertex) * if vertex.body == 0 { -1.0 } else { 1.0 };
+        net_area += area;
+        total_area += area.length();
+    }
+    if net_area.length() > MIN_NET_AREA * total_area {
+        return net_area.normalize();
+    }
+    let [first, second] = geometry
+        .bodies
+        .map(|body| body.mesh.bounds.min.midpoint(body.mesh.bounds.max));
+    let separation = first - second - geometry.offset;
+    if separation.length() > MIN_SEPARATION * geometry.slop {
+        separation.normalize()
+    } else {
+        Vec3A::Y
+    }
+}
+
+/// Sends a vertex in this direction, to the first face through which it would leave.
+fn add_buried(
+    geometry: &PairGeometry,
+    contacts: &mut Vec<Contact>,
+    vertex: Vertex,
+    direction: Vec3A,
+) {
+    let mesh = geometry.other(vertex).mesh;
+    let mut exit: Option<RayHit> = None;
+    mesh.cast(geometry.in_other(vertex), direction, |hit| {
+        let nearest = exit.map_or(f32::INFINITY, |exit| exit.distance);
+        if hit.distance < nearest && mesh.face_normals[hit.triangle].dot(direction) > 0.0 {
+            exit = Some(hit);
         }
-        .normalize()
-    }
-
-    fn add_buried(&mut self, party: usize, vertex: usize, way_out: Vec3A) {
-        let mut exit = (f32::INFINITY, None);
-        let hull = self.parties[1 - party].hull;
-        hull.cast(
-            self.in_other(party, vertex),
-            way_out,
-            |triangle, distance, weights| {
-                if distance < exit.0 && hull.face_normals[triangle].dot(way_out) > 0.0 {
-                    exit = (distance, Some((triangle, weights)));
-                }
-            },
+    });
+    if let Some(exit) = exit {
+        let plane = geometry.vertex_plane(
+            vertex,
+            exit.triangle,
+            exit.weights,
+            direction,
+            -exit.distance,
         );
-        if let (distance, Some((triangle, weights))) = exit {
-            self.add_fixed(self.vertex_plane(party, vertex, triangle, weights, way_out, -distance));
-        }
+        add_fixed_plane(geometry, contacts, plane);
     }
+}
+
+fn add_fixed_plane(geometry: &PairGeometry, contacts: &mut Vec<Contact>, plane: Plane) {
+    let mut contact = Contact::new(Features::Buried, plane, geometry);
+    contact.is_inside = true;
+    contacts.push(contact);
 }

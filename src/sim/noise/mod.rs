@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3, Vec3A};
 
-use super::FRAME;
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::mesh::Bounds;
 use texture::{NoiseTexture, Recipe};
 
 const MAX_IMAGE_SIZE: u32 = 256;
+const MAX_OCTAVES: u32 = 16;
 const MAX_FORCE: f64 = 1e6;
 
 /// The settings of a [`NoiseField`]. They have the names of the scene file's keys.
@@ -109,8 +108,8 @@ impl Noise {
             "`scale` must be from 0 to 1, not {scale}"
         );
         ensure!(
-            frequency <= 16,
-            "`frequency` must be from 0 to 16, not {frequency}"
+            frequency <= MAX_OCTAVES,
+            "`frequency` must be from 0 to {MAX_OCTAVES}, not {frequency}"
         );
         ensure!(
             (2..=MAX_IMAGE_SIZE).contains(&image_size),
@@ -134,7 +133,8 @@ impl Noise {
 /// ```
 /// use tetskin::{Noise, NoiseField, World, glam::DVec3};
 ///
-/// let (mut world, mut noise) = (World::default(), Noise::default());
+/// let mut world = World::default();
+/// let mut noise = Noise::default();
 /// noise.offset_speed = DVec3::X;
 /// let wind = world.add_field(NoiseField::new(noise)?);
 /// world.field_mut(wind).unwrap().configure(|noise| noise.force = 40.0)?;
@@ -170,10 +170,12 @@ impl NoiseField {
         let mut noise = self.noise;
         edit(&mut noise);
         if noise.recipe() != self.texture.recipe {
-            return Self::new(noise).map(|field| *self = field);
+            *self = Self::new(noise)?;
+            return Ok(());
         }
         noise.check()?;
-        (self.noise, self.axes) = (noise, DMat3::from_quat(noise.rotation.normalize()));
+        self.noise = noise;
+        self.axes = DMat3::from_quat(noise.rotation.normalize());
         Ok(())
     }
 
@@ -224,8 +226,9 @@ impl NoiseField {
         })
     }
 
-    pub(crate) fn drift(&mut self, frames: f64) {
-        self.noise.offset += self.noise.offset_speed * frames * FRAME;
+    /// Moves the pattern on by so many steps, or back.
+    pub(crate) fn drift(&mut self, steps: f64, time_step: f64) {
+        self.noise.offset += self.noise.offset_speed * steps * time_step;
     }
 }
 
@@ -245,11 +248,9 @@ mod tests {
             field.configure(edit).unwrap();
             Arc::ptr_eq(&field.texture, &first.texture)
         };
-        assert!(keeps_texture(|noise| (
-            noise.step,
-            noise.offset,
-            noise.force
-        ) = (DVec3::X, DVec3::Y, 3.0)));
+        assert!(keeps_texture(|noise| noise.step = DVec3::X));
+        assert!(keeps_texture(|noise| noise.offset = DVec3::Y));
+        assert!(keeps_texture(|noise| noise.force = 3.0));
         let edits: [fn(&mut Noise); 4] = [
             |n| n.scale = 0.5,
             |n| n.frequency = 1,

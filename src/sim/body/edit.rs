@@ -1,0 +1,182 @@
+//! Editing a body's mesh while it moves. This is the one place where a body follows its mesh.
+//!
+//! Channels and anchors follow each particle as it is placed. The pieces, the masses and the packed
+//! tets follow the whole edit when it ends.
+
+use super::state::{Body, Crumbs, Repack};
+use crate::mesh::{Blend, Changes, FaceId, ParticleId, Pieces, TetId, TetMesh};
+
+/// A body in the middle of an edit. Only its mesh, its channels and its anchors are up to date.
+pub(crate) struct Edit<'a> {
+    body: &'a mut Body,
+    changes: Changes,
+    /// How many of the placed particles the body has followed.
+    followed: usize,
+    /// New pieces that are smaller than this are dropped.
+    crumb_volume: f64,
+}
+
+impl Edit<'_> {
+    pub fn body(&self) -> &Body {
+        self.body
+    }
+
+    pub fn mesh(&self) -> &TetMesh {
+        &self.body.mesh
+    }
+
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
+    pub fn split(&mut self, at: Blend) -> Option<ParticleId> {
+        self.apply(|mesh, changes| mesh.split(at, changes))
+    }
+
+    /// Moves the particle that weighs most in `to` there, unless it is held. Says whether it did.
+    pub fn slide(&mut self, to: Blend) -> bool {
+        let (particle, _) = to.heaviest();
+        !self.body.particles.is_held(particle)
+            && self.apply(|mesh, changes| mesh.slide(to, changes))
+    }
+
+    pub fn separate_faces(&mut self, faces: impl IntoIterator<Item = FaceId>) {
+        self.apply(|mesh, changes| mesh.separate_faces(faces, changes));
+    }
+
+    pub fn separate_fans(&mut self, particle: ParticleId) {
+        self.apply(|mesh, changes| mesh.separate_fans(particle, changes));
+    }
+
+    pub fn remove_tets(&mut self, tets: impl IntoIterator<Item = TetId>) {
+        self.apply(|mesh, changes| mesh.remove_into(tets, changes));
+    }
+
+    /// Drops the pieces that this edit leaves smaller than so many tets of the uncut body.
+    pub fn drop_crumbs_under(&mut self, tets: f64) {
+        self.crumb_volume = self.body.rest.volume * tets;
+    }
+
+    fn apply<T>(&mut self, operation: impl FnOnce(&mut TetMesh, &mut Changes) -> T) -> T {
+        let Body {
+            mesh,
+            particles,
+            constraints,
+            ..
+        } = &mut *self.body;
+        let result = operation(mesh, &mut self.changes);
+        for (particle, from) in &self.changes.particles_placed[self.followed..] {
+            constraints.carry(*particle, from, particles);
+        }
+        self.followed = self.changes.particles_placed.len();
+        debug_assert_eq!(particles.positions.len(), mesh.positions().len());
+        result
+    }
+
+    /// Labels the pieces again, and drops any new ones that are crumbs.
+    fn update_pieces(&mut self) {
+        let count_before = self.body.pieces.labels.count();
+        self.body.pieces.labels = Pieces::of(&self.body.mesh);
+        if self.body.pieces.labels.count() > count_before && self.crumb_volume > 0.0 {
+            self.drop_crumbs();
+        }
+    }
+
+    fn drop_crumbs(&mut self) {
+        let Body {
+            mesh,
+            pieces,
+            materials,
+            edits,
+            ..
+        } = &mut *self.body;
+        let piece_of = |tet| pieces.labels.of_particle(mesh.corners(tet)[0]);
+        let mut volumes = vec![0.0; pieces.labels.count()];
+        for tet in mesh.tets() {
+            volumes[piece_of(tet)] += mesh.tet_volume(tet);
+        }
+
+        // Only a piece that this edit has cut can be a crumb.
+        let mut is_crumb = vec![false; pieces.labels.count()];
+        for face in &self.changes.faces_exposed {
+            if mesh.has_tet(face.tet()) {
+                let piece = piece_of(face.tet());
+                is_crumb[piece] = volumes[piece] < self.crumb_volume;
+            }
+        }
+        let crumb_count = is_crumb.iter().filter(|&&is_crumb| is_crumb).count();
+        // A body of a few tets is all crumbs, and is better kept.
+        if crumb_count == 0 || crumb_count == is_crumb.len() {
+            return;
+        }
+
+        let tets: Vec<_> = mesh.tets().filter(|&tet| is_crumb[piece_of(tet)]).collect();
+        edits.crumbs.count += crumb_count;
+        edits.crumbs.mass += tets
+            .iter()
+            .map(|&tet| materials.tet_mass(mesh, tet))
+            .sum::<f64>();
+        self.remove_tets(tets);
+        self.body.pieces.labels = Pieces::of(&self.body.mesh);
+    }
+}
+
+impl Body {
+    /// Removes tets, and their mass with them.
+    pub fn remove_tets(&mut self, tets: impl IntoIterator<Item = TetId>) -> Changes {
+        self.edit(|edit| edit.remove_tets(tets))
+    }
+
+    /// What cuts and tears have dropped so far.
+    pub fn crumbs(&self) -> Crumbs {
+        self.edits.crumbs
+    }
+
+    /// Runs some operations on the mesh, and brings the rest of the body up to date with them.
+    pub(crate) fn edit(&mut self, operations: impl FnOnce(&mut Edit)) -> Changes {
+        let mut edit = Edit {
+            body: self,
+            changes: Changes::default(),
+            followed: 0,
+            crumb_volume: 0.0,
+        };
+        operations(&mut edit);
+        if edit.changes.is_empty() {
+            return edit.changes;
+        }
+        edit.update_pieces();
+        let mut changes = edit.changes;
+        changes
+            .faces_exposed
+            .retain(|face| self.mesh.has_tet(face.tet()));
+
+        self.constraints
+            .finish_edit(&self.mesh, &changes, &mut self.particles);
+
+        let substeps_before = self.elements.wanted_substeps();
+        self.elements.follow(&changes);
+        self.reweigh(
+            particles_touched(&self.mesh, &changes),
+            Repack::WhereMassChanged,
+        );
+        if substeps_before > 0.0 {
+            self.edits.refinement *= self.elements.wanted_substeps() / substeps_before;
+        }
+        changes
+    }
+}
+
+/// The particles whose mass an edit may have changed.
+fn particles_touched(mesh: &TetMesh, changes: &Changes) -> Vec<ParticleId> {
+    let added = changes.tets_added.iter().map(|(tet, _)| tet);
+    let tets = added
+        .chain(&changes.tets_changed)
+        .chain(&changes.tets_removed);
+    let corners = tets.flat_map(|&tet| mesh.corners(tet));
+    // A particle that was replaced in a tet has lost mass too.
+    let parents = changes
+        .particles_placed
+        .iter()
+        .flat_map(|(_, from)| from.particles());
+    corners.chain(parents).collect()
+}

@@ -1,0 +1,14 @@
+//! A softbody: what it holds, what can be asked of it, and edits to its mesh.
+
+mod edit;
+mod piece;
+mod ray;
+mod rest;
+mod state;
+mod stored;
+
+pub(crate) use edit::Edit;
+pub use piece::Piece;
+pub use ray::{Hit, Ray};
+pub use state::{Body, Crumbs};
+pub(crate) use stored::StoredState;

@@ -1,0 +1,102 @@
+//! What every kind of constraint says of itself, and what it is told.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use glam::DVec3;
+
+use super::anchor::Anchor;
+use crate::mesh::{Changes, TetMesh};
+use crate::sim::particles::Particles;
+use crate::sim::piece_state::PieceSet;
+use crate::sim::settings::Settings;
+use crate::sim::substep::{Loads, SubstepParticles, Substeps};
+
+/// Something that acts on flesh at its anchors. It belongs to one body, and its anchors may be in any.
+///
+/// It has three ways to act, and overrides the methods of those that it uses:
+///
+/// | Way | Methods | Used by |
+/// |---|---|---|
+/// | hold its particles rigidly | [`stride`](Self::stride) | pins |
+/// | load them for a whole step | [`prepare`](Self::prepare) | grabs |
+/// | correct them in each substep | [`is_projected`](Self::is_projected), [`project`](Self::project) | straps |
+pub(crate) trait Constraint:
+    Any + BoxedClone + Debug + Send + Sync + UnwindSafe + RefUnwindSafe
+{
+    fn anchors(&self) -> &[Anchor];
+
+    fn anchors_mut(&mut self) -> &mut [Anchor];
+
+    /// Whether it is about to change how it acts, so that its pieces must be awake.
+    fn is_driving(&self) -> bool;
+
+    /// Whether it does nothing for now, so that its pieces need not sleep and wake together.
+    fn is_slack(&self) -> bool {
+        false
+    }
+
+    /// If it holds its particles rigidly, how far it takes them in the coming step. Whether it does
+    /// so must never change, and those particles must be in its own body.
+    fn stride(&self) -> Option<DVec3> {
+        None
+    }
+
+    /// Is called before the substeps, if its pieces are awake. The loads are those of its own body.
+    fn prepare(&mut self, _context: &Context, _loads: &mut Loads) {}
+
+    /// Whether it wants a turn in each substep of this step.
+    fn is_projected(&self) -> bool {
+        false
+    }
+
+    /// Its turn in a substep, after the elements and before the contacts.
+    fn project(&self, _context: &Context) {}
+
+    /// Is called after a step in which its pieces moved.
+    fn finish(&mut self) {}
+
+    /// Is called after an edit of its own body, once the anchors have followed that.
+    fn after_edit(&mut self, _mesh: &TetMesh, _changes: &Changes) {}
+}
+
+/// Lets a body be cloned with constraints of any kind. Deriving `Clone` is all that a kind needs.
+pub(crate) trait BoxedClone {
+    fn boxed_clone(&self) -> Box<dyn Constraint>;
+}
+
+impl<T: Constraint + Clone> BoxedClone for T {
+    fn boxed_clone(&self) -> Box<dyn Constraint> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Constraint> {
+    fn clone(&self) -> Self {
+        (**self).boxed_clone()
+    }
+}
+
+/// The step, as a constraint sees it.
+pub(crate) struct Context<'a> {
+    pub settings: &'a Settings,
+    pub substeps: Substeps,
+    pub(super) find_flesh: &'a dyn Fn(&Anchor) -> Flesh<'a>,
+}
+
+/// The body that an anchor is in.
+#[derive(Clone, Copy)]
+pub(crate) struct Flesh<'a> {
+    /// As the step began.
+    pub particles: &'a Particles,
+    pub pieces: &'a PieceSet,
+    /// Where the particles have got to. It is up to date only in [`Constraint::project`].
+    pub substep: &'a SubstepParticles,
+}
+
+impl<'a> Context<'a> {
+    pub fn flesh(&self, anchor: &Anchor) -> Flesh<'a> {
+        (self.find_flesh)(anchor)
+    }
+}

@@ -1,0 +1,24 @@
+//! The constraints stage: everything that holds or pulls flesh, other than tets and contacts.
+//!
+//! Each kind is a type that implements [`Constraint`], and names the flesh that it acts on by
+//! [`Anchor`]s. The rest of this folder is shared by all kinds: it carries anchors through edits,
+//! joins and wakes their islands, orders their turns in the substeps, and sums their forces.
+
+mod anchor;
+mod constraint;
+mod grab;
+mod list;
+mod pin;
+mod stage;
+mod strap;
+
+pub(crate) use anchor::Anchor;
+pub(crate) use constraint::{Constraint, Context};
+pub use grab::GrabId;
+pub(super) use list::Constraints;
+pub use pin::PinId;
+pub(super) use stage::{ConstraintStage, visit_links, wake_driven_pieces};
+pub(crate) use stage::{finish, prepare};
+pub(crate) use strap::{Cord, Knot, Strap};
+
+pub(crate) use super::substep::Loads;

@@ -1,0 +1,276 @@
+//! The constraints' part in a step, which is the same for every kind.
+
+use glam::DVec3;
+
+use super::anchor::Anchor;
+use super::constraint::{Constraint, Context, Flesh};
+use super::list::Entry;
+use crate::mesh::ParticleId;
+use crate::sim::body::Body;
+use crate::sim::ids::BodyId;
+use crate::sim::parallel::Order;
+use crate::sim::particles::Particles;
+use crate::sim::settings::Settings;
+use crate::sim::substep::Substeps;
+
+/// A piece, by its body's index and its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PieceIndex {
+    pub body: usize,
+    pub piece: usize,
+}
+
+/// The bodies of a world, as the constraints of one of them see them.
+#[derive(Clone, Copy)]
+struct Viewpoint<'a> {
+    bodies: &'a [Body],
+    /// Sorted, one for each body.
+    ids: &'a [BodyId],
+    owner: usize,
+}
+
+impl<'a> Viewpoint<'a> {
+    /// An anchor whose body has left the world has no particles, so any body will do for it.
+    fn body_of(self, anchor: &Anchor) -> usize {
+        let other = anchor.body.and_then(|id| self.ids.binary_search(&id).ok());
+        debug_assert!(anchor.body.is_none() || other.is_some() || anchor.particles().is_empty());
+        other.unwrap_or(self.owner)
+    }
+
+    fn flesh(self, anchor: &Anchor) -> Flesh<'a> {
+        let body = &self.bodies[self.body_of(anchor)];
+        Flesh {
+            particles: &body.particles,
+            pieces: &body.pieces,
+            substep: &body.integrator.particles,
+        }
+    }
+
+    /// The piece of each particle of a constraint.
+    fn pieces_of(self, constraint: &dyn Constraint) -> impl Iterator<Item = PieceIndex> {
+        constraint.anchors().iter().flat_map(move |anchor| {
+            let body = self.body_of(anchor);
+            let labels = &self.bodies[body].pieces.labels;
+            anchor.particles().iter().map(move |&particle| PieceIndex {
+                body,
+                piece: labels.of_particle(particle),
+            })
+        })
+    }
+
+    /// A constraint's pieces sleep and wake together, so the first speaks for all.
+    fn is_awake(self, constraint: &dyn Constraint) -> bool {
+        let first = self.pieces_of(constraint).next();
+        first.is_none_or(|first| !self.bodies[first.body].pieces.states[first.piece].is_asleep)
+    }
+}
+
+/// Wakes the pieces that constraints are about to move.
+pub(crate) fn wake_driven_pieces(bodies: &mut [Body], ids: &[BodyId]) {
+    for owner in 0..bodies.len() {
+        let constraints = std::mem::take(&mut bodies[owner].constraints);
+        let driving = constraints
+            .entries
+            .iter()
+            .filter(|entry| entry.constraint.is_driving());
+        for anchor in driving.flat_map(|entry| entry.constraint.anchors()) {
+            let body = Viewpoint { bodies, ids, owner }.body_of(anchor);
+            let pieces = &mut bodies[body].pieces;
+            // Pieces that are not yet measured will start awake.
+            if pieces.is_measured() {
+                for &particle in anchor.particles() {
+                    pieces.state_of_mut(particle).wake();
+                }
+            }
+        }
+        bodies[owner].constraints = constraints;
+    }
+}
+
+/// Visits pairs of pieces that constraints join. They are enough to connect all of each one's pieces.
+pub(crate) fn visit_links(bodies: &[Body], ids: &[BodyId], mut visit: impl FnMut([PieceIndex; 2])) {
+    for (owner, body) in bodies.iter().enumerate() {
+        let viewpoint = Viewpoint { bodies, ids, owner };
+        for entry in body
+            .constraints
+            .entries
+            .iter()
+            .filter(|entry| !entry.constraint.is_slack())
+        {
+            let mut pieces = viewpoint.pieces_of(&*entry.constraint);
+            let Some(first) = pieces.next() else {
+                continue;
+            };
+            for piece in pieces.filter(|&piece| piece != first) {
+                visit([first, piece]);
+            }
+        }
+    }
+}
+
+/// Before the substeps, has one body's constraints load its particles, and gives those that are
+/// held their velocities.
+pub(crate) fn prepare(
+    bodies: &mut [Body],
+    ids: &[BodyId],
+    owner: usize,
+    substeps: Substeps,
+    settings: &Settings,
+) {
+    // These are taken out of the body, so that each constraint can look at any body.
+    let mut constraints = std::mem::take(&mut bodies[owner].constraints);
+    let mut loads = std::mem::take(&mut bodies[owner].integrator.loads);
+
+    let viewpoint = Viewpoint { bodies, ids, owner };
+    let context = Context {
+        settings,
+        substeps,
+        find_flesh: &|anchor| viewpoint.flesh(anchor),
+    };
+    loads.clear();
+    for entry in &mut constraints.entries {
+        entry.is_awake = viewpoint.is_awake(&*entry.constraint);
+        if entry.is_awake {
+            entry.constraint.prepare(&context, &mut loads);
+        }
+    }
+    loads.sort();
+
+    let body = &mut bodies[owner];
+    for entry in constraints
+        .entries
+        .iter_mut()
+        .filter(|entry| entry.is_awake)
+    {
+        if let Some(stride) = entry.constraint.stride() {
+            entry.force = drive_held_particles(entry, stride, &mut body.particles, settings);
+        }
+    }
+    body.constraints = constraints;
+    body.integrator.loads = loads;
+}
+
+/// Gives the particles that a constraint holds its velocity. Gives the force of their weight and inertia.
+fn drive_held_particles(
+    entry: &Entry,
+    stride: DVec3,
+    particles: &mut Particles,
+    settings: &Settings,
+) -> DVec3 {
+    let velocity = stride / settings.time_step;
+    let mut force = DVec3::ZERO;
+    for particle in entry.particles() {
+        if particles.holders[particle] == Some(entry.id) {
+            let acceleration = (velocity - particles.velocities[particle]) / settings.time_step;
+            force += particles.masses[particle] * (settings.gravity - acceleration);
+            particles.velocities[particle] = velocity;
+        }
+    }
+    force
+}
+
+/// After the substeps and the damping, sums the force on each of a body's constraints.
+pub(crate) fn finish(body: &mut Body, substeps: Substeps, settings: &Settings) {
+    let Body {
+        constraints,
+        particles,
+        pieces,
+        integrator,
+        ..
+    } = body;
+    for entry in constraints
+        .entries
+        .iter_mut()
+        .filter(|entry| entry.is_awake)
+    {
+        let mut force = entry.force;
+        if entry.holds_rigidly() {
+            let has_overflowed =
+                |particle: ParticleId| pieces.state_of(particle).damped_motion.is_none();
+            if entry.particles().next().is_some_and(has_overflowed) {
+                continue;
+            }
+            for particle in entry
+                .particles()
+                .filter(|&particle| particles.holders[particle] == Some(entry.id))
+            {
+                // Damping is internal, so the momentum that it took from a piece went to what holds that.
+                let piece = pieces.state_of(particle);
+                let damped = piece.damped_momentum * particles.masses[particle] / piece.held_mass;
+                let mean_force =
+                    integrator.particles.summed_force(particle) / f64::from(substeps.count);
+                force += mean_force + damped / settings.time_step;
+            }
+        }
+        entry.force = force;
+        entry.constraint.finish();
+    }
+}
+
+/// The constraints of one island that take a turn in each substep.
+#[derive(Default)]
+pub(crate) struct ConstraintStage {
+    tasks: Vec<Task>,
+    order: Order,
+}
+
+#[derive(Clone, Copy)]
+struct Task {
+    owner: usize,
+    entry: usize,
+}
+
+impl ConstraintStage {
+    /// Orders them so that two which share a body never run at once.
+    pub fn arrange(&mut self, island: &[usize], bodies: &[Body], ids: &[BodyId]) {
+        self.tasks.clear();
+        for &owner in island {
+            for (index, entry) in bodies[owner].constraints.entries.iter().enumerate() {
+                if entry.is_awake && entry.constraint.is_projected() {
+                    self.tasks.push(Task {
+                        owner,
+                        entry: index,
+                    });
+                }
+            }
+        }
+        let body_count = if self.tasks.is_empty() {
+            0
+        } else {
+            bodies.len()
+        };
+        self.order.arrange(self.tasks.len(), body_count, |task| {
+            let Task { owner, entry } = self.tasks[task];
+            let anchors = bodies[owner].constraints.entries[entry]
+                .constraint
+                .anchors();
+            anchors
+                .iter()
+                .map(move |anchor| Viewpoint { bodies, ids, owner }.body_of(anchor))
+        });
+    }
+
+    pub fn order(&self) -> &Order {
+        &self.order
+    }
+
+    pub fn solve(
+        &self,
+        task: usize,
+        bodies: &[Body],
+        ids: &[BodyId],
+        substeps: Substeps,
+        settings: &Settings,
+    ) {
+        let Task { owner, entry } = self.tasks[task];
+        let viewpoint = Viewpoint { bodies, ids, owner };
+        let context = Context {
+            settings,
+            substeps,
+            find_flesh: &|anchor| viewpoint.flesh(anchor),
+        };
+        bodies[owner].constraints.entries[entry]
+            .constraint
+            .project(&context);
+    }
+}

@@ -1,0 +1,170 @@
+//! Contact bodies: the two sides of a contact during a pass. Each is a piece or a collider.
+
+use glam::{DVec3, DVec4, Vec3A};
+
+use super::posed_mesh::PosedCollisionMesh;
+use crate::mesh::ParticleId;
+use crate::mesh::geometry::mean;
+use crate::sim::body::Body;
+use crate::sim::collider::Collider;
+use crate::sim::reuse::refill;
+use crate::sim::substep::SubstepParticles;
+use crate::surface::Aabb;
+
+/// Where a piece or a collider is as a pass begins. Its memory is kept from pass to pass.
+pub(super) struct Pose {
+    /// The place in the world that its points are measured from.
+    pub origin: DVec3,
+    /// The box around its vertices' velocities.
+    pub velocities: Aabb,
+    /// The velocity that all its vertices share and that their points leave out. Only a collider has one.
+    pub drift: Vec3A,
+    /// A piece's mesh. A collider has its own.
+    mesh: Option<PosedCollisionMesh>,
+    /// Each of a piece's vertices' displacement when that was posed.
+    displacements: Vec<Vec3A>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ContactBody<'a> {
+    pub pose: &'a Pose,
+    pub mesh: &'a PosedCollisionMesh,
+    pub particles: &'a SubstepParticles,
+    kind: Kind<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind<'a> {
+    Flesh(&'a Body),
+    Rigid(&'a Collider),
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self {
+            origin: DVec3::ZERO,
+            velocities: Aabb::EMPTY,
+            drift: Vec3A::ZERO,
+            mesh: None,
+            displacements: Vec::new(),
+        }
+    }
+}
+
+impl Pose {
+    pub fn take_from_piece(&mut self, body: &Body, piece: usize) {
+        let topology = &body.collision.meshes[piece];
+        let particles = &topology.particles;
+        let positions = body.positions();
+        let state = &body.integrator.particles;
+        let origin = particles
+            .first()
+            .map_or(DVec3::ZERO, |&first| positions[first]);
+        self.origin = origin;
+        self.velocities = Aabb::around(particles.iter().map(|&particle| state.velocity(particle)));
+        self.drift = Vec3A::ZERO;
+
+        refill(
+            &mut self.displacements,
+            particles
+                .iter()
+                .map(|&particle| state.displacement(particle)),
+        );
+        let starts = particles
+            .iter()
+            .map(|&particle| (positions[particle] - origin).as_vec3a());
+        let points = starts
+            .zip(&self.displacements)
+            .map(|(start, displacement)| start + displacement);
+        match &mut self.mesh {
+            Some(mesh) => mesh.refit(topology, points),
+            None => self.mesh = Some(PosedCollisionMesh::new(topology, points)),
+        }
+    }
+
+    /// Takes a collider as it is so many seconds into the step.
+    pub fn take_from_collider(&mut self, collider: &Collider, time: f64, time_step: f64) {
+        self.origin = collider.position().lerp(collider.target, time / time_step);
+        self.velocities = collider.velocities(time_step);
+        self.drift = collider.velocity(time_step).as_vec3a();
+    }
+}
+
+impl<'a> ContactBody<'a> {
+    pub fn of_piece(body: &'a Body, pose: &'a Pose) -> Self {
+        let mesh = pose.mesh.as_ref().expect("every piece of a pair is posed");
+        Self {
+            pose,
+            mesh,
+            particles: &body.integrator.particles,
+            kind: Kind::Flesh(body),
+        }
+    }
+
+    pub fn of_collider(collider: &'a Collider, pose: &'a Pose) -> Self {
+        Self {
+            pose,
+            mesh: &collider.mesh,
+            particles: SubstepParticles::none(),
+            kind: Kind::Rigid(collider),
+        }
+    }
+
+    pub fn is_flesh(&self) -> bool {
+        matches!(self.kind, Kind::Flesh(_))
+    }
+
+    pub fn collider(&self) -> Option<&'a Collider> {
+        match self.kind {
+            Kind::Flesh(_) => None,
+            Kind::Rigid(collider) => Some(collider),
+        }
+    }
+
+    /// A sphere or a capsule is the two points of its mesh, and this much around the line between them.
+    pub fn radius(&self) -> Option<f32> {
+        self.collider()?.radius()
+    }
+
+    /// A vertex's place in [`particles`](Self::particles). For a collider, any will do.
+    #[inline]
+    pub fn particle(&self, vertex: usize) -> ParticleId {
+        match self.kind {
+            Kind::Flesh(_) => self.mesh.topology.particles[vertex],
+            Kind::Rigid(_) => ParticleId::new(0),
+        }
+    }
+
+    /// Where a vertex is now, leaving out the drift.
+    #[inline]
+    pub fn point(&self, vertex: usize) -> Vec3A {
+        match self.kind {
+            Kind::Flesh(_) => {
+                let displacement = self.particles.displacement(self.particle(vertex));
+                self.mesh.points[vertex] + (displacement - self.pose.displacements[vertex])
+            }
+            Kind::Rigid(_) => self.mesh.points[vertex],
+        }
+    }
+
+    /// From a vertex to the middle of the flesh around it.
+    pub fn inward(&self, vertex: usize) -> Vec3A {
+        let Kind::Flesh(body) = self.kind else {
+            return Vec3A::ZERO;
+        };
+        let position = |particle: ParticleId| {
+            body.positions()[particle] + self.particles.displacement(particle).as_dvec3()
+        };
+        let particle = self.particle(vertex);
+        let centers = body
+            .mesh
+            .tets_around(particle)
+            .map(|tet| mean(body.mesh.corners(tet).map(position)));
+        // The fourth lane counts them.
+        let middle = centers
+            .map(|center| center.extend(1.0))
+            .sum::<DVec4>()
+            .project();
+        (middle - position(particle)).as_vec3a()
+    }
+}

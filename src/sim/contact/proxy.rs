@@ -1,0 +1,46 @@
+//! Proxies: the pieces and colliders of a step, as the broad phase sees them.
+
+use crate::mesh::Bounds;
+use crate::sim::body::Body;
+use crate::surface::Aabb;
+
+/// Names a piece or a collider by its place among the world's. Pieces sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ProxyId {
+    Piece { body: usize, piece: usize },
+    Collider(usize),
+}
+
+/// Something that may touch, as the step begins.
+pub(crate) struct Proxy {
+    pub id: ProxyId,
+    pub bounds: Bounds,
+    /// The box around the velocities of its points.
+    pub velocities: Aabb,
+    /// Its body's mean edge. A collider has none.
+    pub edge: Option<f64>,
+}
+
+impl ProxyId {
+    pub fn body(self) -> Option<usize> {
+        match self {
+            Self::Piece { body, .. } => Some(body),
+            Self::Collider(_) => None,
+        }
+    }
+
+    pub fn is_piece(self) -> bool {
+        self.body().is_some()
+    }
+
+    /// It is false for a collider, and for a piece that is gone.
+    pub fn is_asleep(self, bodies: &[Body]) -> bool {
+        let Self::Piece { body, piece } = self else {
+            return false;
+        };
+        let state = bodies
+            .get(body)
+            .and_then(|body| body.pieces.states.get(piece));
+        state.is_some_and(|state| state.is_asleep)
+    }
+}

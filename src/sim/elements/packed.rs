@@ -1,0 +1,133 @@
+//! All of one body's blocks, and keeping them up to date through edits.
+
+use rayon::prelude::*;
+
+use super::batch::Model;
+use super::block::Block;
+use super::partition;
+use super::scratch::Slot;
+use crate::mesh::{Changes, TetId, TetMesh};
+use crate::sim::parallel::Order;
+use crate::sim::settings::FRAME;
+
+/// One body's tets, packed into blocks.
+#[derive(Clone, Debug)]
+pub(crate) struct Elements {
+    pub blocks: Vec<Block>,
+    /// The order in which the blocks are solved.
+    pub order: Order,
+    /// How many tets a block is meant to have.
+    block_size: usize,
+    block_of_tet: Vec<u32>,
+}
+
+impl Elements {
+    /// They need a [`repack`](Self::repack) before they are solved.
+    pub fn unpacked(mesh: &TetMesh) -> Self {
+        Self {
+            blocks: vec![Block::unpacked(mesh.tets().collect())],
+            order: Order::default(),
+            block_size: partition::block_size(mesh.tet_count()),
+            block_of_tet: vec![0; mesh.tet_slots()],
+        }
+    }
+
+    /// Has the next repack take this tet's shape, material and masses afresh.
+    pub fn invalidate(&mut self, tet: TetId) {
+        self.blocks[self.block_of_tet[tet] as usize].stale.push(tet);
+    }
+
+    /// Puts each new tet in its parent's block, and invalidates all that an edit touched.
+    pub fn follow(&mut self, changes: &Changes) {
+        for &(tet, parent) in &changes.tets_added {
+            debug_assert_eq!(tet.index(), self.block_of_tet.len());
+            let block = self.block_of_tet[parent];
+            self.block_of_tet.push(block);
+            self.blocks[block as usize].tets.push(tet);
+            self.invalidate(tet);
+        }
+        for &tet in changes.tets_changed.iter().chain(&changes.tets_removed) {
+            self.invalidate(tet);
+        }
+    }
+
+    /// Packs the stale tets again.
+    pub fn repack(&mut self, model: &Model) {
+        debug_assert_eq!(self.block_of_tet.len(), model.mesh.tet_slots());
+        self.divide_overgrown_blocks(model.mesh);
+        let stale: Vec<_> = self
+            .blocks
+            .iter_mut()
+            .filter(|block| !block.stale.is_empty())
+            .collect();
+        stale.into_par_iter().for_each(|block| block.repack(model));
+        self.order_blocks(model.mesh.positions().len());
+    }
+
+    fn divide_overgrown_blocks(&mut self, mesh: &TetMesh) {
+        for index in 0..self.blocks.len() {
+            let block = &mut self.blocks[index];
+            if block.stale.is_empty() {
+                continue;
+            }
+            block.tets.retain(|&tet| mesh.has_tet(tet));
+            if !partition::is_overgrown(mesh, block, self.block_size) {
+                continue;
+            }
+            let mut parts = partition::divide(mesh, &block.tets, self.block_size).into_iter();
+            *block = Block::unpacked(parts.next().unwrap_or_default());
+            for part in parts {
+                for &tet in &part {
+                    self.block_of_tet[tet] = self.blocks.len() as u32;
+                }
+                self.blocks.push(Block::unpacked(part));
+            }
+        }
+    }
+
+    /// Orders the blocks, and makes the first that has each particle its owner.
+    fn order_blocks(&mut self, particle_count: usize) {
+        let particles_of = |block: usize| {
+            self.blocks[block]
+                .particles
+                .iter()
+                .map(|particle| particle.index())
+        };
+        self.order
+            .arrange(self.blocks.len(), particle_count, particles_of);
+
+        let mut has_owner = vec![false; particle_count];
+        for index in self.order.tasks() {
+            let block = &mut self.blocks[index];
+            block.owned.clear();
+            for (slot, &particle) in block.particles.iter().enumerate() {
+                if !has_owner[particle] {
+                    has_owner[particle] = true;
+                    block.owned.push(Slot::new(slot));
+                }
+            }
+        }
+    }
+
+    /// One substep for each radian that the tets' mean natural vibration turns through in a [`FRAME`].
+    pub fn wanted_substeps(&self) -> f64 {
+        let volume: f64 = self.blocks.iter().map(|block| block.volume).sum();
+        let demand: f64 = self.blocks.iter().map(|block| block.demand).sum();
+        if volume > 0.0 {
+            FRAME * demand / volume
+        } else {
+            0.0
+        }
+    }
+
+    /// How many tets the blocks that are awake have.
+    pub fn awake_tets(&self) -> usize {
+        let awake = self.blocks.iter().filter(|block| block.is_awake);
+        awake.map(|block| block.tets.len()).sum()
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let blocks: usize = self.blocks.iter().map(Block::heap_bytes).sum();
+        blocks + size_of_val(&self.block_of_tet[..])
+    }
+}

@@ -1,0 +1,165 @@
+//! The start of a step: measuring the pieces, and handing their particles to the substeps.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::integrator::{Integrator, Launch};
+use crate::mesh::{Bounds, ParticleId};
+use crate::sim::body::Body;
+use crate::sim::elements::Scratch;
+use crate::sim::noise::NoiseField;
+use crate::sim::parallel::lock;
+use crate::sim::piece_state::PieceState;
+use crate::sim::settings::Settings;
+use crate::surface::Aabb;
+
+/// A particle this little under the floor, in metres, is on it.
+pub(super) const FLOOR_SLOP: f64 = 1e-5;
+
+/// Finds the box, the velocities and the momentum of each piece that is awake.
+pub(crate) fn measure_pieces(bodies: &mut [Body], settings: &Settings) {
+    bodies.par_iter_mut().for_each(|body| {
+        if !body.is_asleep() || !body.pieces.is_measured() {
+            measure_body(body, settings.time_step);
+        }
+    });
+}
+
+fn measure_body(body: &mut Body, time_step: f64) {
+    let Body {
+        mesh,
+        particles,
+        pieces,
+        constraints,
+        ..
+    } = body;
+    pieces.states.resize(
+        pieces.labels.count(),
+        PieceState::unmeasured(DVec3::ZERO, 0),
+    );
+    for (piece, &first) in pieces
+        .states
+        .iter_mut()
+        .zip(pieces.labels.first_particles())
+    {
+        if !piece.is_asleep {
+            *piece = PieceState::unmeasured(particles.positions[first], piece.still_steps);
+        }
+    }
+
+    for particle in mesh.particles() {
+        let piece = pieces.state_of_mut(particle);
+        if piece.is_asleep {
+            continue;
+        }
+        let position = particles.positions[particle];
+        let velocity = particles.velocities[particle];
+        let mass = particles.masses[particle];
+        piece.start.add_momentum(mass, position, velocity);
+        piece.bounds = Bounds {
+            min: piece.bounds.min.min(position),
+            max: piece.bounds.max.max(position),
+        };
+        piece.velocities = piece.velocities.with(Aabb::around([velocity.as_vec3a()]));
+        if particles.is_held(particle) {
+            piece.held_mass += mass;
+        }
+    }
+
+    // A held particle is about to get the velocity of what holds it.
+    for (particle, stride) in constraints.held_particles() {
+        let velocity = Aabb::around([(stride / time_step).as_vec3a()]);
+        let piece = pieces.state_of_mut(particle);
+        piece.velocities = piece.velocities.with(velocity);
+    }
+}
+
+/// Gives the substeps each particle's velocity, inverse mass and outside forces, and each tet's edges.
+pub(crate) fn launch(bodies: &mut [Body], fields: &[NoiseField], settings: &Settings) {
+    bodies.par_iter_mut().for_each(|body| {
+        if !body.is_asleep() {
+            launch_body(body, fields, settings);
+            note_outside_forces(body, fields);
+        }
+    });
+}
+
+fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
+    let mask = body.mask();
+    let Body {
+        mesh,
+        materials,
+        particles,
+        pieces,
+        elements,
+        integrator,
+        ..
+    } = body;
+    debug_assert!(pieces.is_measured());
+    integrator.particles.resize(particles.positions.len());
+    integrator
+        .blocks
+        .resize_with(elements.blocks.len(), Default::default);
+    integrator.drag = materials.base.drag as f32;
+    let Integrator {
+        particles: state,
+        loads,
+        blocks: owned,
+        ..
+    } = &**integrator;
+
+    // A block keeps the slots of removed particles, which are in no piece.
+    let is_awake =
+        |particle: ParticleId| mesh.has_particle(particle) && !pieces.state_of(particle).is_asleep;
+    let launch = |particle: ParticleId| {
+        let position = particles.positions[particle];
+        let height = settings
+            .ground
+            .map_or(f64::INFINITY, |ground| position.y - ground);
+        // What is under the floor sinks no further, unless it hangs there from a pin.
+        let hangs = height < -FLOOR_SLOP
+            && mesh.has_particle(particle)
+            && pieces.state_of(particle).held_mass > 0.0;
+        let acting_fields = fields.iter().filter(|field| field.acts_on(mask));
+        let push: DVec3 = acting_fields.map(|field| field.push(position)).sum();
+        let is_free = is_awake(particle) && !particles.is_held(particle);
+        Launch {
+            velocity: particles.velocities[particle],
+            acceleration: settings.gravity + push,
+            inverse_mass: if is_free {
+                particles.masses[particle].recip()
+            } else {
+                0.0
+            },
+            clearance: if hangs {
+                f64::INFINITY
+            } else {
+                height.max(0.0)
+            },
+        }
+    };
+    elements
+        .blocks
+        .par_iter_mut()
+        .zip(owned)
+        .for_each(|(block, owned)| {
+            block.is_awake = block.particles.iter().any(|&particle| is_awake(particle));
+            if block.is_awake {
+                lock(owned).launch(block.owned_particles(), state, &loads.springs, launch);
+                block.measure_edges(&particles.positions, &mut Scratch::default(), settings.simd);
+            }
+        });
+}
+
+/// Damping and sleep treat a piece differently if something outside it acts on it.
+fn note_outside_forces(body: &mut Body, fields: &[NoiseField]) {
+    for spring in &body.integrator.loads.springs {
+        body.pieces.state_of_mut(spring.particle).is_on_spring = true;
+    }
+    let mask = body.mask();
+    for reach in fields.iter().filter_map(|field| field.reach(mask)) {
+        for piece in &mut body.pieces.states {
+            piece.is_pushed |= reach.meets(piece.bounds);
+        }
+    }
+}

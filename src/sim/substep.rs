@@ -1,0 +1,135 @@
+//! What the stages of a substep share: its length, and where the particles have got to.
+//!
+//! Positions are displacements from the start of the step, so single precision is as good far from
+//! the origin as near it.
+
+use glam::{DVec3, Vec3A, Vec4};
+
+use super::parallel::SharedVec4;
+use crate::mesh::ParticleId;
+
+/// How a step is divided.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Substeps {
+    pub count: u32,
+    /// The length of one, in seconds.
+    pub dt: f32,
+}
+
+impl Substeps {
+    pub fn dividing(time_step: f64, count: u32) -> Self {
+        debug_assert!(count > 0);
+        Self {
+            count,
+            dt: (time_step / f64::from(count)) as f32,
+        }
+    }
+}
+
+/// One body's particles during the substeps, indexed by [`ParticleId`].
+///
+/// Many threads have it at once. The schedule gives each particle to one of them at a time.
+#[derive(Default)]
+pub(crate) struct SubstepParticles {
+    /// The displacement, with the inverse mass in the fourth lane: all that the elements need.
+    pub displacements: Vec<SharedVec4>,
+    /// The velocity as the last pass left it. The fourth lane is how much of it the floor has given.
+    pub velocities: Vec<SharedVec4>,
+    /// The force on each particle that is held, summed over the substeps.
+    pub forces: Vec<SharedVec4>,
+}
+
+impl SubstepParticles {
+    /// Stands for a collider's particles. There are none, so each reads as immovable.
+    pub fn none() -> &'static Self {
+        static NONE: SubstepParticles = SubstepParticles {
+            displacements: Vec::new(),
+            velocities: Vec::new(),
+            forces: Vec::new(),
+        };
+        &NONE
+    }
+
+    pub fn resize(&mut self, count: usize) {
+        self.displacements.resize_with(count, SharedVec4::default);
+        self.velocities.resize_with(count, SharedVec4::default);
+        self.forces.resize_with(count, SharedVec4::default);
+    }
+
+    #[inline]
+    fn get(&self, particle: ParticleId) -> Vec4 {
+        self.displacements
+            .get(particle.index())
+            .map_or(Vec4::ZERO, SharedVec4::get)
+    }
+
+    #[inline]
+    pub fn displacement(&self, particle: ParticleId) -> Vec3A {
+        Vec3A::from_vec4(self.get(particle))
+    }
+
+    /// It is 0 for a particle that is held or asleep.
+    #[inline]
+    pub fn inverse_mass(&self, particle: ParticleId) -> f32 {
+        self.get(particle).w
+    }
+
+    #[inline]
+    pub fn velocity(&self, particle: ParticleId) -> Vec3A {
+        Vec3A::from_vec4(self.velocities[particle].get())
+    }
+
+    /// The upward velocity that the floor has given a particle in this step.
+    #[inline]
+    pub fn floor_push(&self, particle: ParticleId) -> f32 {
+        self.velocities[particle].get().w
+    }
+
+    pub fn is_finite(&self, particle: ParticleId) -> bool {
+        (self.displacements[particle].get() + self.velocities[particle].get()).is_finite()
+    }
+
+    /// Applies a correction, in mass times distance. A held particle passes it on as a force.
+    #[inline]
+    pub fn correct(&self, particle: ParticleId, correction: Vec3A, dt: f32) {
+        let state = self.get(particle);
+        if state.w > 0.0 {
+            self.displacements[particle].set(state + (correction * state.w).extend(0.0));
+        } else if let Some(force) = self.forces.get(particle.index()) {
+            force.set(force.get() + (correction / (dt * dt)).extend(0.0));
+        }
+    }
+
+    /// The force of the elements, constraints and contacts on a held particle, summed over the substeps.
+    pub fn summed_force(&self, particle: ParticleId) -> DVec3 {
+        self.forces[particle].get().truncate().as_dvec3()
+    }
+}
+
+/// A damped spring from a particle to a point that moves steadily through the step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spring {
+    pub particle: ParticleId,
+    /// From the particle to that point, as the step begins.
+    pub start: Vec3A,
+    pub velocity: Vec3A,
+    pub stiffness: f32,
+    pub damping: f32,
+}
+
+/// What constraints put on a body's particles for a whole step. The integrator applies it.
+#[derive(Default)]
+pub(crate) struct Loads {
+    /// Sorted by particle before the step begins.
+    pub springs: Vec<Spring>,
+}
+
+impl Loads {
+    pub fn clear(&mut self) {
+        self.springs.clear();
+    }
+
+    pub fn sort(&mut self) {
+        self.springs.sort_unstable_by_key(|spring| spring.particle);
+    }
+}

@@ -1,0 +1,69 @@
+//! Placing bodies by hand, and starting a world again with those placements.
+
+use glam::{DQuat, DVec3};
+
+use super::state::World;
+use crate::mesh::ParticleId;
+use crate::sim::{Body, BodyId};
+
+/// Moves a body rigidly, with its pins, and turns it about its centre of mass.
+fn move_rigidly(body: &mut Body, shift: DVec3, turn: DQuat) {
+    let center = body.center_of_mass();
+    for particle in (0..body.positions().len()).map(ParticleId::new) {
+        let position = center + shift + turn * (body.positions()[particle] - center);
+        body.set_particle(particle, position, body.velocities()[particle]);
+    }
+}
+
+impl World {
+    /// Puts a body under an id that a copy of this world gave out.
+    pub(crate) fn replace(&mut self, id: BodyId, body: Body) {
+        self.bodies.insert(id, body);
+    }
+
+    /// All that [`move_body`](Self::move_body) has turned a body by.
+    pub(crate) fn turn_of(&self, id: BodyId) -> DQuat {
+        self.placements.get(&id).copied().unwrap_or_default().turn
+    }
+
+    /// Moves a body rigidly, and turns it about its centre of mass.
+    pub(crate) fn move_body(&mut self, id: BodyId, shift: DVec3, turn: DQuat) {
+        if let Some(body) = self.bodies.get_mut(id) {
+            move_rigidly(body, shift, turn);
+            let placement = self.placements.entry(id).or_default();
+            placement.shift += shift;
+            placement.turn = (turn * placement.turn).normalize();
+        }
+    }
+
+    /// Goes back to `start`. Each body takes its mesh and motion from that, and keeps its settings
+    /// and its placement.
+    pub(crate) fn restart(&mut self, start: &Self) {
+        for (id, body) in self.bodies.iter_mut() {
+            let Some(mut fresh) = start.bodies.get(id).cloned() else {
+                continue;
+            };
+            fresh
+                .set_material(body.material())
+                .expect("the body has accepted this material");
+            fresh.set_self_collision(body.self_collision());
+            fresh.set_mask(body.mask());
+            fresh.take_rings_from(body);
+            if let Some(placement) = self.placements.get(&id) {
+                move_rigidly(&mut fresh, placement.shift, placement.turn);
+            }
+            *body = fresh;
+        }
+        for field in &mut self.fields.items {
+            field.drift(
+                start.frame as f64 - self.frame as f64,
+                self.settings.time_step,
+            );
+        }
+        self.wounds.clear();
+        self.contact_cache = Default::default();
+        self.tears = 0;
+        self.unspent_time = 0.0;
+        self.frame = start.frame;
+    }
+}

@@ -1,0 +1,220 @@
+//! One step of the world, phase by phase. `docs/architecture.md` has a diagram.
+
+use rayon::prelude::*;
+
+use super::state::{Workspace, World};
+use crate::sim::contact::{self, ContactScene};
+use crate::sim::{constraints, parallel, sleep, solver};
+
+/// Keeps a sum of exact steps from rounding to one too few.
+const STEP_COUNT_SLACK: f64 = 1e-6;
+
+impl World {
+    /// Moves everything on by one [`FRAME`](crate::FRAME), and tears what is stretched too far.
+    pub fn step(&mut self) {
+        // 1. Targets. Scripts and tools have said where pins, grabs and colliders go, and have made
+        //    their cuts. Wake the pieces that those act on.
+        self.wake_disturbed_pieces();
+
+        let awake_tets = sleep::awake_tets(&self.bodies.items);
+        if awake_tets > 0
+            || self
+                .colliders
+                .items
+                .iter()
+                .any(|collider| collider.is_moving())
+        {
+            parallel::in_pool(awake_tets, || {
+                // 2. Broad phase: the pairs of pieces and colliders that may meet.
+                self.find_pairs();
+                // 3. Islands: what those pairs and the constraints join. Each sleeps, or picks its substeps.
+                self.build_islands();
+                // 4 and 5. Narrow phase and substeps, on each island that is awake.
+                self.solve_islands();
+                // 6. Finish: damping, stillness, and the forces on constraints.
+                self.finish_islands();
+            });
+        } else {
+            self.contact_cache.drop_awake_loads(&self.bodies.items);
+        }
+        self.move_colliders_and_fields();
+
+        // 7. Edit: cracks start and run.
+        self.tear();
+        self.frame += 1;
+    }
+
+    fn wake_disturbed_pieces(&mut self) {
+        let Self {
+            bodies,
+            colliders,
+            fields,
+            settings,
+            disturbances,
+            ..
+        } = self;
+        disturbances.wake(
+            &mut bodies.items,
+            &bodies.ids,
+            &colliders.items,
+            &fields.items,
+            settings,
+        );
+    }
+
+    fn find_pairs(&mut self) {
+        let Self {
+            bodies,
+            colliders,
+            settings,
+            workspace,
+            ..
+        } = self;
+        solver::measure_pieces(&mut bodies.items, settings);
+        workspace
+            .broad_phase
+            .find_pairs(&bodies.items, &colliders.items, settings);
+    }
+
+    fn build_islands(&mut self) {
+        let Self {
+            bodies,
+            colliders,
+            settings,
+            workspace,
+            ..
+        } = self;
+        let Workspace {
+            broad_phase,
+            islands,
+        } = &mut **workspace;
+        islands.update_sleep(
+            &mut bodies.items,
+            &bodies.ids,
+            &colliders.items,
+            broad_phase,
+            settings,
+        );
+        islands.plan(&bodies.items, broad_phase, settings);
+    }
+
+    fn solve_islands(&mut self) {
+        let Self {
+            bodies,
+            colliders,
+            fields,
+            settings,
+            workspace,
+            ..
+        } = self;
+        let Workspace {
+            broad_phase,
+            islands,
+        } = &mut **workspace;
+
+        // Hand each stage what it needs for the whole step.
+        for island in islands.awake() {
+            for &body in &island.bodies {
+                constraints::prepare(
+                    &mut bodies.items,
+                    &bodies.ids,
+                    body,
+                    island.substeps,
+                    settings,
+                );
+            }
+        }
+        solver::launch(&mut bodies.items, &fields.items, settings);
+        contact::update_collision_meshes(&mut bodies.items, broad_phase);
+
+        let scene = ContactScene {
+            bodies: &bodies.items,
+            colliders: &colliders.items,
+            broad_phase,
+            cache: &self.contact_cache,
+            settings,
+        };
+        // An island has one pass, or several if things move too fast for one narrow phase to foresee.
+        islands.awake_mut().par_iter_mut().for_each(|island| {
+            for pass in island.passes() {
+                // 4. Narrow phase: the contacts of this pass.
+                let contacts = island.narrow_phase.find_contacts(scene, pass);
+                // 5. Substeps: forces, prediction, elements, constraints, contacts and velocities.
+                island.solver.run(
+                    &island.bodies,
+                    &bodies.items,
+                    &bodies.ids,
+                    &contacts,
+                    pass,
+                    settings,
+                );
+                island.narrow_phase.end_pass(scene, pass);
+            }
+        });
+    }
+
+    fn finish_islands(&mut self) {
+        let Self {
+            bodies,
+            colliders,
+            settings,
+            contact_cache,
+            workspace,
+            ..
+        } = self;
+        let islands = &workspace.islands;
+        islands.update_cache(contact_cache, &bodies.items);
+        contact_cache.drop_awake_loads(&bodies.items);
+        solver::finish(
+            &mut bodies.items,
+            &colliders.items,
+            islands.manifolds(),
+            contact_cache,
+            settings,
+        );
+        for island in islands.awake() {
+            for &body in &island.bodies {
+                constraints::finish(&mut bodies.items[body], island.substeps, settings);
+            }
+        }
+    }
+
+    fn move_colliders_and_fields(&mut self) {
+        for collider in &mut self.colliders.items {
+            collider.finish_step();
+        }
+        self.contact_cache.report_forces(&mut self.colliders.items);
+        for field in &mut self.fields.items {
+            field.drift(1.0, self.settings.time_step);
+        }
+    }
+
+    fn tear(&mut self) {
+        for (id, body) in self.bodies.iter_mut() {
+            let wounds = self.wounds.entry(id).or_default();
+            wounds.end_frame();
+            self.tears += u64::from(wounds.tear(body));
+        }
+    }
+
+    /// Takes the whole steps that fit in `elapsed` seconds, and says how many. The remainder is
+    /// kept for the next call. Time beyond [`Settings::max_steps`](crate::Settings::max_steps) is
+    /// dropped, so a slow machine sees slow motion rather than ever longer frames.
+    pub fn advance(&mut self, elapsed: f64) -> u32 {
+        let steps = self.steps_due(elapsed);
+        for _ in 0..steps {
+            self.step();
+        }
+        steps
+    }
+
+    pub(crate) fn steps_due(&mut self, elapsed: f64) -> u32 {
+        if elapsed > 0.0 && elapsed.is_finite() {
+            self.unspent_time += elapsed;
+        }
+        let time_step = self.settings.time_step;
+        let due = (self.unspent_time / time_step + STEP_COUNT_SLACK).floor();
+        self.unspent_time = (self.unspent_time - due * time_step).clamp(0.0, time_step);
+        (due as u32).min(self.settings.max_steps)
+    }
+}
