@@ -10,7 +10,8 @@
 //! let mut world = World::default();
 //! let jelly = world.add(Body::new(BoxBuilder::new([0.2; 3]).build()?, Material::default())?);
 //!
-//! let (before, after) = ([[0.01, 1.0, -1.0], [0.01, 1.0, 1.0]], [[0.01, -1.0, -1.0], [0.01, -1.0, 1.0]]);
+//! let before = [[0.01, 1.0, -1.0], [0.01, 1.0, 1.0]];
+//! let after = [[0.01, -1.0, -1.0], [0.01, -1.0, 1.0]];
 //! world.cut(&Blade::sweep(before, after), CutMode::Exact);
 //! world.advance(1.0 / 60.0);
 //! assert_eq!(world.body(jelly).piece_count(), 2);
@@ -61,9 +62,11 @@ pub use scene::{
     ScheduledCut, Timeline,
 };
 pub use sim::{
-    Body, Collider, Crumbs, FRAME, GrabId, Hit, Material, Noise, NoiseField, Piece, PinId, Ray,
-    Region, Shape, Simd,
+    Body, Collider, CollisionGroups, Crumbs, FRAME, ForceId, GrabId, Hit, Material, Noise,
+    NoiseField, Piece, PinId, Ray, Region, Shape, Simd,
 };
 pub use skin::{Interior, Layer, Look, Overlay, Skin, UvStorage, Vertex};
 pub use surface::{Surface, Texture};
-pub use world::{BodyId, ColliderId, FieldId, History, Settings, World};
+pub use world::{
+    BodyId, ColliderId, Contact, Event, EventKind, FieldId, History, Settings, Touched, World,
+};

@@ -14,6 +14,11 @@ macro_rules! id {
                 Self(index as u32)
             }
 
+            /// The id at this place. A mesh may have no such thing, so ask it before you index with it.
+            pub fn from_index(index: usize) -> Self {
+                Self(u32::try_from(index).unwrap_or(u32::MAX))
+            }
+
             /// Its place in the slices that this id indexes.
             pub fn index(self) -> usize {
                 self.0 as usize

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::contact::{CollisionMesh, PosedCollisionMesh};
+use super::contact::{CollisionGroups, CollisionMesh, PosedCollisionMesh};
 use super::settings::check_friction;
 use crate::error::{Result, ensure};
 use crate::mesh::geometry::box_triangles;
@@ -51,6 +51,7 @@ pub struct Collider {
     position: DVec3,
     rotation: DQuat,
     friction: Option<f64>,
+    groups: CollisionGroups,
     /// Where it will be after the next step.
     pub(super) target: DVec3,
     pub(super) force: DVec3,
@@ -69,6 +70,7 @@ impl Collider {
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             friction: None,
+            groups: CollisionGroups::default(),
             target: DVec3::ZERO,
             force: DVec3::ZERO,
             is_changed: true,
@@ -98,22 +100,32 @@ impl Collider {
     }
 
     /// Puts it somewhere at once, with no speed. Values that are not finite are ignored.
+    ///
+    /// A move that [`move_to`](Self::move_to) has asked for still ends where it was to. The pose that
+    /// it already has changes nothing and wakes nothing.
     pub fn set_pose(&mut self, position: DVec3, rotation: DQuat) {
-        if !position.is_finite() || !rotation.normalize().is_finite() {
+        let normalized = rotation.normalize();
+        if !position.is_finite() || !normalized.is_finite() {
             return;
         }
-        self.is_changed |= position != self.position || rotation != self.rotation;
-        if rotation != self.rotation {
-            self.rotation = rotation.normalize();
+        if !self.is_moving() {
+            self.target = position;
+        }
+        self.is_changed |= position != self.position;
+        self.position = position;
+
+        // Normalizing may round, so its own rotation is also looked for as it was given. A quaternion
+        // and its negative are the same rotation.
+        if ![rotation, normalized, -normalized].contains(&self.rotation) {
+            self.is_changed = true;
+            self.rotation = normalized;
             let unturned = &self.mesh.topology;
             let points = unturned
                 .rest
                 .iter()
-                .map(|point| (self.rotation * point.as_dvec3()).as_vec3a());
+                .map(|point| (normalized * point.as_dvec3()).as_vec3a());
             self.mesh = Arc::new(PosedCollisionMesh::new(unturned, points));
         }
-        self.position = position;
-        self.target = position;
     }
 
     /// Over the next step, moves it steadily to here, pushing and dragging what it touches.
@@ -134,6 +146,17 @@ impl Collider {
         self.is_changed |= friction != self.friction;
         self.friction = friction;
         Ok(())
+    }
+
+    /// Which bodies it touches.
+    pub fn collision_groups(&self) -> CollisionGroups {
+        self.groups
+    }
+
+    /// At first it touches all.
+    pub fn set_collision_groups(&mut self, groups: CollisionGroups) {
+        self.is_changed |= groups != self.groups;
+        self.groups = groups;
     }
 
     /// What the flesh exerts on it, in newtons, averaged over the last step.

@@ -2,7 +2,8 @@
 //!
 //! Pieces are joined by the broad phase's pairs and by constraints. An island sleeps only as a
 //! whole, so a sleeper is never touched, and one rule both puts pieces to sleep and wakes them.
-//! The islands that are awake are solved apart from each other.
+//! The islands that are awake are solved apart from each other, each with its own substeps, so
+//! one neither slows another nor changes how it moves.
 
 use glam::DVec3;
 
@@ -120,10 +121,12 @@ impl Islands {
                 .filter(|(_, state)| !state.is_asleep)
                 .map(move |(piece, _)| broad_phase.proxy_of(body, piece))
         };
-        let mut all = (0..bodies.len()).flat_map(awake_proxies);
-        if let Some(first) = all.next() {
-            for proxy in all {
-                self.sets.join([first, proxy]);
+        for body in 0..bodies.len() {
+            let mut proxies = awake_proxies(body);
+            if let Some(first) = proxies.next() {
+                for proxy in proxies {
+                    self.sets.join([first, proxy]);
+                }
             }
         }
 
@@ -144,7 +147,10 @@ impl Islands {
         }
 
         for island in self.awake_mut() {
-            let wanted = bodies.iter().map(Body::wanted_substeps);
+            let wanted = island
+                .bodies
+                .iter()
+                .map(|&body| bodies[body].wanted_substeps());
             let count = settings.substeps_for(wanted.fold(0.0, f64::max));
             island.substeps = Substeps::dividing(settings.time_step, count);
             island.pass_count = island
@@ -190,7 +196,6 @@ impl Islands {
             .iter()
             .map(|island| island.narrow_phase.hints());
         cache.replace_awake(hints, bodies);
-        cache.passes += self.awake().first().map_or(1, |island| island.pass_count) as usize;
     }
 }
 

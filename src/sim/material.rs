@@ -20,7 +20,7 @@ pub struct Material {
     pub poisson: f64,
     /// In kilograms a cubic metre.
     pub density: f64,
-    /// The share of non-rigid velocity that is lost each frame, from 0 to 1.
+    /// The share of non-rigid velocity that is lost each 1/60 s, from 0 to 1.
     pub damping: f64,
     /// All velocity decays as exp(-drag t), with t in seconds.
     pub drag: f64,

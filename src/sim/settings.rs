@@ -5,9 +5,11 @@ use glam::DVec3;
 use super::elements::Simd;
 use crate::error::{Result, ensure};
 
-/// The length of one step, in seconds.
+/// The default [`Settings::time_step`], in seconds.
 pub const FRAME: f64 = 1.0 / 60.0;
 
+const MIN_TIME_STEP: f64 = 1e-5;
+const MAX_TIME_STEP: f64 = 0.1;
 const MAX_GRAVITY: f64 = 1e6;
 const MAX_SUBSTEPS: u32 = 10_000;
 /// With fewer substeps than this in a [`FRAME`], fast motion and contact suffer whatever the material.
@@ -36,11 +38,13 @@ pub struct Settings {
     pub ground: Option<f64>,
     /// Coulomb's coefficient against the floor, colliders and flesh.
     pub friction: f64,
-    /// The length of one step, in seconds.
-    pub(crate) time_step: f64,
-    /// Substeps in a step. `None` chooses them from the meshes and materials.
+    /// The length of one step, in seconds: from 1e-5 to 0.1. Damping, sleep and tearing keep their
+    /// pace in seconds whatever it is.
+    pub time_step: f64,
+    /// Substeps in a step. With `None`, each island chooses its own from its meshes and materials.
     pub substeps: Option<u32>,
-    /// The most steps that one call of [`World::advance`](crate::World::advance) takes.
+    /// The most steps that one call of [`World::advance`](crate::World::advance) takes. Where
+    /// steps are shorter than a [`FRAME`], it counts frames' worth of them.
     pub max_steps: u32,
     /// The solver's instruction set. Results differ between them in the last digits.
     pub simd: Simd,
@@ -75,6 +79,11 @@ impl Settings {
             ensure!(ground.is_finite(), "`ground` must be finite, not {ground}");
         }
         check_friction(self.friction)?;
+        let time_step = self.time_step;
+        ensure!(
+            (MIN_TIME_STEP..=MAX_TIME_STEP).contains(&time_step),
+            "`time_step` must be from {MIN_TIME_STEP:e} to {MAX_TIME_STEP} seconds, not {time_step}"
+        );
         if let Some(substeps) = self.substeps {
             ensure!(
                 (1..=MAX_SUBSTEPS).contains(&substeps),
@@ -95,6 +104,11 @@ impl Settings {
     /// The length of a step over that of a [`FRAME`]. Rates that are tuned for a frame are scaled by it.
     pub(crate) fn step_in_frames(&self) -> f64 {
         self.time_step / FRAME
+    }
+
+    /// How many steps it takes to fill a [`FRAME`].
+    pub(crate) fn steps_per_frame(&self) -> u32 {
+        (FRAME / self.time_step).ceil() as u32
     }
 
     /// The share of something that is lost in a step, if this share is lost in a [`FRAME`].

@@ -8,6 +8,7 @@ use super::constraints;
 use super::ids::BodyId;
 use super::noise::NoiseField;
 use super::piece_state::PieceState;
+use super::reuse::refill;
 use super::settings::Settings;
 use crate::mesh::Bounds;
 
@@ -65,11 +66,65 @@ impl Stillness {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Disturbances {
     is_everywhere: bool,
+    /// Where something has come, gone or changed.
+    regions: Vec<Bounds>,
+    /// Each collider's box as the last step ended, or as it was added.
+    collider_bounds: Vec<Bounds>,
 }
 
 impl Disturbances {
+    /// Nothing is disturbed, among colliders that are where they were.
+    pub fn none(colliders: &mut [Collider]) -> Self {
+        for collider in &mut *colliders {
+            collider.is_changed = false;
+        }
+        Self {
+            collider_bounds: colliders.iter().map(Collider::bounds).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether the next step will wake nothing on account of the world or its colliders.
+    pub fn is_none(&self, colliders: &[Collider]) -> bool {
+        let is_unchanged = |(collider, &last): (&Collider, &Bounds)| !has_changed(collider, last);
+        !self.is_everywhere
+            && self.regions.is_empty()
+            && colliders
+                .iter()
+                .zip(&self.collider_bounds)
+                .all(is_unchanged)
+    }
+
     pub fn add_everywhere(&mut self) {
         self.is_everywhere = true;
+    }
+
+    /// Notes a collider that has been added after all the others.
+    pub fn add_collider(&mut self, collider: &Collider) {
+        self.regions.push(collider.bounds());
+        self.collider_bounds.push(collider.bounds());
+    }
+
+    pub fn remove_collider(&mut self, index: usize) {
+        self.regions.push(self.collider_bounds.remove(index));
+    }
+
+    /// Notes that a body has gone from where the last step saw it, or has changed there.
+    pub fn add_body(&mut self, body: &Body) {
+        let corners = body
+            .pieces
+            .states
+            .iter()
+            .flat_map(|piece| [piece.bounds.min, piece.bounds.max]);
+        self.regions.push(Bounds::around(corners));
+    }
+
+    /// Notes where a step has left the colliders. Those that it moved woke what they passed.
+    pub fn follow_colliders(&mut self, colliders: &[Collider]) {
+        refill(
+            &mut self.collider_bounds,
+            colliders.iter().map(Collider::bounds),
+        );
     }
 
     /// Wakes the pieces that something has changed around, or is about to act on.
@@ -81,44 +136,48 @@ impl Disturbances {
         fields: &[NoiseField],
         settings: &Settings,
     ) {
-        for index in 0..bodies.len() {
-            if let Some(bounds) = take_change(&mut bodies[index]) {
-                wake_within(bodies, bounds);
+        debug_assert_eq!(colliders.len(), self.collider_bounds.len());
+        for body in &mut *bodies {
+            if std::mem::take(&mut body.is_changed) {
+                self.add_body(body);
+                // Its pieces will be measured again, and start awake.
+                body.pieces.states.clear();
             }
         }
-        let is_everywhere = std::mem::take(&mut self.is_everywhere);
-        if is_everywhere || !settings.sleep || colliders.iter().any(|collider| collider.is_changed)
-        {
-            for piece in bodies.iter_mut().flat_map(|body| &mut body.pieces.states) {
-                piece.wake();
+        for (collider, &last) in colliders.iter().zip(&self.collider_bounds) {
+            if has_changed(collider, last) {
+                self.regions.extend([last, collider.bounds()]);
             }
         }
-        constraints::wake_driven_pieces(bodies, body_ids);
-        for body in bodies {
+
+        let wakes_all = std::mem::take(&mut self.is_everywhere) || !settings.sleep;
+        for body in &mut *bodies {
             let mask = body.mask();
-            for reach in fields.iter().filter_map(|field| field.reach(mask)) {
-                wake_within(std::slice::from_mut(body), reach);
+            let is_in_field = |bounds: Bounds| {
+                fields
+                    .iter()
+                    .filter_map(|field| field.reach(mask))
+                    .any(|reach| reach.meets(bounds))
+            };
+            for piece in &mut body.pieces.states {
+                // What a piece rests on may be a little outside its box.
+                let near = piece.bounds.grown(body.rest.edge);
+                if wakes_all
+                    || self.regions.iter().any(|region| region.meets(near))
+                    || is_in_field(piece.bounds)
+                {
+                    piece.wake();
+                }
             }
         }
+        self.regions.clear();
+        constraints::wake_driven_pieces(bodies, body_ids);
     }
 }
 
-/// If a body has been changed, forgets its pieces' states, and gives the box that they were in.
-fn take_change(body: &mut Body) -> Option<Bounds> {
-    if !std::mem::take(&mut body.is_changed) {
-        return None;
-    }
-    let states = body.pieces.states.drain(..);
-    let corners = states.flat_map(|piece| [piece.bounds.min, piece.bounds.max]);
-    Some(Bounds::around(corners).grown(body.rest.edge))
-}
-
-fn wake_within(bodies: &mut [Body], bounds: Bounds) {
-    for piece in bodies.iter_mut().flat_map(|body| &mut body.pieces.states) {
-        if piece.bounds.meets(bounds) {
-            piece.wake();
-        }
-    }
+/// Its box is compared too, since another collider may have been put in its place.
+fn has_changed(collider: &Collider, last_bounds: Bounds) -> bool {
+    collider.is_changed || collider.bounds() != last_bounds
 }
 
 /// How many tets the bodies that are not wholly asleep have.

@@ -117,19 +117,38 @@ pub(crate) struct Spring {
     pub damping: f32,
 }
 
+/// An acceleration of one particle that lasts the whole step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Push {
+    pub particle: ParticleId,
+    pub acceleration: DVec3,
+}
+
 /// What constraints put on a body's particles for a whole step. The integrator applies it.
+///
+/// Each list is sorted by particle before the step begins.
 #[derive(Default)]
 pub(crate) struct Loads {
-    /// Sorted by particle before the step begins.
     pub springs: Vec<Spring>,
+    pub pushes: Vec<Push>,
 }
 
 impl Loads {
     pub fn clear(&mut self) {
         self.springs.clear();
+        self.pushes.clear();
     }
 
     pub fn sort(&mut self) {
         self.springs.sort_unstable_by_key(|spring| spring.particle);
+        self.pushes.sort_unstable_by_key(|push| push.particle);
+    }
+
+    /// The sum of the pushes on a particle.
+    #[inline]
+    pub fn acceleration(&self, particle: ParticleId) -> DVec3 {
+        let later = &self.pushes[self.pushes.partition_point(|push| push.particle < particle)..];
+        let own = later.iter().take_while(|push| push.particle == particle);
+        own.map(|push| push.acceleration).sum()
     }
 }

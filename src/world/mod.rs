@@ -1,12 +1,17 @@
 //! The world owns the bodies, the colliders and the fields. `step` runs one frame.
 
+mod cutting;
+mod events;
 mod history;
 mod registry;
+mod reporting;
 #[cfg(feature = "app")]
 mod restart;
 mod state;
 mod step;
+mod watch;
 
+pub use events::{Contact, Event, EventKind, Touched};
 pub use history::History;
 pub use state::World;
 

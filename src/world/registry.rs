@@ -17,33 +17,32 @@ impl<Id, T> Default for Registry<Id, T> {
 }
 
 impl<Id: Copy + Ord, T> Registry<Id, T> {
-    /// Adds an item, or replaces the one with this id.
-    pub fn insert(&mut self, id: Id, item: T) {
-        self.remove(id);
-        let place = self.ids.partition_point(|&other| other < id);
-        self.ids.insert(place, id);
-        self.items.insert(place, item);
+    /// Adds an item, whose id is greater than all the others.
+    pub fn push(&mut self, id: Id, item: T) {
+        debug_assert!(self.ids.last().is_none_or(|&last| last < id));
+        self.ids.push(id);
+        self.items.push(item);
     }
 
-    pub fn remove(&mut self, id: Id) -> Option<T> {
-        let place = self.ids.binary_search(&id).ok()?;
-        self.ids.remove(place);
-        Some(self.items.remove(place))
+    pub fn index_of(&self, id: Id) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    pub fn remove(&mut self, index: usize) -> T {
+        self.ids.remove(index);
+        self.items.remove(index)
     }
 
     pub fn get(&self, id: Id) -> Option<&T> {
-        Some(&self.items[self.ids.binary_search(&id).ok()?])
+        Some(&self.items[self.index_of(id)?])
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
-        Some(&mut self.items[self.ids.binary_search(&id).ok()?])
+        let index = self.index_of(id)?;
+        Some(&mut self.items[index])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
         self.ids.iter().copied().zip(&self.items)
-    }
-
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id, &mut T)> {
-        self.ids.iter().copied().zip(&mut self.items)
     }
 }

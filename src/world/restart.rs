@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::state::World;
+use super::state::{Record, World};
 use crate::mesh::ParticleId;
 use crate::sim::{Body, BodyId};
 
@@ -17,8 +17,13 @@ fn move_rigidly(body: &mut Body, shift: DVec3, turn: DQuat) {
 
 impl World {
     /// Puts a body under an id that a copy of this world gave out.
-    pub(crate) fn replace(&mut self, id: BodyId, body: Body) {
-        self.bodies.insert(id, body);
+    pub(crate) fn replace(&mut self, id: BodyId, mut body: Body) {
+        if let Some(old) = self.get_mut(id) {
+            *old = body;
+        } else {
+            self.records.push(Record::begin(&mut body));
+            self.bodies.push(id, body);
+        }
     }
 
     /// All that [`move_body`](Self::move_body) has turned a body by.
@@ -39,7 +44,7 @@ impl World {
     /// Goes back to `start`. Each body takes its mesh and motion from that, and keeps its settings
     /// and its placement.
     pub(crate) fn restart(&mut self, start: &Self) {
-        for (id, body) in self.bodies.iter_mut() {
+        for (&id, body) in self.bodies.ids.iter().zip(&mut self.bodies.items) {
             let Some(mut fresh) = start.bodies.get(id).cloned() else {
                 continue;
             };
@@ -48,6 +53,7 @@ impl World {
                 .expect("the body has accepted this material");
             fresh.set_self_collision(body.self_collision());
             fresh.set_mask(body.mask());
+            fresh.set_collision_groups(body.collision_groups());
             fresh.take_rings_from(body);
             if let Some(placement) = self.placements.get(&id) {
                 move_rigidly(&mut fresh, placement.shift, placement.turn);
@@ -60,7 +66,7 @@ impl World {
                 self.settings.time_step,
             );
         }
-        self.wounds.clear();
+        self.records = self.bodies.items.iter_mut().map(Record::begin).collect();
         self.contact_cache = Default::default();
         self.tears = 0;
         self.unspent_time = 0.0;

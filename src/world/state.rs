@@ -1,21 +1,23 @@
 //! What a world holds, and the calls that add to it, change it and ask about it.
 
-use std::collections::BTreeMap;
-
+use super::events::EventQueue;
 use super::registry::Registry;
-use crate::cut::{Blade, CutMode, Wounds};
+use super::watch::Watch;
+use crate::cut::Wounds;
 use crate::error::Result;
-use crate::mesh::Changes;
-use crate::sim::contact::{BroadPhase, ContactCache};
+use crate::mesh::Revision;
+use crate::sim::constraints;
+use crate::sim::contact::{BroadPhase, ContactCache, Removed};
 use crate::sim::islands::Islands;
 use crate::sim::sleep::Disturbances;
 use crate::sim::{
-    Body, BodyId, Collider, ColliderId, FieldId, Hit, NoiseField, Ray, Settings, Transient,
+    Body, BodyId, Collider, ColliderId, FieldId, Hit, IdSource, NoiseField, Ray, Settings,
+    Transient,
 };
 
 /// Bodies, colliders, noise fields, gravity and a floor. The same calls give the same results on any number of threads.
 ///
-/// A clone is a complete snapshot. Work runs on the current rayon pool.
+/// A clone is a complete snapshot, which never gives out the same id as the original. Work runs on the current rayon pool.
 ///
 /// ```
 /// use tetskin::{Body, Material, World, mesh::BoxBuilder};
@@ -35,19 +37,45 @@ pub struct World {
     pub(super) bodies: Registry<BodyId, Body>,
     pub(super) colliders: Registry<ColliderId, Collider>,
     pub(super) fields: Registry<FieldId, NoiseField>,
-    ids_given: u64,
+    body_ids: IdSource,
+    other_ids: IdSource,
     #[cfg(feature = "app")]
-    pub(super) placements: BTreeMap<BodyId, Placement>,
+    pub(super) placements: std::collections::BTreeMap<BodyId, Placement>,
 
     // What one step leaves for the next.
     pub(super) frame: u64,
     /// Seconds given to [`advance`](Self::advance) that are not yet a whole step.
     pub(super) unspent_time: f64,
     pub(super) tears: u64,
-    pub(super) wounds: BTreeMap<BodyId, Wounds>,
+    /// One for each body.
+    pub(super) records: Vec<Record>,
+    pub(super) events: EventQueue,
     pub(super) contact_cache: ContactCache,
     pub(super) disturbances: Disturbances,
     pub(super) workspace: Transient<Workspace>,
+}
+
+/// What a world keeps of one of its bodies.
+#[derive(Clone, Debug)]
+pub(super) struct Record {
+    /// The stamp that the world left on the body's log of edits.
+    pub log_stamp: Revision,
+    pub wounds: Wounds,
+    pub watch: Watch,
+}
+
+impl Record {
+    /// Takes a body in as it now is, with no past.
+    pub fn begin(body: &mut Body) -> Self {
+        body.mark_changed();
+        body.release_other_bodies();
+        body.take_log();
+        Self {
+            log_stamp: body.log_stamp(),
+            wounds: Wounds::default(),
+            watch: Watch::default(),
+        }
+    }
 }
 
 /// What the phases of a step hand to each other.
@@ -92,17 +120,23 @@ impl World {
 
     /// Adds a body.
     pub fn add(&mut self, mut body: Body) -> BodyId {
-        body.mark_changed();
-        let id = BodyId(self.next_id());
-        self.bodies.insert(id, body);
+        let id = BodyId(self.body_ids.next());
+        self.records.push(Record::begin(&mut body));
+        self.bodies.push(id, body);
         id
     }
 
     /// Takes a body out, if it is there.
     pub fn remove(&mut self, id: BodyId) -> Option<Body> {
-        self.wounds.remove(&id);
-        self.disturbances.add_everywhere();
-        self.bodies.remove(id)
+        let index = self.bodies.index_of(id)?;
+        self.follow_outside_edits();
+        let mut body = self.bodies.remove(index);
+        self.records.remove(index);
+        self.contact_cache.remove(Removed::Body(index));
+        self.disturbances.add_body(&body);
+        constraints::release_anchors_in(&mut self.bodies.items, id);
+        body.release_other_bodies();
+        Some(body)
     }
 
     /// A body. Panics if it has been removed.
@@ -111,6 +145,8 @@ impl World {
     }
 
     /// A body, to change. Panics if it has been removed.
+    ///
+    /// Another may be put in its place. The world then forgets the strokes and cracks of the old one.
     pub fn body_mut(&mut self, id: BodyId) -> &mut Body {
         self.get_mut(id).expect("the body is not in this world")
     }
@@ -140,34 +176,23 @@ impl World {
         self.frame = frame;
     }
 
-    /// The substeps of the next step: those set, or what the most demanding body needs.
+    /// The most substeps that any island takes in a step: those set, or what the most demanding body needs.
     pub fn substeps(&self) -> u32 {
         self.settings.substeps_for(self.wanted_substeps())
     }
 
+    /// The substeps that a body takes while it is near no other that needs more. `None` if it has been removed.
+    pub fn substeps_of(&self, id: BodyId) -> Option<u32> {
+        Some(self.settings.substeps_for(self.get(id)?.wanted_substeps()))
+    }
+
+    /// The substeps in a [`FRAME`](crate::FRAME) that the most demanding body needs, before any limit.
     pub(crate) fn wanted_substeps(&self) -> f64 {
         self.bodies
             .items
             .iter()
             .map(Body::wanted_substeps)
             .fold(0.0, f64::max)
-    }
-
-    /// Cuts every body that the blade meets, at once, and says what changed in each.
-    ///
-    /// A blade that sweeps no area, or is not finite, cuts nothing.
-    pub fn cut(&mut self, blade: &Blade, mode: CutMode) -> Vec<(BodyId, Changes)> {
-        let mut cuts = Vec::new();
-        if !blade.is_finite() {
-            return cuts;
-        }
-        for (id, body) in self.bodies.iter_mut() {
-            let changes = self.wounds.entry(id).or_default().cut(body, blade, mode);
-            if !changes.is_empty() {
-                cuts.push((id, changes));
-            }
-        }
-        cuts
     }
 
     /// A count that goes up whenever a body tears.
@@ -177,22 +202,29 @@ impl World {
 
     /// The first body that a ray meets, and where.
     pub fn raycast(&self, ray: Ray) -> Option<(BodyId, Hit)> {
-        let hits = self
-            .bodies()
-            .filter_map(|(id, body)| Some((id, body.raycast(ray)?)));
+        self.raycast_where(ray, |_| true)
+    }
+
+    /// As [`raycast`](Self::raycast), among only the bodies that pass a test.
+    pub fn raycast_where(
+        &self,
+        ray: Ray,
+        mut test: impl FnMut(BodyId) -> bool,
+    ) -> Option<(BodyId, Hit)> {
+        let chosen = self.bodies().filter(|&(id, _)| test(id));
+        let hits = chosen.filter_map(|(id, body)| Some((id, body.raycast(ray)?)));
         hits.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
     }
 
     /// About how much memory a clone takes.
     pub(crate) fn bytes(&self) -> usize {
         let bodies: usize = self.bodies.items.iter().map(Body::heap_bytes).sum();
-        let wounds: usize = self.wounds.values().map(Wounds::heap_bytes).sum();
+        let wounds: usize = self
+            .records
+            .iter()
+            .map(|record| record.wounds.heap_bytes())
+            .sum();
         size_of::<Self>() + bodies + wounds
-    }
-
-    fn next_id(&mut self) -> u64 {
-        self.ids_given += 1;
-        self.ids_given - 1
     }
 }
 
@@ -200,16 +232,18 @@ impl World {
 impl World {
     /// Adds a collider.
     pub fn add_collider(&mut self, collider: Collider) -> ColliderId {
-        let id = ColliderId(self.next_id());
-        self.disturbances.add_everywhere();
-        self.colliders.insert(id, collider);
+        let id = ColliderId(self.other_ids.next());
+        self.disturbances.add_collider(&collider);
+        self.colliders.push(id, collider);
         id
     }
 
     /// Takes a collider out, if it is there.
     pub fn remove_collider(&mut self, id: ColliderId) -> Option<Collider> {
-        self.disturbances.add_everywhere();
-        self.colliders.remove(id)
+        let index = self.colliders.index_of(id)?;
+        self.contact_cache.remove(Removed::Collider(index));
+        self.disturbances.remove_collider(index);
+        Some(self.colliders.remove(index))
     }
 
     /// A collider, if it is there.
@@ -229,14 +263,15 @@ impl World {
 
     /// Adds a field.
     pub fn add_field(&mut self, field: NoiseField) -> FieldId {
-        let id = FieldId(self.next_id());
-        self.fields.insert(id, field);
+        let id = FieldId(self.other_ids.next());
+        self.fields.push(id, field);
         id
     }
 
     /// Takes a field out, if it is there.
     pub fn remove_field(&mut self, id: FieldId) -> Option<NoiseField> {
-        self.fields.remove(id)
+        let index = self.fields.index_of(id)?;
+        Some(self.fields.remove(index))
     }
 
     /// A field, if it is there.

@@ -10,10 +10,11 @@ use crate::sim::{constraints, parallel, sleep, solver};
 const STEP_COUNT_SLACK: f64 = 1e-6;
 
 impl World {
-    /// Moves everything on by one [`FRAME`](crate::FRAME), and tears what is stretched too far.
+    /// Moves everything on by one [time step](crate::Settings::time_step), and tears what is stretched too far.
     pub fn step(&mut self) {
         // 1. Targets. Scripts and tools have said where pins, grabs and colliders go, and have made
         //    their cuts. Wake the pieces that those act on.
+        self.follow_outside_edits();
         self.wake_disturbed_pieces();
 
         let awake_tets = sleep::awake_tets(&self.bodies.items);
@@ -34,6 +35,7 @@ impl World {
                 // 6. Finish: damping, stillness, and the forces on constraints.
                 self.finish_islands();
             });
+            self.report_pieces();
         } else {
             self.contact_cache.drop_awake_loads(&self.bodies.items);
         }
@@ -41,7 +43,10 @@ impl World {
 
         // 7. Edit: cracks start and run.
         self.tear();
-        self.frame += 1;
+
+        // 8. Events: all that has happened since the last step is handed to the user.
+        self.events.publish();
+        self.frame = self.frame.saturating_add(1);
     }
 
     fn wake_disturbed_pieces(&mut self) {
@@ -132,6 +137,7 @@ impl World {
             colliders: &colliders.items,
             broad_phase,
             cache: &self.contact_cache,
+            frame: self.frame,
             settings,
         };
         // An island has one pass, or several if things move too fast for one narrow phase to foresee.
@@ -183,17 +189,10 @@ impl World {
         for collider in &mut self.colliders.items {
             collider.finish_step();
         }
+        self.disturbances.follow_colliders(&self.colliders.items);
         self.contact_cache.report_forces(&mut self.colliders.items);
         for field in &mut self.fields.items {
             field.drift(1.0, self.settings.time_step);
-        }
-    }
-
-    fn tear(&mut self) {
-        for (id, body) in self.bodies.iter_mut() {
-            let wounds = self.wounds.entry(id).or_default();
-            wounds.end_frame();
-            self.tears += u64::from(wounds.tear(body));
         }
     }
 
@@ -201,10 +200,24 @@ impl World {
     /// kept for the next call. Time beyond [`Settings::max_steps`](crate::Settings::max_steps) is
     /// dropped, so a slow machine sees slow motion rather than ever longer frames.
     pub fn advance(&mut self, elapsed: f64) -> u32 {
+        self.advance_with(elapsed, |_| {})
+    }
+
+    /// As [`advance`](Self::advance), with something to do before each step.
+    pub(crate) fn advance_with(
+        &mut self,
+        elapsed: f64,
+        mut before_step: impl FnMut(&mut Self),
+    ) -> u32 {
         let steps = self.steps_due(elapsed);
+        self.events.is_held = true;
+        self.follow_outside_edits();
         for _ in 0..steps {
+            before_step(self);
             self.step();
         }
+        self.events.is_held = false;
+        self.events.publish();
         steps
     }
 
@@ -215,6 +228,10 @@ impl World {
         let time_step = self.settings.time_step;
         let due = (self.unspent_time / time_step + STEP_COUNT_SLACK).floor();
         self.unspent_time = (self.unspent_time - due * time_step).clamp(0.0, time_step);
-        (due as u32).min(self.settings.max_steps)
+        let most = self
+            .settings
+            .max_steps
+            .saturating_mul(self.settings.steps_per_frame());
+        (due as u32).min(most)
     }
 }

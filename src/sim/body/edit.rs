@@ -3,8 +3,10 @@
 //! Channels and anchors follow each particle as it is placed. The pieces, the masses and the packed
 //! tets follow the whole edit when it ends.
 
-use super::state::{Body, Crumbs, Repack};
-use crate::mesh::{Blend, Changes, FaceId, ParticleId, Pieces, TetId, TetMesh};
+use rustc_hash::FxHashMap;
+
+use super::state::{Body, Crumbs, LoggedEdit, Repack};
+use crate::mesh::{Blend, Changes, FaceId, ParticleId, Pieces, Revision, TetId, TetMesh};
 
 /// A body in the middle of an edit. Only its mesh, its channels and its anchors are up to date.
 pub(crate) struct Edit<'a> {
@@ -73,16 +75,17 @@ impl Edit<'_> {
         result
     }
 
-    /// Labels the pieces again, and drops any new ones that are crumbs.
-    fn update_pieces(&mut self) {
-        let count_before = self.body.pieces.labels.count();
+    /// Labels the pieces again, and drops any new ones that are crumbs. Gives those.
+    fn update_pieces(&mut self, count_before: usize) -> Crumbs {
         self.body.pieces.labels = Pieces::of(&self.body.mesh);
         if self.body.pieces.labels.count() > count_before && self.crumb_volume > 0.0 {
-            self.drop_crumbs();
+            self.drop_crumbs()
+        } else {
+            Crumbs::default()
         }
     }
 
-    fn drop_crumbs(&mut self) {
+    fn drop_crumbs(&mut self) -> Crumbs {
         let Body {
             mesh,
             pieces,
@@ -107,17 +110,19 @@ impl Edit<'_> {
         let crumb_count = is_crumb.iter().filter(|&&is_crumb| is_crumb).count();
         // A body of a few tets is all crumbs, and is better kept.
         if crumb_count == 0 || crumb_count == is_crumb.len() {
-            return;
+            return Crumbs::default();
         }
 
         let tets: Vec<_> = mesh.tets().filter(|&tet| is_crumb[piece_of(tet)]).collect();
+        let mass = tets.iter().map(|&tet| materials.tet_mass(mesh, tet)).sum();
         edits.crumbs.count += crumb_count;
-        edits.crumbs.mass += tets
-            .iter()
-            .map(|&tet| materials.tet_mass(mesh, tet))
-            .sum::<f64>();
+        edits.crumbs.mass += mass;
         self.remove_tets(tets);
         self.body.pieces.labels = Pieces::of(&self.body.mesh);
+        Crumbs {
+            count: crumb_count,
+            mass,
+        }
     }
 }
 
@@ -144,7 +149,8 @@ impl Body {
         if edit.changes.is_empty() {
             return edit.changes;
         }
-        edit.update_pieces();
+        let old_pieces = std::mem::take(&mut edit.body.pieces.labels);
+        let crumbs = edit.update_pieces(old_pieces.count());
         let mut changes = edit.changes;
         changes
             .faces_exposed
@@ -162,8 +168,50 @@ impl Body {
         if substeps_before > 0.0 {
             self.edits.refinement *= self.elements.wanted_substeps() / substeps_before;
         }
+
+        let new_pieces = freed_pieces(&old_pieces, &self.pieces.labels, &changes);
+        self.edits.log.push(LoggedEdit {
+            changes: changes.clone(),
+            new_pieces,
+            crumbs,
+        });
         changes
     }
+
+    pub(crate) fn log_stamp(&self) -> Revision {
+        self.edits.log_stamp
+    }
+
+    /// Gives the edits since the last call, in order.
+    pub(crate) fn take_log(&mut self) -> Vec<LoggedEdit> {
+        self.edits.log_stamp = Revision::next();
+        std::mem::take(&mut self.edits.log)
+    }
+}
+
+/// The first particle of each piece that an edit has freed. Of the parts of an old piece, the one
+/// with the lowest particle carries on as that piece, and the rest are new.
+fn freed_pieces(old: &Pieces, new: &Pieces, changes: &Changes) -> Vec<ParticleId> {
+    let mut parents = FxHashMap::default();
+    for (particle, from) in &changes.particles_placed {
+        // A particle that slid is its own heaviest parent.
+        let (parent, _) = from.heaviest();
+        if parent < *particle {
+            parents.insert(*particle, parent);
+        }
+    }
+    let mut has_successor = vec![false; old.count()];
+    let mut freed = Vec::new();
+    for &first in new.first_particles() {
+        let mut ancestor = first;
+        while let Some(&parent) = parents.get(&ancestor) {
+            ancestor = parent;
+        }
+        if std::mem::replace(&mut has_successor[old.of_particle(ancestor)], true) {
+            freed.push(first);
+        }
+    }
+    freed
 }
 
 /// The particles whose mass an edit may have changed.

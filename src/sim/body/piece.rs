@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::state::Body;
 use crate::mesh::geometry::mean;
 use crate::mesh::{ParticleId, TetId};
+use crate::sim::rigid::Moments;
 
 /// A set of tets joined through particles, as it was when it was asked for.
 ///
@@ -38,6 +39,24 @@ impl Body {
     /// The place in [`pieces`](Self::pieces) of the one that has this particle. Cuts renumber them.
     pub fn piece_of(&self, particle: ParticleId) -> usize {
         self.pieces.labels.of_particle(particle)
+    }
+
+    /// The first particle of each piece.
+    pub(crate) fn first_particles(&self) -> &[ParticleId] {
+        self.pieces.labels.first_particles()
+    }
+
+    /// Whether the piece with this particle slept through the last step.
+    pub(crate) fn sleeps_at(&self, particle: ParticleId) -> bool {
+        let state = self.pieces.states.get(self.piece_of(particle));
+        state.is_some_and(|state| state.is_asleep)
+    }
+
+    /// Each piece that the floor pushed in the last step, with its points weighed by the floor's impulse.
+    pub(crate) fn floor_patches(&self) -> impl Iterator<Item = (ParticleId, &Moments)> {
+        let patches = self.pieces.states.iter().map(|state| &state.floor_patch);
+        let pieces = self.first_particles().iter().copied().zip(patches);
+        pieces.filter(|(_, patch)| patch.mass > 0.0)
     }
 
     /// The pieces, in the order of their first particles.

@@ -7,9 +7,9 @@ use glam::{DMat3, DVec3};
 use super::rest::RestMetrics;
 use crate::error::{Result, ensure};
 use crate::mesh::geometry::{edge_matrix, signed_volume};
-use crate::mesh::{Bounds, ParticleId, Revision, Tag, TetId, TetMesh, distinct};
+use crate::mesh::{Bounds, Changes, ParticleId, Revision, Tag, TetId, TetMesh, distinct};
 use crate::sim::constraints::{Anchor, Constraint, Constraints};
-use crate::sim::contact::Collision;
+use crate::sim::contact::{Collision, CollisionGroups};
 use crate::sim::elements::{Elements, Model};
 use crate::sim::ids::{ConstraintId, next_constraint_id};
 use crate::sim::material::{Material, Materials, Region};
@@ -64,12 +64,25 @@ pub struct Body {
     pub(in crate::sim) collision: Collision,
 }
 
-/// What edits have done to a body in all.
+/// What edits have done to a body.
 #[derive(Clone, Debug)]
 pub(super) struct EditRecord {
     pub crumbs: Crumbs,
     /// How many times more substeps the mesh calls for than it did uncut.
     pub refinement: f64,
+    /// The edits that its world has yet to hear of.
+    pub log: Vec<LoggedEdit>,
+    /// It is new each time the world takes the log. A world that finds another stamp than the one
+    /// it left knows that the body has been replaced.
+    pub log_stamp: Revision,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LoggedEdit {
+    pub changes: Changes,
+    /// The first particle of each piece that it freed.
+    pub new_pieces: Vec<ParticleId>,
+    pub crumbs: Crumbs,
 }
 
 /// Pieces that were too small to simulate well, and were dropped.
@@ -107,6 +120,8 @@ impl Body {
             edits: EditRecord {
                 crumbs: Crumbs::default(),
                 refinement: 1.0,
+                log: Vec::new(),
+                log_stamp: Revision::next(),
             },
             pose: Revision::next(),
             is_changed: true,
@@ -150,7 +165,7 @@ impl Body {
         Ok(())
     }
 
-    /// Whether each piece also touches itself. Separate pieces and bodies always touch.
+    /// Whether each piece also touches itself. Separate pieces and bodies touch as their groups say.
     pub fn self_collision(&self) -> bool {
         self.collision.touches_itself
     }
@@ -159,6 +174,19 @@ impl Body {
     pub fn set_self_collision(&mut self, self_collision: bool) {
         if self.collision.touches_itself != self_collision {
             self.collision.touches_itself = self_collision;
+            self.mark_changed();
+        }
+    }
+
+    /// Which bodies and colliders it touches.
+    pub fn collision_groups(&self) -> CollisionGroups {
+        self.collision.groups
+    }
+
+    /// At first it touches all.
+    pub fn set_collision_groups(&mut self, groups: CollisionGroups) {
+        if self.collision.groups != groups {
+            self.collision.groups = groups;
             self.mark_changed();
         }
     }
@@ -403,6 +431,11 @@ impl Body {
         &self,
     ) -> impl Iterator<Item = (ConstraintId, &T)> {
         self.constraints.of_kind()
+    }
+
+    /// Lets go of the other bodies of a world that it is leaving, or was copied from.
+    pub(crate) fn release_other_bodies(&mut self) {
+        self.constraints.release_other_bodies();
     }
 
     /// The flesh about the particle nearest `point`, in its piece, fading to nothing at `radius`.

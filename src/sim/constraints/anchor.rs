@@ -98,6 +98,11 @@ impl Anchor {
         true
     }
 
+    /// Lets go of all its flesh.
+    pub(super) fn release(&mut self) {
+        *self = Self::sharp(Vec::new());
+    }
+
     /// Lets go of the particles that an edit has removed.
     pub(super) fn drop_removed(&mut self, mesh: &TetMesh) {
         if let Some(grips) = &mut self.grips {

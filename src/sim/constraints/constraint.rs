@@ -20,7 +20,7 @@ use crate::sim::substep::{Loads, SubstepParticles, Substeps};
 /// | Way | Methods | Used by |
 /// |---|---|---|
 /// | hold its particles rigidly | [`stride`](Self::stride) | pins |
-/// | load them for a whole step | [`prepare`](Self::prepare) | grabs |
+/// | load them for a whole step | [`prepare`](Self::prepare) | grabs, forces |
 /// | correct them in each substep | [`is_projected`](Self::is_projected), [`project`](Self::project) | straps |
 pub(crate) trait Constraint:
     Any + BoxedClone + Debug + Send + Sync + UnwindSafe + RefUnwindSafe

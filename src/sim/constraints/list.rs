@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::anchor::Anchor;
 use super::constraint::Constraint;
 use crate::mesh::{Blend, Changes, ParticleId, TetMesh};
-use crate::sim::ids::ConstraintId;
+use crate::sim::ids::{BodyId, ConstraintId};
 use crate::sim::particles::Particles;
 
 /// They are in the order that they were added, which is that of their ids and the one that they act in.
@@ -158,6 +158,28 @@ impl Constraints {
                 anchor.drop_removed(mesh);
             }
             entry.constraint.after_edit(mesh, changes);
+        }
+    }
+
+    /// The anchors that are in another body.
+    pub(super) fn anchors_in(&mut self, body: BodyId) -> impl Iterator<Item = &mut Anchor> {
+        let anchors = self
+            .entries
+            .iter_mut()
+            .flat_map(|entry| entry.constraint.anchors_mut());
+        anchors.filter(move |anchor| anchor.body == Some(body))
+    }
+
+    /// Lets go of every other body, as this one leaves their world.
+    pub fn release_other_bodies(&mut self) {
+        for anchor in self
+            .entries
+            .iter_mut()
+            .flat_map(|entry| entry.constraint.anchors_mut())
+        {
+            if anchor.body.is_some() {
+                anchor.release();
+            }
         }
     }
 

@@ -6,6 +6,7 @@
 
 mod anchor;
 mod constraint;
+mod force;
 mod grab;
 mod list;
 mod pin;
@@ -14,11 +15,12 @@ mod strap;
 
 pub(crate) use anchor::Anchor;
 pub(crate) use constraint::{Constraint, Context};
+pub use force::ForceId;
 pub use grab::GrabId;
 pub(super) use list::Constraints;
 pub use pin::PinId;
 pub(super) use stage::{ConstraintStage, visit_links, wake_driven_pieces};
-pub(crate) use stage::{finish, prepare};
+pub(crate) use stage::{carry_anchors_in, finish, prepare, release_anchors_in};
 pub(crate) use strap::{Cord, Knot, Strap};
 
 pub(crate) use super::substep::Loads;

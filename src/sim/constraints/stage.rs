@@ -5,13 +5,13 @@ use glam::DVec3;
 use super::anchor::Anchor;
 use super::constraint::{Constraint, Context, Flesh};
 use super::list::Entry;
-use crate::mesh::ParticleId;
+use crate::mesh::{Changes, ParticleId};
 use crate::sim::body::Body;
 use crate::sim::ids::BodyId;
 use crate::sim::parallel::Order;
 use crate::sim::particles::Particles;
 use crate::sim::settings::Settings;
-use crate::sim::substep::Substeps;
+use crate::sim::substep::{Loads, Substeps};
 
 /// A piece, by its body's index and its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,11 +30,13 @@ struct Viewpoint<'a> {
 }
 
 impl<'a> Viewpoint<'a> {
-    /// An anchor whose body has left the world has no particles, so any body will do for it.
     fn body_of(self, anchor: &Anchor) -> usize {
-        let other = anchor.body.and_then(|id| self.ids.binary_search(&id).ok());
-        debug_assert!(anchor.body.is_none() || other.is_some() || anchor.particles().is_empty());
-        other.unwrap_or(self.owner)
+        let Some(id) = anchor.body else {
+            return self.owner;
+        };
+        self.ids
+            .binary_search(&id)
+            .expect("anchors are released when their body leaves")
     }
 
     fn flesh(self, anchor: &Anchor) -> Flesh<'a> {
@@ -62,6 +64,41 @@ impl<'a> Viewpoint<'a> {
     fn is_awake(self, constraint: &dyn Constraint) -> bool {
         let first = self.pieces_of(constraint).next();
         first.is_none_or(|first| !self.bodies[first.body].pieces.states[first.piece].is_asleep)
+    }
+}
+
+/// Carries the anchors that other bodies' constraints have in one body through its edits. That body's
+/// own constraints followed them as they were made.
+pub(crate) fn carry_anchors_in<'a>(
+    bodies: &mut [Body],
+    edited: usize,
+    id: BodyId,
+    edits: impl Iterator<Item = &'a Changes> + Clone,
+) {
+    for owner in 0..bodies.len() {
+        let mut constraints = std::mem::take(&mut bodies[owner].constraints);
+        let body = &bodies[edited];
+        for anchor in constraints.anchors_in(id) {
+            for (particle, from) in edits.clone().flat_map(|changes| &changes.particles_placed) {
+                anchor.carry(*particle, from, body.positions());
+            }
+            anchor.drop_removed(body.mesh());
+        }
+        bodies[owner].constraints = constraints;
+    }
+}
+
+/// Has every constraint let go of a body that has left the world.
+pub(crate) fn release_anchors_in(bodies: &mut [Body], id: BodyId) {
+    for body in bodies {
+        let mut was_anchored = false;
+        for anchor in body.constraints.anchors_in(id) {
+            anchor.release();
+            was_anchored = true;
+        }
+        if was_anchored {
+            body.mark_changed();
+        }
     }
 }
 
@@ -143,18 +180,20 @@ pub(crate) fn prepare(
         .filter(|entry| entry.is_awake)
     {
         if let Some(stride) = entry.constraint.stride() {
-            entry.force = drive_held_particles(entry, stride, &mut body.particles, settings);
+            entry.force =
+                drive_held_particles(entry, stride, &mut body.particles, &loads, settings);
         }
     }
     body.constraints = constraints;
     body.integrator.loads = loads;
 }
 
-/// Gives the particles that a constraint holds its velocity. Gives the force of their weight and inertia.
+/// Gives the particles that a constraint holds its velocity. Gives the force of their weight, loads and inertia.
 fn drive_held_particles(
     entry: &Entry,
     stride: DVec3,
     particles: &mut Particles,
+    loads: &Loads,
     settings: &Settings,
 ) -> DVec3 {
     let velocity = stride / settings.time_step;
@@ -162,7 +201,8 @@ fn drive_held_particles(
     for particle in entry.particles() {
         if particles.holders[particle] == Some(entry.id) {
             let acceleration = (velocity - particles.velocities[particle]) / settings.time_step;
-            force += particles.masses[particle] * (settings.gravity - acceleration);
+            let outside = settings.gravity + loads.acceleration(particle);
+            force += particles.masses[particle] * (outside - acceleration);
             particles.velocities[particle] = velocity;
         }
     }

@@ -98,6 +98,7 @@ impl BroadPhase {
             for (piece, state) in body.pieces.states.iter().enumerate() {
                 self.proxies.push(Proxy {
                     id: ProxyId::Piece { body: index, piece },
+                    groups: body.collision.groups,
                     bounds: state.bounds,
                     velocities: state.velocities,
                     edge: Some(body.rest.edge),
@@ -107,6 +108,7 @@ impl BroadPhase {
         for (index, collider) in colliders.iter().enumerate() {
             self.proxies.push(Proxy {
                 id: ProxyId::Collider(index),
+                groups: collider.collision_groups(),
                 bounds: collider.bounds(),
                 velocities: collider.velocities(time_step),
                 edge: None,
@@ -132,8 +134,12 @@ impl BroadPhase {
         for (place, own) in self.swept.iter().enumerate() {
             let later = self.swept[place + 1..].iter();
             for other in later.take_while(|other| other.bounds.min[axis] <= own.bounds.max[axis]) {
+                if !own.bounds.meets(other.bounds) {
+                    continue;
+                }
                 let pair = [own.proxy.min(other.proxy), own.proxy.max(other.proxy)];
-                if own.bounds.meets(other.bounds) && self.proxies[pair[0]].id.is_piece() {
+                let [first, second] = pair.map(|proxy| &self.proxies[proxy]);
+                if first.id.is_piece() && first.groups.can_touch(second.groups) {
                     self.pairs.push(pair);
                 }
             }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3A};
 
-use super::proxy::ProxyId;
+use super::proxy::{ProxyId, Removed};
 use crate::mesh::ParticleId;
 use crate::sim::body::Body;
 use crate::sim::collider::Collider;
@@ -12,7 +12,6 @@ pub(crate) struct ContactCache {
     pub(super) hints: Hints,
     /// What each piece exerts on each collider, which goes on while the piece sleeps.
     loads: Vec<Load>,
-    pub passes: usize,
 }
 
 /// What one narrow phase tells the next. It is only a hint, so a cut need not update it.
@@ -34,8 +33,8 @@ pub(super) struct Support {
 
 #[derive(Clone, Copy, Debug)]
 struct Load {
-    piece: ProxyId,
-    collider: usize,
+    /// A piece and a collider.
+    pair: [ProxyId; 2],
     force: DVec3,
 }
 
@@ -84,21 +83,31 @@ impl ContactCache {
         self.hints.sort();
     }
 
+    /// Forgets a body or a collider, and renumbers those after it.
+    pub fn remove(&mut self, removed: Removed) {
+        let renumber = |pair: &mut [ProxyId; 2]| match pair.map(|id| id.without(removed)) {
+            [Some(first), Some(second)] => {
+                *pair = [first, second];
+                true
+            }
+            _ => false,
+        };
+        self.hints.tangled.retain_mut(renumber);
+        self.hints
+            .supports
+            .retain_mut(|support| renumber(&mut support.pair));
+        self.loads.retain_mut(|load| renumber(&mut load.pair));
+    }
+
     /// Forgets the forces of the pieces that are awake, which the step is about to find again.
     pub fn drop_awake_loads(&mut self, bodies: &[Body]) {
-        self.loads.retain(|load| load.piece.is_asleep(bodies));
+        self.loads.retain(|load| load.pair[0].is_asleep(bodies));
     }
 
     /// Records the force of the first of a pair on the second, if that is a collider.
     pub(in crate::sim) fn add_load(&mut self, pair: [ProxyId; 2], force: DVec3) {
-        if let [piece, ProxyId::Collider(collider)] = pair
-            && force.is_finite()
-        {
-            self.loads.push(Load {
-                piece,
-                collider,
-                force,
-            });
+        if !pair[1].is_piece() && force.is_finite() {
+            self.loads.push(Load { pair, force });
         }
     }
 
@@ -108,7 +117,9 @@ impl ContactCache {
             collider.force = DVec3::ZERO;
         }
         for load in &self.loads {
-            colliders[load.collider].force += load.force;
+            if let ProxyId::Collider(collider) = load.pair[1] {
+                colliders[collider].force += load.force;
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
+use super::groups::CollisionGroups;
 use crate::mesh::{ParticleId, Pieces, Revision, TetMesh};
 use crate::surface::{Aabb, Adjacency, BoxTree};
 
@@ -17,6 +18,7 @@ const CREASE: f32 = 0.906;
 /// A body's part in contact.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Collision {
+    pub groups: CollisionGroups,
     pub touches_itself: bool,
     /// One for each piece. They are made when the narrow phase first needs them.
     pub(super) meshes: Vec<Arc<CollisionMesh>>,

@@ -52,6 +52,7 @@ pub(crate) struct ContactScene<'a> {
     pub broad_phase: &'a BroadPhase,
     pub cache: &'a ContactCache,
     pub settings: &'a Settings,
+    pub frame: u64,
 }
 
 /// What two things that touch did to each other in a pass.
@@ -221,7 +222,7 @@ impl NarrowPhase {
         } else {
             &self.hints
         };
-        let phase = scene.cache.passes + pass.index as usize;
+        let phase = (scene.frame as usize).wrapping_add(pass.index as usize);
 
         let indices = (0..self.ends.len())
             .into_par_iter()

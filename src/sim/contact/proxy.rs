@@ -1,5 +1,6 @@
 //! Proxies: the pieces and colliders of a step, as the broad phase sees them.
 
+use super::groups::CollisionGroups;
 use crate::mesh::Bounds;
 use crate::sim::body::Body;
 use crate::surface::Aabb;
@@ -11,9 +12,17 @@ pub(crate) enum ProxyId {
     Collider(usize),
 }
 
+/// A body or a collider that has left the world, by the place that it had.
+#[derive(Clone, Copy)]
+pub(crate) enum Removed {
+    Body(usize),
+    Collider(usize),
+}
+
 /// Something that may touch, as the step begins.
 pub(crate) struct Proxy {
     pub id: ProxyId,
+    pub groups: CollisionGroups,
     pub bounds: Bounds,
     /// The box around the velocities of its points.
     pub velocities: Aabb,
@@ -31,6 +40,22 @@ impl ProxyId {
 
     pub fn is_piece(self) -> bool {
         self.body().is_some()
+    }
+
+    /// What it is called once another body or collider has left the world. `None` if it left itself.
+    pub(super) fn without(self, removed: Removed) -> Option<Self> {
+        let shift =
+            |index: usize, gone: usize| (index != gone).then(|| index - usize::from(index > gone));
+        Some(match (self, removed) {
+            (Self::Piece { body, piece }, Removed::Body(gone)) => Self::Piece {
+                body: shift(body, gone)?,
+                piece,
+            },
+            (Self::Collider(collider), Removed::Collider(gone)) => {
+                Self::Collider(shift(collider, gone)?)
+            }
+            _ => self,
+        })
     }
 
     /// It is false for a collider, and for a piece that is gone.

@@ -125,7 +125,7 @@ fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         let is_free = is_awake(particle) && !particles.is_held(particle);
         Launch {
             velocity: particles.velocities[particle],
-            acceleration: settings.gravity + push,
+            acceleration: settings.gravity + push + loads.acceleration(particle),
             inverse_mass: if is_free {
                 particles.masses[particle].recip()
             } else {
@@ -155,6 +155,9 @@ fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
 fn note_outside_forces(body: &mut Body, fields: &[NoiseField]) {
     for spring in &body.integrator.loads.springs {
         body.pieces.state_of_mut(spring.particle).is_on_spring = true;
+    }
+    for push in &body.integrator.loads.pushes {
+        body.pieces.state_of_mut(push.particle).is_pushed = true;
     }
     let mask = body.mask();
     for reach in fields.iter().filter_map(|field| field.reach(mask)) {

@@ -27,7 +27,7 @@ pub(crate) struct Integrator {
 /// How a particle begins a step.
 pub(super) struct Launch {
     pub velocity: DVec3,
-    /// Gravity, and the push of any fields.
+    /// Gravity, and the push of any fields and sustained forces.
     pub acceleration: DVec3,
     /// 0 holds it to its velocity.
     pub inverse_mass: f64,
