@@ -65,8 +65,15 @@ struct TimedPicture {
 }
 
 impl Recording {
-    /// The fewest frames between pictures at which a GIF keeps time.
-    pub const LEAST_FRAMES: u64 = 2;
+    /// The fewest frames between pictures at which a GIF keeps time, at the default time step.
+    pub const LEAST_FRAMES: u64 = Self::least_frames(FRAME);
+
+    /// The fewest frames between pictures at which a GIF keeps time, if each takes so many seconds.
+    pub const fn least_frames(time_step: f64) -> u64 {
+        /// Keeps a whole number of frames from rounding to one more.
+        const SLACK: f64 = 1e-9;
+        (LEAST_DELAY / 100.0 / time_step - SLACK).ceil() as u64
+    }
 
     /// Starts a recording, which refuses to replace any of the inputs.
     pub fn start(path: &Path, size: [u32; 2], inputs: &[PathBuf]) -> Result<Self> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::DAffine3;
 
 use super::builtin;
+use super::origin::Origin;
 use crate::bake::{self, Texturing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{self, Model};
@@ -28,20 +29,6 @@ pub(crate) struct Asset {
     pub warnings: Vec<String>,
     /// The mesh or the model, and every file that gave it its look.
     pub inputs: Vec<PathBuf>,
-}
-
-/// Where a body came from.
-#[derive(Clone, Debug)]
-#[cfg_attr(
-    not(feature = "app"),
-    allow(dead_code, reason = "the app's windows start from it")
-)]
-pub(crate) struct Origin {
-    pub file: PathBuf,
-    /// Whether the file is a surface model, which was meshed.
-    pub is_model: bool,
-    /// From the file's coordinates to the rest shape's.
-    pub placement: DAffine3,
 }
 
 /// How to load an [`Asset`].
@@ -74,18 +61,18 @@ impl Asset {
 
     /// A mesh with the default look, whatever files lie beside it.
     pub fn plain(mesh: TetMesh, file: &Path) -> Self {
-        let origin = Origin {
-            file: file.to_owned(),
-            is_model: false,
-            placement: DAffine3::IDENTITY,
-        };
+        let origin = Origin::of_tets(mesh.clone(), file);
+        Self::with_origin(mesh, origin)
+    }
+
+    fn with_origin(mesh: TetMesh, origin: Origin) -> Self {
         Self {
-            name: file.display().to_string(),
+            name: origin.file.display().to_string(),
             mesh,
             look: builtin::default_look(),
-            origin: Some(origin),
             warnings: Vec::new(),
-            inputs: io::files_of_tets(file),
+            inputs: io::files_of_tets(&origin.file),
+            origin: Some(origin),
         }
     }
 
@@ -117,6 +104,8 @@ impl Asset {
             return Err(Error::new(ErrorKind::NoSimulationMesh, cause).in_file(coords));
         }
 
+        let origin = Origin::of_model(&model, path);
+
         // An image that is asked for goes on the model's UVs. With no UVs, it tiles the tets' skin.
         let mut tile = None;
         if let Some(file) = &request.albedo {
@@ -129,10 +118,7 @@ impl Asset {
         }
 
         let meshed = meshing::tetrahedralize(&model, &request.meshing)?;
-        let mut asset = Self::plain(meshed.mesh, path);
-        if let Some(origin) = &mut asset.origin {
-            origin.is_model = true;
-        }
+        let mut asset = Self::with_origin(meshed.mesh, origin);
         for warning in model.warnings().iter().chain(&meshed.report.warnings) {
             asset
                 .warnings

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use glam::DAffine3;
 
-use super::asset::{Asset, Origin, dress, mesh_warnings};
+use super::asset::{Asset, dress, mesh_warnings};
 use super::camera::Camera;
 use super::object::Object;
-use super::prop::{Prop, Style};
+use super::origin::Origin;
+use super::prop::Prop;
 use super::stand_ins::StandIns;
 use super::timeline::Timeline;
 use crate::bake::Texturing;
@@ -117,8 +118,9 @@ impl Scene {
     }
 
     /// Adds a model that is only drawn, as for comparing a bake with its original. Nothing touches it.
+    /// It is a scene file's `[[prop]]`, and is saved as one.
     pub fn show(&mut self, model: &Surface) {
-        self.props.push(Prop::of(model, Style::Solid));
+        self.props.push(Prop::kept(model));
     }
 
     /// Rebuilds every body's skin, and gives them in the order of the bodies.
@@ -159,6 +161,11 @@ impl Scene {
     pub fn step(&mut self) {
         self.timeline.apply(&mut self.world);
         self.world.step();
+    }
+
+    /// How long so many frames take, at the present time step.
+    pub(crate) fn seconds_for(&self, frames: u64) -> f64 {
+        frames as f64 * self.world.settings().time_step
     }
 
     /// As [`World::advance`], with the timeline.
@@ -207,9 +214,10 @@ impl Scene {
 
     /// Warns if the automatic choice of substeps is capped below what a material needs.
     pub(super) fn warn_of_stiffness(&mut self) {
-        let wanted = self.world.wanted_substeps();
+        let settings = self.world.settings();
+        let wanted = self.world.wanted_substeps() * settings.step_in_frames();
         let used = self.world.substeps();
-        if self.world.settings().substeps.is_none() && wanted > f64::from(used) {
+        if settings.substeps.is_none() && wanted > f64::from(used) {
             self.warnings.push(format!(
                 "the material needs about {wanted:.0} substeps on this mesh and gets {used}, so it \
                  will be softer than it should; set `substeps`, or use a coarser mesh"

@@ -12,6 +12,7 @@ mod motion;
 mod names;
 mod object;
 mod open;
+mod origin;
 mod placing;
 mod prop;
 mod reports;
@@ -24,7 +25,7 @@ mod tables;
 mod timeline;
 
 #[cfg(feature = "app")]
-pub(crate) use asset::{Asset, Origin};
+pub(crate) use asset::Asset;
 pub(crate) use asset::{Request, dress, mesh_warnings};
 #[cfg(feature = "app")]
 pub(crate) use builtin::model as builtin_model;
@@ -33,6 +34,8 @@ pub use contents::Scene;
 pub(crate) use export::ExportFormat;
 pub use motion::{Keyframe, Motion};
 pub use object::Object;
+#[cfg(feature = "app")]
+pub(crate) use origin::Origin;
 pub(crate) use placing::placement;
 #[cfg(feature = "app")]
 pub(crate) use placing::{degrees_of, turn};

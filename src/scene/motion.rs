@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use crate::error::{Result, ensure};
-use crate::sim::FRAME;
 
 /// An offset that changes with the frame: a scene file's `velocity` or `path`. The default stays
 /// still.
@@ -86,19 +85,24 @@ impl Motion {
         Ok(())
     }
 
-    /// The offset before this frame's step.
-    pub(super) fn offset_before(&self, frame: u64) -> DVec3 {
-        self.offset_at(frame as f64)
+    /// Whether its offset at a frame depends on how long frames are.
+    pub(super) fn depends_on_time_step(&self) -> bool {
+        matches!(self, Self::Steady(velocity) if *velocity != DVec3::ZERO)
+    }
+
+    /// The offset before this frame's step, had every step taken `time_step` seconds.
+    pub(super) fn offset_before(&self, frame: u64, time_step: f64) -> DVec3 {
+        self.offset_at(frame as f64, time_step)
     }
 
     /// The offset after this frame's step.
-    pub(super) fn offset_after(&self, frame: u64) -> DVec3 {
-        self.offset_at(frame as f64 + 1.0)
+    pub(super) fn offset_after(&self, frame: u64, time_step: f64) -> DVec3 {
+        self.offset_at(frame as f64 + 1.0, time_step)
     }
 
-    fn offset_at(&self, frame: f64) -> DVec3 {
+    fn offset_at(&self, frame: f64, time_step: f64) -> DVec3 {
         match self {
-            Self::Steady(velocity) => *velocity * frame * FRAME,
+            Self::Steady(velocity) => *velocity * frame * time_step,
             Self::Path(keys) => {
                 let (past, coming) = keys.split_at(keys.partition_point(|key| key.frame <= frame));
                 let from = past

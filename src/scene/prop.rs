@@ -51,6 +51,8 @@ pub(crate) struct Prop {
     pub style: Style,
     /// Before the placement.
     bounds: Bounds,
+    /// What a save writes. Stand-ins and the app's previews are not saved, and have none.
+    pub(super) model: Option<Arc<Surface>>,
 }
 
 /// Triangles of one material.
@@ -94,6 +96,16 @@ impl Prop {
             placement: DAffine3::IDENTITY,
             style,
             bounds: model.bounds(),
+            model: None,
+        }
+    }
+
+    /// A solid prop that is saved with its scene.
+    pub(super) fn kept(model: &Surface) -> Self {
+        Self {
+            // A file with no triangles could not be read again.
+            model: (!model.triangles.is_empty()).then(|| Arc::new(model.clone())),
+            ..Self::of(model, Style::Solid)
         }
     }
 

@@ -40,10 +40,11 @@ impl Scene {
         script.check()?;
         self.check_known(Object::Pin(body, pin))?;
         let frame = self.world.frame();
+        let time_step = self.world.settings().time_step;
         if frame > 0
             && let Some(body) = self.world.get_mut(body)
         {
-            body.set_pin_offset(pin, script.motion.offset_before(frame));
+            body.set_pin_offset(pin, script.motion.offset_before(frame, time_step));
         }
         self.timeline.set_pin(body, pin, script);
         Ok(())

@@ -1,6 +1,8 @@
 //! What a scene does at set frames.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec3;
 
@@ -10,9 +12,21 @@ use crate::ring::RingId;
 use crate::sim::PinId;
 use crate::world::{BodyId, ColliderId, World};
 
-/// Names a cut on a [`Timeline`]. It is never given to another.
+/// Names a cut on a [`Timeline`]. It is never given to another, even by a clone of the scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CutId(u64);
+
+impl CutId {
+    /// The id as a number, to keep where a Rust type cannot go.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
 
 /// The scripts and cuts of a [`Scene`](crate::Scene), whose methods edit it.
 ///
@@ -36,7 +50,8 @@ pub struct Timeline {
     /// In the order that they were first scripted, which gives them their default names.
     rings: Vec<ScriptedRing>,
     cuts: BTreeMap<CutId, ScheduledCut>,
-    cuts_made: u64,
+    /// Clones share it, so that no two of them give out the same id.
+    next_cut: Arc<AtomicU64>,
 }
 
 #[derive(Clone, Debug)]
@@ -134,8 +149,7 @@ impl Timeline {
     }
 
     pub(super) fn add_cut(&mut self, cut: ScheduledCut) -> CutId {
-        let id = CutId(self.cuts_made);
-        self.cuts_made += 1;
+        let id = CutId(self.next_cut.fetch_add(1, Ordering::Relaxed));
         self.cuts.insert(id, cut);
         id
     }
@@ -167,8 +181,10 @@ impl Timeline {
     /// Each moves by this frame's displacement, rather than to a set place, so that one which has
     /// been moved by hand carries on from there.
     fn move_colliders(&self, world: &mut World, frame: u64) {
+        let time_step = world.settings().time_step;
         for (id, ColliderScript { motion }) in self.colliders() {
-            let displacement = motion.offset_after(frame) - motion.offset_before(frame);
+            let displacement =
+                motion.offset_after(frame, time_step) - motion.offset_before(frame, time_step);
             if let Some(collider) = world.collider_mut(id)
                 && displacement != DVec3::ZERO
             {
@@ -186,25 +202,34 @@ impl Timeline {
     }
 
     fn move_pins(&self, world: &mut World, frame: u64) {
+        let time_step = world.settings().time_step;
         for (body, pin, script) in self.pins() {
             let Some(body) = world.get_mut(body) else {
                 continue;
             };
             if script.has_let_go(frame) {
                 body.release_pin(pin);
-            } else {
-                body.move_pin(pin, script.motion.offset_after(frame));
+                continue;
             }
+            let motion = &script.motion;
+            if motion.depends_on_time_step() {
+                // Earlier steps may have had another length. Counting from where the pin would be
+                // if they had not keeps it from jumping there.
+                body.set_pin_offset(pin, motion.offset_before(frame, time_step));
+            }
+            body.move_pin(pin, motion.offset_after(frame, time_step));
         }
     }
 
     /// Takes back the colliders' scripted moves since frame `start`, and leaves any made by hand.
     #[cfg(feature = "app")]
     pub(super) fn rewind_colliders(&self, world: &mut World, start: u64) {
+        let time_step = world.settings().time_step;
         let frame = world.frame();
         for (id, ColliderScript { motion }) in self.colliders() {
             if let Some(collider) = world.collider_mut(id) {
-                let travelled = motion.offset_before(frame) - motion.offset_before(start);
+                let travelled =
+                    motion.offset_before(frame, time_step) - motion.offset_before(start, time_step);
                 collider.set_pose(collider.position() - travelled, collider.rotation());
             }
         }

@@ -31,6 +31,7 @@ mod round_trip;
 mod samples;
 mod saved_models;
 mod saving;
+mod scene_keys;
 mod scenes;
 mod skin;
 mod sleep;

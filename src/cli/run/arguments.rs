@@ -9,7 +9,7 @@ const MAX_SIDE: u32 = 8192;
 pub(crate) struct Arguments {
     /// A scene (.toml), a tet mesh, a surface model or a built-in scene's name
     pub(super) scene: PathBuf,
-    /// How many frames of 1/60 s to simulate
+    /// How many frames to simulate; each takes the scene's time step, 1/60 s by default
     #[arg(long, value_name = "N", default_value_t = 120)]
     pub(super) frames: u64,
     /// How many threads to use; results do not depend on it [default: one for each core]
@@ -25,7 +25,7 @@ pub(crate) struct Arguments {
     /// Draws the last frame (.png), or records the whole run (.gif)
     #[arg(long, value_name = "FILE")]
     pub(super) render: Option<PathBuf>,
-    /// Keeps every Nth frame in a .pvd or a GIF; a GIF keeps every second one at most
+    /// Keeps every Nth frame in a .pvd or a GIF; a GIF keeps at most 50 a second
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     pub(super) every: u64,
     /// The size of the picture or the GIF

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::scene::Scene;
-use crate::sim::{Body, FRAME};
+use crate::sim::Body;
 
 /// A spreadsheet would take a cell that starts with one of these for a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -69,7 +69,7 @@ impl Log {
         // A saved scene starts part of the way along its timeline.
         let first_frame = scene.world.frame() - self.forces.len() as u64;
         for (frame, forces) in (first_frame..).zip(&self.forces) {
-            let numbers = [frame as f64, (frame + 1) as f64 * FRAME]
+            let numbers = [frame as f64, scene.seconds_for(frame + 1)]
                 .into_iter()
                 .chain(forces.iter().copied());
             csv.write_record(numbers.map(|number| number.to_string()))?;

@@ -20,7 +20,6 @@ use crate::io::{self, Series};
 use crate::limits::{FRAMES, SERIES_FILES};
 use crate::progress::Progress;
 use crate::scene::{ExportFormat, Scene};
-use crate::sim::FRAME;
 use log::Log;
 use pictures::PictureWriter;
 use schedule::Schedule;
@@ -145,7 +144,7 @@ impl<'a> Outputs<'a> {
     fn record(&mut self, scene: &mut Scene, frame: u64) -> Result<()> {
         if self.exports.schedule.has(frame) {
             for series in &mut self.series {
-                series.add(scene.grid(), frame as f64 * FRAME)?;
+                series.add(scene.grid(), scene.seconds_for(frame))?;
             }
         }
         if let Some(pictures) = &mut self.pictures {

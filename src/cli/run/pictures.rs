@@ -13,7 +13,6 @@ use crate::mesh::Bounds;
 use crate::progress::Progress;
 use crate::render::Renderer;
 use crate::scene::{Camera, Scene};
-use crate::sim::FRAME;
 
 pub(super) struct PictureWriter {
     renderer: Renderer,
@@ -38,8 +37,9 @@ impl PictureWriter {
         let gif = match io::extension(&path).as_str() {
             "png" => None,
             "gif" => {
+                let least_frames = Recording::least_frames(scene.world.settings().time_step);
                 let schedule = Schedule {
-                    every: arguments.every.max(Recording::LEAST_FRAMES),
+                    every: arguments.every.max(least_frames),
                     last: arguments.frames,
                 };
                 schedule.check(&GIF_PICTURES, &path)?;
@@ -86,7 +86,7 @@ impl PictureWriter {
         {
             let [width, height] = self.size;
             let picture = self.renderer.render(scene, width, height)?;
-            gif.recording.add(picture, frame as f64 * FRAME)?;
+            gif.recording.add(picture, scene.seconds_for(frame))?;
         }
         Ok(())
     }

@@ -8,7 +8,6 @@ use std::path::Path;
 use super::contents::Scene;
 use crate::error::{Error, Result};
 use crate::io::{self, FileTransaction, Grid, Series, Welded};
-use crate::sim::FRAME;
 
 /// What an export holds, as its extension decides.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +65,7 @@ impl Scene {
             }
             ExportFormat::Series => {
                 let mut series = Series::start(path, &self.inputs)?;
-                series.add(self.grid(), self.world.frame() as f64 * FRAME)?;
+                series.add(self.grid(), self.seconds_for(self.world.frame()))?;
                 series.finish()
             }
             ExportFormat::Skins => {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::side_files::SideFiles;
+use super::new_folders::NewFolders;
+use super::side_files::{OriginCopy, SideFiles};
 use crate::error::{Error, Result, ensure};
 use crate::io::{self, FileTransaction};
 use crate::scene::contents::Scene;
@@ -12,8 +13,8 @@ const HEADING: &str = "# Saved by tetskin. It needs the files beside it that it 
 
 impl Scene {
     /// Writes a `.toml` that [`open`](Self::open) gives back as it is now, with its cuts, its
-    /// motion, its names and what is still to come. Bodies, textures and models go beside it, under
-    /// its stem. It writes all or nothing.
+    /// motion, its names and what is still to come. Bodies, what they were made from, textures
+    /// and models go beside it, under its stem. It writes all or nothing.
     ///
     /// ```no_run
     /// let mut scene = tetskin::Scene::open("slices")?;
@@ -27,11 +28,38 @@ impl Scene {
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         self.rebuild_on_cpu();
+        // It is declared first so that it is dropped last, when any staged files have gone.
+        let mut folders = NewFolders::default();
         let mut transaction = FileTransaction::default();
-        let text = describe(self, path, &mut transaction).map_err(|error| error.in_file(path))?;
+        let Description {
+            text,
+            origin_copies,
+        } = describe(self, path, &mut transaction, &mut folders)
+            .map_err(|error| error.in_file(path))?;
         // The scene file comes last, so that it never names a file that is not there yet.
         transaction.add(path, |out| write!(out, "{HEADING}{text}"))?;
-        transaction.commit()
+        transaction.commit()?;
+        self.follow_origin_copies(&origin_copies);
+        Ok(())
+    }
+
+    /// Points an origin at its own copy if its file has gone or has just been written over. Saving
+    /// after a body is removed renumbers the files, so the old one may now be another body's.
+    fn follow_origin_copies(&mut self, copies: &[OriginCopy]) {
+        let written: Vec<_> = copies
+            .iter()
+            .filter_map(|copy| copy.path.canonicalize().ok())
+            .collect();
+        for origin in self.origins.values_mut() {
+            let is_intact = origin
+                .file
+                .canonicalize()
+                .is_ok_and(|file| !written.contains(&file));
+            if !is_intact && let Some(copy) = copies.iter().find(|copy| copy.is_of(origin)) {
+                origin.file.clone_from(&copy.path);
+                self.inputs.push(copy.path.clone());
+            }
+        }
     }
 
     /// Whether a file is one that `save` wrote, rather than a person.
@@ -43,13 +71,27 @@ impl Scene {
     }
 }
 
+struct Description {
+    text: String,
+    origin_copies: Vec<OriginCopy>,
+}
+
 /// Returns the text of a scene file for `path`, and stages the files that the text names.
-fn describe(scene: &Scene, path: &Path, transaction: &mut FileTransaction) -> Result<String> {
+fn describe(
+    scene: &Scene,
+    path: &Path,
+    transaction: &mut FileTransaction,
+    folders: &mut NewFolders,
+) -> Result<Description> {
     ensure!(
         io::extension(path) == "toml",
         "a scene's name must end in .toml"
     );
     transaction.check(path)?;
-    let file = SceneFile::of(scene, &mut SideFiles::beside(path, transaction))?;
-    toml::to_string(&file).map_err(Error::invalid)
+    let mut files = SideFiles::beside(path, transaction, folders);
+    let file = SceneFile::of(scene, &mut files)?;
+    Ok(Description {
+        text: toml::to_string(&file).map_err(Error::invalid)?,
+        origin_copies: files.into_origin_copies(),
+    })
 }

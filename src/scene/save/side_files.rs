@@ -1,10 +1,13 @@
 //! The files that go beside a saved scene file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::new_folders::NewFolders;
 use super::tetbody;
 use crate::error::{Error, Result};
-use crate::io::{Companions, FileTransaction, Welded};
+use crate::io::{self, Companions, FileTransaction, Grid, Welded};
+use crate::scene::origin::{ModelFile, Origin, OriginContents};
 use crate::sim::Body;
 use crate::skin::Skin;
 use crate::surface::{Surface, Texture};
@@ -12,14 +15,35 @@ use crate::surface::{Surface, Texture};
 /// Stages files under the scene file's stem. Each method returns the name for a table to hold.
 pub(in crate::scene) struct SideFiles<'a> {
     transaction: &'a mut FileTransaction,
+    folders: &'a mut NewFolders,
     companions: Companions,
+    origins: Vec<OriginCopy>,
+}
+
+/// A file that holds what one or more bodies were made from.
+pub(super) struct OriginCopy {
+    contents: Arc<OriginContents>,
+    name: String,
+    pub path: PathBuf,
+}
+
+impl OriginCopy {
+    pub fn is_of(&self, origin: &Origin) -> bool {
+        Arc::ptr_eq(&self.contents, &origin.contents)
+    }
 }
 
 impl<'a> SideFiles<'a> {
-    pub fn beside(scene_file: &Path, transaction: &'a mut FileTransaction) -> Self {
+    pub(super) fn beside(
+        scene_file: &Path,
+        transaction: &'a mut FileTransaction,
+        folders: &'a mut NewFolders,
+    ) -> Self {
         Self {
             transaction,
+            folders,
             companions: Companions::of(scene_file),
+            origins: Vec::new(),
         }
     }
 
@@ -47,6 +71,63 @@ impl<'a> SideFiles<'a> {
                     .image(image, label, suffix, self.transaction)
             })
             .transpose()
+    }
+
+    /// Stages what a body was made from, unless an earlier body was made from it too.
+    pub fn origin(&mut self, origin: &Origin, label: &str) -> Result<String> {
+        if let Some(copy) = self.origins.iter().find(|copy| copy.is_of(origin)) {
+            return Ok(copy.name.clone());
+        }
+        let stem = format!("_{label}_source");
+        let (name, path) = match &*origin.contents {
+            OriginContents::Tets(mesh) => {
+                let (name, path) = self.companions.file(&format!("{stem}.vtu"));
+                Grid::of(mesh).stage(&path, self.transaction)?;
+                (name, path)
+            }
+            OriginContents::ModelFiles(files) => self.model_files(files, &stem)?,
+            OriginContents::Model(model) => {
+                let ending = format!("{stem}.glb");
+                self.model(model, &ending)?;
+                self.companions.file(&ending)
+            }
+        };
+        self.origins.push(OriginCopy {
+            contents: origin.contents.clone(),
+            name: name.clone(),
+            path,
+        });
+        Ok(name)
+    }
+
+    /// Stages copies of a model's files, and returns the name and the path of the model's own.
+    fn model_files(&mut self, files: &[ModelFile], stem: &str) -> Result<(String, PathBuf)> {
+        if let [only] = files {
+            let extension = io::extension(&only.path);
+            let dot = if extension.is_empty() { "" } else { "." };
+            let (name, path) = self.companions.file(&format!("{stem}{dot}{extension}"));
+            self.transaction
+                .add(&path, |out| out.write_all(&only.bytes))?;
+            return Ok((name, path));
+        }
+
+        // The files name each other, so they keep their names, in a folder of their own.
+        let (folder_name, folder) = self.companions.file(stem);
+        for file in files {
+            let path = folder.join(&file.path);
+            self.folders.make_for(&path)?;
+            self.transaction
+                .add(&path, |out| out.write_all(&file.bytes))?;
+        }
+        let model = &files[0].path;
+        Ok((
+            format!("{folder_name}/{}", model.display()),
+            folder.join(model),
+        ))
+    }
+
+    pub(super) fn into_origin_copies(self) -> Vec<OriginCopy> {
+        self.origins
     }
 
     /// Stages a model, in the format that `ending` names.

@@ -8,7 +8,7 @@ use super::layer::LayerTable;
 use super::pin::PinTable;
 use super::region::RegionTable;
 use super::source::Source;
-use super::values::{Single, Vector, check_positive, unspanned};
+use super::values::{Numbers, Single, Vector, check_positive, unspanned};
 use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
@@ -16,6 +16,7 @@ use crate::ring::StoredRing;
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
+use crate::scene::origin::Origin;
 use crate::scene::placing::placement;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::save::tetbody::SavedBody;
@@ -29,6 +30,11 @@ use crate::world::BodyId;
 pub(super) struct BodyTable {
     mesh: String,
     tets: Option<u32>,
+
+    // What a saved body was made from.
+    source: Option<String>,
+    /// Where the source's X, Y and Z axes go in the rest shape, and then where its origin does.
+    source_placement: Option<Vec<Vector>>,
 
     // What it is made of, and what it interacts with.
     material: Option<String>,
@@ -107,9 +113,17 @@ impl BodyTable {
     }
 
     fn add_body(&self, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
+        ensure!(
+            self.source_placement.is_none() || self.source.is_some(),
+            "`source_placement` needs a `source`"
+        );
         if io::extension(self.mesh.as_ref()) == "tetbody" {
             return self.add_saved_body(scene, source);
         }
+        ensure!(
+            self.source.is_none(),
+            "only a saved body takes a `source`; any other is made from its mesh"
+        );
         let mut asset = self.load_asset(source)?;
         self.place(&mut asset)?;
         self.apply_look(&mut asset.look, source)?;
@@ -154,10 +168,25 @@ impl BodyTable {
         let id = scene.add(saved.body, look);
         let skin = scene.skins.entry(id).or_default();
         skin.set_depth_grid(scene.world.body(id), saved.depths);
+        if let Some(origin) = self.load_origin(source)? {
+            scene.inputs.extend(origin.files());
+            scene.origins.insert(id, origin);
+        }
         Ok(AddedBody {
             id,
             saved_state: Some(saved.state),
         })
+    }
+
+    fn load_origin(&self, source: &Source) -> Result<Option<Origin>> {
+        let Some(name) = &self.source else {
+            return Ok(None);
+        };
+        let mut origin = source.origin(name).map_err(|error| error.at("`source`"))?;
+        if let Some(columns) = &self.source_placement {
+            origin.placement = read_placement(columns)?;
+        }
+        Ok(Some(origin))
     }
 
     fn load_asset(&self, source: &Source) -> Result<Asset> {
@@ -176,6 +205,7 @@ impl BodyTable {
             None => Asset::load(&source.path(&self.mesh), &request),
         };
         let mut asset = loaded.map_err(|error| blame_key(error, &request))?;
+        asset.origin = asset.origin.map(|origin| source.share_origin(origin));
         for name in [&self.normal_map, &self.orm_map].into_iter().flatten() {
             asset.inputs.push(source.path(name));
         }
@@ -300,10 +330,16 @@ impl BodyTable {
         let material = body.material();
         let look = &skin.look;
         let label = format!("body{number}");
+        let origin = scene.origins.get(&id);
         let layers = look.interior.layers.iter().take(Interior::MAX_LAYERS);
         Ok(Self {
             mesh: files.body(body, skin, &label)?,
             tets: None,
+
+            source: origin
+                .map(|origin| files.origin(origin, &label))
+                .transpose()?,
+            source_placement: origin.map(|origin| columns_of(origin.placement)),
 
             // Presets are saved as their values.
             material: None,
@@ -350,6 +386,26 @@ impl BodyTable {
                 .collect(),
         })
     }
+}
+
+/// Reads `source_placement`. It is a matrix, since angles would not come back to the last digit.
+fn read_placement(columns: &[Vector]) -> Result<DAffine3> {
+    let &[x, y, z, translation] = columns else {
+        return Err(Error::invalid(format_args!(
+            "`source_placement` needs four vectors, three axes and a position, not {}",
+            columns.len()
+        )));
+    };
+    let placement = DAffine3::from_cols(x.into(), y.into(), z.into(), translation.into());
+    ensure!(
+        placement.matrix3.determinant().is_normal(),
+        "the axes of `source_placement` must not flatten the source"
+    );
+    Ok(placement)
+}
+
+fn columns_of(placement: DAffine3) -> Vec<Vector> {
+    placement.to_cols_array_2d().map(Numbers).to_vec()
 }
 
 /// Adds to an error from loading an asset the key that named the file at fault.

@@ -3,19 +3,17 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::model;
 use super::motion::{self, PathRow};
 use super::source::Source;
-use super::values::{Vector, check_positive};
+use super::values::Vector;
 use crate::error::{Error, Result, ensure};
-use crate::io;
-use crate::scene::builtin;
 use crate::scene::contents::Scene;
 use crate::scene::object::Object;
-use crate::scene::placing::{degrees_of, placement, turn};
+use crate::scene::placing::{degrees_of, turn};
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::scripts::ColliderScript;
 use crate::sim::{Collider, Shape};
-use crate::surface::Surface;
 use crate::world::ColliderId;
 
 /// In metres, for a sphere or a capsule.
@@ -94,31 +92,13 @@ impl ColliderTable {
                 height: self.height.unwrap_or(DEFAULT_HEIGHT * radius),
             },
             ShapeName::Box => Shape::Box(self.size.map_or(DVec3::ONE, Into::into)),
-            ShapeName::Mesh => Shape::Mesh(self.load_model(scene, source)?),
+            ShapeName::Mesh => {
+                let Some(name) = &self.mesh else {
+                    return Err(Error::invalid("the key `mesh` is missing"));
+                };
+                Shape::Mesh(model::load(name, self.scale, scene, source)?)
+            }
         })
-    }
-
-    /// Loads and scales the model, and tells the scene of its files and warnings.
-    fn load_model(&self, scene: &mut Scene, source: &Source) -> Result<Surface> {
-        let Some(name) = &self.mesh else {
-            return Err(Error::invalid("the key `mesh` is missing"));
-        };
-        let loaded = match name.strip_prefix(builtin::PREFIX) {
-            Some(name) => builtin::model(name),
-            None => io::load_surface(source.path(name)),
-        };
-        let mut model = loaded.map_err(|error| error.at("`mesh`"))?;
-
-        let scale = check_positive("scale", self.scale.unwrap_or(1.0))?;
-        model
-            .transform(placement(scale, DVec3::ZERO, DVec3::ZERO))
-            .map_err(|error| error.at("`scale`"))?;
-
-        scene.inputs.extend(model.files.iter().cloned());
-        for warning in model.warnings() {
-            scene.warnings.push(format!("{name}: {warning}"));
-        }
-        Ok(model)
     }
 
     /// `number` is its place among the colliders, which names its model's file.

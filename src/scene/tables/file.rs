@@ -8,6 +8,7 @@ use super::camera::CameraTable;
 use super::collider::ColliderTable;
 use super::cut::CutTable;
 use super::noise::NoiseTable;
+use super::prop::PropTable;
 use super::ring::RingTable;
 use super::source::Source;
 use super::values::unspanned;
@@ -41,6 +42,8 @@ pub(in crate::scene) struct SceneFile {
     noise: Vec<Spanned<NoiseTable>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     ring: Vec<Spanned<RingTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    prop: Vec<Spanned<PropTable>>,
 }
 
 impl SceneFile {
@@ -56,7 +59,11 @@ impl SceneFile {
             })?;
         }
         let file: Self = source.parse()?;
-        let tables = file.body.len() + file.collider.len() + file.noise.len() + file.ring.len();
+        let tables = file.body.len()
+            + file.collider.len()
+            + file.noise.len()
+            + file.ring.len()
+            + file.prop.len();
         limits::SCENE_TABLES.check(tables)?;
         Ok(file)
     }
@@ -88,6 +95,9 @@ impl SceneFile {
         for table in &self.cut {
             let warning = source.within(table, |table| table.apply(&mut scene))?;
             scene.warnings.extend(source.with_line(table, warning));
+        }
+        for table in &self.prop {
+            source.within(table, |table| table.apply(&mut scene, source))?;
         }
         if let Some(table) = &self.camera {
             source.within(table, |table| table.apply(&mut scene))?;
@@ -125,6 +135,10 @@ impl SceneFile {
                 scene, id, collider, number, files,
             )?));
         }
+        let mut props = Vec::new();
+        for model in scene.props.iter().filter_map(|prop| prop.model.as_deref()) {
+            props.push(unspanned(PropTable::of(model, props.len(), files)?));
+        }
         let cuts = scene
             .timeline
             .cuts()
@@ -136,13 +150,14 @@ impl SceneFile {
 
         Ok(Self {
             format: Some(FORMAT),
-            world: Some(unspanned(WorldTable::of(world))),
+            world: Some(unspanned(WorldTable::of(world)?)),
             camera: scene.camera.map(CameraTable::of).map(unspanned),
             body: bodies,
             cut: cuts.collect(),
             collider: colliders,
             noise: fields.collect(),
             ring: rings,
+            prop: props,
         })
     }
 }

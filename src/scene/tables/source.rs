@@ -9,6 +9,7 @@ use toml::Spanned;
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::scene::origin::Origin;
 use crate::scene::spelling::unknown;
 use crate::surface::Texture;
 
@@ -29,6 +30,8 @@ pub(in crate::scene) struct Source<'a> {
     folder: &'a Path,
     /// The images loaded so far.
     textures: RefCell<BTreeMap<PathBuf, Texture>>,
+    /// The origins of the bodies so far, by their files.
+    origins: RefCell<BTreeMap<PathBuf, Origin>>,
 }
 
 impl<'a> Source<'a> {
@@ -37,6 +40,7 @@ impl<'a> Source<'a> {
             text,
             folder,
             textures: RefCell::default(),
+            origins: RefCell::default(),
         }
     }
 
@@ -59,6 +63,21 @@ impl<'a> Source<'a> {
         let texture = Texture::load(&path)?;
         textures.insert(path, texture.clone());
         Ok(texture)
+    }
+
+    /// Loads what a saved body was made from. Bodies that name the same file share its contents.
+    pub(super) fn origin(&self, name: &str) -> Result<Origin> {
+        let path = self.path(name);
+        if let Some(origin) = self.origins.borrow().get(&path) {
+            return Ok(origin.clone());
+        }
+        Ok(self.share_origin(Origin::load(&path)?))
+    }
+
+    /// The first origin that was read from this one's file, so that a save holds the file once.
+    pub(super) fn share_origin(&self, origin: Origin) -> Origin {
+        let mut origins = self.origins.borrow_mut();
+        origins.entry(origin.file.clone()).or_insert(origin).clone()
     }
 
     /// Runs `read` on a table. An error gets the line of the first key that it names in backticks,

@@ -3,14 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::values::{Ground, Vector};
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::sim::FRAME;
 use crate::world::World;
+
+/// Times and motions are worked out in floats, which cannot tell later frames apart.
+const MAX_FRAME: u64 = 1 << f64::MANTISSA_DIGITS;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [world] table")]
 pub(super) struct WorldTable {
     #[serde(default)]
     frame: u64,
+    time_step: Option<f64>,
     gravity: Option<Vector>,
     substeps: Option<u32>,
     ground: Option<Ground>,
@@ -20,7 +25,9 @@ pub(super) struct WorldTable {
 
 impl WorldTable {
     pub fn apply(&self, world: &mut World) -> Result<()> {
+        check_frame(self.frame)?;
         world.configure(|settings| {
+            settings.time_step = self.time_step.unwrap_or(settings.time_step);
             settings.gravity = self.gravity.map_or(settings.gravity, Into::into);
             settings.substeps = self.substeps;
             settings.ground = self.ground.map_or(settings.ground, Ground::height);
@@ -31,15 +38,26 @@ impl WorldTable {
         Ok(())
     }
 
-    pub fn of(world: &World) -> Self {
+    pub fn of(world: &World) -> Result<Self> {
+        // A file that could not be opened again is not written.
+        check_frame(world.frame())?;
         let settings = world.settings();
-        Self {
+        Ok(Self {
             frame: world.frame(),
+            time_step: (settings.time_step != FRAME).then_some(settings.time_step),
             gravity: Some(settings.gravity.into()),
             substeps: settings.substeps,
             ground: Some(Ground::of(settings.ground)),
             friction: Some(settings.friction),
             sleep: Some(settings.sleep),
-        }
+        })
     }
+}
+
+fn check_frame(frame: u64) -> Result<()> {
+    ensure!(
+        frame <= MAX_FRAME,
+        "`frame` must be at most {MAX_FRAME}, past which frames cannot be told apart, not {frame}"
+    );
+    Ok(())
 }

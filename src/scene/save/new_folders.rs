@@ -1,0 +1,38 @@
+//! The folders that a save makes for its files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+/// Dropping it removes the folders that are still empty, so that a failed save leaves nothing.
+#[derive(Default)]
+pub(super) struct NewFolders {
+    /// Each comes after the folder that it is in.
+    made: Vec<PathBuf>,
+}
+
+impl NewFolders {
+    /// Makes whichever folders on the way to a file are missing.
+    pub fn make_for(&mut self, file: &Path) -> Result<()> {
+        let Some(folder) = file.parent() else {
+            return Ok(());
+        };
+        if folder.as_os_str().is_empty() || folder.is_dir() {
+            return Ok(());
+        }
+        self.make_for(folder)?;
+        fs::create_dir(folder).map_err(|cause| Error::io(folder, "make", cause))?;
+        self.made.push(folder.to_owned());
+        Ok(())
+    }
+}
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        for folder in self.made.iter().rev() {
+            // This fails for a folder that has files in it, which is to be kept.
+            _ = fs::remove_dir(folder);
+        }
+    }
+}

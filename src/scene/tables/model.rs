@@ -1,0 +1,37 @@
+//! The `mesh` and `scale` keys, which colliders and props share.
+
+use glam::DVec3;
+
+use super::source::Source;
+use super::values::check_positive;
+use crate::error::Result;
+use crate::io;
+use crate::scene::builtin;
+use crate::scene::contents::Scene;
+use crate::scene::placing::placement;
+use crate::surface::Surface;
+
+/// Loads and scales a model, and tells the scene of its files and warnings.
+pub(super) fn load(
+    name: &str,
+    scale: Option<f64>,
+    scene: &mut Scene,
+    source: &Source,
+) -> Result<Surface> {
+    let loaded = match name.strip_prefix(builtin::PREFIX) {
+        Some(name) => builtin::model(name),
+        None => io::load_surface(source.path(name)),
+    };
+    let mut model = loaded.map_err(|error| error.at("`mesh`"))?;
+
+    let scale = check_positive("scale", scale.unwrap_or(1.0))?;
+    model
+        .transform(placement(scale, DVec3::ZERO, DVec3::ZERO))
+        .map_err(|error| error.at("`scale`"))?;
+
+    scene.inputs.extend(model.files.iter().cloned());
+    for warning in model.warnings() {
+        scene.warnings.push(format!("{name}: {warning}"));
+    }
+    Ok(model)
+}

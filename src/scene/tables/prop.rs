@@ -1,0 +1,45 @@
+//! The `[[prop]]` table.
+
+use serde::{Deserialize, Serialize};
+
+use super::model;
+use super::source::Source;
+use super::values::Vector;
+use crate::error::Result;
+use crate::scene::contents::Scene;
+use crate::scene::placing::placement;
+use crate::scene::save::side_files::SideFiles;
+use crate::surface::Surface;
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a [[prop]] table")]
+pub(super) struct PropTable {
+    mesh: String,
+    scale: Option<f64>,
+    rotation: Option<Vector>,
+    position: Option<Vector>,
+}
+
+impl PropTable {
+    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<()> {
+        let mut model = model::load(&self.mesh, self.scale, scene, source)?;
+        let rotation = self.rotation.unwrap_or_default();
+        let position = self.position.unwrap_or_default();
+        model
+            .transform(placement(1.0, rotation.into(), position.into()))
+            .map_err(|error| error.at("`position`"))?;
+        scene.show(&model);
+        Ok(())
+    }
+
+    /// `number` is its place among the props, which names its model's file.
+    pub fn of(model: &Surface, number: usize, files: &mut SideFiles) -> Result<Self> {
+        Ok(Self {
+            mesh: files.model(model, &format!("_prop{number}.glb"))?,
+            // The saved model is in its place already.
+            scale: None,
+            rotation: None,
+            position: None,
+        })
+    }
+}
