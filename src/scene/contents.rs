@@ -170,11 +170,8 @@ impl Scene {
 
     /// As [`World::advance`], with the timeline.
     pub fn advance(&mut self, elapsed: f64) -> u32 {
-        let steps = self.world.steps_due(elapsed);
-        for _ in 0..steps {
-            self.step();
-        }
-        steps
+        self.world
+            .advance_with(elapsed, |world| self.timeline.apply(world))
     }
 
     /// Goes back to the frame of `start`, with each body as it is there.

@@ -3,6 +3,7 @@
 use super::motion::Motion;
 use crate::cut::{Blade, CutMode};
 use crate::error::{Result, ensure};
+use crate::world::BodyId;
 
 /// How a pin moves, and when it lets go. The default holds it still for ever.
 ///
@@ -107,16 +108,19 @@ pub struct ScheduledCut {
     pub frame: u64,
     /// How many frames the stroke is spread over: at least 1.
     pub frames: u32,
+    /// The only bodies that it cuts, or `None` for all. Any that are not in the world are passed over.
+    pub bodies: Option<Vec<BodyId>>,
 }
 
 impl ScheduledCut {
-    /// An exact cut that is made all at once, before this frame's step.
+    /// An exact cut of every body that is made all at once, before this frame's step.
     pub fn new(blade: Blade, frame: u64) -> Self {
         Self {
             blade,
             mode: CutMode::default(),
             frame,
             frames: 1,
+            bodies: None,
         }
     }
 
@@ -137,6 +141,12 @@ impl ScheduledCut {
     pub(super) fn part_at(&self, frame: u64) -> Option<Blade> {
         let index = u32::try_from(frame.checked_sub(self.frame)?).ok()?;
         (index < self.frames).then(|| self.blade.part(index, self.frames))
+    }
+
+    pub(super) fn cuts(&self, body: BodyId) -> bool {
+        self.bodies
+            .as_ref()
+            .is_none_or(|bodies| bodies.contains(&body))
     }
 
     /// Whether the whole stroke belongs to earlier frames.

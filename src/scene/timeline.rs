@@ -1,31 +1,18 @@
 //! What a scene does at set frames.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec3;
 
 use super::object::Object;
 use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
 use crate::ring::RingId;
-use crate::sim::PinId;
+use crate::sim::{IdSource, PinId, id_type};
 use crate::world::{BodyId, ColliderId, World};
 
-/// Names a cut on a [`Timeline`]. It is never given to another, even by a clone of the scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CutId(u64);
-
-impl CutId {
-    /// The id as a number, to keep where a Rust type cannot go.
-    pub const fn to_bits(self) -> u64 {
-        self.0
-    }
-
-    /// The id that [`to_bits`](Self::to_bits) gave this number for.
-    pub const fn from_bits(bits: u64) -> Self {
-        Self(bits)
-    }
+id_type! {
+    /// Names a cut on a [`Timeline`]. It is never given to another, even by a clone of the scene.
+    CutId
 }
 
 /// The scripts and cuts of a [`Scene`](crate::Scene), whose methods edit it.
@@ -50,8 +37,7 @@ pub struct Timeline {
     /// In the order that they were first scripted, which gives them their default names.
     rings: Vec<ScriptedRing>,
     cuts: BTreeMap<CutId, ScheduledCut>,
-    /// Clones share it, so that no two of them give out the same id.
-    next_cut: Arc<AtomicU64>,
+    cut_ids: IdSource,
 }
 
 #[derive(Clone, Debug)]
@@ -149,7 +135,7 @@ impl Timeline {
     }
 
     pub(super) fn add_cut(&mut self, cut: ScheduledCut) -> CutId {
-        let id = CutId(self.next_cut.fetch_add(1, Ordering::Relaxed));
+        let id = CutId(self.cut_ids.next());
         self.cuts.insert(id, cut);
         id
     }
@@ -173,7 +159,7 @@ impl Timeline {
     fn make_cuts(&self, world: &mut World, frame: u64) {
         for cut in self.cuts.values() {
             if let Some(blade) = cut.part_at(frame) {
-                world.cut(&blade, cut.mode);
+                world.cut_where(&blade, cut.mode, |body| cut.cuts(body));
             }
         }
     }

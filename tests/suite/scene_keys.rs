@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tetskin::glam::DVec3;
-use tetskin::{CutId, Scene, ScheduledCut, io};
+use tetskin::{CollisionGroups, CutId, Scene, ScheduledCut, io};
 
 use crate::cli::{folder_with, json_of};
 use crate::common::*;
@@ -342,4 +342,111 @@ fn clones_of_a_scene_never_give_the_same_cut_id() {
     let id = scene.schedule_cut(cut.clone()).unwrap();
     assert_ne!(clone.schedule_cut(cut).unwrap(), id);
     assert_eq!(CutId::from_bits(id.to_bits()), id);
+}
+
+#[test]
+fn groups_decide_what_touches_and_are_saved() {
+    let ball = "[[collider]]\nshape = 'sphere'\nradius = 0.1\nposition = [-0.3, 0, 0]\nvelocity = [0.6, 0, 0]\n";
+    for (collides_with, is_pushed) in [(6, true), (5, false)] {
+        let keys = format!("groups = 8\ncollides_with = {collides_with}\n");
+        let mut scene = scene_of(&[WEIGHTLESS, CUBE, "groups = 2\n", ball, &keys]);
+        let mut again = reopened(&mut scene, folder_with(&[]).path());
+        assert_eq!(
+            first_body(&again.world).collision_groups(),
+            CollisionGroups::new(2, u32::MAX)
+        );
+        let (_, collider) = again.world.colliders().next().unwrap();
+        assert_eq!(
+            collider.collision_groups(),
+            CollisionGroups::new(8, collides_with)
+        );
+
+        run_scene(&mut again, 15);
+        assert_eq!(
+            first_body(&again.world).center_of_mass().x > 0.01,
+            is_pushed
+        );
+    }
+    assert_refused(&[CUBE, "groups = -1"], &["line 3", "`groups`", "0 or more"]);
+}
+
+#[test]
+fn a_force_pushes_the_same_flesh_after_a_cut_and_a_save() {
+    let force = "[[body.force]]\nforce = [0, 5, 0]\nat = [0, 0.15, 0]\nradius = 0.1";
+    let mut scene = scene_of(&[WEIGHTLESS, CUBE, force]);
+    run_scene(&mut scene, 6);
+    assert_close(momentum(first_body(&scene.world)).y, 0.5, 0.02);
+    scene
+        .schedule_cut(ScheduledCut::new(guillotine(0.01), 6))
+        .unwrap();
+    scene.step();
+
+    let again = reopened(&mut scene, folder_with(&[]).path());
+    let middle_of_force = |scene: &Scene| {
+        let body = first_body(&scene.world);
+        let (id, newtons) = body.forces().next().unwrap();
+        assert_eq!(newtons, DVec3::Y * 5.0);
+        let total: f64 = body.force_weights(id).map(|(_, weight)| weight).sum();
+        let places = body
+            .force_weights(id)
+            .map(|(particle, weight)| body.positions()[particle] * weight);
+        places.sum::<DVec3>() / total
+    };
+    assert!(middle_of_force(&again).abs_diff_eq(middle_of_force(&scene), 1e-6));
+}
+
+#[test]
+fn a_bad_force_is_explained() {
+    for (keys, mentions) in [
+        ("", ["line 3", "either"]),
+        (
+            "at = [0, 0, 0]\nradius = 1\nweights = [1]",
+            ["line 5", "either"],
+        ),
+        ("at = [0, 0, 0]\nradius = nan", ["line 6", "above 0"]),
+        ("particles = []\nweights = []", ["line 5", "empty"]),
+        (
+            "particles = [0, 1]\nweights = [1]",
+            ["line 6", "each of the 2"],
+        ),
+        (
+            "particles = [999999]\nweights = [1]",
+            ["line 5", "no particle 999999"],
+        ),
+        ("particles = [1, 1]\nweights = [1, 2]", ["line 5", "twice"]),
+        ("particles = [1]\nweights = [-1]", ["line 6", "above 0"]),
+    ] {
+        assert_refused(
+            &[CUBE, "[[body.force]]\nforce = [0, 1, 0]\n", keys],
+            &mentions,
+        );
+    }
+}
+
+#[test]
+fn a_cut_keeps_to_its_bodies_when_a_save_renumbers_them() {
+    let cut = "[[cut]]\nblade = [[0.01, 1, -2], [0.01, 1, 2], [0.01, -1, 2], [0.01, -1, -2]]\n";
+    let cubes = [-1, 0, 1]
+        .map(|z| format!("{CUBE}position = [0, 0, {z}]\n"))
+        .concat();
+    let pieces_after_a_step = |mut scene: Scene| -> Vec<_> {
+        scene.step();
+        scene
+            .world
+            .bodies()
+            .map(|(_, body)| body.piece_count())
+            .collect()
+    };
+    let mut scene = scene_of(&[WEIGHTLESS, &cubes, cut, "bodies = [0, 2]"]);
+    assert_eq!(pieces_after_a_step(scene.clone()), [2, 1, 2]);
+
+    let (first, _) = scene.world.bodies().next().unwrap();
+    scene.world.remove(first);
+    let again = reopened(&mut scene, folder_with(&[]).path());
+    assert_eq!(pieces_after_a_step(again), [1, 2]);
+
+    assert_refused(
+        &[CUBE, cut, "bodies = [1]"],
+        &["line 5", "`bodies` lists 1"],
+    );
 }

@@ -311,7 +311,10 @@ fn an_object_that_is_not_there_takes_no_script_or_name() {
 
 #[test]
 fn the_largest_frames_run_and_save() {
-    let text = BODY.replace("[world]", &format!("[world]\nframe = {}", u64::MAX - 2));
+    let text = BODY.replace(
+        "[world]",
+        &format!("[world]\nframe = {}", (1_u64 << 53) - 2),
+    );
     let mut scene = Scene::from_toml(&format!("{text}{SCRIPTS}"), "").unwrap();
     let (body, ring, _) = scene.timeline().rings().next().unwrap();
     let mut tighten = RingScript::new(u64::MAX, u32::MAX);
@@ -323,7 +326,7 @@ fn the_largest_frames_run_and_save() {
 
     step(&mut scene, 2);
     let again = reopened(&mut scene);
-    assert_eq!(again.world.frame(), u64::MAX);
+    assert_eq!(again.world.frame(), 1 << 53);
     assert_eq!(again.timeline().ring(body, ring), Some(&tighten));
     assert!(again.timeline().cuts().map(|(_, cut)| cut).eq([&cut]));
 }

@@ -4,6 +4,8 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::force::ForceTable;
+use super::groups;
 use super::layer::LayerTable;
 use super::pin::PinTable;
 use super::region::RegionTable;
@@ -47,6 +49,8 @@ pub(super) struct BodyTable {
     #[serde(default)]
     self_collision: bool,
     mask: Option<u32>,
+    groups: Option<u32>,
+    collides_with: Option<u32>,
 
     // Where it starts, and how it is moving then.
     scale: Option<f64>,
@@ -78,6 +82,8 @@ pub(super) struct BodyTable {
     region: Vec<Spanned<RegionTable>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pin: Vec<Spanned<PinTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    force: Vec<Spanned<ForceTable>>,
 }
 
 pub(super) struct AddedBody {
@@ -108,6 +114,9 @@ impl BodyTable {
         for pin in &table.pin {
             let warning = source.within(pin, |pin| pin.apply(scene, id))?;
             scene.warnings.extend(source.with_line(pin, warning));
+        }
+        for force in &table.force {
+            source.within(force, |force| force.apply(scene.world.body_mut(id)))?;
         }
         Ok(added)
     }
@@ -272,6 +281,7 @@ impl BodyTable {
         }
         body.set_self_collision(self.self_collision);
         body.set_mask(self.mask.unwrap_or(body.mask()));
+        body.set_collision_groups(groups::read(self.groups, self.collides_with));
     }
 
     /// Puts the keys that are given over the look that the mesh came with.
@@ -351,6 +361,8 @@ impl BodyTable {
             tear_strain: material.tear_strain,
             self_collision: body.self_collision(),
             mask: Some(body.mask()),
+            groups: groups::groups_of(body.collision_groups()),
+            collides_with: groups::collides_with_of(body.collision_groups()),
 
             // The `.tetbody` holds its place, its motion and its UVs.
             scale: None,
@@ -381,6 +393,10 @@ impl BodyTable {
                 .map(unspanned)
                 .collect(),
             pin: PinTable::all_of(scene, id)
+                .into_iter()
+                .map(unspanned)
+                .collect(),
+            force: ForceTable::all_of(body)
                 .into_iter()
                 .map(unspanned)
                 .collect(),

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::groups;
 use super::model;
 use super::motion::{self, PathRow};
 use super::source::Source;
@@ -38,6 +39,8 @@ pub(super) struct ColliderTable {
     path: Option<Vec<PathRow>>,
     name: Option<String>,
     friction: Option<f64>,
+    groups: Option<u32>,
+    collides_with: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -55,6 +58,7 @@ impl ColliderTable {
         let mut collider = Collider::new(self.shape(scene, source)?)?;
         collider.set_pose(self.position.into(), turn(self.rotation.into()));
         collider.set_friction(self.friction)?;
+        collider.set_collision_groups(groups::read(self.groups, self.collides_with));
         let motion = motion::read(self.velocity, self.path.as_deref())?;
 
         let id = scene.world.add_collider(collider);
@@ -150,6 +154,8 @@ impl ColliderTable {
             path: motion.and_then(motion::path_of),
             name: scene.name(Object::Collider(id)).map(str::to_owned),
             friction: collider.friction(),
+            groups: groups::groups_of(collider.collision_groups()),
+            collides_with: groups::collides_with_of(collider.collision_groups()),
         })
     }
 }

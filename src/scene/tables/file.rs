@@ -143,7 +143,7 @@ impl SceneFile {
             .timeline
             .cuts()
             .filter(|(_, cut)| !cut.is_over(world.frame()))
-            .map(|(_, cut)| unspanned(CutTable::of(cut)));
+            .map(|(_, cut)| unspanned(CutTable::of(cut, world)));
         let fields = world
             .fields()
             .map(|(_, field)| unspanned(NoiseTable::of(field)));

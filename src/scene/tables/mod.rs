@@ -13,6 +13,8 @@ mod camera;
 mod collider;
 mod cut;
 mod file;
+mod force;
+mod groups;
 mod layer;
 mod model;
 mod motion;
