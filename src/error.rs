@@ -1,7 +1,9 @@
 //! The one error type: what went wrong, in which file, and where in it.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,17 +32,30 @@ pub enum ErrorKind {
 
 /// Displays as `file: place: cause`, with the parts that are known.
 ///
+/// Where it began as another library's error, such as a [`std::io::Error`], that one is its
+/// [`source`](std::error::Error::source). The message is whole without it.
+///
 /// ```
+/// use std::error::Error as _;
+///
 /// let error = tetskin::io::load_tets("missing.msh").unwrap_err();
 /// assert_eq!(error.kind(), tetskin::ErrorKind::Io);
 /// assert!(error.to_string().contains("missing.msh"));
+///
+/// let source = error.source().and_then(|source| source.downcast_ref::<std::io::Error>());
+/// assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     file: Option<PathBuf>,
     message: String,
+    /// It is shared, since most errors cannot be cloned.
+    source: Option<Arc<Source>>,
 }
+
+/// Another library's error. It is only ever read, so a panic cannot leave it half changed.
+type Source = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
@@ -48,6 +63,7 @@ impl Error {
             kind,
             file: None,
             message: cause.to_string(),
+            source: None,
         }
     }
 
@@ -55,13 +71,40 @@ impl Error {
         Self::new(ErrorKind::Invalid, cause)
     }
 
+    /// A refusal of our own to read or write a file. See also [`Self::io_failure`].
     pub(crate) fn io(file: &Path, action: &str, cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Io, format!("cannot {action} it: {cause}")).in_file(file)
     }
 
+    /// As [`Self::io`], for a cause that is itself an error, which becomes the source.
+    pub(crate) fn io_failure(
+        file: &Path,
+        action: &str,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self::io(file, action, &cause).caused_by(cause)
+    }
+
+    /// Keeps the error that this one began as. The message does not change.
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.source = Some(Arc::new(AssertUnwindSafe(Box::new(source))));
+        self
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
     /// Adds the place. An error from another file becomes the cause, whole.
     pub(crate) fn at(self, place: impl fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {self}"))
+        Self {
+            message: format!("{place}: {self}"),
+            file: None,
+            ..self
+        }
     }
 
     pub(crate) fn at_line(self, line: usize) -> Self {
@@ -94,14 +137,19 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        let AssertUnwindSafe(source) = self.source.as_deref()?;
+        Some(source.as_ref())
+    }
+}
 
 /// Returns an [`ErrorKind::Invalid`] error unless the condition holds. NaN fails comparisons.
 macro_rules! ensure {
     ($holds:expr, $($cause:tt)+) => {
         let holds: bool = $holds;
         if !holds {
-            return Err($crate::Error::invalid(format_args!($($cause)+)));
+            return Err($crate::error::Error::invalid(format_args!($($cause)+)));
         }
     };
 }

@@ -108,7 +108,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     // The files are named after the mesh, so --out-dir works by pretending that the mesh is there.
     let mut mesh_path = arguments.mesh.clone();
     if let Some(folder) = &arguments.out_dir {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "make", cause))?;
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Error::io_failure(folder, "make", cause))?;
         mesh_path = folder.join(mesh_path.file_name().unwrap_or_default());
     }
     let written = baked.texturing.save_beside(mesh_path)?;

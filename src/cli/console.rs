@@ -42,7 +42,8 @@ pub(super) fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> R
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
             ErrorKind::Io,
             format_args!("cannot write to standard output: {cause}"),
-        )),
+        )
+        .caused_by(cause)),
         _ => Ok(()),
     }
 }

@@ -149,9 +149,11 @@ impl Arguments {
         for setting in &self.refine {
             table.insert(setting.key.clone(), setting.value.clone());
         }
-        table
-            .try_into::<Refinement>()
-            .map_err(|error| Error::invalid(error.message()).at("--refine"))
+        table.try_into::<Refinement>().map_err(|error| {
+            Error::invalid(error.message())
+                .caused_by(error)
+                .at("--refine")
+        })
     }
 }
 

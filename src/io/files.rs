@@ -23,7 +23,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
         FILE_BYTES
     };
     let check_size = |size: u64| limit.check(size).map_err(|error| error.in_file(path));
-    let unreadable = |cause| Error::io(path, "read", cause);
+    let unreadable = |cause: std::io::Error| Error::io_failure(path, "read", cause);
 
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();

@@ -24,8 +24,8 @@ impl Texture {
         let format = recognise(bytes)
             .ok_or_else(|| Error::invalid("it is not a PNG, JPEG, BMP, TGA or WebP image"))?;
         let explain = |cause| match cause {
-            ImageError::Limits(_) => Error::invalid(IMAGE_BYTES),
-            cause => Error::invalid(format_args!("the image is damaged: {cause}")),
+            ImageError::Limits(_) => Error::invalid(IMAGE_BYTES).caused_by(cause),
+            cause => Error::invalid(format_args!("the image is damaged: {cause}")).caused_by(cause),
         };
         let mut limits = Limits::default();
         limits.max_alloc = Some(IMAGE_BYTES.most);

@@ -79,7 +79,8 @@ impl Recording {
     pub fn start(path: &Path, size: [u32; 2], inputs: &[PathBuf]) -> Result<Self> {
         let transaction = FileTransaction::sparing(inputs);
         transaction.check(path)?;
-        let encoder = looping_encoder(size).map_err(|cause| Error::io(path, "write", cause))?;
+        let encoder =
+            looping_encoder(size).map_err(|cause| Error::io_failure(path, "write", cause))?;
         Ok(Self {
             path: path.to_owned(),
             transaction,
@@ -156,7 +157,7 @@ impl Recording {
             frame.delay = (end_hundredths - self.hundredths).max(LEAST_DELAY) as u16;
             self.hundredths += f64::from(frame.delay);
             let written = self.encoder.write_lzw_pre_encoded_frame(&frame);
-            written.map_err(|cause| Error::io(&self.path, "write", cause))?;
+            written.map_err(|cause| Error::io_failure(&self.path, "write", cause))?;
         }
         self.shown = batch.last().map(|timed| timed.picture.clone());
         GIF_BYTES

@@ -32,12 +32,14 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// Words a JSON parser's error for the user. `subject` is what the message calls the file.
-pub(crate) fn json_error(subject: &str, cause: &serde_json::Error) -> Error {
+pub(crate) fn json_error(subject: &str, cause: serde_json::Error) -> Error {
     // The parser has no error code for too much nesting, so its message is the only sign.
     if cause.to_string().starts_with("recursion limit") {
-        Error::invalid(JSON_DEPTH).at_line(cause.line())
+        Error::invalid(JSON_DEPTH)
+            .at_line(cause.line())
+            .caused_by(cause)
     } else {
-        Error::invalid(format_args!("{subject} is damaged or cut short: {cause}"))
+        Error::invalid(format_args!("{subject} is damaged or cut short: {cause}")).caused_by(cause)
     }
 }
 

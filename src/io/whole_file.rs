@@ -92,7 +92,8 @@ impl FileTransaction {
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         self.check(path)?;
-        let staged = stage(path, content).map_err(|cause| Error::io(path, "write", cause))?;
+        let staged =
+            stage(path, content).map_err(|cause| Error::io_failure(path, "write", cause))?;
         self.staged.extend(staged);
         Ok(())
     }
@@ -108,11 +109,11 @@ impl FileTransaction {
         for file in self.staged {
             file.temporary
                 .persist(&file.destination)
-                .map_err(|failure| Error::io(&file.destination, "write", failure.error))?;
+                .map_err(|failure| Error::io_failure(&file.destination, "write", failure.error))?;
         }
         for path in &self.outdated {
             fs::rename(path, path.with_added_extension("old"))
-                .map_err(|cause| Error::io(path, "rename", cause))?;
+                .map_err(|cause| Error::io_failure(path, "rename", cause))?;
         }
         Ok(())
     }

@@ -42,11 +42,13 @@ impl Gpu {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| failure(format_args!("there is no graphics adapter. {NO_ADAPTER}")))?;
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|cause| {
+            failure(format_args!("there is no graphics adapter. {NO_ADAPTER}")).caused_by(cause)
+        })?;
         let request = adapter.request_device(&Self::wishes(&adapter));
-        let (device, queue) = pollster::block_on(request)
-            .map_err(|cause| failure(format_args!("cannot open the graphics adapter: {cause}")))?;
+        let (device, queue) = pollster::block_on(request).map_err(|cause| {
+            failure(format_args!("cannot open the graphics adapter: {cause}")).caused_by(cause)
+        })?;
         Ok(Self::new(&adapter, device, queue))
     }
 
@@ -77,10 +79,10 @@ impl Gpu {
             .rev()
             .filter_map(|scope| pollster::block_on(scope.pop()))
             .collect();
-        match errors.first() {
-            Some(cause) => Err(failure(format_args!(
-                "the graphics adapter failed: {cause}"
-            ))),
+        match errors.into_iter().next() {
+            Some(cause) => {
+                Err(failure(format_args!("the graphics adapter failed: {cause}")).caused_by(cause))
+            }
             None => result,
         }
     }
@@ -112,8 +114,11 @@ impl Gpu {
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.device
             .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(failure)?;
-        Ok(buffer.get_mapped_range(..).map_err(failure)?.to_vec())
+            .map_err(|cause| failure(&cause).caused_by(cause))?;
+        Ok(buffer
+            .get_mapped_range(..)
+            .map_err(|cause| failure(&cause).caused_by(cause))?
+            .to_vec())
     }
 
     #[cfg(test)]

@@ -66,9 +66,8 @@ pub(crate) fn face_numberer(mesh: &TetMesh) -> impl Fn(FaceId) -> u32 + use<> {
 }
 
 /// The error for a file of UVs that is damaged, or is not one.
-pub(super) fn invalid_payload(cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorKind::InvalidPayload,
-        format_args!("invalid payload: {cause}"),
-    )
+pub(super) fn invalid_payload(cause: Error) -> Error {
+    cause
+        .at("invalid payload")
+        .with_kind(ErrorKind::InvalidPayload)
 }

@@ -147,7 +147,7 @@ impl UvMap {
 
     fn parse(text: &str) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "it is empty");
-        let damaged = |cause| io::json_error("it", &cause);
+        let damaged = |cause| io::json_error("it", cause);
         let Version { format } = serde_json::from_str(text).map_err(damaged)?;
         ensure!(
             format == FORMAT,
@@ -184,7 +184,8 @@ impl UvMap {
         let body = bodies
             .find(|body| body.stamp == stamp)
             .or(self.bodies.first());
-        let body = body.ok_or_else(|| invalid_payload("its .uvmap has no bodies"))?;
+        let body =
+            body.ok_or_else(|| invalid_payload(Error::invalid("its .uvmap has no bodies")))?;
         let advice = match self.bodies.len() {
             1 => "Export the OBJ again from this mesh",
             _ => {

@@ -73,7 +73,10 @@ fn start_threads(count: Option<u16>) -> Result<ThreadPool> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(count.map_or(0, usize::from))
         .build()
-        .map_err(|cause| Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}")))
+        .map_err(|cause| {
+            Error::new(ErrorKind::Io, format_args!("cannot start threads: {cause}"))
+                .caused_by(cause)
+        })
 }
 
 /// The files of `--export`, sorted by when they are written.

@@ -34,7 +34,9 @@ pub(super) fn embedded(uri: &str) -> Result<Vec<u8>> {
         return Ok(percent_decode_str(data).collect());
     }
     let decoded = STANDARD_NO_PAD.decode(data.trim_end_matches('='));
-    decoded.map_err(|cause| Error::invalid(format_args!("its embedded data is damaged: {cause}")))
+    decoded.map_err(|cause| {
+        Error::invalid(format_args!("its embedded data is damaged: {cause}")).caused_by(cause)
+    })
 }
 
 /// The file name that a URI stands for.

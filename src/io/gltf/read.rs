@@ -89,7 +89,7 @@ fn find_buffer(buffer: &Buffer, images: &Images) -> Result<Option<PathBuf>> {
 }
 
 fn parse(text: &str) -> Result<Root> {
-    let damaged = |cause| json_error("the glTF", &cause);
+    let damaged = |cause| json_error("the glTF", cause);
     let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(damaged)?;
     let version = json["asset"]["version"].as_str().unwrap_or("1");
     ensure!(

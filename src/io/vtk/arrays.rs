@@ -127,6 +127,7 @@ impl Document<'_> {
             };
             done.map_err(|cause| {
                 Error::invalid(format_args!("its compressed data is damaged: {cause}"))
+                    .caused_by(cause)
             })?;
         }
         Ok(payload)

@@ -107,6 +107,7 @@ impl<'a> Document<'a> {
 
             let event = event.map_err(|cause| {
                 Error::invalid(format_args!("the XML is damaged or cut short: {cause}"))
+                    .caused_by(cause)
                     .at_line(line)
             })?;
             match event {
