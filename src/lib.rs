@@ -65,7 +65,9 @@ pub use sim::{
     Body, Collider, CollisionGroups, Crumbs, FRAME, ForceId, GrabId, Hit, Material, Noise,
     NoiseField, Piece, PinId, Ray, Region, Shape, Simd,
 };
-pub use skin::{Interior, Layer, Look, Overlay, Skin, UvStorage, Vertex};
+pub use skin::{
+    IndexedSkin, Interior, Layer, Look, Overlay, Skin, SkinChange, SkinRevision, UvStorage, Vertex,
+};
 pub use surface::{Surface, Texture};
 pub use world::{
     BodyId, ColliderId, Contact, Event, EventKind, FieldId, History, Settings, Touched, World,

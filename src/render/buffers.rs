@@ -11,15 +11,14 @@ use super::look::Bindings;
 use super::pipelines::{OBJECT_GROUP, Pipelines};
 use super::ring_pipelines::RingPipelines;
 use super::rings::RingBuffers;
-use crate::mesh::Revision;
 use crate::scene::{Part, Prop, Style};
-use crate::skin::{DepthGrid, Skin, Vertex};
+use crate::skin::{DepthGrid, Skin, SkinRevision, Vertex};
 
 /// All that is needed to draw one thing.
 pub(super) struct Buffers {
     pub vertices: VertexBuffer,
-    /// The mark of the skin's vertices that were last sent.
-    mark: Option<Revision>,
+    /// That of the skin's vertices that were last sent.
+    revision: SkinRevision,
     /// A prop's vertices, which need to be sent only once.
     prop_vertices: Option<Arc<[Vertex]>>,
     /// The vertices of exposed faces, which are the last.
@@ -44,7 +43,7 @@ impl Buffers {
     ) -> Option<Self> {
         if earlier
             .as_ref()
-            .is_some_and(|earlier| earlier.mark == skin.mark())
+            .is_some_and(|earlier| earlier.revision == skin.revision())
         {
             return earlier;
         }
@@ -60,7 +59,7 @@ impl Buffers {
         bindings.write(&skin.look, Mat4::IDENTITY, Style::Solid, gpu);
         Some(Self {
             vertices,
-            mark: skin.mark(),
+            revision: skin.revision(),
             prop_vertices: None,
             exposed: skin.exposed().start as u32..skin.exposed().end as u32,
             bindings,
@@ -90,7 +89,7 @@ impl Buffers {
         let count = part.vertices.len() as u32;
         Self {
             vertices,
-            mark: None,
+            revision: SkinRevision::default(),
             prop_vertices: Some(part.vertices.clone()),
             exposed: count..count,
             bindings,

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::mesh::{FaceId, TetMesh};
+use crate::mesh::{Blend, FaceId, ParticleId, TetMesh};
 use crate::ring::Deformer;
 
 /// A list of triangles: the old skin's, then those of the faces that cuts exposed.
@@ -14,6 +14,8 @@ pub(super) struct Boundary {
     pub corners: Vec<[u32; 3]>,
     /// The index of the first exposed triangle.
     pub first_exposed: usize,
+    /// Each face's particles, once rings have divided the faces. Until then, `corners` has them.
+    undivided: Vec<[u32; 3]>,
 }
 
 /// An entry in a point's linked list of the edges that have it as their lower-numbered end.
@@ -41,6 +43,7 @@ impl Boundary {
             faces,
             corners,
             first_exposed,
+            undivided: Vec::new(),
         }
     }
 
@@ -49,8 +52,21 @@ impl Boundary {
         let parts = &rings.skin.parts;
         self.first_exposed = parts.partition_point(|part| part.face < self.first_exposed);
         self.faces = parts.iter().map(|part| self.faces[part.face]).collect();
-        self.corners.clone_from(&rings.skin.triangles);
+        self.undivided = std::mem::replace(&mut self.corners, rings.skin.triangles.clone());
         debug_assert_eq!(self.faces.len(), self.corners.len());
+    }
+
+    /// The particles that a wedge lies among. `rings` are those that divided the faces, if any did.
+    pub fn blend(&self, wedge: usize, rings: Option<&Deformer>) -> Blend {
+        let triangle = wedge / 3;
+        let corner = wedge % 3;
+        let Some(rings) = rings else {
+            return Blend::new([(ParticleId(self.corners[triangle][corner]), 1.0)]);
+        };
+        let part = rings.skin.parts[triangle];
+        let particles = self.undivided[part.face].map(ParticleId);
+        let weights = part.weights[corner].as_dvec3().to_array();
+        Blend::new(particles.into_iter().zip(weights))
     }
 
     /// Each triangle's corners, given where the points are.

@@ -6,19 +6,23 @@
 mod attributes;
 mod boundary;
 mod depth;
+mod indexed;
 mod interior;
 mod interior_color;
 mod look;
 mod overlay;
 mod rebuild;
+mod revision;
 mod smooth;
 mod vertex;
 
 pub(crate) use depth::{DepthGrid, StoredGrid};
+pub use indexed::IndexedSkin;
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
 pub(crate) use interior_color::Inside;
 pub use look::{Look, UvStorage};
 pub use overlay::Overlay;
 pub use rebuild::Skin;
+pub use revision::{SkinChange, SkinRevision};
 pub use vertex::Vertex;

@@ -10,15 +10,16 @@ use super::boundary::Boundary;
 use super::depth::DepthGrid;
 use super::look::Look;
 use super::overlay::{HeatMap, Overlay};
-#[cfg(feature = "render")]
-use super::smooth::SmoothWedge;
-use super::smooth::Smoother;
+use super::revision::{SkinChange, SkinRevision};
+use super::smooth::{SmoothWedge, Smoother};
 use super::vertex::Vertex;
-use crate::mesh::{FaceId, ParticleId, Revision};
+use crate::mesh::{Blend, FaceId, ParticleId, Revision};
 use crate::ring::{Deformer, Ring, Sheet, Workspace};
 use crate::sim::Body;
 
 /// A body's boundary as a list of triangles, kept up to date by [`rebuild`](Self::rebuild).
+///
+/// Each triangle has three vertices of its own. An [`IndexedSkin`](crate::IndexedSkin) shares them.
 ///
 /// ```
 /// # use tetskin::{glam::DVec3, mesh::BoxBuilder, *};
@@ -50,7 +51,9 @@ pub struct Skin {
     /// Whether the last rebuild left the rings, and the vertices with them, to an adapter.
     is_pending: bool,
     heat_map: HeatMap,
-    built: Option<Built>,
+    /// The body's pose at the last rebuild that did anything.
+    pose: Option<Revision>,
+    revision: SkinRevision,
 }
 
 /// What the parts of a skin that do not move were made from.
@@ -67,16 +70,6 @@ struct UncutDepths {
     /// That of the body's rest metrics, which cuts do not change.
     revision: Revision,
     grid: Arc<DepthGrid>,
-}
-
-/// The last rebuild that did anything.
-#[derive(Clone, Copy, Debug)]
-struct Built {
-    /// The body's pose then.
-    pose: Revision,
-    /// New at each such rebuild, so that a renderer can tell whether it has the vertices already.
-    #[cfg(feature = "render")]
-    mark: Revision,
 }
 
 impl Skin {
@@ -103,16 +96,12 @@ impl Skin {
         // An overlay needs the deformed points here, so it keeps the rings on the processor.
         let is_pending =
             self.rings.is_some() && self.look.overlay.is_none() && self.vertices.len() <= capacity;
-        let has_same_pose = self.built.is_some_and(|built| built.pose == body.pose());
-        if has_same_pose && is_pending == self.is_pending {
+        if self.pose == Some(body.pose()) && is_pending == self.is_pending {
             return;
         }
         self.is_pending = is_pending;
-        self.built = Some(Built {
-            pose: body.pose(),
-            #[cfg(feature = "render")]
-            mark: Revision::next(),
-        });
+        self.pose = Some(body.pose());
+        self.revision.renew_vertices();
 
         if let Some(rings) = &self.rings {
             let progress = |index| {
@@ -149,6 +138,33 @@ impl Skin {
     /// The value at the top of the [`Overlay`]'s scale in the last rebuild.
     pub fn overlay_range(&self) -> f32 {
         self.heat_map.range
+    }
+
+    /// A token for the vertices as they now are, to give to [`change_since`](Self::change_since) later.
+    pub fn revision(&self) -> SkinRevision {
+        self.revision
+    }
+
+    /// How much may differ from the vertices that a token stands for. It may be this skin's, from
+    /// any time, or another's.
+    pub fn change_since(&self, seen: SkinRevision) -> SkinChange {
+        self.revision.change_since(seen)
+    }
+
+    /// Each vertex's part in a smooth normal. It is empty with flat shading.
+    pub(super) fn smooth_wedges(&self) -> &[SmoothWedge] {
+        &self.smoother.wedges
+    }
+
+    /// Whether the last rebuild painted an overlay. `look` may have been changed since.
+    pub(super) fn has_overlay(&self) -> bool {
+        let sources = self.made_from.as_ref();
+        sources.is_some_and(|sources| sources.look.overlay.is_some())
+    }
+
+    /// The particles that a vertex lies among.
+    pub(super) fn blend(&self, wedge: usize) -> Blend {
+        self.boundary.blend(wedge, self.rings.as_deref())
     }
 
     /// For each vertex: a number that those at one point of the surface share, and its place in double precision.
@@ -206,7 +222,8 @@ impl Skin {
             look: self.look.clone(),
             rings: rings.iter().copied().cloned().collect(),
         });
-        self.built = None;
+        self.pose = None;
+        self.revision.renew_layout();
 
         let metrics = body.rest_metrics();
         self.depths
@@ -284,11 +301,6 @@ impl Skin {
         } else {
             None
         }
-    }
-
-    /// A value that changes whenever the vertices may have.
-    pub(crate) fn mark(&self) -> Option<Revision> {
-        self.built.map(|built| built.mark)
     }
 
     pub(crate) fn ring_work(&self) -> &Workspace {

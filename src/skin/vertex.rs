@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// One corner of one triangle. Triangles are three in a row, anticlockwise from outside.
+/// A corner of a triangle. In a [`Skin`](crate::Skin), triangles are three in a row, anticlockwise from outside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
