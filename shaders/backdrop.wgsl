@@ -6,17 +6,6 @@ const HAZE = vec3f(0.030, 0.034, 0.045);
 @group(2) @binding(0) var floor_map: texture_2d<f32>;
 @group(2) @binding(1) var floor_sampler: sampler;
 
-struct Pixel {
-    @builtin(position) clip: vec4f,
-    @location(0) corner: vec2f,
-}
-
-@vertex
-fn cover(@builtin(vertex_index) index: u32) -> Pixel {
-    let corner = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Pixel(vec4f(corner, 0.0, 1.0), corner);
-}
-
 // How much of the sky a point of the floor sees. Far samples count only flesh that is high up too.
 fn openness(position: vec3f) -> f32 {
     let point = map_point(frame.underside, position);

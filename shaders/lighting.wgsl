@@ -88,12 +88,6 @@ fn shade(surface: Surface, position: vec3f, sun: f32) -> vec3f {
     return 0.96 * (1.0 - surface.metal) * surface.albedo * diffuse + specular + (boxes + mirrored) * surface.occlusion;
 }
 
-// The target is not an sRGB format, because OpenGL cannot view one as the plain kind that egui needs.
-fn encode(linear: vec3f) -> vec4f {
-    let curve = 1.055 * pow(max(linear, vec3f(0.0)), vec3f(1.0 / 2.4)) - 0.055;
-    return vec4f(select(curve, linear * 12.92, linear <= vec3f(0.0031308)), 1.0);
-}
-
 // Leaves colours alone up to a knee, then rolls them off toward white.
 fn develop(radiance: vec3f) -> vec4f {
     let knee = 0.75;

@@ -5,6 +5,7 @@ mod frame;
 mod gpu;
 mod images;
 mod look;
+mod output;
 mod pipelines;
 mod renderer;
 mod ring_pipelines;
@@ -16,3 +17,5 @@ pub(crate) use gpu::Gpu;
 #[cfg(feature = "app")]
 pub(crate) use gpu::NO_ADAPTER;
 pub use renderer::Renderer;
+/// The version of wgpu that a device must come from, to be shared with a [`Renderer`].
+pub use wgpu;

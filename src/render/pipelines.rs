@@ -29,6 +29,7 @@ const FLOOR_MAP_SIZE: u32 = 224;
 
 const SHADERS: &str = concat!(
     include_str!("../../shaders/common.wgsl"),
+    include_str!("../../shaders/screen.wgsl"),
     include_str!("../../shaders/look.wgsl"),
     include_str!("../../shaders/shadow.wgsl"),
     include_str!("../../shaders/lighting.wgsl"),

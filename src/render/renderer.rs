@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::buffers::Buffers;
 use super::frame::{FrameUniform, View};
 use super::gpu::Gpu;
+use super::output::{self, Conversion, Output};
 use super::pipelines::{FRAME_GROUP, OBJECT_GROUP, Pipelines, SHADOW_GROUP};
 use super::ring_pipelines::RingPipelines;
 use super::target::{self, Target};
@@ -33,6 +34,7 @@ pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     target: Option<Target>,
+    output: Output,
     bodies: BTreeMap<BodyId, Buffers>,
     /// One for each part of each prop.
     props: Vec<Buffers>,
@@ -45,6 +47,38 @@ impl Renderer {
         Gpu::headless().map(Self::on)
     }
 
+    /// Draws on a device of your own, which was opened from `adapter`.
+    ///
+    /// It sets no handler or callback on the device. The errors of its own calls are caught in error
+    /// scopes and returned, such as here if the device's limits are too low.
+    ///
+    /// ```no_run
+    /// use tetskin::render::{Renderer, wgpu};
+    ///
+    /// async fn open(adapter: &wgpu::Adapter) -> Result<Renderer, Box<dyn std::error::Error>> {
+    ///     let mut descriptor = Renderer::device_descriptor(adapter);
+    ///     descriptor.required_features |= wgpu::Features::DEPTH_CLIP_CONTROL; // Add your own needs.
+    ///     let (device, queue) = adapter.request_device(&descriptor).await?;
+    ///     Ok(Renderer::with_device(adapter, &device, &queue)?)
+    /// }
+    /// ```
+    pub fn with_device(
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+    ) -> Result<Self> {
+        let gpu = Gpu::new(adapter, device.clone(), queue.clone());
+        gpu.checked(|| Ok(Self::on(gpu.clone())))
+    }
+
+    /// The features and limits that it would like of a device: no features, and the adapter's full limits.
+    ///
+    /// It works with wgpu's default limits too. Lower limits scale large textures down, bound the
+    /// size of a body, and may keep surface rings on the processor.
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        Gpu::wishes(adapter)
+    }
+
     /// Uses a device that is already open, such as a window's.
     pub(crate) fn on(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu);
@@ -55,6 +89,7 @@ impl Renderer {
             gpu,
             pipelines,
             target: None,
+            output: Output::default(),
             bodies: BTreeMap::new(),
             props: Vec::new(),
             warnings: Vec::new(),
@@ -63,27 +98,77 @@ impl Renderer {
 
     /// Rebuilds the scene's skins, and draws them from [`Scene::view`].
     pub fn render(&mut self, scene: &mut Scene, width: u32, height: u32) -> Result<Texture> {
-        let longest = width.max(height);
-        let limit = self.gpu.max_size();
-        ensure!(
-            width.min(height) > 0 && longest <= limit,
-            "a picture's sides must be from 1 to {limit} on this adapter"
-        );
-        // Without MSAA, a still picture can afford to be drawn at twice the size and halved.
-        let supersamples = self.gpu.samples == 1 && 2 * longest <= limit.min(MAX_SUPERSAMPLED_SIZE);
-        let scale = if supersamples { 2 } else { 1 };
-        let camera = scene.view(f64::from(width) / f64::from(height));
-        scene.rebuild_for(self.ring_capacity());
         let gpu = self.gpu.clone();
-        let picture = gpu.checked(|| {
-            self.draw(scene, &camera, [width * scale, height * scale])
-                .read(&gpu)
-        })?;
-        Ok(if supersamples {
+        let picture = gpu.checked(|| self.rebuild_and_draw(scene, width, height)?.read(&gpu))?;
+        Ok(if self.supersamples(width, height) {
             picture.halved(Encoding::Srgb)
         } else {
             picture
         })
+    }
+
+    /// Draws the picture that [`render`](Self::render) would over the whole of a view, whose format
+    /// is `format`. It submits the work to the queue, and does not wait for it.
+    ///
+    /// The view's texture must be from the renderer's device. It must be 2D, with one mip level, one
+    /// sample and the usage `RENDER_ATTACHMENT`, and may be any size that the device allows.
+    ///
+    /// | `format` | What is written |
+    /// |---|---|
+    /// | `Rgba8Unorm`, `Bgra8Unorm`, `Rgb10a2Unorm` | sRGB-encoded values, ready to show |
+    /// | `Rgba8UnormSrgb`, `Bgra8UnormSrgb` | the same, which read back as linear |
+    /// | `Rgba16Float` | linear values, from 0 to 1 |
+    ///
+    /// Any other texture or format is an error, after which the renderer can still be used.
+    ///
+    /// ```no_run
+    /// # use tetskin::render::{Renderer, wgpu};
+    /// # fn draw(renderer: &mut Renderer, scene: &mut tetskin::Scene, frame: &wgpu::Texture) -> tetskin::Result<()> {
+    /// let view = frame.create_view(&Default::default());
+    /// renderer.render_to(scene, &view, frame.format())?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn render_to(
+        &mut self,
+        scene: &mut Scene,
+        view: &wgpu::TextureView,
+        format: wgpu::TextureFormat,
+    ) -> Result<()> {
+        output::check(view.texture(), format)?;
+        let width = view.texture().width();
+        let height = view.texture().height();
+        let halves = self.supersamples(width, height);
+        let gpu = self.gpu.clone();
+        gpu.checked(|| {
+            let picture = self.rebuild_and_draw(scene, width, height)?.color.clone();
+            self.output
+                .copy(&gpu, &picture, view, Conversion { format, halves });
+            Ok(())
+        })
+    }
+
+    /// Whether a picture is drawn at twice its size and halved, which stands in for MSAA.
+    fn supersamples(&self, width: u32, height: u32) -> bool {
+        let limit = self.gpu.max_size().min(MAX_SUPERSAMPLED_SIZE);
+        self.gpu.samples == 1 && width.max(height) <= limit / 2
+    }
+
+    /// Draws from the scene's own camera. The target is twice the size if the picture is supersampled.
+    fn rebuild_and_draw(&mut self, scene: &mut Scene, width: u32, height: u32) -> Result<&Target> {
+        let limit = self.gpu.max_size();
+        ensure!(
+            width.min(height) > 0 && width.max(height) <= limit,
+            "a picture's sides must be from 1 to {limit} on this adapter"
+        );
+        let scale = if self.supersamples(width, height) {
+            2
+        } else {
+            1
+        };
+        let camera = scene.view(f64::from(width) / f64::from(height));
+        scene.rebuild_for(self.ring_capacity());
+        Ok(self.draw(scene, &camera, [width * scale, height * scale]))
     }
 
     /// What could not be drawn as it is, so far.
