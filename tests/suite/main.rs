@@ -11,6 +11,7 @@ mod cutting;
 mod cutting_properties;
 mod dynamics;
 mod embedding;
+mod engine_drawing;
 mod exports;
 mod formats;
 mod layouts;
