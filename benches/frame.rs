@@ -1,5 +1,5 @@
 //! The cost of a whole frame, and its memory. Words after `--` choose among `sizes`, `scaling`, `simd`, `meshes`,
-//! `crowded` and `sleep`. `TETSKIN_MESHES` names a folder of tet meshes.
+//! `crowded`, `sleep`, `islands` and `haptics`. `TETSKIN_MESHES` names a folder of tet meshes.
 
 use std::alloc::System;
 use std::path::Path;
@@ -23,13 +23,15 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(_, fn()); 6] = [
+    let parts: [(_, fn()); 8] = [
         ("sizes", sizes),
         ("scaling", scaling),
         ("simd", simd),
         ("meshes", meshes),
         ("crowded", crowded),
         ("sleep", sleep),
+        ("islands", islands),
+        ("haptics", haptics),
     ];
     for (name, run) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
@@ -304,6 +306,75 @@ fn sleep() {
             100.0 * asleep / awake
         );
     }
+}
+
+/// A melon alone, and with a small rubber cube two metres away.
+fn islands() {
+    const MELON: &str =
+        "[[body]]\nmesh = 'builtin:watermelon'\nyoung = 5000\nposition = [0, 0.2, 0]\n";
+    const CUBE: &str = "[[body]]\nmesh = 'builtin:cube'\nsize = 0.02\nmaterial = 'rubber'\nposition = [2, 0.01, 0]";
+    let mut worlds = [MELON.to_owned(), format!("{MELON}{CUBE}")]
+        .map(|text| Scene::from_toml(&text, "").unwrap().world);
+    let is_cube_asleep = |world: &World| world.bodies().skip(1).all(|(_, cube)| cube.is_asleep());
+    pool(1).install(|| {
+        for state in ["awake", "asleep"] {
+            let [alone, beside] = medians(|| worlds.clone().map(|mut world| warm_step(&mut world)));
+            let frame = worlds[0].frame();
+            println!(
+                "frame {frame}, the cube {state}: {beside:.2} ms, or {:.2} times the melon alone",
+                beside / alone
+            );
+            while !is_cube_asleep(&worlds[1]) {
+                for world in &mut worlds {
+                    world.step();
+                }
+            }
+        }
+    });
+}
+
+/// Steps of a millisecond, with a probe pressed 8 mm into a block of liver and sliding over it.
+fn haptics() {
+    const STEPS: usize = 2000;
+    let mesh = BoxBuilder::new([0.12, 0.05, 0.1])
+        .cells([16, 7, 12])
+        .build()
+        .unwrap();
+    let tets = mesh.tet_count();
+    let mut liver = Body::new(mesh, Material::new(1.2e4, 0.48, 1060.0)).unwrap();
+    liver.pin_where(|at| at.y < -0.0249);
+    let mut world = World::default();
+    world
+        .configure(|settings| {
+            settings.time_step = 0.001;
+            settings.ground = None;
+        })
+        .unwrap();
+    world.add(liver);
+    let probe = world.add_collider(
+        Collider::new(Shape::Sphere(0.01))
+            .unwrap()
+            .at([0.0, 0.035, 0.0]),
+    );
+
+    let mut times = Vec::new();
+    pool(1).install(|| {
+        for step in 0..STEPS {
+            let seconds = step as f64 * 0.001;
+            let depth = (0.04 * seconds).min(0.008);
+            let target = DVec3::new(0.01 * seconds, 0.035 - depth, 0.0);
+            world.collider_mut(probe).unwrap().move_to(target);
+            times.push(milliseconds(|| world.step()));
+        }
+    });
+    times.sort_by(f64::total_cmp);
+    println!(
+        "{tets} tets, {} substeps, {:.2} N on the probe: a median step of {:.3} ms, and {:.3} ms at the 99th percentile",
+        world.substeps(),
+        world.collider(probe).unwrap().force().length(),
+        times[STEPS / 2],
+        times[STEPS * 99 / 100],
+    );
 }
 
 /// Times the sending of vertices to an adapter.

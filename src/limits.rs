@@ -24,8 +24,10 @@ pub(crate) const NUMBERS: Limit = Limit::count(
     250_000_000,
     "numbers in a .vtu's arrays or a glTF's accessor",
 );
-pub(crate) const SCENE_TABLES: Limit =
-    Limit::count(2000, "bodies, colliders, fields and rings in a scene");
+pub(crate) const SCENE_TABLES: Limit = Limit::count(
+    2000,
+    "bodies, colliders, fields, rings and props in a scene",
+);
 
 pub(crate) const NODE_DEPTH: Limit = Limit::count(1000, "levels of nodes in a model");
 pub(crate) const XML_DEPTH: Limit = Limit::count(128, "levels of nesting in XML");

@@ -6,7 +6,9 @@ use std::sync::Mutex;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tetskin::glam::{DVec3, Vec3};
 use tetskin::ring::{Ring, RingMode, RingShape};
-use tetskin::{Body, BodyId, CutMode, GrabId, History, Overlay, Scene, UvStorage, World};
+use tetskin::{
+    Body, BodyId, CutMode, GrabId, History, IndexedSkin, Overlay, Scene, UvStorage, World,
+};
 
 #[expect(dead_code, reason = "the suite uses the rest")]
 #[path = "suite/common.rs"]
@@ -56,11 +58,13 @@ image_size = 4
 ";
 
 /// Runs and skins so many frames, and counts their allocations.
-fn allocations_in(scene: &mut Scene, frames: u32) -> usize {
+fn allocations_in(scene: &mut Scene, indexed: &mut [IndexedSkin], frames: u32) -> usize {
     let before = COUNTED.stats();
     for _ in 0..frames {
         scene.step();
-        _ = scene.rebuild_skins();
+        for ((_, skin), indexed) in scene.rebuild_skins().zip(&mut *indexed) {
+            indexed.update(skin);
+        }
     }
     let change = COUNTED.stats() - before;
     change.allocations + change.reallocations
@@ -77,9 +81,10 @@ fn a_frame_with_no_edit_allocates_nothing() {
         .grab(DVec3::new(1.0, 0.06, 0.0), 0.05);
     // From outside a pool, rayon's own queue takes a block for every 63 calls.
     common::pool(2).install(|| {
+        let mut indexed = [IndexedSkin::default(), IndexedSkin::default()];
         // Lists grow until they have held the most contacts that there will be.
-        assert!(allocations_in(&mut scene, 60) > 0);
-        assert_eq!(allocations_in(&mut scene, 60), 0);
+        assert!(allocations_in(&mut scene, &mut indexed, 60) > 0);
+        assert_eq!(allocations_in(&mut scene, &mut indexed, 60), 0);
     });
     assert!(
         scene

@@ -18,6 +18,7 @@ mod open;
 mod refine;
 mod remove;
 mod split;
+mod stored;
 mod strain;
 mod stroke;
 mod sweep;
@@ -25,4 +26,5 @@ mod tear;
 mod wounds;
 
 pub use blade::{Blade, CutMode};
+pub(crate) use stored::{StoredCracks, StoredStrokes};
 pub(crate) use wounds::Wounds;

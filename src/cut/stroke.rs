@@ -20,9 +20,9 @@ const ON_CUT_RANGE: f64 = 2.0;
 #[derive(Clone, Debug)]
 pub(super) struct Stroke {
     /// Where the last sweep left the edge. A sweep that starts here continues the stroke.
-    latest_edge: [DVec3; 2],
+    pub latest_edge: [DVec3; 2],
     /// Where the edge was when it last cut. It lags `latest_edge` while the flesh outruns the blade.
-    edge_at_last_cut: [DVec3; 2],
+    pub edge_at_last_cut: [DVec3; 2],
     /// Where the particles were when it last cut.
     pub positions: Vec<DVec3>,
     /// Whether it has yet to complete a sweep, so that where it starts is part of the rim.

@@ -33,17 +33,17 @@ const CRUMB_TETS: f64 = 3.0;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cracks {
     /// Those that still have tips.
-    open: Vec<Crack>,
+    pub open: Vec<Crack>,
     /// Frames until a new crack is as easy to start as the first.
-    relief_frames: u32,
+    pub relief_frames: u32,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Crack {
+pub(super) struct Crack {
     /// For each tet that the crack has reached, whether it is on the upper side.
-    is_above: HashMap<TetId, bool>,
+    pub is_above: HashMap<TetId, bool>,
     /// The particles along its front, each with the plane that it reached them along.
-    tips: BTreeMap<ParticleId, Plane>,
+    pub tips: BTreeMap<ParticleId, Plane>,
 }
 
 /// A particle that a crack is about to run through, and the plane that it will open along.
@@ -55,9 +55,9 @@ struct RunningTip {
 
 /// A plane in the rest shape.
 #[derive(Clone, Copy, Debug)]
-struct Plane {
-    point: DVec3,
-    normal: DVec3,
+pub(super) struct Plane {
+    pub point: DVec3,
+    pub normal: DVec3,
 }
 
 impl Plane {

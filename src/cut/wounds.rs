@@ -8,7 +8,7 @@ use crate::mesh::Changes;
 use crate::sim::Body;
 
 /// How many blades can be in one body at once.
-const MAX_STROKES: usize = 256;
+pub(super) const MAX_STROKES: usize = 256;
 /// How many strokes are remembered after their blades have stopped in a body, or been abandoned.
 const MAX_IDLE_STROKES: usize = 8;
 
@@ -16,8 +16,8 @@ const MAX_IDLE_STROKES: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wounds {
     /// In the order of their last sweeps, oldest first.
-    strokes: Vec<Stroke>,
-    cracks: Cracks,
+    pub(super) strokes: Vec<Stroke>,
+    pub(super) cracks: Cracks,
 }
 
 impl Wounds {

@@ -35,6 +35,6 @@ pub use repairs::Repairs;
 pub(crate) use revision::Revision;
 pub(crate) use sets::DisjointSets;
 pub use shapes::{BoxBuilder, CylinderBuilder, EllipsoidBuilder};
-pub(crate) use stored::StoredMesh;
+pub(crate) use stored::{StoredMesh, StoredTopology};
 pub use tags::{Tag, TagName};
 pub use tet_mesh::TetMesh;

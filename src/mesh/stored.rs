@@ -1,4 +1,4 @@
-//! A mesh as a saved body holds it: with its cuts and wedges, and with no gaps in its numbering.
+//! A mesh as a saved body holds it: with its cuts and wedges, and with every id as it was.
 //!
 //! The order of the fields in each struct here is the file's. A face's number is 4 × its tet + its side.
 
@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::extent::MAX_COORDINATE;
 use super::face_table::FaceData;
-use super::ids::{FaceId, ParticleId, TetId};
+use super::ids::{FaceId, ParticleId, TetId, distinct};
+use super::incidence::Incidence;
 use super::tags::{Tag, TagName};
 use super::tet_mesh::TetMesh;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::limits::TETS;
 
 #[derive(Deserialize, Serialize)]
@@ -53,23 +54,70 @@ struct StoredTagName {
     tag: Tag,
 }
 
+/// What edits leave in a mesh besides its shape.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredTopology {
+    removed_tets: Vec<u32>,
+    /// For each particle, its tets in the order that the mesh lists them. Sums over them round by it.
+    tets_around: Vec<Vec<u32>>,
+}
+
+impl StoredTopology {
+    pub fn of(mesh: &TetMesh) -> Self {
+        let tets = 0..mesh.tet_slots() as u32;
+        let particles = (0..mesh.positions.len()).map(ParticleId::new);
+        Self {
+            removed_tets: tets.filter(|&tet| !mesh.has_tet(TetId(tet))).collect(),
+            tets_around: particles
+                .map(|particle| mesh.tets_around(particle).map(|tet| tet.0).collect())
+                .collect(),
+        }
+    }
+
+    /// The mesh is validated afterwards, which finds any corner that these lists leave out.
+    fn restore(&self, mesh: &mut TetMesh) -> Result<()> {
+        const DAMAGED: &str = "its topology does not fit its mesh";
+        for tet in self.removed_tets.iter().copied().map(TetId) {
+            ensure!(mesh.has_tet(tet), "{DAMAGED}");
+            mesh.tets[tet].alive = false;
+            mesh.tet_count -= 1;
+        }
+        ensure!(self.tets_around.len() == mesh.positions.len(), "{DAMAGED}");
+        mesh.incidence = Incidence::default();
+        for (index, tets) in self.tets_around.iter().enumerate() {
+            let particle = ParticleId::new(index);
+            ensure!(distinct(tets).len() == tets.len(), "{DAMAGED}");
+            // Each goes to the head of the particle's list.
+            for tet in tets.iter().rev().copied().map(TetId) {
+                ensure!(mesh.has_tet(tet), "{DAMAGED}");
+                let corner = mesh
+                    .corners(tet)
+                    .iter()
+                    .position(|&corner| corner == particle);
+                mesh.incidence.insert(
+                    particle,
+                    tet,
+                    corner.ok_or_else(|| Error::invalid(DAMAGED))?,
+                );
+            }
+        }
+        mesh.particle_count = mesh.particles().count();
+        Ok(())
+    }
+}
+
 impl StoredMesh {
     pub fn of(mesh: &TetMesh) -> Self {
-        let particle_numbers = mesh.particle_numbers();
-        let mut tet_numbers = vec![0; mesh.tet_slots()];
-        for (tet, number) in mesh.tets().zip(0..) {
-            tet_numbers[tet] = number;
-        }
-        let face_number = |face: FaceId| 4 * tet_numbers[face.tet()] + face.side() as u32;
-
-        let particles = mesh.particles().map(|p| StoredParticle {
-            position: mesh.positions[p].into(),
-            tag: mesh.particle_tag(p),
+        let face_number = |face: FaceId| face.index() as u32;
+        let particles = mesh.positions.iter().zip(&mesh.particle_tags);
+        let particles = particles.map(|(position, &tag)| StoredParticle {
+            position: position.to_array(),
+            tag,
         });
-        let tets = mesh.tets().map(|tet| StoredTet {
-            corners: mesh.corners(tet).map(|p| particle_numbers[p]),
-            glued_to: tet.faces().map(|face| mesh.neighbor(face).map(face_number)),
-            tag: mesh.tet_tag(tet),
+        let tets = mesh.tets.iter().map(|tet| StoredTet {
+            corners: tet.corners.map(|particle| particle.0),
+            glued_to: tet.glued_to.map(|face| face.map(face_number)),
+            tag: tet.tag,
         });
         let faces = mesh.faces.iter().map(|(face, data)| StoredFace {
             face: face_number(face),
@@ -87,11 +135,11 @@ impl StoredMesh {
             particles: particles.collect(),
             uvs: mesh
                 .particle_uvs()
-                .map(|uvs| mesh.particles().map(|p| uvs[p].into()).collect()),
+                .map(|uvs| uvs.iter().map(Vec2::to_array).collect()),
             uvs_are_filled: mesh.particle_uvs_are_filled,
             colors: mesh
                 .particle_colors()
-                .map(|colors| mesh.particles().map(|p| colors[p].into()).collect()),
+                .map(|colors| colors.iter().map(Vec4::to_array).collect()),
             tets: tets.collect(),
             faces: faces.collect(),
             tag_names: tag_names.collect(),
@@ -99,7 +147,8 @@ impl StoredMesh {
     }
 
     /// Makes the mesh again. The file may be damaged, so everything is checked.
-    pub fn restore(self) -> Result<TetMesh> {
+    /// With no topology, every tet is there, and the tets around a particle are in their usual order.
+    pub fn restore(self, topology: Option<&StoredTopology>) -> Result<TetMesh> {
         TETS.check(self.tets.len())?;
         let mut mesh = self.restore_particles()?;
         mesh.tag_names = self
@@ -109,6 +158,9 @@ impl StoredMesh {
             .collect();
         for tet in &self.tets {
             self.restore_tet(tet, &mut mesh)?;
+        }
+        if let Some(topology) = topology {
+            topology.restore(&mut mesh)?;
         }
         for stored in &self.faces {
             *mesh.face_data_mut(self.face_id(stored.face)?) = FaceData {

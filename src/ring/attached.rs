@@ -32,7 +32,7 @@ pub(super) struct AttachedRing {
     pub progress: f64,
     /// How far its strings have closed: from 0, the limb's own girth, to 1, the ring's.
     closure: f64,
-    strap: Strap,
+    pub strap: Strap,
     /// How many strings it was made with.
     string_count: usize,
     /// For each cord of the strap, which of those it is, counted up the ring. The rest have been cut.
@@ -160,10 +160,6 @@ impl AttachedRing {
                 .lerp(self.ring.radius, closure)
                 .max(MIN_SIZE * self.ring.radius),
         )
-    }
-
-    pub fn tension(&self) -> f64 {
-        self.strap.tension()
     }
 
     pub fn stored(&self) -> StoredRing {

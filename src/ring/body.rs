@@ -62,7 +62,8 @@ impl Body {
 
     /// The force along a physical ring, in newtons, averaged over the last step.
     pub fn ring_tension(&self, id: RingId) -> f64 {
-        self.attached(id).map_or(0.0, AttachedRing::tension)
+        self.attached(id)
+            .map_or(0.0, |attached| attached.strap.tension())
     }
 
     /// Where a ring is now: from terms in which its centre is the origin and its axis is Y, to the world's.
@@ -150,6 +151,15 @@ impl Body {
         for ((id, mut attached), stored) in rings.into_iter().zip(stored) {
             attached.restore(stored, self.mesh());
             self.insert_constraint(id, attached);
+        }
+    }
+
+    pub(crate) fn restore_ring_tensions(&mut self, tensions: &[f64]) {
+        let ids: Vec<_> = self.rings().map(|(id, _)| id).collect();
+        for (id, &tension) in ids.into_iter().zip(tensions) {
+            if let Some(attached) = self.constraint_mut::<AttachedRing>(id.0) {
+                attached.strap.set_tension(tension);
+            }
         }
     }
 

@@ -30,11 +30,12 @@ pub(crate) mod solver;
 mod substep;
 
 pub use body::{Body, Crumbs, Hit, Piece, Ray};
-pub(crate) use body::{Edit, StoredState};
+pub(crate) use body::{Edit, StoredSleep, StoredState};
 pub use collider::{Collider, Shape};
 pub use constraints::{ForceId, GrabId, PinId};
 pub use contact::CollisionGroups;
 pub use elements::Simd;
+pub(crate) use elements::StoredPacking;
 pub use ids::{BodyId, ColliderId, FieldId};
 pub(crate) use ids::{IdSource, id_type};
 pub use material::{Material, Region};

@@ -9,10 +9,12 @@ mod reporting;
 mod restart;
 mod state;
 mod step;
+mod stored;
 mod watch;
 
 pub use events::{Contact, Event, EventKind, Touched};
 pub use history::History;
 pub use state::World;
+pub(crate) use stored::StoredRest;
 
 pub use crate::sim::{BodyId, ColliderId, FieldId, Settings};

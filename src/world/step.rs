@@ -221,7 +221,7 @@ impl World {
         steps
     }
 
-    pub(crate) fn steps_due(&mut self, elapsed: f64) -> u32 {
+    fn steps_due(&mut self, elapsed: f64) -> u32 {
         if elapsed > 0.0 && elapsed.is_finite() {
             self.unspent_time += elapsed;
         }

@@ -11,9 +11,12 @@ mod cutting;
 mod cutting_properties;
 mod dynamics;
 mod embedding;
+mod engine_calls;
 mod engine_drawing;
+mod events;
 mod exports;
 mod formats;
+mod islands;
 mod layouts;
 mod limits;
 #[cfg(feature = "render")]
@@ -26,6 +29,7 @@ mod models;
 mod noise;
 #[cfg(feature = "render")]
 mod pixels;
+mod resuming;
 mod ring_stages;
 mod rings;
 mod round_trip;
@@ -39,6 +43,7 @@ mod sleep;
 mod statics;
 mod tearing;
 mod terminal;
+mod time_step;
 mod timeline;
 mod tourniquet;
 mod wedge_coords;

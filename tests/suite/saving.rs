@@ -202,11 +202,11 @@ fn the_first_version_of_each_format_opens() {
 fn a_saved_body_from_the_future_or_a_failed_save_is_explained() {
     let folder = folder_with(&[("s.toml", "[[body]]\nmesh = 'b.tetbody'")]);
     let mut bytes = fs::read(fixture("version1/scene_body0.tetbody")).unwrap();
-    bytes[8] = 2;
+    bytes[8] = 3;
     fs::write(folder.path().join("b.tetbody"), bytes).unwrap();
     assert_mentions(
         String::from_utf8(call(&folder, "run s.toml").stderr).unwrap(),
-        &["s.toml", "line 2", "b.tetbody", "format 2"],
+        &["s.toml", "line 2", "b.tetbody", "format 3"],
     );
 
     fs::create_dir(folder.path().join("out_body0_color.png")).unwrap();

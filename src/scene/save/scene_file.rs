@@ -27,6 +27,7 @@ impl Scene {
     /// ```
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
+        self.world.follow_outside_edits();
         self.rebuild_on_cpu();
         // It is declared first so that it is dropped last, when any staged files have gone.
         let mut folders = NewFolders::default();
@@ -37,7 +38,7 @@ impl Scene {
         } = describe(self, path, &mut transaction, &mut folders)
             .map_err(|error| error.in_file(path))?;
         // The scene file comes last, so that it never names a file that is not there yet.
-        transaction.add(path, |out| write!(out, "{HEADING}{text}"))?;
+        transaction.add(path, |out| out.write_all(text.as_bytes()))?;
         transaction.commit()?;
         self.follow_origin_copies(&origin_copies);
         Ok(())
@@ -90,8 +91,11 @@ fn describe(
     transaction.check(path)?;
     let mut files = SideFiles::beside(path, transaction, folders);
     let file = SceneFile::of(scene, &mut files)?;
+    let tables = toml::to_string(&file).map_err(|cause| Error::invalid(&cause).caused_by(cause))?;
+    let text = format!("{HEADING}{tables}");
+    files.stage_bodies(scene, &text)?;
     Ok(Description {
-        text: toml::to_string(&file).map_err(Error::invalid)?,
+        text,
         origin_copies: files.into_origin_copies(),
     })
 }

@@ -1,5 +1,6 @@
 //! The files that go beside a saved scene file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,16 +8,17 @@ use super::new_folders::NewFolders;
 use super::tetbody;
 use crate::error::{Error, Result};
 use crate::io::{self, Companions, FileTransaction, Grid, Welded};
+use crate::scene::contents::Scene;
 use crate::scene::origin::{ModelFile, Origin, OriginContents};
-use crate::sim::Body;
-use crate::skin::Skin;
 use crate::surface::{Surface, Texture};
+use crate::world::BodyId;
 
 /// Stages files under the scene file's stem. Each method returns the name for a table to hold.
 pub(in crate::scene) struct SideFiles<'a> {
     transaction: &'a mut FileTransaction,
     folders: &'a mut NewFolders,
     companions: Companions,
+    body_paths: BTreeMap<BodyId, PathBuf>,
     origins: Vec<OriginCopy>,
 }
 
@@ -43,19 +45,31 @@ impl<'a> SideFiles<'a> {
             transaction,
             folders,
             companions: Companions::of(scene_file),
+            body_paths: BTreeMap::new(),
             origins: Vec::new(),
         }
     }
 
-    /// Stages a `.tetbody`. The label tells the bodies apart, as `body0` does.
-    pub fn body(&mut self, body: &Body, skin: &Skin, label: &str) -> Result<String> {
+    /// Names a `.tetbody`, which [`stage_bodies`](Self::stage_bodies) writes. The label tells the
+    /// bodies apart, as `body0` does.
+    pub fn body(&mut self, id: BodyId, label: &str) -> String {
         let (name, path) = self.companions.file(&format!("_{label}.tetbody"));
-        let depths = skin
-            .depth_grid()
-            .ok_or_else(|| Error::invalid("a skin has not been built"))?;
-        self.transaction
-            .add(&path, |out| tetbody::write(body, depths, out))?;
-        Ok(name)
+        self.body_paths.insert(id, path);
+        name
+    }
+
+    /// The bodies come after the scene file's text is known, since each holds its checksum.
+    pub(super) fn stage_bodies(&mut self, scene: &Scene, text: &str) -> Result<()> {
+        let checksum = tetbody::scene_checksum(text);
+        for (id, skin) in scene.skins() {
+            let depths = skin
+                .depth_grid()
+                .ok_or_else(|| Error::invalid("a skin has not been built"))?;
+            self.transaction.add(&self.body_paths[&id], |out| {
+                tetbody::write(&scene.world, id, depths, checksum, out)
+            })?;
+        }
+        Ok(())
     }
 
     /// Stages an image, if there is one.

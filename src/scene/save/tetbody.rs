@@ -1,81 +1,156 @@
 //! `.tetbody`: one body of a saved scene. `docs/formats.md` has the layout.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::chunks::{Chunks, Need};
+use crate::cut::{StoredCracks, StoredStrokes};
 use crate::error::{Error, Result, ensure};
 use crate::io;
-use crate::mesh::StoredMesh;
+use crate::mesh::{StoredMesh, StoredTopology};
 use crate::ring::StoredRing;
-use crate::sim::{Body, Material, StoredState};
+use crate::sim::{Body, Material, StoredPacking, StoredState};
 use crate::skin::{DepthGrid, StoredGrid};
+use crate::world::{BodyId, StoredRest, World};
 
 const MAGIC: &[u8; 8] = b"TETBODY\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 // Where each part of the file starts, in bytes.
 const VERSION_AT: usize = 8;
 const CHECKSUM_AT: usize = 12;
 const PAYLOAD_AT: usize = 16;
 
-/// The order of the fields is the order in the file.
-#[derive(Deserialize, Serialize)]
-struct Payload {
+/// What both versions hold. Version 1 is these fields in order, and version 2 has a chunk for each.
+#[derive(Deserialize)]
+struct Basics {
     mesh: StoredMesh,
-    state: StoredState,
+    motion: StoredState,
     rings: Vec<StoredRing>,
     depths: StoredGrid,
 }
 
 pub(in crate::scene) struct SavedBody {
     pub body: Body,
-    /// It is restored once the body has its rings again.
-    pub state: Vec<StoredRing>,
     /// Depths below the skin of the uncut body, which cannot be computed from the cut one.
     pub depths: DepthGrid,
+    pub running: RunningState,
+    pub warnings: Vec<String>,
 }
 
-pub(super) fn write(body: &Body, depths: &DepthGrid, out: &mut dyn Write) -> std::io::Result<()> {
-    let payload = Payload {
-        mesh: StoredMesh::of(body.mesh()),
-        state: StoredState::of(body),
-        rings: body.stored_rings(),
-        depths: depths.stored(),
-    };
-    let bytes = postcard::to_stdvec(&payload).map_err(std::io::Error::other)?;
+/// What is restored only once the scene's tables have made everything that it refers to.
+pub(in crate::scene) struct RunningState {
+    file: PathBuf,
+    rings: Vec<StoredRing>,
+    packing: Option<StoredPacking>,
+    strokes: Option<StoredStrokes>,
+    cracks: Option<StoredCracks>,
+    /// What the body rests on and whether it sleeps. That holds only in the scene with this checksum.
+    rest: Option<StoredRest>,
+    scene_checksum: Option<u32>,
+}
+
+/// A checksum of a scene file's text that does not depend on its line endings.
+pub(in crate::scene) fn scene_checksum(text: &str) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    for line in text.lines() {
+        hasher.update(line.as_bytes());
+        hasher.update(b"\n");
+    }
+    hasher.finalize()
+}
+
+pub(super) fn write(
+    world: &World,
+    id: BodyId,
+    depths: &DepthGrid,
+    scene_checksum: u32,
+    out: &mut dyn Write,
+) -> std::io::Result<()> {
+    let chunks = chunks_of(world, id, depths, scene_checksum);
+    let payload = chunks
+        .and_then(|chunks| postcard::to_stdvec(&chunks))
+        .map_err(std::io::Error::other)?;
     out.write_all(MAGIC)?;
     out.write_all(&VERSION.to_le_bytes())?;
-    out.write_all(&crc32fast::hash(&bytes).to_le_bytes())?;
-    out.write_all(&bytes)
+    out.write_all(&crc32fast::hash(&payload).to_le_bytes())?;
+    out.write_all(&payload)
+}
+
+fn chunks_of(
+    world: &World,
+    id: BodyId,
+    depths: &DepthGrid,
+    scene_checksum: u32,
+) -> postcard::Result<Chunks> {
+    let body = world.body(id);
+    let wounds = world.wounds(id);
+    let mut chunks = Chunks::default();
+    chunks.put("mesh", Need::Required, &StoredMesh::of(body.mesh()))?;
+    chunks.put("topology", Need::Required, &StoredTopology::of(body.mesh()))?;
+    chunks.put("motion", Need::Required, &StoredState::of(body))?;
+    chunks.put("rings", Need::Required, &body.stored_rings())?;
+    chunks.put("depths", Need::Required, &depths.stored())?;
+    chunks.put("packing", Need::Optional, &body.stored_packing())?;
+    chunks.put("strokes", Need::Optional, &wounds.stored_strokes())?;
+    chunks.put("cracks", Need::Optional, &wounds.stored_cracks())?;
+    chunks.put("rest", Need::Optional, &world.stored_rest(id))?;
+    chunks.put("scene", Need::Optional, &scene_checksum)?;
+    Ok(chunks)
 }
 
 impl SavedBody {
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&io::read_file(path)?).map_err(|error| error.in_file(path))
+        Self::parse(&io::read_file(path)?, path).map_err(|error| error.in_file(path))
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        let Payload {
-            mesh,
-            state,
-            rings,
-            depths,
-        } = postcard::from_bytes(checked_payload(bytes)?)
-            .map_err(|cause| Error::invalid(format_args!("it is damaged: {cause}")))?;
-        let mut body = Body::new(mesh.restore()?, Material::default())?;
-        state.restore(&mut body)?;
+    fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        let (version, payload) = read_header(bytes)?;
+        let damaged = |cause| {
+            Error::invalid(format_args!(
+                "it is damaged, or is not in format {version} as it says: {cause}"
+            ))
+        };
+        let mut chunks = Chunks::default();
+        let basics = if version == 1 {
+            postcard::from_bytes(payload).map_err(damaged)?
+        } else {
+            chunks = postcard::from_bytes(payload).map_err(damaged)?;
+            Basics {
+                mesh: chunks.take_required("mesh")?,
+                motion: chunks.take_required("motion")?,
+                rings: chunks.take_required("rings")?,
+                depths: chunks.take_required("depths")?,
+            }
+        };
+
+        let topology = chunks.take("topology")?;
+        let running = RunningState {
+            file: path.to_owned(),
+            rings: basics.rings,
+            packing: chunks.take("packing")?,
+            strokes: chunks.take("strokes")?,
+            cracks: chunks.take("cracks")?,
+            rest: chunks.take("rest")?,
+            scene_checksum: chunks.take("scene")?,
+        };
+        let warnings = chunks.finish()?;
+
+        let mut body = Body::new(basics.mesh.restore(topology.as_ref())?, Material::default())?;
+        basics.motion.restore(&mut body)?;
         Ok(Self {
             body,
-            state: rings,
-            depths: DepthGrid::restore(depths)?,
+            depths: DepthGrid::restore(basics.depths)?,
+            running,
+            warnings,
         })
     }
 }
 
-/// Checks the header, and returns the bytes that follow it.
-fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
+/// Checks the header. Gives the version, and the bytes that follow the header.
+fn read_header(bytes: &[u8]) -> Result<(u32, &[u8])> {
     ensure!(
         bytes.starts_with(MAGIC) && bytes.len() >= PAYLOAD_AT,
         "it is not a saved body, or is cut short"
@@ -83,13 +158,58 @@ fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
     let u32_at = |at: usize| u32::from_le(bytemuck::pod_read_unaligned(&bytes[at..at + 4]));
     let version = u32_at(VERSION_AT);
     ensure!(
-        version == VERSION,
-        "the file has format {version}, and this version of tetskin reads format {VERSION}"
+        (1..=VERSION).contains(&version),
+        "the file has format {version}, and this version of tetskin reads formats 1 to {VERSION}"
     );
     let payload = &bytes[PAYLOAD_AT..];
     ensure!(
         u32_at(CHECKSUM_AT) == crc32fast::hash(payload),
         "it is damaged or cut short: its checksum is wrong"
     );
-    Ok(payload)
+    Ok((version, payload))
+}
+
+impl RunningState {
+    fn restore(&self, world: &mut World, id: BodyId) -> Result<()> {
+        let body = world.body_mut(id);
+        body.restore_rings(&self.rings);
+        if let Some(packing) = &self.packing {
+            body.restore_packing(packing)?;
+        }
+        world.restore_wounds(id, self.strokes.as_ref(), self.cracks.as_ref())
+    }
+}
+
+/// Lets saved bodies go on from where they were, once the scene with this checksum is built. Gives a
+/// warning if they cannot quite.
+pub(in crate::scene) fn resume(
+    world: &mut World,
+    saved: &[(BodyId, RunningState)],
+    scene_checksum: u32,
+) -> Result<Option<String>> {
+    for (id, state) in saved {
+        state
+            .restore(world, *id)
+            .map_err(|error| error.in_file(&state.file))?;
+    }
+
+    // Any change to the scene file may have taken away what a body rests on.
+    let is_as_saved =
+        |(_, state): &(BodyId, RunningState)| state.scene_checksum == Some(scene_checksum);
+    if saved.len() != world.bodies().count() || !saved.iter().all(is_as_saved) {
+        let mut rests = saved.iter().filter_map(|(_, state)| state.rest.as_ref());
+        let warning =
+            "the scene file is not as it was saved, so the bodies that were asleep start awake";
+        return Ok(rests
+            .any(StoredRest::has_sleepers)
+            .then(|| warning.to_owned()));
+    }
+    for (id, state) in saved {
+        if let Some(rest) = &state.rest {
+            world
+                .restore_rest(*id, rest)
+                .map_err(|error| error.in_file(&state.file))?;
+        }
+    }
+    Ok(None)
 }

@@ -14,14 +14,13 @@ use super::values::{Numbers, Single, Vector, check_positive, unspanned};
 use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
-use crate::ring::StoredRing;
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
 use crate::scene::origin::Origin;
 use crate::scene::placing::placement;
 use crate::scene::save::side_files::SideFiles;
-use crate::scene::save::tetbody::SavedBody;
+use crate::scene::save::tetbody::{RunningState, SavedBody};
 use crate::scene::spelling::choose;
 use crate::sim::{Body, Material};
 use crate::skin::{Interior, Look, Overlay, Skin, UvStorage};
@@ -89,7 +88,7 @@ pub(super) struct BodyTable {
 pub(super) struct AddedBody {
     pub id: BodyId,
     /// For a `.tetbody`: its state, part of which is restored after the other tables are applied.
-    pub saved_state: Option<Vec<StoredRing>>,
+    pub saved_state: Option<RunningState>,
 }
 
 impl BodyTable {
@@ -174,6 +173,9 @@ impl BodyTable {
             scene.inputs.push(source.path(name));
         }
         scene.inputs.push(path);
+        for warning in saved.warnings {
+            scene.warnings.push(format!("{}: {warning}", self.mesh));
+        }
         let id = scene.add(saved.body, look);
         let skin = scene.skins.entry(id).or_default();
         skin.set_depth_grid(scene.world.body(id), saved.depths);
@@ -183,7 +185,7 @@ impl BodyTable {
         }
         Ok(AddedBody {
             id,
-            saved_state: Some(saved.state),
+            saved_state: Some(saved.running),
         })
     }
 
@@ -343,7 +345,7 @@ impl BodyTable {
         let origin = scene.origins.get(&id);
         let layers = look.interior.layers.iter().take(Interior::MAX_LAYERS);
         Ok(Self {
-            mesh: files.body(body, skin, &label)?,
+            mesh: files.body(id, &label),
             tets: None,
 
             source: origin

@@ -17,6 +17,7 @@ use crate::error::{Result, ensure};
 use crate::limits;
 use crate::scene::contents::Scene;
 use crate::scene::save::side_files::SideFiles;
+use crate::scene::save::tetbody;
 
 const FORMAT: u32 = 1;
 
@@ -104,9 +105,10 @@ impl SceneFile {
         }
 
         // Every object exists now, so saved bodies can restore the state that depends on them.
-        for (id, state) in saved_states {
-            scene.world.body_mut(id).restore_rings(&state);
-        }
+        let checksum = tetbody::scene_checksum(source.text);
+        scene
+            .warnings
+            .extend(tetbody::resume(&mut scene.world, &saved_states, checksum)?);
 
         if self.body.is_empty() {
             scene.warnings.push("the scene has no [[body]]".to_owned());

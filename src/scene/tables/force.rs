@@ -41,13 +41,12 @@ impl ForceTable {
 
     /// A table for each of a body's forces that still has flesh to push.
     pub fn all_of(body: &Body) -> Vec<Self> {
-        let numbers = body.mesh().particle_numbers();
         let mut tables = Vec::new();
         for (id, force) in body.forces() {
             let (particles, weights): (Vec<_>, Vec<_>) = body
                 .force_weights(id)
                 .filter(|&(_, weight)| is_weight(weight))
-                .map(|(particle, weight)| (numbers[particle.index()], weight))
+                .map(|(particle, weight)| (particle.0, weight))
                 .unzip();
             if !particles.is_empty() {
                 tables.push(Self {

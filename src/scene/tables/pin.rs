@@ -103,15 +103,14 @@ impl PinTable {
             Object::Pin(owner, pin) if owner == id => Some(pin),
             _ => None,
         });
-        let numbers = body.mesh().particle_numbers();
+
         distinct(body.pins().chain(named))
             .into_iter()
-            .map(|pin| Self::of(scene, id, pin, &numbers))
+            .map(|pin| Self::of(scene, id, pin))
             .collect()
     }
 
-    /// `numbers` gives each particle's place in the saved mesh.
-    fn of(scene: &Scene, id: BodyId, pin: PinId, numbers: &[u32]) -> Self {
+    fn of(scene: &Scene, id: BodyId, pin: PinId) -> Self {
         let particles = scene.world.body(id).pinned_particles(pin);
         let script = scene.timeline.pin(id, pin);
         let motion = script.map(|script| &script.motion);
@@ -121,7 +120,7 @@ impl PinTable {
             min: None,
             max: None,
             tag: None,
-            particles: Some(particles.iter().map(|p| numbers[p.index()]).collect()),
+            particles: Some(particles.iter().map(|particle| particle.0).collect()),
             velocity: motion.and_then(motion::velocity_of),
             path: motion.and_then(motion::path_of),
             until: script.and_then(|script| script.until),

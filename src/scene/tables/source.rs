@@ -150,7 +150,7 @@ impl<'a> Source<'a> {
         for (rust, plain) in PLAIN_WORDS {
             cause = cause.replace(rust, plain);
         }
-        Error::invalid(cause).at_line(line)
+        Error::invalid(cause).caused_by(error.clone()).at_line(line)
     }
 }
 

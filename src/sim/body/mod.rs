@@ -11,4 +11,4 @@ pub(crate) use edit::Edit;
 pub use piece::Piece;
 pub use ray::{Hit, Ray};
 pub use state::{Body, Crumbs};
-pub(crate) use stored::StoredState;
+pub(crate) use stored::{StoredSleep, StoredState};

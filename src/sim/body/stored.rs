@@ -1,15 +1,20 @@
 //! What a saved body holds of its motion and its past.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::state::{Body, Crumbs};
 use crate::error::{Result, ensure};
 use crate::mesh::ParticleId;
+use crate::sim::elements::{Model, StoredPacking};
+use crate::sim::piece_state::PieceState;
+use crate::sim::settings::Settings;
+use crate::sim::solver::measure_body;
 
 /// The order of these fields is the file's.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct StoredState {
+    /// One for each slot, whether or not its particle has been removed.
     particles: Vec<StoredParticle>,
     rest_edge: f64,
     rest_volume: f64,
@@ -32,7 +37,10 @@ impl StoredState {
             velocity: body.velocities()[particle].into(),
         };
         Self {
-            particles: body.mesh.particles().map(particle).collect(),
+            particles: (0..body.positions().len())
+                .map(ParticleId::new)
+                .map(particle)
+                .collect(),
             rest_edge: body.rest.edge,
             rest_volume: body.rest.volume,
             rest_size: body.rest.size,
@@ -83,6 +91,84 @@ impl StoredState {
             count: self.crumb_count as usize,
             mass: self.crumb_mass,
         };
+        Ok(())
+    }
+}
+
+/// How still a body has been. The order of these fields is the file's.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredSleep {
+    /// It is empty if the body has been changed since its last step, and so is about to wake.
+    pieces: Vec<StoredPiece>,
+    strays: Vec<[f32; 3]>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct StoredPiece {
+    still_steps: u32,
+    is_asleep: bool,
+}
+
+impl StoredSleep {
+    pub fn of(body: &Body) -> Self {
+        let states = if body.is_changed {
+            &[][..]
+        } else {
+            &body.pieces.states
+        };
+        let piece = |state: &PieceState| StoredPiece {
+            still_steps: state.still_steps,
+            is_asleep: state.is_asleep,
+        };
+        Self {
+            pieces: states.iter().map(piece).collect(),
+            strays: body.particles.strays.iter().map(Vec3::to_array).collect(),
+        }
+    }
+
+    pub fn has_sleepers(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.is_asleep)
+    }
+
+    pub fn restore(&self, body: &mut Body, settings: &Settings) -> Result<()> {
+        // Even a body that is about to wake is measured, so that it wakes what rests on it.
+        measure_body(body, settings.time_step);
+        if self.pieces.is_empty() {
+            return Ok(());
+        }
+        let fits =
+            self.pieces.len() == body.piece_count() && self.strays.len() == body.positions().len();
+        ensure!(fits, "its record of sleep does not fit its mesh");
+        body.particles.strays = self.strays.iter().copied().map(Vec3::from).collect();
+        for (state, stored) in body.pieces.states.iter_mut().zip(&self.pieces) {
+            state.still_steps = stored.still_steps;
+            if stored.is_asleep {
+                state.fall_asleep();
+            }
+        }
+        body.is_changed = false;
+        Ok(())
+    }
+}
+
+impl Body {
+    pub(crate) fn stored_packing(&self) -> StoredPacking {
+        StoredPacking::of(&self.elements)
+    }
+
+    /// Packs the tets as they were. It comes after the materials and the pins, which would pack them again.
+    pub(crate) fn restore_packing(&mut self, packing: &StoredPacking) -> Result<()> {
+        let Self {
+            mesh,
+            materials,
+            particles,
+            ..
+        } = self;
+        self.elements = packing.restore(&Model {
+            mesh,
+            materials,
+            particles,
+        })?;
         Ok(())
     }
 }

@@ -99,6 +99,12 @@ impl Constraints {
             .map_or(DVec3::ZERO, |place| self.entries[place].force)
     }
 
+    pub fn set_force_on(&mut self, id: ConstraintId, force: DVec3) {
+        if let Some(place) = self.place_of(id) {
+            self.entries[place].force = force;
+        }
+    }
+
     /// How far a constraint takes the particles that it holds in this step.
     pub fn stride_of(&self, id: ConstraintId) -> DVec3 {
         let stride = self

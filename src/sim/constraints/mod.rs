@@ -24,3 +24,6 @@ pub(crate) use stage::{carry_anchors_in, finish, prepare, release_anchors_in};
 pub(crate) use strap::{Cord, Knot, Strap};
 
 pub(crate) use super::substep::Loads;
+
+#[cfg(test)]
+mod tests;

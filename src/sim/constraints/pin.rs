@@ -103,4 +103,24 @@ impl Body {
     pub fn pin_force(&self, pin: PinId) -> DVec3 {
         self.constraints.force_on(pin.0)
     }
+
+    /// Empty pins are left out, since a saved scene keeps one for each named pin that has let go.
+    fn pins_that_hold(&self) -> Vec<PinId> {
+        self.pins()
+            .filter(|&pin| !self.pinned_particles(pin).is_empty())
+            .collect()
+    }
+
+    pub(crate) fn stored_pin_forces(&self) -> Vec<[f64; 3]> {
+        self.pins_that_hold()
+            .into_iter()
+            .map(|pin| self.pin_force(pin).into())
+            .collect()
+    }
+
+    pub(crate) fn restore_pin_forces(&mut self, forces: &[[f64; 3]]) {
+        for (pin, &force) in self.pins_that_hold().into_iter().zip(forces) {
+            self.constraints.set_force_on(pin.0, force.into());
+        }
+    }
 }

@@ -116,6 +116,10 @@ impl Strap {
         if tension.is_finite() { tension } else { 0.0 }
     }
 
+    pub fn set_tension(&mut self, tension: f64) {
+        lock(&self.step).tension = tension;
+    }
+
     /// Begins a step in which it does nothing.
     pub fn slacken(&mut self) {
         let mut step = lock(&self.step);

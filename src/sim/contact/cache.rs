@@ -11,7 +11,7 @@ use crate::sim::collider::Collider;
 pub(crate) struct ContactCache {
     pub(super) hints: Hints,
     /// What each piece exerts on each collider, which goes on while the piece sleeps.
-    loads: Vec<Load>,
+    pub(super) loads: Vec<Load>,
 }
 
 /// What one narrow phase tells the next. It is only a hint, so a cut need not update it.
@@ -32,10 +32,10 @@ pub(super) struct Support {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Load {
+pub(super) struct Load {
     /// A piece and a collider.
-    pair: [ProxyId; 2],
-    force: DVec3,
+    pub pair: [ProxyId; 2],
+    pub force: DVec3,
 }
 
 impl Hints {

@@ -16,6 +16,7 @@ mod pair;
 mod posed_mesh;
 mod proxy;
 mod search;
+mod stored;
 mod untangle;
 
 pub(crate) use broad_phase::BroadPhase;
@@ -27,3 +28,4 @@ pub(crate) use narrow_phase::{ContactScene, Manifold, update_collision_meshes};
 pub(super) use narrow_phase::{ContactStage, NarrowPhase, Pass};
 pub(super) use posed_mesh::PosedCollisionMesh;
 pub(crate) use proxy::{ProxyId, Removed};
+pub(crate) use stored::StoredContacts;

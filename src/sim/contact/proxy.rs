@@ -1,12 +1,16 @@
 //! Proxies: the pieces and colliders of a step, as the broad phase sees them.
 
+use serde::{Deserialize, Serialize};
+
 use super::groups::CollisionGroups;
 use crate::mesh::Bounds;
 use crate::sim::body::Body;
 use crate::surface::Aabb;
 
 /// Names a piece or a collider by its place among the world's. Pieces sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+///
+/// Saved bodies hold these, so a new kind goes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub(crate) enum ProxyId {
     Piece { body: usize, piece: usize },
     Collider(usize),

@@ -133,6 +133,38 @@ impl Block {
         }
     }
 
+    /// A block with these pairs in these lanes.
+    pub(super) fn packed_as(
+        tets: Vec<TetId>,
+        particles: Vec<ParticleId>,
+        batches: &[[Option<TetPair>; LANES]],
+        model: &Model,
+    ) -> Self {
+        let mut block = Self {
+            tets,
+            particles,
+            ..Self::default()
+        };
+        block.batches.reserve_exact(batches.len());
+        for (batch, lanes) in batches.iter().enumerate() {
+            block.add_batch();
+            for (lane, &pair) in lanes.iter().enumerate() {
+                if let Some(pair) = pair {
+                    block.fill_lane(batch, lane, block.with_slots(pair, model.mesh), model);
+                }
+            }
+        }
+        block.sum_demand();
+        block
+    }
+
+    /// The pair in each lane of each batch.
+    pub(super) fn pairs(&self) -> impl Iterator<Item = [Option<TetPair>; LANES]> {
+        self.lanes
+            .iter()
+            .map(|lanes| lanes.map(|occupant| Some(occupant?.pair)))
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         size_of_val(&self.batches[..])
             + size_of_val(&self.lanes[..])

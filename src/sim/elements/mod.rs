@@ -14,6 +14,7 @@ mod pairing;
 mod partition;
 mod scratch;
 mod simd;
+mod stored;
 mod vacancies;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86;
@@ -22,3 +23,4 @@ pub(super) use batch::Model;
 pub(super) use packed::Elements;
 pub(super) use scratch::{Scratch, Slot};
 pub use simd::Simd;
+pub(crate) use stored::StoredPacking;

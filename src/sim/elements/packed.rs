@@ -17,7 +17,7 @@ pub(crate) struct Elements {
     /// The order in which the blocks are solved.
     pub order: Order,
     /// How many tets a block is meant to have.
-    block_size: usize,
+    pub(super) block_size: usize,
     block_of_tet: Vec<u32>,
 }
 
@@ -30,6 +30,24 @@ impl Elements {
             block_size: partition::block_size(mesh.tet_count()),
             block_of_tet: vec![0; mesh.tet_slots()],
         }
+    }
+
+    /// Elements whose blocks are packed already, and have each tet once.
+    pub(super) fn of_blocks(blocks: Vec<Block>, block_size: usize, mesh: &TetMesh) -> Self {
+        let mut block_of_tet = vec![0; mesh.tet_slots()];
+        for (index, block) in blocks.iter().enumerate() {
+            for &tet in &block.tets {
+                block_of_tet[tet] = index as u32;
+            }
+        }
+        let mut elements = Self {
+            blocks,
+            order: Order::default(),
+            block_size,
+            block_of_tet,
+        };
+        elements.order_blocks(mesh.positions().len());
+        elements
     }
 
     /// Has the next repack take this tet's shape, material and masses afresh.

@@ -11,8 +11,8 @@ const MAX_SWAPS: u32 = 4;
 /// Two tets, each by the face that they share. A tet that is alone has any of its faces.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TetPair {
-    face: FaceId,
-    partner: Option<FaceId>,
+    pub face: FaceId,
+    pub partner: Option<FaceId>,
 }
 
 impl TetPair {

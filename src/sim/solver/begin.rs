@@ -25,7 +25,7 @@ pub(crate) fn measure_pieces(bodies: &mut [Body], settings: &Settings) {
     });
 }
 
-fn measure_body(body: &mut Body, time_step: f64) {
+pub(crate) fn measure_body(body: &mut Body, time_step: f64) {
     let Body {
         mesh,
         particles,

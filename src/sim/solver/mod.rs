@@ -8,6 +8,7 @@ mod finish;
 mod integrator;
 mod substeps;
 
+pub(super) use begin::measure_body;
 pub(crate) use begin::{launch, measure_pieces};
 pub(crate) use finish::finish;
 pub(super) use integrator::Integrator;

@@ -1,0 +1,107 @@
+//! What a saved body holds of the contact cache: the entries whose first proxy is one of its pieces.
+//!
+//! The order of the fields in each struct is the file's.
+
+use glam::{DVec3, Vec3A};
+use serde::{Deserialize, Serialize};
+
+use super::cache::{ContactCache, Load, Support};
+use super::proxy::ProxyId;
+use crate::error::{Result, ensure};
+use crate::mesh::ParticleId;
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredContacts {
+    tangled: Vec<StoredPair>,
+    supports: Vec<StoredSupport>,
+    loads: Vec<StoredLoad>,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+struct StoredPair {
+    piece: usize,
+    other: ProxyId,
+}
+
+#[derive(Deserialize, Serialize)]
+struct StoredSupport {
+    pair: StoredPair,
+    particle: u32,
+    normal: [f32; 3],
+}
+
+#[derive(Deserialize, Serialize)]
+struct StoredLoad {
+    piece: usize,
+    collider: usize,
+    force: [f64; 3],
+}
+
+impl ContactCache {
+    pub fn stored(&self, body: usize) -> StoredContacts {
+        let own = |pair: [ProxyId; 2]| match pair {
+            [ProxyId::Piece { body: owner, piece }, other] if owner == body => {
+                Some(StoredPair { piece, other })
+            }
+            _ => None,
+        };
+        let support = |support: &Support| {
+            Some(StoredSupport {
+                pair: own(support.pair)?,
+                particle: support.particle.0,
+                normal: support.normal.into(),
+            })
+        };
+        let load = |load: &Load| match own(load.pair)? {
+            StoredPair {
+                piece,
+                other: ProxyId::Collider(collider),
+            } => Some(StoredLoad {
+                piece,
+                collider,
+                force: load.force.into(),
+            }),
+            StoredPair { .. } => None,
+        };
+        StoredContacts {
+            tangled: self.hints.tangled.iter().copied().filter_map(own).collect(),
+            supports: self.hints.supports.iter().filter_map(support).collect(),
+            loads: self.loads.iter().filter_map(load).collect(),
+        }
+    }
+
+    /// Hints need no check, since they are only ever looked up.
+    pub fn restore(
+        &mut self,
+        body: usize,
+        stored: &StoredContacts,
+        collider_count: usize,
+    ) -> Result<()> {
+        let ids = |StoredPair { piece, other }| [ProxyId::Piece { body, piece }, other];
+        self.hints
+            .tangled
+            .extend(stored.tangled.iter().copied().map(ids));
+        for support in &stored.supports {
+            self.hints.supports.push(Support {
+                pair: ids(support.pair),
+                particle: ParticleId(support.particle),
+                normal: Vec3A::from(support.normal),
+            });
+        }
+        self.hints.sort();
+        for &StoredLoad {
+            piece,
+            collider,
+            force,
+        } in &stored.loads
+        {
+            ensure!(
+                collider < collider_count,
+                "it rests on a collider that is not in the scene"
+            );
+            let other = ProxyId::Collider(collider);
+            self.add_load(ids(StoredPair { piece, other }), DVec3::from(force));
+        }
+        Ok(())
+    }
+}
