@@ -8,6 +8,7 @@ mod builtin;
 mod camera;
 mod contents;
 mod export;
+mod history;
 mod motion;
 mod names;
 mod object;
@@ -32,6 +33,9 @@ pub(crate) use builtin::model as builtin_model;
 pub use camera::Camera;
 pub use contents::Scene;
 pub(crate) use export::ExportFormat;
+pub use history::SceneHistory;
+#[cfg(feature = "app")]
+pub(crate) use history::SceneSnapshot;
 pub use motion::{Keyframe, Motion};
 pub use object::Object;
 #[cfg(feature = "app")]

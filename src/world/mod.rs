@@ -14,6 +14,7 @@ mod watch;
 
 pub use events::{Contact, Event, EventKind, Touched};
 pub use history::History;
+pub(crate) use history::{Shared, Snapshot, Snapshots};
 pub use state::World;
 pub(crate) use stored::StoredRest;
 

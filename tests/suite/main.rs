@@ -46,4 +46,5 @@ mod terminal;
 mod time_step;
 mod timeline;
 mod tourniquet;
+mod undo;
 mod wedge_coords;
