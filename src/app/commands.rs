@@ -65,7 +65,7 @@ pub(super) const VIEW: &[Command] = &[
     }),
     Command::new("Next View", PLAIN, Key::V, |app| app.viewport.next_view()),
     Command::new("Wireframe", PLAIN, Key::W, |app| {
-        app.viewport.renderer.wireframe ^= true;
+        app.viewport.wireframe ^= true;
     }),
     Command::new("Smooth Normals", PLAIN, Key::N, |app| {
         app.restyle(|look| look.smooth ^= true);

@@ -34,6 +34,7 @@ impl App {
     /// Puts the user's session aside, and shows this one in the viewport.
     pub(super) fn begin_preview(&mut self, preview: Session) {
         self.end_preview();
+        self.session.end_step();
         self.user_session = Some(std::mem::replace(&mut self.session, preview));
     }
 

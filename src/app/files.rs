@@ -9,6 +9,7 @@ use super::job::Job;
 use super::opening;
 use super::state::{App, Leaving, OpenedFile};
 use crate::bake::Texturing;
+use crate::error::Result;
 use crate::io;
 use crate::scene::{Asset, Request};
 use crate::sim::Shape;
@@ -56,7 +57,6 @@ impl App {
     /// Does an action with a file, and shows any error in a dialog.
     pub(super) fn act(&mut self, action: Action, path: &Path) {
         self.tools.end_gesture(&mut self.session);
-        let session = &mut self.session;
         let done = match action {
             Action::Open => return self.open(path),
             Action::AddBody => {
@@ -69,28 +69,34 @@ impl App {
                 return self
                     .add(|session| session.add_collider(Shape::Mesh(io::load_surface(path)?)));
             }
-            Action::RingModel => {
-                io::load_surface(path).and_then(|model| session.shape_ring(&model))
-            }
+            Action::RingModel => io::load_surface(path)
+                .and_then(|model| self.change_world(|session| session.shape_ring(&model))),
             Action::AssignCoords => {
-                Texturing::find(path, Some(path), None).and_then(|found| session.assign(&found))
+                Texturing::find(path, Some(path), None).and_then(|found| self.assign(&found))
             }
             Action::AssignAlbedo => Texture::load(path).and_then(|albedo| {
-                session.assign(&Texturing {
+                self.assign(&Texturing {
                     albedo: Some(albedo),
                     ..Texturing::default()
                 })
             }),
-            Action::SaveCoords => session
-                .selected_body()
-                .and_then(|id| WedgeCoords::of(session.scene.world.body(id).mesh()).save(path)),
+            Action::SaveCoords => self.session.selected_body().and_then(|id| {
+                WedgeCoords::of(self.session.scene.world.body(id).mesh()).save(path)
+            }),
             Action::Save => return self.save_as(path),
             Action::Export => return self.export(path),
             Action::Screenshot => self.screenshot(path),
             Action::Record => self.start_recording(path),
-            Action::ImportUvs(method) => session.import_uvs(path, method),
+            Action::ImportUvs(method) => {
+                self.change_world(|session| session.import_uvs(path, method))
+            }
         };
         self.report(done.map_err(|error| error.in_file(path)));
+    }
+
+    /// Gives the selected body UVs and textures.
+    pub(super) fn assign(&mut self, texturing: &Texturing) -> Result<()> {
+        self.change_world(|session| session.assign(texturing))
     }
 
     /// Takes the results of background jobs that have ended, and shows the progress of the others.

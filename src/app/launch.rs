@@ -39,12 +39,11 @@ pub(crate) fn run(file: &Path) -> Result<()> {
         restore_hook();
         started = true;
         style(&context.egui_ctx);
-        let viewport = Viewport::new(
-            context
-                .wgpu_render_state
-                .clone()
-                .ok_or("wgpu did not start")?,
-        );
+        let state = context
+            .wgpu_render_state
+            .clone()
+            .ok_or("wgpu did not start")?;
+        let viewport = Viewport::new(Some(state));
         Ok(Box::new(App::new(opened, recent, viewport)) as Box<dyn eframe::App>)
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
@@ -79,7 +78,7 @@ fn window_options() -> NativeOptions {
     options
 }
 
-fn style(ctx: &egui::Context) {
+pub(super) fn style(ctx: &egui::Context) {
     ctx.set_theme(egui::Theme::Dark);
     ctx.global_style_mut(|style| {
         style.visuals.panel_fill = egui::Color32::from_rgb(0x1c, 0x1e, 0x23);

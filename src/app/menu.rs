@@ -117,7 +117,7 @@ impl App {
     /// Adds something to the user's scene, and switches to the Move tool so that it can be placed.
     pub(super) fn add(&mut self, add: impl FnOnce(&mut Session) -> Result<()>) {
         self.close_window();
-        let added = add(&mut self.session);
+        let added = self.change_world(add);
         if self.report(added).is_some() {
             self.tools.tool = Tool::Move;
         }

@@ -1,7 +1,7 @@
 //! The window: a viewport, a panel and a menu around a scene.
 //!
 //! `state` holds all that the app knows, and `frame` lists what is done with it in each frame.
-//! The open scene and its history are a `session`.
+//! The open scene is a `session`, and `undo` finds the changes that the user makes to it.
 
 mod answers;
 mod bake_window;
@@ -10,6 +10,7 @@ mod commands;
 mod dialog;
 mod dock;
 mod files;
+mod fingerprint;
 mod frame;
 mod handles;
 mod input_queue;
@@ -25,17 +26,20 @@ mod orbit;
 mod panel;
 mod physics_panel;
 mod picker;
+mod playback;
 mod projection;
 mod recent;
 mod recorder;
 mod saving;
 mod session;
 mod state;
+#[cfg(test)]
+mod tests;
 mod tools;
+mod undo;
 mod uv_edits;
 mod viewport;
 mod widgets;
 mod window;
-mod work;
 
 pub(crate) use launch::run;

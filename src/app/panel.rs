@@ -23,10 +23,7 @@ impl App {
         self.playback_buttons(ui);
         warnings(
             ui,
-            self.session
-                .notes
-                .iter()
-                .chain(self.viewport.renderer.warnings()),
+            self.session.notes.iter().chain(self.viewport.warnings()),
         );
         section(ui, "Tool", true, |ui| self.tool_settings(ui));
         section(ui, "View", true, |ui| self.view_settings(ui));
@@ -63,7 +60,7 @@ impl App {
             if button(verb, "Space") {
                 self.session.playing = !self.session.playing;
             }
-            if button("Step", "One frame (full stop)") {
+            if button("Step", "One time step (full stop)") {
                 self.session.single_step();
             }
             if button("Reset", "Back to the start (R)") {
@@ -132,10 +129,10 @@ impl App {
     }
 
     fn view_settings(&mut self, ui: &mut Ui) {
-        let renderer = &mut self.viewport.renderer;
+        let viewport = &mut self.viewport;
         ui.horizontal(|ui| {
             for (view, name) in VIEWS {
-                ui.selectable_value(&mut renderer.view, view, name)
+                ui.selectable_value(&mut viewport.view, view, name)
                     .on_hover_text("V");
             }
         });
@@ -152,7 +149,7 @@ impl App {
         ui.horizontal(|ui| {
             ui.checkbox(&mut look.smooth, "Smooth")
                 .on_hover_text("Smooth normals (N)");
-            ui.checkbox(&mut renderer.wireframe, "Wireframe")
+            ui.checkbox(&mut viewport.wireframe, "Wireframe")
                 .on_hover_text("W");
             ui.checkbox(&mut look.rings, "Rings")
                 .on_hover_text("Before or after the surface rings (A)");

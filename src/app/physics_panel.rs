@@ -108,6 +108,7 @@ pub(super) fn world(ui: &mut Ui, session: &mut Session) {
         .on_hover_text("Upward. The Earth's is -9.81 m/s²");
         ui.add(slider(&mut settings.friction, 0.0..=2.0, "Friction"))
             .on_hover_text("Coulomb's coefficient: at 1, things hold on a slope of 45°");
+        time_step_slider(ui, &mut settings.time_step);
         optional(
             ui,
             &mut settings.substeps,
@@ -115,10 +116,22 @@ pub(super) fn world(ui: &mut Ui, session: &mut Session) {
             automatic,
             1..=400,
         )
-        .on_hover_text("In each 1/60 s. With too few, flesh acts softer");
+        .on_hover_text("In each step. With too few, flesh acts softer");
         ui.checkbox(&mut settings.sleep, "Sleep")
             .on_hover_text("Pieces that are still for half a second are left out");
     });
+}
+
+fn time_step_slider(ui: &mut Ui, seconds: &mut f64) {
+    let mut milliseconds = *seconds * 1e3;
+    let length = slider(&mut milliseconds, 0.01..=100.0, "Time step, ms").logarithmic(true);
+    if ui
+        .add(length)
+        .on_hover_text("The simulated time in one step. Scripts count their frames in steps")
+        .changed()
+    {
+        *seconds = milliseconds / 1e3;
+    }
 }
 
 /// A checkbox, and a slider for the value while there is one.

@@ -15,6 +15,9 @@ const MAX_FILES: usize = 10;
 pub(super) struct Recent {
     format: u32,
     pub files: Vec<PathBuf>,
+    /// Where it is kept. A list that was not loaded is kept nowhere.
+    #[serde(skip)]
+    path: Option<PathBuf>,
 }
 
 fn list_path() -> Option<PathBuf> {
@@ -30,10 +33,13 @@ fn list_path() -> Option<PathBuf> {
 impl Recent {
     /// A list that cannot be read is empty. It is only a convenience, and must never stop the app.
     pub fn load() -> Self {
-        let text = list_path()
-            .and_then(|path| io::read_file(&path).ok())
+        let path = list_path();
+        let text = path
+            .as_ref()
+            .and_then(|path| io::read_file(path).ok())
             .unwrap_or_default();
-        toml::from_str(&io::decode_text(&text)).unwrap_or_default()
+        let list = toml::from_str(&io::decode_text(&text)).unwrap_or_default();
+        Self { path, ..list }
     }
 
     /// Puts a file at the top of the list, and gives `None` if the list was not saved. The list is
@@ -42,7 +48,9 @@ impl Recent {
         let file = std::path::absolute(file)
             .ok()
             .filter(|file| file.is_file() && file.to_str().is_some())?;
-        *self = Self::load();
+        if self.path.is_some() {
+            *self = Self::load();
+        }
         self.files.retain(|known| *known != file);
         self.files.insert(0, file);
         self.files.truncate(MAX_FILES);
@@ -51,9 +59,9 @@ impl Recent {
             return None;
         }
         self.format = FORMAT;
-        let path = list_path()?;
+        let path = self.path.as_ref()?;
         let text = toml::to_string(self).ok()?;
         std::fs::create_dir_all(path.parent()?).ok()?;
-        io::write_whole(&path, |out| out.write_all(text.as_bytes())).ok()
+        io::write_whole(path, |out| out.write_all(text.as_bytes())).ok()
     }
 }

@@ -6,7 +6,6 @@ use super::session::Session;
 use super::viewport::Viewport;
 use crate::error::{Error, Result};
 use crate::io::{self, Recording, Series};
-use crate::sim::FRAME;
 
 /// In pixels. A larger GIF would slow the app, and be too large to send.
 const LONGEST_GIF_SIDE: u32 = 720;
@@ -16,8 +15,33 @@ pub(super) struct Recorder {
     medium: Medium,
     /// The world's frame when a state was last recorded. An undo sets the world's frame back.
     last_frame: Option<u64>,
-    /// The length of the recording so far, in frames. It only grows.
-    frames: u64,
+    clock: Clock,
+}
+
+/// The length of the recording so far. It counts steps, so that rounding errors do not pile up.
+#[derive(Default)]
+struct Clock {
+    /// The seconds that were recorded before the time step last changed.
+    earlier: f64,
+    steps: u64,
+    time_step: f64,
+}
+
+impl Clock {
+    fn seconds(&self) -> f64 {
+        self.earlier + self.steps as f64 * self.time_step
+    }
+
+    fn add(&mut self, steps: u64, time_step: f64) {
+        if time_step != self.time_step {
+            *self = Self {
+                earlier: self.seconds(),
+                steps: 0,
+                time_step,
+            };
+        }
+        self.steps += steps;
+    }
 }
 
 enum Medium {
@@ -48,19 +72,20 @@ impl Recorder {
             path: path.to_owned(),
             medium,
             last_frame: None,
-            frames: 0,
+            clock: Clock::default(),
         })
     }
 
     pub fn seconds(&self) -> f64 {
-        self.frames as f64 * FRAME
+        self.clock.seconds()
     }
 
     /// Records the present state, if the world has advanced far enough since the last one.
     pub fn record(&mut self, session: &mut Session, viewport: &mut Viewport) -> Result<()> {
         let frame = session.scene.world.frame();
+        let time_step = session.scene.world.settings().time_step;
         let interval = match self.medium {
-            Medium::Gif { .. } => Recording::LEAST_FRAMES,
+            Medium::Gif { .. } => Recording::least_frames(time_step),
             Medium::Series(_) => 1,
         };
         if let Some(last) = self.last_frame {
@@ -69,7 +94,7 @@ impl Recorder {
             if passed < interval {
                 return Ok(());
             }
-            self.frames += passed;
+            self.clock.add(passed, time_step);
         }
         self.last_frame = Some(frame);
         let seconds = self.seconds();

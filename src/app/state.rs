@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use eframe::egui;
+
 use super::dialog::{Action, Dialog};
 use super::input_queue::InputQueue;
 use super::job::Job;
@@ -42,6 +44,8 @@ pub(super) struct App {
     pub shows_panel: bool,
     pub inspector: Inspector,
     pub input: InputQueue,
+    /// The widget that had the keyboard at the end of the last frame.
+    pub focused: Option<egui::Id>,
 }
 
 pub(super) struct OpenedFile {
@@ -82,6 +86,7 @@ impl App {
             shows_panel: true,
             inspector: Inspector::default(),
             input: InputQueue::default(),
+            focused: None,
         }
     }
 
@@ -90,11 +95,16 @@ impl App {
         self.user_session.is_some()
     }
 
-    /// Runs something that replaces the world or removes part of it. A gesture refers to things in
-    /// the old world, so it is ended first.
-    pub fn change_world(&mut self, action: fn(&mut Session)) {
+    /// Runs a command, as an undo step of its own even if a slow frame brings several. A gesture
+    /// refers to things that the command may remove, so it is ended first.
+    pub fn change_world<T>(&mut self, command: impl FnOnce(&mut Session) -> T) -> T {
         self.tools.end_gesture(&mut self.session);
-        action(&mut self.session);
+        self.session.end_step();
+        self.session.watch();
+        let result = command(&mut self.session);
+        self.session.end_step();
+        self.session.watch();
+        result
     }
 
     pub fn announce(&mut self, text: String) {

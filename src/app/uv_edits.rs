@@ -44,26 +44,26 @@ impl Session {
         let Some(coords) = &texturing.wedge_coords else {
             return self.scene.assign(id, texturing);
         };
-        let at_start = self
-            .start
+        // They are tried on copies, since even a refusal marks a mesh as changed.
+        let try_on = |world: &World| coords.apply(&mut world.body(id).mesh().clone());
+        if try_on(&self.scene.world).is_err() {
+            try_on(self.start())?;
+            self.reset();
+        }
+        // Coords that were made after a cut do not fit the start, which then keeps its own.
+        _ = self
+            .start_mut()
             .body_mut(id)
             .edit_attributes(|mesh| coords.apply(mesh));
-        if self.scene.assign(id, texturing).is_err() {
-            at_start?;
-            self.reset();
-            self.scene.assign(id, texturing)?;
-        }
-        self.forget_history();
-        Ok(())
+        self.scene.assign(id, texturing)
     }
 
     pub fn clear_wedge_coords(&mut self) {
         let Some(id) = self.selected else { return };
         self.scene.clear_wedge_coords(id);
-        self.start
+        self.start_mut()
             .body_mut(id)
             .edit_attributes(TetMesh::clear_wedge_uvs);
-        self.forget_history();
     }
 
     /// Takes UVs from a model, for each wedge if there is no method. The model's texture comes too,
@@ -97,7 +97,7 @@ impl Session {
             .count();
         let import = |world: &World| map.import_preferring(number, world.body(id).mesh(), model);
         match import(&self.scene.world) {
-            Err(error) if error.kind() == ErrorKind::StampMismatch => import(&self.start),
+            Err(error) if error.kind() == ErrorKind::StampMismatch => import(self.start()),
             imported => imported,
         }
     }
@@ -135,16 +135,17 @@ impl Session {
         let uvs = uv::uvs_at(points, model, method)?;
         self.notes
             .extend(misalignment(bounds(points), model.bounds()));
-        for world in [&mut self.scene.world, &mut self.start] {
+        let set_uvs = |world: &mut World| {
             world
                 .body_mut(id)
                 .edit_attributes(|mesh| mesh.set_particle_uvs(|particle| uvs[particle]));
-        }
+        };
+        set_uvs(&mut self.scene.world);
+        set_uvs(self.start_mut());
         let look = self.scene.look_mut(id);
         look.uv_storage = UvStorage::PerParticle;
         look.normal_map = None;
         look.orm_map = None;
-        self.forget_history();
         Ok(())
     }
 }

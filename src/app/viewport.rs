@@ -7,7 +7,7 @@ use super::projection::Projection;
 use super::session::Session;
 use super::tools::{Tool, Tools};
 use super::{legend, orbit};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::render::{Gpu, Renderer, View};
 use crate::surface::Texture;
 
@@ -22,10 +22,17 @@ pub(super) const VIEWS: [(View, &str); 4] = [
 ];
 
 pub(super) struct Viewport {
-    pub renderer: Renderer,
+    pub view: View,
+    pub wireframe: bool,
     pub frame_ms: f32,
     /// In pixels.
     pub size: [u32; 2],
+    /// Without these the app works as usual, but its picture is blank. Tests of the panels run so.
+    graphics: Option<Graphics>,
+}
+
+struct Graphics {
+    renderer: Renderer,
     state: RenderState,
     shown: Option<Target>,
 }
@@ -37,28 +44,30 @@ struct Target {
 }
 
 impl Viewport {
-    pub fn new(state: RenderState) -> Self {
-        let renderer = Renderer::on(Gpu::new(
-            &state.adapter,
-            state.device.clone(),
-            state.queue.clone(),
-        ));
+    pub fn new(state: Option<RenderState>) -> Self {
         Self {
-            renderer,
+            view: View::default(),
+            wireframe: false,
             frame_ms: 0.0,
             size: [1; 2],
-            state,
-            shown: None,
+            graphics: state.map(Graphics::new),
         }
+    }
+
+    /// What could not be drawn as it is.
+    pub fn warnings(&self) -> &[String] {
+        self.graphics
+            .as_ref()
+            .map_or(&[], |graphics| graphics.renderer.warnings())
     }
 
     pub fn next_view(&mut self) {
         let now = VIEWS
             .iter()
-            .position(|&(view, _)| view == self.renderer.view)
+            .position(|&(view, _)| view == self.view)
             .unwrap_or(0);
         let (next, _) = VIEWS[(now + 1) % VIEWS.len()];
-        self.renderer.view = next;
+        self.view = next;
     }
 
     /// Handles the pointer, advances the scene and draws it. Gives `None` if there is no room to
@@ -85,22 +94,20 @@ impl Viewport {
 
         let elapsed = ui.input(|input| input.stable_dt);
         self.frame_ms += FRAME_TIME_WEIGHT * (1e3 * elapsed - self.frame_ms);
-        session.play(
-            elapsed.into(),
-            tools.is_busy(),
-            self.renderer.ring_capacity(),
-        );
+        let ring_capacity = self
+            .graphics
+            .as_ref()
+            .map_or(0, |graphics| graphics.renderer.ring_capacity());
+        session.play(elapsed.into(), tools, ring_capacity);
 
         let pixels = (rect.size() * ui.pixels_per_point()).round();
         self.size = [pixels.x as u32, pixels.y as u32];
-        let picture = self.draw(session, self.size);
         let painter = ui.painter_at(rect);
-        painter.image(
-            picture,
-            rect,
-            Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
+        let size = self.size;
+        if let Some(graphics) = self.graphics_in_view() {
+            let whole = Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0));
+            painter.image(graphics.draw(session, size), rect, whole, Color32::WHITE);
+        }
         let projection = Projection {
             camera: session.camera,
             rect,
@@ -116,7 +123,32 @@ impl Viewport {
     pub fn photograph(&mut self, session: &mut Session, size: [u32; 2]) -> Result<Texture> {
         let [width, height] = size;
         session.scene.camera = Some(session.camera);
-        self.renderer.render(&mut session.scene, width, height)
+        let Some(graphics) = self.graphics_in_view() else {
+            return Err(Error::new(
+                ErrorKind::Graphics,
+                "there is no graphics adapter",
+            ));
+        };
+        graphics.renderer.render(&mut session.scene, width, height)
+    }
+
+    /// The graphics, set to draw the chosen view.
+    fn graphics_in_view(&mut self) -> Option<&mut Graphics> {
+        let graphics = self.graphics.as_mut()?;
+        graphics.renderer.view = self.view;
+        graphics.renderer.wireframe = self.wireframe;
+        Some(graphics)
+    }
+}
+
+impl Graphics {
+    fn new(state: RenderState) -> Self {
+        let gpu = Gpu::new(&state.adapter, state.device.clone(), state.queue.clone());
+        Self {
+            renderer: Renderer::on(gpu),
+            state,
+            shown: None,
+        }
     }
 
     fn draw(&mut self, session: &Session, size: [u32; 2]) -> egui::TextureId {

@@ -15,6 +15,36 @@ fn move_rigidly(body: &mut Body, shift: DVec3, turn: DQuat) {
     }
 }
 
+/// Gives a body the sustained forces of its later self. One that it has already stays on the same
+/// flesh. A newer one was put on by hand, and so is on the whole body.
+fn take_forces(body: &mut Body, later: &Body) {
+    let own: Vec<_> = body.forces().map(|(id, _)| id).collect();
+    for &id in &own {
+        if later.forces().all(|(other, _)| other != id) {
+            body.remove_force(id);
+        }
+    }
+    for (id, newtons) in later.forces() {
+        if own.contains(&id) {
+            body.set_force(id, newtons);
+        } else {
+            body.add_force_on_all(newtons);
+        }
+    }
+}
+
+impl Body {
+    /// Pushes every piece alike, where an infinite radius would reach only one.
+    pub(crate) fn add_force_on_all(&mut self, newtons: DVec3) {
+        let weights: Vec<_> = self
+            .mesh()
+            .particles()
+            .map(|particle| (particle, 1.0))
+            .collect();
+        self.add_weighted_force(weights, newtons);
+    }
+}
+
 impl World {
     /// Puts a body under an id that a copy of this world gave out.
     pub(crate) fn replace(&mut self, id: BodyId, mut body: Body) {
@@ -41,8 +71,8 @@ impl World {
         }
     }
 
-    /// Goes back to `start`. Each body takes its mesh and motion from that, and keeps its settings
-    /// and its placement.
+    /// Goes back to `start`. Each body takes its mesh and motion from that, and keeps its settings,
+    /// its forces and its placement.
     pub(crate) fn restart(&mut self, start: &Self) {
         for (&id, body) in self.bodies.ids.iter().zip(&mut self.bodies.items) {
             let Some(mut fresh) = start.bodies.get(id).cloned() else {
@@ -55,6 +85,7 @@ impl World {
             fresh.set_mask(body.mask());
             fresh.set_collision_groups(body.collision_groups());
             fresh.take_rings_from(body);
+            take_forces(&mut fresh, body);
             if let Some(placement) = self.placements.get(&id) {
                 move_rigidly(&mut fresh, placement.shift, placement.turn);
             }

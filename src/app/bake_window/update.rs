@@ -143,7 +143,7 @@ impl BakeWindow {
         app.end_preview();
         if let Some(body) = app.session.body_from(&inputs.mesh_file) {
             app.session.selected = Some(body);
-            if app.session.assign(&baked.texturing).is_ok() {
+            if app.assign(&baked.texturing).is_ok() {
                 return Ok(());
             }
         }
@@ -151,7 +151,6 @@ impl BakeWindow {
         // No body in the scene can take the bake, so the mesh is opened in place of the scene.
         let mut session = opening::fitted(Asset::plain(inputs.mesh, &inputs.mesh_file))?;
         session.assign(&baked.texturing)?;
-        session.mark_saved();
         if app.is_unsaved() {
             app.leave(Leaving::For(Box::new(Opened {
                 session,
@@ -187,6 +186,8 @@ impl BakeWindow {
         {
             self.is_preview_assigned = true;
             app.session.assign(&preview.baked.texturing)?;
+            // An undo would bring back a preview that the settings no longer describe.
+            app.session.forget_history();
         }
         self.place_ghost(&mut app.session)
     }

@@ -1,4 +1,4 @@
-//! Adding objects to the scene. Each addition is a step of the history, and is left selected.
+//! Adding objects to the scene. Each is left selected.
 
 use glam::{DAffine3, DVec3};
 
@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::mesh::Bounds;
 use crate::scene::Asset;
 use crate::sim::{Collider, Material, Noise, NoiseField, Ray, Shape};
-use crate::world::World;
 
 /// The gap between a new collider and the rest of the scene, in metres.
 const COLLIDER_GAP: f64 = 0.02;
@@ -20,22 +19,21 @@ const MIN_SCENE_LENGTH: f64 = 0.25;
 impl Session {
     /// Drops a body from above whatever is there.
     pub fn add_body(&mut self, mut asset: Asset) -> Result<()> {
-        let before = self.scene.world.clone();
         let Fit { placement, note } = opening::fit(asset.mesh.bounds());
         let top = self.scene.bounds().max.y.max(self.floor());
         asset.place(DAffine3::from_translation(self.camera.target.with_y(top)) * placement)?;
         self.notes
             .extend(note.into_iter().chain(asset.warnings.iter().cloned()));
         let id = self.scene.add_asset(asset, Material::default())?;
-        self.start.replace(id, self.scene.world.body(id).clone());
-        self.added(Object::Body(id), before);
+        let body = self.scene.world.body(id).clone();
+        self.start_mut().replace(id, body);
+        self.select(Some(Object::Body(id)));
         Ok(())
     }
 
     /// Puts a collider on the floor, beside whatever is there.
     pub fn add_collider(&mut self, shape: Shape) -> Result<()> {
         let collider = Collider::new(shape)?;
-        let before = self.scene.world.clone();
         let all = self.scene.bounds();
         let Bounds { min, max } = collider.bounds();
         let beside = if all.min.is_finite() {
@@ -49,13 +47,12 @@ impl Session {
             all.center().z - (min.z + max.z) / 2.0,
         );
         let id = self.scene.world.add_collider(collider.at(place));
-        self.added(Object::Collider(id), before);
+        self.select(Some(Object::Collider(id)));
         Ok(())
     }
 
     /// Puts a noise field around the bodies.
     pub fn add_field(&mut self) -> Result<()> {
-        let before = self.scene.world.clone();
         let bounds = self.scene.bounds();
         let size = DVec3::splat(FIELD_MARGIN * bounds.size().max_element().max(MIN_SCENE_LENGTH));
         let field = NoiseField::new(Noise {
@@ -66,7 +63,7 @@ impl Session {
             ..Noise::default()
         })?;
         let id = self.scene.world.add_field(field);
-        self.added(Object::Field(id), before);
+        self.select(Some(Object::Field(id)));
         Ok(())
     }
 
@@ -75,7 +72,6 @@ impl Session {
         let Some((id, hit)) = self.scene.world.raycast(ray) else {
             return false;
         };
-        let before = self.scene.world.clone();
         let body = self.scene.world.body_mut(id);
         let added = body.ring_around(&hit).and_then(|ring| body.add_ring(ring));
         let ring = match added {
@@ -86,13 +82,8 @@ impl Session {
             }
         };
         self.scene.look_mut(id).rings = true;
-        self.added(Object::Ring(id, ring), before);
+        self.select(Some(Object::Ring(id, ring)));
         true
-    }
-
-    fn added(&mut self, object: Object, before: World) {
-        self.record(before);
-        self.select(Some(object));
     }
 
     /// The height of the ground, or of the camera's target if there is none.

@@ -23,7 +23,6 @@ impl Session {
         let Some(Object::Ring(body, id)) = self.object else {
             return Ok(());
         };
-        self.record(self.scene.world.clone());
         self.scene
             .world
             .body_mut(body)
@@ -32,7 +31,6 @@ impl Session {
 
     pub fn delete_selection(&mut self) {
         let Some(object) = self.object else { return };
-        self.record(self.scene.world.clone());
         match object {
             Object::Body(id) => drop(self.scene.world.remove(id)),
             Object::Collider(id) => drop(self.scene.world.remove_collider(id)),
@@ -40,14 +38,6 @@ impl Session {
             Object::Ring(body, id) => drop(self.scene.world.body_mut(body).remove_ring(id)),
         }
         self.check_selection();
-    }
-
-    /// Records the world at the start of an edit, so that a whole drag is one step of the history.
-    pub(super) fn begin_edit(&mut self) {
-        if !self.is_editing {
-            self.is_editing = true;
-            self.record(self.scene.world.clone());
-        }
     }
 
     /// Where an object is. A soft body has no rotation of its own, so it has what the user has
@@ -87,7 +77,7 @@ impl Session {
 
     /// Moves and turns an object. Gives `None` if it is gone, or refuses the pose.
     pub(super) fn set_pose(&mut self, object: Object, pose: Alignment) -> Option<()> {
-        self.begin_edit();
+        self.is_placing = true;
         let world = &mut self.scene.world;
         let position = pose.position;
         let rotation = turn(pose.rotation);
@@ -126,7 +116,6 @@ impl Session {
         noise.threshold = noise
             .threshold
             .clamp(DVec3::ZERO, MAX_THRESHOLD_SHARE * noise.size);
-        self.begin_edit();
         if let Some(field) = self.scene.world.field_mut(id) {
             // A value that is refused leaves the widget where it was.
             _ = field.configure(|old| *old = noise);

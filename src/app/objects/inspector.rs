@@ -1,18 +1,21 @@
-//! The panel's settings for the selected collider, field or ring.
+//! The panel's settings for the selected body, collider, field or ring.
 
 use eframe::egui::{self, Color32, ColorImage, DragValue, Ui};
 use glam::{DVec3, dvec3};
 
 use super::editing::MIN_LENGTH;
 use super::ring_panel;
+use crate::app::handles::Alignment;
 use crate::app::session::{Object, Session};
 use crate::app::widgets::{row, slider, vector};
 use crate::ring::RingId;
-use crate::sim::{Collider, NoiseField, Shape};
+use crate::sim::{Body, Collider, CollisionGroups, NoiseField, Shape};
 use crate::world::{BodyId, ColliderId, FieldId};
 
 /// The side of the picture of a slice through a field, in pixels.
 const SLICE: usize = 64;
+/// In metres and in degrees. A pose that is set and read back differs by less than this.
+const POSE_ROUNDING: f64 = 1e-9;
 
 #[derive(Default)]
 pub(in crate::app) struct Inspector {
@@ -20,6 +23,8 @@ pub(in crate::app) struct Inspector {
     pub edits_size: bool,
     /// Set when the user asks to choose a model for the selected ring.
     pub wants_ring_model: bool,
+    /// The pose that its boxes showed last.
+    shown_pose: Alignment,
     slice_depth: f64,
     slice: Option<egui::TextureHandle>,
 }
@@ -28,7 +33,13 @@ impl Inspector {
     /// Shows the selected object's settings. Gives `None` if there is no such object.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> Option<()> {
         let object = session.object?;
-        let before = session.pose(object)?;
+        // A box whose value changes under it, if only by rounding, drops what is being typed.
+        let actual = session.pose(object)?;
+        let before = if is_same_pose(self.shown_pose, actual) {
+            self.shown_pose
+        } else {
+            actual
+        };
         let mut pose = before;
         egui::Grid::new("object")
             .min_col_width(62.0)
@@ -42,9 +53,11 @@ impl Inspector {
                 match object {
                     Object::Collider(id) => collider_rows(ui, session, id),
                     Object::Field(id) => field_rows(ui, session, id),
-                    Object::Body(_) | Object::Ring(..) => None,
+                    Object::Body(id) => body_rows(ui, session, id),
+                    Object::Ring(..) => None,
                 }
             });
+        self.shown_pose = pose;
         if pose != before {
             session.set_pose(object, pose);
         }
@@ -70,7 +83,6 @@ impl Inspector {
         let mut ring = body.ring(id)?.clone();
         self.wants_ring_model = ring_panel::show(ui, &mut ring, body.ring_tension(id));
         if body.ring(id) != Some(&ring) {
-            session.begin_edit();
             let body = session.scene.world.body_mut(body_id);
             // A value that is refused leaves the widget where it was.
             _ = body.configure_ring(id, |old| *old = ring);
@@ -99,9 +111,81 @@ impl Inspector {
     }
 }
 
+fn is_same_pose(one: Alignment, other: Alignment) -> bool {
+    one.position.abs_diff_eq(other.position, POSE_ROUNDING)
+        && one.rotation.abs_diff_eq(other.rotation, POSE_ROUNDING)
+}
+
+fn body_rows(ui: &mut Ui, session: &mut Session, id: BodyId) -> Option<()> {
+    let body = session.scene.world.get_mut(id)?;
+    if let Some(groups) = group_rows(ui, body.collision_groups()) {
+        body.set_collision_groups(groups);
+    }
+    force_rows(ui, body);
+    Some(())
+}
+
+/// Shows collision groups, and gives the new ones if they were edited.
+fn group_rows(ui: &mut Ui, before: CollisionGroups) -> Option<CollisionGroups> {
+    let mut after = before;
+    bits_row(
+        ui,
+        "Groups",
+        &mut after.groups,
+        "The collision groups that it is in, a bit for each",
+    );
+    bits_row(
+        ui,
+        "Touches",
+        &mut after.collides_with,
+        "The groups that it collides with. Two things touch only if each lists a group of the other",
+    );
+    (after != before).then_some(after)
+}
+
+fn bits_row(ui: &mut Ui, name: &str, bits: &mut u32, tip: &str) {
+    row(ui, name, |ui| {
+        let number = DragValue::new(bits)
+            .speed(0.1)
+            .prefix("0x")
+            .hexadecimal(1, false, true);
+        ui.add(number).on_hover_text(tip);
+    });
+}
+
+/// Lists a body's sustained forces, with buttons that remove each and add another.
+fn force_rows(ui: &mut Ui, body: &mut Body) {
+    let forces: Vec<_> = body.forces().collect();
+    for ((id, before), number) in forces.into_iter().zip(1..) {
+        let mut newtons = before;
+        row(ui, &format!("Force {number}"), |ui| {
+            vector(ui, &mut newtons, 0.1, " N");
+        });
+        if newtons != before {
+            body.set_force(id, newtons);
+        }
+        row(ui, "", |ui| {
+            if ui.button(format!("Remove force {number}")).clicked() {
+                body.remove_force(id);
+            }
+        });
+    }
+    row(ui, "", |ui| {
+        let button = ui
+            .button("Add a force")
+            .on_hover_text("A steady push on the whole body");
+        if button.clicked() {
+            body.add_force_on_all(DVec3::ZERO);
+        }
+    });
+}
+
 fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<()> {
-    let collider = session.scene.world.collider(id)?;
+    let collider = session.scene.world.collider_mut(id)?;
     let resized = shape_rows(ui, collider.shape());
+    if let Some(groups) = group_rows(ui, collider.collision_groups()) {
+        collider.set_collision_groups(groups);
+    }
     row(ui, "Force", |ui| {
         ui.label(format!("{:.2} N", collider.force().length()));
     });
@@ -109,8 +193,8 @@ fn collider_rows(ui: &mut Ui, session: &mut Session, id: ColliderId) -> Option<(
     let mut new = Collider::new(resized?).ok()?;
     new.set_pose(collider.position(), collider.rotation());
     new.set_friction(collider.friction()).ok()?;
-    session.begin_edit();
-    *session.scene.world.collider_mut(id)? = new;
+    new.set_collision_groups(collider.collision_groups());
+    *collider = new;
     Some(())
 }
 

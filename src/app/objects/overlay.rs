@@ -13,8 +13,8 @@ use crate::app::tools::Tool;
 impl App {
     pub(in crate::app) fn show_objects(&mut self, ui: &Ui, projection: Projection) {
         let session = &mut self.session;
-        // An edit ends when the pointer's buttons are let go.
-        session.is_editing &= ui.input(|input| input.pointer.any_down());
+        // Placing ends when the pointer's buttons are let go.
+        session.is_placing &= ui.input(|input| input.pointer.any_down());
         for (id, field) in session.scene.world.fields() {
             let is_selected = session.object == Some(Object::Field(id));
             field_overlay::paint(

@@ -64,7 +64,6 @@ pub(super) fn toggle_pin(ray: Ray, reach: f64, session: &mut Session) {
         return;
     };
     session.selected = Some(id);
-    session.record(session.scene.world.clone());
     let body = session.scene.world.body_mut(id);
     let corners = body.mesh().face_corners(hit.face);
     let clicked = body.pins().find(|&pin| {

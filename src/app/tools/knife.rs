@@ -5,6 +5,7 @@ use glam::DVec3;
 
 use crate::app::projection::Projection;
 use crate::app::session::Session;
+use crate::app::undo::Checkpoint;
 use crate::cut::{Blade, CutMode};
 use crate::sim::Ray;
 use crate::world::World;
@@ -32,8 +33,8 @@ pub(super) struct Knife {
     /// The latest sweep. It is held back until it is known whether another follows, since only the
     /// last sweep of a stroke finishes the cut.
     pending: Option<Blade>,
-    /// The world before the stroke. It goes into the history when something is first cut.
-    before: Option<World>,
+    /// The state before the stroke. It goes into the history when something is first cut.
+    before: Option<Checkpoint>,
 }
 
 impl Knife {
@@ -50,7 +51,7 @@ impl Knife {
             pointer: at,
             edge: None,
             pending: None,
-            before: Some(session.scene.world.clone()),
+            before: Some(session.history.checkpoint(&session.scene)),
         };
         knife.edge = knife.edge_under(projection.ray(at), session);
         knife

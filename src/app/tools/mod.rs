@@ -10,6 +10,7 @@ use eframe::egui::{self, Key, Pos2};
 use super::projection::Projection;
 use super::session::Session;
 use crate::cut::CutMode;
+use crate::world::World;
 use hand::Hand;
 use knife::Knife;
 use overlay::Trail;
@@ -145,9 +146,9 @@ impl Tools {
             self.end_gesture(session);
         }
         if let Some(Gesture::Probing(probe)) = &self.gesture {
-            let force = probe.advance(self.depth_mm / 1e3, session);
-            self.plot
-                .add(session.scene.world.frame(), force.unwrap_or(0.0));
+            let world = &mut session.scene.world;
+            self.plot.add(world, probe.force(world));
+            self.drive(world);
         }
         if self.trail.fade(now) {
             ctx.request_repaint();
@@ -161,8 +162,17 @@ impl Tools {
         }
     }
 
+    /// Tells the probe, if it is pressed, where to go in the next step.
+    pub fn drive(&self, world: &mut World) {
+        if let Some(Gesture::Probing(probe)) = &self.gesture {
+            probe.advance(self.depth_mm / 1e3, world);
+        }
+    }
+
     fn begin_gesture(&mut self, at: Pos2, projection: Projection, session: &mut Session) {
         debug_assert!(self.gesture.is_none(), "the last gesture was not ended");
+        session.end_step();
+        session.watch();
         let reach = self.reach_percent / 100.0;
         self.trail = Trail::default();
         match self.tool {
@@ -187,6 +197,10 @@ impl Tools {
                 let knife = Knife::new(at, projection, depth, self.mode, session);
                 self.gesture = Some(Gesture::Cutting(Box::new(knife)));
             }
+        }
+        // A grab or a probe is no edit, and must not be in a state that an undo goes back to.
+        if self.is_busy() {
+            session.history.unwatch();
         }
     }
 

@@ -7,15 +7,15 @@ use glam::DVec3;
 
 use crate::app::session::Session;
 use crate::app::widgets::ACCENT;
-use crate::sim::{Collider, FRAME, Ray, Shape};
-use crate::world::ColliderId;
+use crate::sim::{Collider, Ray, Shape};
+use crate::world::{ColliderId, World};
 
 /// In radii a second. Much faster, and the force would be mostly the flesh's inertia.
 const SPEED: f64 = 5.0;
 /// How far from the skin the sphere's centre starts, in radii, so that it does not touch yet.
 const START_HEIGHT: f64 = 1.1;
-/// Five seconds, as the plot's caption says.
-const PLOTTED_FRAMES: u64 = 300;
+/// How much simulated time the plot shows.
+const PLOTTED_SECONDS: f64 = 5.0;
 
 pub(super) struct Probe {
     sphere: ColliderId,
@@ -52,12 +52,20 @@ impl Probe {
         }
     }
 
-    /// Moves the sphere one frame toward this depth under the aim, and gives the force on it.
-    pub fn advance(&self, depth: f64, session: &mut Session) -> Option<f64> {
-        let sphere = session.scene.world.collider_mut(self.sphere)?;
-        let way = self.aim + self.normal * (self.radius - depth) - sphere.position();
-        sphere.move_to(sphere.position() + way.clamp_length_max(SPEED * self.radius * FRAME));
-        Some(sphere.force().length())
+    /// Moves the sphere one step toward this depth under the aim.
+    pub fn advance(&self, depth: f64, world: &mut World) {
+        let stride = SPEED * self.radius * world.settings().time_step;
+        if let Some(sphere) = world.collider_mut(self.sphere) {
+            let way = self.aim + self.normal * (self.radius - depth) - sphere.position();
+            sphere.move_to(sphere.position() + way.clamp_length_max(stride));
+        }
+    }
+
+    /// The force on the sphere, in newtons.
+    pub fn force(&self, world: &World) -> f64 {
+        world
+            .collider(self.sphere)
+            .map_or(0.0, |sphere| sphere.force().length())
     }
 
     pub fn lift(self, session: &mut Session) {
@@ -65,23 +73,25 @@ impl Probe {
     }
 }
 
-/// Newtons against the world's frames.
+/// Newtons against the world's time.
 #[derive(Default)]
 pub(super) struct Plot {
     samples: VecDeque<Sample>,
 }
 
 struct Sample {
-    frame: u64,
+    seconds: f64,
     force: f64,
 }
 
 impl Plot {
-    pub fn add(&mut self, frame: u64, force: f64) {
-        // Samples from later frames are dropped too, since an undo sets the frame back.
-        self.samples
-            .retain(|sample| sample.frame < frame && sample.frame + PLOTTED_FRAMES > frame);
-        self.samples.push_back(Sample { frame, force });
+    pub fn add(&mut self, world: &World, force: f64) {
+        let seconds = world.frame() as f64 * world.settings().time_step;
+        // Later samples are dropped too, since an undo sets the time back.
+        self.samples.retain(|sample| {
+            sample.seconds < seconds && sample.seconds + PLOTTED_SECONDS > seconds
+        });
+        self.samples.push_back(Sample { seconds, force });
     }
 
     pub fn paint(&self, painter: &Painter) {
@@ -105,7 +115,7 @@ impl Plot {
             Stroke::new(1.0, Color32::from_gray(110)),
         );
         let point = |sample: &Sample| {
-            let across = (sample.frame - first.frame) as f32 / PLOTTED_FRAMES as f32;
+            let across = ((sample.seconds - first.seconds) / PLOTTED_SECONDS) as f32;
             pos2(
                 area.left() + across * area.width(),
                 area.bottom() - (sample.force / peak.max(1e-9)) as f32 * area.height(),
@@ -115,7 +125,10 @@ impl Plot {
             self.samples.iter().map(point).collect(),
             Stroke::new(2.0, ACCENT),
         );
-        let text = format!("{:.2} N   ·   peak {peak:.2} N in 5 s", latest.force);
+        let text = format!(
+            "{:.2} N   ·   peak {peak:.2} N in {PLOTTED_SECONDS} s",
+            latest.force
+        );
         painter.text(
             frame.min + vec2(8.0, 6.0),
             Align2::LEFT_TOP,

@@ -1,4 +1,4 @@
-//! The app, as a user drives it.
+//! The real window, as a user drives it. The tests of its controls are in `src/app/tests`.
 
 mod desktop;
 mod files;

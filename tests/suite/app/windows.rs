@@ -1,15 +1,13 @@
-//! The Bake UVs and Tetrahedralize windows, and the dialogs that refuse wedge coords.
+//! What the Bake UVs and Tetrahedralize windows draw and write.
 
 use std::fs;
 
 use tetskin::bake::Texturing;
 use tetskin::io;
-use tetskin::uv::WedgeCoords;
 
 use super::desktop::{Desktop, Screen};
 use crate::baking::{coarse_ball, textured};
 use crate::cli::folder_with;
-use crate::common::block;
 use crate::models::{assert_well_meshed, globe, true_share};
 
 const MAIN_BUTTON: [i32; 2] = [167, 578];
@@ -22,10 +20,6 @@ fn is_checkered(screen: &Screen) -> bool {
         .into_iter()
         .filter(|(_, [r, g, b])| g.saturating_sub(25) > *r.max(b));
     greens.count() > 1000
-}
-
-fn dialog_area(screen: &Screen) -> usize {
-    screen.rows_where(|color| color == [27; 3]).len()
 }
 
 fn is_per_wedge(screen: &Screen) -> bool {
@@ -105,7 +99,7 @@ fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
 }
 
 #[test]
-fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
+fn the_meshing_window_shows_the_inside_and_saves() {
     let folder = folder_with(&[]);
     let model = globe(folder.path(), 0.0);
     let path = folder.path().join("globe.vtu");
@@ -126,37 +120,4 @@ fn the_meshing_window_shows_the_inside_and_saves_and_bad_coords_get_dialogs() {
     assert_well_meshed(&mesh, 10_000);
     let albedo = texturing.albedo.as_ref().unwrap();
     assert!(true_share(&textured(&mesh, &texturing), albedo, &model) > 0.9);
-
-    fs::write(path.with_file_name("junk.tetuv"), "junk").unwrap();
-    WedgeCoords::of(&block([1.0; 3], [1; 3]))
-        .save(path.with_file_name("box.tetuv"))
-        .unwrap();
-    desktop.xdotool("key space");
-    // Folds Material away, and unfolds UVs and Textures.
-    desktop.click(660, 328);
-    desktop.wait_until_still("folded");
-    desktop.click(680, 363);
-    let before = desktop.wait_until_still("unfolded");
-    for (what, file) in [
-        ("stamp mismatch", "box.tetuv"),
-        ("invalid payload", "junk.tetuv"),
-        ("no simulation mesh", "globe.tetuv"),
-    ] {
-        if what == "no simulation mesh" {
-            desktop.xdotool("key ctrl+o");
-        } else {
-            desktop.click(735, 411);
-        }
-        desktop.wait_for("picker", |screen| dialog_area(screen) > 80_000);
-        desktop.enter(file);
-        desktop.wait_for(what, |screen| {
-            (10_000..60_000).contains(&dialog_area(screen))
-        });
-        desktop.xdotool("sleep 0.5 key Escape");
-        desktop.wait_for("as it was", |screen| {
-            screen.shows_panel() && screen.changes_from(&before) == 0
-        });
-    }
-    desktop.click(855, 411);
-    desktop.wait_for("cleared", |screen| !is_per_wedge(screen));
 }

@@ -1,0 +1,93 @@
+//! The controls of the Tetrahedralize and Bake UVs windows.
+
+use super::driver::Driver;
+use super::samples::{app_with_cube, cube, write_model, write_picture};
+use crate::io;
+use crate::scene::Scene;
+use crate::skin::UvStorage;
+
+#[test]
+fn the_meshing_window_meshes_clips_and_saves() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("out.vtu");
+    let mut app = app_with_cube();
+    app.menu("Make", "Tetrahedralize…");
+    app.assert_shows("Choose a model");
+    app.enter_in_row("Budget", 0, "200");
+    app.click("Also bake wedge UVs (.tetuv)");
+    app.enter_path("Save as", &output);
+    app.enter_path("Model", &write_model(folder.path()));
+    app.wait_for("the preview", |app| app.app().is_previewing());
+
+    let size = |app: &Driver| app.session().scene.bounds().size();
+    assert!(size(&app).x < size(&app).y);
+    app.click("Y");
+    assert!(size(&app).y < size(&app).x);
+
+    app.click("Save out.vtu and open it");
+    app.wait_for("the new scene", |app| app.app().window.is_none());
+    let tets = io::load_tets(&output).unwrap().tet_count();
+    assert!((50..=400).contains(&tets), "{tets}");
+    assert_eq!(app.body().mesh().tet_count(), tets);
+    assert!(!output.with_extension("tetuv").exists());
+}
+
+#[test]
+fn closing_a_window_brings_back_the_scene_and_its_history() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app_with_cube();
+    app.edit(|app| {
+        app.enter("Poisson", "0.25");
+        app.menu("Make", "Tetrahedralize…");
+        app.enter_in_row("Budget", 0, "100");
+        app.enter_path("Model", &write_model(folder.path()));
+        app.wait_for("the preview", |app| app.app().is_previewing());
+        app.click("Close");
+    });
+}
+
+#[test]
+fn the_bake_window_shows_the_rows_of_its_mapping_and_refuses_to_bake_nothing() {
+    let mut app = app_with_cube();
+    app.menu("Make", "Bake UVs…");
+    app.assert_shows("Chart Angle");
+    app.click("Per-Triangle Atlas");
+    app.assert_shows("Min Cell");
+    assert!(!app.shows("Chart Angle"));
+    app.click("Bake");
+    app.wait_for("a refusal", |app| app.app().dialog.is_some());
+    app.assert_shows("No simulation mesh");
+}
+
+#[test]
+fn a_bake_is_previewed_outside_the_history_and_assigned_as_one_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let mesh = folder.path().join("cube.vtu");
+    io::save_tets(&cube(2), &mesh).unwrap();
+    let mut app = Driver::new(Scene::open(&mesh).unwrap());
+    app.edit(|app| {
+        app.menu("Make", "Bake UVs…");
+        app.click("256");
+        app.enter_path("Source Albedo", &write_picture(folder.path()));
+        app.enter_path("Original Mesh", &write_model(folder.path()));
+        app.wait_for("the preview", |app| app.look().normal_map.is_some());
+        assert!(app.app().is_previewing());
+        assert!(!app.session().history.can_undo());
+
+        let ghost_width = |app: &Driver| app.session().scene.props[0].bounds().size().x;
+        app.enter_in_row("Scale", 0, "2");
+        assert!((ghost_width(app) - 0.4).abs() < 1e-6);
+        app.click("Fit Bounds");
+        assert!((ghost_width(app) - 0.2).abs() < 1e-6);
+
+        app.click("Show Preview");
+        assert!(!app.app().is_previewing());
+        assert!(app.look().normal_map.is_none());
+        app.click("Bake");
+        app.wait_for("the bake", |app| app.shows("Baked beside the mesh"));
+        app.click("Close");
+    });
+    assert_eq!(app.look().albedo.as_ref().unwrap().width(), 256);
+    assert_eq!(app.look().uv_storage, UvStorage::PerWedge);
+    assert!(mesh.with_extension("tetuv").exists());
+}
