@@ -37,12 +37,12 @@ impl Face {
         let [a, b, c] = texels;
         let double_area = (b - a).perp_dot(c - a);
         let gradients = [c - b, a - c, b - a].map(|edge| edge.perp() / double_area);
-        let (tangent, handedness) = tangent(corners, uvs);
+        let tangent = tangent(corners, uvs);
         Self {
             corners,
             normals: normals.map(Vec3A::from),
-            tangent,
-            handedness,
+            tangent: tangent.direction,
+            handedness: tangent.handedness,
             texels,
             gradients,
             heights: gradients.map(DVec2::length_recip),

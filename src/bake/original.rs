@@ -107,9 +107,12 @@ impl<'a> Original<'a> {
         let local = 2.0 * self.sample(sampler, at, area)? - 1.0;
         let uvs = self.model.shading[at.triangle].uvs?;
         let uvs = uvs.map(|uv| sampler.map.transform.transform_point2(uv));
-        let (along, handedness) = tangent(self.model.triangles[at.triangle], uvs);
-        let along = along.reject_from_normalized(normal).try_normalize()?;
-        let tilt = along * local.x + normal.cross(along) * handedness * local.y;
+        let tangent = tangent(self.model.triangles[at.triangle], uvs);
+        let along = tangent
+            .direction
+            .reject_from_normalized(normal)
+            .try_normalize()?;
+        let tilt = along * local.x + normal.cross(along) * tangent.handedness * local.y;
         (tilt * sampler.map.strength + normal * local.z).try_normalize()
     }
 

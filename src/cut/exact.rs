@@ -170,7 +170,7 @@ impl<'a, 'b> Cutter<'a, 'b> {
     /// How near to this point a particle, edge or face must be to count as at it.
     fn snap_distance(&self, point: &Blend) -> f64 {
         let rest = self.edit.mesh().positions();
-        let (nearest, _) = point.heaviest();
+        let nearest = point.heaviest();
         let edge = point
             .particles()
             .map(|particle| rest[particle].distance(rest[nearest]))
@@ -192,8 +192,8 @@ impl<'a, 'b> Cutter<'a, 'b> {
     /// Slides the point's nearest particle to it and gives that particle, if it is near enough and
     /// free to move. One that is on the cut must stay where it is.
     fn try_slide(&mut self, to: Blend) -> Option<ParticleId> {
-        let (particle, weight) = to.heaviest();
-        let may_slide = weight >= MIN_SLIDE_WEIGHT
+        let particle = to.heaviest();
+        let may_slide = to.greatest_weight() >= MIN_SLIDE_WEIGHT
             && !self.stroke.is_on_cut(particle)
             && !self.would_put_a_tet_in_cut(particle);
         (may_slide && self.edit.slide(to)).then_some(particle)
@@ -348,7 +348,7 @@ impl Cutter<'_, '_> {
     /// A new particle at the crossing. Where that would flatten a tet, the nearer end has to do:
     /// the cut is then a little off, but an edge left whole would hold it shut.
     fn split_or_take_an_end(&mut self, point: Blend, _: Crossing) -> Option<ParticleId> {
-        let (nearer_end, _) = point.heaviest();
+        let nearer_end = point.heaviest();
         Some(self.edit.split(point).unwrap_or(nearer_end))
     }
 

@@ -139,7 +139,7 @@ impl Stroke {
             let position = from.of(&self.positions);
             put(&mut self.positions, *particle, position);
             if from.particles().all(|parent| self.is_on_cut(parent)) {
-                let (nearest, _) = from.heaviest();
+                let nearest = from.heaviest();
                 self.on_cut.insert(*particle, self.on_cut[&nearest]);
             }
         }

@@ -21,6 +21,14 @@ pub(crate) struct Companions {
     images: Vec<StagedImage>,
 }
 
+/// A file that goes beside a model.
+pub(crate) struct CompanionFile {
+    /// What the model calls it, which is relative to the model's folder.
+    pub name: String,
+    /// Where it is written.
+    pub path: PathBuf,
+}
+
 struct StagedImage {
     image: Texture,
     name: String,
@@ -44,10 +52,11 @@ impl Companions {
         }
     }
 
-    /// The name and the path of the companion with this ending.
-    pub fn file(&self, ending: &str) -> (String, PathBuf) {
+    /// The companion with this ending.
+    pub fn file(&self, ending: &str) -> CompanionFile {
         let name = format!("{}{ending}", self.stem);
-        (name.clone(), self.model.with_file_name(name))
+        let path = self.model.with_file_name(&name);
+        CompanionFile { name, path }
     }
 
     /// Stages an image as a PNG, unless an equal one is staged already, and returns the file's name.
@@ -63,7 +72,7 @@ impl Companions {
         }
         let label: String = plain_word(label).chars().take(LONGEST_LABEL).collect();
         let label = self.labels.unique(&(label + suffix));
-        let (name, path) = self.file(&format!("_{label}.png"));
+        let CompanionFile { name, path } = self.file(&format!("_{label}.png"));
         transaction.add(&path, |out| image.write_png(out))?;
         self.images.push(StagedImage {
             image: image.clone(),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use glam::DVec3;
 
-use crate::mesh::{Tag, TagName, TetMesh};
+use crate::mesh::{Cell, Tag, TagName, TetMesh};
 
 /// One or more tet meshes that are ready to be written. VTK calls this an unstructured grid.
 #[derive(Default)]
@@ -26,13 +26,6 @@ pub(super) struct Point {
     pub tag: Tag,
 }
 
-/// A tet or a triangle, whose corners are indices of points.
-#[derive(Clone, Copy)]
-pub(super) struct Cell<const N: usize> {
-    pub corners: [u32; N],
-    pub tag: Tag,
-}
-
 /// A cell of any shape, for formats that put them all in one list. `K` is the format's code for the shape.
 pub(super) struct MixedCell<'a, K> {
     pub kind: K,
@@ -41,7 +34,7 @@ pub(super) struct MixedCell<'a, K> {
 }
 
 impl<const N: usize> Cell<N> {
-    pub fn with_kind<K>(&self, kind: K) -> MixedCell<'_, K> {
+    pub(super) fn with_kind<K>(&self, kind: K) -> MixedCell<'_, K> {
         MixedCell {
             kind,
             corners: &self.corners,

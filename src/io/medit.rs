@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::grid::{Cell, Grid, numbered_from_1};
+use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text, opening, parse_number};
 use crate::error::Result;
 use crate::limits::{Limit, TETS};
-use crate::mesh::{RawMesh, Tag};
+use crate::mesh::{Cell, RawMesh};
 
 /// How many nodes a tet has besides its corners, for the orders 1 to 4.
 const TET_EXTRA_NODES: [usize; 4] = [0, 6, 16, 31];
@@ -58,7 +58,7 @@ fn read_cell_section(keyword: &str, words: &mut Words, mesh: &mut RawMesh) -> Re
         "tetrahedra" | "tetrahedrap2" | "tetrahedrap3" | "tetrahedrap4" => {
             let extra_nodes = TET_EXTRA_NODES[order(keyword) - 1];
             each_record(words, "tetrahedra", Some(&TETS), |words| {
-                let (corners, tag) = read_cell(words, points, extra_nodes)?;
+                let Cell { corners, tag } = read_cell(words, points, extra_nodes)?;
                 mesh.tets.push(corners);
                 mesh.tet_tags.push(tag);
                 Ok(())
@@ -128,7 +128,7 @@ fn read_cell<const N: usize>(
     words: &mut Words,
     points: usize,
     extra_nodes: usize,
-) -> Result<([u32; N], Tag)> {
+) -> Result<Cell<N>> {
     let corners = words.corners(|number| {
         if (1..=points as i64).contains(&number) {
             Ok(number as u32 - 1)
@@ -141,7 +141,8 @@ fn read_cell<const N: usize>(
     for _ in 0..extra_nodes {
         words.number("a node between corners")?;
     }
-    Ok((corners, words.tag()?))
+    let tag = words.tag()?;
+    Ok(Cell { corners, tag })
 }
 
 pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use super::fields::{ByteOrder, DOUBLE, FLOAT, Fields, INT, Scalar};
 use crate::error::Result;
 use crate::limits::TETS;
-use crate::mesh::{RawMesh, Tag};
+use crate::mesh::{Cell, RawMesh};
 
 // The keywords that are read.
 const DIMENSION: i64 = 3;
@@ -64,7 +64,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
                 let count = fields.count(integer, "cells")?;
                 TETS.check(count)?;
                 let tets = read_cells(&mut fields, count, integer, mid_edge_nodes)?;
-                (mesh.tets, mesh.tet_tags) = tets.into_iter().unzip();
+                (mesh.tets, mesh.tet_tags) =
+                    tets.into_iter().map(|tet| (tet.corners, tet.tag)).unzip();
             }
             TRIANGLE | QUADRATIC_TRIANGLE => {
                 let mid_edge_nodes = if keyword == TRIANGLE { 0 } else { 3 };
@@ -89,7 +90,7 @@ fn read_cells<const N: usize>(
     count: usize,
     integer: Scalar,
     mid_edge_nodes: usize,
-) -> Result<Vec<([u32; N], Tag)>> {
+) -> Result<Vec<Cell<N>>> {
     let mut cells = Vec::new();
     for _ in 0..count {
         let mut corners = [0; N];
@@ -100,7 +101,8 @@ fn read_cells<const N: usize>(
                 .ok_or_else(|| fields.error("index 0 is out of range: vertices count from 1"))?;
         }
         fields.skip(integer, mid_edge_nodes, "a mid-edge node")?;
-        cells.push((corners, fields.integer(integer, "a tag")?));
+        let tag = fields.integer(integer, "a tag")?;
+        cells.push(Cell { corners, tag });
     }
     Ok(cells)
 }

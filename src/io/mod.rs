@@ -29,7 +29,7 @@ pub use loading::{
 };
 pub use saving::{save_surface, save_tets};
 
-pub(crate) use companions::Companions;
+pub(crate) use companions::{CompanionFile, Companions};
 pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};
 pub(crate) use files::{extension, read_file};
 #[cfg(feature = "app")]
@@ -41,5 +41,5 @@ pub(crate) use recording::Recording;
 pub(crate) use tetgen::files_of_tets;
 pub(crate) use text::{decode_text, json_error};
 pub(crate) use vtk::Series;
-pub(crate) use welded::Welded;
+pub(crate) use welded::{NamedObject, Welded};
 pub(crate) use whole_file::{FileTransaction, abandon_transactions, check_output, write_whole};

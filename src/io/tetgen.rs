@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::files::{extension, read_file};
 use super::find::in_any_case;
-use super::grid::{Cell, Grid, numbered_from_1};
+use super::grid::{Grid, numbered_from_1};
 use super::text::{Words, decode_text};
 use super::whole_file::FileTransaction;
 use crate::error::Result;
 use crate::limits::{Limit, TETS};
-use crate::mesh::{RawMesh, Tag};
+use crate::mesh::{Cell, RawMesh, Tag};
 
 /// The files that hold a tet mesh: TetGen's three, or else only the one that is named.
 pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
@@ -168,7 +168,8 @@ impl Reader {
             if words.left_on_line() > 3 {
                 words.corners::<3>(|number| self.resolve(number))?;
             }
-            self.mesh.tagged_triangles.push((corners, words.tag()?));
+            let tag = words.tag()?;
+            self.mesh.tagged_triangles.push(Cell { corners, tag });
         }
         Ok(())
     }

@@ -12,29 +12,21 @@ pub(crate) struct Welded<'a> {
     pub(super) surface: &'a Surface,
     /// For each corner, a number that all corners at one point share. The two sides of a cut touch, but do not share one.
     pub(super) points: Vec<[u32; 3]>,
-    pub(super) objects: Vec<Object>,
+    pub(super) objects: Vec<NamedObject>,
     /// Each corner's normal, or `None` if the surface has none at all.
     pub(super) normals: Option<Vec<[Vec3; 3]>>,
 }
 
 /// A named part of the surface, with at least one triangle.
-pub(super) struct Object {
+pub(crate) struct NamedObject {
     pub name: String,
     pub triangles: Vec<usize>,
 }
 
 impl<'a> Welded<'a> {
-    /// Takes each object's name and triangles.
-    pub fn new(
-        surface: &'a Surface,
-        points: Vec<[u32; 3]>,
-        objects: Vec<(String, Vec<usize>)>,
-    ) -> Self {
+    /// `points` numbers each triangle's corners, and `objects` shares out the triangles.
+    pub fn new(surface: &'a Surface, points: Vec<[u32; 3]>, objects: Vec<NamedObject>) -> Self {
         debug_assert_eq!(points.len(), surface.triangles.len());
-        let objects = objects
-            .into_iter()
-            .map(|(name, triangles)| Object { name, triangles })
-            .collect();
         let has_normals = surface
             .shading
             .iter()
@@ -50,7 +42,10 @@ impl<'a> Welded<'a> {
 
     /// One object, whose corners are joined wherever they coincide.
     pub fn of(surface: &'a Surface) -> Self {
-        let whole = ("model".to_owned(), (0..surface.triangles.len()).collect());
+        let whole = NamedObject {
+            name: "model".to_owned(),
+            triangles: (0..surface.triangles.len()).collect(),
+        };
         Self::new(
             surface,
             Adjacency::of(&surface.triangles).vertices,

@@ -15,6 +15,13 @@ use super::tet_mesh::TetMesh;
 use crate::error::{Result, ensure};
 use crate::limits::TETS;
 
+/// A tet or a triangle as files have it, whose corners are indices of points.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell<const N: usize> {
+    pub corners: [u32; N],
+    pub tag: Tag,
+}
+
 /// A mesh as it was read. Indices count from 0, and lists of tags may be empty.
 #[derive(Debug, Default)]
 pub(crate) struct RawMesh {
@@ -23,7 +30,7 @@ pub(crate) struct RawMesh {
     pub point_uvs: Option<Vec<Vec2>>,
     pub tets: Vec<[u32; 4]>,
     pub tet_tags: Vec<Tag>,
-    pub tagged_triangles: Vec<([u32; 3], Tag)>,
+    pub tagged_triangles: Vec<Cell<3>>,
     pub tag_names: Vec<TagName>,
     pub skipped_solids: usize,
     pub shared_cells: usize,
@@ -135,8 +142,8 @@ impl RawMesh {
         let face_tags = self
             .tagged_triangles
             .iter()
-            .filter(|&&(_, tag)| tag != 0)
-            .map(|&(corners, tag)| (sorted(corners.map(|i| new_id[i as usize])), tag))
+            .filter(|triangle| triangle.tag != 0)
+            .map(|&Cell { corners, tag }| (sorted(corners.map(|i| new_id[i as usize])), tag))
             .collect();
         mesh.tag_faces(&face_tags);
 
@@ -163,8 +170,8 @@ impl RawMesh {
         for (i, corners) in self.tets.iter().enumerate() {
             self.check_corners("tet", i, corners)?;
         }
-        for (i, (corners, _)) in self.tagged_triangles.iter().enumerate() {
-            self.check_corners("triangle", i, corners)?;
+        for (i, triangle) in self.tagged_triangles.iter().enumerate() {
+            self.check_corners("triangle", i, &triangle.corners)?;
         }
         Ok(())
     }

@@ -82,8 +82,16 @@ impl Blend {
         &self.parents[..self.count]
     }
 
-    pub(crate) fn heaviest(&self) -> (ParticleId, f64) {
-        self.parents[0]
+    /// The parent with the greatest weight.
+    pub(crate) fn heaviest(&self) -> ParticleId {
+        let (particle, _) = self.parents[0];
+        particle
+    }
+
+    /// The weight of the [`heaviest`](Self::heaviest) parent.
+    pub(crate) fn greatest_weight(&self) -> f64 {
+        let (_, weight) = self.parents[0];
+        weight
     }
 
     pub(crate) fn particles(&self) -> impl Iterator<Item = ParticleId> + '_ {
@@ -92,10 +100,10 @@ impl Blend {
 
     /// The sum of `weighted(particle, weight)` over the parents, heaviest first.
     pub(crate) fn mix<T: Add<Output = T>>(&self, weighted: impl Fn(ParticleId, f64) -> T) -> T {
-        let (first, weight) = self.heaviest();
+        let first = weighted(self.heaviest(), self.greatest_weight());
         self.parents()[1..]
             .iter()
-            .fold(weighted(first, weight), |sum, &(p, w)| sum + weighted(p, w))
+            .fold(first, |sum, &(p, w)| sum + weighted(p, w))
     }
 
     /// Interpolates a list that has a value for each particle.

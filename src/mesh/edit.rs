@@ -47,8 +47,7 @@ impl TetMesh {
             "ids must have no gaps"
         );
         let position = at.of(&self.positions);
-        let (heaviest, _) = at.heaviest();
-        let tag = self.particle_tags[heaviest];
+        let tag = self.particle_tags[at.heaviest()];
         let parents_agree = at.particles().all(|p| self.particle_tags[p] == tag);
         let tag = if parents_agree { tag } else { 0 };
         put(&mut self.positions, particle, position);

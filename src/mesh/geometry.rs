@@ -273,11 +273,22 @@ pub(crate) fn tangent_mix([a, b, c]: [Vec2; 3]) -> Vec3 {
     }
 }
 
-/// A triangle's unit tangent, and the sign that makes normal × tangent point along v.
-pub(crate) fn tangent([a, b, c]: [DVec3; 3], uvs: [Vec2; 3]) -> (Vec3A, f32) {
+/// How a texture lies on a triangle.
+pub(crate) struct Tangent {
+    /// The unit direction in which u grows.
+    pub direction: Vec3A,
+    /// 1 if v grows along normal × direction, and -1 if it grows the other way.
+    pub handedness: f32,
+}
+
+/// The tangent of a triangle with these corners and UVs.
+pub(crate) fn tangent([a, b, c]: [DVec3; 3], uvs: [Vec2; 3]) -> Tangent {
     let mix = tangent_mix(uvs).as_dvec3();
-    let tangent = (b - a) * mix.x + (c - a) * mix.y;
-    (tangent.normalize_or(DVec3::X).as_vec3a(), mix.z as f32)
+    let along_u = (b - a) * mix.x + (c - a) * mix.y;
+    Tangent {
+        direction: along_u.normalize_or(DVec3::X).as_vec3a(),
+        handedness: mix.z as f32,
+    }
 }
 
 /// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.

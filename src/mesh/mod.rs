@@ -23,7 +23,7 @@ mod tags;
 mod tet_mesh;
 mod validate;
 
-pub(crate) use build::RawMesh;
+pub(crate) use build::{Cell, RawMesh};
 pub(crate) use changes::put;
 pub use changes::{Blend, Changes};
 pub(crate) use extent::MAX_COORDINATE;

@@ -25,14 +25,14 @@ impl Pieces {
             sets.join(mesh.corners(tet).map(ParticleId::index));
         }
         // Removed particles are sets of their own, and get no number.
-        let (sets, count) = sets.into_labels();
-        let mut numbers = vec![None; count];
+        let labels = sets.into_labels();
+        let mut numbers = vec![None; labels.count];
         let mut pieces = Self {
-            of_particle: vec![0; sets.len()],
+            of_particle: vec![0; labels.of_member.len()],
             first_particles: Vec::new(),
         };
         for particle in mesh.particles() {
-            let set = sets[particle] as usize;
+            let set = labels.of_member[particle] as usize;
             let next = pieces.count() as u32;
             let number = *numbers[set].get_or_insert(next);
             if number == next {

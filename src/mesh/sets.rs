@@ -6,6 +6,14 @@ pub(crate) struct DisjointSets {
     parents: Vec<u32>,
 }
 
+/// The sets, numbered from 0 in the order of their lowest members.
+pub(crate) struct Labels {
+    /// The number of each member's set.
+    pub of_member: Vec<u32>,
+    /// How many sets there are.
+    pub count: usize,
+}
+
 impl DisjointSets {
     pub fn new(count: usize) -> Self {
         Self {
@@ -37,8 +45,8 @@ impl DisjointSets {
         }
     }
 
-    /// Each member's set, numbered in the order of their lowest members, and how many there are.
-    pub fn into_labels(self) -> (Vec<u32>, usize) {
+    /// Numbers the sets without gaps.
+    pub fn into_labels(self) -> Labels {
         // Parents come before their children, so labels can overwrite them in one pass.
         let mut labels = self.parents;
         let mut count = 0;
@@ -49,7 +57,10 @@ impl DisjointSets {
             labels[member] = if is_root { count } else { labels[parent] };
             count += u32::from(is_root);
         }
-        (labels, count as usize)
+        Labels {
+            of_member: labels,
+            count: count as usize,
+        }
     }
 
     /// The lowest member of this one's set. It halves the path on the way.

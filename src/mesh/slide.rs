@@ -22,7 +22,7 @@ impl TetMesh {
     /// Moves the blend's heaviest particle to the blend. Refused if that would spoil a tet, or move
     /// the skin, a seam, a crease, a pattern or the border of a tag.
     pub(crate) fn slide(&mut self, to: Blend, changes: &mut Changes) -> bool {
-        let (particle, _) = to.heaviest();
+        let particle = to.heaviest();
         let point = to.of(&self.positions);
         let tets: Vec<_> = self.tets_around(particle).collect();
 
@@ -123,7 +123,7 @@ impl TetMesh {
 
     /// Gives the sliding particle's wedge in each face the attributes that `home` has at the blend.
     fn slide_wedges(&mut self, skin: &[FaceId], home: FaceId, to: &Blend) {
-        let (particle, _) = to.heaviest();
+        let particle = to.heaviest();
         let moved = self
             .face_data(home)
             .moved(self.face_corners(home), particle, to);

@@ -54,8 +54,7 @@ impl Split {
 impl TetMesh {
     /// The tets that have all the blend's particles as corners.
     pub(crate) fn tets_holding<'a>(&'a self, at: &'a Blend) -> impl Iterator<Item = TetId> + 'a {
-        let (heaviest, _) = at.heaviest();
-        self.tets_around(heaviest)
+        self.tets_around(at.heaviest())
             .filter(|&tet| at.particles().all(|p| self.corners(tet).contains(&p)))
     }
 

@@ -160,17 +160,17 @@ fn remove_specks(lattice: &Complex, edges: &[Edge], inside: &mut [bool]) {
             sets.join([a, b]);
         }
     }
-    let (parts, count) = sets.into_labels();
-    let mut volumes = vec![0.0; count];
+    let parts = sets.into_labels();
+    let mut volumes = vec![0.0; parts.count];
     let mut whole = 0.0;
     for corners in lattice.tets().map(|tet| lattice.corners(tet)) {
         let volume = lattice.volume(corners);
         for corner in corners.map(|corner| corner as usize) {
-            volumes[parts[corner] as usize] += volume;
+            volumes[parts.of_member[corner] as usize] += volume;
             whole += if inside[corner] { volume } else { 0.0 };
         }
     }
-    for (is_inside, part) in inside.iter_mut().zip(parts) {
+    for (is_inside, part) in inside.iter_mut().zip(parts.of_member) {
         if volumes[part as usize] < SPECK * whole {
             *is_inside = !*is_inside;
         }

@@ -136,9 +136,9 @@ fn long_creases(solid: &Solid, adjacency: &Adjacency, least_length: f64) -> Vec<
     for crease in &creases {
         sets.join(crease.ends);
     }
-    let (networks, count) = sets.into_labels();
-    let network_of = |crease: &Crease| networks[crease.ends[0]] as usize;
-    let mut lengths = vec![0.0; count];
+    let networks = sets.into_labels();
+    let network_of = |crease: &Crease| networks.of_member[crease.ends[0]] as usize;
+    let mut lengths = vec![0.0; networks.count];
     for crease in &creases {
         lengths[network_of(crease)] += crease.length;
     }

@@ -80,8 +80,8 @@ impl RingBuffers {
         let poses = &skin.ring_work().poses;
         debug_assert_eq!(poses.len(), deformer.patches.len());
         let patches = (deformer.patches.iter().zip(poses))
-            .map(|((_, patch), poses)| {
-                PatchBuffers::new(patch, poses.len(), &points, gpu, pipelines)
+            .map(|(each, poses)| {
+                PatchBuffers::new(&each.patch, poses.len(), &points, gpu, pipelines)
             })
             .collect();
 
@@ -120,7 +120,8 @@ impl RingBuffers {
 
         let mut encoder = gpu.encoder();
         let mut compute = encoder.begin_compute_pass(&Default::default());
-        for (index, (_, patch)) in self.deformer.patches.iter().enumerate() {
+        for (index, each) in self.deformer.patches.iter().enumerate() {
+            let patch = &each.patch;
             let buffers = &self.patches[index];
             buffers.write_poses(&work.poses[index], origin, gpu);
             gpu.write(

@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec3, FloatExt};
 use serde::{Deserialize, Serialize};
 
-use super::section::{Crossing, Section, Sheet};
+use super::section::{Crossing, Section, WeldedSurface};
 use super::settings::{Ring, RingMode};
 use crate::mesh::{Changes, FaceId, ParticleId, TetMesh, distinct};
 use crate::sim::constraints::{Anchor, Constraint, Context, Cord, Knot, Loads, Strap};
@@ -66,8 +66,8 @@ impl<'a> RestSkin<'a> {
         }
     }
 
-    pub fn sheet(&self) -> Sheet<'_> {
-        Sheet {
+    pub fn surface(&self) -> WeldedSurface<'_> {
+        WeldedSurface {
             points: self.points,
             triangles: &self.triangles,
         }
@@ -103,13 +103,13 @@ impl AttachedRing {
         self.strap.remove_cords();
         for string in std::mem::take(&mut self.whole_strings) {
             let height = Self::level(string, self.string_count) * self.ring.height / 2.0;
-            let Some(section) = Section::of(skin.sheet(), self.ring.frame(), height) else {
+            let Some(section) = Section::of(skin.surface(), self.ring.frame(), height) else {
                 continue;
             };
             if section
                 .segments
                 .iter()
-                .any(|&(triangle, _)| exposed.contains(&skin.faces[triangle]))
+                .any(|segment| exposed.contains(&skin.faces[segment.triangle]))
             {
                 continue;
             }
@@ -237,14 +237,14 @@ fn taut_path(section: &Section, edge: f64) -> Option<Vec<Crossing>> {
             section
                 .segments
                 .iter()
-                .map(|(_, crossings)| crossings[end].ends),
+                .map(|segment| segment.crossings[end].ends),
         )
     };
     if edges(0) != edges(1) {
         return None;
     }
     // A short stretch would turn about wildly.
-    let (_, radius) = section.circle();
+    let radius = section.circle().radius;
     let shortest = (SPACING * edge).min(radius / 2.0);
     let mut path = section.hull();
     path.dedup_by(|next, last| next.at.distance(last.at) < shortest);

@@ -3,8 +3,9 @@
 use glam::{DAffine3, DVec3};
 
 use super::attached::{AttachedRing, RestSkin, StoredRing};
-use super::pose::rigid_fit;
-use super::section::Sheet;
+use super::fit::Seat;
+use super::pose::{Correspondence, rigid_fit};
+use super::section::WeldedSurface;
 use super::settings::{DEFAULT_SQUEEZE, Ring, RingMode};
 use crate::error::{Error, Result};
 use crate::mesh::ParticleId;
@@ -14,6 +15,13 @@ use crate::sim::{Body, Hit, id_type};
 id_type! {
     /// Names a ring of one [`Body`]. Once that is removed, calls with its id do nothing.
     RingId
+}
+
+/// A ring that deforms the skin and not the flesh.
+pub(crate) struct SurfaceRing<'a> {
+    pub ring: &'a Ring,
+    /// How far a timeline has closed it, from 0 to 1.
+    pub progress: f64,
 }
 
 impl Body {
@@ -79,10 +87,10 @@ impl Body {
         let point = blend(face, hit.weights);
         let outward = area_vector(face).normalize_or(DVec3::Y);
         let skin = RestSkin::of(self.mesh());
-        let Some((position, axis)) = Ring::seat_under(skin.sheet(), point, outward) else {
+        let Some(seat) = Seat::under(skin.surface(), point, outward) else {
             return Err(Error::invalid("no ring can go around the body there"));
         };
-        Ring::squeezing(skin.sheet(), position, axis, DEFAULT_SQUEEZE)
+        Ring::squeezing(skin.surface(), seat.center, seat.axis, DEFAULT_SQUEEZE)
     }
 
     /// The rigid motion, from rest to now, of the flesh under a ring, or else of all the flesh.
@@ -107,8 +115,8 @@ impl Body {
     }
 
     /// Runs something on the skin at rest.
-    pub(crate) fn with_sheet<T>(&self, work: impl FnOnce(Sheet) -> T) -> T {
-        work(RestSkin::of(self.mesh()).sheet())
+    pub(crate) fn with_welded_surface<T>(&self, work: impl FnOnce(WeldedSurface) -> T) -> T {
+        work(RestSkin::of(self.mesh()).surface())
     }
 
     pub(crate) fn set_ring_progress(&mut self, id: RingId, progress: f64) {
@@ -120,15 +128,18 @@ impl Body {
         }
     }
 
-    /// The rings that deform the skin, each with how far a timeline has closed it.
-    pub(crate) fn surface_rings(&self) -> impl Iterator<Item = (&Ring, f64)> {
+    /// The rings that deform the skin, in the order that they act.
+    pub(crate) fn surface_rings(&self) -> impl Iterator<Item = SurfaceRing<'_>> {
         let all = self
             .constraints_of_kind::<AttachedRing>()
             .map(|(_, attached)| attached);
         let acting = all.filter(|attached| {
             attached.ring.mode == RingMode::Surface && attached.target_closure() > 0.0
         });
-        acting.map(|attached| (&attached.ring, attached.progress))
+        acting.map(|attached| SurfaceRing {
+            ring: &attached.ring,
+            progress: attached.progress,
+        })
     }
 
     /// The radius that a ring has closed to, unless it is quite slack.
@@ -173,11 +184,11 @@ impl Body {
 
     fn motion_of(&self, particles: &[ParticleId]) -> DAffine3 {
         let rest = self.mesh().positions();
-        rigid_fit(
-            particles
-                .iter()
-                .map(|&particle| (1.0, rest[particle], self.positions()[particle])),
-        )
+        rigid_fit(particles.iter().map(|&particle| Correspondence {
+            weight: 1.0,
+            rest: rest[particle],
+            now: self.positions()[particle],
+        }))
     }
 }
 

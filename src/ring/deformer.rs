@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::limb::Limb;
 use super::neighbors::Neighbors;
 use super::patch::{PassBuffers, Patch};
-use super::section::Sheet;
+use super::section::WeldedSurface;
 use super::settings::Ring;
 use super::subdivide::Subdivided;
 use crate::surface::Adjacency;
@@ -19,8 +19,16 @@ const MIN_POINTS_PER_TASK: usize = 2048;
 pub(crate) struct Deformer {
     /// The skin, finely divided near the rings.
     pub skin: Subdivided,
-    /// A patch for each ring that touches something, with that ring's index among those given.
-    pub patches: Vec<(usize, Patch)>,
+    /// A patch for each ring that touches something.
+    pub patches: Vec<RingPatch>,
+}
+
+/// A patch, and which ring it is for.
+#[derive(Debug)]
+pub(crate) struct RingPatch {
+    /// The ring's index among those given to [`Deformer::new`].
+    pub ring_index: usize,
+    pub patch: Patch,
 }
 
 /// What changes with every frame.
@@ -39,28 +47,28 @@ impl Deformer {
     /// `None` if no ring touches anything. The triangles from `first_exposed` on are those that cuts made, and
     /// `piece_of` says which piece of the body a point is on.
     pub fn new(
-        sheet: Sheet,
+        surface: WeldedSurface,
         first_exposed: usize,
         piece_of: impl Fn(usize) -> u32,
         rings: &[&Ring],
     ) -> Option<Self> {
-        debug_assert!(first_exposed <= sheet.triangles.len());
+        debug_assert!(first_exposed <= surface.triangles.len());
         if rings.is_empty() {
             return None;
         }
 
         // Find the faces that each ring holds.
-        let adjacency = Adjacency::of_vertices(sheet.triangles.to_vec(), sheet.points.len());
+        let adjacency = Adjacency::of_vertices(surface.triangles.to_vec(), surface.points.len());
         let limbs: Vec<_> = rings
             .iter()
-            .map(|ring| Limb::of(ring, sheet, first_exposed, &adjacency))
+            .map(|ring| Limb::of(ring, surface, first_exposed, &adjacency))
             .collect();
         if limbs.iter().all(Option::is_none) {
             return None;
         }
 
         // Divide them as finely as any ring needs. A new point is on the same piece as its face.
-        let skin = Subdivided::of(sheet, |face, corners| {
+        let skin = Subdivided::of(surface, |face, corners| {
             let limits = limbs
                 .iter()
                 .flatten()
@@ -69,18 +77,18 @@ impl Deformer {
         });
         let neighbors = Neighbors::of(&skin, first_exposed);
         let parents = skin.lifts.iter().map(|lift| lift.corners[0] as usize);
-        let pieces: Vec<_> = (0..sheet.points.len())
+        let pieces: Vec<_> = (0..surface.points.len())
             .chain(parents)
             .map(piece_of)
             .collect();
 
         // Gather the points that each ring may move.
         let mut patches = Vec::new();
-        for (index, limb) in limbs.iter().enumerate() {
+        for (ring_index, limb) in limbs.iter().enumerate() {
             let Some(limb) = limb else { continue };
             let patch = Patch::new(limb, &skin, first_exposed, &neighbors, &pieces);
             if !patch.nodes.is_empty() {
-                patches.push((index, patch));
+                patches.push(RingPatch { ring_index, patch });
             }
         }
         Some(Self { skin, patches })
@@ -96,19 +104,21 @@ impl Deformer {
 
         work.poses.resize(self.patches.len(), Vec::new());
         work.progress.clear();
-        for ((index, patch), poses) in self.patches.iter().zip(&mut work.poses) {
+        for (RingPatch { ring_index, patch }, poses) in self.patches.iter().zip(&mut work.poses) {
             poses.clear();
             poses.extend(patch.poses(&work.points));
-            work.progress.push(progress(*index));
+            work.progress.push(progress(*ring_index));
         }
     }
 
     /// Presses the grooves into the points that [`Self::follow`] placed. Each ring acts on what the last one left.
     pub fn deform(&self, work: &mut Workspace) {
+        debug_assert_eq!(work.poses.len(), self.patches.len());
         // Entering the thread pool once here saves waking it for every pass.
         rayon::scope(|_| {
-            let states = work.poses.iter().zip(&work.progress);
-            for ((_, patch), (poses, &progress)) in self.patches.iter().zip(states) {
+            for (index, RingPatch { patch, .. }) in self.patches.iter().enumerate() {
+                let poses = &work.poses[index];
+                let progress = work.progress[index];
                 patch.deform(&mut work.points, poses, progress, &mut work.buffers);
             }
         });
@@ -116,7 +126,7 @@ impl Deformer {
 
     /// Raises each point's entry in `weights` to its greatest weight in any smoothing volume.
     pub fn weigh(&self, weights: &mut [f32]) {
-        for node in self.patches.iter().flat_map(|(_, patch)| &patch.nodes) {
+        for node in self.patches.iter().flat_map(|each| &each.patch.nodes) {
             weights[node.point as usize] = weights[node.point as usize].max(node.weight);
         }
     }

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
-use super::section::{Section, Sheet};
+use super::section::{Circle, Section, WeldedSurface};
 use super::settings::Ring;
 use crate::error::{Result, ensure};
 use crate::mesh::geometry::ray_triangle;
@@ -21,7 +21,7 @@ const SELF_HIT_SHARE: f64 = 1e-6;
 impl Ring {
     /// A ring that takes the share `squeeze` off the radius of the limb that is around `position`.
     pub(crate) fn squeezing(
-        sheet: Sheet,
+        surface: WeldedSurface,
         position: DVec3,
         axis: DVec3,
         squeeze: f64,
@@ -32,39 +32,11 @@ impl Ring {
         );
         let probe = Self::new(position, axis, 1.0);
         probe.check_place()?;
-        let radius = Section::of(sheet, probe.frame(), 0.0).map_or(IDLE_RADIUS, |section| {
-            let (_, limb_radius) = section.circle();
-            limb_radius * (1.0 - squeeze)
+        let radius = Section::of(surface, probe.frame(), 0.0).map_or(IDLE_RADIUS, |section| {
+            section.circle().radius * (1.0 - squeeze)
         });
         Ok(Self::new(position, axis, radius))
     }
-
-    /// The centre and axis of the shortest way around the limb under a point of the skin.
-    pub(crate) fn seat_under(sheet: Sheet, point: DVec3, outward: DVec3) -> Option<(DVec3, DVec3)> {
-        let inside = point - outward * thickness_under(sheet, point, outward)? / 2.0;
-        let across = outward.any_orthonormal_vector();
-        let axes = (0..TRIAL_AXES).map(|step| {
-            let angle = PI * f64::from(step) / f64::from(TRIAL_AXES);
-            DQuat::from_axis_angle(outward, angle) * across
-        });
-        let seat = Seat::best_of(sheet, inside, axes)?;
-        Some((seat.center, seat.axis))
-    }
-}
-
-/// How far it is from a point of the skin, straight through the flesh, to the other side.
-fn thickness_under(sheet: Sheet, point: DVec3, outward: DVec3) -> Option<f64> {
-    let depth_of = |corners: &[u32; 3]| {
-        let triangle = corners.map(|corner| sheet.points[corner as usize]);
-        let (depth, ..) = ray_triangle(point, -outward, triangle)?;
-        Some(depth)
-    };
-    let depths: Vec<_> = sheet.triangles.iter().filter_map(depth_of).collect();
-    let least = SELF_HIT_SHARE * depths.iter().copied().fold(0.0, f64::max);
-    depths
-        .into_iter()
-        .filter(|&depth| depth > least)
-        .min_by(f64::total_cmp)
 }
 
 /// A place where a ring could sit on a limb.
@@ -76,18 +48,33 @@ pub(super) struct Seat {
 }
 
 impl Seat {
+    /// The shortest way around the limb under a point of the skin.
+    pub fn under(surface: WeldedSurface, point: DVec3, outward: DVec3) -> Option<Self> {
+        let inside = point - outward * thickness_under(surface, point, outward)? / 2.0;
+        let across = outward.any_orthonormal_vector();
+        let axes = (0..TRIAL_AXES).map(|step| {
+            let angle = PI * f64::from(step) / f64::from(TRIAL_AXES);
+            DQuat::from_axis_angle(outward, angle) * across
+        });
+        Self::best_of(surface, inside, axes)
+    }
+
     /// The shortest way around the limb that has the point `inside`. The search starts from the best of these
     /// axes, and tilts it wherever that helps.
-    pub fn best_of(sheet: Sheet, inside: DVec3, axes: impl Iterator<Item = DVec3>) -> Option<Self> {
+    pub fn best_of(
+        surface: WeldedSurface,
+        inside: DVec3,
+        axes: impl Iterator<Item = DVec3>,
+    ) -> Option<Self> {
         let mut best = axes
-            .filter_map(|axis| Self::measure(sheet, inside, axis))
+            .filter_map(|axis| Self::measure(surface, inside, axis))
             .min_by(|a, b| a.radius.total_cmp(&b.radius))?;
         for tilt in TILTS {
             let axis = best.axis;
             let (u, v) = axis.any_orthonormal_pair();
             for toward in [u, -u, v, -v] {
                 if let Some(tilted) =
-                    Self::measure(sheet, inside, (axis + toward * tilt).normalize())
+                    Self::measure(surface, inside, (axis + toward * tilt).normalize())
                     && tilted.radius.total_cmp(&best.radius).is_lt()
                 {
                     best = tilted;
@@ -100,13 +87,28 @@ impl Seat {
     }
 
     /// The seat in the plane through `inside` that is across `axis`, if skin goes around that point there.
-    fn measure(sheet: Sheet, inside: DVec3, axis: DVec3) -> Option<Self> {
+    fn measure(surface: WeldedSurface, inside: DVec3, axis: DVec3) -> Option<Self> {
         let frame = Ring::new(inside, axis, 1.0).frame();
-        let (center, radius) = Section::of(sheet, frame, 0.0)?.circle();
+        let Circle { center, radius } = Section::of(surface, frame, 0.0)?.circle();
         Some(Self {
             center: frame.transform_point3(DVec3::new(center.x, 0.0, center.y)),
             axis,
             radius,
         })
     }
+}
+
+/// How far it is from a point of the skin, straight through the flesh, to the other side.
+fn thickness_under(surface: WeldedSurface, point: DVec3, outward: DVec3) -> Option<f64> {
+    let depth_of = |corners: &[u32; 3]| {
+        let triangle = corners.map(|corner| surface.points[corner as usize]);
+        let (depth, ..) = ray_triangle(point, -outward, triangle)?;
+        Some(depth)
+    };
+    let depths: Vec<_> = surface.triangles.iter().filter_map(depth_of).collect();
+    let least = SELF_HIT_SHARE * depths.iter().copied().fold(0.0, f64::max);
+    depths
+        .into_iter()
+        .filter(|&depth| depth > least)
+        .min_by(f64::total_cmp)
 }

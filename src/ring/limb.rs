@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::math::{radius_of, smoothstep};
 use super::refinement::Volume;
-use super::section::{Section, Sheet};
+use super::section::{Section, WeldedSurface};
 use super::settings::Ring;
 use crate::mesh::geometry::closest_on_triangle;
 use crate::surface::Adjacency;
@@ -46,25 +46,25 @@ impl<'a> Limb<'a> {
     /// `None` if the ring touches nothing. The faces from `first_exposed` on are those that cuts made.
     pub fn of(
         ring: &'a Ring,
-        sheet: Sheet,
+        surface: WeldedSurface,
         first_exposed: usize,
         adjacency: &Adjacency,
     ) -> Option<Self> {
-        let original_skin = Sheet {
-            triangles: &sheet.triangles[..first_exposed],
-            ..sheet
+        let original_skin = WeldedSurface {
+            triangles: &surface.triangles[..first_exposed],
+            ..surface
         };
         let section = Section::of(original_skin, ring.frame(), 0.0)
-            .or_else(|| Section::of(sheet, ring.frame(), 0.0))?;
+            .or_else(|| Section::of(surface, ring.frame(), 0.0))?;
         let mut limb = Self {
             ring,
             to_ring: ring.frame().inverse(),
-            holds: vec![Hold::None; sheet.triangles.len()],
+            holds: vec![Hold::None; surface.triangles.len()],
             radius: section.greatest_radius(),
         };
-        let under_ring = section.segments.iter().map(|&(face, _)| face);
-        let exposed = first_exposed..sheet.triangles.len();
-        limb.flood_fill(under_ring.chain(exposed), sheet, adjacency);
+        let under_ring = section.segments.iter().map(|segment| segment.triangle);
+        let exposed = first_exposed..surface.triangles.len();
+        limb.flood_fill(under_ring.chain(exposed), surface, adjacency);
         (limb.radius > ring.radius).then_some(limb)
     }
 
@@ -73,7 +73,7 @@ impl<'a> Limb<'a> {
     fn flood_fill(
         &mut self,
         seeds: impl Iterator<Item = usize>,
-        sheet: Sheet,
+        surface: WeldedSurface,
         adjacency: &Adjacency,
     ) {
         // Each face waits with how far from the plane the path to it has been.
@@ -82,8 +82,10 @@ impl<'a> Limb<'a> {
             if self.holds[face] != Hold::None {
                 continue;
             }
-            let local = sheet.triangles[face]
-                .map(|point| self.to_ring.transform_point3(sheet.points[point as usize]));
+            let local = surface.triangles[face].map(|point| {
+                self.to_ring
+                    .transform_point3(surface.points[point as usize])
+            });
             let [nearest, farthest] = distances_from_plane(local);
             if farthest >= BACKTRACK_SHARE * travelled && self.is_near(local) {
                 self.holds[face] = if nearest < self.ring.extent() {

@@ -38,7 +38,7 @@ pub(crate) use node::Node;
 #[cfg(feature = "render")]
 pub(crate) use patch::{Pass, Patch};
 pub use refinement::{Curve, Refinement, Smoothing, Volume};
-pub(crate) use section::Sheet;
+pub(crate) use section::WeldedSurface;
 pub(crate) use settings::DEFAULT_SQUEEZE;
 pub use settings::{BulgeSide, Ring, RingMode};
 pub use shape::{RingMesh, RingShape};

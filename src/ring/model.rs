@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3};
 
 use super::deformer::{Deformer, Workspace};
 use super::fit::Seat;
-use super::section::Sheet;
+use super::section::WeldedSurface;
 use super::settings::Ring;
 use super::subdivide::{Subdivided, point_normals};
 use crate::error::Result;
@@ -15,12 +15,12 @@ use crate::surface::{Adjacency, Shading, Surface};
 const MIN_NORMAL_CHANGE: f64 = 1e-9;
 
 /// A model whose corners are one point wherever they coincide, whatever their UVs.
-struct Welded {
+struct WeldedModel {
     points: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
 }
 
-impl Welded {
+impl WeldedModel {
     fn of(model: &Surface) -> Self {
         let Adjacency {
             vertices: triangles,
@@ -38,8 +38,8 @@ impl Welded {
         Self { points, triangles }
     }
 
-    fn sheet(&self) -> Sheet<'_> {
-        Sheet {
+    fn surface(&self) -> WeldedSurface<'_> {
+        WeldedSurface {
             points: &self.points,
             triangles: &self.triangles,
         }
@@ -55,7 +55,7 @@ impl Ring {
         squeeze: f64,
     ) -> Result<Self> {
         Self::squeezing(
-            Welded::of(model).sheet(),
+            WeldedModel::of(model).surface(),
             position.into(),
             axis.into(),
             squeeze,
@@ -65,7 +65,7 @@ impl Ring {
     /// If the ring's centre is inside a limb, centres the ring on that limb and turns it the shortest way around.
     pub(crate) fn seat_on(&mut self, model: &Surface) {
         let axes = DVec3::AXES.into_iter().chain([self.axis.normalize()]);
-        if let Some(seat) = Seat::best_of(Welded::of(model).sheet(), self.position, axes) {
+        if let Some(seat) = Seat::best_of(WeldedModel::of(model).surface(), self.position, axes) {
             self.position = seat.center;
             self.axis = seat.axis;
         }
@@ -75,15 +75,15 @@ impl Ring {
     /// its UVs, colours and materials. If the ring touches nothing, it gains only a warning.
     pub fn apply(&self, model: &Surface) -> Result<Surface> {
         self.check()?;
-        let welded = Welded::of(model);
+        let welded = WeldedModel::of(model);
         let mut ringed = model.clone();
-        if let Some(warning) = self.idleness(welded.sheet()) {
+        if let Some(warning) = self.idle_warning(welded.surface()) {
             ringed.warn(warning);
         }
 
         // A model is one piece, and has no faces that cuts made.
         let first_exposed = welded.triangles.len();
-        let Some(deformer) = Deformer::new(welded.sheet(), first_exposed, |_| 0, &[self]) else {
+        let Some(deformer) = Deformer::new(welded.surface(), first_exposed, |_| 0, &[self]) else {
             return Ok(ringed);
         };
         let mut work = Workspace::default();
@@ -107,7 +107,7 @@ impl Ring {
 /// edges stay and no border shows around the groove.
 fn subdivided_shading(faces: &[Shading], skin: &Subdivided, deformed: &[DVec3]) -> Vec<Shading> {
     let normals_at = |points: &[DVec3]| {
-        point_normals(Sheet {
+        point_normals(WeldedSurface {
             points,
             triangles: &skin.triangles,
         })

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::limb::Limb;
 use super::neighbors::Neighbors;
 use super::node::{Link, Node};
-use super::pose::rigid_fit;
+use super::pose::{Correspondence, rigid_fit};
 use super::refinement::{Smoothing, Volume};
 use super::settings::Ring;
 use super::subdivide::Subdivided;
@@ -138,7 +138,11 @@ impl Patch {
 
     /// For each piece, the transform from ring space to the world.
     pub fn poses<'a>(&'a self, points: &'a [DVec3]) -> impl Iterator<Item = DAffine3> + 'a {
-        let placed = |anchor: &Anchor| (anchor.weight, anchor.rest, points[anchor.point as usize]);
+        let placed = |anchor: &Anchor| Correspondence {
+            weight: anchor.weight,
+            rest: anchor.rest,
+            now: points[anchor.point as usize],
+        };
         self.anchors
             .iter()
             .map(move |anchors| rigid_fit(anchors.iter().map(placed)))

@@ -5,12 +5,19 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4, dvec4};
 /// Squaring the matrix this often raises it to a power of about a million, which leaves only its top eigenvector.
 const SQUARINGS: usize = 20;
 
-/// Each point is a weight, its position at rest, and its position now. Gives the identity if the fit is not finite.
-pub(crate) fn rigid_fit(points: impl Iterator<Item = (f64, DVec3, DVec3)> + Clone) -> DAffine3 {
+/// One point's positions at rest and now, and how much it counts in the fit.
+pub(super) struct Correspondence {
+    pub weight: f64,
+    pub rest: DVec3,
+    pub now: DVec3,
+}
+
+/// The rigid motion with the least weighted, squared error. Gives the identity if the fit is not finite.
+pub(super) fn rigid_fit(points: impl Iterator<Item = Correspondence> + Clone) -> DAffine3 {
     let mut total_weight = 0.0;
     let mut rest_sum = DVec3::ZERO;
     let mut now_sum = DVec3::ZERO;
-    for (weight, rest, now) in points.clone() {
+    for Correspondence { weight, rest, now } in points.clone() {
         total_weight += weight;
         rest_sum += rest * weight;
         now_sum += now * weight;
@@ -18,9 +25,9 @@ pub(crate) fn rigid_fit(points: impl Iterator<Item = (f64, DVec3, DVec3)> + Clon
     let rest_center = rest_sum / total_weight;
     let now_center = now_sum / total_weight;
 
-    let outer_product = |(weight, rest, now): (f64, DVec3, DVec3)| {
-        let rest = (rest - rest_center) * weight;
-        let now = now - now_center;
+    let outer_product = |point: Correspondence| {
+        let rest = (point.rest - rest_center) * point.weight;
+        let now = point.now - now_center;
         DMat3::from_cols(now * rest.x, now * rest.y, now * rest.z)
     };
     let rotation = best_rotation(points.map(outer_product).sum());

@@ -13,9 +13,9 @@ const MIN_WINDING_ANGLE: f64 = 1.0;
 /// The hull keeps a point that is this slightly concave, so that rounding drops none from a flat side.
 const FLAT_TOLERANCE: f64 = 1e-6;
 
-/// A welded surface at rest.
+/// A surface at rest, whose triangles share the points at which they are joined.
 #[derive(Clone, Copy)]
-pub(crate) struct Sheet<'a> {
+pub(crate) struct WeldedSurface<'a> {
     pub points: &'a [DVec3],
     pub triangles: &'a [[u32; 3]],
 }
@@ -31,22 +31,38 @@ pub(crate) struct Crossing {
     pub at: DVec2,
 }
 
+/// The line along which one triangle crosses the plane.
+pub(crate) struct Segment {
+    pub triangle: usize,
+    /// Where its rising edge and its falling edge cross, in that order.
+    pub crossings: [Crossing; 2],
+}
+
+/// A circle in the plane, in the X and Z of ring space.
+pub(crate) struct Circle {
+    pub center: DVec2,
+    pub radius: f64,
+}
+
 /// A cross-section of the limb that a ring is on.
 pub(crate) struct Section {
-    /// Each triangle that crosses the plane, and where its rising edge and its falling edge do so.
-    pub segments: Vec<(usize, [Crossing; 2])>,
+    pub segments: Vec<Segment>,
 }
 
 impl Section {
     /// The section at this height in a ring's frame. `None` if no skin goes around the axis there.
-    pub fn of(sheet: Sheet, frame: DAffine3, height: f64) -> Option<Self> {
+    pub fn of(surface: WeldedSurface, frame: DAffine3, height: f64) -> Option<Self> {
         let to_ring = frame.inverse();
-        let to_plane =
-            |point: u32| to_ring.transform_point3(sheet.points[point as usize]) - DVec3::Y * height;
+        let to_plane = |point: u32| {
+            to_ring.transform_point3(surface.points[point as usize]) - DVec3::Y * height
+        };
         let mut segments = Vec::new();
-        for (triangle, &corners) in sheet.triangles.iter().enumerate() {
-            if let Some(ends) = cross_plane(corners, corners.map(to_plane)) {
-                segments.push((triangle, ends));
+        for (triangle, &corners) in surface.triangles.iter().enumerate() {
+            if let Some(crossings) = cross_plane(corners, corners.map(to_plane)) {
+                segments.push(Segment {
+                    triangle,
+                    crossings,
+                });
             }
         }
         keep_curves_around_axis(&mut segments);
@@ -55,7 +71,7 @@ impl Section {
 
     /// Both ends of every segment.
     pub fn crossings(&self) -> impl Iterator<Item = Crossing> + '_ {
-        self.segments.iter().flat_map(|&(_, ends)| ends)
+        self.segments.iter().flat_map(|segment| segment.crossings)
     }
 
     /// How far the skin reaches from the axis.
@@ -81,8 +97,8 @@ impl Section {
         hull
     }
 
-    /// The centroid of the convex hull's perimeter, and the radius of a circle with as long a perimeter.
-    pub fn circle(&self) -> (DVec2, f64) {
+    /// The circle that is as long as the convex hull's perimeter, and has the same centroid.
+    pub fn circle(&self) -> Circle {
         let hull = self.hull();
         let sides = || {
             hull.iter()
@@ -91,7 +107,10 @@ impl Section {
         };
         let perimeter: f64 = sides().map(|(a, b)| a.distance(b)).sum();
         let moment: DVec2 = sides().map(|(a, b)| a.midpoint(b) * a.distance(b)).sum();
-        (moment / perimeter, perimeter / TAU)
+        Circle {
+            center: moment / perimeter,
+            radius: perimeter / TAU,
+        }
     }
 }
 
@@ -123,25 +142,27 @@ fn cross_plane(corners: [u32; 3], local: [DVec3; 3]) -> Option<[Crossing; 2]> {
 }
 
 /// Joins the segments into curves, and drops the curves that do not go around the axis.
-fn keep_curves_around_axis(segments: &mut Vec<(usize, [Crossing; 2])>) {
+fn keep_curves_around_axis(segments: &mut Vec<Segment>) {
     // Segments are joined by position rather than by edge, so that a loop is still one after a cut parts it.
     let mut sets = DisjointSets::new(segments.len());
     let mut first_segment_at = FxHashMap::default();
-    for (index, (_, ends)) in segments.iter().enumerate() {
-        for end in ends {
+    for (index, segment) in segments.iter().enumerate() {
+        for end in &segment.crossings {
             let position = end.at.to_array().map(f64::to_bits);
             let first = *first_segment_at.entry(position).or_insert(index);
             sets.join([index, first]);
         }
     }
-    let (curve_of, curve_count) = sets.into_labels();
-    debug_assert_eq!(curve_of.len(), segments.len());
+    let curves = sets.into_labels();
+    debug_assert_eq!(curves.of_member.len(), segments.len());
 
-    let mut winding_angles = vec![0.0; curve_count];
-    for ((_, [a, b]), &curve) in segments.iter().zip(&curve_of) {
+    let mut winding_angles = vec![0.0; curves.count];
+    for (segment, &curve) in segments.iter().zip(&curves.of_member) {
+        let [a, b] = &segment.crossings;
         winding_angles[curve as usize] += a.at.perp_dot(b.at).atan2(a.at.dot(b.at));
     }
-    let mut goes_around = curve_of
+    let mut goes_around = curves
+        .of_member
         .iter()
         .map(|&curve| winding_angles[curve as usize].abs() > MIN_WINDING_ANGLE);
     segments.retain(|_| goes_around.next() == Some(true));

@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::refinement::{Refinement, check_range};
-use super::section::{Section, Sheet};
+use super::section::{Section, WeldedSurface};
 use super::shape::RingShape;
 use crate::error::{Result, ensure};
 use crate::mesh::MAX_COORDINATE;
@@ -161,8 +161,8 @@ impl Ring {
     }
 
     /// The warning for a ring that has no effect on this skin.
-    pub(crate) fn idleness(&self, sheet: Sheet) -> Option<String> {
-        let Some(section) = Section::of(sheet, self.frame(), 0.0) else {
+    pub(crate) fn idle_warning(&self, surface: WeldedSurface) -> Option<String> {
+        let Some(section) = Section::of(surface, self.frame(), 0.0) else {
             return Some("the ring touches nothing: no skin goes around its position".to_owned());
         };
         let limb_radius = section.greatest_radius();

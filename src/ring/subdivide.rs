@@ -6,7 +6,7 @@
 use glam::{DMat3, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::section::Sheet;
+use super::section::WeldedSurface;
 use crate::mesh::geometry::{area_vector, blend};
 
 /// Halving stops once it has made this many triangles, which bounds the memory that a ring can take.
@@ -72,7 +72,7 @@ fn edge(corners: [u32; 3], side: usize) -> Edge {
 /// A subdivision in progress.
 struct Bisection<'a> {
     /// The undivided skin.
-    sheet: Sheet<'a>,
+    surface: WeldedSurface<'a>,
     /// The skin as it is divided so far.
     skin: Subdivided,
     /// One for each point of `skin`. It is zero on a crease.
@@ -84,26 +84,29 @@ struct Bisection<'a> {
 impl Subdivided {
     /// Divides the faces until no edge is too long. `longest_edge` is given a face and the corners of a part of
     /// it, and says how long the edges of that part may be.
-    pub(super) fn of(sheet: Sheet, longest_edge: impl Fn(usize, [DVec3; 3]) -> f64) -> Self {
-        let parts = (0..sheet.triangles.len())
+    pub(super) fn of(
+        surface: WeldedSurface,
+        longest_edge: impl Fn(usize, [DVec3; 3]) -> f64,
+    ) -> Self {
+        let parts = (0..surface.triangles.len())
             .map(|face| Part {
                 face,
                 weights: Vec3::AXES,
             })
             .collect();
         let skin = Self {
-            rest: sheet.points.to_vec(),
-            triangles: sheet.triangles.to_vec(),
+            rest: surface.points.to_vec(),
+            triangles: surface.triangles.to_vec(),
             parts,
             lifts: Vec::new(),
         };
         let mut bisection = Bisection {
-            sheet,
+            surface,
             skin,
-            normals: smooth_normals(sheet),
+            normals: smooth_normals(surface),
             marked: FxHashMap::default(),
         };
-        let max_triangles = sheet.triangles.len() + MAX_NEW_TRIANGLES;
+        let max_triangles = surface.triangles.len() + MAX_NEW_TRIANGLES;
         while bisection.skin.triangles.len() < max_triangles && bisection.mark(&longest_edge) {
             let triangles = std::mem::take(&mut bisection.skin.triangles);
             let parts = std::mem::take(&mut bisection.skin.parts);
@@ -113,7 +116,7 @@ impl Subdivided {
         }
         let skin = bisection.skin;
         debug_assert_eq!(skin.parts.len(), skin.triangles.len());
-        debug_assert_eq!(skin.rest.len(), sheet.points.len() + skin.lifts.len());
+        debug_assert_eq!(skin.rest.len(), surface.points.len() + skin.lifts.len());
         skin
     }
 
@@ -202,9 +205,9 @@ impl Bisection<'_> {
         }
         let [a, b] = edge.map(|end| self.skin.rest[end as usize]);
         let [m, n] = edge.map(|end| self.normals[end as usize]);
-        let corners = self.sheet.triangles[face];
+        let corners = self.surface.triangles[face];
         let weights = weights.as_dvec3().to_array();
-        let face = corners.map(|point| self.sheet.points[point as usize]);
+        let face = corners.map(|point| self.surface.points[point as usize]);
         let curved = a.midpoint(b) + (m * m.dot(a - b) + n * n.dot(b - a)) / 8.0;
         let lift = Lift {
             corners,
@@ -212,7 +215,7 @@ impl Bisection<'_> {
             offset: axes(face).transpose() * (curved - blend(face, weights)),
         };
         let number = self.skin.rest.len() as u32;
-        self.skin.rest.push(lift.place(self.sheet.points));
+        self.skin.rest.push(lift.place(self.surface.points));
         self.skin.lifts.push(lift);
         self.normals.push((m + n).normalize_or_zero());
         self.marked.insert(edge, Some(number));
@@ -221,10 +224,10 @@ impl Bisection<'_> {
 }
 
 /// Each point's normal. Faces are weighted by angle, so that it does not depend on how they were divided.
-pub(super) fn point_normals(sheet: Sheet) -> Vec<DVec3> {
-    let mut normals = vec![DVec3::ZERO; sheet.points.len()];
-    for corners in sheet.triangles {
-        let points = corners.map(|point| sheet.points[point as usize]);
+pub(super) fn point_normals(surface: WeldedSurface) -> Vec<DVec3> {
+    let mut normals = vec![DVec3::ZERO; surface.points.len()];
+    for corners in surface.triangles {
+        let points = corners.map(|point| surface.points[point as usize]);
         let Some(normal) = area_vector(points).try_normalize() else {
             continue;
         };
@@ -238,10 +241,10 @@ pub(super) fn point_normals(sheet: Sheet) -> Vec<DVec3> {
 }
 
 /// Each point's normal, or zero if it is on a crease.
-fn smooth_normals(sheet: Sheet) -> Vec<DVec3> {
-    let mut normals = point_normals(sheet);
-    for corners in sheet.triangles {
-        let face = area_vector(corners.map(|point| sheet.points[point as usize])).normalize();
+fn smooth_normals(surface: WeldedSurface) -> Vec<DVec3> {
+    let mut normals = point_normals(surface);
+    for corners in surface.triangles {
+        let face = area_vector(corners.map(|point| surface.points[point as usize])).normalize();
         for &point in corners {
             if normals[point as usize].dot(face) < CREASE_COSINE {
                 normals[point as usize] = DVec3::ZERO;

@@ -176,12 +176,12 @@ impl Part {
 fn vertices_of(model: &Surface, triangle: usize, normals: [Vec3; 3]) -> [Vertex; 3] {
     let points = model.triangles[triangle];
     let uvs = model.uvs(triangle).unwrap_or_default();
-    let (direction, handedness) = tangent(points, uvs);
+    let tangent = tangent(points, uvs);
     let colors = model.shading[triangle].colors.unwrap_or([Vec3::ONE; 3]);
     std::array::from_fn(|corner| Vertex {
         position: points[corner].as_vec3().into(),
         normal: normals[corner].into(),
-        tangent: direction.extend(handedness).into(),
+        tangent: tangent.direction.extend(tangent.handedness).into(),
         uv: uvs[corner].into(),
         color: (colors[corner] * model.tint(triangle)).extend(1.0).into(),
         ..Vertex::default()

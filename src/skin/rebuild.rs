@@ -14,7 +14,7 @@ use super::revision::{SkinChange, SkinRevision};
 use super::smooth::{SmoothWedge, Smoother};
 use super::vertex::Vertex;
 use crate::mesh::{Blend, FaceId, ParticleId, Revision};
-use crate::ring::{Deformer, Ring, Sheet, Workspace};
+use crate::ring::{Deformer, Ring, WeldedSurface, Workspace};
 use crate::sim::Body;
 
 /// A body's boundary as a list of triangles, kept up to date by [`rebuild`](Self::rebuild).
@@ -106,7 +106,7 @@ impl Skin {
         if let Some(rings) = &self.rings {
             let progress = |index| {
                 let ring = body.surface_rings().nth(index);
-                ring.map_or(1.0, |(_, progress)| progress)
+                ring.map_or(1.0, |acting| acting.progress)
             };
             rings.follow(body.positions(), progress, &mut self.ring_work);
             if is_pending {
@@ -200,7 +200,7 @@ impl Skin {
     /// The body's surface rings, or none if the look turns them off.
     fn rings_on<'a>(&self, body: &'a Body) -> impl Iterator<Item = &'a Ring> + use<'a> {
         let limit = if self.look.rings { usize::MAX } else { 0 };
-        body.surface_rings().map(|(ring, _)| ring).take(limit)
+        body.surface_rings().map(|acting| acting.ring).take(limit)
     }
 
     /// Whether the parts that do not move are still right for the body and the look.
@@ -326,7 +326,7 @@ impl Skin {
 /// Fits the rings to the boundary. Gives `None` if there is nothing for them to deform.
 fn deformer_for(body: &Body, boundary: &Boundary, rings: &[&Ring]) -> Option<Deformer> {
     let mesh = body.mesh();
-    let sheet = Sheet {
+    let surface = WeldedSurface {
         points: mesh.positions(),
         triangles: &boundary.corners,
     };
@@ -338,5 +338,5 @@ fn deformer_for(body: &Body, boundary: &Boundary, rings: &[&Ring]) -> Option<Def
             0
         }
     };
-    Deformer::new(sheet, boundary.first_exposed, piece_of, rings)
+    Deformer::new(surface, boundary.first_exposed, piece_of, rings)
 }

@@ -34,9 +34,12 @@ pub(super) struct Smoother {
 impl Smoother {
     /// Groups the wedges by the rest shape, so that creases do not come and go as the body moves.
     pub fn new(rest: &[DVec3], boundary: &Boundary, crease_angle: f32) -> Self {
-        let (groups, group_count) = join_wedges(rest, boundary, crease_angle).into_labels();
-        let mut wedges = Vec::with_capacity(groups.len());
-        for (triangle, groups) in boundary.triangles(rest).zip(groups.chunks_exact(3)) {
+        let labels = join_wedges(rest, boundary, crease_angle).into_labels();
+        let mut wedges = Vec::with_capacity(labels.of_member.len());
+        for (triangle, groups) in boundary
+            .triangles(rest)
+            .zip(labels.of_member.chunks_exact(3))
+        {
             for (&group, angle) in groups.iter().zip(corner_angles(triangle)) {
                 wedges.push(SmoothWedge { group, angle });
             }
@@ -44,7 +47,7 @@ impl Smoother {
         debug_assert_eq!(wedges.len(), 3 * boundary.corners.len());
         Self {
             wedges,
-            normals: vec![Vec3A::ZERO; group_count],
+            normals: vec![Vec3A::ZERO; labels.count],
         }
     }
 

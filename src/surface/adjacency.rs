@@ -102,20 +102,20 @@ pub(crate) fn smooth_normals(triangles: &[[DVec3; 3]], crease_angle: f32) -> Vec
             sets.join([side, Adjacency::next(twin)]);
         }
     }
-    let (groups, count) = sets.into_labels();
+    let groups = sets.into_labels();
 
     // A group's normal is the mean of its triangles', weighted by their angles there.
-    let mut sums = vec![DVec3::ZERO; count];
+    let mut sums = vec![DVec3::ZERO; groups.count];
     for (corner, &at) in corners.iter().enumerate() {
         if normals[corner / 3] == DVec3::ZERO {
             continue;
         }
         let next = Adjacency::next(corner);
         let angle = (corners[next] - at).angle_between(corners[Adjacency::next(next)] - at);
-        sums[groups[corner] as usize] += normals[corner / 3] * angle;
+        sums[groups.of_member[corner] as usize] += normals[corner / 3] * angle;
     }
     let normal = |group: u32| sums[group as usize].normalize_or(DVec3::Y).as_vec3();
-    let (by_triangle, _) = groups.as_chunks();
+    let (by_triangle, _) = groups.of_member.as_chunks();
     by_triangle
         .iter()
         .map(|groups| groups.map(normal))

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::write_buffer::{Buffer, set_list};
 use super::write_materials::Materials;
-use crate::io::welded::{Numbering, Object, Welded, bits};
-use crate::mesh::geometry::{area_vector, tangent};
+use crate::io::welded::{NamedObject, Numbering, Welded, bits};
+use crate::mesh::geometry::{Tangent, area_vector, tangent};
 
 /// A GLB starts with its signature, version and length.
 const GLB_HEADER_BYTES: usize = 12;
@@ -65,7 +65,7 @@ fn document(model: &Welded) -> io::Result<(Value, Vec<u8>)> {
     let mut materials = Materials::default();
     let mut nodes = Vec::new();
     let mut meshes = Vec::new();
-    for Object { name, triangles } in &model.objects {
+    for NamedObject { name, triangles } in &model.objects {
         let mut primitives = Vec::new();
         for triangles in group_into_primitives(model, triangles).values() {
             let mut primitive = primitive(model, triangles, &mut buffer);
@@ -209,9 +209,12 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
             .as_ref()
             .map_or([Vec3::Y; 3], |normals| normals[triangle]);
         let colors = model.colors(triangle);
-        let (along, sign) = tangent(corners, uvs);
+        let Tangent {
+            direction,
+            handedness,
+        } = tangent(corners, uvs);
         // Tangents are written only with normals, so without those mirroring need not split a vertex.
-        let is_mirrored = sign < 0.0 && model.normals.is_some();
+        let is_mirrored = handedness < 0.0 && model.normals.is_some();
         for i in 0..3 {
             let normal = normals[i].normalize_or(Vec3::Y);
             let uv = uvs[i];
@@ -235,7 +238,7 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
                 });
             }
             vertices[number as usize].tangent +=
-                (along * area_vector(corners).length() as f32).extend(0.0);
+                (direction * area_vector(corners).length() as f32).extend(0.0);
             indices.push(number);
         }
     }

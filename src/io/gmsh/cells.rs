@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 use super::element_types::{POINT, Shape, describe};
 use crate::error::Result;
 use crate::io::fields::{Fields, Scalar};
-use crate::io::grid::Cell;
-use crate::mesh::{RawMesh, Tag, sorted};
+use crate::mesh::{Cell, RawMesh, Tag, sorted};
 
 /// The mesh that has been read so far.
 #[derive(Default)]
@@ -92,11 +91,7 @@ impl Cells {
         let mut mesh = self.mesh;
         let tets = with_one_tag(self.tets, &mut mesh.shared_cells);
         (mesh.tets, mesh.tet_tags) = tets.into_iter().map(|tet| (tet.corners, tet.tag)).unzip();
-        let triangles = with_one_tag(self.triangles, &mut mesh.shared_cells);
-        mesh.tagged_triangles = triangles
-            .into_iter()
-            .map(|triangle| (triangle.corners, triangle.tag))
-            .collect();
+        mesh.tagged_triangles = with_one_tag(self.triangles, &mut mesh.shared_cells);
         mesh
     }
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::element_types::{POINT, TET, TRIANGLE};
-use crate::io::grid::{Cell, Grid, MixedCell, numbered_from_1, plain_name};
+use crate::io::grid::{Grid, MixedCell, numbered_from_1, plain_name};
+use crate::mesh::Cell;
 
 pub(in crate::io) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "$MeshFormat\n2.2 0 8\n$EndMeshFormat")?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::write_mtl::Library;
 use crate::error::Result;
-use crate::io::welded::{Numbering, Object, Welded, bits};
+use crate::io::welded::{NamedObject, Numbering, Welded, bits};
 use crate::io::whole_file::FileTransaction;
 use crate::surface::to_srgb;
 
@@ -25,7 +25,7 @@ fn write(model: &Welded, library: Option<&Library>, out: &mut dyn Write) -> io::
         writeln!(out, "mtllib {}", library.file)?;
     }
     let mut lists = Lists::default();
-    for Object { name, triangles } in &model.objects {
+    for NamedObject { name, triangles } in &model.objects {
         writeln!(out, "o {name}")?;
         let colored = model.has_colors(triangles);
         // An object's faces are held back until all that they refer to has been written.

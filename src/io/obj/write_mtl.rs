@@ -54,9 +54,12 @@ impl Library {
             }
             names.insert(number, name);
         }
-        let (file, path) = companions.file(".mtl");
-        transaction.add(&path, |out| out.write_all(text.as_bytes()))?;
-        Ok(Some(Self { file, names }))
+        let library = companions.file(".mtl");
+        transaction.add(&library.path, |out| out.write_all(text.as_bytes()))?;
+        Ok(Some(Self {
+            file: library.name,
+            names,
+        }))
     }
 }
 

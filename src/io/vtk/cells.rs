@@ -1,7 +1,7 @@
 //! From VTK's arrays of cells, which both of its formats have, to tets and tags.
 
 use crate::error::{Error, Result, ensure};
-use crate::mesh::{RawMesh, Tag};
+use crate::mesh::{Cell, RawMesh, Tag};
 
 pub(super) const TRIANGLE: u8 = 5;
 pub(super) const TET: u8 = 10;
@@ -73,7 +73,10 @@ impl CellArrays {
             } else if TRIANGLES.contains(&kind) {
                 let corners = corners(nodes, first_point, points).map_err(locate)?;
                 // Gmsh marks a cell that is in no group with -1.
-                mesh.tagged_triangles.push((corners, tag.max(0)));
+                mesh.tagged_triangles.push(Cell {
+                    corners,
+                    tag: tag.max(0),
+                });
             } else if OTHER_SOLIDS.contains(&kind) {
                 mesh.skipped_solids += 1;
             }

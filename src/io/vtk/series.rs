@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::write::write;
 use crate::error::Result;
-use crate::io::companions::Companions;
+use crate::io::companions::{CompanionFile, Companions};
 use crate::io::grid::Grid;
 use crate::io::whole_file::FileTransaction;
 use crate::limits::SERIES_FILES;
@@ -41,7 +41,7 @@ impl Series {
         SERIES_FILES
             .check(self.steps.len() + 1)
             .map_err(|error| error.in_file(&self.path))?;
-        let (name, path) = self
+        let CompanionFile { name, path } = self
             .companions
             .file(&format!("_{:05}.vtu", self.steps.len()));
         grid.drop_surfaces();

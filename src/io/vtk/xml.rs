@@ -84,7 +84,7 @@ fn weld(mesh: &mut RawMesh, start: &PieceStart, earlier: &mut FxHashMap<[u64; 3]
     let on_tets = mesh.tets[start.tet..].iter_mut().flatten();
     let on_triangles = mesh.tagged_triangles[start.triangle..]
         .iter_mut()
-        .flat_map(|(corners, _)| corners);
+        .flat_map(|triangle| &mut triangle.corners);
     for corner in on_tets.chain(on_triangles) {
         if let Some(&first) = earlier.get(&key(mesh.points[*corner as usize])) {
             *corner = first;

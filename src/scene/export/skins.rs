@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::interior_atlas::InteriorAtlas;
 use crate::error::Result;
-use crate::io::{self, FileTransaction, Welded};
+use crate::io::{self, FileTransaction, NamedObject, Welded};
 use crate::sim::Body;
 use crate::skin::{Look, Skin, Vertex};
 use crate::surface::{Map, Shading, Surface, SurfaceMaterial, Texture};
@@ -116,7 +116,7 @@ fn named_objects(
     number: usize,
     first_triangle: usize,
     by_piece: bool,
-) -> Vec<(String, Vec<usize>)> {
+) -> Vec<NamedObject> {
     let mut objects = BTreeMap::<Option<usize>, Vec<usize>>::new();
     for (triangle, face) in (first_triangle..).zip(skin.faces()) {
         let piece = by_piece.then(|| body.piece_of(body.mesh().corners(face.tet())[0]));
@@ -128,7 +128,10 @@ fn named_objects(
     };
     objects
         .into_iter()
-        .map(|(piece, triangles)| (name_of(piece), triangles))
+        .map(|(piece, triangles)| NamedObject {
+            name: name_of(piece),
+            triangles,
+        })
         .collect()
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::new_folders::NewFolders;
 use super::tetbody;
 use crate::error::{Error, Result};
-use crate::io::{self, Companions, FileTransaction, Grid, Welded};
+use crate::io::{self, CompanionFile, Companions, FileTransaction, Grid, Welded};
 use crate::scene::contents::Scene;
 use crate::scene::origin::{ModelFile, Origin, OriginContents};
 use crate::surface::{Surface, Texture};
@@ -53,7 +53,7 @@ impl<'a> SideFiles<'a> {
     /// Names a `.tetbody`, which [`stage_bodies`](Self::stage_bodies) writes. The label tells the
     /// bodies apart, as `body0` does.
     pub fn body(&mut self, id: BodyId, label: &str) -> String {
-        let (name, path) = self.companions.file(&format!("_{label}.tetbody"));
+        let CompanionFile { name, path } = self.companions.file(&format!("_{label}.tetbody"));
         self.body_paths.insert(id, path);
         name
     }
@@ -93,11 +93,11 @@ impl<'a> SideFiles<'a> {
             return Ok(copy.name.clone());
         }
         let stem = format!("_{label}_source");
-        let (name, path) = match &*origin.contents {
+        let CompanionFile { name, path } = match &*origin.contents {
             OriginContents::Tets(mesh) => {
-                let (name, path) = self.companions.file(&format!("{stem}.vtu"));
-                Grid::of(mesh).stage(&path, self.transaction)?;
-                (name, path)
+                let copy = self.companions.file(&format!("{stem}.vtu"));
+                Grid::of(mesh).stage(&copy.path, self.transaction)?;
+                copy
             }
             OriginContents::ModelFiles(files) => self.model_files(files, &stem)?,
             OriginContents::Model(model) => {
@@ -114,30 +114,30 @@ impl<'a> SideFiles<'a> {
         Ok(name)
     }
 
-    /// Stages copies of a model's files, and returns the name and the path of the model's own.
-    fn model_files(&mut self, files: &[ModelFile], stem: &str) -> Result<(String, PathBuf)> {
+    /// Stages copies of a model's files, and returns the copy of the model's own.
+    fn model_files(&mut self, files: &[ModelFile], stem: &str) -> Result<CompanionFile> {
         if let [only] = files {
             let extension = io::extension(&only.path);
             let dot = if extension.is_empty() { "" } else { "." };
-            let (name, path) = self.companions.file(&format!("{stem}{dot}{extension}"));
+            let copy = self.companions.file(&format!("{stem}{dot}{extension}"));
             self.transaction
-                .add(&path, |out| out.write_all(&only.bytes))?;
-            return Ok((name, path));
+                .add(&copy.path, |out| out.write_all(&only.bytes))?;
+            return Ok(copy);
         }
 
         // The files name each other, so they keep their names, in a folder of their own.
-        let (folder_name, folder) = self.companions.file(stem);
+        let folder = self.companions.file(stem);
         for file in files {
-            let path = folder.join(&file.path);
+            let path = folder.path.join(&file.path);
             self.folders.make_for(&path)?;
             self.transaction
                 .add(&path, |out| out.write_all(&file.bytes))?;
         }
         let model = &files[0].path;
-        Ok((
-            format!("{folder_name}/{}", model.display()),
-            folder.join(model),
-        ))
+        Ok(CompanionFile {
+            name: format!("{}/{}", folder.name, model.display()),
+            path: folder.path.join(model),
+        })
     }
 
     pub(super) fn into_origin_copies(self) -> Vec<OriginCopy> {
@@ -146,7 +146,7 @@ impl<'a> SideFiles<'a> {
 
     /// Stages a model, in the format that `ending` names.
     pub fn model(&mut self, model: &Surface, ending: &str) -> Result<String> {
-        let (name, path) = self.companions.file(ending);
+        let CompanionFile { name, path } = self.companions.file(ending);
         Welded::of(model).stage(&path, self.transaction)?;
         Ok(name)
     }

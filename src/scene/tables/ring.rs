@@ -71,7 +71,7 @@ impl RingTable {
         Ok(scene
             .world
             .body(body)
-            .with_sheet(|sheet| ring.idleness(sheet)))
+            .with_welded_surface(|surface| ring.idle_warning(surface)))
     }
 
     fn find_body(&self, world: &World) -> Result<BodyId> {
@@ -146,7 +146,7 @@ impl RingTable {
             return Ok(Ring::new(position, axis, mesh.radius()));
         }
         let squeeze = self.squeeze.unwrap_or(DEFAULT_SQUEEZE);
-        body.with_sheet(|sheet| Ring::squeezing(sheet, position, axis, squeeze))
+        body.with_welded_surface(|surface| Ring::squeezing(surface, position, axis, squeeze))
     }
 
     /// `body_number` is its body's place among the bodies. `number` is its own among all the rings,

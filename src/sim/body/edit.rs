@@ -37,7 +37,7 @@ impl Edit<'_> {
 
     /// Moves the particle that weighs most in `to` there, unless it is held. Says whether it did.
     pub fn slide(&mut self, to: Blend) -> bool {
-        let (particle, _) = to.heaviest();
+        let particle = to.heaviest();
         !self.body.particles.is_held(particle)
             && self.apply(|mesh, changes| mesh.slide(to, changes))
     }
@@ -195,7 +195,7 @@ fn freed_pieces(old: &Pieces, new: &Pieces, changes: &Changes) -> Vec<ParticleId
     let mut parents = FxHashMap::default();
     for (particle, from) in &changes.particles_placed {
         // A particle that slid is its own heaviest parent.
-        let (parent, _) = from.heaviest();
+        let parent = from.heaviest();
         if parent < *particle {
             parents.insert(*particle, parent);
         }
