@@ -5,7 +5,8 @@
 //!
 //! let mesh = io::load_tets("spot.mesh")?;
 //! let original = io::load_surface("spot.obj")?;
-//! bake::bake(&mesh, &original, &bake::Options::default())?.texturing.save_beside("spot.mesh")?;
+//! let baked = bake::bake(&mesh, &original, &bake::Options::default())?;
+//! baked.texturing.save_beside("spot.mesh")?;
 //! # Ok::<(), tetskin::Error>(())
 //! ```
 

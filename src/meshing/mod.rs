@@ -6,7 +6,8 @@
 //! ```no_run
 //! use tetskin::{io, meshing};
 //!
-//! let meshed = meshing::tetrahedralize(&io::load_surface("fox.glb")?, &meshing::Options::with_tets(5000))?;
+//! let model = io::load_surface("fox.glb")?;
+//! let meshed = meshing::tetrahedralize(&model, &meshing::Options::with_tets(5000))?;
 //! io::save_tets(&meshed.mesh, "fox.vtu")?;
 //! # Ok::<(), tetskin::Error>(())
 //! ```

@@ -21,7 +21,8 @@ const MAX_SUPERSAMPLED_SIZE: u32 = 4096;
 ///
 /// ```no_run
 /// let mut scene = tetskin::Scene::open("watermelon")?;
-/// tetskin::render::Renderer::new()?.render(&mut scene, 1280, 720)?.save_png("melon.png")?;
+/// let mut renderer = tetskin::render::Renderer::new()?;
+/// renderer.render(&mut scene, 1280, 720)?.save_png("melon.png")?;
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub struct Renderer {

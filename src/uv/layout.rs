@@ -133,7 +133,8 @@ impl Layout {
 ///
 /// let cube = Surface::of_boundary(&BoxBuilder::new([1.0; 3]).build()?);
 /// let layout = uv::layout(cube.triangles(), &uv::LayoutOptions::default())?;
-/// assert_eq!((layout.islands, layout.uvs.len()), (6, cube.triangles().len()));
+/// assert_eq!(layout.islands, 6);
+/// assert_eq!(layout.uvs.len(), cube.triangles().len());
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn layout(triangles: &[[DVec3; 3]], options: &LayoutOptions) -> Result<Layout> {

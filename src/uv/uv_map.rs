@@ -25,7 +25,8 @@ const FORMAT: u32 = 1;
 ///
 /// let mesh = io::load_tets("spot.vtu")?;
 /// let model = io::load_surface("unwrapped.obj")?;
-/// uv::UvMap::beside("unwrapped.obj")?.import(&mesh, &model)?.save("spot.tetuv")?;
+/// let map = uv::UvMap::beside("unwrapped.obj")?;
+/// map.import(&mesh, &model)?.save("spot.tetuv")?;
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
