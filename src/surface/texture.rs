@@ -15,7 +15,8 @@ use crate::error::{Error, Result, ensure};
 ///
 /// ```
 /// let stripes = tetskin::Texture::from_rgba(2, 1, vec![255, 0, 0, 255, 255, 255, 255, 255])?;
-/// assert_eq!((stripes.width(), stripes.rgba().len()), (2, 8));
+/// assert_eq!(stripes.width(), 2);
+/// assert_eq!(stripes.rgba().len(), 8);
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 #[derive(Clone)]
@@ -56,13 +57,13 @@ impl Encoding {
 }
 
 impl Texture {
-    /// Takes four bytes for each pixel.
+    /// Takes exactly four bytes for each pixel.
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
         let bytes = rgba.len();
         ensure!(bytes > 0, "an image needs at least one pixel");
         // `from_raw` refuses too few bytes, but not too many.
         match RgbaImage::from_raw(width, height, rgba) {
-            Some(image) if bytes / 4 == width as usize * height as usize => {
+            Some(image) if bytes == 4 * width as usize * height as usize => {
                 Ok(Self(Arc::new(image)))
             }
             _ => Err(Error::invalid(format_args!(
@@ -168,5 +169,27 @@ pub(crate) fn to_srgb(linear: f32) -> f32 {
         linear * 12.92
     } else {
         1.055 * linear.powf(1.0 / 2.4) - 0.055
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_image_takes_exactly_four_bytes_for_each_pixel() {
+        assert!(Texture::from_rgba(2, 1, vec![0; 8]).is_ok());
+        for bytes in [7, 9, 10, 11, 12] {
+            let error = Texture::from_rgba(2, 1, vec![0; bytes]).unwrap_err();
+            let expected = format!("{bytes} bytes are not 2 x 1 pixels");
+            assert!(error.to_string().contains(&expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn less_than_a_pixel_does_not_make_an_empty_image() {
+        for bytes in 0..4 {
+            assert!(Texture::from_rgba(0, 0, vec![0; bytes]).is_err());
+        }
     }
 }
