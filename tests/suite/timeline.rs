@@ -1,5 +1,7 @@
 //! Scripts, cuts and names that are made in code.
 
+use std::mem::{Discriminant, discriminant};
+
 use tetskin::glam::{DVec3, dvec3};
 use tetskin::ring::{Ring, RingMode};
 use tetskin::{
@@ -126,13 +128,29 @@ fn reopened(scene: &mut Scene) -> Scene {
     Scene::open(&path).unwrap()
 }
 
+/// Each name, with the kind of thing that has it. The ids of two scenes differ, so they are left out.
+fn names_by_kind(scene: &Scene) -> Vec<(Discriminant<Object>, &str)> {
+    scene
+        .names()
+        .map(|(object, name)| (discriminant(&object), name))
+        .collect()
+}
+
 fn assert_same_scripts_and_names(ours: &Scene, theirs: &Scene) {
-    assert!(ours.names().eq(theirs.names()));
+    assert_eq!(names_by_kind(ours), names_by_kind(theirs));
     let ours = ours.timeline();
     let theirs = theirs.timeline();
-    assert!(ours.pins().eq(theirs.pins()));
+    assert!(
+        ours.pins()
+            .map(|(.., script)| script)
+            .eq(theirs.pins().map(|(.., script)| script))
+    );
     assert!(ours.colliders().eq(theirs.colliders()));
-    assert!(ours.rings().eq(theirs.rings()));
+    assert!(
+        ours.rings()
+            .map(|(.., script)| script)
+            .eq(theirs.rings().map(|(.., script)| script))
+    );
     assert!(ours.cuts().eq(theirs.cuts()));
 }
 
@@ -197,7 +215,10 @@ fn names_need_no_script_and_can_be_shared_changed_and_removed() {
     assert_eq!(scene.name(pin), Some("clamp"));
     assert_eq!(scene.remove_name(ball).as_deref(), Some("tools"));
     assert_eq!(scene.named("tools").next(), None);
-    assert!(reopened(scene).names().eq([(pin, "clamp"), (ring, "cuff")]));
+    assert_eq!(
+        names_by_kind(&reopened(scene)),
+        [(discriminant(&pin), "clamp"), (discriminant(&ring), "cuff")]
+    );
 }
 
 #[test]
@@ -327,6 +348,12 @@ fn the_largest_frames_run_and_save() {
     step(&mut scene, 2);
     let again = reopened(&mut scene);
     assert_eq!(again.world.frame(), 1 << 53);
-    assert_eq!(again.timeline().ring(body, ring), Some(&tighten));
+    assert!(
+        again
+            .timeline()
+            .rings()
+            .map(|(.., script)| script)
+            .eq([&tighten])
+    );
     assert!(again.timeline().cuts().map(|(_, cut)| cut).eq([&cut]));
 }
