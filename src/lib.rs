@@ -70,5 +70,6 @@ pub use skin::{
 };
 pub use surface::{Surface, Texture};
 pub use world::{
-    BodyId, ColliderId, Contact, Event, EventKind, FieldId, History, Settings, Touched, World,
+    BodyId, ColliderId, Contact, ContactPartner, Event, EventKind, FieldId, History, Settings,
+    World,
 };

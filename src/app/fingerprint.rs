@@ -1,27 +1,22 @@
 //! Telling whether the user has changed a scene.
 
-use std::sync::Arc;
-
-use glam::{DQuat, DVec3};
-
 use crate::mesh::Revision;
-use crate::ring::{Ring, RingId};
 use crate::scene::Scene;
-use crate::sim::{Body, Collider, CollisionGroups, ForceId, Material, Noise, PinId};
+use crate::sim::{Body, Noise};
 use crate::skin::Look;
 use crate::world::{BodyId, ColliderId, FieldId, Settings};
 
 /// All that the app can change in a scene, in a form that is cheap to take and to compare.
 ///
-/// Stepping the world changes it too, so two are compared only if no step lies between them. A new
-/// control for something that is not here needs a field, or its changes will not be undone.
+/// Stepping the world changes it too, so two are compared only if no step lies between them. Bodies
+/// and colliders go by their revisions, so a new setting or constraint of theirs needs nothing here.
 #[derive(PartialEq)]
 pub(super) struct Fingerprint {
     frame: u64,
     settings: Settings,
     bodies: Vec<BodyPrint>,
     looks: Vec<Look>,
-    colliders: Vec<ColliderPrint>,
+    colliders: Vec<(ColliderId, Revision)>,
     fields: Vec<(FieldId, Noise)>,
 }
 
@@ -30,25 +25,8 @@ struct BodyPrint {
     id: BodyId,
     /// It changes with a cut, and with new UVs.
     mesh: Revision,
+    /// It changes with all else: the body's motion, settings and constraints, other than grabs.
     pose: Revision,
-    material: Material,
-    self_collision: bool,
-    mask: u32,
-    groups: CollisionGroups,
-    forces: Vec<(ForceId, DVec3)>,
-    pins: Vec<PinId>,
-    rings: Vec<(RingId, Ring)>,
-}
-
-#[derive(PartialEq)]
-struct ColliderPrint {
-    id: ColliderId,
-    /// A shape never changes, so its address stands for it.
-    shape: usize,
-    position: DVec3,
-    rotation: DQuat,
-    friction: Option<f64>,
-    groups: CollisionGroups,
 }
 
 impl Fingerprint {
@@ -60,7 +38,7 @@ impl Fingerprint {
             .map(|(_, skin)| without_view_settings(&skin.look));
         let colliders = world
             .colliders()
-            .map(|(id, collider)| ColliderPrint::of(id, collider));
+            .map(|(id, collider)| (id, collider.revision()));
         let fields = world.fields().map(|(id, field)| (id, field.noise()));
         Self {
             frame: world.frame(),
@@ -79,26 +57,6 @@ impl BodyPrint {
             id,
             mesh: body.mesh().revision(),
             pose: body.pose(),
-            material: body.material(),
-            self_collision: body.self_collision(),
-            mask: body.mask(),
-            groups: body.collision_groups(),
-            forces: body.forces().collect(),
-            pins: body.pins().collect(),
-            rings: body.rings().map(|(id, ring)| (id, ring.clone())).collect(),
-        }
-    }
-}
-
-impl ColliderPrint {
-    fn of(id: ColliderId, collider: &Collider) -> Self {
-        Self {
-            id,
-            shape: Arc::as_ptr(&collider.shape).addr(),
-            position: collider.position(),
-            rotation: collider.rotation(),
-            friction: collider.friction(),
-            groups: collider.collision_groups(),
         }
     }
 }

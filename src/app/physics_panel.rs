@@ -69,7 +69,7 @@ fn collision_settings(ui: &mut Ui, body: &mut Body) {
     body.set_mask(mask);
 }
 
-/// Choosing a preset leaves the drag and the tear strain as they are.
+/// A preset sets the elasticity, the density and the damping, and leaves all else as it is.
 fn preset_chooser(ui: &mut Ui, material: &mut Material) {
     let is_current = |preset: &Material| {
         preset.young == material.young
@@ -86,11 +86,10 @@ fn preset_chooser(ui: &mut Ui, material: &mut Material) {
         .show_ui(ui, |ui| {
             for (name, preset) in Material::PRESETS {
                 if ui.selectable_label(name == shown, name).clicked() {
-                    *material = Material {
-                        drag: material.drag,
-                        tear_strain: material.tear_strain,
-                        ..preset
-                    };
+                    material.young = preset.young;
+                    material.poisson = preset.poisson;
+                    material.density = preset.density;
+                    material.damping = preset.damping;
                 }
             }
         });

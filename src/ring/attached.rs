@@ -226,6 +226,9 @@ impl Constraint for AttachedRing {
 
     fn after_edit(&mut self, mesh: &TetMesh, changes: &Changes) {
         self.tie_strings(mesh, &changes.faces_exposed);
+        if self.whole_strings.is_empty() {
+            self.strap.slacken();
+        }
     }
 }
 

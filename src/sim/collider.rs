@@ -8,7 +8,7 @@ use super::contact::{CollisionGroups, CollisionMesh, PosedCollisionMesh};
 use super::settings::check_friction;
 use crate::error::{Result, ensure};
 use crate::mesh::geometry::box_triangles;
-use crate::mesh::{Bounds, MAX_COORDINATE};
+use crate::mesh::{Bounds, MAX_COORDINATE, Revision};
 use crate::surface::{Aabb, Surface};
 
 /// A collider's shape, about its own origin.
@@ -55,8 +55,8 @@ pub struct Collider {
     /// Where it will be after the next step.
     pub(super) target: DVec3,
     pub(super) force: DVec3,
-    /// Whether it has been put somewhere, or changed, since the last step.
-    pub(super) is_changed: bool,
+    /// It is new after every change and every move.
+    revision: Revision,
     /// It is turned, but not moved.
     pub(super) mesh: Arc<PosedCollisionMesh>,
 }
@@ -73,7 +73,7 @@ impl Collider {
             groups: CollisionGroups::default(),
             target: DVec3::ZERO,
             force: DVec3::ZERO,
-            is_changed: true,
+            revision: Revision::next(),
             mesh: Arc::new(PosedCollisionMesh::new(&mesh, mesh.rest.iter().copied())),
         })
     }
@@ -111,13 +111,15 @@ impl Collider {
         if !self.is_moving() {
             self.target = position;
         }
-        self.is_changed |= position != self.position;
-        self.position = position;
+        if position != self.position {
+            self.position = position;
+            self.revision = Revision::next();
+        }
 
         // Normalizing may round, so its own rotation is also looked for as it was given. A quaternion
         // and its negative are the same rotation.
         if ![rotation, normalized, -normalized].contains(&self.rotation) {
-            self.is_changed = true;
+            self.revision = Revision::next();
             self.rotation = normalized;
             let unturned = &self.mesh.topology;
             let points = unturned
@@ -143,8 +145,10 @@ impl Collider {
     /// Fails if it is negative or not finite.
     pub fn set_friction(&mut self, friction: Option<f64>) -> Result<()> {
         check_friction(friction.unwrap_or(0.0))?;
-        self.is_changed |= friction != self.friction;
-        self.friction = friction;
+        if friction != self.friction {
+            self.friction = friction;
+            self.revision = Revision::next();
+        }
         Ok(())
     }
 
@@ -155,8 +159,10 @@ impl Collider {
 
     /// At first it touches all.
     pub fn set_collision_groups(&mut self, groups: CollisionGroups) {
-        self.is_changed |= groups != self.groups;
-        self.groups = groups;
+        if groups != self.groups {
+            self.groups = groups;
+            self.revision = Revision::next();
+        }
     }
 
     /// What the flesh exerts on it, in newtons, averaged over the last step.
@@ -177,6 +183,11 @@ impl Collider {
         self.mesh.topology.is_sheet
     }
 
+    /// It stays the same only while the collider has neither moved nor changed.
+    pub(crate) fn revision(&self) -> Revision {
+        self.revision
+    }
+
     pub(crate) fn is_moving(&self) -> bool {
         self.target != self.position
     }
@@ -192,8 +203,10 @@ impl Collider {
 
     /// Takes it to its target, at the end of a step.
     pub(crate) fn finish_step(&mut self) {
-        self.position = self.target;
-        self.is_changed = false;
+        if self.is_moving() {
+            self.position = self.target;
+            self.revision = Revision::next();
+        }
     }
 
     /// A sphere or a capsule is all that is within this radius of a line between two points.

@@ -77,9 +77,14 @@ impl Islands {
         {
             self.is_awake[self.sets.root(proxy)] |= !stillness.is_still(piece);
         }
-        for &[piece, other] in &broad_phase.pairs {
-            if let ProxyId::Collider(collider) = broad_phase.proxies[other].id {
-                self.is_awake[self.sets.root(piece)] |= colliders[collider].is_moving();
+        for pair in &broad_phase.pairs {
+            let ids = pair.map(|proxy| broad_phase.proxies[proxy].id);
+            if let [ProxyId::Piece { body, piece }, ProxyId::Collider(collider)] = ids
+                && colliders[collider].is_moving()
+            {
+                self.is_awake[self.sets.root(pair[0])] = true;
+                // It must be still afresh, since the collider may be taking its support away.
+                bodies[body].pieces.states[piece].still_steps = 0;
             }
         }
 
@@ -113,7 +118,8 @@ impl Islands {
         });
     }
 
-    /// Lists the islands that are awake, each with its bodies, its pairs and its substeps.
+    /// Lists the islands that are awake, each with its bodies, its pairs and its substeps. It goes on
+    /// from the sets that [`update_sleep`](Self::update_sleep) left.
     pub fn plan(&mut self, bodies: &[Body], broad_phase: &BroadPhase, settings: &Settings) {
         let awake_proxies = |body: usize| {
             let pieces = bodies[body].pieces.states.iter().enumerate();

@@ -96,9 +96,9 @@ impl Material {
             density,
             damping,
             drag,
-            ..
+            tear_strain,
         } = *self;
-        let tear_strain = self.tear_strain.unwrap_or(f64::INFINITY);
+        let tear_strain = tear_strain.unwrap_or(f64::INFINITY);
         ensure!(
             young > 0.0 && young <= 1e13,
             "`young` must be above 0 and at most 1e13 Pa, not {young}"

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `body` | a mesh with its material, its particles and its constraints, and edits to it |
 //! | `elements` | the tets, packed for SIMD, and their elastic response |
-//! | `constraints` | pins, grabs, forces and straps, and the anchors that they act on |
+//! | `constraints` | pins, grabs, forces, the cords of rings, and the anchors that they act on |
 //! | `contact` | the broad phase, the narrow phase, and contacts |
 //! | `islands`, `sleep` | what must be solved together, and what can be left out |
 //! | `solver` | the substeps, whose stages are the elements, the constraints and the contacts |
@@ -30,7 +30,7 @@ pub(crate) mod solver;
 mod substep;
 
 pub use body::{Body, Crumbs, Hit, Piece, Ray};
-pub(crate) use body::{Edit, StoredSleep, StoredState};
+pub(crate) use body::{Edit, Renaming, StoredSleep, StoredState};
 pub use collider::{Collider, Shape};
 pub use constraints::{ForceId, GrabId, PinId};
 pub use contact::CollisionGroups;

@@ -38,8 +38,8 @@ pub struct Settings {
     pub ground: Option<f64>,
     /// Coulomb's coefficient against the floor, colliders and flesh.
     pub friction: f64,
-    /// The length of one step, in seconds: from 1e-5 to 0.1. Damping, sleep and tearing keep their
-    /// pace in seconds whatever it is.
+    /// The length of one step, in seconds: from 1e-5 to 0.1. Damping and sleep keep their pace in
+    /// seconds whatever it is. Cracks advance once a step, but at most 60 times a second.
     pub time_step: f64,
     /// Substeps in a step. With `None`, each island chooses its own from its meshes and materials.
     pub substeps: Option<u32>,
@@ -109,6 +109,12 @@ impl Settings {
     /// How many steps it takes to fill a [`FRAME`].
     pub(crate) fn steps_per_frame(&self) -> u32 {
         (FRAME / self.time_step).ceil() as u32
+    }
+
+    /// Whether the step with this number reaches the end of a [`FRAME`], counting from step 0.
+    pub(crate) fn completes_frame(&self, step: u64) -> bool {
+        let frames_at = |steps: f64| (steps * self.step_in_frames()).floor();
+        self.time_step >= FRAME || frames_at(step as f64 + 1.0) > frames_at(step as f64)
     }
 
     /// The share of something that is lost in a step, if this share is lost in a [`FRAME`].

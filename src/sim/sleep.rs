@@ -2,6 +2,8 @@
 //!
 //! A still piece is left out of the step only when its whole island is still; see `islands`.
 
+use serde::{Deserialize, Serialize};
+
 use super::body::Body;
 use super::collider::Collider;
 use super::constraints;
@@ -10,7 +12,7 @@ use super::noise::NoiseField;
 use super::piece_state::PieceState;
 use super::reuse::refill;
 use super::settings::Settings;
-use crate::mesh::Bounds;
+use crate::mesh::{Bounds, Revision};
 
 /// A piece is still once, for this many seconds, no particle has strayed by more than [`MAX_STRAY`].
 const STILL_TIME: f64 = 0.5;
@@ -62,39 +64,40 @@ impl Stillness {
     }
 }
 
-/// Changes to the world since the last step, which may have left sleepers unsupported.
+/// Where the world has changed since the last step, which may have left sleepers unsupported.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Disturbances {
+pub(crate) struct WakeList {
     is_everywhere: bool,
     /// Where something has come, gone or changed.
     regions: Vec<Bounds>,
-    /// Each collider's box as the last step ended, or as it was added.
-    collider_bounds: Vec<Bounds>,
+    /// Each collider as the last step left it, or as it was added.
+    colliders: Vec<LastSeen>,
 }
 
-impl Disturbances {
-    /// Nothing is disturbed, among colliders that are where they were.
-    pub fn none(colliders: &mut [Collider]) -> Self {
-        for collider in &mut *colliders {
-            collider.is_changed = false;
-        }
+#[derive(Clone, Copy, Debug)]
+struct LastSeen {
+    revision: Revision,
+    bounds: Bounds,
+}
+
+/// A [`WakeList`] as a saved body holds it. The order of these fields is the file's.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredWakeList {
+    is_everywhere: bool,
+    /// The lowest and the highest corner of each.
+    regions: Vec<[[f64; 3]; 2]>,
+}
+
+impl LastSeen {
+    fn of(collider: &Collider) -> Self {
         Self {
-            collider_bounds: colliders.iter().map(Collider::bounds).collect(),
-            ..Self::default()
+            revision: collider.revision(),
+            bounds: collider.bounds(),
         }
     }
+}
 
-    /// Whether the next step will wake nothing on account of the world or its colliders.
-    pub fn is_none(&self, colliders: &[Collider]) -> bool {
-        let is_unchanged = |(collider, &last): (&Collider, &Bounds)| !has_changed(collider, last);
-        !self.is_everywhere
-            && self.regions.is_empty()
-            && colliders
-                .iter()
-                .zip(&self.collider_bounds)
-                .all(is_unchanged)
-    }
-
+impl WakeList {
     pub fn add_everywhere(&mut self) {
         self.is_everywhere = true;
     }
@@ -102,15 +105,15 @@ impl Disturbances {
     /// Notes a collider that has been added after all the others.
     pub fn add_collider(&mut self, collider: &Collider) {
         self.regions.push(collider.bounds());
-        self.collider_bounds.push(collider.bounds());
+        self.colliders.push(LastSeen::of(collider));
     }
 
     pub fn remove_collider(&mut self, index: usize) {
-        self.regions.push(self.collider_bounds.remove(index));
+        self.regions.push(self.colliders.remove(index).bounds);
     }
 
-    /// Notes that a body has gone from where the last step saw it, or has changed there.
-    pub fn add_body(&mut self, body: &Body) {
+    /// Notes the place where the last step saw a body, which has since changed or gone.
+    pub fn add_last_place_of(&mut self, body: &Body) {
         let corners = body
             .pieces
             .states
@@ -119,12 +122,44 @@ impl Disturbances {
         self.regions.push(Bounds::around(corners));
     }
 
+    /// Notes the bodies and colliders that have been changed since the last step.
+    fn add_changed(&mut self, bodies: &[Body], colliders: &[Collider]) {
+        debug_assert_eq!(colliders.len(), self.colliders.len());
+        for body in bodies.iter().filter(|body| body.is_changed) {
+            self.add_last_place_of(body);
+        }
+        for (collider, last) in colliders.iter().zip(&self.colliders) {
+            if collider.revision() != last.revision {
+                self.regions.extend([last.bounds, collider.bounds()]);
+            }
+        }
+    }
+
     /// Notes where a step has left the colliders. Those that it moved woke what they passed.
     pub fn follow_colliders(&mut self, colliders: &[Collider]) {
-        refill(
-            &mut self.collider_bounds,
-            colliders.iter().map(Collider::bounds),
-        );
+        refill(&mut self.colliders, colliders.iter().map(LastSeen::of));
+    }
+
+    pub fn stored(&self, bodies: &[Body], colliders: &[Collider]) -> StoredWakeList {
+        let mut whole = self.clone();
+        whole.add_changed(bodies, colliders);
+        let corners = |region: &Bounds| [region.min.into(), region.max.into()];
+        StoredWakeList {
+            is_everywhere: whole.is_everywhere,
+            regions: whole.regions.iter().map(corners).collect(),
+        }
+    }
+
+    pub fn restore(stored: &StoredWakeList, colliders: &[Collider]) -> Self {
+        let region = |&[min, max]: &[[f64; 3]; 2]| Bounds {
+            min: min.into(),
+            max: max.into(),
+        };
+        Self {
+            is_everywhere: stored.is_everywhere,
+            regions: stored.regions.iter().map(region).collect(),
+            colliders: colliders.iter().map(LastSeen::of).collect(),
+        }
     }
 
     /// Wakes the pieces that something has changed around, or is about to act on.
@@ -136,18 +171,11 @@ impl Disturbances {
         fields: &[NoiseField],
         settings: &Settings,
     ) {
-        debug_assert_eq!(colliders.len(), self.collider_bounds.len());
-        for body in &mut *bodies {
-            if std::mem::take(&mut body.is_changed) {
-                self.add_body(body);
-                // Its pieces will be measured again, and start awake.
-                body.pieces.states.clear();
-            }
-        }
-        for (collider, &last) in colliders.iter().zip(&self.collider_bounds) {
-            if has_changed(collider, last) {
-                self.regions.extend([last, collider.bounds()]);
-            }
+        self.add_changed(bodies, colliders);
+        for body in bodies.iter_mut().filter(|body| body.is_changed) {
+            // Its pieces will be measured again, and start awake.
+            body.pieces.states.clear();
+            body.is_changed = false;
         }
 
         let wakes_all = std::mem::take(&mut self.is_everywhere) || !settings.sleep;
@@ -173,11 +201,6 @@ impl Disturbances {
         self.regions.clear();
         constraints::wake_driven_pieces(bodies, body_ids);
     }
-}
-
-/// Its box is compared too, since another collider may have been put in its place.
-fn has_changed(collider: &Collider, last_bounds: Bounds) -> bool {
-    collider.is_changed || collider.bounds() != last_bounds
 }
 
 /// How many tets the bodies that are not wholly asleep have.

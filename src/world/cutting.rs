@@ -46,12 +46,9 @@ impl World {
     /// Ages the strokes, and starts and grows cracks.
     ///
     /// A crack advances by one tet at a time. So that short steps do not speed it up, this is done
-    /// only about once in a [`FRAME`](crate::FRAME).
+    /// at most once in a [`FRAME`](crate::FRAME).
     pub(super) fn tear(&mut self) {
-        if !self
-            .frame
-            .is_multiple_of(self.settings.steps_per_frame().into())
-        {
+        if !self.settings.completes_frame(self.frame) {
             return;
         }
         for index in 0..self.bodies.items.len() {

@@ -31,7 +31,8 @@ use crate::sim::{BodyId, ColliderId, Crumbs};
 pub struct Event {
     /// The frame of the step that it happened in, or just before.
     pub frame: u64,
-    /// The body that it happened to.
+    /// The body that it happened to. That may have been removed since, which
+    /// [`World::get`](crate::World::get) allows for.
     pub body: BodyId,
     /// What happened.
     pub kind: EventKind,
@@ -70,17 +71,17 @@ pub struct Contact {
     /// A particle of the piece.
     pub piece: ParticleId,
     /// What it touched.
-    pub other: Touched,
+    pub other: ContactPartner,
     /// The middle of where they touch.
     pub point: DVec3,
-    /// On the piece, along the normals and so without friction, in newton seconds.
+    /// On the piece in this step, along the normals and so without friction, in newton seconds.
     pub impulse: DVec3,
 }
 
 /// What a piece touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub enum Touched {
+pub enum ContactPartner {
     /// The floor.
     Floor,
     /// A collider.
@@ -114,6 +115,25 @@ pub(super) struct EventQueue {
 impl EventQueue {
     pub fn push(&mut self, frame: u64, body: BodyId, kind: EventKind) {
         self.pending.push(Event { frame, body, kind });
+    }
+
+    pub fn pending_count(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// Adds a contact's impulse to the pending event, from place `first` on, that tells of the same contact.
+    pub fn add_impulse(&mut self, first: usize, body: BodyId, more: &Contact) {
+        for event in self.pending[first..]
+            .iter_mut()
+            .filter(|event| event.body == body)
+        {
+            if let EventKind::Contact(contact) = &mut event.kind
+                && contact.piece == more.piece
+                && contact.other == more.other
+            {
+                contact.impulse += more.impulse;
+            }
+        }
     }
 
     pub fn publish(&mut self) {

@@ -12,10 +12,10 @@ mod step;
 mod stored;
 mod watch;
 
-pub use events::{Contact, Event, EventKind, Touched};
+pub use events::{Contact, ContactPartner, Event, EventKind};
 pub use history::History;
 pub(crate) use history::{Shared, Snapshot, Snapshots};
 pub use state::World;
-pub(crate) use stored::StoredRest;
+pub(crate) use stored::StoredResting;
 
 pub use crate::sim::{BodyId, ColliderId, FieldId, Settings};

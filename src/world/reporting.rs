@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::events::{Contact, Event, EventKind, Touched};
+use super::events::{Contact, ContactPartner, Event, EventKind};
 use super::state::{Record, World};
 use crate::mesh::Changes;
 use crate::sim::constraints;
@@ -31,10 +31,11 @@ impl World {
     /// Forgets all that was known of a body, since another has been put in its place.
     fn adopt_replacement(&mut self, index: usize) {
         let id = self.bodies.ids[index];
+        self.bodies.items[index].release_other_bodies();
         self.records[index] = Record::begin(&mut self.bodies.items[index]);
         constraints::release_anchors_in(&mut self.bodies.items, id);
         // Where the old body was is not known, so anything may have rested on it.
-        self.disturbances.add_everywhere();
+        self.wake_list.add_everywhere();
         self.events.push(self.frame, id, EventKind::Replaced);
     }
 
@@ -49,6 +50,11 @@ impl World {
         let all_changes = edits.iter().map(|edit| &edit.changes);
         constraints::carry_anchors_in(&mut self.bodies.items, index, id, all_changes);
         for edit in edits {
+            for &renaming in &edit.renamed_pieces {
+                for (record, &own) in self.records.iter_mut().zip(&self.bodies.ids) {
+                    record.watch.rename_piece(own, id, renaming);
+                }
+            }
             self.events.push(self.frame, id, kind(edit.changes));
             for piece in edit.new_pieces {
                 self.events.push(self.frame, id, EventKind::NewPiece(piece));
@@ -61,7 +67,7 @@ impl World {
     }
 
     /// Tells of the pieces that woke, fell asleep or first touched something in the step just solved.
-    pub(super) fn report_pieces(&mut self) {
+    pub(super) fn queue_sleep_and_contact_events(&mut self) {
         let Self {
             bodies,
             colliders,
@@ -76,24 +82,30 @@ impl World {
             record
                 .watch
                 .update_sleepers(body, |kind| events.push(*frame, id, kind));
-            record.watch.age_touches(body, settings.time_step);
+            record.watch.age_contacts(body, settings.time_step);
         }
 
+        let first_contact = events.pending_count();
         let mut report = |body: usize, contact: Contact| {
-            if contact.impulse != DVec3::ZERO
-                && contact.impulse.is_finite()
-                && records[body].watch.touch(&contact)
-            {
-                events.push(*frame, bodies.ids[body], EventKind::Contact(contact));
+            if contact.impulse == DVec3::ZERO || !contact.impulse.is_finite() {
+                return;
+            }
+            let id = bodies.ids[body];
+            if records[body].watch.note_contact(&contact) {
+                events.push(*frame, id, EventKind::Contact(contact));
+            } else {
+                // A fast impact is spread over several passes, each with a manifold of its own.
+                events.add_impulse(first_contact, id, &contact);
             }
         };
         for (index, body) in bodies.items.iter().enumerate() {
+            // A patch is weighed by impulse, so its mass is the whole impulse.
             for (piece, patch) in body.floor_patches() {
                 report(
                     index,
                     Contact {
                         piece,
-                        other: Touched::Floor,
+                        other: ContactPartner::Floor,
                         point: patch.center(),
                         impulse: DVec3::Y * patch.mass,
                     },
@@ -111,9 +123,9 @@ impl World {
             let other = match other {
                 _ if other == proxies[0] => continue,
                 ProxyId::Piece { body, piece } => {
-                    Touched::Piece(bodies.ids[body], particle_of(body, piece))
+                    ContactPartner::Piece(bodies.ids[body], particle_of(body, piece))
                 }
-                ProxyId::Collider(collider) => Touched::Collider(colliders.ids[collider]),
+                ProxyId::Collider(collider) => ContactPartner::Collider(colliders.ids[collider]),
             };
             report(
                 body,

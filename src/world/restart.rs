@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::state::{Record, World};
 use crate::mesh::ParticleId;
-use crate::sim::{Body, BodyId};
+use crate::sim::{Body, BodyId, constraints};
 
 /// Moves a body rigidly, with its pins, and turns it about its centre of mass.
 fn move_rigidly(body: &mut Body, shift: DVec3, turn: DQuat) {
@@ -98,6 +98,11 @@ impl World {
             );
         }
         self.records = self.bodies.items.iter_mut().map(Record::begin).collect();
+        for &id in &start.bodies.ids {
+            if self.get(id).is_none() {
+                constraints::release_anchors_in(&mut self.bodies.items, id);
+            }
+        }
         self.contact_cache = Default::default();
         self.tears = 0;
         self.unspent_time = 0.0;

@@ -9,7 +9,7 @@ use crate::mesh::Revision;
 use crate::sim::constraints;
 use crate::sim::contact::{BroadPhase, ContactCache, Removed};
 use crate::sim::islands::Islands;
-use crate::sim::sleep::Disturbances;
+use crate::sim::sleep::WakeList;
 use crate::sim::{
     Body, BodyId, Collider, ColliderId, FieldId, Hit, IdSource, NoiseField, Ray, Settings,
     Transient,
@@ -51,7 +51,7 @@ pub struct World {
     pub(super) records: Vec<Record>,
     pub(super) events: EventQueue,
     pub(super) contact_cache: ContactCache,
-    pub(super) disturbances: Disturbances,
+    pub(super) wake_list: WakeList,
     pub(super) workspace: Transient<Workspace>,
 }
 
@@ -68,7 +68,6 @@ impl Record {
     /// Takes a body in as it now is, with no past.
     pub fn begin(body: &mut Body) -> Self {
         body.mark_changed();
-        body.release_other_bodies();
         body.take_log();
         Self {
             log_stamp: body.log_stamp(),
@@ -112,7 +111,11 @@ impl World {
         edit(&mut settings);
         settings.check()?;
         if settings != self.settings {
-            self.disturbances.add_everywhere();
+            self.wake_list.add_everywhere();
+        }
+        if settings.time_step != self.settings.time_step {
+            // What was left over of a long step would be many short ones.
+            self.unspent_time = 0.0;
         }
         self.settings = settings;
         Ok(())
@@ -121,6 +124,7 @@ impl World {
     /// Adds a body.
     pub fn add(&mut self, mut body: Body) -> BodyId {
         let id = BodyId(self.body_ids.next());
+        body.release_other_bodies();
         self.records.push(Record::begin(&mut body));
         self.bodies.push(id, body);
         id
@@ -133,7 +137,7 @@ impl World {
         let mut body = self.bodies.remove(index);
         self.records.remove(index);
         self.contact_cache.remove(Removed::Body(index));
-        self.disturbances.add_body(&body);
+        self.wake_list.add_last_place_of(&body);
         constraints::release_anchors_in(&mut self.bodies.items, id);
         body.release_other_bodies();
         Some(body)
@@ -166,7 +170,7 @@ impl World {
         self.bodies.iter()
     }
 
-    /// How many steps have been taken.
+    /// How many steps have been taken. Scenes call each step a frame, whatever its length.
     pub fn frame(&self) -> u64 {
         self.frame
     }
@@ -233,7 +237,7 @@ impl World {
     /// Adds a collider.
     pub fn add_collider(&mut self, collider: Collider) -> ColliderId {
         let id = ColliderId(self.other_ids.next());
-        self.disturbances.add_collider(&collider);
+        self.wake_list.add_collider(&collider);
         self.colliders.push(id, collider);
         id
     }
@@ -242,7 +246,7 @@ impl World {
     pub fn remove_collider(&mut self, id: ColliderId) -> Option<Collider> {
         let index = self.colliders.index_of(id)?;
         self.contact_cache.remove(Removed::Collider(index));
-        self.disturbances.remove_collider(index);
+        self.wake_list.remove_collider(index);
         Some(self.colliders.remove(index))
     }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::state::{Workspace, World};
 use crate::sim::contact::{self, ContactScene};
-use crate::sim::{constraints, parallel, sleep, solver};
+use crate::sim::{Collider, constraints, parallel, sleep, solver};
 
 /// Keeps a sum of exact steps from rounding to one too few.
 const STEP_COUNT_SLACK: f64 = 1e-6;
@@ -12,53 +12,53 @@ const STEP_COUNT_SLACK: f64 = 1e-6;
 impl World {
     /// Moves everything on by one [time step](crate::Settings::time_step), and tears what is stretched too far.
     pub fn step(&mut self) {
-        // 1. Targets. Scripts and tools have said where pins, grabs and colliders go, and have made
-        //    their cuts. Wake the pieces that those act on.
+        // 1. Targets. Scripts and tools have already made their cuts, and said where pins, grabs
+        //    and colliders are to go. Take in those changes, and wake the pieces that they act on.
         self.follow_outside_edits();
-        self.wake_disturbed_pieces();
+        self.wake_pieces();
 
         let awake_tets = sleep::awake_tets(&self.bodies.items);
-        if awake_tets > 0
-            || self
-                .colliders
-                .items
-                .iter()
-                .any(|collider| collider.is_moving())
-        {
+        if awake_tets > 0 || self.colliders.items.iter().any(Collider::is_moving) {
             parallel::in_pool(awake_tets, || {
-                // 2. Broad phase: the pairs of pieces and colliders that may meet.
+                // 2. Broad phase. Each awake piece is measured afresh, and its box gives the pairs
+                //    of pieces and colliders that may meet.
+                solver::measure_pieces(&mut self.bodies.items, &self.settings);
                 self.find_pairs();
-                // 3. Islands: what those pairs and the constraints join. Each sleeps, or picks its substeps.
+                // 3. Islands: what those pairs and the constraints join. Each falls asleep, or
+                //    picks its substeps.
                 self.build_islands();
-                // 4 and 5. Narrow phase and substeps, on each island that is awake.
+                // 4 and 5. Narrow phase and substeps, on each island that is awake. The substeps
+                //    keep particles above the floor too, and move a copy of them in f32.
                 self.solve_islands();
-                // 6. Finish: damping, stillness, and the forces on constraints.
+                // 6. Finish. The bodies take that motion, and are damped. Forces are summed.
                 self.finish_islands();
             });
-            self.report_pieces();
+            // The islands name pieces by number, so this comes before a tear renumbers them.
+            self.queue_sleep_and_contact_events();
         } else {
-            self.contact_cache.drop_awake_loads(&self.bodies.items);
+            // All is asleep, but a body that has just lost its last tet may have left forces behind.
+            self.contact_cache.drop_awake_forces(&self.bodies.items);
         }
-        self.move_colliders_and_fields();
+        self.finish_colliders_and_fields();
 
-        // 7. Edit: cracks start and run.
+        // 7. Edit. Cracks start and run, at most 60 times a second.
         self.tear();
 
-        // 8. Events: all that has happened since the last step is handed to the user.
+        // 8. Events. All that has been queued since the last step is handed to the user.
         self.events.publish();
         self.frame = self.frame.saturating_add(1);
     }
 
-    fn wake_disturbed_pieces(&mut self) {
+    fn wake_pieces(&mut self) {
         let Self {
             bodies,
             colliders,
             fields,
             settings,
-            disturbances,
+            wake_list,
             ..
         } = self;
-        disturbances.wake(
+        wake_list.wake(
             &mut bodies.items,
             &bodies.ids,
             &colliders.items,
@@ -75,7 +75,6 @@ impl World {
             workspace,
             ..
         } = self;
-        solver::measure_pieces(&mut bodies.items, settings);
         workspace
             .broad_phase
             .find_pairs(&bodies.items, &colliders.items, settings);
@@ -117,7 +116,8 @@ impl World {
             islands,
         } = &mut **workspace;
 
-        // Hand each stage what it needs for the whole step.
+        // Hand each stage what it needs for the whole step. The constraints go first, since they set
+        // the velocities and the loads that the particles start with.
         for island in islands.awake() {
             for &body in &island.bodies {
                 constraints::prepare(
@@ -129,7 +129,7 @@ impl World {
                 );
             }
         }
-        solver::launch(&mut bodies.items, &fields.items, settings);
+        solver::load_bodies(&mut bodies.items, &fields.items, settings);
         contact::update_collision_meshes(&mut bodies.items, broad_phase);
 
         let scene = ContactScene {
@@ -170,7 +170,7 @@ impl World {
         } = self;
         let islands = &workspace.islands;
         islands.update_cache(contact_cache, &bodies.items);
-        contact_cache.drop_awake_loads(&bodies.items);
+        contact_cache.drop_awake_forces(&bodies.items);
         solver::finish(
             &mut bodies.items,
             &colliders.items,
@@ -178,6 +178,7 @@ impl World {
             contact_cache,
             settings,
         );
+        // These come last, since a pin feels the momentum that damping took from its piece.
         for island in islands.awake() {
             for &body in &island.bodies {
                 constraints::finish(&mut bodies.items[body], island.substeps, settings);
@@ -185,11 +186,12 @@ impl World {
         }
     }
 
-    fn move_colliders_and_fields(&mut self) {
+    /// The substeps have seen each collider on its way. It now arrives, and is told the force on it.
+    fn finish_colliders_and_fields(&mut self) {
         for collider in &mut self.colliders.items {
             collider.finish_step();
         }
-        self.disturbances.follow_colliders(&self.colliders.items);
+        self.wake_list.follow_colliders(&self.colliders.items);
         self.contact_cache.report_forces(&mut self.colliders.items);
         for field in &mut self.fields.items {
             field.drift(1.0, self.settings.time_step);

@@ -5,45 +5,45 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::events::Touched;
+use super::events::ContactPartner;
 use super::state::World;
-use super::watch::Touch;
+use super::watch::OngoingContact;
 use crate::cut::{StoredCracks, StoredStrokes, Wounds};
 use crate::error::{Error, Result};
 use crate::mesh::ParticleId;
 use crate::sim::contact::StoredContacts;
-use crate::sim::sleep::Disturbances;
+use crate::sim::sleep::{StoredWakeList, WakeList};
 use crate::sim::{BodyId, StoredSleep};
 
 /// What a body rests on, and how still it has been.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct StoredRest {
+pub(crate) struct StoredResting {
     sleep: StoredSleep,
     contacts: StoredContacts,
-    touches: Vec<StoredTouch>,
+    ongoing: Vec<StoredOngoing>,
     /// The forces that it goes on reporting while it sleeps: for each pin that holds something, and each ring.
     pin_forces: Vec<[f64; 3]>,
     ring_tensions: Vec<f64>,
     // These are the world's, and are the same in each of its bodies.
-    is_disturbed: bool,
+    wake_list: StoredWakeList,
     tears: u64,
 }
 
 #[derive(Deserialize, Serialize)]
-struct StoredTouch {
+struct StoredOngoing {
     piece: u32,
-    other: StoredTouched,
+    other: StoredPartner,
     time_apart: f64,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
-enum StoredTouched {
+enum StoredPartner {
     Floor,
     Collider(usize),
     Piece { body: usize, particle: u32 },
 }
 
-impl StoredRest {
+impl StoredResting {
     pub fn has_sleepers(&self) -> bool {
         self.sleep.has_sleepers()
     }
@@ -69,79 +69,84 @@ impl World {
         Ok(())
     }
 
-    pub(crate) fn stored_rest(&self, id: BodyId) -> StoredRest {
+    pub(crate) fn stored_resting(&self, id: BodyId) -> StoredResting {
         let index = self.index_of(id);
         let body = self.body(id);
-        let touches = self.records[index].watch.touches.iter();
-        StoredRest {
+        let ongoing = self.records[index].watch.contacts.iter();
+        StoredResting {
             sleep: StoredSleep::of(body),
             contacts: self.contact_cache.stored(index),
-            touches: touches
-                .filter_map(|touch| self.stored_touch(touch))
+            ongoing: ongoing
+                .filter_map(|contact| self.stored_ongoing(contact))
                 .collect(),
             pin_forces: body.stored_pin_forces(),
             ring_tensions: body
                 .rings()
                 .map(|(ring, _)| body.ring_tension(ring))
                 .collect(),
-            is_disturbed: !self.disturbances.is_none(&self.colliders.items),
+            wake_list: self
+                .wake_list
+                .stored(&self.bodies.items, &self.colliders.items),
             tears: self.tears,
         }
     }
 
     /// Restores it in a world that has the same bodies and colliders as the one that was saved.
-    pub(crate) fn restore_rest(&mut self, id: BodyId, rest: &StoredRest) -> Result<()> {
+    pub(crate) fn restore_resting(&mut self, id: BodyId, resting: &StoredResting) -> Result<()> {
         let index = self.index_of(id);
-        let touches = rest.touches.iter().map(|touch| self.restored_touch(touch));
-        let touches: Option<Vec<_>> = touches.collect();
-        let mut touches = touches
+        let ongoing = resting
+            .ongoing
+            .iter()
+            .map(|contact| self.restored_ongoing(contact));
+        let ongoing: Option<Vec<_>> = ongoing.collect();
+        let mut ongoing = ongoing
             .ok_or_else(|| Error::invalid("it touches something that is not in the scene"))?;
-        touches.sort_by_key(Touch::key);
+        ongoing.sort_by_key(OngoingContact::key);
 
         let body = &mut self.bodies.items[index];
-        rest.sleep.restore(body, &self.settings)?;
-        body.restore_pin_forces(&rest.pin_forces);
-        body.restore_ring_tensions(&rest.ring_tensions);
+        resting.sleep.restore(body, &self.settings)?;
+        body.restore_pin_forces(&resting.pin_forces);
+        body.restore_ring_tensions(&resting.ring_tensions);
         let watch = &mut self.records[index].watch;
-        watch.touches = touches;
+        watch.contacts = ongoing;
         watch.update_sleepers(body, drop);
 
         self.contact_cache
-            .restore(index, &rest.contacts, self.colliders.items.len())?;
+            .restore(index, &resting.contacts, self.colliders.items.len())?;
         self.contact_cache.report_forces(&mut self.colliders.items);
-        if !rest.is_disturbed {
-            self.disturbances = Disturbances::none(&mut self.colliders.items);
-        }
-        self.tears = rest.tears;
+        self.wake_list = WakeList::restore(&resting.wake_list, &self.colliders.items);
+        self.tears = resting.tears;
         Ok(())
     }
 
     /// `None` if what it touched has gone.
-    fn stored_touch(&self, touch: &Touch) -> Option<StoredTouch> {
-        let other = match touch.other {
-            Touched::Floor => StoredTouched::Floor,
-            Touched::Collider(id) => StoredTouched::Collider(self.colliders.index_of(id)?),
-            Touched::Piece(id, particle) => StoredTouched::Piece {
+    fn stored_ongoing(&self, contact: &OngoingContact) -> Option<StoredOngoing> {
+        let other = match contact.other {
+            ContactPartner::Floor => StoredPartner::Floor,
+            ContactPartner::Collider(id) => StoredPartner::Collider(self.colliders.index_of(id)?),
+            ContactPartner::Piece(id, particle) => StoredPartner::Piece {
                 body: self.bodies.index_of(id)?,
                 particle: particle.0,
             },
         };
-        Some(StoredTouch {
-            piece: touch.piece.0,
+        Some(StoredOngoing {
+            piece: contact.piece.0,
             other,
-            time_apart: touch.time_apart,
+            time_apart: contact.time_apart,
         })
     }
 
-    fn restored_touch(&self, stored: &StoredTouch) -> Option<Touch> {
+    fn restored_ongoing(&self, stored: &StoredOngoing) -> Option<OngoingContact> {
         let other = match stored.other {
-            StoredTouched::Floor => Touched::Floor,
-            StoredTouched::Collider(index) => Touched::Collider(*self.colliders.ids.get(index)?),
-            StoredTouched::Piece { body, particle } => {
-                Touched::Piece(*self.bodies.ids.get(body)?, ParticleId(particle))
+            StoredPartner::Floor => ContactPartner::Floor,
+            StoredPartner::Collider(index) => {
+                ContactPartner::Collider(*self.colliders.ids.get(index)?)
+            }
+            StoredPartner::Piece { body, particle } => {
+                ContactPartner::Piece(*self.bodies.ids.get(body)?, ParticleId(particle))
             }
         };
-        Some(Touch {
+        Some(OngoingContact {
             piece: ParticleId(stored.piece),
             other,
             time_apart: stored.time_apart,

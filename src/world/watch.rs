@@ -1,8 +1,8 @@
-//! Noticing when a body's pieces fall asleep, wake, or first touch something.
+//! Noticing when a body's pieces fall asleep, wake, or first press on something.
 
-use super::events::{Contact, EventKind, Touched};
+use super::events::{Contact, ContactPartner, EventKind};
 use crate::mesh::ParticleId;
-use crate::sim::Body;
+use crate::sim::{Body, BodyId, Renaming};
 
 /// In seconds. A resting contact may lift for a step or two, and has not then ended.
 const PARTING_TIME: f64 = 0.1;
@@ -11,15 +11,15 @@ const PARTING_TIME: f64 = 0.1;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Watch {
     /// Sorted.
-    pub sleepers: Vec<ParticleId>,
-    /// Sorted by piece, and then by what it touches.
-    pub touches: Vec<Touch>,
+    sleepers: Vec<ParticleId>,
+    /// Sorted by their keys.
+    pub contacts: Vec<OngoingContact>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
+pub(super) struct OngoingContact {
     pub piece: ParticleId,
-    pub other: Touched,
+    pub other: ContactPartner,
     /// How long the piece has been awake since it last pressed on the other, in seconds.
     pub time_apart: f64,
 }
@@ -46,37 +46,59 @@ impl Watch {
     }
 
     /// Ages the contacts of the pieces that are awake by a step, and forgets those that have ended.
-    pub fn age_touches(&mut self, body: &Body, time_step: f64) {
-        self.touches.retain_mut(|touch| {
-            if !body.mesh().has_particle(touch.piece) {
+    pub fn age_contacts(&mut self, body: &Body, time_step: f64) {
+        self.contacts.retain_mut(|contact| {
+            if !body.mesh().has_particle(contact.piece) {
                 return false;
             }
-            let has_ended = touch.time_apart > PARTING_TIME;
-            if !body.sleeps_at(touch.piece) {
-                touch.time_apart += time_step;
+            let has_ended = contact.time_apart > PARTING_TIME;
+            if !body.sleeps_at(contact.piece) {
+                contact.time_apart += time_step;
             }
             !has_ended
         });
     }
 
     /// Notes that a piece presses on something in this step, and says whether that is new.
-    pub fn touch(&mut self, contact: &Contact) -> bool {
-        let touch = Touch {
+    pub fn note_contact(&mut self, contact: &Contact) -> bool {
+        let ongoing = OngoingContact {
             piece: contact.piece,
             other: contact.other,
             time_apart: 0.0,
         };
-        let place = self.touches.binary_search_by_key(&touch.key(), Touch::key);
+        let place = self
+            .contacts
+            .binary_search_by_key(&ongoing.key(), OngoingContact::key);
         match place {
-            Ok(place) => self.touches[place] = touch,
-            Err(place) => self.touches.insert(place, touch),
+            Ok(place) => self.contacts[place] = ongoing,
+            Err(place) => self.contacts.insert(place, ongoing),
         }
         place.is_err()
     }
+
+    /// Follows a piece of the `edited` body that has lost its first particle. This watch is of the `own` body.
+    pub fn rename_piece(&mut self, own: BodyId, edited: BodyId, Renaming { old, new }: Renaming) {
+        if own == edited {
+            let contacts = self.contacts.iter_mut().map(|contact| &mut contact.piece);
+            for piece in contacts
+                .chain(&mut self.sleepers)
+                .filter(|piece| **piece == old)
+            {
+                *piece = new;
+            }
+            self.sleepers.sort_unstable();
+        }
+        for contact in &mut self.contacts {
+            if contact.other == ContactPartner::Piece(edited, old) {
+                contact.other = ContactPartner::Piece(edited, new);
+            }
+        }
+        self.contacts.sort_unstable_by_key(OngoingContact::key);
+    }
 }
 
-impl Touch {
-    pub fn key(&self) -> (ParticleId, Touched) {
+impl OngoingContact {
+    pub fn key(&self) -> (ParticleId, ContactPartner) {
         (self.piece, self.other)
     }
 }

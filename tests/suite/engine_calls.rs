@@ -175,3 +175,15 @@ fn a_particle_is_found_by_its_index() {
     );
     assert!(!body.mesh().has_particle(ParticleId::from_index(usize::MAX)));
 }
+
+#[test]
+fn a_pin_whose_flesh_is_all_removed_feels_nothing() {
+    let (mut world, id) = in_air(cube(DVec3::ZERO), DVec3::NEG_Y * G);
+    let pin = world.body_mut(id).pin_where(|at| at.y > 0.099);
+    run(&mut world, 5);
+    assert_ne!(world.body(id).pin_force(pin), DVec3::ZERO);
+    let tets: Vec<_> = world.body(id).mesh().tets().collect();
+    world.body_mut(id).remove_tets(tets);
+    world.step();
+    assert_eq!(world.body(id).pin_force(pin), DVec3::ZERO);
+}

@@ -1,7 +1,9 @@
 //! The events tell all that happens, once each.
 
 use tetskin::glam::{DVec3, dvec3};
-use tetskin::{Blade, Body, Collider, CutMode, EventKind, Material, Scene, Shape, Touched, World};
+use tetskin::{
+    Blade, Body, Collider, ContactPartner, CutMode, EventKind, Material, Scene, Shape, World,
+};
 
 use crate::common::*;
 
@@ -139,7 +141,7 @@ fn a_dropped_cube_tells_of_its_landing_its_sleep_and_its_waking() {
     };
     // It falls 10 mm in 45 ms, which is in the third frame.
     assert_eq!(landing.frame, 2);
-    assert_eq!(contact.other, Touched::Collider(table));
+    assert_eq!(contact.other, ContactPartner::Collider(table));
     assert!(contact.point.distance(dvec3(0.05, 0.1, 0.05)) < 0.01);
     assert!(contact.impulse.normalize().y > 0.99);
     assert!(matches!(sleep.kind, EventKind::FellAsleep(_)));
@@ -149,7 +151,9 @@ fn a_dropped_cube_tells_of_its_landing_its_sleep_and_its_waking() {
     let [landing, _] = of(on_floor)[..] else {
         panic!("{:?}", of(on_floor));
     };
-    assert!(matches!(landing.kind, EventKind::Contact(contact) if contact.other == Touched::Floor));
+    assert!(
+        matches!(landing.kind, EventKind::Contact(contact) if contact.other == ContactPartner::Floor)
+    );
 }
 
 #[test]
@@ -174,4 +178,40 @@ fn a_body_that_is_replaced_in_mid_stroke_is_told_of_and_cut_afresh() {
         assert_eq!(world.body(id).piece_count(), 2);
         assert_sound(world.body(id));
     }
+}
+
+#[test]
+fn a_piece_that_loses_its_first_particle_is_still_the_same_piece() {
+    let (mut world, id) = on_floor(body(block([0.1; 3], [3; 3])));
+    run(&mut world, 120);
+    assert!(world.body(id).is_asleep());
+    let mesh = world.body(id).mesh();
+    let corner: Vec<_> = mesh.tets_around(mesh.particles().next().unwrap()).collect();
+    world.body_mut(id).remove_tets(corner);
+    world.step();
+    let kinds: Vec<_> = world.events().iter().map(|event| &event.kind).collect();
+    assert!(
+        matches!(kinds[..], [EventKind::TetsRemoved(_), EventKind::Woke(_)]),
+        "{kinds:?}"
+    );
+}
+
+#[test]
+fn a_fast_impact_tells_of_the_impulse_of_its_whole_step() {
+    let mut material = Material::new(2e6, 0.4, 1000.0);
+    material.damping = 0.0;
+    let mut cube = Body::new(moved(block([0.1; 3], [4; 3]), DVec3::Y * 0.11), material).unwrap();
+    cube.set_motion(DVec3::NEG_Y * 10.0, DVec3::ZERO);
+    let (mut world, id) = in_air(cube, DVec3::ZERO);
+    world.add_collider(Collider::new(Shape::Box(dvec3(1.0, 0.2, 1.0))).unwrap());
+    let before = momentum(world.body(id));
+    world.step();
+    let EventKind::Contact(contact) = world.events()[0].kind else {
+        panic!("{:?}", world.events());
+    };
+    assert_close(
+        contact.impulse.y,
+        (momentum(world.body(id)) - before).y,
+        0.02,
+    );
 }

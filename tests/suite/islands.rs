@@ -1,7 +1,9 @@
 //! Things that are far apart neither change each other's motion nor wake each other.
 
 use tetskin::glam::{DQuat, DVec3, Quat, dvec3};
-use tetskin::{Body, BodyId, Collider, ColliderId, CutMode, Material, Shape, World};
+use tetskin::{
+    Body, BodyId, Collider, ColliderId, CollisionGroups, CutMode, Material, Shape, World,
+};
 
 use crate::common::*;
 
@@ -124,6 +126,50 @@ fn a_collider_that_changes_wakes_only_what_is_near_it() {
         assert!(world.body(cubes[1]).is_asleep(), "{name}");
         assert_close(-world.collider(tables[1]).unwrap().force().y, G, 0.01);
     }
+}
+
+#[test]
+fn an_earlier_copy_of_a_collider_wakes_what_slept_on_the_later() {
+    let Tables {
+        mut world,
+        tables,
+        cubes,
+    } = tables();
+    let solid = world.collider(tables[0]).unwrap().clone();
+    let mut ghostly = world.clone();
+    ghostly
+        .collider_mut(tables[0])
+        .unwrap()
+        .set_collision_groups(CollisionGroups::new(0, 0));
+    ghostly.step();
+    *world.collider_mut(tables[0]).unwrap() = ghostly.collider(tables[0]).unwrap().clone();
+    assert_eq!(solid.bounds(), world.collider(tables[0]).unwrap().bounds());
+    run(&mut world, 30);
+    assert!(world.body(cubes[0]).center_of_mass().y < 0.08);
+}
+
+#[test]
+fn a_sleeper_falls_when_one_short_step_takes_its_table_away() {
+    let mut world = World::default();
+    world
+        .configure(|settings| settings.time_step = 2e-4)
+        .unwrap();
+    let table = world.add_collider(table(0.05));
+    let id = world.add(cube(DVec3::Y * 0.1, 2e5));
+    while !world.body(id).is_asleep() {
+        assert!(world.frame() < 20_000);
+        world.step();
+    }
+    world
+        .collider_mut(table)
+        .unwrap()
+        .move_to(dvec3(0.05, -5.0, 0.05));
+    run(&mut world, 500);
+    assert_close(
+        0.15 - world.body(id).center_of_mass().y,
+        G * 0.1 * 0.1 / 2.0,
+        0.1,
+    );
 }
 
 #[test]

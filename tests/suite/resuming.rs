@@ -85,6 +85,33 @@ fn a_tear_that_was_saved_half_way_runs_the_same_way() {
     assert_same(&copy, &scene, "tearing");
 }
 
+#[test]
+fn a_sleeper_whose_support_went_just_before_the_save_falls() {
+    let cube = |height: f64| {
+        format!(
+            "[[body]]\nmesh = 'builtin:cube'\nsize = 0.1\nyoung = 1e5\ncenter = [0, {height}, 0]\n"
+        )
+    };
+    let mut asleep = Scene::from_toml(&(cube(0.05) + &cube(0.15)), "").unwrap();
+    while !bodies(&asleep).all(Body::is_asleep) {
+        assert!(asleep.world.frame() < 600);
+        asleep.step();
+    }
+    let (lower, body) = asleep.world.bodies().next().unwrap();
+    let tets: Vec<_> = body.mesh().tets().collect();
+    let changes: [&dyn Fn(&mut Scene); 2] = [&|scene| drop(scene.world.remove(lower)), &|scene| {
+        drop(scene.world.body_mut(lower).remove_tets(tets.clone()))
+    }];
+    for change in changes {
+        let mut scene = asleep.clone();
+        _ = scene.rebuild_skins();
+        change(&mut scene);
+        let mut copy = reopened(&mut scene);
+        run_scene(&mut copy, 8);
+        assert!(bodies(&copy).last().unwrap().center_of_mass().y < 0.1);
+    }
+}
+
 /// The scene in `fixtures/version2`: one cube asleep on a table, and one half cut and partly removed.
 fn version_2(
     edit_text: impl Fn(String) -> String,

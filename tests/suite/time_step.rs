@@ -77,7 +77,9 @@ fn a_body_falls_by_the_formula_and_a_table_bears_its_weight() {
 #[test]
 fn advance_keeps_up_with_short_steps() {
     let mut world = World::default();
+    assert_eq!(world.advance(0.016), 0);
     set_time_step(&mut world, 0.001);
+    assert_eq!(world.advance(0.0), 0);
     assert_eq!(world.advance(0.0205), 20);
     assert_eq!(world.advance(0.0005), 1);
     // Four frames' worth of whole steps.

@@ -13,7 +13,7 @@ use crate::mesh::{StoredMesh, StoredTopology};
 use crate::ring::StoredRing;
 use crate::sim::{Body, Material, StoredPacking, StoredState};
 use crate::skin::{DepthGrid, StoredGrid};
-use crate::world::{BodyId, StoredRest, World};
+use crate::world::{BodyId, StoredResting, World};
 
 const MAGIC: &[u8; 8] = b"TETBODY\n";
 const VERSION: u32 = 2;
@@ -48,7 +48,7 @@ pub(in crate::scene) struct RunningState {
     strokes: Option<StoredStrokes>,
     cracks: Option<StoredCracks>,
     /// What the body rests on and whether it sleeps. That holds only in the scene with this checksum.
-    rest: Option<StoredRest>,
+    resting: Option<StoredResting>,
     scene_checksum: Option<u32>,
 }
 
@@ -96,7 +96,7 @@ fn chunks_of(
     chunks.put("packing", Need::Optional, &body.stored_packing())?;
     chunks.put("strokes", Need::Optional, &wounds.stored_strokes())?;
     chunks.put("cracks", Need::Optional, &wounds.stored_cracks())?;
-    chunks.put("rest", Need::Optional, &world.stored_rest(id))?;
+    chunks.put("resting", Need::Optional, &world.stored_resting(id))?;
     chunks.put("scene", Need::Optional, &scene_checksum)?;
     Ok(chunks)
 }
@@ -133,7 +133,7 @@ impl SavedBody {
             packing: chunks.take("packing")?,
             strokes: chunks.take("strokes")?,
             cracks: chunks.take("cracks")?,
-            rest: chunks.take("rest")?,
+            resting: chunks.take("resting")?,
             scene_checksum: chunks.take("scene")?,
         };
         let warnings = chunks.finish()?;
@@ -197,17 +197,17 @@ pub(in crate::scene) fn resume(
     let is_as_saved =
         |(_, state): &(BodyId, RunningState)| state.scene_checksum == Some(scene_checksum);
     if saved.len() != world.bodies().count() || !saved.iter().all(is_as_saved) {
-        let mut rests = saved.iter().filter_map(|(_, state)| state.rest.as_ref());
+        let mut resting = saved.iter().filter_map(|(_, state)| state.resting.as_ref());
         let warning =
             "the scene file is not as it was saved, so the bodies that were asleep start awake";
-        return Ok(rests
-            .any(StoredRest::has_sleepers)
+        return Ok(resting
+            .any(StoredResting::has_sleepers)
             .then(|| warning.to_owned()));
     }
     for (id, state) in saved {
-        if let Some(rest) = &state.rest {
+        if let Some(resting) = &state.resting {
             world
-                .restore_rest(*id, rest)
+                .restore_resting(*id, resting)
                 .map_err(|error| error.in_file(&state.file))?;
         }
     }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::state::{Body, Crumbs, LoggedEdit, Repack};
+use super::state::{Body, Crumbs, LoggedEdit, Renaming, Repack};
 use crate::mesh::{Blend, Changes, FaceId, ParticleId, Pieces, Revision, TetId, TetMesh};
 
 /// A body in the middle of an edit. Only its mesh, its channels and its anchors are up to date.
@@ -169,12 +169,12 @@ impl Body {
             self.edits.refinement *= self.elements.wanted_substeps() / substeps_before;
         }
 
-        let new_pieces = freed_pieces(&old_pieces, &self.pieces.labels, &changes);
-        self.edits.log.push(LoggedEdit {
-            changes: changes.clone(),
-            new_pieces,
+        self.edits.log.push(log_entry(
+            &old_pieces,
+            &self.pieces.labels,
+            &changes,
             crumbs,
-        });
+        ));
         changes
     }
 
@@ -189,9 +189,9 @@ impl Body {
     }
 }
 
-/// The first particle of each piece that an edit has freed. Of the parts of an old piece, the one
+/// Works out which pieces an edit has freed, and which it has renamed. Of the parts of an old piece, the one
 /// with the lowest particle carries on as that piece, and the rest are new.
-fn freed_pieces(old: &Pieces, new: &Pieces, changes: &Changes) -> Vec<ParticleId> {
+fn log_entry(old: &Pieces, new: &Pieces, changes: &Changes, crumbs: Crumbs) -> LoggedEdit {
     let mut parents = FxHashMap::default();
     for (particle, from) in &changes.particles_placed {
         // A particle that slid is its own heaviest parent.
@@ -201,17 +201,30 @@ fn freed_pieces(old: &Pieces, new: &Pieces, changes: &Changes) -> Vec<ParticleId
         }
     }
     let mut has_successor = vec![false; old.count()];
-    let mut freed = Vec::new();
+    let mut entry = LoggedEdit {
+        changes: changes.clone(),
+        new_pieces: Vec::new(),
+        renamed_pieces: Vec::new(),
+        crumbs,
+    };
     for &first in new.first_particles() {
         let mut ancestor = first;
         while let Some(&parent) = parents.get(&ancestor) {
             ancestor = parent;
         }
-        if std::mem::replace(&mut has_successor[old.of_particle(ancestor)], true) {
-            freed.push(first);
+        let old_piece = old.of_particle(ancestor);
+        let old_first = old.first_particles()[old_piece];
+        if has_successor[old_piece] {
+            entry.new_pieces.push(first);
+        } else if first != old_first {
+            entry.renamed_pieces.push(Renaming {
+                old: old_first,
+                new: first,
+            });
         }
+        has_successor[old_piece] = true;
     }
-    freed
+    entry
 }
 
 /// The particles whose mass an edit may have changed.

@@ -10,5 +10,6 @@ mod stored;
 pub(crate) use edit::Edit;
 pub use piece::Piece;
 pub use ray::{Hit, Ray};
+pub(crate) use state::Renaming;
 pub use state::{Body, Crumbs};
 pub(crate) use stored::{StoredSleep, StoredState};

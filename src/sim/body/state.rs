@@ -82,7 +82,15 @@ pub(crate) struct LoggedEdit {
     pub changes: Changes,
     /// The first particle of each piece that it freed.
     pub new_pieces: Vec<ParticleId>,
+    pub renamed_pieces: Vec<Renaming>,
     pub crumbs: Crumbs,
+}
+
+/// The first particle of a piece before an edit removed it, and now.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Renaming {
+    pub old: ParticleId,
+    pub new: ParticleId,
 }
 
 /// Pieces that were too small to simulate well, and were dropped.
@@ -167,13 +175,13 @@ impl Body {
 
     /// Whether each piece also touches itself. Separate pieces and bodies touch as their groups say.
     pub fn self_collision(&self) -> bool {
-        self.collision.touches_itself
+        self.collision.self_collision
     }
 
     /// It is off at first.
     pub fn set_self_collision(&mut self, self_collision: bool) {
-        if self.collision.touches_itself != self_collision {
-            self.collision.touches_itself = self_collision;
+        if self.collision.self_collision != self_collision {
+            self.collision.self_collision = self_collision;
             self.mark_changed();
         }
     }
@@ -198,7 +206,10 @@ impl Body {
 
     /// It is 1 at first.
     pub fn set_mask(&mut self, mask: u32) {
-        self.mask = mask;
+        if self.mask != mask {
+            self.mask = mask;
+            self.mark_moved();
+        }
     }
 
     /// Runs something that changes the mesh's UVs or colours, and nothing that the simulation uses.
@@ -377,11 +388,12 @@ impl Body {
         Some(edge_matrix(self.tet_points(tet)) * rest.inverse())
     }
 
-    /// It stays the same only while the body has neither moved nor changed.
+    /// It stays the same only while the body has neither moved nor changed. Skins and undo go by it.
     pub(crate) fn pose(&self) -> Revision {
         self.pose
     }
 
+    /// Follows a move, or a change that need wake nothing.
     pub(in crate::sim) fn mark_moved(&mut self) {
         self.pose = Revision::next();
     }
@@ -473,7 +485,7 @@ impl Body {
 
 /// The particles of a constraint, if it holds them rigidly.
 fn held_by(constraint: &impl Constraint) -> Option<Vec<ParticleId>> {
-    constraint.stride()?;
+    constraint.kinematic_stride()?;
     Some(
         constraint
             .anchors()

@@ -131,14 +131,13 @@ impl StoredSleep {
     }
 
     pub fn restore(&self, body: &mut Body, settings: &Settings) -> Result<()> {
-        // Even a body that is about to wake is measured, so that it wakes what rests on it.
-        measure_body(body, settings.time_step);
         if self.pieces.is_empty() {
             return Ok(());
         }
         let fits =
             self.pieces.len() == body.piece_count() && self.strays.len() == body.positions().len();
         ensure!(fits, "its record of sleep does not fit its mesh");
+        measure_body(body, settings.time_step);
         body.particles.strays = self.strays.iter().copied().map(Vec3::from).collect();
         for (state, stored) in body.pieces.states.iter_mut().zip(&self.pieces) {
             state.still_steps = stored.still_steps;

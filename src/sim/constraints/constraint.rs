@@ -15,11 +15,14 @@ use crate::sim::substep::{Loads, SubstepParticles, Substeps};
 
 /// Something that acts on flesh at its anchors. It belongs to one body, and its anchors may be in any.
 ///
+/// A kind whose pieces can sleep under its load calls `Body::mark_changed` when one is added, edited
+/// or removed. That wakes them, and is what the app's undo notices.
+///
 /// It has three ways to act, and overrides the methods of those that it uses:
 ///
 /// | Way | Methods | Used by |
 /// |---|---|---|
-/// | hold its particles rigidly | [`stride`](Self::stride) | pins |
+/// | hold its particles rigidly | [`kinematic_stride`](Self::kinematic_stride) | pins |
 /// | load them for a whole step | [`prepare`](Self::prepare) | grabs, forces |
 /// | correct them in each substep | [`is_projected`](Self::is_projected), [`project`](Self::project) | straps |
 pub(crate) trait Constraint:
@@ -39,7 +42,7 @@ pub(crate) trait Constraint:
 
     /// If it holds its particles rigidly, how far it takes them in the coming step. Whether it does
     /// so must never change, and those particles must be in its own body.
-    fn stride(&self) -> Option<DVec3> {
+    fn kinematic_stride(&self) -> Option<DVec3> {
         None
     }
 
@@ -82,12 +85,12 @@ impl Clone for Box<dyn Constraint> {
 pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
     pub substeps: Substeps,
-    pub(super) find_flesh: &'a dyn Fn(&Anchor) -> Flesh<'a>,
+    pub(super) find_body: &'a dyn Fn(&Anchor) -> BodyView<'a>,
 }
 
 /// The body that an anchor is in.
 #[derive(Clone, Copy)]
-pub(crate) struct Flesh<'a> {
+pub(crate) struct BodyView<'a> {
     /// As the step began.
     pub particles: &'a Particles,
     pub pieces: &'a PieceSet,
@@ -96,7 +99,7 @@ pub(crate) struct Flesh<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn flesh(&self, anchor: &Anchor) -> Flesh<'a> {
-        (self.find_flesh)(anchor)
+    pub fn view_of(&self, anchor: &Anchor) -> BodyView<'a> {
+        (self.find_body)(anchor)
     }
 }

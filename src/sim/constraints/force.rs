@@ -61,7 +61,7 @@ impl Constraint for Force {
         }
         let mass = self
             .anchor
-            .weighted_mass(&context.flesh(&self.anchor).particles.masses);
+            .weighted_mass(&context.view_of(&self.anchor).particles.masses);
         for (particle, grip) in self.anchor.grips() {
             loads.pushes.push(Push {
                 particle,
@@ -105,6 +105,7 @@ impl Body {
             total: DVec3::ZERO,
         }));
         self.set_force(id, force);
+        self.mark_moved();
         id
     }
 
@@ -112,14 +113,18 @@ impl Body {
     pub fn set_force(&mut self, id: ForceId, force: DVec3) {
         if force.is_finite()
             && let Some(sustained) = self.constraint_mut::<Force>(id.0)
+            && sustained.total != force
         {
             sustained.total = force;
+            self.mark_moved();
         }
     }
 
     /// Stops a force.
     pub fn remove_force(&mut self, id: ForceId) {
-        self.remove_constraint::<Force>(id.0);
+        if self.remove_constraint::<Force>(id.0).is_some() {
+            self.mark_moved();
+        }
     }
 
     /// The sustained forces, in newtons, in the order that they were added.

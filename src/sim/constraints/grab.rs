@@ -65,18 +65,18 @@ impl Constraint for Grab {
 
     /// Moves the hand for one step, and shares the spring among the particles.
     fn prepare(&mut self, context: &Context, loads: &mut Loads) {
-        let flesh = context.flesh(&self.anchor);
-        let masses = &flesh.particles.masses;
+        let body = context.view_of(&self.anchor);
+        let masses = &body.particles.masses;
         let max_stride = self.max_stride * context.settings.step_in_frames();
         let stride = (self.target - self.hand).clamp_length_max(max_stride);
         let gripped_mass = self.anchor.weighted_mass(masses);
         for (particle, grip) in self.anchor.grips() {
-            let piece_mass = flesh.pieces.state_of(particle).start.mass;
+            let piece_mass = body.pieces.state_of(particle).start.mass;
             let stiffness = (piece_mass * FREQUENCY * FREQUENCY).max(self.min_stiffness);
             let share = masses[particle] * grip.weight / gripped_mass;
             loads.springs.push(Spring {
                 particle,
-                start: (self.hand + grip.offset - flesh.particles.positions[particle]).as_vec3a(),
+                start: (self.hand + grip.offset - body.particles.positions[particle]).as_vec3a(),
                 velocity: (stride / context.settings.time_step).as_vec3a(),
                 stiffness: (share * stiffness) as f32,
                 damping: (share * 2.0 * DAMPING_RATIO * (piece_mass * stiffness).sqrt()) as f32,

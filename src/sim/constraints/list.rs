@@ -38,7 +38,7 @@ impl Entry {
     }
 
     pub fn holds_rigidly(&self) -> bool {
-        self.constraint.stride().is_some()
+        self.constraint.kinematic_stride().is_some()
     }
 
     fn own_anchors(&mut self) -> impl Iterator<Item = &mut Anchor> {
@@ -109,7 +109,7 @@ impl Constraints {
     pub fn stride_of(&self, id: ConstraintId) -> DVec3 {
         let stride = self
             .place_of(id)
-            .and_then(|place| self.entries[place].constraint.stride());
+            .and_then(|place| self.entries[place].constraint.kinematic_stride());
         debug_assert!(
             stride.is_some(),
             "a particle's holder is a constraint that holds"
@@ -122,7 +122,7 @@ impl Constraints {
         let holding = self
             .entries
             .iter()
-            .filter_map(|entry| Some((entry, entry.constraint.stride()?)));
+            .filter_map(|entry| Some((entry, entry.constraint.kinematic_stride()?)));
         holding
             .flat_map(|(entry, stride)| entry.particles().map(move |particle| (particle, stride)))
     }
@@ -164,6 +164,9 @@ impl Constraints {
                 anchor.drop_removed(mesh);
             }
             entry.constraint.after_edit(mesh, changes);
+            if entry.particles().next().is_none() {
+                entry.force = DVec3::ZERO;
+            }
         }
     }
 

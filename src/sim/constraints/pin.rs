@@ -34,7 +34,7 @@ impl Constraint for Pin {
         self.next_offset != self.offset
     }
 
-    fn stride(&self) -> Option<DVec3> {
+    fn kinematic_stride(&self) -> Option<DVec3> {
         Some(self.next_offset - self.offset)
     }
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::anchor::Anchor;
-use super::constraint::{Constraint, Context, Flesh};
+use super::constraint::{BodyView, Constraint, Context};
 use super::list::Entry;
 use crate::mesh::{Changes, ParticleId};
 use crate::sim::body::Body;
@@ -22,14 +22,14 @@ pub(crate) struct PieceIndex {
 
 /// The bodies of a world, as the constraints of one of them see them.
 #[derive(Clone, Copy)]
-struct Viewpoint<'a> {
+struct AnchorResolver<'a> {
     bodies: &'a [Body],
     /// Sorted, one for each body.
     ids: &'a [BodyId],
     owner: usize,
 }
 
-impl<'a> Viewpoint<'a> {
+impl<'a> AnchorResolver<'a> {
     fn body_of(self, anchor: &Anchor) -> usize {
         let Some(id) = anchor.body else {
             return self.owner;
@@ -39,9 +39,9 @@ impl<'a> Viewpoint<'a> {
             .expect("anchors are released when their body leaves")
     }
 
-    fn flesh(self, anchor: &Anchor) -> Flesh<'a> {
+    fn view_of(self, anchor: &Anchor) -> BodyView<'a> {
         let body = &self.bodies[self.body_of(anchor)];
-        Flesh {
+        BodyView {
             particles: &body.particles,
             pieces: &body.pieces,
             substep: &body.integrator.particles,
@@ -111,7 +111,7 @@ pub(crate) fn wake_driven_pieces(bodies: &mut [Body], ids: &[BodyId]) {
             .iter()
             .filter(|entry| entry.constraint.is_driving());
         for anchor in driving.flat_map(|entry| entry.constraint.anchors()) {
-            let body = Viewpoint { bodies, ids, owner }.body_of(anchor);
+            let body = AnchorResolver { bodies, ids, owner }.body_of(anchor);
             let pieces = &mut bodies[body].pieces;
             // Pieces that are not yet measured will start awake.
             if pieces.is_measured() {
@@ -127,14 +127,14 @@ pub(crate) fn wake_driven_pieces(bodies: &mut [Body], ids: &[BodyId]) {
 /// Visits pairs of pieces that constraints join. They are enough to connect all of each one's pieces.
 pub(crate) fn visit_links(bodies: &[Body], ids: &[BodyId], mut visit: impl FnMut([PieceIndex; 2])) {
     for (owner, body) in bodies.iter().enumerate() {
-        let viewpoint = Viewpoint { bodies, ids, owner };
+        let resolver = AnchorResolver { bodies, ids, owner };
         for entry in body
             .constraints
             .entries
             .iter()
             .filter(|entry| !entry.constraint.is_slack())
         {
-            let mut pieces = viewpoint.pieces_of(&*entry.constraint);
+            let mut pieces = resolver.pieces_of(&*entry.constraint);
             let Some(first) = pieces.next() else {
                 continue;
             };
@@ -158,15 +158,15 @@ pub(crate) fn prepare(
     let mut constraints = std::mem::take(&mut bodies[owner].constraints);
     let mut loads = std::mem::take(&mut bodies[owner].integrator.loads);
 
-    let viewpoint = Viewpoint { bodies, ids, owner };
+    let resolver = AnchorResolver { bodies, ids, owner };
     let context = Context {
         settings,
         substeps,
-        find_flesh: &|anchor| viewpoint.flesh(anchor),
+        find_body: &|anchor| resolver.view_of(anchor),
     };
     loads.clear();
     for entry in &mut constraints.entries {
-        entry.is_awake = viewpoint.is_awake(&*entry.constraint);
+        entry.is_awake = resolver.is_awake(&*entry.constraint);
         if entry.is_awake {
             entry.constraint.prepare(&context, &mut loads);
         }
@@ -179,7 +179,7 @@ pub(crate) fn prepare(
         .iter_mut()
         .filter(|entry| entry.is_awake)
     {
-        if let Some(stride) = entry.constraint.stride() {
+        if let Some(stride) = entry.constraint.kinematic_stride() {
             entry.force =
                 drive_held_particles(entry, stride, &mut body.particles, &loads, settings);
         }
@@ -286,7 +286,7 @@ impl ConstraintStage {
                 .anchors();
             anchors
                 .iter()
-                .map(move |anchor| Viewpoint { bodies, ids, owner }.body_of(anchor))
+                .map(move |anchor| AnchorResolver { bodies, ids, owner }.body_of(anchor))
         });
     }
 
@@ -303,11 +303,11 @@ impl ConstraintStage {
         settings: &Settings,
     ) {
         let Task { owner, entry } = self.tasks[task];
-        let viewpoint = Viewpoint { bodies, ids, owner };
+        let resolver = AnchorResolver { bodies, ids, owner };
         let context = Context {
             settings,
             substeps,
-            find_flesh: &|anchor| viewpoint.flesh(anchor),
+            find_body: &|anchor| resolver.view_of(anchor),
         };
         bodies[owner].constraints.entries[entry]
             .constraint

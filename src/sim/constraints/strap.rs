@@ -134,7 +134,7 @@ impl Strap {
         let mut step = lock(&self.step);
         let reeling_rate = REELING_RATE * context.settings.step_in_frames();
         for (index, (cord, anchor)) in self.cords.iter().zip(&self.anchors).enumerate() {
-            let positions = &context.flesh(anchor).particles.positions;
+            let positions = &context.view_of(anchor).particles.positions;
             let particles = anchor.particles();
             let reeled = cord.length(particles, positions) - reeling_rate * cord.girth;
             step.max_lengths
@@ -160,7 +160,7 @@ impl Strap {
         let mut starts = &starts[..];
         for ((cord, anchor), &max_length) in self.cords.iter().zip(&self.anchors).zip(&*max_lengths)
         {
-            let state = context.flesh(anchor).substep;
+            let state = context.view_of(anchor).substep;
             let particles = anchor.particles();
             let (own_starts, later_starts) = starts.split_at(particles.len());
             starts = later_starts;

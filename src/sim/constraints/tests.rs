@@ -56,7 +56,7 @@ impl Link {
         for (anchor, sign) in self.anchors.iter().zip([1.0, -1.0]) {
             for &particle in anchor.particles() {
                 visit(
-                    context.flesh(anchor).substep,
+                    context.view_of(anchor).substep,
                     particle,
                     sign / anchor.particles().len() as f32,
                 );

@@ -82,7 +82,7 @@ impl BroadPhase {
             if proxy
                 .id
                 .body()
-                .is_some_and(|body| bodies[body].collision.touches_itself)
+                .is_some_and(|body| bodies[body].collision.self_collision)
             {
                 self.pairs.push([index, index]);
             }
@@ -139,7 +139,7 @@ impl BroadPhase {
                 }
                 let pair = [own.proxy.min(other.proxy), own.proxy.max(other.proxy)];
                 let [first, second] = pair.map(|proxy| &self.proxies[proxy]);
-                if first.id.is_piece() && first.groups.can_touch(second.groups) {
+                if first.id.is_piece() && first.groups.can_collide(second.groups) {
                     self.pairs.push(pair);
                 }
             }

@@ -11,7 +11,7 @@ use crate::sim::collider::Collider;
 pub(crate) struct ContactCache {
     pub(super) hints: Hints,
     /// What each piece exerts on each collider, which goes on while the piece sleeps.
-    pub(super) loads: Vec<Load>,
+    pub(super) forces: Vec<ColliderForce>,
 }
 
 /// What one narrow phase tells the next. It is only a hint, so a cut need not update it.
@@ -32,7 +32,7 @@ pub(super) struct Support {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Load {
+pub(super) struct ColliderForce {
     /// A piece and a collider.
     pub pair: [ProxyId; 2],
     pub force: DVec3,
@@ -96,18 +96,18 @@ impl ContactCache {
         self.hints
             .supports
             .retain_mut(|support| renumber(&mut support.pair));
-        self.loads.retain_mut(|load| renumber(&mut load.pair));
+        self.forces.retain_mut(|entry| renumber(&mut entry.pair));
     }
 
     /// Forgets the forces of the pieces that are awake, which the step is about to find again.
-    pub fn drop_awake_loads(&mut self, bodies: &[Body]) {
-        self.loads.retain(|load| load.pair[0].is_asleep(bodies));
+    pub fn drop_awake_forces(&mut self, bodies: &[Body]) {
+        self.forces.retain(|entry| entry.pair[0].is_asleep(bodies));
     }
 
     /// Records the force of the first of a pair on the second, if that is a collider.
-    pub(in crate::sim) fn add_load(&mut self, pair: [ProxyId; 2], force: DVec3) {
+    pub(in crate::sim) fn add_force(&mut self, pair: [ProxyId; 2], force: DVec3) {
         if !pair[1].is_piece() && force.is_finite() {
-            self.loads.push(Load { pair, force });
+            self.forces.push(ColliderForce { pair, force });
         }
     }
 
@@ -116,9 +116,9 @@ impl ContactCache {
         for collider in &mut *colliders {
             collider.force = DVec3::ZERO;
         }
-        for load in &self.loads {
-            if let ProxyId::Collider(collider) = load.pair[1] {
-                colliders[collider].force += load.force;
+        for entry in &self.forces {
+            if let ProxyId::Collider(collider) = entry.pair[1] {
+                colliders[collider].force += entry.force;
             }
         }
     }

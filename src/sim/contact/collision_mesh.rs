@@ -19,7 +19,7 @@ const CREASE: f32 = 0.906;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Collision {
     pub groups: CollisionGroups,
-    pub touches_itself: bool,
+    pub self_collision: bool,
     /// One for each piece. They are made when the narrow phase first needs them.
     pub(super) meshes: Vec<Arc<CollisionMesh>>,
     /// The revision of the tet mesh that those were made from.

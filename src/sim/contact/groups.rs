@@ -38,7 +38,7 @@ impl CollisionGroups {
         }
     }
 
-    pub(super) fn can_touch(self, other: Self) -> bool {
+    pub(super) fn can_collide(self, other: Self) -> bool {
         self.groups & other.collides_with != 0 && other.groups & self.collides_with != 0
     }
 }

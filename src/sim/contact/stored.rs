@@ -5,7 +5,7 @@
 use glam::{DVec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
-use super::cache::{ContactCache, Load, Support};
+use super::cache::{ColliderForce, ContactCache, Support};
 use super::proxy::ProxyId;
 use crate::error::{Result, ensure};
 use crate::mesh::ParticleId;
@@ -14,7 +14,7 @@ use crate::mesh::ParticleId;
 pub(crate) struct StoredContacts {
     tangled: Vec<StoredPair>,
     supports: Vec<StoredSupport>,
-    loads: Vec<StoredLoad>,
+    forces: Vec<StoredForce>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -31,7 +31,7 @@ struct StoredSupport {
 }
 
 #[derive(Deserialize, Serialize)]
-struct StoredLoad {
+struct StoredForce {
     piece: usize,
     collider: usize,
     force: [f64; 3],
@@ -52,21 +52,21 @@ impl ContactCache {
                 normal: support.normal.into(),
             })
         };
-        let load = |load: &Load| match own(load.pair)? {
+        let entry = |entry: &ColliderForce| match own(entry.pair)? {
             StoredPair {
                 piece,
                 other: ProxyId::Collider(collider),
-            } => Some(StoredLoad {
+            } => Some(StoredForce {
                 piece,
                 collider,
-                force: load.force.into(),
+                force: entry.force.into(),
             }),
             StoredPair { .. } => None,
         };
         StoredContacts {
             tangled: self.hints.tangled.iter().copied().filter_map(own).collect(),
             supports: self.hints.supports.iter().filter_map(support).collect(),
-            loads: self.loads.iter().filter_map(load).collect(),
+            forces: self.forces.iter().filter_map(entry).collect(),
         }
     }
 
@@ -89,18 +89,18 @@ impl ContactCache {
             });
         }
         self.hints.sort();
-        for &StoredLoad {
+        for &StoredForce {
             piece,
             collider,
             force,
-        } in &stored.loads
+        } in &stored.forces
         {
             ensure!(
                 collider < collider_count,
                 "it rests on a collider that is not in the scene"
             );
             let other = ProxyId::Collider(collider);
-            self.add_load(ids(StoredPair { piece, other }), DVec3::from(force));
+            self.add_force(ids(StoredPair { piece, other }), DVec3::from(force));
         }
         Ok(())
     }

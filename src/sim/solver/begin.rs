@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::integrator::{Integrator, Launch};
+use super::integrator::{Integrator, StartState};
 use crate::mesh::{Bounds, ParticleId};
 use crate::sim::body::Body;
 use crate::sim::elements::Scratch;
@@ -75,16 +75,16 @@ pub(crate) fn measure_body(body: &mut Body, time_step: f64) {
 }
 
 /// Gives the substeps each particle's velocity, inverse mass and outside forces, and each tet's edges.
-pub(crate) fn launch(bodies: &mut [Body], fields: &[NoiseField], settings: &Settings) {
+pub(crate) fn load_bodies(bodies: &mut [Body], fields: &[NoiseField], settings: &Settings) {
     bodies.par_iter_mut().for_each(|body| {
         if !body.is_asleep() {
-            launch_body(body, fields, settings);
+            load_body(body, fields, settings);
             note_outside_forces(body, fields);
         }
     });
 }
 
-fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
+fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
     let mask = body.mask();
     let Body {
         mesh,
@@ -111,7 +111,7 @@ fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
     // A block keeps the slots of removed particles, which are in no piece.
     let is_awake =
         |particle: ParticleId| mesh.has_particle(particle) && !pieces.state_of(particle).is_asleep;
-    let launch = |particle: ParticleId| {
+    let start_of = |particle: ParticleId| {
         let position = particles.positions[particle];
         let height = settings
             .ground
@@ -123,7 +123,7 @@ fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         let acting_fields = fields.iter().filter(|field| field.acts_on(mask));
         let push: DVec3 = acting_fields.map(|field| field.push(position)).sum();
         let is_free = is_awake(particle) && !particles.is_held(particle);
-        Launch {
+        StartState {
             velocity: particles.velocities[particle],
             acceleration: settings.gravity + push + loads.acceleration(particle),
             inverse_mass: if is_free {
@@ -145,7 +145,7 @@ fn launch_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         .for_each(|(block, owned)| {
             block.is_awake = block.particles.iter().any(|&particle| is_awake(particle));
             if block.is_awake {
-                lock(owned).launch(block.owned_particles(), state, &loads.springs, launch);
+                lock(owned).load(block.owned_particles(), state, &loads.springs, start_of);
                 block.measure_edges(&particles.positions, &mut Scratch::default(), settings.simd);
             }
         });

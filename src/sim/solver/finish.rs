@@ -42,7 +42,7 @@ pub(crate) fn finish<'a>(
         let damping_impulse =
             damp_manifold(manifold, bodies, colliders, settings).unwrap_or_default();
         let impulse = manifold.impulse.total + damping_impulse;
-        cache.add_load(manifold.proxies, -impulse / settings.time_step);
+        cache.add_force(manifold.proxies, -impulse / settings.time_step);
     }
     each_awake(bodies, |body| damp_wobble(body, settings));
 }

@@ -25,7 +25,7 @@ pub(crate) struct Integrator {
 }
 
 /// How a particle begins a step.
-pub(super) struct Launch {
+pub(super) struct StartState {
     pub velocity: DVec3,
     /// Gravity, and the push of any fields and sustained forces.
     pub acceleration: DVec3,
@@ -85,24 +85,24 @@ struct Rates {
 
 impl OwnedParticles {
     /// Takes the particles, which are in rising order, as a step begins.
-    pub fn launch(
+    pub fn load(
         &mut self,
         particles: impl ExactSizeIterator<Item = ParticleId>,
         state: &SubstepParticles,
         mut springs: &[Spring],
-        launch: impl Fn(ParticleId) -> Launch,
+        start_of: impl Fn(ParticleId) -> StartState,
     ) {
         self.motions.clear();
         self.accelerations.clear();
         self.springs.clear();
         self.motions.reserve(particles.len());
         for (place, particle) in particles.enumerate() {
-            let Launch {
+            let StartState {
                 velocity,
                 acceleration,
                 inverse_mass,
                 clearance,
-            } = launch(particle);
+            } = start_of(particle);
             let velocity = velocity.as_vec3().extend(0.0);
             state.displacements[particle].set(Vec4::W * inverse_mass as f32);
             state.velocities[particle].set(velocity);

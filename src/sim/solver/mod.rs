@@ -1,6 +1,6 @@
 //! XPBD with small steps (Macklin et al. 2019): many substeps, with one iteration of each stage in each.
 //!
-//! [`measure_pieces`] and [`launch`] hand the bodies to the substeps in single precision,
+//! [`measure_pieces`] and [`load_bodies`] hand the bodies to the substeps in single precision,
 //! [`Solver`] runs those, and [`finish`] takes the result back.
 
 mod begin;
@@ -9,7 +9,7 @@ mod integrator;
 mod substeps;
 
 pub(super) use begin::measure_body;
-pub(crate) use begin::{launch, measure_pieces};
+pub(crate) use begin::{load_bodies, measure_pieces};
 pub(crate) use finish::finish;
 pub(super) use integrator::Integrator;
 pub(crate) use substeps::Solver;
