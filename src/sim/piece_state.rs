@@ -28,7 +28,7 @@ pub(crate) struct PieceState {
 
     // What acts on it in the step.
     pub is_on_spring: bool,
-    /// Whether a field, a sustained force or a contact acts on it.
+    /// Whether a field, a sustained force, a contact or another body acts on it.
     pub is_pushed: bool,
     /// Its particles on the floor, each weighed by the floor's impulse.
     pub floor_patch: Moments,

@@ -182,8 +182,9 @@ fn a_body_that_is_replaced_in_mid_stroke_is_told_of_and_cut_afresh() {
 
 #[test]
 fn a_piece_that_loses_its_first_particle_is_still_the_same_piece() {
-    let (mut world, id) = on_floor(body(block([0.1; 3], [3; 3])));
-    run(&mut world, 120);
+    let (mut world, id) =
+        on_floor(Body::new(block([0.1; 3], [3; 3]), Material::new(2e5, 0.4, 1000.0)).unwrap());
+    run(&mut world, 150);
     assert!(world.body(id).is_asleep());
     let mesh = world.body(id).mesh();
     let corner: Vec<_> = mesh.tets_around(mesh.particles().next().unwrap()).collect();

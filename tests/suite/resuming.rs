@@ -99,13 +99,12 @@ fn a_sleeper_whose_support_went_just_before_the_save_falls() {
     }
     let (lower, body) = asleep.world.bodies().next().unwrap();
     let tets: Vec<_> = body.mesh().tets().collect();
-    let changes: [&dyn Fn(&mut Scene); 2] = [&|scene| drop(scene.world.remove(lower)), &|scene| {
-        drop(scene.world.body_mut(lower).remove_tets(tets.clone()))
-    }];
-    for change in changes {
-        let mut scene = asleep.clone();
-        _ = scene.rebuild_skins();
-        change(&mut scene);
+    _ = asleep.rebuild_skins();
+    let mut removed = asleep.clone();
+    removed.world.remove(lower);
+    let mut emptied = asleep;
+    emptied.world.body_mut(lower).remove_tets(tets);
+    for mut scene in [removed, emptied] {
         let mut copy = reopened(&mut scene);
         run_scene(&mut copy, 8);
         assert!(bodies(&copy).last().unwrap().center_of_mass().y < 0.1);

@@ -41,6 +41,13 @@ impl Entry {
         self.constraint.kinematic_stride().is_some()
     }
 
+    pub fn pulls_on_another_body(&self) -> bool {
+        let mut anchors = self.constraint.anchors().iter();
+        self.is_awake
+            && self.constraint.is_projected()
+            && anchors.any(|anchor| anchor.body.is_some())
+    }
+
     fn own_anchors(&mut self) -> impl Iterator<Item = &mut Anchor> {
         self.constraint
             .anchors_mut()

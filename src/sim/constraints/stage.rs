@@ -10,6 +10,7 @@ use crate::sim::body::Body;
 use crate::sim::ids::BodyId;
 use crate::sim::parallel::Order;
 use crate::sim::particles::Particles;
+use crate::sim::piece_state::PieceState;
 use crate::sim::settings::Settings;
 use crate::sim::substep::{Loads, Substeps};
 
@@ -105,23 +106,37 @@ pub(crate) fn release_anchors_in(bodies: &mut [Body], id: BodyId) {
 /// Wakes the pieces that constraints are about to move.
 pub(crate) fn wake_driven_pieces(bodies: &mut [Body], ids: &[BodyId]) {
     for owner in 0..bodies.len() {
-        let constraints = std::mem::take(&mut bodies[owner].constraints);
-        let driving = constraints
-            .entries
-            .iter()
-            .filter(|entry| entry.constraint.is_driving());
-        for anchor in driving.flat_map(|entry| entry.constraint.anchors()) {
-            let body = AnchorResolver { bodies, ids, owner }.body_of(anchor);
-            let pieces = &mut bodies[body].pieces;
-            // Pieces that are not yet measured will start awake.
-            if pieces.is_measured() {
-                for &particle in anchor.particles() {
-                    pieces.state_of_mut(particle).wake();
-                }
+        change_pieces(
+            bodies,
+            ids,
+            owner,
+            |entry| entry.constraint.is_driving(),
+            PieceState::wake,
+        );
+    }
+}
+
+/// Changes the state of each piece that the chosen constraints of one body have an anchor in.
+fn change_pieces(
+    bodies: &mut [Body],
+    ids: &[BodyId],
+    owner: usize,
+    is_chosen: impl Fn(&Entry) -> bool,
+    change: impl Fn(&mut PieceState),
+) {
+    let constraints = std::mem::take(&mut bodies[owner].constraints);
+    let chosen = constraints.entries.iter().filter(|entry| is_chosen(entry));
+    for anchor in chosen.flat_map(|entry| entry.constraint.anchors()) {
+        let body = AnchorResolver { bodies, ids, owner }.body_of(anchor);
+        let pieces = &mut bodies[body].pieces;
+        // Pieces that are not yet measured have no state, and will start awake.
+        if pieces.is_measured() {
+            for &particle in anchor.particles() {
+                change(pieces.state_of_mut(particle));
             }
         }
-        bodies[owner].constraints = constraints;
     }
+    bodies[owner].constraints = constraints;
 }
 
 /// Visits pairs of pieces that constraints join. They are enough to connect all of each one's pieces.
@@ -186,6 +201,11 @@ pub(crate) fn prepare(
     }
     body.constraints = constraints;
     body.integrator.loads = loads;
+
+    // To damping and to sleep, a pull from another body is an outside force, as a contact is.
+    change_pieces(bodies, ids, owner, Entry::pulls_on_another_body, |piece| {
+        piece.is_pushed = true
+    });
 }
 
 /// Gives the particles that a constraint holds its velocity. Gives the force of their weight, loads and inertia.

@@ -78,7 +78,12 @@ impl Hanging {
             let mut mesh = BoxBuilder::new([0.1; 3]).cells([2; 3]).build().unwrap();
             mesh.transform(DAffine3::from_translation(DVec3::Y * height))
                 .unwrap();
-            Body::new(mesh, Material::new(young, 0.3, 1000.0)).unwrap()
+            // Without drag, it would swing on the link for ever.
+            let material = Material {
+                drag: 5.0,
+                ..Material::new(young, 0.3, 1000.0)
+            };
+            Body::new(mesh, material).unwrap()
         };
         let face_at = |body: &Body, height: f64| {
             let is_on_face =
@@ -168,9 +173,12 @@ fn an_anchor_in_another_body_follows_its_cuts() {
 fn a_constraint_lets_go_of_a_body_that_is_removed() {
     let mut hanging = Hanging::new();
     hanging.run(180);
+    assert!(hanging.world.body(hanging.lower).is_asleep());
     let height = hanging.lower_height();
     hanging.world.remove(hanging.upper);
     hanging.run(30);
     let fall = height - hanging.lower_height();
-    assert!((fall - 9.81 * 0.5 * 0.5 / 2.0).abs() < 0.02, "{fall}");
+    // Against a drag k, it falls g / k (t - (1 - exp(-k t)) / k).
+    let expected = 9.81 / 5.0 * (0.5 - (1.0 - (-2.5_f64).exp()) / 5.0);
+    assert!((fall - expected).abs() < 0.01, "{fall} for {expected}");
 }

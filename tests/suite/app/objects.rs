@@ -84,7 +84,7 @@ fn things_are_probed_added_moved_resized_and_deleted() {
     let top = outline(&desktop.wait_for("field added", |screen| outline(screen).len() > 500))[0];
     desktop.click(647, 468);
     let bottom = |screen: &Screen| outline(screen).last().copied();
-    let before = bottom(&desktop.screen());
+    let before = bottom(&desktop.wait_until_still("size handles"));
     drag_green_handle(&mut desktop, -50);
     desktop.wait_for("field resized", |screen| {
         outline(screen).first().is_some_and(|&row| row + 30 < top) && bottom(screen) == before
