@@ -188,6 +188,7 @@ impl Materials<'_> {
             metal: value(&pbr.metalness),
             roughness_map: is_pbr.then(|| self.map(&pbr.roughness)).flatten(),
             metal_map: self.map(&pbr.metalness),
+            ..SurfaceMaterial::default()
         }
     }
 

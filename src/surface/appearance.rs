@@ -23,6 +23,15 @@ impl Surface {
         Some(albedo.map_or(uvs, |map| uvs.map(|uv| map.transform.transform_point2(uv))))
     }
 
+    /// A triangle's UVs in the set that a map names, before the map's transform.
+    /// Set 0 is the one that the colour texture uses.
+    pub(crate) fn uvs_in_set(&self, triangle: usize, set: usize) -> Option<[Vec2; 3]> {
+        match set.checked_sub(1) {
+            None => self.shading[triangle].uvs,
+            Some(other) => *self.other_uvs.get(other)?.get(triangle)?,
+        }
+    }
+
     /// The corners and UVs of each triangle that has UVs. Fails if there are none.
     pub(crate) fn triangles_with_uvs(
         &self,

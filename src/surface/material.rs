@@ -22,6 +22,49 @@ pub(crate) struct SurfaceMaterial {
     pub metal: Option<f32>,
     pub roughness_map: Option<Map>,
     pub metal_map: Option<Map>,
+    pub alpha: Alpha,
+}
+
+/// How much of what is behind a material it hides.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Alpha {
+    pub mode: AlphaMode,
+    /// It multiplies the map and the vertices' alphas.
+    pub factor: f32,
+    /// Often the colour texture, with a `channel` of 3.
+    pub map: Option<Map>,
+}
+
+impl Default for Alpha {
+    fn default() -> Self {
+        Self {
+            mode: AlphaMode::Opaque,
+            factor: 1.0,
+            map: None,
+        }
+    }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AlphaMode {
+    /// Nothing: the material hides all.
+    Opaque,
+    /// The material is a hole wherever its alpha is under the cutoff, and opaque elsewhere.
+    Mask { cutoff: f32 },
+    /// The share of what is behind that it hides.
+    Blend,
+}
+
+impl AlphaMode {
+    /// The share of what is behind that is hidden, where the alpha is this.
+    pub fn coverage(self, alpha: f32) -> f32 {
+        match self {
+            Self::Opaque => 1.0,
+            Self::Mask { cutoff } => f32::from(alpha >= cutoff),
+            Self::Blend => alpha.clamp(0.0, 1.0),
+        }
+    }
 }
 
 impl SurfaceMaterial {
@@ -88,7 +131,10 @@ pub(crate) struct Map {
     pub texture: Texture,
     pub transform: Affine2,
     pub wrap: [Wrap; 2],
-    /// Which of red, green and blue holds a single value.
+    pub filter: Filter,
+    /// Which of the model's sets of UVs reaches it. See `Surface::uvs_in_set`.
+    pub uv_set: usize,
+    /// Which of red, green, blue and alpha holds a single value.
     pub channel: usize,
     /// How strongly a normal map or an occlusion map applies.
     pub strength: f32,
@@ -100,6 +146,8 @@ impl Map {
             texture,
             transform: Affine2::IDENTITY,
             wrap: [Wrap::Repeat; 2],
+            filter: Filter::Linear,
+            uv_set: 0,
             channel: 0,
             strength: 1.0,
         }
@@ -116,6 +164,15 @@ impl Map {
         let leads = probes.map(|&[r, g, b, _]| i32::from(b) - i32::from(r.max(g)) - MIN_BLUE_LEAD);
         leads.sum::<i32>() > 0
     }
+}
+
+/// What lies between the middles of an image's texels, when it is magnified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Filter {
+    /// A blend of the four texels around.
+    Linear,
+    /// The nearest texel, so that each is a flat square.
+    Nearest,
 }
 
 /// What lies beyond an image's edge.

@@ -13,7 +13,7 @@ mod texture;
 pub(crate) use adjacency::{Adjacency, smooth_normals};
 pub(crate) use box_tree::{Aabb, BoxTree, Subtree};
 pub(crate) use bvh::{Bvh, Nearest};
-pub(crate) use material::{DEFAULT_ROUGHNESS, Map, SurfaceMaterial, Wrap};
+pub(crate) use material::{Alpha, AlphaMode, DEFAULT_ROUGHNESS, Filter, Map, SurfaceMaterial, Wrap};
 pub(crate) use model::Shading;
 pub use model::Surface;
 pub(crate) use polygon::Corner;

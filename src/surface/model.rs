@@ -30,6 +30,9 @@ pub struct Surface {
     pub(crate) triangles: Vec<[DVec3; 3]>,
     /// One for each triangle.
     pub(crate) shading: Vec<Shading>,
+    /// The sets of UVs after the one in `shading`, for maps that are laid out differently from the
+    /// colour texture. Each is indexed by triangle, and may end early.
+    pub(crate) other_uvs: Vec<Vec<Option<[Vec2; 3]>>>,
     /// The first is for triangles that name none.
     pub(crate) materials: Vec<SurfaceMaterial>,
     /// All that it was read from, which nothing made from it may overwrite.
@@ -44,6 +47,8 @@ pub(crate) struct Shading {
     pub normals: Option<[Vec3; 3]>,
     /// Linear RGB.
     pub colors: Option<[Vec3; 3]>,
+    /// The alphas of the vertex colours, from 0 to 255.
+    pub alphas: Option<[u8; 3]>,
     pub material: u32,
 }
 
@@ -58,6 +63,9 @@ impl Shading {
         }
         if let Some(colors) = &mut self.colors {
             colors.swap(1, 2);
+        }
+        if let Some(alphas) = &mut self.alphas {
+            alphas.swap(1, 2);
         }
     }
 }
@@ -119,6 +127,7 @@ impl Surface {
         Self {
             triangles: Vec::new(),
             shading: Vec::new(),
+            other_uvs: Vec::new(),
             materials,
             files: Vec::new(),
             warnings: Vec::new(),
@@ -186,6 +195,13 @@ impl Surface {
             if mirrors {
                 corners.swap(1, 2);
                 shading.reverse_winding();
+            }
+        }
+        if mirrors {
+            for set in &mut self.other_uvs {
+                for uvs in set.iter_mut().skip(first).flatten() {
+                    uvs.swap(1, 2);
+                }
             }
         }
     }

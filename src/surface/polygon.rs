@@ -51,6 +51,7 @@ impl Surface {
             uvs: all(corners.map(|corner| corner.uv.filter(|uv| uv.is_finite()))),
             normals: all(corners.map(|corner| corner.normal.and_then(Vec3::try_normalize))),
             colors: all(corners.map(|corner| corner.color.filter(|color| color.is_finite()))),
+            alphas: None,
             material,
         });
     }

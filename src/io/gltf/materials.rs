@@ -211,6 +211,7 @@ impl<'a> Materials<'a> {
                 channel: METAL_CHANNEL,
                 ..map
             }),
+            ..SurfaceMaterial::default()
         };
         Ok((material, uv_set))
     }

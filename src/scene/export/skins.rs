@@ -148,6 +148,7 @@ fn shading(skin: &Skin, material: u32) -> impl Iterator<Item = Shading> {
             uvs: Some(corners.map(|vertex| vertex.uv.into())),
             normals: Some(corners.map(|vertex| vertex.normal.into())),
             colors: is_colored.then(|| corners.map(|vertex| Vec3::from_slice(&vertex.color))),
+            alphas: None,
             material,
         })
 }
@@ -169,5 +170,6 @@ fn material(look: &Look, number: usize) -> SurfaceMaterial {
         occlusion: map(look.orm_map.as_ref(), 0),
         roughness_map: map(look.orm_map.as_ref(), 1),
         metal_map: map(look.orm_map.as_ref(), 2),
+        ..SurfaceMaterial::default()
     }
 }
