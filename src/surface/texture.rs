@@ -104,7 +104,23 @@ impl Texture {
         Self(Arc::new(image))
     }
 
+    /// A copy of a colour image with each colour multiplied by its alpha, in linear light.
+    ///
+    /// Filtering that copy, and then dividing by its alpha, leaves out the colours of clear texels.
+    /// They are often black, and would show as a dark fringe.
+    pub(crate) fn premultiplied(&self) -> Self {
+        let decoded = Encoding::Srgb.decoded();
+        self.mapped(|[r, g, b, alpha]| {
+            let color = Vec3A::from([r, g, b].map(|byte| decoded[byte as usize]));
+            let [r, g, b, _] = Encoding::Srgb.encode(color * f32::from(alpha) / 255.0);
+            [r, g, b, alpha]
+        })
+    }
+
     /// The next mipmap, averaged in linear light. It keeps to one thread, so it may run under a lock.
+    ///
+    /// Each channel is averaged by itself, since an opaque material's alpha means nothing. Where it
+    /// does mean something, halve the [`premultiplied`](Self::premultiplied) image.
     pub(crate) fn halved(&self, encoding: Encoding) -> Self {
         let width = self.width();
         let height = self.height();
@@ -115,8 +131,11 @@ impl Texture {
         let average = |x: u32, y: u32| {
             let texels =
                 pair(y, height).map(|y| pair(x, width).map(|x| pixels[y * width as usize + x]));
-            let sum: Vec3A = texels.as_flattened().iter().map(decode).sum();
-            encoding.encode(sum / 4.0).into()
+            let texels = texels.as_flattened();
+            let colors: Vec3A = texels.iter().map(decode).sum();
+            let alphas: u32 = texels.iter().map(|texel| u32::from(texel[3])).sum();
+            let [r, g, b, _] = encoding.encode(colors / 4.0);
+            [r, g, b, ((alphas + 2) / 4) as u8].into()
         };
         let image = RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), average);
         Self(Arc::new(image))
