@@ -68,7 +68,7 @@ pub use sim::{
 pub use skin::{
     IndexedSkin, Interior, Layer, Look, Overlay, Skin, SkinChange, SkinRevision, UvStorage, Vertex,
 };
-pub use surface::{Surface, Texture};
+pub use surface::{Filter, Surface, Texture};
 pub use world::{
     BodyId, ColliderId, Contact, ContactPartner, Event, EventKind, FieldId, History, Settings,
     World,

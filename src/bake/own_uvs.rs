@@ -8,7 +8,7 @@ use super::texturing::Texturing;
 use crate::error::Result;
 use crate::mesh::TetMesh;
 use crate::progress::Progress;
-use crate::surface::{Surface, Texture, Wrap};
+use crate::surface::{Filter, Surface, Texture, Wrap};
 use crate::uv;
 
 /// The model's own UVs and texture for a mesh that was made from it, and a note of anything else done.
@@ -47,10 +47,17 @@ pub fn keep_own_uvs(
     let texturing = Texturing {
         wedge_coords: Some(uv::transfer_wedge_uvs(mesh, model)?),
         albedo: model.material(0).tinted_albedo().or_else(plain),
+        filter: filter_of(0, model),
         originals: model.files.clone(),
         ..Texturing::default()
     };
     Ok((texturing, None))
+}
+
+/// How a triangle's colour texture is magnified.
+fn filter_of(triangle: usize, model: &Surface) -> Filter {
+    let albedo = model.material(triangle).albedo.as_ref();
+    albedo.map_or(Filter::Linear, |map| map.filter)
 }
 
 /// Whether the first triangle's texture, tinted and set to repeat, shows the whole model as it is.
@@ -64,6 +71,7 @@ fn fits_one_texture(model: &Surface) -> bool {
         let repeats = albedo_of(triangle).is_none_or(|map| map.wrap == [Wrap::Repeat; 2]);
         let can_keep = |uv: &Vec2| repeats || (uv.min_element() >= 0.0 && uv.max_element() <= 1.0);
         texture_of(triangle) == texture
+            && filter_of(triangle, model) == filter_of(0, model)
             && model.tint(triangle) == tint
             && model
                 .uvs(triangle)

@@ -128,7 +128,7 @@ pub(crate) fn bake_any(mesh: &TetMesh, original: &Surface, options: &Options) ->
             .then(|| image(|texel| texel.orm))
             .transpose()?,
         originals: original.files.clone(),
-        files: Vec::new(),
+        ..Texturing::default()
     };
 
     // Report how well it went.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::io::{self, FileTransaction};
-use crate::surface::Texture;
+use crate::surface::{Filter, Texture};
 use crate::uv::WedgeCoords;
 
 // What follows a mesh's stem in the names of its files.
@@ -31,6 +31,8 @@ pub struct Texturing {
     pub wedge_coords: Option<WedgeCoords>,
     /// `<stem>_Albedo.png`.
     pub albedo: Option<Texture>,
+    /// How `albedo` is magnified. A PNG cannot say so, and is written enlarged if this is `Nearest`.
+    pub filter: Filter,
     /// `<stem>_Normal.png`.
     pub normal_map: Option<Texture>,
     /// `<stem>_ORM.png`: occlusion, roughness and metal.
@@ -67,6 +69,7 @@ impl Texturing {
         Ok(Self {
             wedge_coords,
             albedo: load(&albedo)?,
+            filter: Filter::Linear,
             normal_map: load(&normal_map)?,
             orm_map: load(&orm_map)?,
             originals: Vec::new(),
@@ -117,8 +120,12 @@ impl Texturing {
             .collect();
         let is_original =
             |path: &Path| fs::canonicalize(path).is_ok_and(|path| originals.contains(&path));
+        let albedo = match self.filter {
+            Filter::Linear => self.albedo.clone(),
+            Filter::Nearest => self.albedo.as_ref().map(Texture::enlarged),
+        };
         for (map, suffix) in [
-            (&self.albedo, ALBEDO),
+            (&albedo, ALBEDO),
             (&self.normal_map, NORMAL_MAP),
             (&self.orm_map, ORM_MAP),
         ] {

@@ -201,6 +201,7 @@ pub(crate) fn dress(look: &mut Look, texturing: &Texturing) {
     }
     if let Some(albedo) = &texturing.albedo {
         look.albedo = Some(albedo.clone());
+        look.filter = texturing.filter;
     }
     if let Some(normal_map) = &texturing.normal_map {
         look.normal_map = Some(normal_map.clone());

@@ -2,7 +2,7 @@
 
 use super::interior::Interior;
 use super::overlay::Overlay;
-use crate::surface::{DEFAULT_ROUGHNESS, Texture};
+use crate::surface::{DEFAULT_ROUGHNESS, Filter, Texture};
 
 /// Where a skin takes its UVs from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
@@ -32,6 +32,8 @@ pub enum UvStorage {
 pub struct Look {
     /// The skin's colour texture. It repeats.
     pub albedo: Option<Texture>,
+    /// How `albedo` is magnified. The other maps are always blended.
+    pub filter: Filter,
     /// Tilts the smooth normals, in the frame of each vertex's tangent. Green is the way that v grows.
     pub normal_map: Option<Texture>,
     /// Occlusion, roughness and metal, in red, green and blue. It takes the place of `roughness`.
@@ -67,6 +69,7 @@ impl Default for Look {
     fn default() -> Self {
         Self {
             albedo: None,
+            filter: Filter::Linear,
             normal_map: None,
             orm_map: None,
             uv_storage: UvStorage::default(),

@@ -167,16 +167,21 @@ impl Map {
 }
 
 /// What lies between the middles of an image's texels, when it is magnified.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Filter {
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Filter {
     /// A blend of the four texels around.
+    #[default]
     Linear,
     /// The nearest texel, so that each is a flat square.
     Nearest,
 }
 
 /// What lies beyond an image's edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Wrap {
     Repeat,
     Clamp,

@@ -117,6 +117,20 @@ impl Texture {
         })
     }
 
+    /// A copy in which each texel is a block of texels, so that it shows as a flat square even in a
+    /// program that blends them. It stands in for nearest filtering where a file cannot ask for that.
+    pub(crate) fn enlarged(&self) -> Self {
+        /// In texels a side. The blur at the edge of a block this large is too narrow to see.
+        const MAX_BLOCK: u32 = 256;
+        /// In texels a side. Every adapter takes this.
+        const MAX_SIZE: u32 = 2048;
+        let longest = self.width().max(self.height());
+        let block = (MAX_SIZE / longest).clamp(1, MAX_BLOCK);
+        let texel = |x: u32, y: u32| self.0[(x / block, y / block)];
+        let image = RgbaImage::from_fn(self.width() * block, self.height() * block, texel);
+        Self(Arc::new(image))
+    }
+
     /// The next mipmap, averaged in linear light. It keeps to one thread, so it may run under a lock.
     ///
     /// Each channel is averaged by itself, since an opaque material's alpha means nothing. Where it

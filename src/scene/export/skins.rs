@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::io::{self, FileTransaction, NamedObject, Welded};
 use crate::sim::Body;
 use crate::skin::{Look, Skin, Vertex};
-use crate::surface::{Map, Shading, Surface, SurfaceMaterial, Texture};
+use crate::surface::{Filter, Map, Shading, Surface, SurfaceMaterial, Texture};
 use crate::uv::UvMap;
 
 /// Stages the skins as one model, in the format that the extension names.
@@ -33,6 +33,9 @@ pub(super) fn stage(
         merged.add(body, skin, number);
     }
     paint_interior(&mut merged.surface, &merged.exposed, merged.atlas)?;
+    if is_obj {
+        enlarge_nearest_textures(&mut merged.surface);
+    }
     Welded::new(&merged.surface, merged.points, objects).stage(path, transaction)?;
 
     if is_obj {
@@ -109,6 +112,17 @@ fn paint_interior(surface: &mut Surface, exposed: &[usize], atlas: InteriorAtlas
     Ok(())
 }
 
+/// An MTL file cannot ask for nearest filtering, so its images must have the squares in them.
+fn enlarge_nearest_textures(surface: &mut Surface) {
+    for material in &mut surface.materials {
+        if let Some(map) = &mut material.albedo
+            && map.filter == Filter::Nearest
+        {
+            map.texture = map.texture.enlarged();
+        }
+    }
+}
+
 /// A body's triangles, numbered from `first_triangle`, as one named object or one for each piece.
 fn named_objects(
     body: &Body,
@@ -163,7 +177,10 @@ fn material(look: &Look, number: usize) -> SurfaceMaterial {
     SurfaceMaterial {
         name: format!("skin{number}"),
         color: Some(Vec3::ONE),
-        albedo: map(look.albedo.as_ref(), 0),
+        albedo: look.albedo.clone().map(|image| Map {
+            filter: look.filter,
+            ..Map::new(image)
+        }),
         normal: map(look.normal_map_in_use(), 0),
         roughness: look.orm_map.is_none().then_some(look.roughness),
         metal: None,

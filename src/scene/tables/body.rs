@@ -24,6 +24,7 @@ use crate::scene::save::tetbody::{RunningState, SavedBody};
 use crate::scene::spelling::choose;
 use crate::sim::{Body, Material};
 use crate::skin::{Interior, Look, Overlay, Skin, UvStorage};
+use crate::surface::Filter;
 use crate::world::BodyId;
 
 #[derive(Deserialize, Serialize)]
@@ -63,6 +64,7 @@ pub(super) struct BodyTable {
     // How it looks.
     wedge_coords: Option<String>,
     albedo: Option<String>,
+    filter: Option<Filter>,
     normal_map: Option<String>,
     orm_map: Option<String>,
     uv_storage: Option<UvStorage>,
@@ -309,6 +311,7 @@ impl BodyTable {
             look.interior = choose("preset", name, &Interior::presets())
                 .map_err(|error| error.at("`interior`"))?;
         }
+        look.filter = self.filter.unwrap_or(look.filter);
         look.uv_storage = self.uv_storage.unwrap_or(look.uv_storage);
         look.smooth = self.smooth.unwrap_or(look.smooth);
         look.rings = self.show_rings.unwrap_or(look.rings);
@@ -377,6 +380,7 @@ impl BodyTable {
             wedge_coords: None,
 
             albedo: files.image(look.albedo.as_ref(), &label, "_color")?,
+            filter: Some(look.filter),
             normal_map: files.image(look.normal_map.as_ref(), &label, "_normals")?,
             orm_map: files.image(look.orm_map.as_ref(), &label, "_orm_map")?,
             uv_storage: Some(look.uv_storage),
