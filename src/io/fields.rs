@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use encoding_rs::{Encoding, UTF_8};
 use glam::DVec3;
 
 use super::text::{decode_text, parse_number, quoted};
@@ -56,9 +57,10 @@ impl Scalar {
 
 /// The bytes without a byte-order mark. Only an all-text file can be UTF-16.
 pub(super) fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match bytes {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => decode_text(bytes).into_owned().into_bytes().into(),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => rest.into(),
+    match Encoding::for_bom(bytes) {
+        None => bytes.into(),
+        Some((encoding, mark)) if encoding == UTF_8 => bytes[mark..].into(),
+        Some(_) => decode_text(bytes).into_owned().into_bytes().into(),
     }
 }
 
@@ -138,7 +140,7 @@ impl<'a> Fields<'a> {
         } else {
             self.rest().len().min(1)
         };
-        String::from_utf8_lossy(line.trim_ascii())
+        decode_text(line.trim_ascii())
     }
 
     /// Goes to just after the next occurrence of the marker, in any case, and says whether there was one.

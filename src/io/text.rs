@@ -1,7 +1,9 @@
-//! Text as people and programs save it: any line ending, byte-order mark, spacing or exponent.
+//! Text as people and programs save it: any encoding, line ending, spacing or exponent.
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use glam::DVec3;
 
 use crate::error::{Error, Result};
@@ -10,20 +12,39 @@ use crate::mesh::Tag;
 
 /// How much of a file is looked at to tell its format. It leaves room for a long comment at the top.
 const OPENING_BYTES: usize = 16_384;
+/// The most bytes that an encoding is told by.
+const SAMPLE_BYTES: usize = 16_384;
 /// The most characters of a word that a message quotes.
 const QUOTED_CHARS: usize = 32;
 
-/// Decodes UTF-8 or UTF-16, without the byte-order mark, and with a lone CR as a line break.
+/// The text of a file in any encoding, without its byte-order mark, and with LF for every line break.
+/// UTF-8 that has only LF is not copied.
 pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    };
+    // A byte-order mark overrules the detector.
+    let (text, ..) = detect_encoding(bytes).decode(bytes);
+    with_line_feeds(text)
+}
+
+/// The detector takes far longer than any of our parsers, so it is shown only the lines that can tell it something.
+fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
+    if std::str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
+    let telling_lines = bytes
+        .split_inclusive(|byte| matches!(byte, b'\n' | b'\r'))
+        .filter(|line| !line.is_ascii());
+    let sample: Vec<u8> = telling_lines
+        .flatten()
+        .take(SAMPLE_BYTES)
+        .copied()
+        .collect();
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // A sample that was cut short may end in the middle of a character.
+    detector.feed(&sample, sample.len() < SAMPLE_BYTES);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
     if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
@@ -43,9 +64,11 @@ pub(crate) fn json_error(subject: &str, cause: serde_json::Error) -> Error {
     }
 }
 
-/// The start of a file as lower-case text, for telling its format.
+/// The start of a file as lower-case text, for telling its format. Keywords are ASCII, and the
+/// file may be binary, so no code page is looked for.
 pub(super) fn opening(bytes: &[u8]) -> String {
-    decode_text(&bytes[..bytes.len().min(OPENING_BYTES)]).to_ascii_lowercase()
+    let (text, ..) = UTF_8.decode(&bytes[..bytes.len().min(OPENING_BYTES)]);
+    with_line_feeds(text).to_ascii_lowercase()
 }
 
 /// A number, also with Fortran's `D` for its exponent.
