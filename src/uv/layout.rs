@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, Vec2};
 
 use super::{box_projection, buried, triangle_atlas};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::mesh::geometry::area_vector;
 use crate::surface::Adjacency;
 
@@ -23,6 +23,9 @@ pub enum Mapping {
     BoxProjection,
     /// Every triangle on its own, with no stretch.
     TriangleAtlas,
+    /// The wedge UVs that the mesh already has, as from an editor. Only a [bake](crate::bake::bake)
+    /// takes this, since bare triangles have none.
+    Keep,
 }
 
 /// How to lay triangles out.
@@ -105,6 +108,7 @@ impl LayoutOptions {
 #[non_exhaustive]
 pub struct Layout {
     /// Anticlockwise, as the triangle is. All three are (0, 0) if it is buried or has no area.
+    /// Those that were kept may be mirrored, overlap, or lie outside the square.
     pub uvs: Vec<[Vec2; 3]>,
     /// How many charts or cells there are.
     pub islands: usize,
@@ -117,11 +121,14 @@ pub struct Layout {
 impl Layout {
     /// The share of the square that triangles cover.
     pub fn coverage(&self) -> f64 {
-        self.uvs
-            .iter()
-            .map(|&[a, b, c]| f64::from((b - a).perp_dot(c - a)) / 2.0)
-            .sum()
+        let area: f64 = self.uvs.iter().map(|&uvs| uv_area(uvs)).sum();
+        area.min(1.0)
     }
+}
+
+/// A triangle's area in UV space, whether or not it is mirrored.
+pub(super) fn uv_area([a, b, c]: [Vec2; 3]) -> f64 {
+    f64::from((b - a).perp_dot(c - a).abs()) / 2.0
 }
 
 /// Gives each corner of each triangle a UV. Corners at one position count as joined.
@@ -166,6 +173,11 @@ pub(crate) fn layout_joined(
     let mut padding = wanted_padding;
     let mut warnings = Vec::new();
     let (placed, islands) = match options.mapping {
+        Mapping::Keep => {
+            return Err(Error::invalid(
+                "bare triangles have no UVs to keep: only a bake of a mesh can keep them",
+            ));
+        }
         _ if shown.is_empty() => (Vec::new(), 0),
         Mapping::BoxProjection => {
             let adjacency = match points {

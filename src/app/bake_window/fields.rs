@@ -134,6 +134,7 @@ fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
         Mapping::TriangleAtlas => row(ui, "Min Cell", |ui| {
             ui.add(slider(&mut layout.min_cell, 0.0..=32.0, "texels").max_decimals(1));
         }),
+        Mapping::Keep => {}
     }
     row(ui, "Assume Hull", |ui| {
         ui.checkbox(&mut layout.assume_hull, "")
