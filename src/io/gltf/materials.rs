@@ -19,6 +19,8 @@ pub(super) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2
 pub(super) const ROUGHNESS_CHANNEL: usize = 1;
 /// glTF keeps metalness in the blue channel of the same texture.
 pub(super) const METAL_CHANNEL: usize = 2;
+/// glTF keeps alpha in the fourth channel of the colour texture.
+pub(super) const ALPHA_CHANNEL: usize = 3;
 /// How much roughness full glossiness takes away. It is under 1 because the glossiness texture is not read, and the
 /// factor alone, which is often 1, would make a mirror of everything.
 const GLOSSINESS_WEIGHT: f32 = 0.6;

@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::write_buffer::{Buffer, set_list};
-use super::write_materials::Materials;
+use super::write_materials::{Materials, last_uv_set};
 use crate::io::welded::{NamedObject, Numbering, Welded, bits};
 use crate::mesh::geometry::{Tangent, area_vector, tangent};
 
@@ -104,6 +104,7 @@ struct PrimitiveKey {
     material: u32,
     has_uvs: bool,
     has_colors: bool,
+    has_alphas: bool,
 }
 
 fn group_into_primitives(
@@ -117,6 +118,7 @@ fn group_into_primitives(
             material: shading.material,
             has_uvs: shading.uvs.is_some(),
             has_colors: shading.colors.is_some(),
+            has_alphas: shading.alphas.is_some(),
         };
         groups.entry(key).or_default().push(triangle);
     }
@@ -127,7 +129,9 @@ struct Vertex {
     position: Vec3,
     normal: Vec3,
     uv: Vec2,
-    color: Vec3,
+    /// The sets after the first that its material uses.
+    other_uvs: Vec<Vec2>,
+    color: Vec4,
     /// The sum of its triangles' tangents, weighted by area. Its `w` is -1 where the UVs are mirrored, and else 1.
     tangent: Vec4,
 }
@@ -153,7 +157,8 @@ struct VertexKey {
     point: u32,
     normal: [u32; 3],
     uv: [u32; 2],
-    color: [u32; 3],
+    other_uvs: Vec<[u32; 2]>,
+    color: [u32; 4],
     is_mirrored: bool,
 }
 
@@ -183,14 +188,24 @@ fn primitive(model: &Welded, triangles: &[usize], buffer: &mut Buffer) -> Value 
     }
     if shading.uvs.is_some() {
         // glTF's v runs down the image.
-        let uvs = vertices
-            .iter()
-            .map(|vertex| [vertex.uv.x, 1.0 - vertex.uv.y]);
+        let flipped = |uv: Vec2| [uv.x, 1.0 - uv.y];
+        let uvs = vertices.iter().map(|vertex| flipped(vertex.uv));
         attributes["TEXCOORD_0"] = buffer.add_attribute(uvs).into();
+        for other in 0..vertices[0].other_uvs.len() {
+            let uvs = vertices
+                .iter()
+                .map(|vertex| flipped(vertex.other_uvs[other]));
+            attributes[format!("TEXCOORD_{}", other + 1)] = buffer.add_attribute(uvs).into();
+        }
     }
-    if shading.colors.is_some() {
+    let colors = vertices.iter().map(|vertex| vertex.color);
+    if shading.alphas.is_some() {
         attributes["COLOR_0"] = buffer
-            .add_attribute(vertices.iter().map(|vertex| vertex.color.to_array()))
+            .add_attribute(colors.map(|color| color.to_array()))
+            .into();
+    } else if shading.colors.is_some() {
+        attributes["COLOR_0"] = buffer
+            .add_attribute(colors.map(|color| color.truncate().to_array()))
             .into();
     }
     json!({"attributes": attributes, "indices": buffer.add_indices(&indices)})
@@ -201,6 +216,7 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
     let mut numbering = Numbering::default();
     let mut vertices = Vec::new();
     let mut indices = Vec::new();
+    let last_uv_set = last_uv_set(model.surface.material(triangles[0]));
     for &triangle in triangles {
         let corners = model.surface.triangles[triangle];
         let uvs = model.surface.uvs(triangle).unwrap_or_default();
@@ -209,6 +225,7 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
             .as_ref()
             .map_or([Vec3::Y; 3], |normals| normals[triangle]);
         let colors = model.colors(triangle);
+        let alphas = model.surface.shading[triangle].alphas.unwrap_or([255; 3]);
         let Tangent {
             direction,
             handedness,
@@ -218,11 +235,15 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
         for i in 0..3 {
             let normal = normals[i].normalize_or(Vec3::Y);
             let uv = uvs[i];
-            let color = colors[i];
+            let other_uvs: Vec<_> = (1..=last_uv_set)
+                .map(|set| model.surface.uvs_in_set(triangle, set).unwrap_or_default()[i])
+                .collect();
+            let color = colors[i].extend(f32::from(alphas[i]) / 255.0);
             let key = VertexKey {
                 point: model.points[triangle][i],
                 normal: bits(normal),
                 uv: bits(uv),
+                other_uvs: other_uvs.iter().copied().map(bits).collect(),
                 color: bits(color),
                 is_mirrored,
             };
@@ -233,6 +254,7 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
                     position: corners[i].as_vec3(),
                     normal,
                     uv,
+                    other_uvs,
                     color,
                     tangent,
                 });

@@ -4,17 +4,20 @@ use std::collections::HashMap;
 use std::io;
 
 use glam::{Affine2, Vec2, Vec3, Vec3A};
+use image::RgbaImage;
 use serde_json::{Value, json};
 
-use super::materials::{FLIP_V, METAL_CHANNEL, ROUGHNESS_CHANNEL};
+use super::materials::{ALPHA_CHANNEL, FLIP_V, METAL_CHANNEL, ROUGHNESS_CHANNEL};
 use super::write_buffer::{Buffer, push, set_list};
 use crate::surface::{
-    DEFAULT_ROUGHNESS, Encoding, Map, Sampler, Surface, SurfaceMaterial, Texture, Wrap,
+    Alpha, AlphaMode, DEFAULT_ROUGHNESS, Encoding, Filter, Map, Sampler, Surface, SurfaceMaterial,
+    Texture, Wrap,
 };
 
 const TRANSFORM: &str = "KHR_texture_transform";
 
 // glTF takes these codes from OpenGL.
+const NEAREST: u32 = 9728;
 const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 const REPEAT: u32 = 10497;
@@ -100,11 +103,11 @@ impl Materials {
             unit_clamp(value.unwrap_or(if map.is_some() { 1.0 } else { usual }))
         };
         let mut pbr = json!({
-            "baseColorFactor": tint.extend(1.0).to_array().map(unit_clamp),
+            "baseColorFactor": tint.extend(given.alpha.factor).to_array().map(unit_clamp),
             "roughnessFactor": factor(given.roughness, &given.roughness_map, DEFAULT_ROUGHNESS),
             "metallicFactor": factor(given.metal, &given.metal_map, 0.0),
         });
-        if let Some(map) = &given.albedo {
+        if let Some(map) = &base_color_map(given) {
             pbr["baseColorTexture"] = self.slot(map, given, buffer)?;
         }
         if let Some(map) = &packed(given) {
@@ -113,6 +116,14 @@ impl Materials {
         let mut material = json!({"pbrMetallicRoughness": pbr});
         if !given.name.is_empty() {
             material["name"] = given.name.clone().into();
+        }
+        match given.alpha.mode {
+            AlphaMode::Opaque => {}
+            AlphaMode::Mask { cutoff } => {
+                material["alphaMode"] = "MASK".into();
+                material["alphaCutoff"] = cutoff.max(0.0).into();
+            }
+            AlphaMode::Blend => material["alphaMode"] = "BLEND".into(),
         }
         if let Some(map) = &given.normal {
             material["normalTexture"] = self.slot(map, given, buffer)?;
@@ -142,13 +153,24 @@ impl Materials {
             Wrap::Clamp => CLAMP_TO_EDGE,
             Wrap::Mirror => MIRRORED_REPEAT,
         });
+        let filter = match map.filter {
+            Filter::Linear => LINEAR,
+            Filter::Nearest => NEAREST,
+        };
         let sampler =
-            json!({"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t});
+            json!({"magFilter": filter, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": s, "wrapT": t});
         let source = self.image(&map.texture, buffer)?;
         let texture =
             json!({"sampler": find_or_push(&mut self.samplers, sampler), "source": source});
         let mut slot = json!({"index": find_or_push(&mut self.textures, texture)});
-        let transform = material.transform_after_albedo(map);
+        if map.uv_set != 0 {
+            slot["texCoord"] = map.uv_set.into();
+        }
+        // The first set is written with the colour texture's transform already applied.
+        let transform = match map.uv_set {
+            0 => material.transform_after_albedo(map),
+            _ => map.transform,
+        };
         if transform != Affine2::IDENTITY && transform.matrix2.determinant().is_normal() {
             let (scale, angle, offset) = (FLIP_V * transform * FLIP_V).to_scale_angle_translation();
             slot["extensions"][TRANSFORM] =
@@ -178,8 +200,73 @@ fn without_maps(material: &SurfaceMaterial) -> SurfaceMaterial {
         name: material.name.clone(),
         roughness: material.roughness,
         metal: material.metal,
+        alpha: Alpha {
+            map: None,
+            ..material.alpha
+        },
         ..SurfaceMaterial::default()
     }
+}
+
+/// The highest set of UVs that any of a material's maps uses.
+pub(super) fn last_uv_set(material: &SurfaceMaterial) -> usize {
+    let others = [&material.normal, &material.alpha.map];
+    let maps = material.orm_maps().into_iter().chain(others).flatten();
+    maps.map(|map| map.uv_set).max().unwrap_or(0)
+}
+
+/// The colour texture with the material's alpha in its fourth channel, which is the only place that glTF has for it.
+fn base_color_map(material: &SurfaceMaterial) -> Option<Map> {
+    if material.alpha.mode == AlphaMode::Opaque {
+        return material.albedo.clone();
+    }
+    let alpha = material.alpha.map.as_ref();
+    let Some(albedo) = &material.albedo else {
+        return alpha.map(|alpha| Map {
+            texture: alpha
+                .texture
+                .mapped(|pixel| [255, 255, 255, pixel[alpha.channel]]),
+            ..alpha.clone()
+        });
+    };
+    // One image cannot lie in two sets of UVs.
+    let texture = match alpha.filter(|alpha| alpha.uv_set == albedo.uv_set) {
+        Some(alpha) => with_alpha(albedo, alpha, material.transform_after_albedo(alpha)),
+        None => albedo.texture.mapped(|[r, g, b, _]| [r, g, b, 255]),
+    };
+    Some(Map {
+        texture,
+        ..albedo.clone()
+    })
+}
+
+/// One image with the colours of one map and the alphas of another. `to_alpha` leads from the first's UVs to the second's.
+fn with_alpha(albedo: &Map, alpha: &Map, to_alpha: Affine2) -> Texture {
+    if alpha.texture == albedo.texture
+        && alpha.channel == ALPHA_CHANNEL
+        && to_alpha == Affine2::IDENTITY
+    {
+        return albedo.texture.clone();
+    }
+    let texel_count = |map: &&Map| map.texture.pixels().len();
+    let finer = &std::cmp::max_by_key(alpha, albedo, texel_count).texture;
+    let size = Vec2::new(finer.width() as f32, finer.height() as f32);
+    let image = RgbaImage::from_fn(finer.width(), finer.height(), |x, y| {
+        let uv = FLIP_V.transform_point2((Vec2::new(x as f32, y as f32) + 0.5) / size);
+        let [r, g, b, _] = nearest_texel(albedo, uv);
+        let opacity = nearest_texel(alpha, to_alpha.transform_point2(uv))[alpha.channel];
+        [r, g, b, opacity].into()
+    });
+    Texture(image.into())
+}
+
+fn nearest_texel(map: &Map, uv: Vec2) -> [u8; 4] {
+    let width = map.texture.width();
+    let height = map.texture.height();
+    let at = (FLIP_V.transform_point2(uv) * Vec2::new(width as f32, height as f32)).floor();
+    let x = map.wrap[0].texel(at.x as i64, width);
+    let y = map.wrap[1].texel(at.y as i64, height);
+    map.texture.pixels()[y * width as usize + x]
 }
 
 /// One map with roughness in green and metalness in blue. It has the transform and wrapping of the first of the two.
