@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use image::codecs::png::PngEncoder;
-use image::{ImageError, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, ImageBuffer, ImageError, ImageFormat, ImageReader, Limits};
+use tiff::decoder::DecodingResult;
 
 use super::files::read_file;
 use super::whole_file::write_whole;
@@ -13,20 +14,21 @@ use crate::limits::IMAGE_BYTES;
 use crate::surface::Texture;
 
 impl Texture {
-    /// Reads a PNG, JPEG, BMP, TGA or WebP file.
+    /// Reads a PNG, JPEG, TIFF, BMP, TGA or WebP file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::from_bytes(&read_file(path)?).map_err(|error| error.in_file(path))
     }
 
-    /// Decodes a PNG, JPEG, BMP, TGA or WebP.
+    /// Decodes a PNG, JPEG, TIFF, BMP, TGA or WebP.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let format = recognise(bytes)
-            .ok_or_else(|| Error::invalid("it is not a PNG, JPEG, BMP, TGA or WebP image"))?;
-        let explain = |cause| match cause {
-            ImageError::Limits(_) => Error::invalid(IMAGE_BYTES).caused_by(cause),
-            cause => Error::invalid(format_args!("the image is damaged: {cause}")).caused_by(cause),
-        };
+            .ok_or_else(|| Error::invalid("it is not a PNG, JPEG, TIFF, BMP, TGA or WebP image"))?;
+        if format == ImageFormat::Tiff
+            && let Some(texture) = grey_tiff_with_alpha(bytes)?
+        {
+            return Ok(texture);
+        }
         let mut limits = Limits::default();
         limits.max_alloc = Some(IMAGE_BYTES.most);
         let reader = || {
@@ -51,6 +53,51 @@ impl Texture {
             .write_with_encoder(PngEncoder::new(out))
             .map_err(io::Error::other)
     }
+}
+
+fn explain(cause: ImageError) -> Error {
+    let error = match cause {
+        ImageError::Limits(_) => Error::invalid(IMAGE_BYTES),
+        ImageError::Unsupported(_) => Error::invalid(format_args!(
+            "this kind of image is not read, so save it as a PNG: {cause}"
+        )),
+        _ => damaged(&cause),
+    };
+    error.caused_by(cause)
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format_args!("the image is damaged: {cause}"))
+}
+
+/// Decodes the one common kind of TIFF that `image` refuses. It is `None` for any other kind.
+fn grey_tiff_with_alpha(bytes: &[u8]) -> Result<Option<Texture>> {
+    let Ok(mut decoder) = tiff::decoder::Decoder::new(io::Cursor::new(bytes)) else {
+        return Ok(None);
+    };
+    let Ok(tiff::ColorType::Multiband {
+        num_samples: 2,
+        bit_depth: 8 | 16,
+    }) = decoder.colortype()
+    else {
+        return Ok(None);
+    };
+    let (width, height) = decoder.dimensions().map_err(damaged)?;
+    IMAGE_BYTES.check(4 * u128::from(width) * u128::from(height))?;
+    let mut limits = tiff::decoder::Limits::default();
+    limits.decoding_buffer_size = IMAGE_BYTES.most as usize;
+    let image = match decoder.with_limits(limits).read_image().map_err(damaged)? {
+        DecodingResult::U8(samples) => {
+            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageLumaA8)
+        }
+        DecodingResult::U16(samples) => {
+            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageLumaA16)
+        }
+        _ => None,
+    };
+    image
+        .map(|image| Texture::from_rgba(width, height, image.into_rgba8().into_raw()))
+        .transpose()
 }
 
 /// The image's format, if it is one that can be read.

@@ -12,6 +12,7 @@ mod image;
 mod loading;
 mod medit;
 mod meshb;
+mod names;
 mod obj;
 mod ply;
 #[cfg(feature = "render")]

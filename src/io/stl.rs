@@ -29,7 +29,8 @@ fn is_text(bytes: &[u8]) -> bool {
     let first = Fields::new(opening.as_bytes(), None)
         .word()
         .unwrap_or_default();
-    first.starts_with("solid") && (opening.contains("facet") || !opening.contains('\0'))
+    let starts_as_text = first.starts_with("solid") || first == "facet";
+    starts_as_text && (opening.contains("facet") || !opening.contains('\0'))
 }
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
@@ -47,7 +48,16 @@ pub(super) fn read(bytes: &[u8], surface: &mut Surface, _: &mut Images) -> Resul
 fn read_binary(bytes: &[u8], surface: &mut Surface) -> Result<()> {
     let mut fields = Fields::new(bytes, Some(ByteOrder::Little));
     fields.take(HEADER, "the header")?;
-    let count = fields.count(Scalar::Unsigned(4), "triangles")?;
+    let declared = fields.count(Scalar::Unsigned(4), "triangles")?;
+    let present = fields.rest().len() / RECORD;
+    // A program that writes to a stream cannot go back to fill in the count.
+    let is_uncounted = declared == 0 && fields.rest().len().is_multiple_of(RECORD);
+    let count = if is_uncounted { present } else { declared };
+    if present > count {
+        surface.warn(format!(
+            "it declares {count} triangles, but is long enough for {present}; the rest is left out"
+        ));
+    }
     surface.check_room(count)?;
     for _ in 0..count {
         fields.take(NORMAL, "a triangle")?;
@@ -70,6 +80,9 @@ fn read_text(mut fields: Fields, surface: &mut Surface) -> Result<()> {
         match word.as_str() {
             "vertex" => corners.push(Corner::at(fields.point(FLOAT)?)),
             "endloop" | "endfacet" => {
+                if matches!(corners.len(), 1 | 2) {
+                    surface.warn("facets with fewer than three vertices are left out".to_owned());
+                }
                 surface.check_room(corners.len().saturating_sub(2))?;
                 surface.add_polygon(&std::mem::take(&mut corners), 0);
             }

@@ -73,7 +73,21 @@ impl Surface {
                 None => material.albedo = Some(Map::new(texture.clone())),
             }
         }
+        if self.textures_replace_colors {
+            self.let_textures_replace_colors();
+        }
         Ok(())
+    }
+
+    /// Drops the vertex colours of textured triangles, here and when a texture is set later. A scan holds
+    /// its one look both ways, so their product would be too dark.
+    pub(crate) fn let_textures_replace_colors(&mut self) {
+        self.textures_replace_colors = true;
+        for triangle in 0..self.triangles.len() {
+            if self.is_textured(triangle) {
+                self.shading[triangle].colors = None;
+            }
+        }
     }
 
     pub(crate) fn material(&self, triangle: usize) -> &SurfaceMaterial {

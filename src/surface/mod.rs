@@ -20,4 +20,4 @@ pub use model::Surface;
 pub(crate) use polygon::Corner;
 pub(crate) use sampler::Sampler;
 pub use texture::Texture;
-pub(crate) use texture::{Encoding, to_linear, to_srgb};
+pub(crate) use texture::{Encoding, full_color_scale, to_linear, to_srgb};

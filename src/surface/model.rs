@@ -35,6 +35,8 @@ pub struct Surface {
     pub(crate) other_uvs: Vec<Vec<Option<[Vec2; 3]>>>,
     /// The first is for triangles that name none.
     pub(crate) materials: Vec<SurfaceMaterial>,
+    /// Whether a colour texture takes the place of vertex colours, as in a scan. Otherwise the two multiply.
+    pub(crate) textures_replace_colors: bool,
     /// All that it was read from, which nothing made from it may overwrite.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
@@ -129,6 +131,7 @@ impl Surface {
             shading: Vec::new(),
             other_uvs: Vec::new(),
             materials,
+            textures_replace_colors: false,
             files: Vec::new(),
             warnings: Vec::new(),
         }

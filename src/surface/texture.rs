@@ -187,6 +187,17 @@ impl fmt::Debug for Texture {
     }
 }
 
+/// The value of a channel at its brightest, 1 or 255, in a file that does not say which it means.
+pub(crate) fn full_color_scale(mut values: impl Iterator<Item = f32>) -> f32 {
+    /// It leaves room for a scale of 0 to 1 that is overshot.
+    const MAX_UNIT_COLOR: f32 = 2.0;
+    if values.any(|value| value.is_finite() && value > MAX_UNIT_COLOR) {
+        255.0
+    } else {
+        1.0
+    }
+}
+
 /// The sRGB transfer curve, from encoded to linear.
 pub(crate) fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 {

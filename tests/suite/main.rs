@@ -27,6 +27,7 @@ mod model_commands;
 mod model_formats;
 mod models;
 mod noise;
+mod obj_looks;
 #[cfg(feature = "render")]
 mod pixels;
 mod resuming;
@@ -43,8 +44,10 @@ mod sleep;
 mod statics;
 mod tearing;
 mod terminal;
+mod text_forms;
 mod time_step;
 mod timeline;
 mod tourniquet;
 mod undo;
+mod untidy_models;
 mod wedge_coords;

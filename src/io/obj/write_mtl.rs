@@ -9,7 +9,10 @@ use glam::{Affine2, Vec3};
 use crate::error::Result;
 use crate::io::companions::{Companions, Names};
 use crate::io::whole_file::FileTransaction;
-use crate::surface::{Map, Surface, SurfaceMaterial, Texture, Wrap};
+use crate::surface::{Alpha, AlphaMode, Map, Surface, SurfaceMaterial, Texture, Wrap};
+
+/// Blender reads only the second, which others take for a map of heights unless the first is there.
+const NORMAL_KEYWORDS: &[&str] = &["norm", "map_Bump"];
 
 /// A staged `.mtl`, and what the OBJ needs in order to refer to it.
 pub(super) struct Library {
@@ -43,14 +46,20 @@ impl Library {
             text += &values(material);
             for statement in map_statements(material) {
                 let MapStatement {
-                    keyword,
+                    keywords,
                     suffix,
                     map,
                     image,
                 } = statement;
                 let file = companions.image(&image, &name, suffix, transaction)?;
-                let options = options(map, material.transform_after_albedo(map));
-                text += &format!("{keyword} {options}{file}\n");
+                let mut options = options(map, material.transform_after_albedo(map));
+                // Blender takes a normal map with no strength to have none.
+                if keywords == NORMAL_KEYWORDS {
+                    options += &format!("-bm {} ", map.strength);
+                }
+                for keyword in keywords {
+                    text += &format!("{keyword} {options}{file}\n");
+                }
             }
             names.insert(number, name);
         }
@@ -71,7 +80,7 @@ fn one_line(name: &str) -> Option<String> {
     Some(name.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty())
 }
 
-/// The statements for a material's colour, roughness and metalness.
+/// The statements for a material's colour, roughness, metalness and alpha. A value that has a map goes into its image.
 fn values(material: &SurfaceMaterial) -> String {
     let mut text = String::new();
     // Some readers multiply a texture by the colour, and some ignore the colour. White suits both.
@@ -83,18 +92,28 @@ fn values(material: &SurfaceMaterial) -> String {
     if let Some(color) = color {
         text += &format!("Kd {} {} {}\n", color.x, color.y, color.z);
     }
-    if let Some(roughness) = material.roughness {
+    if let Some(roughness) = material.roughness
+        && writable(&material.roughness_map).is_none()
+    {
         text += &format!("Pr {roughness}\n");
     }
-    if let Some(metal) = material.metal {
+    if let Some(metal) = material.metal
+        && writable(&material.metal_map).is_none()
+    {
         text += &format!("Pm {metal}\n");
+    }
+    let Alpha { mode, factor, map } = &material.alpha;
+    let coverage = mode.coverage(*factor);
+    if coverage < 1.0 && writable(map).is_none() {
+        text += &format!("d {coverage}\n");
     }
     text
 }
 
 /// A statement that names one of a material's maps.
 struct MapStatement<'a> {
-    keyword: &'static str,
+    /// It is written once with each.
+    keywords: &'static [&'static str],
     /// What the image's file name ends in.
     suffix: &'static str,
     map: &'a Map,
@@ -102,11 +121,16 @@ struct MapStatement<'a> {
     image: Texture,
 }
 
+/// The map, unless it needs a second set of UVs, which an OBJ cannot hold.
+fn writable(map: &Option<Map>) -> Option<&Map> {
+    map.as_ref().filter(|map| map.uv_set == 0)
+}
+
 fn map_statements(material: &SurfaceMaterial) -> Vec<MapStatement<'_>> {
     let mut statements = Vec::new();
-    let mut add = |keyword, suffix, map, image| {
+    let mut add = |keywords, suffix, map, image| {
         statements.push(MapStatement {
-            keyword,
+            keywords,
             suffix,
             map,
             image,
@@ -115,25 +139,49 @@ fn map_statements(material: &SurfaceMaterial) -> Vec<MapStatement<'_>> {
     if let Some(map) = &material.albedo
         && let Some(image) = material.tinted_albedo()
     {
-        add("map_Kd", "", map, image);
+        add(&["map_Kd"][..], "", map, image);
     }
-    if let Some(map) = &material.normal {
-        add("norm", "_normal", map, map.texture.clone());
+    if let Some(map) = writable(&material.normal) {
+        add(NORMAL_KEYWORDS, "_normal", map, map.texture.clone());
     }
-    if let Some(map) = &material.roughness_map {
-        add("map_Pr", "_roughness", map, grey(map));
+    if let Some(map) = writable(&material.roughness_map) {
+        add(
+            &["map_Pr"],
+            "_roughness",
+            map,
+            grey(map, material.roughness),
+        );
     }
-    if let Some(map) = &material.metal_map {
-        add("map_Pm", "_metal", map, grey(map));
+    if let Some(map) = writable(&material.metal_map) {
+        add(&["map_Pm"], "_metal", map, grey(map, material.metal));
+    }
+    if let Some(map) = writable(&material.alpha.map)
+        && material.alpha.mode != AlphaMode::Opaque
+    {
+        add(
+            &["map_d"],
+            "_alpha",
+            map,
+            coverage_image(&material.alpha, map),
+        );
     }
     statements
 }
 
-/// The one channel that a map uses, as a grey image.
-fn grey(map: &Map) -> Texture {
+/// The one channel that a map uses, times its factor, as a grey image.
+fn grey(map: &Map, factor: Option<f32>) -> Texture {
+    let factor = factor.unwrap_or(1.0);
     map.texture.mapped(|pixel| {
-        let value = pixel[map.channel];
+        let value = (f32::from(pixel[map.channel]) * factor).round() as u8;
         [value, value, value, 255]
+    })
+}
+
+/// How much the material hides, in every channel: Blender reads an image's alpha, and others its grey.
+fn coverage_image(alpha: &Alpha, map: &Map) -> Texture {
+    map.texture.mapped(|pixel| {
+        let texel = f32::from(pixel[map.channel]) / 255.0;
+        [(255.0 * alpha.mode.coverage(alpha.factor * texel)).round() as u8; 4]
     })
 }
 
@@ -148,9 +196,6 @@ fn options(map: &Map, transform: Affine2) -> String {
     }
     if map.wrap == [Wrap::Clamp; 2] {
         options += "-clamp on ";
-    }
-    if map.strength != 1.0 {
-        options += &format!("-bm {} ", map.strength);
     }
     options
 }

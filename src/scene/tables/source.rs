@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::scene::origin::Origin;
 use crate::scene::spelling::unknown;
@@ -21,6 +21,9 @@ const PLAIN_WORDS: [(&str, &str); 5] = [
     ("expected u32", "expected a whole number, 0 or more"),
     ("expected u64", "expected a whole number, 0 or more"),
 ];
+
+const WINDOWS_PATH_HINT: &str =
+    "in double quotes a backslash starts an escape, so write a path with `/`, or in single quotes";
 
 /// Something odd about a table, not yet with its line.
 pub(super) type Warning = String;
@@ -90,9 +93,17 @@ impl<'a> Source<'a> {
         read(table.get_ref()).map_err(|error| {
             let start = table.span().start;
             let message = error.to_string();
-            let offset = quoted_names(&message)
-                .next()
-                .and_then(|key| self.find_key(key, start));
+            let key = quoted_names(&message).next();
+            let offset = key.and_then(|key| self.find_key(key, start));
+            // A path such as "C:\new\table.obj" is valid TOML, with a line break and a tab in it.
+            let has_escapes = error.kind() == ErrorKind::Io && message.contains(char::is_control);
+            let error = match key {
+                Some(key) if has_escapes => {
+                    let cause = format!("`{key}`: there is no such file; {WINDOWS_PATH_HINT}");
+                    Error::new(ErrorKind::Io, cause)
+                }
+                _ => error,
+            };
             error.at_line(self.line_at(offset.unwrap_or(start)))
         })
     }
@@ -134,10 +145,22 @@ impl<'a> Source<'a> {
         Some(key.trim())
     }
 
+    /// Whether a line holds text in double quotes that is wrong only because of its backslashes.
+    fn has_bad_escape(&self, line: usize) -> bool {
+        let text = self.text.lines().nth(line - 1).unwrap_or_default();
+        let is_valid = |text: &str| text.parse::<toml::Table>().is_ok();
+        text.contains('"') && !is_valid(text) && is_valid(&text.replace('\\', "/"))
+    }
+
     /// Rewords the parser's error: with its line and key, and the nearest name for an unknown one.
     fn explain(&self, error: &toml::de::Error) -> Error {
-        let message = error.message().trim();
-        let line = self.line_at(error.span().map_or(0, |span| span.start));
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = self.line_at(offset);
+        let message = if self.has_bad_escape(line) {
+            WINDOWS_PATH_HINT
+        } else {
+            error.message().trim()
+        };
         let mut cause = if let Some(cause) = explain_name(message) {
             cause
         } else if message.contains("recursion") {

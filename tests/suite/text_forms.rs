@@ -1,0 +1,224 @@
+//! Every text format, saved with another encoding, line ending or spacing.
+
+use std::fs;
+use std::path::Path;
+
+use encoding_rs::{Encoding, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+use tetskin::{Scene, io};
+
+use crate::common::*;
+use crate::formats::{ELE, MEDIT, NODE};
+use crate::model_formats::copy_of_fixtures;
+
+/// What a sample has where the format allows free text.
+const REMARK: &str = "REMARK";
+const REMARKS: [(&Encoding, &str); 3] = [
+    (WINDOWS_1252, "Größe des Würfels, geändert für die Prüfung"),
+    (WINDOWS_1251, "Модель печени для проверки"),
+    (SHIFT_JIS, "肝臓のモデルを表示するソフト"),
+];
+
+struct Sample {
+    name: &'static str,
+    /// The file that is opened, which reads this one.
+    opened_by: &'static str,
+    text: String,
+}
+
+/// A fixture, with one part replaced by something that has a remark in it.
+fn remarked(path: &str, part: &str, with_remark: &str) -> String {
+    let text = fs::read_to_string(fixture(path)).unwrap();
+    assert!(text.contains(part), "{path}");
+    text.replacen(part, with_remark, 1)
+}
+
+fn samples() -> Vec<Sample> {
+    let alone = |name, text| Sample {
+        name,
+        opened_by: name,
+        text,
+    };
+    vec![
+        alone(
+            "a.obj",
+            remarked("models/textured.obj", "mtllib", "# REMARK\nmtllib"),
+        ),
+        Sample {
+            name: "textured.mtl",
+            opened_by: "textured.obj",
+            text: remarked("models/textured.mtl", "newmtl", "# REMARK\nnewmtl"),
+        },
+        alone(
+            "a.ply",
+            remarked(
+                "models/colored_ascii.ply",
+                "element",
+                "comment REMARK\nelement",
+            ),
+        ),
+        alone(
+            "a.stl",
+            remarked("models/plain_ascii.stl", "solid", "solid REMARK"),
+        ),
+        alone(
+            "a.gltf",
+            remarked(
+                "models/textured.gltf",
+                "\"asset\": {",
+                "\"asset\": {\"copyright\": \"REMARK\",",
+            ),
+        ),
+        alone(
+            "a.fbx",
+            remarked("models/textured_ascii.fbx", "\n", "\n; REMARK\n"),
+        ),
+        alone(
+            "a.msh",
+            remarked("gmsh/2.2_ascii_order1.msh", "bone", REMARK),
+        ),
+        alone(
+            "b.msh",
+            remarked("gmsh/4.1_ascii_order1.msh", "bone", REMARK),
+        ),
+        alone("a.mesh", format!("# REMARK\n{MEDIT}")),
+        alone("a.node", format!("# REMARK\n{NODE}")),
+        alone("a.ele", format!("{ELE}# REMARK\n")),
+        alone(
+            "a.vtk",
+            remarked("tets/vtk_42_ascii.vtk", "vtk output", REMARK),
+        ),
+        alone(
+            "b.vtk",
+            remarked("tets/vtk_51_ascii.vtk", "vtk output", REMARK),
+        ),
+        alone(
+            "a.vtu",
+            remarked("tets/vtk_ascii.vtu", "<Piece", "<!-- REMARK -->\n<Piece"),
+        ),
+        alone(
+            "b.vtu",
+            remarked("tets/vtk_base64.vtu", "<Piece", "<!-- REMARK -->\n<Piece"),
+        ),
+        alone(
+            "a.toml",
+            "# REMARK\nformat = 1\n[[body]]\nmesh = \"a.mesh\"\nposition = [0, 1.5, 0]\n"
+                .to_owned(),
+        ),
+    ]
+}
+
+/// A text as it might be saved, with what the way is called.
+fn forms(text: &str, code_page: &'static Encoding) -> Vec<(&'static str, Vec<u8>)> {
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let wide = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect();
+    let spaced = |space: &str| {
+        // The first line is often a signature, and a space in quotes is part of a name.
+        let respace = |(number, line): (usize, &str)| {
+            if number == 0 || line.contains('"') {
+                line.to_owned()
+            } else {
+                line.replace(' ', space)
+            }
+        };
+        text.split_inclusive('\n')
+            .enumerate()
+            .map(respace)
+            .collect::<String>()
+    };
+    vec![
+        ("a code page", code_page.encode(text).0.into()),
+        (
+            "a code page and CR LF",
+            code_page.encode(&text.replace('\n', "\r\n")).0.into(),
+        ),
+        ("UTF-8 with a mark", marked.clone().into()),
+        ("UTF-16 LE", wide(u16::to_le_bytes)),
+        ("UTF-16 BE", wide(u16::to_be_bytes)),
+        ("CR", text.replace('\n', "\r").into()),
+        ("tabs", spaced("\t").into()),
+        ("more spaces", spaced("   ").into()),
+        ("trailing spaces", text.replace('\n', " \t\n").into()),
+        ("indents", text.replace('\n', "\n  ").into()),
+        ("no last line break", text.trim_end().into()),
+        ("blank lines at the end", format!("{text}\n\n\n").into()),
+    ]
+}
+
+/// All that was read from a file, as the bytes of a file that we write.
+fn contents(path: &Path) -> tetskin::Result<Vec<u8>> {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    if path.ends_with("a.toml") {
+        let positions = format!("{:?}", first_body(&Scene::open(path)?.world).positions());
+        return Ok(positions.into());
+    }
+    if let io::Model::Tets(mesh) = io::load(path)? {
+        io::save_tets(&mesh, folder.path().join("a.vtu"))?;
+        return Ok(saved("a.vtu"));
+    }
+    let model = io::load_surface(path)?;
+    assert_eq!(model.warnings(), [""; 0]);
+    io::save_surface(&model, folder.path().join("a.glb"))?;
+    Ok(saved("a.glb"))
+}
+
+#[test]
+fn every_text_format_reads_the_same_in_any_encoding_line_ending_or_spacing() {
+    let folder = copy_of_fixtures();
+    let at = |name: &str| folder.path().join(name);
+    let samples = samples();
+    for sample in &samples {
+        fs::write(at(sample.name), &sample.text).unwrap();
+    }
+    let mut faults = Vec::new();
+    for Sample {
+        name,
+        opened_by,
+        text,
+    } in samples
+    {
+        for (code_page, remark) in REMARKS {
+            let text = text.replace(REMARK, remark);
+            fs::write(at(name), &text).unwrap();
+            let expected = contents(&at(opened_by)).unwrap();
+            for (form, bytes) in forms(&text, code_page) {
+                fs::write(at(name), bytes).unwrap();
+                match contents(&at(opened_by)) {
+                    Ok(found) if found == expected => {}
+                    Ok(_) => faults.push(format!("{name} with {form} is misread: {remark}")),
+                    Err(error) => faults.push(format!("with {form}, {error}")),
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn a_windows_path_in_double_quotes_is_told_what_to_use() {
+    // The last two are valid TOML, with a line break and a tab in them.
+    for line in [
+        r#"mesh = "C:\Users\me\liver.msh""#,
+        r#"mesh = "meshes\liver.msh""#,
+        r#"mesh = "C:\new\table.obj""#,
+        r#"albedo = "maps\tan.png""#,
+    ] {
+        let other_key = if line.starts_with("mesh") {
+            ""
+        } else {
+            "mesh = 'textured.obj'\ntets = 100"
+        };
+        let text = format!("format = 1\n[[body]]\n{line}\n{other_key}\n");
+        let error = Scene::from_toml(&text, fixture("models"))
+            .err()
+            .unwrap()
+            .to_string();
+        let (key, _) = line.split_once(' ').unwrap();
+        assert_mentions(&error, &["line 3", key, "`/`", "single quotes"]);
+        assert!(!error.contains(char::is_control), "{error:?}");
+    }
+    let other_fault = Scene::from_toml("[[body]]\nmesh = \"a\\\\b.msh\" 3\n", "")
+        .err()
+        .unwrap();
+    assert!(!other_fault.to_string().contains("single quotes"));
+}
