@@ -24,6 +24,19 @@ pub(crate) const NUMBERS: Limit = Limit::count(
     250_000_000,
     "numbers in a .vtu's arrays or a glTF's accessor",
 );
+/// In an Abaqus deck, includes and instances multiply the text, and sets that name sets multiply their members.
+pub(crate) const DECK_BYTES: Limit = Limit::bytes(
+    2048 * MIB,
+    "in an .inp, counting every include and instance",
+);
+pub(crate) const DECK_LINES: Limit = Limit::count(
+    50_000_000,
+    "lines in an .inp, counting every include and instance",
+);
+pub(crate) const DECK_FILES: Limit = Limit::count(1000, "includes in an .inp");
+pub(crate) const INCLUDE_DEPTH: Limit = Limit::count(32, "levels of includes in an .inp");
+pub(crate) const SET_MEMBERS: Limit = Limit::count(100_000_000, "members of an .inp's sets");
+pub(crate) const TAG_NAMES: Limit = Limit::count(1_000_000, "names of tags in an .inp");
 pub(crate) const SCENE_TABLES: Limit = Limit::count(
     2000,
     "bodies, colliders, fields, rings and props in a scene",

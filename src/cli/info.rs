@@ -15,7 +15,7 @@ use crate::surface::Surface;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A tet mesh (Gmsh, MEDIT, TetGen, VTK) or a surface model (OBJ, glTF, FBX, STL, PLY)
+    /// A tet mesh (Abaqus, Gmsh, MEDIT, TetGen, VTK) or a surface model (OBJ, glTF, FBX, STL, PLY, VTK)
     file: PathBuf,
     /// Prints JSON
     #[arg(long)]
@@ -83,6 +83,7 @@ fn describe_tets(mesh: &TetMesh) -> Value {
         "inverted_tets": repairs.inverted_tets,
         "flat_tets": repairs.flat_tets,
         "dropped_tets": repairs.dropped_tets,
+        "split_solids": repairs.split_solids,
         "skipped_solids": repairs.skipped_solids,
         "unused_points": repairs.unused_points,
     })

@@ -1,6 +1,6 @@
 //! Tets as every writer wants them: numbered without gaps, with their tags and data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use glam::DVec3;
@@ -79,13 +79,14 @@ impl Grid {
                 self.triangles.push(Cell { corners, tag });
             }
         }
-        for name in mesh.tag_names() {
-            let is_same =
-                |known: &TagName| known.dimension == name.dimension && known.tag == name.tag;
-            if !self.tag_names.iter().any(is_same) {
-                self.tag_names.push(name.clone());
-            }
-        }
+        // A tag may have several names in one mesh, but a later mesh does not rename it.
+        let key = |name: &TagName| (name.dimension, name.tag);
+        let named: BTreeSet<_> = self.tag_names.iter().map(key).collect();
+        let new_names = mesh
+            .tag_names()
+            .iter()
+            .filter(|name| !named.contains(&key(name)));
+        self.tag_names.extend(new_names.cloned());
     }
 
     /// Leaves only tets, so that data for each tet is data for each cell.

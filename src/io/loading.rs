@@ -1,18 +1,22 @@
 //! Loading a model: telling which format it is in, and handing it to that format's reader.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::contents::{Contents, has_only_faces, surface_of_faces};
 use super::files::{extension, read_file};
 use super::find::Images;
-use super::{fbx, gltf, gmsh, medit, meshb, obj, ply, stl, tetgen, vtk};
+use super::{abaqus, fbx, gltf, gmsh, medit, meshb, obj, ply, stl, tetgen, vtk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::{RawMesh, TetMesh};
 use crate::surface::Surface;
 
-/// A format of tet meshes that is held in one file.
+/// A format of tet meshes that is known by its content.
 struct TetFormat {
     recognises: fn(&[u8]) -> bool,
-    read: fn(&[u8]) -> Result<RawMesh>,
+    /// The path, if there is one, leads to the files that go with it.
+    read: fn(&[u8], Option<&Path>) -> Result<Contents>,
+    /// How to get tets, for a file that has none.
+    advice: &'static str,
 }
 
 /// A format of surface models.
@@ -24,28 +28,41 @@ struct SurfaceFormat {
 }
 
 /// The first format that recognises a file reads it, and these are tried before the surface formats.
-const TET_FORMATS: [TetFormat; 5] = [
+const TET_FORMATS: [TetFormat; 6] = [
     TetFormat {
         recognises: meshb::recognises,
-        read: meshb::read,
+        read: |bytes, _| meshb::read(bytes).map(Contents::from),
+        advice: MESH_THE_VOLUME,
     },
     TetFormat {
         recognises: vtk::legacy::recognises,
-        read: vtk::legacy::read,
+        read: |bytes, _| vtk::legacy::read(bytes),
+        advice: VTK_ADVICE,
     },
     TetFormat {
         recognises: vtk::xml::recognises,
-        read: vtk::xml::read,
+        read: |bytes, _| vtk::xml::read(bytes),
+        advice: VTK_ADVICE,
     },
     TetFormat {
         recognises: gmsh::recognises,
-        read: gmsh::read,
+        read: |bytes, _| gmsh::read(bytes).map(Contents::from),
+        advice: "In Gmsh, mesh it in 3D and add a Physical Volume: once there are physical groups, only their elements are saved",
     },
     TetFormat {
         recognises: medit::recognises,
-        read: medit::read,
+        read: |bytes, _| medit::read(bytes).map(Contents::from),
+        advice: MESH_THE_VOLUME,
+    },
+    TetFormat {
+        recognises: abaqus::recognises,
+        read: |bytes, path| abaqus::read(bytes, path).map(Contents::from),
+        advice: "Mesh its volume with solid elements, such as C3D4, and write the deck again",
     },
 ];
+
+const MESH_THE_VOLUME: &str = "Mesh its volume, and save it again";
+const VTK_ADVICE: &str = "In ParaView, apply Tetrahedralize, and save it again";
 
 const SURFACE_FORMATS: [SurfaceFormat; 5] = [
     SurfaceFormat {
@@ -98,10 +115,10 @@ pub enum Model {
 /// ```
 pub fn load(path: impl AsRef<Path>) -> Result<Model> {
     let path = path.as_ref();
-    parse(&read_file(path)?, Some(path)).map_err(|error| error.in_file(path))
+    parse(&read_file(path)?, Some(path), Wanted::Either).map_err(|error| error.in_file(path))
 }
 
-/// Loads a Gmsh, MEDIT or VTK file, or a TetGen pair by the name of either.
+/// Loads an Abaqus, Gmsh, MEDIT or VTK file, or a TetGen pair by the name of either.
 ///
 /// ```no_run
 /// let liver = tetskin::io::load_tets("liver.msh")?;
@@ -114,7 +131,8 @@ pub fn load_tets(path: impl AsRef<Path>) -> Result<TetMesh> {
         .map_err(|error| error.in_file(path.as_ref()))
 }
 
-/// Loads an OBJ, glTF, GLB, FBX, STL or PLY file with its textures, or takes a tet mesh's boundary.
+/// Loads an OBJ, glTF, GLB, FBX, STL, PLY or VTK model with its textures. Of a mesh, it takes the
+/// boundary, or the faces if those are all that it has.
 ///
 /// ```no_run
 /// let fox = tetskin::io::load_surface("fox.glb")?;
@@ -124,10 +142,14 @@ pub fn load_tets(path: impl AsRef<Path>) -> Result<TetMesh> {
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn load_surface(path: impl AsRef<Path>) -> Result<Surface> {
-    load(path).map(Model::into_surface)
+    let path = path.as_ref();
+    let model = parse(&read_file(path)?, Some(path), Wanted::Surface);
+    Ok(model
+        .map_err(|error| error.in_file(path))?
+        .into_surface(Some(path)))
 }
 
-/// Loads a Gmsh, MEDIT or VTK file from its bytes.
+/// Loads an Abaqus, Gmsh, MEDIT or VTK file from its bytes. No other file is read.
 ///
 /// ```
 /// let medit = b"MeshVersionFormatted 1 Dimension 3
@@ -137,7 +159,7 @@ pub fn load_surface(path: impl AsRef<Path>) -> Result<Surface> {
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn tets_from_bytes(bytes: &[u8]) -> Result<TetMesh> {
-    parse(bytes, None)?.into_tets()
+    parse(bytes, None, Wanted::Either)?.into_tets()
 }
 
 /// Loads a surface model from its bytes. No other file is read, so only embedded textures are found.
@@ -148,7 +170,7 @@ pub fn tets_from_bytes(bytes: &[u8]) -> Result<TetMesh> {
 /// # Ok::<(), tetskin::Error>(())
 /// ```
 pub fn surface_from_bytes(bytes: &[u8]) -> Result<Surface> {
-    parse(bytes, None).map(Model::into_surface)
+    Ok(parse(bytes, None, Wanted::Surface)?.into_surface(None))
 }
 
 /// Loads a TetGen mesh from the bytes of its `.node` and `.ele` files.
@@ -175,21 +197,46 @@ impl Model {
         }
     }
 
-    fn into_surface(self) -> Surface {
+    fn into_surface(self, path: Option<&Path>) -> Surface {
         match self {
-            Self::Tets(mesh) => Surface::of_boundary(&mesh),
+            Self::Tets(mesh) => Surface {
+                files: path.map(files_of_tets).unwrap_or_default(),
+                warnings: mesh.warnings().to_vec(),
+                ..Surface::of_boundary(&mesh)
+            },
             Self::Surface(surface) => surface,
         }
     }
 }
 
+/// The files that hold a tet mesh: TetGen's three, an Abaqus deck with its includes, or else only the one that is named.
+pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
+    [tetgen::files_of_tets(path), abaqus::included_files(path)].concat()
+}
+
+/// What the caller can use.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    /// A mesh that has only faces is then refused, since it was most likely meant to have tets.
+    Either,
+    Surface,
+}
+
 /// Reads a model from its bytes. The path, if there is one, leads to the files that go with it.
-fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
+fn parse(bytes: &[u8], path: Option<&Path>, wanted: Wanted) -> Result<Model> {
     if bytes.trim_ascii().is_empty() {
         return Err(Error::invalid("it is empty"));
     }
     if let Some(format) = TET_FORMATS.iter().find(|format| (format.recognises)(bytes)) {
-        return (format.read)(bytes)?.build().map(Model::Tets);
+        let mut surface = match (format.read)(bytes, path)? {
+            Contents::Surface(surface) => surface,
+            Contents::Cells(mesh) if wanted == Wanted::Surface && has_only_faces(&mesh) => {
+                surface_of_faces(&mesh)?
+            }
+            Contents::Cells(mesh) => return build(*mesh, format.advice),
+        };
+        surface.files = path.map(files_of_tets).unwrap_or_default();
+        return Ok(Model::Surface(surface));
     }
 
     let extension = path.map(extension).unwrap_or_default();
@@ -203,16 +250,36 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
 
     // TetGen's files are bare numbers, so only their names tell what they are.
     match (path, extension.as_str()) {
-        (Some(path), "node" | "ele" | "face") => tetgen::load(path)?.build().map(Model::Tets),
+        (Some(path), "node" | "ele" | "face") => build(
+            tetgen::load(path)?,
+            "Run TetGen with -p, which fills a surface with tets",
+        ),
         (_, "tetuv") => Err(Error::new(
             ErrorKind::NoSimulationMesh,
             "there is no simulation mesh in it: it holds only UVs. Open the mesh that it lies beside",
         )),
         _ => Err(Error::invalid(
-            "it is not in a known format. Tet meshes are Gmsh, MEDIT, TetGen or VTK; surface models are OBJ, glTF, \
-             FBX, STL or PLY",
+            "it is not in a known format. Tet meshes are Abaqus, Gmsh, MEDIT, TetGen or VTK; surface models are OBJ, \
+             glTF, FBX, STL, PLY or VTK",
         )),
     }
+}
+
+/// Builds a mesh, or says what its file has in place of tets, and gives the advice.
+fn build(mesh: RawMesh, advice: &str) -> Result<Model> {
+    if mesh.has_solids() {
+        return mesh.build().map(Model::Tets);
+    }
+    let mut sentences = vec![mesh.why_no_tets(), advice.to_owned()];
+    if has_only_faces(&mesh) {
+        sentences
+            .push("Or, if its surface is closed, fill it with `tetskin tetrahedralize`".into());
+    }
+    let mut cause = sentences.join(". ");
+    for warning in &mesh.remarks.warnings {
+        cause = format!("{cause} ({warning})");
+    }
+    Err(Error::invalid(cause))
 }
 
 /// The surface format that recognises the content, or else the one that the extension names.

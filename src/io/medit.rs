@@ -3,15 +3,11 @@
 use std::io::{self, Write};
 
 use super::grid::{Grid, numbered_from_1};
+use super::medit_cells::{POLYHEDRA_NAME, SECTIONS, Section};
 use super::text::{Words, decode_text, opening, parse_number};
 use crate::error::Result;
-use crate::limits::{Limit, TETS};
-use crate::mesh::{Cell, RawMesh};
-
-/// How many nodes a tet has besides its corners, for the orders 1 to 4.
-const TET_EXTRA_NODES: [usize; 4] = [0, 6, 16, 31];
-/// How many nodes a triangle has besides its corners, for the orders 1 to 4.
-const TRIANGLE_EXTRA_NODES: [usize; 4] = [0, 3, 7, 12];
+use crate::limits::Limit;
+use crate::mesh::{Cell, MAX_CORNERS, RawMesh};
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
@@ -53,36 +49,21 @@ fn read_point_section(keyword: &str, words: &mut Words, mesh: &mut RawMesh) -> R
 }
 
 fn read_cell_section(keyword: &str, words: &mut Words, mesh: &mut RawMesh) -> Result<()> {
-    let points = mesh.points.len();
-    match keyword {
-        "tetrahedra" | "tetrahedrap2" | "tetrahedrap3" | "tetrahedrap4" => {
-            let extra_nodes = TET_EXTRA_NODES[order(keyword) - 1];
-            each_record(words, "tetrahedra", Some(&TETS), |words| {
-                let Cell { corners, tag } = read_cell(words, points, extra_nodes)?;
-                mesh.tets.push(corners);
-                mesh.tet_tags.push(tag);
-                Ok(())
-            })
-        }
-        "hexahedra" | "hexahedraq2" | "prisms" | "pyramids" => {
-            mesh.skipped_solids += words.integer::<u32>("the number of cells")? as usize;
-            Ok(())
-        }
-        "triangles" | "trianglesp2" | "trianglesp3" | "trianglesp4" => {
-            let extra_nodes = TRIANGLE_EXTRA_NODES[order(keyword) - 1];
-            each_record(words, "triangles", None, |words| {
-                mesh.tagged_triangles
-                    .push(read_cell(words, points, extra_nodes)?);
-                Ok(())
-            })
-        }
-        _ => Ok(()),
+    if keyword == POLYHEDRA_NAME {
+        mesh.skipped_solids += words.integer::<u32>("the number of cells")? as usize;
     }
-}
-
-/// The polynomial order of a section's cells: the digit that ends its keyword, or else 1.
-fn order(keyword: &str) -> usize {
-    keyword[keyword.len() - 1..].parse().unwrap_or(1)
+    // Older programs have another name for prisms.
+    let name = if keyword == "pentahedra" {
+        "prisms"
+    } else {
+        keyword
+    };
+    let Some(section) = SECTIONS.iter().find(|section| section.name == name) else {
+        return Ok(());
+    };
+    each_record(words, keyword, Some(section.limit()), |words| {
+        read_cell(words, section, mesh)
+    })
 }
 
 /// Visits keywords in lower case. The numbers of a section that `visit` leaves are passed over.
@@ -123,26 +104,23 @@ fn each_record(
     Ok(())
 }
 
-/// Reads a cell's corners, counted from 0, and its tag.
-fn read_cell<const N: usize>(
-    words: &mut Words,
-    points: usize,
-    extra_nodes: usize,
-) -> Result<Cell<N>> {
-    let corners = words.corners(|number| {
-        if (1..=points as i64).contains(&number) {
-            Ok(number as u32 - 1)
-        } else {
-            Err(format!(
+fn read_cell(words: &mut Words, section: &Section, mesh: &mut RawMesh) -> Result<()> {
+    let points = mesh.points.len();
+    let mut corners = [0; MAX_CORNERS];
+    for corner in &mut corners[..section.shape.corner_count()] {
+        let number: i64 = words.integer("a point's index")?;
+        if !(1..=points as i64).contains(&number) {
+            return Err(words.error(format_args!(
                 "index {number} is out of range: the {points} vertices are numbered from 1"
-            ))
+            )));
         }
-    })?;
-    for _ in 0..extra_nodes {
+        *corner = number as u32 - 1;
+    }
+    for _ in 0..section.extra_nodes() {
         words.number("a node between corners")?;
     }
-    let tag = words.tag()?;
-    Ok(Cell { corners, tag })
+    mesh.add_cell(section.shape, &corners, words.tag()?);
+    Ok(())
 }
 
 pub(super) fn write(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {

@@ -1,20 +1,13 @@
 //! MEDIT's binary `.meshb`: each keyword is a number, followed by where the next one starts.
 
 use super::fields::{ByteOrder, DOUBLE, FLOAT, Fields, INT, Scalar};
+use super::medit_cells::{POLYHEDRA_CODE, SECTIONS, Section};
 use crate::error::Result;
-use crate::limits::TETS;
-use crate::mesh::{Cell, RawMesh};
+use crate::mesh::{MAX_CORNERS, RawMesh};
 
-// The keywords that are read.
+// The keywords that are read, besides those of cells.
 const DIMENSION: i64 = 3;
 const VERTICES: i64 = 4;
-const TRIANGLE: i64 = 6;
-const TET: i64 = 8;
-const PRISM: i64 = 9;
-const HEXAHEDRON: i64 = 10;
-const QUADRATIC_TRIANGLE: i64 = 24;
-const QUADRATIC_TET: i64 = 30;
-const PYRAMID: i64 = 49;
 const END: i64 = 54;
 
 /// A file starts with the number 1 and then its version, which together show the byte order.
@@ -59,23 +52,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
                     mesh.point_tags.push(fields.integer(integer, "a tag")?);
                 }
             }
-            TET | QUADRATIC_TET => {
-                let mid_edge_nodes = if keyword == TET { 0 } else { 6 };
-                let count = fields.count(integer, "cells")?;
-                TETS.check(count)?;
-                let tets = read_cells(&mut fields, count, integer, mid_edge_nodes)?;
-                (mesh.tets, mesh.tet_tags) =
-                    tets.into_iter().map(|tet| (tet.corners, tet.tag)).unzip();
+            POLYHEDRA_CODE => mesh.skipped_solids += fields.count(integer, "cells")?,
+            _ => {
+                if let Some(section) = SECTIONS.iter().find(|section| section.code == keyword) {
+                    read_cells(&mut fields, section, integer, &mut mesh)?;
+                }
             }
-            TRIANGLE | QUADRATIC_TRIANGLE => {
-                let mid_edge_nodes = if keyword == TRIANGLE { 0 } else { 3 };
-                let count = fields.count(integer, "cells")?;
-                mesh.tagged_triangles = read_cells(&mut fields, count, integer, mid_edge_nodes)?;
-            }
-            PRISM | HEXAHEDRON | PYRAMID => {
-                mesh.skipped_solids += fields.count(integer, "cells")?;
-            }
-            _ => {}
         }
         if next == 0 {
             return Ok(mesh);
@@ -84,25 +66,25 @@ pub(super) fn read(bytes: &[u8]) -> Result<RawMesh> {
     }
 }
 
-/// Reads each cell's corners, counted from 0, and its tag.
-fn read_cells<const N: usize>(
+/// Adds a section's cells to those of earlier sections. `integer` is how its numbers are stored.
+fn read_cells(
     fields: &mut Fields,
-    count: usize,
+    section: &Section,
     integer: Scalar,
-    mid_edge_nodes: usize,
-) -> Result<Vec<Cell<N>>> {
-    let mut cells = Vec::new();
+    mesh: &mut RawMesh,
+) -> Result<()> {
+    let count = fields.count(integer, "cells")?;
+    section.limit().check(count)?;
     for _ in 0..count {
-        let mut corners = [0; N];
-        for corner in &mut corners {
+        let mut corners = [0; MAX_CORNERS];
+        for corner in &mut corners[..section.shape.corner_count()] {
             let number: u32 = fields.integer(integer, "a vertex's number")?;
             *corner = number
                 .checked_sub(1)
                 .ok_or_else(|| fields.error("index 0 is out of range: vertices count from 1"))?;
         }
-        fields.skip(integer, mid_edge_nodes, "a mid-edge node")?;
-        let tag = fields.integer(integer, "a tag")?;
-        cells.push(Cell { corners, tag });
+        fields.skip(integer, section.extra_nodes(), "a node between corners")?;
+        mesh.add_cell(section.shape, &corners, fields.integer(integer, "a tag")?);
     }
-    Ok(cells)
+    Ok(())
 }

@@ -1,6 +1,9 @@
 //! Reading and writing tet meshes and surface models. Files are known by their content.
 
+mod abaqus;
 mod companions;
+mod contents;
+mod entities;
 mod fbx;
 mod fields;
 mod files;
@@ -11,6 +14,7 @@ mod grid;
 mod image;
 mod loading;
 mod medit;
+mod medit_cells;
 mod meshb;
 mod names;
 mod obj;
@@ -37,9 +41,9 @@ pub(crate) use files::{extension, read_file};
 pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
 pub(crate) use grid::Grid;
+pub(crate) use loading::files_of_tets;
 #[cfg(feature = "render")]
 pub(crate) use recording::Recording;
-pub(crate) use tetgen::files_of_tets;
 pub(crate) use text::{decode_text, json_error};
 pub(crate) use vtk::Series;
 pub(crate) use welded::{NamedObject, Welded};

@@ -2,39 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{DVec3, Vec2};
+use glam::DVec3;
 use rayon::prelude::*;
 
+use super::cells::{Cell, RawMesh, Remarks};
 use super::extent::MAX_COORDINATE;
 use super::geometry::{is_flat, signed_volume};
 use super::ids::{FaceId, ParticleId, TetId, sorted};
 use super::repairs::Repairs;
 use super::revision::Revision;
-use super::tags::{Tag, TagName};
+use super::tags::Tag;
 use super::tet_mesh::TetMesh;
 use crate::error::{Result, ensure};
 use crate::limits::TETS;
-
-/// A tet or a triangle as files have it, whose corners are indices of points.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell<const N: usize> {
-    pub corners: [u32; N],
-    pub tag: Tag,
-}
-
-/// A mesh as it was read. Indices count from 0, and lists of tags may be empty.
-#[derive(Debug, Default)]
-pub(crate) struct RawMesh {
-    pub points: Vec<DVec3>,
-    pub point_tags: Vec<Tag>,
-    pub point_uvs: Option<Vec<Vec2>>,
-    pub tets: Vec<[u32; 4]>,
-    pub tet_tags: Vec<Tag>,
-    pub tagged_triangles: Vec<Cell<3>>,
-    pub tag_names: Vec<TagName>,
-    pub skipped_solids: usize,
-    pub shared_cells: usize,
-}
 
 impl TetMesh {
     /// Makes a mesh from points and the indices of each tet's corners, wound either way.
@@ -64,6 +44,7 @@ impl TetMesh {
             incidence: Default::default(),
             tet_count: 0,
             repairs: Repairs::default(),
+            remarks: Remarks::default(),
             revision: Revision::next(),
         }
     }
@@ -80,16 +61,23 @@ impl TetMesh {
         }
     }
 
-    /// Tags the faces whose sorted corners are keys of `tags`.
-    fn tag_faces(&mut self, tags: &HashMap<[ParticleId; 3], Tag>) {
+    /// Tags the faces whose sorted corners are keys of `tags`, and says how many keys are no face's.
+    fn tag_faces(&mut self, tags: &HashMap<[ParticleId; 3], Tag>) -> usize {
         if tags.is_empty() {
-            return;
+            return 0;
         }
+        let mut found = HashSet::new();
         for face in (0..self.tets.len()).map(TetId::new).flat_map(TetId::faces) {
-            if let Some(&tag) = tags.get(&sorted(self.face_corners(face))) {
+            let corners = sorted(self.face_corners(face));
+            let Some(&tag) = tags.get(&corners) else {
+                continue;
+            };
+            found.insert(corners);
+            if tag != 0 {
                 self.face_data_mut(face).tag = tag;
             }
         }
+        tags.len() - found.len()
     }
 }
 
@@ -101,9 +89,12 @@ struct Windings {
 }
 
 impl RawMesh {
-    /// Checks the lists, drops what is of no use, and turns every tet the right way round.
-    pub fn build(self) -> Result<TetMesh> {
+    /// Checks the lists, splits the other solids, drops what is of no use, and turns every tet the right way round.
+    pub fn build(mut self) -> Result<TetMesh> {
         self.check()?;
+        self.remarks.warnings.extend(self.unshared_points());
+        let split_solids = self.split_solids()?;
+        ensure!(!self.tets.is_empty(), "{}", self.why_no_tets());
         let is_used = self.points_with_mass();
         let kept = self.tets_to_keep(&is_used);
         ensure!(
@@ -115,7 +106,9 @@ impl RawMesh {
         // Renumber the points that are used.
         let old_points: Vec<usize> = (0..is_used.len()).filter(|&i| is_used[i]).collect();
         let mut new_id = vec![ParticleId(u32::MAX); is_used.len()];
-        for (new, &old) in old_points.iter().enumerate() {
+        let old_unused = (0..is_used.len()).filter(|&i| !is_used[i]);
+        // The others are numbered after them, so that faces on those stay distinct.
+        for (new, old) in old_points.iter().copied().chain(old_unused).enumerate() {
             new_id[old] = ParticleId::new(new);
         }
         let mut mesh = self.mesh_of_points(&old_points);
@@ -139,27 +132,73 @@ impl RawMesh {
         }
         mesh.glue_matching_faces();
 
-        let face_tags = self
-            .tagged_triangles
-            .iter()
-            .filter(|triangle| triangle.tag != 0)
-            .map(|&Cell { corners, tag }| (sorted(corners.map(|i| new_id[i as usize])), tag))
-            .collect();
-        mesh.tag_faces(&face_tags);
+        let stray_faces = mesh.tag_faces(&self.face_tags(&new_id));
+        if stray_faces > 0 {
+            let warning =
+                format!("triangles left out, since they are no face of a tet: {stray_faces}");
+            self.remarks.warnings.push(warning);
+        }
 
         mesh.repairs = Repairs {
             unused_points: self.points.len() - old_points.len(),
             inverted_tets: negative.min(positive),
             flat_tets: kept.len() - negative - positive,
             dropped_tets: self.tets.len() - kept.len(),
+            split_solids,
             skipped_solids: self.skipped_solids,
             shared_cells: self.shared_cells,
         };
+        mesh.remarks = self.remarks;
         Ok(mesh)
     }
 
-    fn check(&self) -> Result<()> {
-        ensure!(!self.tets.is_empty(), "there are no tetrahedra in it");
+    /// Each triangle's tag by its sorted corners. Of its copies, the last that has a tag counts.
+    fn face_tags(&self, new_id: &[ParticleId]) -> HashMap<[ParticleId; 3], Tag> {
+        let mut tags = HashMap::new();
+        for &Cell { corners, tag } in &self.tagged_triangles {
+            let known = tags
+                .entry(sorted(corners.map(|i| new_id[i as usize])))
+                .or_insert(tag);
+            if tag != 0 {
+                *known = tag;
+            }
+        }
+        tags
+    }
+
+    /// A warning if most cells have their own copies of the points where they meet, as programs
+    /// that show discontinuous fields write them. They are not merged, since a cut leaves such copies too.
+    fn unshared_points(&self) -> Option<String> {
+        let mut first_user = vec![None; self.points.len()];
+        let mut is_joined = vec![false; self.tets.len() + self.solids.len()];
+        for (cell, corners) in self.solid_cells().enumerate() {
+            for &corner in corners {
+                let first = *first_user[corner as usize].get_or_insert(cell);
+                if first != cell {
+                    is_joined[first] = true;
+                    is_joined[cell] = true;
+                }
+            }
+        }
+        let cells = is_joined.len();
+        let alone = is_joined.iter().filter(|&&joined| !joined).count();
+        if cells < 2 || 2 * alone <= cells {
+            return None;
+        }
+        // Adding 0 turns -0 into 0.
+        let place = |point: usize| (self.points[point] + 0.0).to_array().map(f64::to_bits);
+        let mut used = (0..self.points.len()).filter(|&point| first_user[point].is_some());
+        let mut places = HashSet::new();
+        used.any(|point| !places.insert(place(point))).then(|| {
+            format!(
+                "{alone} of its {cells} cells share no points with their neighbours, so each is a \
+                 separate piece. Merge the points that coincide, as ParaView's Clean to Grid does"
+            )
+        })
+    }
+
+    /// Fails if a point or an index is out of range.
+    pub fn check(&self) -> Result<()> {
         TETS.check(self.tets.len())?;
         for (i, point) in self.points.iter().enumerate() {
             ensure!(
@@ -167,11 +206,12 @@ impl RawMesh {
                 "point {i} (counting from 0) is at {point}; coordinates must be finite and within {MAX_COORDINATE:e}"
             );
         }
-        for (i, corners) in self.tets.iter().enumerate() {
-            self.check_corners("tet", i, corners)?;
+        for (i, corners) in self.solid_cells().enumerate() {
+            let what = if i < self.tets.len() { "tet" } else { "solid" };
+            self.check_corners(what, i, corners)?;
         }
-        for (i, triangle) in self.tagged_triangles.iter().enumerate() {
-            self.check_corners("triangle", i, &triangle.corners)?;
+        for (i, corners) in self.faces().enumerate() {
+            self.check_corners("face", i, corners)?;
         }
         Ok(())
     }

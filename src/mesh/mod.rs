@@ -2,10 +2,12 @@
 
 mod attributes;
 mod build;
+mod cells;
 mod changes;
 mod edit;
 mod extent;
 mod face_table;
+mod facets;
 pub(crate) mod geometry;
 mod ids;
 mod incidence;
@@ -17,13 +19,14 @@ mod separate;
 mod sets;
 mod shapes;
 mod slide;
+mod solids;
 mod split;
 mod stored;
 mod tags;
 mod tet_mesh;
 mod validate;
 
-pub(crate) use build::{Cell, RawMesh};
+pub(crate) use cells::{Cell, MAX_CORNERS, RawMesh, Shape};
 pub(crate) use changes::put;
 pub use changes::{Blend, Changes};
 pub(crate) use extent::MAX_COORDINATE;

@@ -14,7 +14,9 @@ pub struct Repairs {
     pub flat_tets: usize,
     /// Tets that were dropped: they repeat a corner or another tet, or are flat and stick out.
     pub dropped_tets: usize,
-    /// Solid cells that are not tets, such as hexahedra, which were left out.
+    /// Hexahedra, prisms, pyramids and polyhedra, which were split into tets.
+    pub split_solids: usize,
+    /// Solid cells that could not be split into tets, and were left out.
     pub skipped_solids: usize,
     /// Tags that were dropped because their cells were in several groups. Each keeps its smallest.
     pub shared_cells: usize,
@@ -28,8 +30,9 @@ impl fmt::Display for Repairs {
             (self.dropped_tets, "repeated or flat tets dropped"),
             (
                 self.skipped_solids,
-                "solid cells left out, since they are not tets",
+                "solid cells left out, since they cannot be split into tets",
             ),
+            (self.split_solids, "other solid cells split into tets"),
             (
                 self.shared_cells,
                 "cells in several groups that keep only the smallest",

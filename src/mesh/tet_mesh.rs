@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec2, Vec4};
 
+use super::cells::Remarks;
 use super::extent::check_extent;
 use super::face_table::FaceTable;
 use super::geometry::{self, Bounds};
@@ -43,6 +44,7 @@ pub struct TetMesh {
     pub(super) particle_count: usize,
     pub(super) tet_count: usize,
     pub(super) repairs: Repairs,
+    pub(super) remarks: Remarks,
     pub(super) revision: Revision,
 }
 
@@ -150,6 +152,16 @@ impl TetMesh {
     /// What was wrong with the input, and has been mended.
     pub fn repairs(&self) -> Repairs {
         self.repairs
+    }
+
+    /// What else was odd about its file, such as elements that were left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.remarks.warnings
+    }
+
+    /// Whether its file has no groups, so that its regions are only the volumes that were meshed.
+    pub(crate) fn regions_are_entities(&self) -> bool {
+        self.remarks.regions_are_entities
     }
 
     /// Moves the rest shape. A transform that mirrors or flattens it, or takes it out of range, is refused.

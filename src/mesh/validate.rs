@@ -106,7 +106,31 @@ impl TetMesh {
                 sorted(self.face_corners(face)) == sorted(self.face_corners(other)),
                 "{face:?} and {other:?} are glued but have different corners"
             );
+            ensure!(
+                sorted(self.corners(other.tet())) != corners,
+                "{tet:?} is glued to {:?}, which has the same corners",
+                other.tet()
+            );
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+
+    /// Only a damaged `.tetbody` can hold such a pair, since building a mesh drops the second.
+    #[test]
+    fn two_glued_tets_with_the_same_corners_are_a_fault() {
+        let points = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z];
+        let mut mesh = TetMesh::new(&points, &[[0, 1, 2, 3]]).unwrap();
+        let first = TetId::new(0);
+        let second = mesh.push_tet(mesh.corners(first), 0);
+        mesh.glue(first.faces()[0], second.faces()[0]);
+        let fault = mesh.validate().unwrap_err().to_string();
+        assert!(fault.contains("the same corners"), "{fault}");
     }
 }

@@ -86,8 +86,15 @@ pub(super) fn sample(solid: &Solid, plan: &Plan) -> Vec<Sample> {
                 Kind::Corner,
             )
         });
-    let mut samples = thinned(on_corners, plan.spacing);
-    samples.extend(thinned(on_creases, plan.spacing / 2.0));
+    // A feature under a coat must not take the place of the coat's own.
+    let is_seen = |sample: &Sample| {
+        !solid.is_layered() || solid.divide_at(sample.point, sample.normal) != Divide::Buried
+    };
+    let mut samples = thinned(on_corners.filter(is_seen), plan.spacing);
+    samples.extend(thinned(
+        on_creases.into_iter().filter(is_seen),
+        plan.spacing / 2.0,
+    ));
 
     // A feature is lost where it is buried, where a part is thickened, and where a gap is closed.
     let is_kept = |sample: &Sample| {

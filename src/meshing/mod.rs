@@ -21,6 +21,7 @@ mod fit;
 mod flip;
 mod improve;
 mod lattice;
+mod layers;
 mod notch;
 mod plan;
 mod quality;
@@ -30,6 +31,7 @@ mod skin_fit;
 mod smooth;
 mod solid;
 mod split;
+mod subdivide;
 mod tidy;
 mod winding;
 
@@ -104,7 +106,8 @@ pub struct Meshed {
     pub report: Report,
 }
 
-/// Meshes a model, which may be open, cross itself, or have many parts. Parts that overlap are united.
+/// Meshes a model, which may be open, cross itself, or have many parts. Parts that overlap are united,
+/// and one that is nested in another adds nothing, unless it faces inward as a cavity does.
 ///
 /// The result is the same on any number of threads. Fails if the model has no volume.
 pub fn tetrahedralize(model: &Surface, options: &Options) -> Result<Meshed> {
@@ -118,7 +121,7 @@ pub fn tetrahedralize(model: &Surface, options: &Options) -> Result<Meshed> {
         .triangles()
         .iter()
         .map(|corners| corners.map(|at| (at - center) / diagonal));
-    let solid = Solid::new(normalized.collect());
+    let solid = layers::outer_solid(Solid::new(normalized.collect()), options.tets);
     options.progress.reach(0.05)?;
 
     // Holes and handles cannot be collapsed, so a model that is full of them needs a coarser start.

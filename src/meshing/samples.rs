@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::solid::{Divide, Solid};
+use super::subdivide::each_piece;
 use crate::mesh::geometry::{area_vector, mean};
 
 /// The narrowest gap that is kept, as a share of the thinnest part.
@@ -101,16 +102,13 @@ pub(super) fn grid_cell(point: DVec3, spacing: f64) -> UVec3 {
 fn scatter(solid: &Solid, spacing: f64) -> Vec<Sample> {
     let mut samples: Vec<Sample> = Vec::new();
     let mut places = FxHashMap::default();
-    let mut pieces = Vec::new();
-    for (&triangle, &normal) in solid.bvh.triangles().iter().zip(&solid.normals) {
+    for (index, (&triangle, &normal)) in
+        solid.bvh.triangles().iter().zip(&solid.normals).enumerate()
+    {
         let axis = normal.abs().max_position();
-        pieces.push(triangle);
-        while let Some(piece) = pieces.pop() {
-            // Halve each piece until it is no longer than the diagonal of a cell.
-            let [a, b, c] = longest_edge_first(piece);
-            if a.distance_squared(b) > 3.0 * spacing * spacing {
-                pieces.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]]);
-                continue;
+        each_piece(triangle, spacing, |piece| {
+            if solid.is_hidden(index, piece) {
+                return;
             }
             let point = mean(piece);
             let key = (grid_cell(point, spacing), axis, normal[axis] > 0.0);
@@ -119,21 +117,9 @@ fn scatter(solid: &Solid, spacing: f64) -> Vec<Sample> {
                 samples.push(Sample::new(point, normal, Kind::Smooth));
             }
             samples[place].area += area_vector(piece).length() as f32 / 2.0;
-        }
+        });
     }
     samples
-}
-
-/// The same triangle, turned so that its longest edge joins its first two corners.
-fn longest_edge_first([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
-    let length = |[from, to, _]: [DVec3; 3]| from.distance_squared(to);
-    let mut best = [a, b, c];
-    for turned in [[b, c, a], [c, a, b]] {
-        if length(turned) > length(best) {
-            best = turned;
-        }
-    }
-    best
 }
 
 /// Moves the two sides of whatever is too thin apart, and gives its share of the area.

@@ -49,8 +49,24 @@ pub(super) fn without_repeats(triangles: Vec<[DVec3; 3]>) -> Vec<[DVec3; 3]> {
         .collect()
 }
 
-/// Winds each connected part as most of its area is wound, and lists each part's triangles.
-pub(super) fn wind_alike(triangles: &mut [[DVec3; 3]]) -> Vec<Vec<usize>> {
+/// Triangles that are connected across their edges.
+pub(super) struct Part {
+    pub triangles: Vec<usize>,
+    /// Whether it has no rim.
+    pub is_closed: bool,
+}
+
+impl Part {
+    /// A few of its triangles, from all over it.
+    pub fn probes(&self) -> impl Iterator<Item = usize> + Clone {
+        const MAX_PROBES: usize = 16;
+        let step = self.triangles.len().div_ceil(MAX_PROBES);
+        self.triangles.iter().copied().step_by(step)
+    }
+}
+
+/// Winds each connected part as most of its area is wound, and lists the parts.
+pub(super) fn wind_alike(triangles: &mut [[DVec3; 3]]) -> Vec<Part> {
     let adjacency = Adjacency::of(triangles);
     // For each triangle that has been reached, whether it is wound against the first of its part.
     let mut against_first = vec![None; triangles.len()];
@@ -76,7 +92,14 @@ pub(super) fn wind_alike(triangles: &mut [[DVec3; 3]]) -> Vec<Vec<usize>> {
                 triangles[triangle].swap(1, 2);
             }
         }
-        parts.push(part);
+        let mut sides = part
+            .iter()
+            .flat_map(|&triangle| 3 * triangle..3 * triangle + 3);
+        let is_closed = sides.all(|side| adjacency.twin(side).is_some());
+        parts.push(Part {
+            triangles: part,
+            is_closed,
+        });
     }
     parts
 }

@@ -225,6 +225,9 @@ pub(crate) fn mesh_warnings(mesh: &TetMesh, name: &str) -> Vec<String> {
     if faults > 0 {
         warnings.push(format!("{name}: {repairs}"));
     }
+    for warning in mesh.warnings() {
+        warnings.push(format!("{name}: {warning}"));
+    }
     let length = mesh.bounds().size().max_element();
     if length > PLAUSIBLE_LENGTH {
         warnings.push(format!(

@@ -122,8 +122,8 @@ fn tags_pick_a_surface_or_else_particles_or_else_a_region() {
 }
 
 #[test]
-fn solid_cells_that_are_not_tets_are_counted() {
-    let mixed = MEDIT.replace("End", "Pyramids\n1\n1 2 3 4 5 0\nEnd");
+fn solid_cells_that_cannot_be_split_are_counted() {
+    let mixed = MEDIT.replace("End", "Polyhedra\n1\n1 2 3 4 5 0\nEnd");
     let mesh = io::tets_from_bytes(mixed.as_bytes()).unwrap();
     assert_eq!(mesh.repairs().skipped_solids, 1);
 }
@@ -309,7 +309,7 @@ fn damage_to_a_medit_file_is_reported_with_its_place_and_cause() {
         medit("Dimension 3", "Dimension 2"),
         &["line 2", "2 dimensions"],
     );
-    assert_mentions(medit("Tetrahedra", "Hexahedra"), &["no tetrahedra"]);
+    assert_mentions(medit("Tetrahedra", "Quadrilaterals"), &["no tetrahedra"]);
 }
 
 #[test]

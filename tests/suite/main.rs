@@ -1,5 +1,6 @@
 //! The tests that use the crate from outside, as one program so that it is linked once.
 
+mod abaqus;
 #[cfg(all(feature = "app", target_os = "linux"))]
 mod app;
 mod baking;
@@ -26,6 +27,7 @@ mod meshing;
 mod model_commands;
 mod model_formats;
 mod models;
+mod nested_parts;
 mod noise;
 mod obj_looks;
 #[cfg(feature = "render")]
@@ -41,6 +43,7 @@ mod scene_keys;
 mod scenes;
 mod skin;
 mod sleep;
+mod solid_cells;
 mod statics;
 mod tearing;
 mod terminal;
@@ -50,4 +53,5 @@ mod timeline;
 mod tourniquet;
 mod undo;
 mod untidy_models;
+mod vtk_files;
 mod wedge_coords;

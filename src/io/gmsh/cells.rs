@@ -1,14 +1,13 @@
 //! Gathering nodes and elements, whichever version they come from.
 
-use std::collections::BTreeMap;
-
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::element_types::{POINT, Shape, describe};
+use super::element_types::{ElementType, POINT, describe};
 use crate::error::Result;
+use crate::io::entities::{Membership, entities_are_regions};
 use crate::io::fields::{Fields, Scalar};
-use crate::mesh::{Cell, RawMesh, Tag, sorted};
+use crate::mesh::{MAX_CORNERS, RawMesh, Shape, Tag, sorted};
 
 /// The mesh that has been read so far.
 #[derive(Default)]
@@ -16,9 +15,16 @@ pub(super) struct Cells {
     pub mesh: RawMesh,
     /// Each node's index by the number that the file gives it.
     index_of_number: FxHashMap<i64, u32>,
-    /// A tet is listed once for each physical group that it is in, and so is a triangle.
-    tets: Vec<Cell<4>>,
-    triangles: Vec<Cell<3>>,
+    /// A solid is listed once for each physical group that it is in, and so is a face.
+    solids: Vec<Element>,
+    faces: Vec<Element>,
+}
+
+struct Element {
+    shape: Shape,
+    /// Those that the shape does not have are 0.
+    corners: [u32; MAX_CORNERS],
+    membership: Membership,
 }
 
 impl Cells {
@@ -29,46 +35,49 @@ impl Cells {
         self.mesh.point_tags.push(0);
     }
 
-    /// Reads the nodes of an element of this type, which is in these physical groups. `index` is how they are stored.
+    /// Reads the nodes of an element of this type, which is in this entity and these physical groups.
+    /// `index` is how they are stored.
     pub fn read(
         &mut self,
         fields: &mut Fields,
         index: Scalar,
         kind: u32,
+        entity: Tag,
         groups: &[Tag],
     ) -> Result<()> {
-        let Some((shape, nodes)) = describe(kind) else {
+        let Some(ElementType { shape, nodes }) = describe(kind) else {
             return Err(fields.error(format_args!("{kind} is not a known type of element")));
         };
         // Tag 0 stands for no group.
         let groups = if groups.is_empty() { &[0] } else { groups };
 
-        let mut corners = [0; 4];
+        let mut corners = [0; MAX_CORNERS];
         for node in 0..nodes {
             let point = self.read_node(fields, index)?;
-            if node < corners.len() {
-                corners[node] = point;
-            }
-            if shape == Shape::Nodes && groups[0] != 0 {
-                // A point's tag outranks that of a line through it.
-                let tag = &mut self.mesh.point_tags[point as usize];
-                if *tag == 0 || kind == POINT {
-                    *tag = groups[0];
+            match shape {
+                Some(shape) if node < shape.corner_count() => corners[node] = point,
+                None if groups[0] != 0 => {
+                    // A point's tag outranks that of a line through it.
+                    let tag = &mut self.mesh.point_tags[point as usize];
+                    if *tag == 0 || kind == POINT {
+                        *tag = groups[0];
+                    }
                 }
+                _ => {}
             }
         }
 
-        match shape {
-            Shape::Tet => self
-                .tets
-                .extend(groups.iter().map(|&tag| Cell { corners, tag })),
-            Shape::Triangle => {
-                let corners = [corners[0], corners[1], corners[2]];
-                self.triangles
-                    .extend(groups.iter().map(|&tag| Cell { corners, tag }));
-            }
-            Shape::OtherSolid => self.mesh.skipped_solids += 1,
-            Shape::Nodes => {}
+        if let Some(shape) = shape {
+            let list = if shape.is_solid() {
+                &mut self.solids
+            } else {
+                &mut self.faces
+            };
+            list.extend(groups.iter().map(|&group| Element {
+                shape,
+                corners,
+                membership: Membership { group, entity },
+            }));
         }
         Ok(())
     }
@@ -89,40 +98,48 @@ impl Cells {
 
     pub fn finish(self) -> RawMesh {
         let mut mesh = self.mesh;
-        let tets = with_one_tag(self.tets, &mut mesh.shared_cells);
-        (mesh.tets, mesh.tet_tags) = tets.into_iter().map(|tet| (tet.corners, tet.tag)).unzip();
-        mesh.tagged_triangles = with_one_tag(self.triangles, &mut mesh.shared_cells);
+        let by_entity = entities_are_regions(self.solids.iter().map(|solid| solid.membership));
+        mesh.remarks.regions_are_entities = by_entity;
+        for solid in in_one_group(self.solids, &mut mesh.shared_cells) {
+            let Membership { group, entity } = solid.membership;
+            let tag = if by_entity { entity } else { group };
+            mesh.add_cell(solid.shape, &solid.corners, tag);
+        }
+        for face in in_one_group(self.faces, &mut mesh.shared_cells) {
+            mesh.add_cell(face.shape, &face.corners, face.membership.group);
+        }
         mesh
     }
 }
 
-/// Merges the copies of a cell that is in several groups, and counts them in `shared`.
+/// Merges the copies of an element that is in several groups, and counts them in `shared`.
 ///
-/// The cell keeps the group with the fewest members, since that says the most about it.
-fn with_one_tag<const N: usize>(cells: Vec<Cell<N>>, shared: &mut usize) -> Vec<Cell<N>> {
-    let mut group_sizes = BTreeMap::new();
-    for cell in &cells {
-        *group_sizes.entry(cell.tag).or_insert(0) += 1;
+/// The element keeps the group with the fewest members, since that says the most about it.
+fn in_one_group(elements: Vec<Element>, shared: &mut usize) -> Vec<Element> {
+    let mut group_sizes = FxHashMap::default();
+    for element in &elements {
+        *group_sizes.entry(element.membership.group).or_insert(0) += 1;
     }
     if group_sizes.len() < 2 {
-        return cells;
+        return elements;
     }
 
-    let mut kept: Vec<Cell<N>> = Vec::new();
+    let mut kept: Vec<Element> = Vec::new();
     let mut first_copies = FxHashMap::default();
-    for cell in cells {
+    for element in elements {
+        let group = element.membership.group;
         let first_copy = *first_copies
-            .entry(sorted(cell.corners))
+            .entry((element.shape, sorted(element.corners)))
             .or_insert(kept.len());
-        match kept.get_mut(first_copy) {
-            Some(earlier) if earlier.tag != cell.tag => {
+        match kept.get_mut(first_copy).map(|first| &mut first.membership) {
+            Some(earlier) if earlier.group != group => {
                 *shared += 1;
-                if group_sizes[&cell.tag] < group_sizes[&earlier.tag] {
-                    earlier.tag = cell.tag;
+                if group_sizes[&group] < group_sizes[&earlier.group] {
+                    earlier.group = group;
                 }
             }
             // A repeat with the same tag is a fault, which building the mesh deals with.
-            _ => kept.push(cell),
+            _ => kept.push(element),
         }
     }
     kept

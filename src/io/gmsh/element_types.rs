@@ -1,72 +1,74 @@
 //! Gmsh's numbered types of element.
 
+use crate::mesh::Shape;
+
 pub(super) const TRIANGLE: u32 = 2;
 pub(super) const TET: u32 = 4;
 pub(super) const POINT: u32 = 15;
+/// A flat element that joins a quad to two triangles. Splitting the quad to match does its job.
+const TRIHEDRON: u32 = 140;
 
-/// What an element means to a tet mesh.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    /// A point, a line or a quadrangle. It is not kept, but its nodes take its tag.
-    Nodes,
-    Triangle,
-    Tet,
-    /// A hexahedron, a prism or a pyramid, which is only counted.
-    OtherSolid,
+/// The types of one shape, of every order. Each is the type's number, and how many nodes it has.
+type Family = &'static [(u32, usize)];
+
+#[rustfmt::skip]
+const LINES: Family = &[
+    (1, 2), (8, 3), (26, 4), (27, 5), (28, 6), (62, 7), (63, 8), (64, 9), (65, 10),
+    (66, 11),
+];
+#[rustfmt::skip]
+const TRIANGLES: Family = &[
+    (2, 3), (9, 6), (20, 9), (21, 10), (22, 12), (23, 15), (24, 15), (25, 21), (42, 28),
+    (43, 36), (44, 45), (45, 55), (46, 66), (52, 18), (53, 21), (54, 24), (55, 27), (56, 30),
+];
+#[rustfmt::skip]
+const QUADS: Family = &[
+    (3, 4), (10, 9), (16, 8), (36, 16), (37, 25), (38, 36), (39, 12), (40, 16), (41, 20),
+    (47, 49), (48, 64), (49, 81), (50, 100), (51, 121), (57, 24), (58, 28), (59, 32), (60, 36),
+    (61, 40),
+];
+#[rustfmt::skip]
+const TETS: Family = &[
+    (4, 4), (11, 10), (29, 20), (30, 35), (31, 56), (32, 22), (33, 28), (71, 84), (72, 120),
+    (73, 165), (74, 220), (75, 286), (79, 34), (80, 40), (81, 46), (82, 52), (83, 58), (137, 16),
+];
+#[rustfmt::skip]
+const HEXAHEDRA: Family = &[
+    (5, 8), (12, 27), (17, 20), (92, 64), (93, 125), (94, 216), (95, 343), (96, 512), (97, 729),
+    (98, 1000), (99, 32), (100, 44), (101, 56), (102, 68), (103, 80), (104, 92), (105, 104),
+];
+#[rustfmt::skip]
+const PRISMS: Family = &[
+    (6, 6), (13, 18), (18, 15), (90, 40), (91, 75), (106, 126), (107, 196), (108, 288), (109, 405),
+    (110, 550), (111, 24), (112, 33), (113, 42), (114, 51), (115, 60), (116, 69), (117, 78),
+];
+#[rustfmt::skip]
+const PYRAMIDS: Family = &[
+    (7, 5), (14, 14), (19, 13), (118, 30), (119, 55), (120, 91), (121, 140), (122, 204), (123, 285),
+    (124, 385), (125, 21), (126, 29), (127, 37), (128, 45), (129, 53), (130, 61), (131, 69),
+];
+
+#[derive(Clone, Copy)]
+pub(super) struct ElementType {
+    /// A point or a line has none. It is not kept, but its nodes take its tag.
+    pub shape: Option<Shape>,
+    /// The corners always come first among them.
+    pub nodes: usize,
 }
 
-/// The shape of a type of element, and how many nodes it has. The corners always come first among them.
-pub(super) fn describe(kind: u32) -> Option<(Shape, usize)> {
-    Some(match kind {
-        // Tets of each order.
-        TET => (Shape::Tet, 4),
-        11 => (Shape::Tet, 10),
-        29 => (Shape::Tet, 20),
-        30 => (Shape::Tet, 35),
-        31 => (Shape::Tet, 56),
-        32 => (Shape::Tet, 22),
-        33 => (Shape::Tet, 28),
-        71 => (Shape::Tet, 84),
-        137 => (Shape::Tet, 16),
-        // Triangles of each order.
-        TRIANGLE => (Shape::Triangle, 3),
-        9 => (Shape::Triangle, 6),
-        20 => (Shape::Triangle, 9),
-        21 => (Shape::Triangle, 10),
-        22 => (Shape::Triangle, 12),
-        23 | 24 => (Shape::Triangle, 15),
-        25 => (Shape::Triangle, 21),
-        42 => (Shape::Triangle, 28),
-        // Points and lines.
-        POINT => (Shape::Nodes, 1),
-        1 => (Shape::Nodes, 2),
-        8 => (Shape::Nodes, 3),
-        26 => (Shape::Nodes, 4),
-        27 => (Shape::Nodes, 5),
-        28 => (Shape::Nodes, 6),
-        62 => (Shape::Nodes, 7),
-        // Quadrangles.
-        3 => (Shape::Nodes, 4),
-        10 => (Shape::Nodes, 9),
-        16 => (Shape::Nodes, 8),
-        36 => (Shape::Nodes, 16),
-        37 => (Shape::Nodes, 25),
-        // Hexahedra.
-        5 => (Shape::OtherSolid, 8),
-        12 => (Shape::OtherSolid, 27),
-        17 => (Shape::OtherSolid, 20),
-        92 => (Shape::OtherSolid, 64),
-        93 => (Shape::OtherSolid, 125),
-        // Prisms.
-        6 => (Shape::OtherSolid, 6),
-        13 => (Shape::OtherSolid, 18),
-        18 => (Shape::OtherSolid, 15),
-        90 => (Shape::OtherSolid, 40),
-        // Pyramids.
-        7 => (Shape::OtherSolid, 5),
-        14 => (Shape::OtherSolid, 14),
-        19 => (Shape::OtherSolid, 13),
-        118 => (Shape::OtherSolid, 30),
-        _ => return None,
+pub(super) fn describe(kind: u32) -> Option<ElementType> {
+    let families: [(Option<Shape>, Family); 8] = [
+        (Some(Shape::Tet), TETS),
+        (Some(Shape::Triangle), TRIANGLES),
+        (Some(Shape::Hexahedron), HEXAHEDRA),
+        (Some(Shape::Quad), QUADS),
+        (Some(Shape::Prism), PRISMS),
+        (Some(Shape::Pyramid), PYRAMIDS),
+        (None, LINES),
+        (None, &[(POINT, 1), (TRIHEDRON, 4)]),
+    ];
+    families.into_iter().find_map(|(shape, family)| {
+        let &(_, nodes) = family.iter().find(|&&(number, _)| number == kind)?;
+        Some(ElementType { shape, nodes })
     })
 }

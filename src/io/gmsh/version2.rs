@@ -44,14 +44,14 @@ pub(super) fn read_elements(fields: &mut Fields, cells: &mut Cells) -> Result<()
             if !is_text {
                 fields.skip(INT, 1, "an element's number")?;
             }
-            // The first tag is the physical group.
-            let group: Tag = if tags > 0 {
-                fields.integer(INT, "a tag")?
-            } else {
-                0
-            };
-            fields.skip(INT, tags.saturating_sub(1), "a tag")?;
-            cells.read(fields, INT, kind, &[group])?;
+            // The first tag is the physical group, and the second is the entity.
+            let mut known: [Tag; 2] = [0; 2];
+            for tag in known.iter_mut().take(tags) {
+                *tag = fields.integer(INT, "a tag")?;
+            }
+            fields.skip(INT, tags.saturating_sub(known.len()), "a tag")?;
+            let [group, entity] = known;
+            cells.read(fields, INT, kind, entity, &[group])?;
         }
         left = left.saturating_sub(run);
     }
@@ -65,8 +65,9 @@ pub(super) fn read_version1_elements(fields: &mut Fields, cells: &mut Cells) -> 
         fields.skip(INT, 1, "an element's number")?;
         let kind = fields.integer(INT, "an element's type")?;
         let group = fields.integer(INT, "a tag")?;
-        fields.skip(INT, 2, "an element's entity and number of nodes")?;
-        cells.read(fields, INT, kind, &[group])?;
+        let entity = fields.integer(INT, "an element's entity")?;
+        fields.skip(INT, 1, "an element's number of nodes")?;
+        cells.read(fields, INT, kind, entity, &[group])?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::mesh::Tag;
 const MAX_GROUPS: usize = 64;
 
 /// A point, curve, surface or volume of the geometry that was meshed.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Entity {
     dimension: usize,
     tag: Tag,
@@ -32,6 +32,8 @@ pub(super) struct Reader {
     size: Scalar,
     /// The physical groups that each entity is in.
     groups: HashMap<Entity, Vec<Tag>>,
+    /// For each share of a partitioned entity, the tag of the whole.
+    parents: HashMap<Entity, Tag>,
 }
 
 impl Default for Reader {
@@ -46,6 +48,7 @@ impl Reader {
             is_4_0: version < 4.1,
             size,
             groups: HashMap::new(),
+            parents: HashMap::new(),
         }
     }
 
@@ -68,8 +71,11 @@ impl Reader {
         for (dimension, count) in counts.into_iter().enumerate() {
             for _ in 0..count {
                 let tag = fields.integer(INT, "an entity's tag")?;
+                let entity = Entity { dimension, tag };
                 if partitioned {
-                    fields.skip(INT, 2, "a partition's parent")?;
+                    fields.skip(INT, 1, "the dimension of a partition's parent")?;
+                    let parent = fields.integer(INT, "a partition's parent")?;
+                    self.parents.insert(entity, parent);
                     self.read_tags(fields)?;
                 }
                 // From 4.1 on, a point has a position where other entities have a box.
@@ -81,8 +87,7 @@ impl Reader {
                     .into_iter()
                     .map(Tag::saturating_abs)
                     .take(MAX_GROUPS);
-                self.groups
-                    .insert(Entity { dimension, tag }, groups.collect());
+                self.groups.insert(entity, groups.collect());
                 // The entities that bound this one are of no use here.
                 if dimension > 0 {
                     self.read_tags(fields)?;
@@ -140,9 +145,10 @@ impl Reader {
             total += count;
             CELLS.check(total)?;
             let groups = self.groups.get(&entity).map_or(&[][..], Vec::as_slice);
+            let whole = self.parents.get(&entity).copied().unwrap_or(entity.tag);
             for _ in 0..count {
                 fields.skip(self.index(), 1, "an element's number")?;
-                cells.read(fields, self.index(), kind, groups)?;
+                cells.read(fields, self.index(), kind, whole, groups)?;
             }
         }
         Ok(())

@@ -51,15 +51,10 @@ impl Document<'_> {
     /// An array's part of the appended data, which runs up to the next array's offset.
     fn appended_at(&self, array: &DataArray) -> Result<Cow<'_, [u8]>> {
         let offset = array.attributes.count("offset")?;
-        let arrays = self
-            .pieces
-            .iter()
-            .flat_map(|piece| &piece.arrays)
-            .chain(&self.fields);
-        let next = arrays
-            .filter_map(|other| other.attributes.count("offset").ok())
-            .filter(|&at| at > offset)
-            .min();
+        let next = self
+            .offsets
+            .get(self.offsets.partition_point(|&at| at <= offset))
+            .copied();
         let end = next.unwrap_or(usize::MAX).min(self.appended.len());
         let bytes = self.appended.get(offset..end).ok_or_else(cut_short)?;
         Ok(if self.appended_is_base64 {
@@ -151,15 +146,17 @@ impl Document<'_> {
 }
 
 impl DataArray {
-    /// Adds the array's name and line to an error.
-    pub(super) fn locate(&self, error: Error) -> Error {
+    /// The array's line and name.
+    pub(super) fn place(&self) -> String {
         let name = match self.attributes.get("Name") {
             "" => &self.section,
             name => name,
         };
-        error
-            .at(format_args!("array {}", quoted(name)))
-            .at_line(self.line)
+        format!("line {}: array {}", self.line, quoted(name))
+    }
+
+    pub(super) fn locate(&self, error: Error) -> Error {
+        error.at(self.place())
     }
 }
 

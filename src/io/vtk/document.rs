@@ -1,4 +1,4 @@
-//! The XML of a `.vtu`: which arrays it has, and how they are stored.
+//! The XML of a `.vtu` or a `.vtp`: which arrays it has, and how they are stored.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result};
 use crate::io::text::decode_text;
 use crate::limits::XML_DEPTH;
+use crate::mesh::distinct;
 
 #[derive(Default)]
 pub(super) struct Attributes(HashMap<String, String>);
@@ -44,9 +45,11 @@ pub(super) struct DataArray {
     pub line: usize,
 }
 
-/// A part of the grid, with its own points and cells. Most files have only one.
-pub(super) struct Piece {
+/// The XML of a part of the dataset that has its own points and cells.
+pub(super) struct PieceElement {
     pub attributes: Attributes,
+    /// The attributes of `PointData` and `CellData`, by those names.
+    pub sections: HashMap<String, Attributes>,
     pub arrays: Vec<DataArray>,
     pub line: usize,
 }
@@ -54,12 +57,14 @@ pub(super) struct Piece {
 #[derive(Default)]
 pub(super) struct Document<'a> {
     pub root: Attributes,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<PieceElement>,
     /// The arrays that come before any piece, and describe the whole grid.
     pub fields: Vec<DataArray>,
     /// The block of data at the end of the file, which arrays point into by their offsets.
     pub appended: &'a [u8],
     pub appended_is_base64: bool,
+    /// Where the arrays start in it, in rising order.
+    pub offsets: Vec<usize>,
     /// How many binary numbers have been decoded. They are limited because, unlike text, they can far outgrow the file.
     pub numbers_decoded: Cell<usize>,
 }
@@ -75,11 +80,9 @@ impl<'a> Document<'a> {
             ..Self::default()
         };
         document.read_elements(&decode_text(xml))?;
-        let kind = document.root.get("type");
-        ensure!(
-            kind == "UnstructuredGrid",
-            "it is a VTK file of type {kind:?}; tets need an UnstructuredGrid"
-        );
+        let of_pieces = document.pieces.iter().flat_map(|piece| &piece.arrays);
+        let offset = |array: &DataArray| array.attributes.get("offset").parse().ok();
+        document.offsets = distinct(of_pieces.chain(&document.fields).filter_map(offset));
         Ok(document)
     }
 
@@ -146,12 +149,19 @@ impl<'a> Document<'a> {
     fn add_element(&mut self, name: &str, attributes: Attributes, parent: &str, line: usize) {
         match name {
             "VTKFile" => self.root = attributes,
-            "Piece" => self.pieces.push(Piece {
+            "Piece" => self.pieces.push(PieceElement {
                 attributes,
+                sections: HashMap::new(),
                 arrays: Vec::new(),
                 line,
             }),
-            "DataArray" => self.open_arrays().push(DataArray {
+            "PointData" | "CellData" => {
+                if let Some(piece) = self.pieces.last_mut() {
+                    piece.sections.insert(name.to_owned(), attributes);
+                }
+            }
+            // Arrays of strings have the shorter name.
+            "DataArray" | "Array" => self.open_arrays().push(DataArray {
                 section: parent.to_owned(),
                 attributes,
                 text: String::new(),

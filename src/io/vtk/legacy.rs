@@ -1,13 +1,28 @@
 //! The legacy `.vtk`, up to version 5.1: keywords in text, and arrays in text or big-endian binary.
+//!
+//! Points and cells are read strictly. Any line outside them that is not understood is passed
+//! over, so that metadata and arrays of unknown types do no harm.
 
-use glam::Vec2;
-
-use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
+use super::attributes::{Array, Association, Attributes, Counts};
+use super::cell_types::{CellType, POLY_LINE, POLY_VERTEX, POLYGON, STRIP};
+use super::dataset::{Dataset, unknown_kind};
+use super::legacy_arrays::{ArrayHeader, scalar};
+use super::piece::{Lists, Piece};
 use crate::error::Result;
-use crate::io::fields::{ByteOrder, DOUBLE, FLOAT, Fields, INT, Scalar, unmarked};
-use crate::io::text::{opening, quoted};
+use crate::io::contents::Contents;
+use crate::io::fields::{ByteOrder, Fields, INT, Scalar, unmarked};
+use crate::io::text::{opening, parse_number, quoted};
 use crate::limits::CELLS;
-use crate::mesh::{RawMesh, Tag};
+
+/// Polydata's lists of cells, in the order of its cell data, and the type of each one's cells.
+const POLYDATA_SECTIONS: [(&str, u8); 4] = [
+    ("vertices", POLY_VERTEX),
+    ("lines", POLY_LINE),
+    ("polygons", POLYGON),
+    ("triangle_strips", STRIP),
+];
+/// The other keywords that a count follows.
+const SECTIONS: [&str; 5] = ["points", "cells", "cell_types", "point_data", "cell_data"];
 
 pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
     opening(bytes)
@@ -15,279 +30,166 @@ pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
         .any(|line| line.split_whitespace().take(3).eq(["#", "vtk", "datafile"]))
 }
 
-/// What an array has a tuple for.
-#[derive(Clone, Copy, PartialEq)]
-enum Association {
-    Points,
-    Cells,
-}
-
-/// An array of data. All are kept until the end, when the best ones for tags and UVs are chosen.
-struct Array {
-    association: Association,
-    name: String,
-    components: usize,
-    values: Vec<f64>,
-}
-
 struct Reader<'a> {
     fields: Fields<'a>,
-    mesh: RawMesh,
-    cells: CellArrays,
-    arrays: Vec<Array>,
-    /// What the arrays that follow belong to.
-    association: Association,
+    piece: Piece,
+    /// One for each of [`POLYDATA_SECTIONS`].
+    polydata: [Lists; 4],
+    arrays: Vec<Array<'a>>,
+    /// What the arrays that follow belong to. It is `None` for those of the whole dataset.
+    association: Option<Association>,
     /// How many tuples the arrays that follow have, unless they say otherwise.
     tuples: usize,
+    is_from_slicer: bool,
 }
 
-pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
+pub(in crate::io) fn read(bytes: &[u8]) -> Result<Contents> {
     let bytes = unmarked(bytes);
-    let mut fields = Fields::new(&bytes, None);
-    read_header(&mut fields)?;
     let mut reader = Reader {
-        fields,
-        mesh: RawMesh::default(),
-        cells: CellArrays::default(),
+        fields: Fields::new(&bytes, None),
+        piece: Piece::default(),
+        polydata: Default::default(),
         arrays: Vec::new(),
-        association: Association::Points,
+        association: None,
         tuples: 0,
+        is_from_slicer: false,
     };
-    while let Some(keyword) = reader.fields.word() {
-        reader.read_section(&keyword.to_ascii_lowercase())?;
+    reader.read_header()?;
+    while let Some(word) = reader.fields.word() {
+        reader.read_section(word)?;
     }
     reader.finish()
 }
 
-/// Checks the kind of dataset, and sets `fields` to the file's encoding.
-fn read_header(fields: &mut Fields) -> Result<()> {
-    // The title may say anything, so the encoding is the word that comes before `DATASET`.
-    let encoding = loop {
-        let word = fields
-            .expect_word("ASCII or BINARY, and then DATASET")?
-            .to_ascii_lowercase();
-        if matches!(&*word, "ascii" | "binary") && fields.accept("dataset") {
-            break word;
-        }
-    };
-    let kind = fields.expect_word("the kind of dataset")?;
-    if !kind.eq_ignore_ascii_case("unstructured_grid") {
-        return Err(fields.error(format_args!(
-            "it holds {}; tets need an UNSTRUCTURED_GRID",
-            quoted(kind)
-        )));
-    }
-    fields.binary = (encoding == "binary").then_some(ByteOrder::Big);
-    Ok(())
-}
-
 impl Reader<'_> {
-    fn read_section(&mut self, keyword: &str) -> Result<()> {
-        match keyword {
-            "points" => {
-                let count = self.fields.text_count("points")?;
-                let kind = self.scalar()?;
-                self.fields.line();
-                self.mesh.points = (0..count)
-                    .map(|_| self.fields.point(kind))
-                    .collect::<Result<_>>()?;
+    /// Checks the kind of dataset, and sets the encoding.
+    fn read_header(&mut self) -> Result<()> {
+        // The title may say anything, so the encoding is the word that comes before `DATASET`.
+        let encoding = loop {
+            let word = self
+                .fields
+                .expect_word("ASCII or BINARY, and then DATASET")?
+                .to_ascii_lowercase();
+            self.is_from_slicer |= matches!(&*word, "space=lps" | "space=ras");
+            if matches!(&*word, "ascii" | "binary") && self.fields.accept("dataset") {
+                break word;
             }
-            "cells" => self.read_cells()?,
-            "cell_types" => {
-                let count = self.fields.text_count("cell types")?;
-                self.cells.kinds = self.values(INT, count)?;
-            }
-            "cell_data" => self.start_data(Association::Cells)?,
-            "point_data" => self.start_data(Association::Points)?,
-            "field" => {
-                self.fields.expect_word("the field's name")?;
-                for _ in 0..self.fields.text_count("arrays")? {
-                    self.read_field_array()?;
-                }
-            }
-            "metadata" => self.skip_metadata(),
-            _ => self.read_attribute(keyword)?,
+        };
+        let kind = self.fields.expect_word("the kind of dataset")?;
+        if !matches!(
+            &*kind.to_ascii_lowercase(),
+            "unstructured_grid" | "polydata"
+        ) {
+            return Err(self.fields.error(unknown_kind(kind)));
         }
+        self.fields.binary = (encoding == "binary").then_some(ByteOrder::Big);
         Ok(())
     }
 
+    fn read_section(&mut self, word: &str) -> Result<()> {
+        let keyword = word.to_ascii_lowercase();
+        let polydata_section = POLYDATA_SECTIONS
+            .iter()
+            .position(|&(name, _)| name == keyword);
+        let is_keyword = polydata_section.is_some() || SECTIONS.contains(&&*keyword);
+        let is_section = is_keyword && self.is_count_next(word);
+        if !is_section {
+            self.read_array(word);
+            return Ok(());
+        }
+        if let Some(section) = polydata_section {
+            self.polydata[section] = self.read_cells()?;
+            return self.check_end(word);
+        }
+        match &*keyword {
+            "point_data" => return self.start_data(Association::Points),
+            "cell_data" => return self.start_data(Association::Cells),
+            "cells" => self.piece.nodes = self.read_cells()?,
+            "cell_types" => {
+                let count = self.fields.text_count("cell types")?;
+                self.piece.kinds = self.values(INT, count)?;
+            }
+            _ => self.read_points()?,
+        }
+        self.check_end(word)
+    }
+
+    /// Tells a keyword from an array, a component or a string that is spelt as one.
+    fn is_count_next(&self, word: &str) -> bool {
+        let line = self.fields.clone().line();
+        // Among the data, a word that is alone on its line is a string.
+        let is_string = line.is_empty() && self.association.is_some();
+        let is_array = ArrayHeader::of_field(word, &line).is_some();
+        !is_string && !is_array && self.fields.peek().and_then(parse_number).is_some()
+    }
+
+    /// Fails if a number follows a section of the geometry, since that would be lost.
+    fn check_end(&mut self, section: &str) -> Result<()> {
+        let mut ahead = self.fields.clone();
+        match ahead.word().and_then(parse_number) {
+            Some(_) => Err(ahead.error(format_args!("{section} has more than it declares"))),
+            None => Ok(()),
+        }
+    }
+
     fn start_data(&mut self, association: Association) -> Result<()> {
-        self.association = association;
+        self.association = Some(association);
         self.tuples = self.fields.number("a count")? as usize;
         Ok(())
     }
 
-    fn read_cells(&mut self) -> Result<()> {
+    fn read_points(&mut self) -> Result<()> {
+        let count = self.fields.text_count("points")?;
+        let kind = self.scalar()?;
+        self.fields.line();
+        self.piece.points = (0..count)
+            .map(|_| self.fields.point(kind))
+            .collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn read_cells(&mut self) -> Result<Lists> {
         let count = self.fields.text_count("cells")?;
         let size = self.fields.text_count("indices")?;
         CELLS.check(count)?;
+        let mut cells = Lists::default();
         // Version 5 has an array of offsets, which starts with 0, and then an array of indices.
         if self.fields.accept("offsets") {
             let kind = self.scalar()?;
-            self.cells.ends = self.values(kind, count)?.into_iter().skip(1).collect();
+            cells.ends = self.values(kind, count)?.into_iter().skip(1).collect();
             if self.fields.accept("metadata") {
-                self.skip_metadata();
+                self.fields.skip_past(b"connectivity");
+            } else {
+                self.fields.expect_word("CONNECTIVITY")?;
             }
-            self.fields.expect_word("CONNECTIVITY")?;
             let kind = self.scalar()?;
-            self.cells.indices = self.values(kind, size)?;
-            return Ok(());
+            cells.values = self.values(kind, size)?;
+            return Ok(cells);
         }
         // Earlier versions have each cell's number of points, followed by its indices.
         self.fields.line();
         for _ in 0..count {
             let nodes = self.fields.count(INT, "points in a cell")?;
-            self.cells
-                .indices
+            cells
+                .values
                 .extend(self.fields.values(INT, nodes, "a point's index")?);
-            self.cells.ends.push(self.cells.indices.len() as f64);
+            cells.end_list();
         }
-        Ok(())
+        Ok(cells)
     }
 
-    /// Reads an array that has a keyword of its own, such as `SCALARS` or `VECTORS`.
-    fn read_attribute(&mut self, keyword: &str) -> Result<()> {
-        // Where the keyword does not fix the number of components, it follows the name.
-        let components = match keyword {
-            "scalars" | "global_ids" | "pedigree_ids" | "edge_flags" => Some(1),
-            "vectors" | "normals" => Some(3),
-            "tensors" => Some(9),
-            "tensors6" => Some(6),
-            "texture_coordinates" | "color_scalars" | "lookup_table" => None,
-            _ => {
-                return Err(self.fields.error(format_args!(
-                    "expected a keyword, found {}",
-                    quoted(keyword)
-                )));
-            }
+    /// Passes over the line that starts with this word, and over the array that it starts, if any.
+    fn read_array(&mut self, word: &str) {
+        let line = self.fields.line();
+        let header = ArrayHeader::of_field(word, &line)
+            .or_else(|| ArrayHeader::of_attribute(word, &line, self.tuples));
+        let Some(header) = header else {
+            return;
         };
-        let mut name = self.fields.expect_word("an array's name")?;
-        let mut components = match components {
-            Some(fixed) => fixed,
-            None => self.fields.text_count("components")?,
-        };
-        let is_color = matches!(keyword, "color_scalars" | "lookup_table");
-        let kind = if is_color {
-            Scalar::Unsigned(1)
-        } else {
-            self.scalar()?
-        };
-        if keyword == "scalars" {
-            components = self.read_scalars_options();
-        } else if keyword == "texture_coordinates" {
-            name = "uv";
-        }
-        // A lookup table gives its number of colours where others give their components, and each colour has four values.
-        let tuples = if keyword == "lookup_table" {
-            4
-        } else {
-            self.tuples
-        };
-        self.read_array(name, kind, components, tuples)
-    }
-
-    /// Reads the optional end of a `SCALARS` header, and returns the number of components.
-    fn read_scalars_options(&mut self) -> usize {
-        let mut ahead = self.fields.clone();
-        let line = ahead.line();
-        let components = line
-            .split_whitespace()
-            .next()
-            .and_then(|word| word.parse().ok());
-        // The cursor must stay on the header's last line, since `values` skips the rest of that.
-        if ahead.accept("lookup_table") && ahead.word().is_some() {
-            self.fields = ahead;
-        }
-        components.unwrap_or(1)
-    }
-
-    fn read_field_array(&mut self) -> Result<()> {
-        if self.fields.accept("metadata") {
-            self.skip_metadata();
-        }
-        if self.fields.accept("null_array") {
-            return Ok(());
-        }
-        let name = self.fields.expect_word("an array's name")?;
-        let components = self.fields.number("a count")? as usize;
-        let tuples = self.fields.text_count("values")?;
-        if self.fields.accept("string") || self.fields.accept("utf8_string") {
-            return self.skip_strings(components.saturating_mul(tuples));
-        }
-        if self.fields.accept("bit") {
-            return self.skip_bits(components.saturating_mul(tuples));
-        }
-        let kind = self.scalar()?;
-        self.read_array(name, kind, components, tuples)
-    }
-
-    fn skip_bits(&mut self, count: usize) -> Result<()> {
-        // In binary, eight bits share a byte.
-        let is_binary = self.fields.binary.is_some();
-        let stored = if is_binary { count.div_ceil(8) } else { count };
-        self.values(Scalar::Unsigned(1), stored)?;
-        Ok(())
-    }
-
-    fn read_array(
-        &mut self,
-        name: &str,
-        kind: Scalar,
-        components: usize,
-        tuples: usize,
-    ) -> Result<()> {
-        let values = self.values(kind, components.saturating_mul(tuples))?;
-        let name = percent_encoding::percent_decode_str(name)
-            .decode_utf8_lossy()
-            .into_owned();
-        self.arrays.push(Array {
-            association: self.association,
-            name,
-            components,
-            values,
-        });
-        Ok(())
-    }
-
-    /// In text, each string has a line. In binary, each follows its length, whose top two bits say how wide the length is.
-    fn skip_strings(&mut self, count: usize) -> Result<()> {
-        self.fields.line();
-        for _ in 0..count {
-            let first = self.fields.clone().take(1, "a string")?[0];
-            if self.fields.binary.is_some() {
-                let size = 8 >> (first >> 6);
-                let bytes = self.fields.take(size, "a string")?;
-                let length = bytes[1..]
-                    .iter()
-                    .fold(usize::from(first & 0b0011_1111), |n, &byte| {
-                        n << 8 | usize::from(byte)
-                    });
-                self.fields.take(length, "a string")?;
-            } else {
-                self.fields.line();
-            }
-        }
-        Ok(())
-    }
-
-    /// Metadata ends at a blank line that no more of it follows, or else at the next section.
-    fn skip_metadata(&mut self) {
-        const SECTIONS: [&str; 5] = [
-            "cells",
-            "cell_types",
-            "cell_data",
-            "point_data",
-            "connectivity",
-        ];
-        let is_section = |word: &str| SECTIONS.iter().any(|name| name.eq_ignore_ascii_case(word));
-        let is_metadata =
-            |word: &str| matches!(word, "INFORMATION" | "COMPONENT_NAMES" | "NAME" | "DATA");
-        self.fields.line();
-        while self.fields.peek().is_some_and(|word| !is_section(word)) {
-            let is_blank = self.fields.line().is_empty();
-            if is_blank && !self.fields.peek().is_some_and(is_metadata) {
-                break;
-            }
+        self.is_from_slicer |= header.name == "SPACE";
+        let start = header.pass_values(&mut self.fields);
+        if let Some(association) = self.association {
+            self.arrays.extend(header.into_array(association, start));
         }
     }
 
@@ -299,71 +201,38 @@ impl Reader<'_> {
 
     /// Reads the name of a type of number.
     fn scalar(&mut self) -> Result<Scalar> {
-        let name = self.fields.expect_word("a type")?.to_ascii_lowercase();
-        let unsigned = name
-            .strip_prefix("unsigned_")
-            .or_else(|| name.strip_prefix("vtktypeu"));
-        let size = match unsigned
-            .or_else(|| name.strip_prefix("vtktype"))
-            .unwrap_or(&name)
-        {
-            "float" | "float32" => return Ok(FLOAT),
-            "double" | "float64" => return Ok(DOUBLE),
-            "char" | "signed_char" | "int8" => 1,
-            "short" | "int16" => 2,
-            "int" | "int32" | "vtkidtype" => 4,
-            "long" | "int64" => 8,
-            _ => {
-                return Err(self.fields.error(format_args!(
-                    "{} is not a known type of number",
-                    quoted(&name)
-                )));
-            }
-        };
-        Ok(if unsigned.is_some() {
-            Scalar::Unsigned(size)
-        } else {
-            Scalar::Signed(size)
+        let name = self.fields.expect_word("a type")?;
+        scalar(name).ok_or_else(|| {
+            self.fields.error(format_args!(
+                "{} is not a known type of number",
+                quoted(name)
+            ))
         })
     }
 
-    /// The values of the array with the best of these names that has a full tuple for each point or cell.
-    fn find_array(
-        &self,
-        names: &[&str],
-        association: Association,
-        components: usize,
-    ) -> Option<&[f64]> {
-        let tuples = match association {
-            Association::Points => self.mesh.points.len(),
-            Association::Cells => self.cells.kinds.len(),
-        };
-        let fits = |array: &&Array| {
-            array.association == association
-                && array.components == components
-                && array.values.len() == components * tuples
-        };
-        let named = |name: &&str| {
-            self.arrays
-                .iter()
-                .filter(fits)
-                .find(|array| array.name.eq_ignore_ascii_case(name))
-        };
-        names.iter().find_map(named).map(|array| &array.values[..])
-    }
-
-    fn finish(mut self) -> Result<RawMesh> {
-        if let Some(tags) = self.find_array(&TAG_NAMES, Association::Cells, 1) {
-            self.cells.tags = tags.to_vec();
+    fn finish(self) -> Result<Contents> {
+        let mut piece = self.piece;
+        for ((_, kind), cells) in POLYDATA_SECTIONS.into_iter().zip(self.polydata) {
+            piece.append_cells(kind, cells);
         }
-        if let Some(tags) = self.find_array(&POINT_TAG_NAMES, Association::Points, 1) {
-            self.mesh.point_tags = tags.iter().map(|&tag| tag as Tag).collect();
+        if piece.kinds.len() != piece.nodes.ends.len() {
+            return Err(self.fields.error(format_args!(
+                "it has {} cells and {} types: it is damaged or cut short",
+                piece.nodes.ends.len(),
+                piece.kinds.len()
+            )));
         }
-        if let Some(uvs) = self.find_array(&["uv"], Association::Points, 2) {
-            let uv = |uv: &[f64]| Vec2::new(uv[0] as f32, uv[1] as f32);
-            self.mesh.point_uvs = Some(uvs.chunks_exact(2).map(uv).collect());
-        }
-        self.cells.add_to(&mut self.mesh, 0)?;
-        Ok(self.mesh)
+        let counts = Counts {
+            points: piece.points.len(),
+            cells: piece.kinds.len(),
+        };
+        let has_solids = piece.cell_types().any(CellType::is_solid);
+        piece.attributes = Attributes::choose(&self.arrays, counts, has_solids);
+        let dataset = Dataset {
+            pieces: vec![piece],
+            tag_names: Vec::new(),
+            is_from_slicer: self.is_from_slicer,
+        };
+        dataset.into_contents()
     }
 }

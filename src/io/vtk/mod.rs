@@ -1,10 +1,16 @@
-//! VTK's unstructured grids: the XML `.vtu`, and the legacy `.vtk`.
+//! VTK's unstructured grids and polydata: the XML `.vtu` and `.vtp`, and the legacy `.vtk`.
 
 mod arrays;
-mod cells;
+mod attributes;
+mod cell_types;
+mod dataset;
 mod document;
 pub(super) mod legacy;
+mod legacy_arrays;
+mod piece;
 mod series;
+mod surface;
+mod tets;
 mod write;
 pub(super) mod xml;
 

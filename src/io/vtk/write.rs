@@ -3,7 +3,8 @@
 use std::fmt::Debug;
 use std::io::{self, Write};
 
-use super::cells::{POINT_TAG_NAMES, TAG_NAMES, TET, TRIANGLE};
+use super::attributes::{POINT_TAG_NAMES, TAG_NAMES};
+use super::cell_types::{TET, TRIANGLE};
 use crate::io::grid::{Grid, MixedCell, plain_name};
 
 /// How many values of a plain list go on a line, to keep the file readable.

@@ -1,196 +1,274 @@
-//! From a `.vtu`'s arrays to points, tets and tags.
+//! From the arrays of a `.vtu` or a `.vtp` to its points, cells and attributes.
 
-use glam::{DVec3, Vec2};
-use rustc_hash::FxHashMap;
+use glam::DVec3;
 
-use super::cells::{CellArrays, POINT_TAG_NAMES, TAG_NAMES};
-use super::document::{DataArray, Document, Piece};
-use crate::error::{Error, Result};
+use super::attributes::{Array, Association, Attributes, Counts, Numbers, Role};
+use super::cell_types::{CellType, POLY_LINE, POLY_VERTEX, POLYGON, STRIP};
+use super::dataset::{Dataset, unknown_kind};
+use super::document::{DataArray, Document, PieceElement};
+use super::piece::{Lists, Piece};
+use crate::error::{Error, Result, ensure};
+use crate::io::contents::Contents;
+use crate::io::fields::unmarked;
 use crate::io::text::opening;
-use crate::limits::CELLS;
-use crate::mesh::{RawMesh, Tag, TagName};
+use crate::limits::{CELLS, TRIANGLES};
+use crate::mesh::{Tag, TagName};
+
+/// Polydata's lists of cells, in the order of its cell data, and the type of each one's cells.
+const POLYDATA_SECTIONS: [(&str, u8); 4] = [
+    ("Verts", POLY_VERTEX),
+    ("Lines", POLY_LINE),
+    ("Polys", POLYGON),
+    ("Strips", STRIP),
+];
 
 pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
     opening(bytes).contains("<vtkfile")
 }
 
-/// Where a piece's points and cells start in the mesh's lists.
-struct PieceStart {
-    point: usize,
-    tet: usize,
-    triangle: usize,
-}
-
-pub(in crate::io) fn read(bytes: &[u8]) -> Result<RawMesh> {
-    let document = Document::parse(bytes)?;
-    let mut mesh = RawMesh::default();
-    let mut uvs = Vec::new();
-    let mut earlier_points = FxHashMap::default();
-    for piece in &document.pieces {
-        let points = piece.count("NumberOfPoints")?;
-        let cells = piece.count("NumberOfCells")?;
-        if cells == 0 {
-            continue;
-        }
-        CELLS.check(cells.saturating_add(mesh.tets.len()))?;
-
-        // The geometry.
-        let start = PieceStart {
-            point: mesh.points.len(),
-            tet: mesh.tets.len(),
-            triangle: mesh.tagged_triangles.len(),
+pub(in crate::io) fn read(bytes: &[u8]) -> Result<Contents> {
+    let bytes = unmarked(bytes);
+    let document = Document::parse(&bytes)?;
+    let is_polydata = match document.root.get("type") {
+        "UnstructuredGrid" => false,
+        "PolyData" => true,
+        other => return Err(unknown_kind(other)),
+    };
+    let mut dataset = Dataset::default();
+    let mut all_cells: usize = 0;
+    for element in &document.pieces {
+        let reader = PieceReader {
+            document: &document,
+            element,
         };
-        read_points(&document, piece.require("Points", None)?, points, &mut mesh)?;
-        read_cells(&document, piece, cells, start.point, &mut mesh)?;
-        if document.pieces.len() > 1 {
-            weld(&mut mesh, &start, &mut earlier_points);
-        }
-
-        // The data on the points.
-        let tags = POINT_TAG_NAMES
-            .iter()
-            .find_map(|name| piece.find("PointData", name, "1"));
-        if let Some(array) = tags {
-            let tags = document.values(array, points)?;
-            // Earlier pieces may have had no tags.
-            mesh.point_tags.resize(start.point, 0);
-            mesh.point_tags
-                .extend(tags.into_iter().map(|tag| tag as Tag));
-        }
-        if let Some(array) = piece.find("PointData", "uv", "2") {
-            let values = document.values(array, 2 * points)?;
-            uvs.extend(
-                values
-                    .chunks_exact(2)
-                    .map(|uv| Vec2::new(uv[0] as f32, uv[1] as f32)),
-            );
+        let counts = reader.counts(is_polydata)?;
+        all_cells = all_cells.saturating_add(counts.cells);
+        CELLS.check(all_cells)?;
+        if counts.cells > 0 {
+            dataset.pieces.push(reader.read(counts, is_polydata)?);
         }
     }
-    // UVs are of use only if every piece has them.
-    mesh.point_uvs = (uvs.len() == mesh.points.len()).then_some(uvs);
-    mesh.tag_names = document
-        .fields
-        .iter()
-        .filter_map(|array| tag_name(&document, array))
-        .collect();
-    Ok(mesh)
-}
-
-/// Joins the latest piece to the earlier ones. The pieces of a file are one mesh, but each repeats the points that it
-/// shares with others. `earlier` has the first point at each position, and gains this piece's.
-fn weld(mesh: &mut RawMesh, start: &PieceStart, earlier: &mut FxHashMap<[u64; 3], u32>) {
-    // Adding 0 turns -0 into 0.
-    let key = |point: DVec3| (point + 0.0).to_array().map(f64::to_bits);
-    let on_tets = mesh.tets[start.tet..].iter_mut().flatten();
-    let on_triangles = mesh.tagged_triangles[start.triangle..]
-        .iter_mut()
-        .flat_map(|triangle| &mut triangle.corners);
-    for corner in on_tets.chain(on_triangles) {
-        if let Some(&first) = earlier.get(&key(mesh.points[*corner as usize])) {
-            *corner = first;
-        }
+    for array in &document.fields {
+        dataset.tag_names.extend(tag_name(&document, array));
+        dataset.is_from_slicer |= array.attributes.get("Name") == "SPACE";
     }
-    for point in start.point..mesh.points.len() {
-        earlier
-            .entry(key(mesh.points[point]))
-            .or_insert(point as u32);
-    }
+    dataset.into_contents()
 }
 
 /// Reads a tag's name as meshio writes it: an array of that name, whose two integers are the tag and its dimension.
 fn tag_name(document: &Document, array: &DataArray) -> Option<TagName> {
-    let [tag, dimension] = *document.values(array, 2).ok()?.first_chunk()?;
-    if !array.attributes.get("type").contains("Int") || !(0.0..=3.0).contains(&dimension) {
+    if !array.attributes.get("type").contains("Int") {
         return None;
     }
+    let [tag, dimension] = *document.values(array, 2).ok()?.first_chunk()?;
     let name = quick_xml::escape::unescape(array.attributes.get("Name")).ok()?;
-    Some(TagName::new(&name, dimension as u8, tag as Tag))
+    (0.0..=3.0)
+        .contains(&dimension)
+        .then(|| TagName::new(&name, dimension as u8, tag as Tag))
 }
 
-fn read_points(
-    document: &Document,
-    array: &DataArray,
-    count: usize,
-    mesh: &mut RawMesh,
-) -> Result<()> {
-    let values = document.values(array, count.saturating_mul(3))?;
-    for (i, point) in values.chunks_exact(3).map(DVec3::from_slice).enumerate() {
-        if !point.is_finite() {
-            return Err(array.locate(Error::invalid(format_args!(
-                "point {i} is at {point}, which is not finite"
-            ))));
+#[derive(Clone, Copy)]
+struct PieceReader<'a> {
+    document: &'a Document<'a>,
+    element: &'a PieceElement,
+}
+
+impl<'a> PieceReader<'a> {
+    fn counts(self, is_polydata: bool) -> Result<Counts> {
+        let points = self.count("Points")?;
+        let mut cells: usize = 0;
+        if is_polydata {
+            for (section, _) in POLYDATA_SECTIONS {
+                cells = cells.saturating_add(self.count_or_zero(section)?);
+            }
+        } else {
+            cells = self.count("Cells")?;
         }
-        mesh.points.push(point);
+        Ok(Counts { points, cells })
     }
-    Ok(())
-}
 
-fn read_cells(
-    document: &Document,
-    piece: &Piece,
-    count: usize,
-    first_point: usize,
-    mesh: &mut RawMesh,
-) -> Result<()> {
-    debug_assert!(count > 0, "an empty piece has no last offset");
-    let kinds = document.values(piece.require("Cells", Some("types"))?, count)?;
-    let ends = document.values(piece.require("Cells", Some("offsets"))?, count)?;
-    let connectivity = piece.require("Cells", Some("connectivity"))?;
-    let indices = document.values(connectivity, ends[count - 1] as usize)?;
-    let optional = |array: Option<&DataArray>| match array {
-        Some(array) => document.values(array, count),
-        None => Ok(Vec::new()),
-    };
-    let tags = optional(
-        TAG_NAMES
+    fn count(self, things: &str) -> Result<usize> {
+        let count = self.element.attributes.count(&format!("NumberOf{things}"));
+        count.map_err(|error| error.at_line(self.element.line))
+    }
+
+    fn count_or_zero(self, things: &str) -> Result<usize> {
+        match self.element.attributes.get(&format!("NumberOf{things}")) {
+            "" => Ok(0),
+            _ => self.count(things),
+        }
+    }
+
+    fn read(self, counts: Counts, is_polydata: bool) -> Result<Piece> {
+        let mut piece = Piece {
+            points: self.points(counts.points)?,
+            ..Piece::default()
+        };
+        if is_polydata {
+            self.read_polydata_cells(&mut piece)?;
+        } else {
+            self.read_grid_cells(counts.cells, &mut piece)?;
+        }
+        let has_solids = piece.cell_types().any(CellType::is_solid);
+        let arrays: Vec<_> = self
+            .element
+            .arrays
             .iter()
-            .find_map(|name| piece.find("CellData", name, "1")),
-    )?;
-    let ghost_types = optional(piece.find("CellData", "vtkGhostType", "1"))?;
-    let cells = CellArrays {
-        kinds,
-        ends,
-        indices,
-        tags,
-        ghost_types,
-    };
-    cells
-        .add_to(mesh, first_point)
-        .map_err(|error| connectivity.locate(error))
-}
-
-impl Piece {
-    fn count(&self, attribute: &str) -> Result<usize> {
-        self.attributes
-            .count(attribute)
-            .map_err(|error| error.at_line(self.line))
+            .filter_map(|array| self.describe(array))
+            .collect();
+        // A piece of a tet mesh may have only its faces, and those have tags too.
+        let has_tags = has_solids || (!is_polydata && self.document.pieces.len() > 1);
+        piece.attributes = Attributes::choose(&arrays, counts, has_tags);
+        Ok(piece)
     }
 
-    /// The array in a section that has this name, in any case, and this many components.
-    fn find(&self, section: &str, name: &str, components: &str) -> Option<&DataArray> {
-        self.arrays.iter().find(|array| {
-            let has = match array.attributes.get("NumberOfComponents") {
-                "" => "1",
-                given => given,
-            };
-            array.section == section
-                && array.attributes.get("Name").eq_ignore_ascii_case(name)
-                && has == components
+    fn points(self, count: usize) -> Result<Vec<DVec3>> {
+        let array = self.require("Points", None)?;
+        let values = self.document.values(array, count.saturating_mul(3))?;
+        let points: Vec<_> = values.chunks_exact(3).map(DVec3::from_slice).collect();
+        match points.iter().position(|point| !point.is_finite()) {
+            Some(i) => Err(array.locate(Error::invalid(format_args!(
+                "point {i} is at {}, which is not finite",
+                points[i]
+            )))),
+            None => Ok(points),
+        }
+    }
+
+    fn read_polydata_cells(self, piece: &mut Piece) -> Result<()> {
+        for (section, kind) in POLYDATA_SECTIONS {
+            let count = self.count_or_zero(section)?;
+            if count == 0 {
+                continue;
+            }
+            let ends = self.values(section, "offsets", count)?;
+            let size = ends[count - 1] as usize;
+            if matches!(kind, POLYGON | STRIP) {
+                // Each has two triangles fewer than it has corners.
+                TRIANGLES.check(size.saturating_sub(2 * count))?;
+            }
+            let values = self.values(section, "connectivity", size)?;
+            piece.append_cells(kind, Lists { ends, values });
+        }
+        Ok(())
+    }
+
+    fn read_grid_cells(self, count: usize, piece: &mut Piece) -> Result<()> {
+        piece.kinds = self.values("Cells", "types", count)?;
+        piece.nodes = self.lists("offsets", "connectivity", count)?;
+        piece.place = Some(self.require("Cells", Some("connectivity"))?.place());
+        if piece.cell_types().any(|kind| kind == CellType::Polyhedron) {
+            // From version 2.3 on, polyhedra name their faces, which are listed apart.
+            piece.faces = Some(
+                if self.find("Cells", Some("polyhedron_offsets")).is_some() {
+                    self.shared_faces(count)?
+                } else if self.find("Cells", Some("faceoffsets")).is_some() {
+                    self.lists("faceoffsets", "faces", count)?
+                } else {
+                    Lists::default()
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Reads so many lists from two arrays of the cells.
+    fn lists(self, ends_name: &str, values_name: &str, count: usize) -> Result<Lists> {
+        let mut ends = self.values("Cells", ends_name, count)?;
+        // A cell that has no list may have -1 for its end.
+        let mut size: f64 = 0.0;
+        for end in &mut ends {
+            size = size.max(*end);
+            *end = size;
+        }
+        let values = self.values("Cells", values_name, size as usize)?;
+        Ok(Lists { ends, values })
+    }
+
+    /// Writes out each polyhedron's faces, as [`Piece::faces`] has them.
+    fn shared_faces(self, cells: usize) -> Result<Lists> {
+        let polyhedra = self.lists("polyhedron_offsets", "polyhedron_to_faces", cells)?;
+        let last_face = polyhedra.values.iter().copied().fold(-1.0, f64::max);
+        let faces = self.lists(
+            "face_offsets",
+            "face_connectivity",
+            (last_face + 1.0) as usize,
+        )?;
+        let mut streams = Lists::default();
+        let mut corners_used = 0;
+        for cell in 0..cells {
+            let named = polyhedra.get(cell).unwrap_or_default();
+            streams.values.push(named.len() as f64);
+            for &face in named {
+                let corners = faces.get(face as usize).unwrap_or_default();
+                corners_used += corners.len();
+                ensure!(
+                    corners_used <= 2 * faces.values.len(),
+                    "a face is in more than two polyhedra"
+                );
+                streams.values.push(corners.len() as f64);
+                streams.values.extend(corners);
+            }
+            streams.end_list();
+        }
+        Ok(streams)
+    }
+
+    /// An array of point or cell data, if it holds numbers.
+    fn describe(self, array: &'a DataArray) -> Option<Array<'a>> {
+        let association = match array.section.as_str() {
+            "PointData" => Association::Points,
+            "CellData" => Association::Cells,
+            _ => return None,
+        };
+        let numbers = match array.attributes.get("type") {
+            "String" | "Bit" | "Variant" => return None,
+            "UInt8" => Numbers::Bytes,
+            "Float32" | "Float64" => Numbers::Reals,
+            _ => Numbers::Integers,
+        };
+        let components = match array.attributes.get("NumberOfComponents") {
+            "" => 1,
+            given => given.parse().ok()?,
+        };
+        // The section names the array that has each role.
+        let name = array.attributes.get("Name");
+        let section = self.element.sections.get(&array.section)?;
+        let roles = [
+            ("Normals", Role::Normals),
+            ("TCoords", Role::Uvs),
+            ("Scalars", Role::Scalars),
+        ];
+        let role = roles
+            .into_iter()
+            .find(|(key, _)| !name.is_empty() && section.get(key) == name);
+        Some(Array {
+            association,
+            name: name.to_owned(),
+            role: role.map_or(Role::Other, |(_, role)| role),
+            numbers,
+            components,
+            decode: Box::new(move |count| self.document.values(array, count)),
         })
     }
 
-    /// The named array of single numbers, or with no name the section's first array. It is an error if there is none.
-    fn require(&self, section: &str, name: Option<&str>) -> Result<&DataArray> {
-        let found = match name {
-            Some(name) => self.find(section, name, "1"),
-            None => self.arrays.iter().find(|array| array.section == section),
-        };
-        let missing = || {
-            Error::invalid(format_args!(
-                "the piece has no {} array",
-                name.unwrap_or(section)
-            ))
-        };
-        found.ok_or_else(|| missing().at_line(self.line))
+    fn values(self, section: &str, name: &str, count: usize) -> Result<Vec<f64>> {
+        self.document
+            .values(self.require(section, Some(name))?, count)
+    }
+
+    /// The array in a section that has this name, in any case, or with no name the section's first.
+    fn find(self, section: &str, name: Option<&str>) -> Option<&'a DataArray> {
+        self.element.arrays.iter().find(|array| {
+            let has_name = |name: &str| array.attributes.get("Name").eq_ignore_ascii_case(name);
+            array.section == section && name.is_none_or(has_name)
+        })
+    }
+
+    fn require(self, section: &str, name: Option<&str>) -> Result<&'a DataArray> {
+        self.find(section, name).ok_or_else(|| {
+            let name = name.unwrap_or(section);
+            Error::invalid(format_args!("the piece has no {name} array")).at_line(self.element.line)
+        })
     }
 }

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure};
-use crate::mesh::{ParticleId, Tag, TetMesh};
+use crate::mesh::{ParticleId, Tag, TetMesh, distinct};
 use crate::scene::spelling::unknown;
 
 #[derive(Deserialize, Serialize)]
 #[serde(untagged, expecting = "expected a tag's number, or its name in quotes")]
 pub(super) enum TagKey {
     Number(Tag),
-    /// The name of a Gmsh physical group. Several groups may share it.
+    /// The name of a Gmsh physical group or an Abaqus set. Several groups may share it.
     Name(String),
 }
 
@@ -18,6 +18,10 @@ impl TagKey {
     /// The tags of the tets that it selects.
     pub fn regions(&self, mesh: &TetMesh) -> Result<Vec<Tag>> {
         match self {
+            // No tet of such a mesh is in a group, which is what 0 means.
+            Self::Number(0) if mesh.regions_are_entities() => {
+                Ok(distinct(mesh.tets().map(|tet| mesh.tet_tag(tet))))
+            }
             Self::Number(tag) => Ok(vec![*tag]),
             Self::Name(name) => regions_named(name, mesh),
         }
