@@ -1,4 +1,4 @@
-// How one body, or one part of a prop, is drawn.
+// How one body is drawn.
 
 struct Layer {
     color: vec3f,
@@ -10,11 +10,10 @@ struct Layer {
 
 const HAS_NORMAL_MAP = 1u;
 const HAS_ORM_MAP = 2u;
-const IS_WIRED = 4u;
-const HAS_OVERLAY = 8u;
+const HAS_OVERLAY = 4u;
+const IS_NEAREST = 8u;
 
 struct Look {
-    placement: mat4x4f,
     // The middle of the depth grid in the rest shape, and the grid's size in metres.
     center: vec3f,
     roughness: f32,
@@ -34,7 +33,8 @@ struct Look {
 @group(2) @binding(4) var grid_sampler: sampler;
 @group(2) @binding(5) var normal_map: texture_2d<f32>;
 @group(2) @binding(6) var orm_map: texture_2d<f32>;
+@group(2) @binding(7) var linear_sampler: sampler;
 
 fn place(position: vec3f) -> vec4f {
-    return vec4f((look.placement * vec4f(position, 1.0)).xyz - frame.origin.xyz, 1.0);
+    return vec4f(position - frame.origin.xyz, 1.0);
 }

@@ -2,12 +2,6 @@
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 
-// The inverse of `encode`.
-fn decode(encoded: vec3f) -> vec3f {
-    let curve = pow((encoded + 0.055) / 1.055, vec3f(2.4));
-    return select(curve, encoded / 12.92, encoded <= vec3f(0.04045));
-}
-
 fn light_at(texel: vec2i) -> vec3f {
     return decode(textureLoad(picture, texel, 0).rgb);
 }

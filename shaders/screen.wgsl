@@ -18,3 +18,9 @@ fn encode(linear: vec3f) -> vec4f {
     let curve = 1.055 * pow(max(linear, vec3f(0.0)), vec3f(1.0 / 2.4)) - 0.055;
     return vec4f(select(curve, linear * 12.92, linear <= vec3f(0.0031308)), 1.0);
 }
+
+// The inverse of `encode`.
+fn decode(encoded: vec3f) -> vec3f {
+    let curve = pow((encoded + 0.055) / 1.055, vec3f(2.4));
+    return select(curve, encoded / 12.92, encoded <= vec3f(0.04045));
+}

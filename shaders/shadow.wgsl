@@ -1,4 +1,4 @@
-// Depth alone, as the sun sees it and as the floor does.
+// A body's depth alone, as the sun sees it and as the floor does.
 
 @vertex
 fn from_sun(@location(0) position: vec3f) -> @builtin(position) vec4f {

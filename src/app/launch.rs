@@ -74,6 +74,7 @@ fn window_options() -> NativeOptions {
     };
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(Gpu::wishes);
+        setup.instance_descriptor.flags.remove(Gpu::UNWANTED_FLAGS);
     }
     options
 }

@@ -1,10 +1,23 @@
 //! The adapter and its device.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use bytemuck::Pod;
+use wgpu::{TextureFormat, TextureFormatFeatureFlags};
 
-use crate::error::{Error, ErrorKind, Result};
+use super::failures::{catch_errors, check_not_lost, failure};
+use crate::error::Result;
 
-/// The samples a pixel on a hardware adapter. Every adapter supports four.
+/// The format of a picture. Its values are sRGB-encoded by the shaders.
+pub(super) const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
+/// A format that blends in linear light.
+pub(super) const LINEAR_COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+/// How often the adapter is asked whether it has finished.
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// The samples a pixel with MSAA. It is the only count that wgpu allows with no feature.
 const MSAA_SAMPLES: u32 = 4;
 /// The most that wgpu allows.
 const MAX_ANISOTROPY: u16 = 16;
@@ -24,20 +37,26 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
+    /// What an instance of ours goes without. We make no indirect calls, and wgpu validates them with
+    /// a compute shader that stops a device from opening on OpenGL before 4.2.
+    pub const UNWANTED_FLAGS: wgpu::InstanceFlags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let uses_msaa = !is_software && has_msaa(adapter);
         Self {
             device,
             queue,
-            samples: if is_software { 1 } else { MSAA_SAMPLES },
+            samples: if uses_msaa { MSAA_SAMPLES } else { 1 },
             anisotropy: if is_software { 1 } else { MAX_ANISOTROPY },
         }
     }
 
     /// Opens the best adapter there is, with no display.
     pub fn headless() -> Result<Self> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        descriptor.flags.remove(Self::UNWANTED_FLAGS);
+        let instance = wgpu::Instance::new(descriptor);
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
@@ -65,26 +84,13 @@ impl Gpu {
         self.device.limits().max_texture_dimension_2d
     }
 
-    /// Turns wgpu's errors during `work`, which would panic, into ours.
+    /// Turns wgpu's errors during `work`, and the loss of the device, into errors of ours.
     pub fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let scopes = [
-            wgpu::ErrorFilter::Validation,
-            wgpu::ErrorFilter::OutOfMemory,
-        ]
-        .map(|kind| self.device.push_error_scope(kind));
-        let result = work();
-        // Every scope must be popped, innermost first, even after one has given an error.
-        let errors: Vec<_> = scopes
-            .into_iter()
-            .rev()
-            .filter_map(|scope| pollster::block_on(scope.pop()))
-            .collect();
-        match errors.into_iter().next() {
-            Some(cause) => {
-                Err(failure(format_args!("the graphics adapter failed: {cause}")).caused_by(cause))
-            }
-            None => result,
-        }
+        check_not_lost(&self.device)?;
+        let result = catch_errors(&self.device, work);
+        // A loss comes first, since it is the cause of any other error.
+        check_not_lost(&self.device)?;
+        result
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -111,10 +117,19 @@ impl Gpu {
     /// Waits for the adapter, and copies out a buffer that was made to be mapped.
     pub fn read_mapped(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
         // A failure to map shows as the error of getting the range.
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(|cause| failure(&cause).caused_by(cause))?;
+        let (sender, mapped) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |_| {
+            sender.send(()).ok();
+        });
+        // `Device::poll` panics if the device is lost while it waits. An empty submission also
+        // finishes a mapping that is ready, and never panics.
+        loop {
+            self.queue.submit([]);
+            if mapped.recv_timeout(POLL_INTERVAL) != Err(RecvTimeoutError::Timeout) {
+                break;
+            }
+            check_not_lost(&self.device)?;
+        }
         Ok(buffer
             .get_mapped_range(..)
             .map_err(|cause| failure(&cause).caused_by(cause))?
@@ -171,7 +186,11 @@ pub(super) fn texture(
     }
 }
 
-/// An error of the graphics kind.
-fn failure(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Graphics, cause)
+/// Whether the adapter has MSAA for every format that is drawn into. Some OpenGL ones do not.
+fn has_msaa(adapter: &wgpu::Adapter) -> bool {
+    let flags = |format| adapter.get_texture_format_features(format).flags;
+    let resolves = |format| flags(format).contains(TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE);
+    let has_samples = |format| flags(format).sample_count_supported(MSAA_SAMPLES);
+    [COLOR, LINEAR_COLOR, DEPTH].into_iter().all(has_samples)
+        && [COLOR, LINEAR_COLOR].into_iter().all(resolves)
 }

@@ -1,12 +1,12 @@
-//! Textures on the adapter: colour with mipmaps, and the depth grid.
+//! Textures on the adapter: maps with their mipmaps and samplers, and the depth grid.
 
 use half::f16;
 use wgpu::util::{DeviceExt, TextureDataOrder};
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
 
 use super::gpu::{Gpu, texture};
 use crate::skin::DepthGrid;
-use crate::surface::{Encoding, Texture};
+use crate::surface::{Encoding, Filter, Texture, Wrap};
 
 /// Uploads an image with its mipmaps, or one white texel if there is no image. Levels too large for
 /// the adapter are left out.
@@ -39,6 +39,30 @@ pub(super) fn upload_map(
     };
     let bytes: Vec<_> = levels.iter().map(Texture::rgba).collect();
     upload(gpu, &descriptor, &bytes.concat())
+}
+
+/// A sampler for a map. It blends texels that are smaller than pixels whatever the filter, or they
+/// would shimmer.
+pub(super) fn map_sampler(gpu: &Gpu, wrap: [Wrap; 2], filter: Filter) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => AddressMode::Repeat,
+        Wrap::Clamp => AddressMode::ClampToEdge,
+        Wrap::Mirror => AddressMode::MirrorRepeat,
+    });
+    let mut descriptor = wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: FilterMode::Nearest,
+        min_filter: FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    };
+    // wgpu allows anisotropy only where every filter is linear.
+    if filter == Filter::Linear {
+        descriptor.mag_filter = FilterMode::Linear;
+        descriptor.anisotropy_clamp = gpu.anisotropy;
+    }
+    gpu.device.create_sampler(&descriptor)
 }
 
 /// Uploads the depths as shares of the greatest, which suits half precision whatever the body's size.

@@ -3,21 +3,20 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::gpu::Gpu;
 use super::images;
 use super::pipelines::Pipelines;
-use crate::scene::Style;
 use crate::skin::{DepthGrid, Interior, Look};
-use crate::surface::{Encoding, Texture};
+use crate::surface::{Encoding, Filter, Texture, Wrap};
 
 /// The bits of `Look::flags` in look.wgsl.
 const HAS_NORMAL_MAP: u32 = 1;
 const HAS_ORM_MAP: u32 = 2;
-const IS_WIRED: u32 = 4;
-const HAS_OVERLAY: u32 = 8;
+const HAS_OVERLAY: u32 = 4;
+const IS_NEAREST: u32 = 8;
 
 /// `Layer` in look.wgsl.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -33,7 +32,6 @@ struct LayerUniform {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct LookUniform {
-    placement: Mat4,
     center: Vec3,
     roughness: f32,
     extent: Vec3,
@@ -46,7 +44,7 @@ struct LookUniform {
 }
 
 impl LookUniform {
-    fn new(look: &Look, grid: &DepthGrid, placement: Mat4, style: Style) -> Self {
+    fn new(look: &Look, grid: &DepthGrid) -> Self {
         let interior = &look.interior;
         let drawn = interior.drawn_layers();
         let mut layers = [LayerUniform::default(); Interior::MAX_LAYERS];
@@ -63,10 +61,9 @@ impl LookUniform {
         let flag = |bit: u32, is_set: bool| if is_set { bit } else { 0 };
         let flags = flag(HAS_NORMAL_MAP, look.normal_map_in_use().is_some())
             | flag(HAS_ORM_MAP, look.orm_map.is_some())
-            | flag(IS_WIRED, style == Style::Wired)
-            | flag(HAS_OVERLAY, look.overlay.is_some());
+            | flag(HAS_OVERLAY, look.overlay.is_some())
+            | flag(IS_NEAREST, look.filter == Filter::Nearest);
         Self {
-            placement,
             center: grid.center().as_vec3(),
             roughness: look.roughness,
             extent: grid.nodes.as_vec3() * grid.cell as f32,
@@ -84,6 +81,7 @@ impl LookUniform {
 pub(super) struct Bindings {
     /// The albedo, normal and ORM maps that it was made from.
     maps: [Option<Texture>; 3],
+    filter: Filter,
     grid: Arc<DepthGrid>,
     uniform: wgpu::Buffer,
     pub group: wgpu::BindGroup,
@@ -101,24 +99,28 @@ impl Bindings {
         let maps = [&look.albedo, &look.normal_map, &look.orm_map].map(Option::clone);
         if let Some(earlier) = earlier
             && earlier.maps == maps
+            && earlier.filter == look.filter
             && Arc::ptr_eq(&earlier.grid, grid)
         {
             return earlier;
         }
         let uniform = gpu.buffer(size_of::<LookUniform>(), wgpu::BufferUsages::UNIFORM);
         let [albedo, normal_map, orm_map] = maps.each_ref().map(Option::as_ref);
+        let sampler = |filter| images::map_sampler(gpu, [Wrap::Repeat; 2], filter);
         let resources = [
             uniform.as_entire_binding(),
             TextureView(&images::upload_map(gpu, albedo, Encoding::Srgb)),
-            Sampler(&pipelines.albedo_sampler),
+            Sampler(&sampler(look.filter)),
             TextureView(&images::upload_depths(gpu, grid)),
             Sampler(&pipelines.grid_sampler),
             TextureView(&images::upload_map(gpu, normal_map, Encoding::Linear)),
             TextureView(&images::upload_map(gpu, orm_map, Encoding::Linear)),
+            Sampler(&sampler(Filter::Linear)),
         ];
-        let group = gpu.bind(&pipelines.look_layout, &resources);
+        let group = gpu.bind(&pipelines.layouts.look, &resources);
         Self {
             maps,
+            filter: look.filter,
             grid: grid.clone(),
             uniform,
             group,
@@ -126,8 +128,8 @@ impl Bindings {
     }
 
     /// Sends the look's plain values, which may change in any frame.
-    pub fn write(&self, look: &Look, placement: Mat4, style: Style, gpu: &Gpu) {
-        let values = LookUniform::new(look, &self.grid, placement, style);
+    pub fn write(&self, look: &Look, gpu: &Gpu) {
+        let values = LookUniform::new(look, &self.grid);
         gpu.write(&self.uniform, &[values]);
     }
 }

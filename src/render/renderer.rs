@@ -6,11 +6,13 @@ use super::buffers::Buffers;
 use super::frame::{FrameUniform, View};
 use super::gpu::Gpu;
 use super::output::{self, Conversion, Output};
-use super::pipelines::{FRAME_GROUP, OBJECT_GROUP, Pipelines, SHADOW_GROUP};
+use super::passes;
+use super::pipelines::Pipelines;
+use super::props::Props;
 use super::ring_pipelines::RingPipelines;
-use super::target::{self, Target};
-use crate::error::{Result, ensure};
-use crate::scene::{Camera, Scene};
+use super::target::Target;
+use crate::error::{ErrorKind, Result, ensure};
+use crate::scene::{Camera, Scene, maps_of};
 use crate::surface::{Encoding, Texture};
 use crate::world::BodyId;
 
@@ -18,6 +20,9 @@ use crate::world::BodyId;
 const MAX_SUPERSAMPLED_SIZE: u32 = 4096;
 
 /// Draws scenes.
+///
+/// A failure of the adapter is an error of the kind [`ErrorKind::Graphics`]. If the device was lost,
+/// every later call fails too, and a new renderer on a new device can draw the same scene.
 ///
 /// ```no_run
 /// let mut scene = tetskin::Scene::open("watermelon")?;
@@ -34,18 +39,21 @@ pub struct Renderer {
     pub compute_rings: bool,
     gpu: Gpu,
     pipelines: Pipelines,
+    /// The most vertices of a skin whose rings the adapter can run.
+    max_ring_vertices: usize,
     target: Option<Target>,
     output: Output,
     bodies: BTreeMap<BodyId, Buffers>,
-    /// One for each part of each prop.
-    props: Vec<Buffers>,
+    /// Made when a scene first has a prop.
+    props: Option<Props>,
     warnings: Vec<String>,
 }
 
 impl Renderer {
     /// Uses the best adapter there is, which may be a software one. It needs no display.
     pub fn new() -> Result<Self> {
-        Gpu::headless().map(Self::on)
+        let gpu = Gpu::headless()?;
+        gpu.checked(|| Ok(Self::on(gpu.clone())))
     }
 
     /// Draws on a device of your own, which was opened from `adapter`.
@@ -74,8 +82,8 @@ impl Renderer {
 
     /// The features and limits that it would like of a device: no features, and the adapter's full limits.
     ///
-    /// It works with wgpu's default limits too. Lower limits scale large textures down, bound the
-    /// size of a body, and may keep surface rings on the processor.
+    /// It needs no more than `Limits::downlevel_webgl2_defaults()`. Lower limits than the adapter's scale
+    /// large textures down, bound the size of a body, and may keep surface rings on the processor.
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         Gpu::wishes(adapter)
     }
@@ -87,12 +95,13 @@ impl Renderer {
             view: View::default(),
             wireframe: false,
             compute_rings: true,
+            max_ring_vertices: RingPipelines::capacity(&gpu),
             gpu,
             pipelines,
             target: None,
             output: Output::default(),
             bodies: BTreeMap::new(),
-            props: Vec::new(),
+            props: None,
             warnings: Vec::new(),
         }
     }
@@ -100,7 +109,8 @@ impl Renderer {
     /// Rebuilds the scene's skins, and draws them from [`Scene::view`].
     pub fn render(&mut self, scene: &mut Scene, width: u32, height: u32) -> Result<Texture> {
         let gpu = self.gpu.clone();
-        let picture = gpu.checked(|| self.rebuild_and_draw(scene, width, height)?.read(&gpu))?;
+        let picture =
+            self.checked(|this| this.rebuild_and_draw(scene, width, height)?.read(&gpu))?;
         Ok(if self.supersamples(width, height) {
             picture.halved(Encoding::Srgb)
         } else {
@@ -141,12 +151,25 @@ impl Renderer {
         let height = view.texture().height();
         let halves = self.supersamples(width, height);
         let gpu = self.gpu.clone();
-        gpu.checked(|| {
-            let picture = self.rebuild_and_draw(scene, width, height)?.color.clone();
-            self.output
+        self.checked(|this| {
+            let picture = this.rebuild_and_draw(scene, width, height)?.color.clone();
+            this.output
                 .copy(&gpu, &picture, view, Conversion { format, halves });
             Ok(())
         })
+    }
+
+    /// Catches the adapter's failures during `work`.
+    fn checked<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let gpu = self.gpu.clone();
+        let result = gpu.checked(|| work(self));
+        // What the adapter failed to make, as for want of memory, would fail every later picture too.
+        if matches!(&result, Err(error) if error.kind() == ErrorKind::Graphics) {
+            self.target = None;
+            self.bodies.clear();
+            self.props = None;
+        }
+        result
     }
 
     /// Whether a picture is drawn at twice its size and halved, which stands in for MSAA.
@@ -178,14 +201,18 @@ impl Renderer {
     }
 
     fn warn_of_large_textures(&mut self, scene: &Scene) {
-        let props = scene
+        let of_props = scene
             .all_props()
             .flat_map(|prop| &prop.parts)
-            .map(|part| &part.look);
-        let looks = scene.skins().map(|(_, skin)| &skin.look).chain(props);
+            .flat_map(|part| maps_of(&part.material))
+            .flatten()
+            .map(|map| &map.texture);
+        let of_bodies = scene
+            .skins()
+            .flat_map(|(_, skin)| [&skin.look.albedo, &skin.look.normal_map, &skin.look.orm_map])
+            .flatten();
         let limit = self.gpu.max_size();
-        let maps = looks.flat_map(|look| [&look.albedo, &look.normal_map, &look.orm_map]);
-        for map in maps.flatten() {
+        for map in of_bodies.chain(of_props) {
             let width = map.width();
             let height = map.height();
             if width.max(height) <= limit {
@@ -203,7 +230,7 @@ impl Renderer {
     /// The most vertices of a skin whose rings it will run.
     pub(crate) fn ring_capacity(&self) -> usize {
         if self.compute_rings {
-            RingPipelines::capacity(&self.gpu)
+            self.max_ring_vertices
         } else {
             0
         }
@@ -213,7 +240,7 @@ impl Renderer {
     pub(crate) fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
         self.warn_of_large_textures(scene);
         self.upload_bodies(scene);
-        self.upload_props(scene);
+        self.upload_props(scene, camera);
 
         let gpu = &self.gpu;
         let size = size.map(|side| side.clamp(1, gpu.max_size()));
@@ -222,17 +249,14 @@ impl Renderer {
         let uniform = FrameUniform::new(scene, camera, size, self.view, self.wireframe);
         gpu.write(&self.pipelines.frame_buffer, &[uniform]);
 
-        let all = self.bodies.values().chain(&self.props);
-        let (ghosts, solids): (Vec<_>, Vec<_>) = all.partition(|buffers| buffers.is_ghost());
+        let is_layered = self.props.as_ref().is_some_and(Props::has_translucent);
+        target.set_layered(gpu, is_layered);
+        let contents = passes::Contents {
+            bodies: self.bodies.values().collect(),
+            props: self.props.as_mut(),
+        };
         let mut encoder = gpu.encoder();
-        draw_shadow_maps(&mut encoder, &self.pipelines, &solids);
-        draw_floor_map(&mut encoder, &self.pipelines);
-        draw_picture(
-            target.begin(&mut encoder),
-            &self.pipelines,
-            &solids,
-            &ghosts,
-        );
+        passes::record(&mut encoder, &self.pipelines, contents, target);
         gpu.queue.submit([encoder.finish()]);
         target
     }
@@ -247,15 +271,12 @@ impl Renderer {
         }
     }
 
-    /// Props have no ids, so each part is offered the buffers that had its place in the list.
-    fn upload_props(&mut self, scene: &Scene) {
-        let mut earlier = std::mem::take(&mut self.props).into_iter();
-        for prop in scene.all_props() {
-            for part in &prop.parts {
-                let buffers =
-                    Buffers::of_prop(earlier.next(), prop, part, &self.gpu, &self.pipelines);
-                self.props.push(buffers);
-            }
+    fn upload_props(&mut self, scene: &Scene, camera: &Camera) {
+        if self.props.is_none() && scene.all_props().next().is_some() {
+            self.props = Some(Props::new(&self.gpu, &self.pipelines.layouts));
+        }
+        if let Some(props) = &mut self.props {
+            props.upload(scene, camera.eye, &self.gpu);
         }
     }
 
@@ -264,83 +285,5 @@ impl Renderer {
     pub(super) fn read_vertices(&self, id: BodyId) -> Result<Vec<crate::skin::Vertex>> {
         let bytes = self.gpu.read(&self.bodies[&id].vertices.buffer)?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))
-    }
-}
-
-/// Draws the solids' depths, as the sun sees them and as the floor does.
-fn draw_shadow_maps(
-    encoder: &mut wgpu::CommandEncoder,
-    pipelines: &Pipelines,
-    solids: &[&Buffers],
-) {
-    for shadow in &pipelines.shadows {
-        let mut pass = shadow.begin(encoder);
-        pass.set_bind_group(FRAME_GROUP, &pipelines.frame, &[]);
-        for solid in solids {
-            solid.draw_depth(&mut pass);
-        }
-    }
-}
-
-/// Works out the shade on the floor in a small map, which costs less than doing so at each pixel.
-fn draw_floor_map(encoder: &mut wgpu::CommandEncoder, pipelines: &Pipelines) {
-    let mut pass = target::begin_pass(encoder, &pipelines.floor_map, None, None);
-    pass.set_bind_group(FRAME_GROUP, &pipelines.frame, &[]);
-    pass.set_bind_group(SHADOW_GROUP, &pipelines.shadow_maps, &[]);
-    draw_full_screen(&mut pass, &pipelines.floor_shade);
-}
-
-fn draw_picture(
-    mut pass: wgpu::RenderPass,
-    pipelines: &Pipelines,
-    solids: &[&Buffers],
-    ghosts: &[&Buffers],
-) {
-    pass.set_bind_group(FRAME_GROUP, &pipelines.frame, &[]);
-    pass.set_bind_group(SHADOW_GROUP, &pipelines.shadow_maps, &[]);
-    for solid in solids {
-        solid.draw(&mut pass, pipelines);
-    }
-    // The backdrop comes after the solids, so that it is shaded only where none is.
-    pass.set_bind_group(OBJECT_GROUP, &pipelines.floor, &[]);
-    draw_full_screen(&mut pass, &pipelines.backdrop);
-    for ghost in ghosts {
-        ghost.draw(&mut pass, pipelines);
-    }
-}
-
-/// Draws one triangle, which the pipeline's vertex stage makes cover the whole target.
-fn draw_full_screen(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
-    pass.set_pipeline(pipeline);
-    pass.draw(0..3, 0..1);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// A software adapter never takes this path by itself.
-    #[test]
-    fn msaa_draws_the_same_picture_as_supersampling() {
-        let gpu = Gpu::headless().unwrap();
-        let mut scene = Scene::open("cube").unwrap();
-        let mut render = |samples, anisotropy| {
-            let gpu = Gpu {
-                samples,
-                anisotropy,
-                ..gpu.clone()
-            };
-            Renderer::on(gpu).render(&mut scene, 160, 120).unwrap()
-        };
-        let plain = render(1, 1);
-        let multisampled = render(4, 16);
-        let errors = plain
-            .rgba()
-            .iter()
-            .zip(multisampled.rgba())
-            .map(|(a, b)| usize::from(a.abs_diff(*b)));
-        let total: usize = errors.sum();
-        assert!(total > 0, "the two took the same path");
-        assert!(total < plain.rgba().len(), "{total}");
     }
 }

@@ -2,6 +2,7 @@
 
 use wgpu::BufferBindingType;
 
+use super::failures::catch_errors;
 use super::gpu::Gpu;
 use crate::skin::Vertex;
 
@@ -31,8 +32,6 @@ const EMIT_BINDINGS: [BufferBindingType; 5] = [
     READ,    // The skin's points.
     WRITE,   // The vertices.
 ];
-/// The most storage buffers that a shader binds: all of ring.wgsl's bindings but its settings.
-const STORAGE_BUFFERS: u32 = PATCH_BINDINGS.len() as u32 - 1;
 
 /// The entry points of ring.wgsl, in the order of [`Pass`](crate::ring::Pass).
 const PASS_NAMES: [&str; 7] = [
@@ -63,10 +62,10 @@ pub(super) struct RingPipelines {
 impl RingPipelines {
     /// The most vertices that the adapter can deform, which is none if it has no compute shaders.
     pub fn capacity(gpu: &Gpu) -> usize {
-        let limits = gpu.device.limits();
-        if limits.max_storage_buffers_per_shader_stage < STORAGE_BUFFERS {
+        if !can_compute(gpu) {
             return 0;
         }
+        let limits = gpu.device.limits();
         // The whole vertex buffer is bound, so allow for the room that it has to grow.
         let by_size = limits.max_storage_buffer_binding_size as usize / (2 * size_of::<Vertex>());
         let by_threads = limits.max_compute_workgroups_per_dimension as usize * WORKGROUP_SIZE;
@@ -95,6 +94,16 @@ impl RingPipelines {
             emit_layout: emit.group_layout,
         }
     }
+}
+
+/// Whether the device takes a pipeline with the rings' bindings and workgroup size. Its limits do not
+/// tell, since OpenGL before 4.2 may report compute shaders that wgpu cannot compile for it.
+fn can_compute(gpu: &Gpu) -> bool {
+    let source = format!("@compute @workgroup_size({WORKGROUP_SIZE}) fn idle() {{}}");
+    let attempt = catch_errors(&gpu.device, || {
+        Ok(Shader::new(&gpu.device, &source, &PATCH_BINDINGS).pipeline(&gpu.device, "idle"))
+    });
+    attempt.is_ok()
 }
 
 /// A compute shader whose entry points share one group of buffers.

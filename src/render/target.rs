@@ -2,12 +2,10 @@
 
 use wgpu::TextureUsages as Usage;
 
-use super::gpu::{Gpu, texture};
+use super::gpu::{COLOR, DEPTH, Gpu, LINEAR_COLOR, texture};
 use crate::error::Result;
 use crate::surface::Texture;
 
-pub(super) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-pub(super) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 const BYTES_PER_PIXEL: u32 = 4;
 
 /// The attachments of one picture.
@@ -17,36 +15,74 @@ pub(crate) struct Target {
     /// With MSAA, this is drawn into, and then resolved to `color`.
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
+    /// Only a picture with translucent parts needs these.
+    pub(super) layers: Option<Layers>,
+}
+
+/// A picture in two layers, which are then composited into one.
+///
+/// The picture's own format cannot blend in linear light, so translucent parts have a layer that can.
+pub(super) struct Layers {
+    /// All that is not translucent.
+    pub behind: wgpu::TextureView,
+    pub in_front: wgpu::TextureView,
+    /// With MSAA, this is drawn into, and then resolved to `in_front`.
+    multisampled: Option<wgpu::TextureView>,
 }
 
 impl Target {
     pub(super) fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let view = |format, usage, sample_count| {
-            let descriptor = wgpu::TextureDescriptor {
-                sample_count,
-                ..texture(size, format, Usage::RENDER_ATTACHMENT | usage)
-            };
-            gpu.device
-                .create_texture(&descriptor)
-                .create_view(&Default::default())
-        };
+        let usage = Usage::TEXTURE_BINDING | Usage::COPY_SRC;
         Self {
             size,
-            color: view(COLOR, Usage::TEXTURE_BINDING | Usage::COPY_SRC, 1),
-            multisampled: (gpu.samples > 1).then(|| view(COLOR, Usage::empty(), gpu.samples)),
-            depth: view(DEPTH, Usage::empty(), gpu.samples),
+            color: attachment(gpu, texture(size, COLOR, usage), 1),
+            multisampled: multisampled(gpu, size, COLOR),
+            depth: attachment(gpu, texture(size, DEPTH, Usage::empty()), gpu.samples),
+            layers: None,
         }
     }
 
-    /// Begins a pass that clears the picture and draws into it.
+    /// Makes the layers if they are needed and missing, or drops them if they are not needed.
+    pub(super) fn set_layered(&mut self, gpu: &Gpu, is_layered: bool) {
+        if is_layered == self.layers.is_some() {
+            return;
+        }
+        let layer = |format| attachment(gpu, texture(self.size, format, Usage::TEXTURE_BINDING), 1);
+        self.layers = is_layered.then(|| Layers {
+            behind: layer(COLOR),
+            in_front: layer(LINEAR_COLOR),
+            multisampled: multisampled(gpu, self.size, LINEAR_COLOR),
+        });
+    }
+
+    /// Begins a pass that clears the picture, or the layer behind if it has layers, and draws into it.
     pub(super) fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        let behind = self.layers.as_ref().map(|layers| &layers.behind);
         // Depth is reversed, so 0 is infinitely far.
         begin_pass(
             encoder,
-            &self.color,
+            behind.unwrap_or(&self.color),
             self.multisampled.as_ref(),
             Some(cleared_depth(&self.depth, 0.0)),
         )
+    }
+
+    /// Begins a pass that clears the layer in front and draws into it, against the depths so far.
+    pub(super) fn begin_in_front<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        layers: &Layers,
+    ) -> wgpu::RenderPass<'a> {
+        let depth = wgpu::RenderPassDepthStencilAttachment {
+            view: &self.depth,
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Load,
+                store: wgpu::StoreOp::Store,
+            }),
+            stencil_ops: None,
+        };
+        let multisampled = layers.multisampled.as_ref();
+        begin_pass(encoder, &layers.in_front, multisampled, Some(depth))
     }
 
     /// Waits for the picture, and copies it from the adapter.
@@ -82,6 +118,28 @@ impl Target {
             .collect();
         Texture::from_rgba(width, height, rows.concat())
     }
+}
+
+/// A texture to draw into, with so many samples a pixel.
+fn attachment(
+    gpu: &Gpu,
+    mut descriptor: wgpu::TextureDescriptor,
+    samples: u32,
+) -> wgpu::TextureView {
+    descriptor.usage |= Usage::RENDER_ATTACHMENT;
+    descriptor.sample_count = samples;
+    gpu.device
+        .create_texture(&descriptor)
+        .create_view(&Default::default())
+}
+
+/// `None` without MSAA.
+fn multisampled(
+    gpu: &Gpu,
+    size: [u32; 2],
+    format: wgpu::TextureFormat,
+) -> Option<wgpu::TextureView> {
+    (gpu.samples > 1).then(|| attachment(gpu, texture(size, format, Usage::empty()), gpu.samples))
 }
 
 /// Begins a pass that clears `color` and draws into it, by way of `multisampled` if there is one.

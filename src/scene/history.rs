@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::contents::Scene;
 use super::motion::Motion;
+use super::part::maps_of;
 use super::stand_ins::StandIns;
 use super::timeline::Timeline;
 use crate::sim::Shape;
@@ -187,7 +188,6 @@ impl Snapshot for SceneSnapshot {
         }
         for part in scene.props.iter().flat_map(|prop| &prop.parts) {
             shared.push(Shared::new(&part.vertices, size_of_val(&part.vertices[..])));
-            shared.extend(textures_of(&part.look));
         }
         for (_, collider) in scene.world.colliders() {
             if let Shape::Mesh(model) = collider.shape() {
@@ -224,11 +224,7 @@ fn textures_of(look: &Look) -> impl Iterator<Item = Shared> {
 }
 
 fn textures_of_model(model: &Surface) -> impl Iterator<Item = Shared> {
-    let maps = model.materials.iter().flat_map(|material| {
-        [&material.albedo, &material.normal]
-            .into_iter()
-            .chain(material.orm_maps())
-    });
+    let maps = model.materials.iter().flat_map(maps_of);
     maps.flatten().map(|map| shared_texture(&map.texture))
 }
 

@@ -14,6 +14,7 @@ mod names;
 mod object;
 mod open;
 mod origin;
+mod part;
 mod placing;
 mod prop;
 mod reports;
@@ -40,10 +41,12 @@ pub use motion::{Keyframe, Motion};
 pub use object::Object;
 #[cfg(feature = "app")]
 pub(crate) use origin::Origin;
+#[cfg(feature = "render")]
+pub(crate) use part::{MAP_COUNT, Part, PartVertex, maps_of};
 pub(crate) use placing::placement;
 #[cfg(feature = "app")]
 pub(crate) use placing::{degrees_of, turn};
 #[cfg(feature = "render")]
-pub(crate) use prop::{Part, Prop, Style};
+pub(crate) use prop::{Prop, Style};
 pub use scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
 pub use timeline::{CutId, Timeline};

@@ -10,14 +10,14 @@
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, Vec2, Vec3};
+use glam::{DAffine3, DVec2, Vec3};
 
+use super::part::{Part, PartVertex};
 use crate::mesh::Bounds;
-use crate::mesh::geometry::{box_triangles, ray_triangle, tangent};
+use crate::mesh::geometry::{box_triangles, ray_triangle};
 use crate::ring::Ring;
 use crate::sim::{Collider, Ray, Shape};
-use crate::skin::{Look, Vertex};
-use crate::surface::{Encoding, Map, Sampler, Surface, SurfaceMaterial, Texture};
+use crate::surface::Surface;
 
 /// For colliders.
 const STEEL: Finish = Finish {
@@ -31,10 +31,6 @@ const LEATHER: Finish = Finish {
 };
 /// Segments in a quarter circle of a sphere or a capsule: enough for its outline to look round.
 const QUARTER_SEGMENTS: u32 = 12;
-/// In texels a side. A model's maps are merged on the CPU, which takes too long for large ones.
-const MAX_ORM_SIZE: u32 = 1024;
-/// More than this in one buffer is beyond some adapters.
-const MAX_TRIANGLES: usize = 1 << 19;
 
 /// The look of a model that has no colour of its own.
 struct Finish {
@@ -55,13 +51,6 @@ pub(crate) struct Prop {
     pub(super) model: Option<Arc<Surface>>,
 }
 
-/// Triangles of one material.
-#[derive(Clone, Debug)]
-pub(crate) struct Part {
-    pub vertices: Arc<[Vertex]>,
-    pub look: Look,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Style {
     Solid,
@@ -73,26 +62,8 @@ pub(crate) enum Style {
 
 impl Prop {
     pub fn of(model: &Surface, style: Style) -> Self {
-        let normals = model.normals();
-        let material_of = |triangle: usize| model.shading[triangle].material;
-        let mut order: Vec<_> = (0..model.triangles.len()).collect();
-        order.sort_by_key(|&triangle| material_of(triangle));
-
-        let mut parts = Vec::new();
-        for same_material in order.chunk_by(|&a, &b| material_of(a) == material_of(b)) {
-            let look = look_of(model.material(same_material[0]));
-            for triangles in same_material.chunks(MAX_TRIANGLES) {
-                let vertices = triangles
-                    .iter()
-                    .flat_map(|&triangle| vertices_of(model, triangle, normals[triangle]));
-                parts.push(Part {
-                    vertices: vertices.collect(),
-                    look: look.clone(),
-                });
-            }
-        }
         Self {
-            parts,
+            parts: Part::all_of(model),
             placement: DAffine3::IDENTITY,
             style,
             bounds: model.bounds(),
@@ -134,15 +105,16 @@ impl Prop {
         let mut prop = Self::painted(model, STEEL);
         // A sheet has no inside, so it can be seen from behind.
         if collider.is_sheet() {
-            let backs: Vec<_> = prop.parts.iter().map(Part::flipped).collect();
-            prop.parts.extend(backs);
+            for part in &mut prop.parts {
+                part.add_backs();
+            }
         }
         prop
     }
 
     /// How far along a ray it is first met.
     pub fn raycast(&self, ray: Ray) -> Option<f64> {
-        let placed = |vertex: Vertex| {
+        let placed = |vertex: PartVertex| {
             self.placement
                 .transform_point3(Vec3::from(vertex.position).as_dvec3())
         };
@@ -159,35 +131,6 @@ impl Prop {
     }
 }
 
-impl Part {
-    /// The same triangles, facing the other way.
-    fn flipped(&self) -> Self {
-        let flip = |vertex: &Vertex| Vertex {
-            normal: vertex.normal.map(|x| -x),
-            ..*vertex
-        };
-        Self {
-            vertices: self.vertices.iter().rev().map(flip).collect(),
-            look: self.look.clone(),
-        }
-    }
-}
-
-fn vertices_of(model: &Surface, triangle: usize, normals: [Vec3; 3]) -> [Vertex; 3] {
-    let points = model.triangles[triangle];
-    let uvs = model.uvs(triangle).unwrap_or_default();
-    let tangent = tangent(points, uvs);
-    let colors = model.shading[triangle].colors.unwrap_or([Vec3::ONE; 3]);
-    std::array::from_fn(|corner| Vertex {
-        position: points[corner].as_vec3().into(),
-        normal: normals[corner].into(),
-        tangent: tangent.direction.extend(tangent.handedness).into(),
-        uv: uvs[corner].into(),
-        color: (colors[corner] * model.tint(triangle)).extend(1.0).into(),
-        ..Vertex::default()
-    })
-}
-
 /// A capsule along Y, with its ends' centres `half_length` above and below the origin.
 fn capsule(radius: f64, half_length: f64) -> Surface {
     // A quarter circle about a point on the axis. It starts `start` quarter turns above level.
@@ -201,31 +144,4 @@ fn capsule(radius: f64, half_length: f64) -> Surface {
         .chain(quarter(half_length, 0.0))
         .collect();
     Surface::revolved(&profile, 4 * QUARTER_SEGMENTS)
-}
-
-/// Every map is taken to use the same UVs as the colour texture.
-fn look_of(material: &SurfaceMaterial) -> Look {
-    Look {
-        albedo: material.albedo.as_ref().map(|map| map.texture.clone()),
-        normal_map: material.normal.as_ref().map(|map| map.texture.clone()),
-        orm_map: material.has_orm().then(|| merged_orm_map(material)),
-        ..Look::default()
-    }
-}
-
-/// Paints a material's occlusion, roughness and metalness into the channels of one image.
-fn merged_orm_map(material: &SurfaceMaterial) -> Texture {
-    let maps = material.orm_maps().map(Option::as_ref);
-    let samplers = maps
-        .map(|map| map.map(|map| Sampler::new(&Map::new(map.texture.clone()), Encoding::Linear)));
-    let largest = maps
-        .iter()
-        .flatten()
-        .map(|map| map.texture.width().max(map.texture.height()))
-        .max();
-    let size = largest.map_or(1, |size| size.min(MAX_ORM_SIZE));
-    Texture::paint_as(Encoding::Linear, [size; 2], |uv: Vec2| {
-        let sample = |i: usize| Some(samplers[i].as_ref()?.sample(uv, 0)[maps[i]?.channel]);
-        material.orm(std::array::from_fn(sample))
-    })
 }

@@ -91,18 +91,6 @@ impl DepthGrid {
         self.origin + (self.nodes - 1).as_dvec3() * self.cell / 2.0
     }
 
-    /// A grid of one node, for a prop, which has no inside to draw.
-    #[cfg(feature = "render")]
-    pub fn empty() -> Self {
-        Self {
-            origin: DVec3::ZERO,
-            cell: 1.0,
-            nodes: IVec3::ONE,
-            depths: vec![0.0],
-            deepest: 1.0,
-        }
-    }
-
     /// Measures from the faces of the mesh that no cut exposed.
     pub(super) fn of(mesh: &TetMesh, mean_edge: f64) -> Self {
         let bounds = mesh.bounds();

@@ -1,0 +1,51 @@
+// From a point of a body or a prop to its colour in the picture.
+
+const VIEW_ALBEDO = 1u;
+const VIEW_NORMALS = 2u;
+const VIEW_CHECKER = 3u;
+
+// A point of a triangle.
+struct Spot {
+    position: vec3f,
+    normal: vec3f,
+    // At the pixel's centre.
+    barycentric: vec3f,
+    is_wired: bool,
+}
+
+// Redder as u grows and greener as v does, so a flip or a seam shows.
+fn checker(uv: vec2f) -> vec3f {
+    let squares = uv * 12.0;
+    let wave = clamp((abs(fract(squares * 0.5 + 0.25) - 0.5) - 0.25) * 4.0 / (fwidth(squares) + 1e-6), vec2f(-1.0), vec2f(1.0));
+    return (0.55 + 0.35 * wave.x * wave.y) * vec3f(0.25 + 0.75 * fract(uv), 0.6);
+}
+
+// A unit normal, tilted by a normal map's vector.
+fn tilted(normal: vec3f, tangent: vec4f, tilt: vec3f) -> vec3f {
+    let across = cross(normal, tangent.xyz);
+    let up = across / max(length(across), 1e-20);
+    return normalize(tilt.x * cross(up, normal) + tilt.y * tangent.w * up + tilt.z * normal);
+}
+
+fn finish(spot: Spot, surface: Surface) -> vec4f {
+    let edges = spot.barycentric / (fwidth(spot.barycentric) + 1e-6);
+    let wire = f32(frame.wireframe != 0u || spot.is_wired) * saturate(1.1 - min(edges.x, min(edges.y, edges.z)));
+    let normal = normalize(spot.normal);
+    var color: vec4f;
+    switch frame.view {
+        case VIEW_ALBEDO: {
+            color = encode(surface.albedo);
+        }
+        case VIEW_NORMALS: {
+            color = vec4f(0.5 + 0.5 * surface.normal, 1.0);
+        }
+        default: {
+            var lit = surface;
+            // The floor hides some of the sky from whatever is near it and faces down.
+            let near_floor = f32(frame.has_ground) * (1.0 - saturate(2.5 * map_point(frame.underside, spot.position).z));
+            lit.occlusion *= 1.0 - near_floor * near_floor * saturate(0.4 - 0.5 * normal.y);
+            color = develop(shade(lit, spot.position, sunlight(spot.position, normal, 2.0, 5u)));
+        }
+    }
+    return mix(color, vec4f(0.04, 0.04, 0.05, 1.0), 0.85 * wire);
+}
