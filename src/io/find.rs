@@ -40,6 +40,11 @@ pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
     find_file(path, as_written)
 }
 
+/// The file that a text means by a path that is not plain ASCII, in whichever encoding or normal form it was saved.
+pub(crate) fn in_any_encoding(path: &Path) -> Option<PathBuf> {
+    find_file(path, readings)
+}
+
 fn find_file(path: &Path, spellings: Spellings) -> Option<PathBuf> {
     if path.components().count() >= MAX_PATH_PARTS {
         return None;

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::io;
 use crate::limits;
 use crate::scene::origin::Origin;
 use crate::scene::spelling::unknown;
@@ -53,7 +54,11 @@ impl<'a> Source<'a> {
 
     /// The path of a file that the scene names.
     pub(super) fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
+        let path = self.folder.join(name);
+        if name.is_ascii() {
+            return path;
+        }
+        io::in_any_encoding(&path).unwrap_or(path)
     }
 
     /// Loads an image. Bodies that name the same one share it, so that exports hold it once.
