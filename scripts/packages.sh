@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES="gcc libc6-dev"
 WINDOW_PACKAGES="mesa-vulkan-drivers libvulkan1 libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0"
-TEST_PACKAGES="xvfb xdotool"
+TEST_PACKAGES="xvfb xdotool libegl1 libegl-mesa0 libgl1-mesa-dri"
 
 # Installs those that are missing on Debian and its kin. Elsewhere, or without the right to, names them.
 need_packages() {

@@ -1,4 +1,4 @@
-//! MSAA, which a software adapter never uses by itself.
+//! What only the crate can ask for: MSAA on a software adapter, and the styles of the app's props.
 
 use glam::{DVec3, Vec2, Vec3, dvec3};
 
@@ -6,10 +6,10 @@ use super::frame::View;
 use super::gpu::Gpu;
 use super::renderer::Renderer;
 use crate::mesh::{BoxBuilder, EllipsoidBuilder, TetMesh};
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Prop, Scene, Style};
 use crate::sim::{Body, Material};
 use crate::skin::{Look, UvStorage};
-use crate::surface::{Filter, Map, Surface, Texture};
+use crate::surface::{AlphaMode, Filter, Map, Surface, Texture};
 
 /// Two linear greys, and their sRGB bytes.
 const DARK: f32 = 0.2;
@@ -105,4 +105,31 @@ fn msaa_draws_the_same_picture_as_supersampling() {
     let total: usize = errors.sum();
     assert!(total > 0, "the two took the same path");
     assert!(total < plain.rgba().len(), "{total}");
+}
+
+#[test]
+fn a_ghost_is_as_faint_as_its_material_is_clear() {
+    let mut renderer = renderer(4, 16);
+    renderer.view = View::Albedo;
+    let mut middle_with = |style, alpha| {
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]].map(|[x, y]| dvec3(x, y, 0.0));
+        let mut pane = Surface::new([corners]).unwrap();
+        pane.materials[0].color = Some(Vec3::ONE);
+        pane.materials[0].alpha.mode = AlphaMode::Blend;
+        pane.materials[0].alpha.factor = alpha;
+        let mut scene = before_a_wall();
+        scene.props.push(Prop::of(&pane, style));
+        let picture = renderer.render(&mut scene, 31, 31).unwrap();
+        let pixel = picture.pixels()[31 * 31 / 2];
+        assert_eq!(pixel[3], 255, "a picture is opaque");
+        f32::from(pixel[1])
+    };
+    let wall = f32::from(DARK_BYTE);
+    let whole = middle_with(Style::Ghost, 1.0);
+    assert!(whole > wall + 40.0, "{whole}");
+    assert!((middle_with(Style::Ghost, 0.5) - wall.midpoint(whole)).abs() <= 1.5);
+    assert!((middle_with(Style::Ghost, 0.0) - wall).abs() <= 1.0);
+
+    // The layer of translucent parts has MSAA too. Half way from the wall to white is 0.6, linear.
+    assert!((middle_with(Style::Solid, 0.5) - 203.4).abs() <= 1.5);
 }
