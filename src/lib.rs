@@ -59,7 +59,7 @@ pub use progress::Progress;
 pub use ring::RingId;
 pub use scene::{
     Camera, ColliderScript, CutId, Keyframe, Motion, Object, PinScript, RingScript, Scene,
-    SceneHistory, ScheduledCut, Timeline,
+    SceneHistory, ScheduledCut, Timeline, Up,
 };
 pub use sim::{
     Body, Collider, CollisionGroups, Crumbs, FRAME, ForceId, GrabId, Hit, Material, Noise,

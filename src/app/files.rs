@@ -24,7 +24,7 @@ impl App {
     pub(super) fn open(&mut self, path: &Path) {
         let path = path.to_owned();
         self.opening = Job::start(move |progress| {
-            let opened = opening::open(&path, progress)?;
+            let opened = opening::open(&path, None, progress)?;
             Ok(OpenedFile { path, opened })
         });
     }

@@ -15,13 +15,14 @@ use super::widgets::ACCENT;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::render::{Gpu, NO_ADAPTER};
+use crate::scene::Up;
 
 const NO_DISPLAY: &str = "The app needs a desktop (DISPLAY or WAYLAND_DISPLAY) and its libraries: on Debian and \
     Ubuntu, `apt install libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0`. \
     `tetskin run` needs no display";
 
-pub(crate) fn run(file: &Path) -> Result<()> {
-    let opened = opening::open(file, Progress::default())?;
+pub(crate) fn run(file: &Path, up: Option<Up>) -> Result<()> {
+    let opened = opening::open(file, up, Progress::default())?;
     let mut recent = Recent::load();
     recent.add(file);
     let options = window_options();

@@ -210,7 +210,7 @@ impl MeshingWindow {
 fn save_and_open(made: Arc<Made>, path: PathBuf, with_uvs: bool) -> Job<OpenedFile> {
     Job::start(move |progress| {
         let notes = jobs::save_meshed(&made.meshed.mesh, &made.model, &path, with_uvs, &progress)?;
-        let mut opened = opening::open(&path, progress)?;
+        let mut opened = opening::open(&path, None, progress)?;
         opened.session.notes.extend(notes);
         Ok(OpenedFile { path, opened })
     })

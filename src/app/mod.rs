@@ -37,6 +37,7 @@ mod state;
 mod tests;
 mod tools;
 mod undo;
+mod upright;
 mod uv_edits;
 mod viewport;
 mod widgets;

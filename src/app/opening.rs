@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::io;
 use crate::mesh::Bounds;
 use crate::progress::Progress;
-use crate::scene::{Asset, Request, Scene, placement};
+use crate::scene::{Asset, Request, Scene, Up, placement};
 
 /// The lengths, in metres, at which a body of the default material can bear its own weight.
 const NATURAL_LENGTHS: std::ops::RangeInclusive<f64> = 0.05..=0.6;
@@ -33,9 +33,9 @@ pub(super) struct Fit {
 
 /// Opens a scene, a tet mesh or a model. If the `.tetuv` beside a mesh is refused, the mesh opens
 /// without it.
-pub(super) fn open(path: &Path, progress: Progress) -> Result<Opened> {
+pub(super) fn open(path: &Path, up: Option<Up>, progress: Progress) -> Result<Opened> {
     if !Scene::is_bare_mesh(path) {
-        let scene = Scene::open(path)?;
+        let scene = Scene::open_upright(path, up)?;
         progress.reach(1.0)?;
         return Ok(Opened {
             session: Session::new(scene).opened_from(path),
@@ -57,10 +57,12 @@ pub(super) fn open(path: &Path, progress: Progress) -> Result<Opened> {
         loaded => loaded?,
     };
     request.meshing.progress.reach(1.0)?;
-    Ok(Opened {
-        session: fitted(asset).map_err(|error| error.in_file(path))?,
-        refusal,
-    })
+    let mut session = fitted(asset).map_err(|error| error.in_file(path))?;
+    if let Some(up) = up {
+        session.stand_upright(up);
+        session.frame_all();
+    }
+    Ok(Opened { session, refusal })
 }
 
 /// Makes a session whose only body is this one.

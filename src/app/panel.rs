@@ -9,7 +9,7 @@ use super::state::App;
 use super::tools::Tool;
 use super::viewport::VIEWS;
 use super::widgets::warnings;
-use super::{interior_panel, physics_panel};
+use super::{interior_panel, physics_panel, upright};
 use crate::cut::CutMode;
 use crate::sim::Body;
 use crate::skin::UvStorage;
@@ -25,6 +25,13 @@ impl App {
             ui,
             self.session.notes.iter().chain(self.viewport.warnings()),
         );
+        // A model is the likeliest thing to arrive on its side, so the remedy is offered at once.
+        if self.session.origin().is_some_and(|origin| origin.is_model) && !self.is_previewing() {
+            ui.horizontal(|ui| {
+                ui.label("Stand upright");
+                upright::show(ui, &mut self.session);
+            });
+        }
         section(ui, "Tool", true, |ui| self.tool_settings(ui));
         section(ui, "View", true, |ui| self.view_settings(ui));
         section(ui, "Material", true, |ui| {

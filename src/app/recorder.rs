@@ -61,7 +61,10 @@ impl Recorder {
                 let recording = Box::new(Recording::start(path, size, inputs)?);
                 Medium::Gif { recording, size }
             }
-            "pvd" => Medium::Series(Box::new(Series::start(path, inputs)?)),
+            "pvd" => Medium::Series(Box::new(Series::start(
+                path,
+                io::FileTransaction::sparing(inputs),
+            )?)),
             _ => {
                 return Err(Error::invalid(
                     "a recording's name must end in .gif, or .pvd for ParaView",

@@ -2,11 +2,14 @@
 
 use glam::{DAffine3, DVec3};
 
+use super::upright::Upright;
 use crate::error::{Result, ensure};
 use crate::scene::placement;
 
 #[derive(clap::Args)]
 pub(super) struct Alignment {
+    #[command(flatten)]
+    upright: Upright,
     /// Moves the model, after scaling and turning it
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_vector, allow_hyphen_values = true)]
     position: Option<DVec3>,
@@ -30,11 +33,9 @@ impl Alignment {
             "--scale must be finite and above 0, not {}",
             self.scale
         );
-        Ok(placement(
-            self.scale,
-            self.rotation.unwrap_or_default(),
-            self.position.unwrap_or_default(),
-        ))
+        let rotation = self.rotation.unwrap_or_default();
+        let position = self.position.unwrap_or_default();
+        Ok(placement(self.scale, rotation, position) * self.upright.transform())
     }
 }
 

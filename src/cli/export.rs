@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console::{warn, warn_all};
+use super::upright::Upright;
 use crate::bake::Texturing;
 use crate::error::Result;
 use crate::io::{self, FileTransaction, Grid};
@@ -24,12 +25,15 @@ pub(super) struct Arguments {
     /// The texture [default: STEM_Albedo.png, if there is one]
     #[arg(long, value_name = "IMAGE")]
     albedo: Option<PathBuf>,
+    #[command(flatten)]
+    upright: Upright,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
     let format = ExportFormat::of(&arguments.output)?;
     let mut mesh = io::load_tets(path)?;
+    arguments.upright.turn_mesh(&mut mesh)?;
     warn_all(&mesh_warnings(&mesh, &path.display().to_string()));
     let request = Request {
         wedge_coords: arguments.wedge_coords.clone(),
@@ -48,13 +52,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
             path.display()
         ));
     }
-    export_as_scene(arguments, mesh, texturing)
+    export_as_scene(arguments, mesh, &texturing)
 }
 
 /// Writes the tets, with their UVs and textures beside them.
 fn export_tets(arguments: &Arguments, mesh: &TetMesh, texturing: &Texturing) -> Result<()> {
     let output = &arguments.output;
-    let mut transaction = FileTransaction::sparing(&io::files_of_tets(&arguments.mesh));
+    let mut transaction = FileTransaction::sparing(&inputs(arguments, texturing));
     Grid::of(mesh).stage(output, &mut transaction)?;
     // With the same stem and folder, the two meshes share the files that are there.
     let stem = |path: &Path| std::path::absolute(path.with_extension("")).ok();
@@ -66,11 +70,18 @@ fn export_tets(arguments: &Arguments, mesh: &TetMesh, texturing: &Texturing) -> 
 }
 
 /// Every other format is written from a scene, so this makes one with a single body.
-fn export_as_scene(arguments: &Arguments, mesh: TetMesh, texturing: Texturing) -> Result<()> {
+fn export_as_scene(arguments: &Arguments, mesh: TetMesh, texturing: &Texturing) -> Result<()> {
     let mut look = Look::default();
-    dress(&mut look, &texturing);
+    dress(&mut look, texturing);
     let mut scene = Scene::default();
     scene.add(Body::new(mesh, Material::default())?, look);
-    scene.inputs = [io::files_of_tets(&arguments.mesh), texturing.files].concat();
+    scene.inputs = inputs(arguments, texturing);
     scene.export(&arguments.output)
+}
+
+/// Every file that the command has read.
+fn inputs(arguments: &Arguments, texturing: &Texturing) -> Vec<PathBuf> {
+    let mut files = io::files_of_tets(&arguments.mesh);
+    files.extend_from_slice(&texturing.files);
+    files
 }

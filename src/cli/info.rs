@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::console::{print, warn_all, warn_of_model};
+use super::upright::Upright;
 use crate::error::Result;
 use crate::io::{self, Model};
 use crate::jobs;
@@ -20,17 +21,21 @@ pub(super) struct Arguments {
     /// Prints JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    upright: Upright,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.file;
     let facts = match io::load(path)? {
-        Model::Tets(mesh) => {
+        Model::Tets(mut mesh) => {
+            arguments.upright.turn_mesh(&mut mesh)?;
             warn_all(&mesh_warnings(&mesh, &path.display().to_string()));
             warn_all(jobs::unfit_coords(&mesh, path).as_slice());
             describe_tets(&mesh)
         }
-        Model::Surface(model) => {
+        Model::Surface(mut model) => {
+            arguments.upright.turn_model(&mut model)?;
             warn_of_model(&model, path);
             describe_surface(&model)
         }

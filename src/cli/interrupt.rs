@@ -1,5 +1,6 @@
-//! Ending at Ctrl-C, or when asked to terminate, with no unfinished file left behind.
+//! Ending at Ctrl-C, when the terminal closes or when asked to terminate, with no unfinished file left behind.
 
+use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -30,8 +31,28 @@ pub(super) fn clean_up_on_signals() -> io::Result<()> {
             _ = low_level::emulate_default_handler(watched.load(Relaxed) as i32);
             low_level::abort()
         })?;
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
         flag::register_usize(signal, caught.clone(), signal as usize)?;
     }
     Ok(())
+}
+
+/// `SIGHUP`, if it would end the process. Under `nohup` it is ignored, and a handler would undo that.
+/// Only Linux has a safe way to ask, so elsewhere the signal is left as it is.
+#[cfg(target_os = "linux")]
+fn hangup() -> Option<c_int> {
+    use signal_hook::consts::SIGHUP;
+
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let ignored = u128::from_str_radix(mask.trim(), 16).ok()?;
+    // The lowest bit stands for signal 1.
+    (ignored & 1 << (SIGHUP - 1) == 0).then_some(SIGHUP)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn hangup() -> Option<c_int> {
+    None
 }

@@ -12,6 +12,7 @@ mod progress;
 mod ring;
 mod run;
 mod tetrahedralize;
+mod upright;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ use crate::error::Result;
 #[cfg(not(feature = "app"))]
 use crate::error::{Error, ErrorKind};
 use console::{print, tell, warn};
+use upright::Upright;
 
 /// A real-time softbody simulator that you can cut.
 #[derive(Parser)]
@@ -30,6 +32,8 @@ struct Arguments {
     /// Opens the app on a scene (.toml), a tet mesh, a surface model or a built-in scene's name
     #[arg(default_value = "watermelon")]
     file: PathBuf,
+    #[command(flatten)]
+    upright: Upright,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -81,7 +85,7 @@ pub fn main() -> ExitCode {
         Some(Command::Ring(arguments)) => ring::run(&arguments),
         Some(Command::Completions { shell }) => print_completions(shell),
         #[cfg(feature = "app")]
-        None => crate::app::run(&arguments.file),
+        None => crate::app::run(&arguments.file, arguments.upright.up),
         #[cfg(not(feature = "app"))]
         None => Err(Error::new(
             ErrorKind::Graphics,

@@ -6,8 +6,9 @@ use glam::DVec3;
 
 use super::alignment::parse_vector;
 use super::console::{load_model, print, warn_all};
+use super::upright::Upright;
 use crate::error::{Error, Result};
-use crate::io;
+use crate::io::{self, Welded};
 use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingShape};
 use crate::surface::Surface;
 
@@ -64,6 +65,8 @@ pub(super) struct Arguments {
     /// Sets a key of a scene's [ring.refine], such as enabled=false or smoothing=laplacian
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_setting)]
     refine: Vec<Setting>,
+    #[command(flatten)]
+    upright: Upright,
 }
 
 /// One `--refine KEY=VALUE`.
@@ -75,12 +78,17 @@ struct Setting {
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let output = &arguments.output;
-    let mut inputs = vec![arguments.model.clone()];
-    inputs.extend(arguments.mesh.clone());
-    io::check_output(output, &inputs)?;
+    Welded::check_format(output)?;
 
-    let model = load_model(&arguments.model)?;
+    let mut model = load_model(&arguments.model)?;
+    arguments.upright.turn_model(&mut model)?;
     let ring = arguments.configure(arguments.place_ring(&model)?)?;
+    // The result keeps the model's list of files, and saving spares those.
+    if let RingShape::Mesh(mesh) = &ring.shape {
+        model.files.extend_from_slice(&mesh.model().files);
+    }
+    io::check_output(output, &model.files)?;
+
     let ringed = ring.apply(&model)?;
     // The list starts with the model's own warnings, which were printed as it was loaded.
     warn_all(&ringed.warnings()[model.warnings().len()..]);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::console::{load_model, print, warn_all};
 use super::progress::with_bar;
+use super::upright::Upright;
 use crate::error::Result;
 use crate::io::{self, Grid};
 use crate::{jobs, meshing};
@@ -21,6 +22,8 @@ pub(super) struct Arguments {
     /// Also writes the model's own UVs as STEM.tetuv, and its texture as STEM_Albedo.png
     #[arg(long)]
     wedge_uvs: bool,
+    #[command(flatten)]
+    upright: Upright,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
@@ -31,7 +34,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     Grid::check_format(output)?;
     io::check_output(output, std::slice::from_ref(path))?;
 
-    let model = load_model(path)?;
+    let mut model = load_model(path)?;
+    arguments.upright.turn_model(&mut model)?;
     let meshed = with_bar("Meshing", &options.progress, || {
         meshing::tetrahedralize(&model, &options)
     });

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use crate::mesh::MAX_COORDINATE;
+
 /// Two directions span no area if the sine of their angle is at most this, which is only rounding.
 const MIN_SINE: f64 = 1e-9;
 
@@ -96,11 +98,13 @@ impl Blade {
         (b - a + d - c).cross(c - a + d - b).normalize_or_zero()
     }
 
-    pub(crate) fn is_finite(&self) -> bool {
+    /// Whether every corner is within the range of coordinates. Further out, rounding leaves the
+    /// swept surface no definite place among the particles.
+    pub(crate) fn is_in_range(&self) -> bool {
         self.before
             .iter()
             .chain(&self.after)
-            .all(|end| end.is_finite())
+            .all(|end| end.abs().cmple(DVec3::splat(MAX_COORDINATE)).all())
     }
 
     /// Whether the edge sweeps a surface, rather than staying on one line.

@@ -1,10 +1,14 @@
 //! The files that go beside an OBJ, a PLY, a `.pvd` or a scene.
 //!
-//! OBJ and PLY cannot quote a file's name, so every name is a single plain word.
+//! OBJ and PLY cannot quote a file's name, so every name is a single plain word. The model
+//! holds those names, so a companion can take another one rather than replace an unrelated file.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use super::files::{extension, read_file};
+use super::guard::Guard;
 use super::whole_file::FileTransaction;
 use crate::error::Result;
 use crate::surface::Texture;
@@ -17,6 +21,9 @@ pub(crate) struct Companions {
     model: PathBuf,
     /// What every companion's name starts with.
     stem: String,
+    guard: Guard,
+    /// The companions of the file that the model is to replace. They are found when first needed.
+    earlier: OnceLock<HashSet<String>>,
     labels: Names,
     images: Vec<StagedImage>,
 }
@@ -35,7 +42,7 @@ struct StagedImage {
 }
 
 impl Companions {
-    pub fn of(model: &Path) -> Self {
+    pub fn of(model: &Path, transaction: &FileTransaction) -> Self {
         let given = model.file_stem().unwrap_or_default();
         let mut stem = plain_word(&given.to_string_lossy())
             .trim_start_matches('-')
@@ -47,16 +54,64 @@ impl Companions {
         Self {
             model: model.to_owned(),
             stem,
+            guard: transaction.guard().clone(),
+            earlier: OnceLock::new(),
             labels: Names::default(),
             images: Vec::new(),
         }
     }
 
-    /// The companion with this ending.
+    /// The companion with this ending. If its name is taken, a number goes before the extension.
     pub fn file(&self, ending: &str) -> CompanionFile {
-        let name = format!("{}{ending}", self.stem);
+        let (label, extension) = ending.split_at(ending.rfind('.').unwrap_or(ending.len()));
+        let mut name = format!("{}{ending}", self.stem);
+        let mut number = 1;
+        while !self.is_free(&name) {
+            number += 1;
+            name = format!("{}{label}_{number}{extension}", self.stem);
+        }
         let path = self.model.with_file_name(&name);
         CompanionFile { name, path }
+    }
+
+    /// Whether nothing has this name, or only a companion of the file that is being replaced.
+    fn is_free(&self, name: &str) -> bool {
+        let path = self.model.with_file_name(name);
+        if self.guard.covers(&path) {
+            return false;
+        }
+        !path.exists()
+            || self
+                .earlier
+                .get_or_init(|| self.find_earlier())
+                .contains(name)
+    }
+
+    /// An OBJ names its library, which names the images. The other formats name all directly.
+    fn find_earlier(&self) -> HashSet<String> {
+        let mut names = self.names_in(&self.model);
+        let libraries: Vec<_> = names
+            .iter()
+            .map(|name| self.model.with_file_name(name))
+            .filter(|path| extension(path) == "mtl")
+            .collect();
+        for library in libraries {
+            names.extend(self.names_in(&library));
+        }
+        names
+    }
+
+    /// The words in a file that could name a companion. Of a path, that is the first part.
+    fn names_in(&self, file: &Path) -> HashSet<String> {
+        // Reading a pipe would wait for ever.
+        let bytes = file.is_file().then(|| read_file(file).ok()).flatten();
+        bytes
+            .unwrap_or_default()
+            .split(|byte| byte.is_ascii_whitespace() || b"\"'".contains(byte))
+            .filter(|word| word.starts_with(self.stem.as_bytes()))
+            .filter_map(|word| str::from_utf8(word).ok()?.split('/').next())
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Stages an image as a PNG, unless an equal one is staged already, and returns the file's name.

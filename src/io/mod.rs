@@ -11,12 +11,14 @@ mod find;
 mod gltf;
 mod gmsh;
 mod grid;
+mod guard;
 mod image;
 mod loading;
 mod medit;
 mod medit_cells;
 mod meshb;
 mod names;
+mod new_folders;
 mod obj;
 mod ply;
 #[cfg(feature = "render")]

@@ -50,6 +50,9 @@ pub(super) fn load(path: &Path) -> Result<RawMesh> {
 
 pub(super) fn stage(grid: &Grid, path: &Path, transaction: &mut FileTransaction) -> Result<()> {
     let [node, ele, face] = siblings(path);
+    for companion in [&node, &ele, &face] {
+        FileTransaction::check_companion(companion, path, || path.exists())?;
+    }
     transaction.add(&node, |out| write_points(out, grid))?;
     transaction.add(&ele, |out| write_cells(out, "4 1", &grid.tets))?;
     // An old `.face` is replaced even by an empty one, or else it would be read with the new points.

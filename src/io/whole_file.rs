@@ -8,6 +8,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
+use super::guard::{Guard, resolved};
+use super::new_folders::NewFolders;
 use crate::error::{Error, Result};
 
 /// The path of every staged file that exists, in any thread.
@@ -50,8 +52,12 @@ pub(crate) struct FileTransaction {
     staged: Vec<StagedFile>,
     /// Files that the commit sets aside. See [`outdate`](Self::outdate).
     outdated: Vec<PathBuf>,
-    /// Files that must not be replaced.
-    inputs: Vec<PathBuf>,
+    /// Where the staged files are to go.
+    destinations: BTreeSet<PathBuf>,
+    guard: Guard,
+    is_rehearsal: bool,
+    /// Fields drop in order, so by the time that this does, any staged files in its folders have gone.
+    folders: NewFolders,
 }
 
 /// A file that waits for the commit. Dropping it removes it.
@@ -75,14 +81,41 @@ impl FileTransaction {
     /// A transaction that refuses to replace any of these files.
     pub fn sparing(inputs: &[PathBuf]) -> Self {
         Self {
-            inputs: inputs.to_vec(),
+            guard: Guard::of_inputs(inputs),
             ..Self::default()
+        }
+    }
+
+    /// Keeps companions from taking the name of another of the same command's outputs.
+    pub fn reserve(&mut self, output: &Path) {
+        self.guard.reserve(output);
+    }
+
+    /// An empty transaction that spares and reserves the same files.
+    pub fn another(&self) -> Self {
+        Self {
+            guard: self.guard.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// As [`another`](Self::another), but it only finds out whether each file could be written.
+    /// It makes no content, and is dropped rather than committed.
+    pub fn rehearsal(&self) -> Self {
+        Self {
+            is_rehearsal: true,
+            ..self.another()
         }
     }
 
     /// Fails if [`add`](Self::add) would refuse this path.
     pub fn check(&self, path: &Path) -> Result<()> {
-        check_output(path, &self.inputs)
+        self.guard.check(path)?;
+        if self.destinations.contains(&resolved(path)) {
+            let cause = "two outputs have this name, and one would be lost";
+            return Err(Error::io(path, "write", cause));
+        }
+        Ok(())
     }
 
     /// Stages a file, whose bytes `content` writes.
@@ -92,10 +125,52 @@ impl FileTransaction {
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         self.check(path)?;
-        let staged =
-            stage(path, content).map_err(|cause| Error::io_failure(path, "write", cause))?;
-        self.staged.extend(staged);
+        let staged = if !self.is_rehearsal {
+            stage(path, content)
+        } else if is_stream(path) {
+            // Opening a pipe and closing it would tell its reader that all has been written.
+            Ok(None)
+        } else {
+            stage(path, |_| Ok(()))
+        };
+        if let Some(file) = staged.map_err(|cause| Error::io_failure(path, "write", cause))? {
+            self.destinations.insert(file.destination.clone());
+            self.staged.push(file);
+        }
         Ok(())
+    }
+
+    /// Adds a file to a rehearsal, where its content is not needed.
+    pub fn try_file(&mut self, path: &Path) -> Result<()> {
+        debug_assert!(self.is_rehearsal);
+        self.add(path, |_| Ok(()))
+    }
+
+    /// Fails if a file is at a path that a companion of `owner` must have, and is not known to be
+    /// an earlier companion of it. Companions that may have any name go through `Companions`.
+    pub fn check_companion(
+        path: &Path,
+        owner: &Path,
+        is_related: impl FnOnce() -> bool,
+    ) -> Result<()> {
+        if !path.exists() || is_related() {
+            return Ok(());
+        }
+        let cause = format_args!(
+            "{} needs a file of this name, but the one that is there belongs to something else; move it, or write \
+             under another name or folder",
+            owner.display()
+        );
+        Err(Error::io(path, "write", cause))
+    }
+
+    /// Makes the folders on the way to a file. They go again unless something is committed to them.
+    pub fn make_folders_for(&mut self, file: &Path) -> Result<()> {
+        self.folders.make_for(file)
+    }
+
+    pub(super) fn guard(&self) -> &Guard {
+        &self.guard
     }
 
     /// Has the commit add `.old` to the name of a file that would no longer fit the others.
@@ -105,6 +180,7 @@ impl FileTransaction {
 
     /// Renames every staged file into place, and sets the outdated ones aside.
     pub fn commit(self) -> Result<()> {
+        debug_assert!(!self.is_rehearsal);
         let _committing = lock(&COMMITTING);
         for file in self.staged {
             file.temporary
@@ -112,7 +188,7 @@ impl FileTransaction {
                 .map_err(|failure| Error::io_failure(&file.destination, "write", failure.error))?;
         }
         for path in &self.outdated {
-            fs::rename(path, path.with_added_extension("old"))
+            fs::rename(path, old_name(path))
                 .map_err(|cause| Error::io_failure(path, "rename", cause))?;
         }
         Ok(())
@@ -121,33 +197,23 @@ impl FileTransaction {
 
 /// Fails if the path cannot be written, or is one of the inputs. Call it before long work, to fail early.
 pub(crate) fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let refuse = |cause: &str| Err(Error::io(path, "write", cause));
-    if let Some(folder) = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
-    {
-        return refuse(&format!("there is no folder {}", folder.display()));
+    FileTransaction::sparing(inputs).rehearsal().try_file(path)
+}
+
+/// The name that a file is set aside under: its own with `.old`, or a number too if that is taken.
+fn old_name(path: &Path) -> PathBuf {
+    let mut name = path.with_added_extension("old");
+    let mut number = 1;
+    while name.exists() {
+        number += 1;
+        name = path.with_added_extension(format!("{number}.old"));
     }
-    if path.is_dir() {
-        return refuse("it is a folder");
-    }
-    let Some(old) = fs::canonicalize(path).ok().filter(|old| old.is_file()) else {
-        return Ok(());
-    };
-    if inputs
-        .iter()
-        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == old))
-    {
-        return refuse(
-            "it is one of the files that were read, and would be lost; write under another name or folder",
-        );
-    }
-    // A rename would replace even a read-only file, so that is refused here.
-    if fs::metadata(old).is_ok_and(|old| old.permissions().readonly()) {
-        refuse("it is read-only")
-    } else {
-        Ok(())
-    }
+    name
+}
+
+/// Whether a path leads to a pipe or a device, in whose place a rename would put a plain file.
+fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
 /// Writes the content under a temporary name beside `path`. A pipe or a device is written at once, and gives `None`.
@@ -160,18 +226,13 @@ fn stage(
         content(&mut out)?;
         out.flush()
     };
-    let existing = fs::metadata(path).ok();
-    // A rename would put a plain file in the place of a pipe or a device.
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-    {
+    if is_stream(path) {
         fill(&fs::OpenOptions::new().write(true).open(path)?)?;
         return Ok(None);
     }
 
     // A link is followed, so that the rename replaces its target and leaves the link.
-    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let destination = resolved(path);
     let folder = destination.parent().unwrap_or(&destination);
     let ((opened, listing), temporary) = tempfile::Builder::new()
         .prefix(".tetskin")
@@ -182,7 +243,7 @@ fn stage(
         destination,
         _listing: listing,
     };
-    if let Some(metadata) = existing {
+    if let Ok(metadata) = fs::metadata(path) {
         opened.set_permissions(metadata.permissions())?;
     }
     fill(&opened)?;

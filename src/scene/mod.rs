@@ -25,6 +25,7 @@ mod spelling;
 mod stand_ins;
 mod tables;
 mod timeline;
+mod up;
 
 #[cfg(feature = "app")]
 pub(crate) use asset::Asset;
@@ -50,3 +51,4 @@ pub(crate) use placing::{degrees_of, turn};
 pub(crate) use prop::{Prop, Style};
 pub use scripts::{ColliderScript, PinScript, RingScript, ScheduledCut};
 pub use timeline::{CutId, Timeline};
+pub use up::Up;

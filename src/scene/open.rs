@@ -8,6 +8,7 @@ use super::asset::{Asset, Request};
 use super::builtin;
 use super::contents::Scene;
 use super::tables::{SceneFile, Source};
+use super::up::Up;
 use crate::error::{Error, Result};
 use crate::io;
 
@@ -28,6 +29,23 @@ impl Scene {
             return Err(Error::io(path, "read", cause));
         }
         Self::of_asset(Asset::load(path, &Request::default())?, DAffine3::IDENTITY)
+    }
+
+    /// As [`open`](Self::open), for a file with this up axis. Only a bare mesh or model can have one.
+    pub(crate) fn open_upright(path: &Path, up: Option<Up>) -> Result<Self> {
+        let Some(up) = up else {
+            return Self::open(path);
+        };
+        if Self::is_described(path) {
+            let cause = "--up is for a mesh or a model; in a scene file, each body takes an `up`";
+            return Err(Error::invalid(cause).in_file(path));
+        }
+        Self::of_asset(Asset::load(path, &Request::default())?, up.to_upright())
+    }
+
+    /// Whether a name is that of a scene file or a built-in scene.
+    fn is_described(path: &Path) -> bool {
+        builtin::scene(path).is_some() || io::extension(path) == "toml"
     }
 
     fn open_scene_file(path: &Path) -> Result<Self> {
@@ -53,6 +71,6 @@ impl Scene {
     /// Whether [`open`](Self::open) takes this for a bare mesh or model.
     #[cfg(feature = "app")]
     pub(crate) fn is_bare_mesh(path: &Path) -> bool {
-        builtin::scene(path).is_none() && io::extension(path) != "toml" && path.exists()
+        !Self::is_described(path) && path.exists()
     }
 }

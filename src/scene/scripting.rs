@@ -108,7 +108,7 @@ impl Scene {
 
     /// Puts a cut on the timeline. Any part of it that belongs to frames already past is not made.
     ///
-    /// Fails if `frames` is 0, or if the blade is unfinished or not finite.
+    /// Fails if `frames` is 0, or if the blade is unfinished or has a corner that is not within 1e9 m.
     ///
     /// ```
     /// use tetskin::{Blade, Scene, ScheduledCut};

@@ -3,6 +3,7 @@
 use super::motion::Motion;
 use crate::cut::{Blade, CutMode};
 use crate::error::{Result, ensure};
+use crate::mesh::MAX_COORDINATE;
 use crate::world::BodyId;
 
 /// How a pin moves, and when it lets go. The default holds it still for ever.
@@ -126,8 +127,8 @@ impl ScheduledCut {
 
     pub(super) fn check(&self) -> Result<()> {
         ensure!(
-            self.blade.is_finite(),
-            "the corners of a `blade` must be finite"
+            self.blade.is_in_range(),
+            "the corners of a `blade` must be finite, and within {MAX_COORDINATE:e} m"
         );
         // A scene file has no way to say that a stroke goes on.
         ensure!(

@@ -9,7 +9,7 @@ use crate::sim::BodyId;
 impl World {
     /// Cuts every body that the blade meets, at once, and says what changed in each.
     ///
-    /// A blade that sweeps no area, or is not finite, cuts nothing.
+    /// A blade that sweeps no area, or has a corner that is not within 1e9 m, cuts nothing.
     pub fn cut(&mut self, blade: &Blade, mode: CutMode) -> Vec<(BodyId, Changes)> {
         self.cut_where(blade, mode, |_| true)
     }
@@ -22,7 +22,7 @@ impl World {
         mut test: impl FnMut(BodyId) -> bool,
     ) -> Vec<(BodyId, Changes)> {
         let mut cuts = Vec::new();
-        if !blade.is_finite() {
+        if !blade.is_in_range() {
             return cuts;
         }
         self.follow_outside_edits();

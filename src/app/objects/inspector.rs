@@ -7,6 +7,7 @@ use super::editing::MIN_LENGTH;
 use super::ring_panel;
 use crate::app::handles::Alignment;
 use crate::app::session::{Object, Session};
+use crate::app::upright;
 use crate::app::widgets::{row, slider, vector};
 use crate::ring::RingId;
 use crate::sim::{Body, Collider, CollisionGroups, NoiseField, Shape};
@@ -50,6 +51,9 @@ impl Inspector {
                 row(ui, "Rotation", |ui| {
                     vector(ui, &mut pose.rotation, 0.5, "°");
                 });
+                if matches!(object, Object::Body(_)) && session.origin().is_some() {
+                    row(ui, "File's up", |ui| upright::show(ui, session));
+                }
                 match object {
                     Object::Collider(id) => collider_rows(ui, session, id),
                     Object::Field(id) => field_rows(ui, session, id),

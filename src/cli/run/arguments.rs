@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::cli::upright::Upright;
+
 /// The longest side that `--size` accepts, in pixels.
 const MAX_SIDE: u32 = 8192;
 
@@ -34,6 +36,8 @@ pub(crate) struct Arguments {
     /// Writes the force on each named pin and collider for every frame; `-` prints it
     #[arg(long, value_name = "FILE.csv")]
     pub(super) trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) upright: Upright,
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -16,7 +16,7 @@ pub(super) use arguments::Arguments;
 use super::console::{print, tell, warn_all};
 use super::progress::with_bar;
 use crate::error::{Error, ErrorKind, Result};
-use crate::io::{self, Series};
+use crate::io::{self, FileTransaction, Series};
 use crate::limits::{FRAMES, SERIES_FILES};
 use crate::progress::Progress;
 use crate::scene::{ExportFormat, Scene};
@@ -31,12 +31,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         .map_err(|error| error.at("--frames"))?;
     let exports = Exports::plan(arguments)?;
     let pool = start_threads(arguments.threads)?;
-    let mut scene = pool.install(|| Scene::open(&arguments.scene))?;
+    let mut scene = pool.install(|| Scene::open_upright(&arguments.scene, arguments.upright.up))?;
     warn_all(scene.warnings());
-    let mut outputs = Outputs::start(arguments, exports, &scene)?;
 
     // The skins measure depth from the first shape that they see, which must be the uncut one.
     pool.install(|| drop(scene.rebuild_skins()));
+    let guarded = pool.install(|| check_outputs(arguments, &exports, &mut scene))?;
+    let mut outputs = Outputs::start(arguments, exports, guarded, &scene)?;
     if let Some(pictures) = &outputs.pictures {
         pictures.place_camera(&mut scene, &pool)?;
     }
@@ -114,6 +115,37 @@ impl<'a> Exports<'a> {
     }
 }
 
+/// Fails if any output, or a companion of one, could not be written. Otherwise it gives a
+/// transaction that spares the inputs, and keeps companions off the other outputs.
+fn check_outputs(
+    arguments: &Arguments,
+    exports: &Exports,
+    scene: &mut Scene,
+) -> Result<FileTransaction> {
+    let text_files = [&arguments.report, &arguments.trace];
+    let text_files = text_files
+        .into_iter()
+        .flatten()
+        .filter(|path| !is_printed(path));
+    let single_files: Vec<_> = text_files
+        .chain(&arguments.render)
+        .chain(exports.series.iter().copied())
+        .collect();
+    let mut guarded = FileTransaction::sparing(&scene.inputs);
+    for path in single_files.iter().chain(&exports.at_end) {
+        guarded.reserve(path);
+    }
+
+    let mut rehearsal = guarded.rehearsal();
+    for path in single_files {
+        rehearsal.try_file(path)?;
+    }
+    for path in &exports.at_end {
+        scene.stage_export(path, &mut rehearsal)?;
+    }
+    Ok(guarded)
+}
+
 /// The meshes and pictures that a run writes.
 struct Outputs<'a> {
     /// This is never used in the thread pool, since a graphics driver may crash if a thread that
@@ -121,25 +153,29 @@ struct Outputs<'a> {
     pictures: Option<PictureWriter>,
     series: Vec<Series>,
     exports: Exports<'a>,
+    /// Each export gets a transaction like this one.
+    guarded: FileTransaction,
 }
 
 impl<'a> Outputs<'a> {
-    /// Checks every path that the run will write, and opens the files that grow with each frame.
-    fn start(arguments: &Arguments, exports: Exports<'a>, scene: &Scene) -> Result<Self> {
-        let single_files = [&arguments.report, &arguments.render, &arguments.trace];
-        for path in single_files.into_iter().flatten().chain(&arguments.export) {
-            io::check_output(path, &scene.inputs)?;
-        }
+    /// Opens the files that grow with each frame.
+    fn start(
+        arguments: &Arguments,
+        exports: Exports<'a>,
+        guarded: FileTransaction,
+        scene: &Scene,
+    ) -> Result<Self> {
         let series = exports
             .series
             .iter()
-            .map(|path| Series::start(path, &scene.inputs))
+            .map(|path| Series::start(path, guarded.another()))
             .collect::<Result<_>>()?;
         let pictures = PictureWriter::start(arguments, scene)?;
         Ok(Self {
             pictures,
             series,
             exports,
+            guarded,
         })
     }
 
@@ -161,7 +197,7 @@ impl<'a> Outputs<'a> {
             series.finish()?;
         }
         for path in self.exports.at_end {
-            pool.install(|| scene.export(path))?;
+            pool.install(|| scene.export_in(path, self.guarded.another()))?;
         }
         if let Some(pictures) = self.pictures {
             pictures.finish(scene)?;
@@ -175,9 +211,13 @@ fn write_or_print(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<()> {
-    if path == Path::new("-") {
+    if is_printed(path) {
         print(content)
     } else {
         io::write_whole(path, content)
     }
+}
+
+fn is_printed(path: &Path) -> bool {
+    path == Path::new("-")
 }

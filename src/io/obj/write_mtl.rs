@@ -34,7 +34,7 @@ impl Library {
         {
             return Ok(None);
         }
-        let mut companions = Companions::of(model);
+        let mut companions = Companions::of(model, transaction);
         let mut taken = Names::default();
         let mut names = BTreeMap::new();
         let mut text = String::new();

@@ -50,7 +50,7 @@ pub(in crate::io) fn stage(
     // This comes first, since a texture's refusal would name a file that the user did not.
     transaction.check(path)?;
     let surface = model.surface;
-    let mut companions = Companions::of(path);
+    let mut companions = Companions::of(path, transaction);
     let mut textures = Vec::new();
     if surface.has_uvs() && !surface.textures().is_empty() {
         // Every face must have a texture if any has, so a plain material gets one of a single pixel.

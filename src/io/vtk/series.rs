@@ -24,13 +24,12 @@ struct Step {
 }
 
 impl Series {
-    /// Starts a series, which refuses to replace any of the inputs.
-    pub fn start(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
-        let transaction = FileTransaction::sparing(inputs);
+    /// Starts a series, whose files go in this transaction.
+    pub fn start(path: &Path, transaction: FileTransaction) -> Result<Self> {
         transaction.check(path)?;
         Ok(Self {
             path: path.to_owned(),
-            companions: Companions::of(path),
+            companions: Companions::of(path, &transaction),
             transaction,
             steps: Vec::new(),
         })

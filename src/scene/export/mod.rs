@@ -52,21 +52,37 @@ impl Scene {
     /// # Ok::<(), tetskin::Error>(())
     /// ```
     pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let mut transaction = FileTransaction::sparing(&self.inputs);
+        self.export_in(path.as_ref(), FileTransaction::sparing(&self.inputs))
+    }
+
+    /// As [`export`](Self::export), sparing whatever the transaction does.
+    pub(crate) fn export_in(
+        &mut self,
+        path: &Path,
+        mut transaction: FileTransaction,
+    ) -> Result<()> {
+        if ExportFormat::of(path)? == ExportFormat::Series {
+            let mut series = Series::start(path, transaction)?;
+            series.add(self.grid(), self.seconds_for(self.world.frame()))?;
+            return series.finish();
+        }
+        self.stage_export(path, &mut transaction)?;
+        transaction.commit()
+    }
+
+    /// Stages an export in any format but a series, which has a transaction of its own.
+    pub(crate) fn stage_export(
+        &mut self,
+        path: &Path,
+        transaction: &mut FileTransaction,
+    ) -> Result<()> {
         match ExportFormat::of(path)? {
-            ExportFormat::Tets => {
+            ExportFormat::Tets | ExportFormat::Series => {
                 let mut grid = self.grid();
                 if io::extension(path) == "vtu" {
                     grid.drop_surfaces();
                 }
-                grid.stage(path, &mut transaction)?;
-                transaction.commit()
-            }
-            ExportFormat::Series => {
-                let mut series = Series::start(path, &self.inputs)?;
-                series.add(self.grid(), self.seconds_for(self.world.frame()))?;
-                series.finish()
+                grid.stage(path, transaction)
             }
             ExportFormat::Skins => {
                 self.rebuild_on_cpu();
@@ -74,14 +90,9 @@ impl Scene {
                     .skins()
                     .map(|(id, skin)| (self.world.body(id), skin))
                     .collect();
-                skins::stage(&bodies, path, &mut transaction)?;
-                transaction.commit()
+                skins::stage(&bodies, path, transaction)
             }
-            ExportFormat::Scene => {
-                // A save may overwrite the scene's own file, and an export may not.
-                transaction.check(path)?;
-                self.save(path)
-            }
+            ExportFormat::Scene => self.stage_save(path, transaction).map(drop),
         }
     }
 

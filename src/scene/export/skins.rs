@@ -43,7 +43,10 @@ pub(super) fn stage(
             .iter()
             .map(|&(body, skin)| (body.mesh(), skin.faces(), skin.points(body)));
         let map = UvMap::of(skins);
-        transaction.add(&path.with_extension("uvmap"), |out| map.write(out))?;
+        let map_file = path.with_extension("uvmap");
+        let is_related = || path.exists() || UvMap::load(&map_file).is_ok();
+        FileTransaction::check_companion(&map_file, path, is_related)?;
+        transaction.add(&map_file, |out| map.write(out))?;
     }
     Ok(())
 }

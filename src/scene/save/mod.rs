@@ -1,7 +1,6 @@
 //! Saving a scene as it is now: a scene file, with its bodies, textures and models beside it.
 
 mod chunks;
-mod new_folders;
 mod scene_file;
 pub(super) mod side_files;
 pub(super) mod tetbody;

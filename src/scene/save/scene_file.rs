@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::new_folders::NewFolders;
 use super::side_files::{OriginCopy, SideFiles};
 use crate::error::{Error, Result, ensure};
 use crate::io::{self, FileTransaction};
@@ -14,7 +13,8 @@ const HEADING: &str = "# Saved by tetskin. It needs the files beside it that it 
 impl Scene {
     /// Writes a `.toml` that [`open`](Self::open) gives back as it is now, with its cuts, its
     /// motion, its names and what is still to come. Bodies, what they were made from, textures
-    /// and models go beside it, under its stem. It writes all or nothing.
+    /// and models go beside it, under its stem. It writes all or nothing. Unless this is the file
+    /// that it was opened from, it spares all that it was read from.
     ///
     /// ```no_run
     /// let mut scene = tetskin::Scene::open("slices")?;
@@ -27,21 +27,35 @@ impl Scene {
     /// ```
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        self.world.follow_outside_edits();
-        self.rebuild_on_cpu();
-        // It is declared first so that it is dropped last, when any staged files have gone.
-        let mut folders = NewFolders::default();
-        let mut transaction = FileTransaction::default();
-        let Description {
-            text,
-            origin_copies,
-        } = describe(self, path, &mut transaction, &mut folders)
-            .map_err(|error| error.in_file(path))?;
-        // The scene file comes last, so that it never names a file that is not there yet.
-        transaction.add(path, |out| out.write_all(text.as_bytes()))?;
+        let guarded = FileTransaction::sparing(&self.inputs);
+        // The scene's own file is an input, and a save over it is meant to replace its companions too.
+        let is_own_file = guarded.check(path).is_err();
+        let mut transaction = if is_own_file {
+            FileTransaction::default()
+        } else {
+            guarded
+        };
+        let origin_copies = self.stage_save(path, &mut transaction)?;
         transaction.commit()?;
         self.follow_origin_copies(&origin_copies);
         Ok(())
+    }
+
+    /// Stages the scene file and its companions, and says where the bodies' origins were copied to.
+    pub(in crate::scene) fn stage_save(
+        &mut self,
+        path: &Path,
+        transaction: &mut FileTransaction,
+    ) -> Result<Vec<OriginCopy>> {
+        self.world.follow_outside_edits();
+        self.rebuild_on_cpu();
+        let Description {
+            text,
+            origin_copies,
+        } = describe(self, path, transaction).map_err(|error| error.in_file(path))?;
+        // The scene file comes last, so that it never names a file that is not there yet.
+        transaction.add(path, |out| out.write_all(text.as_bytes()))?;
+        Ok(origin_copies)
     }
 
     /// Points an origin at its own copy if its file has gone or has just been written over. Saving
@@ -78,18 +92,13 @@ struct Description {
 }
 
 /// Returns the text of a scene file for `path`, and stages the files that the text names.
-fn describe(
-    scene: &Scene,
-    path: &Path,
-    transaction: &mut FileTransaction,
-    folders: &mut NewFolders,
-) -> Result<Description> {
+fn describe(scene: &Scene, path: &Path, transaction: &mut FileTransaction) -> Result<Description> {
     ensure!(
         io::extension(path) == "toml",
         "a scene's name must end in .toml"
     );
     transaction.check(path)?;
-    let mut files = SideFiles::beside(path, transaction, folders);
+    let mut files = SideFiles::beside(path, transaction);
     let file = SceneFile::of(scene, &mut files)?;
     let tables = toml::to_string(&file).map_err(|cause| Error::invalid(&cause).caused_by(cause))?;
     let text = format!("{HEADING}{tables}");

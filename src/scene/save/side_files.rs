@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::new_folders::NewFolders;
 use super::tetbody;
 use crate::error::{Error, Result};
 use crate::io::{self, CompanionFile, Companions, FileTransaction, Grid, Welded};
@@ -16,14 +15,13 @@ use crate::world::BodyId;
 /// Stages files under the scene file's stem. Each method returns the name for a table to hold.
 pub(in crate::scene) struct SideFiles<'a> {
     transaction: &'a mut FileTransaction,
-    folders: &'a mut NewFolders,
     companions: Companions,
     body_paths: BTreeMap<BodyId, PathBuf>,
     origins: Vec<OriginCopy>,
 }
 
 /// A file that holds what one or more bodies were made from.
-pub(super) struct OriginCopy {
+pub(in crate::scene) struct OriginCopy {
     contents: Arc<OriginContents>,
     name: String,
     pub path: PathBuf,
@@ -36,15 +34,10 @@ impl OriginCopy {
 }
 
 impl<'a> SideFiles<'a> {
-    pub(super) fn beside(
-        scene_file: &Path,
-        transaction: &'a mut FileTransaction,
-        folders: &'a mut NewFolders,
-    ) -> Self {
+    pub(super) fn beside(scene_file: &Path, transaction: &'a mut FileTransaction) -> Self {
         Self {
+            companions: Companions::of(scene_file, transaction),
             transaction,
-            folders,
-            companions: Companions::of(scene_file),
             body_paths: BTreeMap::new(),
             origins: Vec::new(),
         }
@@ -129,7 +122,7 @@ impl<'a> SideFiles<'a> {
         let folder = self.companions.file(stem);
         for file in files {
             let path = folder.path.join(&file.path);
-            self.folders.make_for(&path)?;
+            self.transaction.make_folders_for(&path)?;
             self.transaction
                 .add(&path, |out| out.write_all(&file.bytes))?;
         }

@@ -22,6 +22,7 @@ use crate::scene::placing::placement;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::save::tetbody::{RunningState, SavedBody};
 use crate::scene::spelling::choose;
+use crate::scene::up::Up;
 use crate::sim::{Body, Material};
 use crate::skin::{Interior, Look, Overlay, Skin, UvStorage};
 use crate::surface::Filter;
@@ -53,6 +54,7 @@ pub(super) struct BodyTable {
     collides_with: Option<u32>,
 
     // Where it starts, and how it is moving then.
+    up: Option<Up>,
     scale: Option<f64>,
     size: Option<f64>,
     rotation: Option<Vector>,
@@ -146,6 +148,7 @@ impl BodyTable {
 
     fn add_saved_body(&self, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
         for (key, is_given) in [
+            ("up", self.up.is_some()),
             ("scale", self.scale.is_some()),
             ("size", self.size.is_some()),
             ("rotation", self.rotation.is_some()),
@@ -251,6 +254,9 @@ impl BodyTable {
         let rotation = self.rotation.unwrap_or_default();
         let position = self.position.unwrap_or_default();
         let mut transform = placement(scale, rotation.into(), position.into());
+        if let Some(up) = self.up {
+            transform *= up.to_upright();
+        }
         if let Some(center) = self.center {
             let placed = mesh
                 .positions()
@@ -370,6 +376,7 @@ impl BodyTable {
             collides_with: groups::collides_with_of(body.collision_groups()),
 
             // The `.tetbody` holds its place, its motion and its UVs.
+            up: None,
             scale: None,
             size: None,
             rotation: None,

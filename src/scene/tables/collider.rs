@@ -14,6 +14,7 @@ use crate::scene::object::Object;
 use crate::scene::placing::{degrees_of, turn};
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::scripts::ColliderScript;
+use crate::scene::up::Up;
 use crate::sim::{Collider, Shape};
 use crate::world::ColliderId;
 
@@ -30,6 +31,7 @@ pub(super) struct ColliderTable {
     height: Option<f64>,
     size: Option<Vector>,
     mesh: Option<String>,
+    up: Option<Up>,
     scale: Option<f64>,
     #[serde(default)]
     position: Vector,
@@ -84,6 +86,7 @@ impl ColliderTable {
         check("height", self.height.is_some(), &[Capsule])?;
         check("size", self.size.is_some(), &[Box])?;
         check("mesh", self.mesh.is_some(), &[Mesh])?;
+        check("up", self.up.is_some(), &[Mesh])?;
         check("scale", self.scale.is_some(), &[Mesh])
     }
 
@@ -100,7 +103,7 @@ impl ColliderTable {
                 let Some(name) = &self.mesh else {
                     return Err(Error::invalid("the key `mesh` is missing"));
                 };
-                Shape::Mesh(model::load(name, self.scale, scene, source)?)
+                Shape::Mesh(model::load(name, self.up, self.scale, scene, source)?)
             }
         })
     }
@@ -146,7 +149,8 @@ impl ColliderTable {
             height,
             size,
             mesh,
-            // The saved model is scaled already.
+            // The saved model is upright and scaled already.
+            up: None,
             scale: None,
             position: collider.position().into(),
             rotation: degrees_of(collider.rotation()).into(),

@@ -1,4 +1,4 @@
-//! The `mesh` and `scale` keys, which colliders and props share.
+//! The `mesh`, `up` and `scale` keys, which colliders and props share.
 
 use glam::DVec3;
 
@@ -9,11 +9,13 @@ use crate::io;
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
 use crate::scene::placing::placement;
+use crate::scene::up::Up;
 use crate::surface::Surface;
 
-/// Loads and scales a model, and tells the scene of its files and warnings.
+/// Loads a model, stands it upright and scales it, and tells the scene of its files and warnings.
 pub(super) fn load(
     name: &str,
+    up: Option<Up>,
     scale: Option<f64>,
     scene: &mut Scene,
     source: &Source,
@@ -25,8 +27,9 @@ pub(super) fn load(
     let mut model = loaded.map_err(|error| error.at("`mesh`"))?;
 
     let scale = check_positive("scale", scale.unwrap_or(1.0))?;
+    let upright = up.unwrap_or_default().to_upright();
     model
-        .transform(placement(scale, DVec3::ZERO, DVec3::ZERO))
+        .transform(placement(scale, DVec3::ZERO, DVec3::ZERO) * upright)
         .map_err(|error| error.at("`scale`"))?;
 
     scene.inputs.extend(model.files.iter().cloned());

@@ -9,12 +9,14 @@ use crate::error::Result;
 use crate::scene::contents::Scene;
 use crate::scene::placing::placement;
 use crate::scene::save::side_files::SideFiles;
+use crate::scene::up::Up;
 use crate::surface::Surface;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [[prop]] table")]
 pub(super) struct PropTable {
     mesh: String,
+    up: Option<Up>,
     scale: Option<f64>,
     rotation: Option<Vector>,
     position: Option<Vector>,
@@ -22,7 +24,7 @@ pub(super) struct PropTable {
 
 impl PropTable {
     pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<()> {
-        let mut model = model::load(&self.mesh, self.scale, scene, source)?;
+        let mut model = model::load(&self.mesh, self.up, self.scale, scene, source)?;
         let rotation = self.rotation.unwrap_or_default();
         let position = self.position.unwrap_or_default();
         model
@@ -37,6 +39,7 @@ impl PropTable {
         Ok(Self {
             mesh: files.model(model, &format!("_prop{number}.glb"))?,
             // The saved model is in its place already.
+            up: None,
             scale: None,
             rotation: None,
             position: None,

@@ -1,11 +1,12 @@
-//! The folders that a save makes for its files.
+//! The folders that a transaction makes for its files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::guard::folder_of;
 use crate::error::{Error, Result};
 
-/// Dropping it removes the folders that are still empty, so that a failed save leaves nothing.
+/// Dropping it removes the folders that are still empty, so that a failure leaves nothing.
 #[derive(Default)]
 pub(super) struct NewFolders {
     /// Each comes after the folder that it is in.
@@ -15,14 +16,11 @@ pub(super) struct NewFolders {
 impl NewFolders {
     /// Makes whichever folders on the way to a file are missing.
     pub fn make_for(&mut self, file: &Path) -> Result<()> {
-        let Some(folder) = file.parent() else {
+        let Some(folder) = folder_of(file).filter(|folder| !folder.is_dir()) else {
             return Ok(());
         };
-        if folder.as_os_str().is_empty() || folder.is_dir() {
-            return Ok(());
-        }
         self.make_for(folder)?;
-        fs::create_dir(folder).map_err(|cause| Error::io(folder, "make", cause))?;
+        fs::create_dir(folder).map_err(|cause| Error::io_failure(folder, "make", cause))?;
         self.made.push(folder.to_owned());
         Ok(())
     }
