@@ -29,6 +29,7 @@ mod model_formats;
 mod models;
 mod nested_parts;
 mod noise;
+mod nothing_lost;
 mod obj_looks;
 #[cfg(feature = "render")]
 mod pixels;
@@ -53,5 +54,6 @@ mod timeline;
 mod tourniquet;
 mod undo;
 mod untidy_models;
+mod upright;
 mod vtk_files;
 mod wedge_coords;

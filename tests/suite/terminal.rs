@@ -40,11 +40,16 @@ fn ctrl_c_leaves_the_old_files_and_nothing_else() {
     use std::process::Command;
     use std::{fs, thread, time};
 
-    for (signal, number) in [("INT", 2), ("TERM", 15)] {
+    let hangup = cfg!(target_os = "linux").then_some(("HUP", 1));
+    for (signal, number) in [("INT", 2), ("TERM", 15)].into_iter().chain(hangup) {
         let folder = folder_with(&[("a.pvd", "old")]);
         let files = || fs::read_dir(folder.path()).unwrap().count();
         let arguments = ["run", "cube", "--frames", "90000", "--export", "a.pvd"];
-        let mut child = crate::cli::tetskin(folder.path())
+        // The tests themselves may be under `nohup`, which the program would inherit.
+        let mut child = Command::new("env")
+            .args(cfg!(target_os = "linux").then_some("--default-signal"))
+            .arg(env!("CARGO_BIN_EXE_tetskin"))
+            .current_dir(folder.path())
             .args(arguments)
             .spawn()
             .unwrap();
@@ -63,4 +68,35 @@ fn ctrl_c_leaves_the_old_files_and_nothing_else() {
             "old"
         );
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    use std::process::{Command, Stdio};
+    use std::{fs, thread, time};
+
+    let folder = folder_with(&[]);
+    let mut child = Command::new("nohup")
+        .arg(env!("CARGO_BIN_EXE_tetskin"))
+        .args(["run", "cube", "--frames", "90000", "--export", "a.pvd"])
+        .current_dir(folder.path())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let files = || fs::read_dir(folder.path()).unwrap().count();
+    let wait_for_files = |child: &mut std::process::Child, count| {
+        while files() < count {
+            assert!(child.try_wait().unwrap().is_none());
+            thread::sleep(time::Duration::from_millis(5));
+        }
+    };
+    wait_for_files(&mut child, 5);
+    let hang_up = format!("kill -HUP {}", child.id());
+    Command::new("sh").args(["-c", &hang_up]).status().unwrap();
+    // A signal that was caught would have removed the steps so far by then.
+    thread::sleep(time::Duration::from_millis(200));
+    wait_for_files(&mut child, files().max(5) + 5);
+    child.kill().unwrap();
+    child.wait().unwrap();
 }

@@ -204,7 +204,7 @@ pub(crate) fn prepare(
 
     // To damping and to sleep, a pull from another body is an outside force, as a contact is.
     change_pieces(bodies, ids, owner, Entry::pulls_on_another_body, |piece| {
-        piece.is_pushed = true
+        piece.is_pushed = true;
     });
 }
 
