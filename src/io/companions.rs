@@ -61,30 +61,36 @@ impl Companions {
         }
     }
 
-    /// The companion with this ending. If its name is taken, a number goes before the extension.
+    /// The companion with this ending. If an unrelated file has its name, a number goes before the
+    /// extension. An input keeps the name, and staging is then refused: the user may not know that
+    /// the output and the input are entangled.
     pub fn file(&self, ending: &str) -> CompanionFile {
+        self.first_free(ending, |path| path.is_file() && !self.guard.is_input(path))
+    }
+
+    /// As [`file`](Self::file), for a folder of companions.
+    pub fn folder(&self, ending: &str) -> CompanionFile {
+        self.first_free(ending, Path::exists)
+    }
+
+    /// What is in the way may still be replaced, if the file that the model replaces names it.
+    fn first_free(&self, ending: &str, is_in_the_way: impl Fn(&Path) -> bool) -> CompanionFile {
         let (label, extension) = ending.split_at(ending.rfind('.').unwrap_or(ending.len()));
         let mut name = format!("{}{ending}", self.stem);
         let mut number = 1;
-        while !self.is_free(&name) {
+        loop {
+            let path = self.model.with_file_name(&name);
+            let is_earlier = || {
+                self.earlier
+                    .get_or_init(|| self.find_earlier())
+                    .contains(&name)
+            };
+            if !self.guard.is_reserved(&path) && (!is_in_the_way(&path) || is_earlier()) {
+                return CompanionFile { name, path };
+            }
             number += 1;
             name = format!("{}{label}_{number}{extension}", self.stem);
         }
-        let path = self.model.with_file_name(&name);
-        CompanionFile { name, path }
-    }
-
-    /// Whether nothing has this name, or only a companion of the file that is being replaced.
-    fn is_free(&self, name: &str) -> bool {
-        let path = self.model.with_file_name(name);
-        if self.guard.covers(&path) {
-            return false;
-        }
-        !path.exists()
-            || self
-                .earlier
-                .get_or_init(|| self.find_earlier())
-                .contains(name)
     }
 
     /// An OBJ names its library, which names the images. The other formats name all directly.

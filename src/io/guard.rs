@@ -28,11 +28,12 @@ impl Guard {
         self.outputs.insert(resolved(output));
     }
 
-    /// Whether a path is an input or a reserved output, or a folder that holds one.
-    pub fn covers(&self, path: &Path) -> bool {
-        let path = resolved(path);
-        let mut guarded = self.inputs.iter().chain(&self.outputs);
-        guarded.any(|file| file.starts_with(&path))
+    pub fn is_input(&self, path: &Path) -> bool {
+        self.inputs.contains(&resolved(path))
+    }
+
+    pub fn is_reserved(&self, path: &Path) -> bool {
+        self.outputs.contains(&resolved(path))
     }
 
     /// Fails if a file cannot go at this path, or would replace an input.
@@ -52,7 +53,7 @@ impl Guard {
         if !old.is_file() {
             return Ok(());
         }
-        if self.inputs.contains(&resolved(path)) {
+        if self.is_input(path) {
             return refuse(
                 "it is one of the files that were read, and would be lost; write under another name or folder",
             );

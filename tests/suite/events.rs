@@ -183,7 +183,7 @@ fn a_body_that_is_replaced_in_mid_stroke_is_told_of_and_cut_afresh() {
 #[test]
 fn a_piece_that_loses_its_first_particle_is_still_the_same_piece() {
     let mut world = World::default();
-    let id = world.add(body(moved(block([0.1; 3], [3; 3]), DVec3::Y * 0.05)));
+    let id = world.add(body(block([0.1; 3], [3; 3])));
     run(&mut world, 150);
     assert!(world.body(id).is_asleep());
     let mesh = world.body(id).mesh();

@@ -78,31 +78,26 @@ fn a_save_spares_the_companions_of_a_copied_scene_file() {
     succeed(&folder, "run s.toml --frames 0 --export saved.toml");
     fs::copy(file("saved.toml"), file("backup.toml")).unwrap();
 
-    let again = "run backup.toml --frames 12 --export saved.toml";
-    assert_replaces_only(&folder, again, &["saved.toml"]);
-    assert_close(lowest_point(&file("backup.toml")), 4.9, 1e-9);
+    let again = format!("run backup.toml {ENDLESS} --export saved.toml");
+    assert_refused(&folder, &again, &["saved_body0", "would be lost"]);
+
+    // The library's save does likewise, but replaces the companions of the scene's own file.
+    let mut backup = Scene::open(file("backup.toml")).unwrap();
+    assert_mentions(
+        backup.save(file("saved.toml")).unwrap_err(),
+        &["would be lost"],
+    );
+    let names = |folder| contents(folder).into_keys().collect::<Vec<_>>();
+    let before = names(&folder);
+    let mut own = Scene::open(file("saved.toml")).unwrap();
+    run_scene(&mut own, 12);
+    own.save(file("saved.toml")).unwrap();
+    assert_eq!(names(&folder), before);
     assert_close(
-        4.9 - lowest_point(&file("saved.toml")),
+        5.0 - lowest_point(&file("saved.toml")),
         G * 0.2 * 0.2 / 2.0,
         0.05,
     );
-
-    // Doing it again uses the same names, so that files do not pile up.
-    let names = |folder| contents(folder).into_keys().collect::<Vec<_>>();
-    let before = names(&folder);
-    succeed(&folder, again);
-    assert_eq!(names(&folder), before);
-
-    // The library's save does likewise, but replaces the companions of the scene's own file.
-    let mut scene = Scene::open(file("backup.toml")).unwrap();
-    scene.step();
-    scene.save(file("saved.toml")).unwrap();
-    assert_close(lowest_point(&file("backup.toml")), 4.9, 1e-9);
-    Scene::open(file("saved.toml"))
-        .unwrap()
-        .save(file("saved.toml"))
-        .unwrap();
-    assert_eq!(names(&folder), before);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::nothing_lost::succeed;
 fn folder_with_tower() -> tempfile::TempDir {
     let folder = folder_with(&[]);
     let size = DVec3::new(0.1, 0.2, 0.4);
-    let mesh = moved(block(size.into(), [1, 2, 4]), size / 2.0);
+    let mesh = block(size.into(), [1, 2, 4]);
     io::save_tets(&mesh, folder.path().join("tower.vtu")).unwrap();
     io::save_surface(
         &Surface::of_boundary(&mesh),

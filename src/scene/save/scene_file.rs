@@ -1,6 +1,6 @@
 //! Writing the scene file. What goes in it is decided by the tables.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::side_files::{OriginCopy, SideFiles};
 use crate::error::{Error, Result, ensure};
@@ -27,18 +27,26 @@ impl Scene {
     /// ```
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let guarded = FileTransaction::sparing(&self.inputs);
-        // The scene's own file is an input, and a save over it is meant to replace its companions too.
-        let is_own_file = guarded.check(path).is_err();
-        let mut transaction = if is_own_file {
-            FileTransaction::default()
-        } else {
-            guarded
-        };
+        let mut transaction = FileTransaction::sparing(&self.spared_by_save(path));
         let origin_copies = self.stage_save(path, &mut transaction)?;
         transaction.commit()?;
         self.follow_origin_copies(&origin_copies);
         Ok(())
+    }
+
+    /// A save over the scene's own file is meant to replace its companions too. Any other spares the
+    /// inputs, but for the copies of origins that an earlier save made, and that it makes again.
+    fn spared_by_save(&self, path: &Path) -> Vec<PathBuf> {
+        if FileTransaction::sparing(&self.inputs).check(path).is_err() {
+            return Vec::new();
+        }
+        let is_origin =
+            |input: &&PathBuf| self.origins.values().any(|origin| origin.file == **input);
+        self.inputs
+            .iter()
+            .filter(|input| !is_origin(input))
+            .cloned()
+            .collect()
     }
 
     /// Stages the scene file and its companions, and says where the bodies' origins were copied to.

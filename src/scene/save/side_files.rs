@@ -119,7 +119,7 @@ impl<'a> SideFiles<'a> {
         }
 
         // The files name each other, so they keep their names, in a folder of their own.
-        let folder = self.companions.file(stem);
+        let folder = self.companions.folder(stem);
         for file in files {
             let path = folder.path.join(&file.path);
             self.transaction.make_folders_for(&path)?;
