@@ -106,16 +106,16 @@ impl Images {
         if found.is_some() || name.is_ascii() {
             return found;
         }
+        let found = self.search(name, named_in, readings);
+        if found.is_some() || !name.contains('\\') {
+            return found;
+        }
         // In Shift-JIS and GBK, the second byte of a character may have been taken for a backslash.
         let backslashes = |name: &str| name.matches('\\').count();
-        let with_fewer_backslashes = || {
-            readings(name)
-                .iter()
-                .filter(|reading| backslashes(reading) < backslashes(name))
-                .find_map(|reading| self.search(reading, named_in, as_written))
-        };
-        self.search(name, named_in, readings)
-            .or_else(with_fewer_backslashes)
+        readings(name)
+            .iter()
+            .filter(|reading| backslashes(reading) < backslashes(name))
+            .find_map(|reading| self.search(reading, named_in, as_written))
     }
 
     fn search(&self, name: &str, named_in: Option<&Path>, spellings: Spellings) -> Option<PathBuf> {
@@ -127,10 +127,17 @@ impl Images {
         };
         // FBX tools unpack a model's embedded images into a folder of this name.
         let embedded = model.with_extension("fbm");
-        let homes = named_in.into_iter().chain([model]).filter_map(Path::parent);
+        let mut homes: Vec<_> = named_in
+            .into_iter()
+            .chain([model])
+            .filter_map(Path::parent)
+            .collect();
+        homes.dedup();
         let mut folders = homes
+            .into_iter()
             .flat_map(|home| TEXTURE_FOLDERS.map(|folder| home.join(folder)))
-            .chain([embedded]);
+            .chain([embedded])
+            .filter_map(|folder| resolve(&folder, as_written));
         folders.find_map(|folder| tails().find_map(|tail| find_file(&folder.join(tail), spellings)))
     }
 

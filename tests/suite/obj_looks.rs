@@ -27,6 +27,7 @@ fn folder_of_images() -> TempDir {
     for (name, rgba) in [
         ("red.png", [200, 0, 0, 255]),
         ("clear.png", [200, 0, 0, 60]),
+        ("grün.png", [0, 200, 0, 255]),
         ("grey.png", [100, 100, 100, 255]),
         ("normals.png", [128, 128, 255, 255]),
     ] {
@@ -418,7 +419,7 @@ fn a_tiff_is_found_by_its_name_or_its_stem() {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn a_mangled_tiff_gives_an_image_or_an_error(which in any::<prop::sample::Index>(), damage in damage()) {

@@ -1,5 +1,6 @@
 //! Every text format, saved with another encoding, line ending or spacing.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -18,93 +19,52 @@ const REMARKS: [(&Encoding, &str); 3] = [
     (SHIFT_JIS, "肝臓のモデルを表示するソフト"),
 ];
 
-struct Sample {
-    name: &'static str,
-    /// The file that is opened, which reads this one.
-    opened_by: &'static str,
-    text: String,
-}
+/// Each is a fixture, a part of it, and what replaces that part.
+const FIXTURES: [[&str; 3]; 15] = [
+    ["models/textured.obj", "mtllib", "# REMARK\nmtllib"],
+    ["models/textured.mtl", "newmtl", "# REMARK\nnewmtl"],
+    [
+        "models/colored_ascii.ply",
+        "element",
+        "comment REMARK\nelement",
+    ],
+    ["models/plain_ascii.stl", "solid", "solid REMARK"],
+    [
+        "models/textured.gltf",
+        "\"asset\": {",
+        "\"asset\": {\"copyright\": \"REMARK\",",
+    ],
+    ["models/textured_ascii.fbx", "\n", "\n; REMARK\n"],
+    ["gmsh/2.2_ascii_order1.msh", "bone", REMARK],
+    ["gmsh/4.1_ascii_order1.msh", "bone", REMARK],
+    ["tets/vtk_42_ascii.vtk", "vtk output", REMARK],
+    ["tets/vtk_51_ascii.vtk", "vtk output", REMARK],
+    ["tets/vtk_ascii.vtu", "<Piece", "<!-- REMARK -->\n<Piece"],
+    ["tets/vtk_base64.vtu", "<Piece", "<!-- REMARK -->\n<Piece"],
+    ["solids/gmsh.inp", "\n*NODE", "\n** REMARK\n*NODE"],
+    ["polydata/51_ascii.vtk", "3D Slicer output", REMARK],
+    ["polydata/ascii.vtp", "<Piece", "<!-- REMARK -->\n<Piece"],
+];
+const SCENE: &str = "format = 1\n[[body]]\nmesh = \"a.mesh\"\nposition = [0, 1.5, 0]\n";
 
-/// A fixture, with one part replaced by something that has a remark in it.
-fn remarked(path: &str, part: &str, with_remark: &str) -> String {
-    let text = fs::read_to_string(fixture(path)).unwrap();
-    assert!(text.contains(part), "{path}");
-    text.replacen(part, with_remark, 1)
-}
-
-fn samples() -> Vec<Sample> {
-    let alone = |name, text| Sample {
-        name,
-        opened_by: name,
-        text,
-    };
-    vec![
-        alone(
-            "a.obj",
-            remarked("models/textured.obj", "mtllib", "# REMARK\nmtllib"),
-        ),
-        Sample {
-            name: "textured.mtl",
-            opened_by: "textured.obj",
-            text: remarked("models/textured.mtl", "newmtl", "# REMARK\nnewmtl"),
-        },
-        alone(
-            "a.ply",
-            remarked(
-                "models/colored_ascii.ply",
-                "element",
-                "comment REMARK\nelement",
-            ),
-        ),
-        alone(
-            "a.stl",
-            remarked("models/plain_ascii.stl", "solid", "solid REMARK"),
-        ),
-        alone(
-            "a.gltf",
-            remarked(
-                "models/textured.gltf",
-                "\"asset\": {",
-                "\"asset\": {\"copyright\": \"REMARK\",",
-            ),
-        ),
-        alone(
-            "a.fbx",
-            remarked("models/textured_ascii.fbx", "\n", "\n; REMARK\n"),
-        ),
-        alone(
-            "a.msh",
-            remarked("gmsh/2.2_ascii_order1.msh", "bone", REMARK),
-        ),
-        alone(
-            "b.msh",
-            remarked("gmsh/4.1_ascii_order1.msh", "bone", REMARK),
-        ),
-        alone("a.mesh", format!("# REMARK\n{MEDIT}")),
-        alone("a.node", format!("# REMARK\n{NODE}")),
-        alone("a.ele", format!("{ELE}# REMARK\n")),
-        alone(
-            "a.vtk",
-            remarked("tets/vtk_42_ascii.vtk", "vtk output", REMARK),
-        ),
-        alone(
-            "b.vtk",
-            remarked("tets/vtk_51_ascii.vtk", "vtk output", REMARK),
-        ),
-        alone(
-            "a.vtu",
-            remarked("tets/vtk_ascii.vtu", "<Piece", "<!-- REMARK -->\n<Piece"),
-        ),
-        alone(
-            "b.vtu",
-            remarked("tets/vtk_base64.vtu", "<Piece", "<!-- REMARK -->\n<Piece"),
-        ),
-        alone(
-            "a.toml",
-            "# REMARK\nformat = 1\n[[body]]\nmesh = \"a.mesh\"\nposition = [0, 1.5, 0]\n"
-                .to_owned(),
-        ),
-    ]
+/// A text of each format, by its file's name.
+fn samples() -> BTreeMap<&'static str, String> {
+    let mut samples = BTreeMap::new();
+    for [path, part, with_remark] in FIXTURES {
+        let text = fs::read_to_string(fixture(path)).unwrap();
+        assert!(text.contains(part), "{path}");
+        let (_, name) = path.split_once('/').unwrap();
+        samples.insert(name, text.replacen(part, with_remark, 1));
+    }
+    for (name, text) in [
+        ("a.mesh", MEDIT),
+        ("a.node", NODE),
+        ("a.ele", ELE),
+        ("a.toml", SCENE),
+    ] {
+        samples.insert(name, format!("# {REMARK}\n{text}"));
+    }
+    samples
 }
 
 /// A text as it might be saved, with what the way is called.
@@ -157,9 +117,8 @@ fn contents(path: &Path) -> tetskin::Result<Vec<u8>> {
         return Ok(saved("a.vtu"));
     }
     let model = io::load_surface(path)?;
-    assert_eq!(model.warnings(), [""; 0]);
     io::save_surface(&model, folder.path().join("a.glb"))?;
-    Ok(saved("a.glb"))
+    Ok([saved("a.glb"), model.warnings().concat().into()].concat())
 }
 
 #[test]
@@ -167,23 +126,19 @@ fn every_text_format_reads_the_same_in_any_encoding_line_ending_or_spacing() {
     let folder = copy_of_fixtures();
     let at = |name: &str| folder.path().join(name);
     let samples = samples();
-    for sample in &samples {
-        fs::write(at(sample.name), &sample.text).unwrap();
+    for (name, text) in &samples {
+        fs::write(at(name), text).unwrap();
     }
     let mut faults = Vec::new();
-    for Sample {
-        name,
-        opened_by,
-        text,
-    } in samples
-    {
+    for (name, text) in samples {
+        let opened_by = at(&name.replace(".mtl", ".obj"));
         for (code_page, remark) in REMARKS {
             let text = text.replace(REMARK, remark);
             fs::write(at(name), &text).unwrap();
-            let expected = contents(&at(opened_by)).unwrap();
+            let expected = contents(&opened_by).unwrap();
             for (form, bytes) in forms(&text, code_page) {
                 fs::write(at(name), bytes).unwrap();
-                match contents(&at(opened_by)) {
+                match contents(&opened_by) {
                     Ok(found) if found == expected => {}
                     Ok(_) => faults.push(format!("{name} with {form} is misread: {remark}")),
                     Err(error) => faults.push(format!("with {form}, {error}")),
