@@ -18,7 +18,7 @@ const REFERENCE_RADIUS: f64 = 0.04;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct Arguments {
-    /// An OBJ, glTF, GLB, FBX, STL or PLY model
+    /// An OBJ, glTF, GLB, FBX, STL, PLY or VTK model
     model: PathBuf,
     /// The model to write: .obj, .glb, .gltf, .ply or .stl
     #[arg(short, long, value_name = "MODEL")]

@@ -11,7 +11,7 @@ use crate::{jobs, meshing};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// An OBJ, glTF, GLB, FBX, STL or PLY model, or a tet mesh to make anew
+    /// An OBJ, glTF, GLB, FBX, STL, PLY or VTK model, or a tet mesh to make anew
     model: PathBuf,
     /// The tet mesh to write: .vtu, .msh, .mesh or .node
     #[arg(short, long, value_name = "MESH")]

@@ -113,7 +113,7 @@ impl<'a> Fields<'a> {
                 let word = self.take_while(|byte| !byte.is_ascii_whitespace());
                 return Some(std::str::from_utf8(word).unwrap_or("\u{fffd}"));
             }
-            self.line();
+            self.line_bytes();
         }
     }
 
@@ -134,13 +134,18 @@ impl<'a> Fields<'a> {
 
     /// The rest of the line, trimmed. Binary data starts right after it.
     pub fn line(&mut self) -> Cow<'a, str> {
+        decode_text(self.line_bytes())
+    }
+
+    /// The same, for a line that may be binary data, in which looking for a code page is wasted time.
+    pub fn line_bytes(&mut self) -> &'a [u8] {
         let line = self.take_while(|byte| byte != b'\n' && byte != b'\r');
         self.at += if self.rest().starts_with(b"\r\n") {
             2
         } else {
             self.rest().len().min(1)
         };
-        decode_text(line.trim_ascii())
+        line.trim_ascii()
     }
 
     /// Goes to just after the next occurrence of the marker, in any case, and says whether there was one.

@@ -211,7 +211,7 @@ impl Model {
 
 /// The files that hold a tet mesh: TetGen's three, an Abaqus deck with its includes, or else only the one that is named.
 pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
-    [tetgen::files_of_tets(path), abaqus::included_files(path)].concat()
+    [tetgen::files(path), abaqus::included_files(path)].concat()
 }
 
 /// What the caller can use.

@@ -47,6 +47,6 @@ pub(crate) use loading::files_of_tets;
 #[cfg(feature = "render")]
 pub(crate) use recording::Recording;
 pub(crate) use text::{decode_text, json_error};
-pub(crate) use vtk::Series;
+pub(crate) use vtk::{SLICER_HINT, Series};
 pub(crate) use welded::{NamedObject, Welded};
 pub(crate) use whole_file::{FileTransaction, abandon_transactions, check_output, write_whole};

@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::limits::{Limit, TETS};
 use crate::mesh::{Cell, RawMesh, Tag};
 
-/// The files that hold a tet mesh: TetGen's three, or else only the one that is named.
-pub(crate) fn files_of_tets(path: &Path) -> Vec<PathBuf> {
+/// TetGen's three files, if the path names one of them, or else only the path.
+pub(super) fn files(path: &Path) -> Vec<PathBuf> {
     if matches!(extension(path).as_str(), "node" | "ele" | "face") {
         siblings(path).into()
     } else {

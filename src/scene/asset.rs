@@ -17,6 +17,8 @@ use crate::surface::{Surface, Texture};
 
 /// In metres. A longer mesh is probably in millimetres or centimetres.
 const PLAUSIBLE_LENGTH: f64 = 20.0;
+/// A placement that leaves less than this share of a volume does more than turn it.
+const SHRUNK_VOLUME: f64 = 0.5;
 
 /// A tet mesh with its look, loaded and ready to become a body.
 pub(crate) struct Asset {
@@ -153,6 +155,11 @@ impl Asset {
     pub fn place(&mut self, placement: DAffine3) -> Result<()> {
         // UVs come first, so that a projected pattern does not depend on where the body starts.
         self.mesh.fill_particle_uvs();
+        // Whoever shrinks a model has seen to its units.
+        if placement.matrix3.determinant().abs() < SHRUNK_VOLUME {
+            self.warnings
+                .retain(|warning| !warning.ends_with(io::SLICER_HINT));
+        }
         if let Some(origin) = &mut self.origin {
             origin.placement = placement;
         }

@@ -66,6 +66,24 @@ fn polydata_is_a_model_in_every_encoding_that_vtk_writes() {
 }
 
 #[test]
+fn the_hint_about_slicers_units_goes_once_the_body_is_scaled() {
+    for (key, is_hinted) in [("", true), ("scale = 0.001", false)] {
+        let text = format!("[[body]]\nmesh = 'plain.vtk'\ntets = 100\n{key}");
+        let model = "# vtk DataFile Version 4.2\n3D Slicer output. SPACE=RAS\nASCII\nDATASET POLYDATA\n\
+            POINTS 4 float\n0 0 0 9 0 0 0 9 0 0 0 9\nPOLYGONS 4 16\n3 0 2 1 3 0 1 3 3 0 3 2 3 1 2 3\n";
+        let output = call(
+            &folder_with(&[("a.toml", &text), ("plain.vtk", model)]),
+            "run a.toml --frames 0",
+        );
+        assert!(output.status.success());
+        assert_eq!(
+            String::from_utf8_lossy(&output.stderr).contains("Slicer"),
+            is_hinted
+        );
+    }
+}
+
+#[test]
 fn a_grid_with_only_faces_is_a_model() {
     let cells = [
         (9, vec![0, 3, 2, 1]),

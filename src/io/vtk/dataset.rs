@@ -9,7 +9,7 @@ use crate::io::text::quoted;
 use crate::mesh::TagName;
 
 /// Both of Slicer's spaces, LPS and RAS, are right-handed and have Z toward the head.
-const SLICER_HINT: &str = "3D Slicer saves in millimetres, with Z toward the head: unless it has them, \
+pub(crate) const SLICER_HINT: &str = "3D Slicer saves in millimetres, with Z toward the head: \
     give its body `scale = 0.001` and `up = \"z\"` in a scene file";
 
 /// What either of VTK's formats holds.

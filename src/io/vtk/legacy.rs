@@ -116,7 +116,7 @@ impl Reader<'_> {
 
     /// Tells a keyword from an array, a component or a string that is spelt as one.
     fn is_count_next(&self, word: &str) -> bool {
-        let line = self.fields.clone().line();
+        let line = String::from_utf8_lossy(self.fields.clone().line_bytes());
         // Among the data, a word that is alone on its line is a string.
         let is_string = line.is_empty() && self.association.is_some();
         let is_array = ArrayHeader::of_field(word, &line).is_some();
@@ -180,7 +180,7 @@ impl Reader<'_> {
 
     /// Passes over the line that starts with this word, and over the array that it starts, if any.
     fn read_array(&mut self, word: &str) {
-        let line = self.fields.line();
+        let line = String::from_utf8_lossy(self.fields.line_bytes());
         let header = ArrayHeader::of_field(word, &line)
             .or_else(|| ArrayHeader::of_attribute(word, &line, self.tuples));
         let Some(header) = header else {

@@ -14,5 +14,6 @@ mod tets;
 mod write;
 pub(super) mod xml;
 
+pub(crate) use dataset::SLICER_HINT;
 pub(crate) use series::Series;
 pub(super) use write::write;
