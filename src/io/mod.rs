@@ -17,6 +17,7 @@ mod loading;
 mod medit;
 mod medit_cells;
 mod meshb;
+mod morphed_normals;
 mod names;
 mod new_folders;
 mod obj;
@@ -24,6 +25,7 @@ mod ply;
 #[cfg(feature = "render")]
 mod recording;
 mod saving;
+mod shown_nodes;
 mod stl;
 mod tetgen;
 mod text;

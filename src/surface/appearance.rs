@@ -116,6 +116,12 @@ impl Surface {
             || self.shading.iter().any(|shading| shading.colors.is_some())
     }
 
+    /// Whether it has triangles, and the alphas of their materials alone make all of them wholly clear.
+    pub(crate) fn is_invisible(&self) -> bool {
+        let mut alphas = self.used_materials().map(|material| &material.alpha);
+        !self.triangles.is_empty() && alphas.all(|alpha| alpha.mode.coverage(alpha.factor) == 0.0)
+    }
+
     /// Whether its look varies: by a texture or a normal map, by vertex colours, or between materials.
     pub(crate) fn has_pattern(&self) -> bool {
         (0..self.triangles.len()).any(|triangle| {

@@ -17,7 +17,7 @@ pub use material::Filter;
 pub(crate) use material::{Alpha, AlphaMode, DEFAULT_ROUGHNESS, Map, SurfaceMaterial, Wrap};
 pub(crate) use model::Shading;
 pub use model::Surface;
-pub(crate) use polygon::Corner;
+pub(crate) use polygon::{Corner, LayeredCorner};
 pub(crate) use sampler::Sampler;
 pub use texture::Texture;
 pub(crate) use texture::{Encoding, full_color_scale, to_linear, to_srgb};

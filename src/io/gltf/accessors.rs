@@ -1,51 +1,74 @@
 //! The numbers that an accessor points at.
 
+use std::borrow::Cow;
+
 use gltf_json::accessor::ComponentType;
 use gltf_json::accessor::sparse::Sparse;
 use gltf_json::buffer::View;
-use gltf_json::validation::{Checked, USize64};
+use gltf_json::validation::Checked;
 use gltf_json::{Accessor, Index};
+use rustc_hash::FxHashMap;
 
-use super::document::{Document, item};
+use super::document::{Document, item, size};
 use crate::error::{Error, Result, ensure};
 use crate::io::fields::{ByteOrder, FLOAT, Scalar};
 use crate::limits::NUMBERS;
 
 /// An accessor's numbers, with a row for each of its elements.
-pub(super) struct Rows {
-    width: usize,
-    values: Vec<f64>,
-}
-
-impl Rows {
-    pub fn len(&self) -> usize {
-        self.values.len() / self.width
-    }
-
-    /// The first `N` numbers of a row, if the row exists and has that many.
-    pub fn get<const N: usize>(&self, row: usize) -> Option<[f64; N]> {
-        self.values
-            .chunks_exact(self.width)
-            .nth(row)?
-            .first_chunk()
-            .copied()
-    }
+///
+/// A row is decoded when it is asked for, since many small primitives may share one large accessor.
+pub(super) struct Rows<'a> {
+    layout: Layout,
+    /// It is empty where all the rows are zero.
+    bytes: Cow<'a, [u8]>,
+    stride: usize,
+    /// The bytes of the rows that a sparse accessor replaces.
+    replaced: FxHashMap<usize, &'a [u8]>,
 }
 
 /// How a run of rows is stored.
 #[derive(Clone, Copy)]
-struct Layout {
-    kind: Scalar,
+pub(super) struct Layout {
+    pub kind: Scalar,
+    /// Whether integers stand for the range 0 to 1, or -1 to 1 if they are signed.
+    pub is_normalized: bool,
     /// The numbers in each row.
-    width: usize,
-    count: usize,
+    pub width: usize,
+    pub count: usize,
 }
 
-/// An offset or a count from the JSON. An absent one is 0.
-pub(super) fn size(value: impl Into<Option<USize64>>) -> usize {
-    value
-        .into()
-        .map_or(0, |value| usize::try_from(value.0).unwrap_or(usize::MAX))
+impl Layout {
+    /// Fails if the accessor declares more numbers than the limit.
+    pub fn of(accessor: &Accessor) -> Result<Self> {
+        let (Checked::Valid(component), Checked::Valid(shape)) =
+            (accessor.component_type, accessor.type_)
+        else {
+            return Err(Error::invalid("its type is not known"));
+        };
+        let layout = Self {
+            kind: scalar(component.0),
+            is_normalized: accessor.normalized,
+            width: shape.multiplicity(),
+            count: size(accessor.count),
+        };
+        NUMBERS.check(layout.count.saturating_mul(layout.width))?;
+        Ok(layout)
+    }
+
+    pub fn row_bytes(self) -> usize {
+        self.width * self.kind.size()
+    }
+
+    fn decode(self, bytes: &[u8]) -> f64 {
+        let value = self.kind.decode(bytes, ByteOrder::Little);
+        let bits = match self.kind {
+            Scalar::Signed(size) if self.is_normalized => 8 * size - 1,
+            Scalar::Unsigned(size) if self.is_normalized => 8 * size,
+            _ => return value,
+        };
+        let most = u64::MAX >> (64 - bits);
+        (value / most as f64).max(-1.0)
+    }
 }
 
 fn scalar(kind: ComponentType) -> Scalar {
@@ -56,69 +79,39 @@ fn scalar(kind: ComponentType) -> Scalar {
     }
 }
 
-impl Document<'_> {
-    /// The bytes of a buffer view.
-    pub(super) fn view(&self, index: Index<View>) -> Result<&[u8]> {
-        let view = item(&self.root.buffer_views, index, "buffer view")?;
-        item(&self.root.buffers, view.buffer, "buffer")?;
-        let bytes = self.buffers[view.buffer.value()].get(size(view.byte_offset)..);
-        let refuse = || {
-            Error::invalid(format_args!(
-                "buffer {} is cut short: view {index} runs past its end",
-                view.buffer
-            ))
-        };
-        bytes
-            .and_then(|bytes| bytes.get(..size(view.byte_length)))
-            .ok_or_else(refuse)
-    }
-
-    /// The size of all the buffers together. Only a damaged accessor has more elements than this.
-    pub(super) fn buffer_bytes(&self) -> usize {
-        self.buffers.iter().map(|buffer| buffer.len()).sum()
-    }
-
-    pub(super) fn rows(&self, index: Index<Accessor>) -> Result<Rows> {
-        let accessor = item(&self.root.accessors, index, "accessor")?;
-        self.read_accessor(accessor)
-            .map_err(|error| error.at(format_args!("accessor {index}")))
-    }
-
-    fn read_accessor(&self, accessor: &Accessor) -> Result<Rows> {
-        let unknown = || Error::invalid("its type is not known");
-        let Checked::Valid(component) = accessor.component_type else {
-            return Err(unknown());
-        };
-        let Checked::Valid(shape) = accessor.type_ else {
-            return Err(unknown());
-        };
-        let kind = scalar(component.0);
-        let width = shape.multiplicity();
-        let count = size(accessor.count);
-        let held = self.buffer_bytes();
-        ensure!(
-            count <= held,
-            "it declares {count} elements, and the buffers have only {held} bytes"
-        );
-        NUMBERS.check(count.saturating_mul(width))?;
-
-        let layout = Layout { kind, width, count };
-        let mut values = match accessor.buffer_view {
-            Some(view) => self.read_rows(view, size(accessor.byte_offset), layout)?,
-            None => vec![0.0; count * width],
-        };
-        debug_assert_eq!(values.len(), count * width);
-        if let Some(sparse) = &accessor.sparse {
-            self.apply_sparse(sparse, layout, &mut values)?;
+impl<'a> Rows<'a> {
+    /// Rows that lie one after another. If there are no bytes, they are all zero.
+    pub fn packed(layout: Layout, bytes: Vec<u8>) -> Self {
+        Self {
+            layout,
+            bytes: bytes.into(),
+            stride: layout.row_bytes(),
+            replaced: FxHashMap::default(),
         }
-        if accessor.normalized && kind != FLOAT {
-            normalize(&mut values, kind);
+    }
+
+    pub fn len(&self) -> usize {
+        self.layout.count
+    }
+
+    /// The first `N` numbers of a row, if the row exists and has that many.
+    pub fn get<const N: usize>(&self, row: usize) -> Option<[f64; N]> {
+        if row >= self.layout.count || N > self.layout.width {
+            return None;
         }
-        Ok(Rows { width, values })
+        let bytes = match self.replaced.get(&row) {
+            Some(bytes) => bytes,
+            None if self.bytes.is_empty() => return Some([0.0; N]),
+            None => &self.bytes[row * self.stride..],
+        };
+        let size = self.layout.kind.size();
+        Some(std::array::from_fn(|i| {
+            self.layout.decode(&bytes[i * size..][..size])
+        }))
     }
 
     /// Replaces the rows that a sparse accessor lists.
-    fn apply_sparse(&self, sparse: &Sparse, dense: Layout, values: &mut [f64]) -> Result<()> {
+    fn apply_sparse(&mut self, document: &'a Document, sparse: &Sparse) -> Result<()> {
         let Checked::Valid(index_kind) = sparse.indices.component_type else {
             return Err(Error::invalid(
                 "the type of its sparse indices is not known",
@@ -127,58 +120,98 @@ impl Document<'_> {
         let count = size(sparse.count);
         let index_layout = Layout {
             kind: scalar(index_kind.0),
+            is_normalized: false,
             width: 1,
             count,
         };
-        let rows = self.read_rows(
+        let indices = document.stored(
             sparse.indices.buffer_view,
             size(sparse.indices.byte_offset),
             index_layout,
         )?;
-        let replacements = self.read_rows(
+        let values = document.stored(
             sparse.values.buffer_view,
             size(sparse.values.byte_offset),
-            Layout { count, ..dense },
+            Layout {
+                count,
+                ..self.layout
+            },
         )?;
-        for (row, replacement) in rows.into_iter().zip(replacements.chunks_exact(dense.width)) {
-            let Some(target) = values.chunks_exact_mut(dense.width).nth(row as usize) else {
-                return Err(Error::invalid(format_args!(
-                    "its sparse index {row} is out of range"
-                )));
-            };
-            target.copy_from_slice(replacement);
+        for (index, value) in indices.rows().zip(values.rows()).take(count) {
+            let row = index_layout.decode(&index[..index_layout.row_bytes()]);
+            ensure!(
+                (0.0..self.len() as f64).contains(&row),
+                "its sparse index {row} is out of range"
+            );
+            self.replaced.insert(row as usize, value);
         }
         Ok(())
     }
+}
 
-    fn read_rows(&self, view: Index<View>, offset: usize, layout: Layout) -> Result<Vec<f64>> {
-        let Layout { kind, width, count } = layout;
-        let bytes = self.view(view)?.get(offset..).unwrap_or_default();
-        let length = width * kind.size();
-        let stride = self.root.buffer_views[view.value()]
-            .byte_stride
-            .map_or(0, |stride| stride.0)
-            .max(length);
-        let rows = bytes
-            .chunks(stride)
-            .take(count)
-            .filter_map(|row| row.get(..length));
-        ensure!(
-            rows.clone().count() == count,
-            "its {count} elements run past the end of buffer view {view}"
-        );
-        Ok(rows
-            .flat_map(|row| row.chunks_exact(kind.size()))
-            .map(|value| kind.decode(value, ByteOrder::Little))
-            .collect())
+/// Rows as they lie in a buffer view, which is known to hold them all.
+struct Stored<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+}
+
+impl<'a> Stored<'a> {
+    fn rows(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.bytes.chunks(self.stride)
     }
 }
 
-/// Maps integers of this kind to the range 0 to 1, or -1 to 1 if they are signed.
-fn normalize(values: &mut [f64], kind: Scalar) {
-    let sign_bits = i32::from(matches!(kind, Scalar::Signed(_)));
-    let most = 2f64.powi(8 * kind.size() as i32 - sign_bits) - 1.0;
-    for value in values {
-        *value = (*value / most).max(-1.0);
+impl Document<'_> {
+    pub(super) fn rows(&self, index: Index<Accessor>) -> Result<Rows<'_>> {
+        let accessor = item(&self.root.accessors, index, "accessor")?;
+        self.read_accessor(accessor)
+            .map_err(|error| error.at(format_args!("accessor {index}")))
+    }
+
+    /// An accessor whose count says how much is built. One that is all zeros may not declare more than the file holds.
+    pub(super) fn counted_rows(&self, index: Index<Accessor>) -> Result<Rows<'_>> {
+        let rows = self.rows(index)?;
+        if rows.bytes.is_empty() {
+            let held = self.buffer_bytes();
+            ensure!(
+                rows.len() <= held,
+                "accessor {index} declares {} elements, and the buffers have only {held} bytes",
+                rows.len()
+            );
+        }
+        Ok(rows)
+    }
+
+    fn read_accessor(&self, accessor: &Accessor) -> Result<Rows<'_>> {
+        let layout = Layout::of(accessor)?;
+        let mut rows = Rows::packed(layout, Vec::new());
+        if let Some(view) = accessor.buffer_view {
+            let stored = self.stored(view, size(accessor.byte_offset), layout)?;
+            rows.bytes = stored.bytes.into();
+            rows.stride = stored.stride;
+        }
+        if let Some(sparse) = &accessor.sparse {
+            rows.apply_sparse(self, sparse)?;
+        }
+        Ok(rows)
+    }
+
+    fn stored(&self, view: Index<View>, offset: usize, layout: Layout) -> Result<Stored<'_>> {
+        let bytes = self.view(view)?.get(offset..).unwrap_or_default();
+        let stride = self.root.buffer_views[view.value()]
+            .byte_stride
+            .map_or(0, |stride| stride.0)
+            .max(layout.row_bytes());
+        // The last row needs no padding after it.
+        let needed = layout.count.checked_sub(1).map_or(0, |last| {
+            let start = last.saturating_mul(stride);
+            start.saturating_add(layout.row_bytes())
+        });
+        ensure!(
+            needed <= bytes.len(),
+            "its {} elements run past the end of buffer view {view}",
+            layout.count
+        );
+        Ok(Stored { bytes, stride })
     }
 }

@@ -1,20 +1,20 @@
-//! Materials and their textures, each read when it is first used.
+//! Materials, each read when it is first used.
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec3};
-use gltf_json::extensions::texture::TextureTransform;
-use gltf_json::texture::{Info, WrappingMode};
+use glam::Vec3;
+use gltf_json::texture::Info;
 use gltf_json::validation::Checked;
-use gltf_json::{Image, Index, Material};
+use gltf_json::{Index, Material, material};
+use serde::Deserialize;
 
-use super::document::{Document, embedded, item, unescaped};
+use super::document::{Document, item};
+use super::extensions::{TRANSMISSION, extension};
+use super::textures::{Slot, Textures};
 use crate::error::Result;
 use crate::io::find::Images;
-use crate::surface::{Map, Surface, SurfaceMaterial, Texture, Wrap};
+use crate::surface::{Alpha, AlphaMode, Map, Surface, SurfaceMaterial};
 
-/// Converts either way between our UVs, whose v runs up the image, and glTF's, whose v runs down it.
-pub(super) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
 /// glTF keeps roughness in a texture's green channel.
 pub(super) const ROUGHNESS_CHANNEL: usize = 1;
 /// glTF keeps metalness in the blue channel of the same texture.
@@ -27,20 +27,22 @@ const GLOSSINESS_WEIGHT: f32 = 0.6;
 
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
-    images: &'a mut Images,
-    /// The materials that have been added to the surface, by their indices in the document.
-    added: HashMap<usize, MaterialUse>,
-    /// The images that have been tried, by their indices in the document.
-    decoded: HashMap<usize, Option<Texture>>,
+    textures: Textures<'a>,
+    /// The materials that have been added to the surface.
+    added: HashMap<Index<Material>, MaterialUse>,
+    /// The alphas that materials would have without their transmission, by their indices in the surface.
+    without_transmission: HashMap<usize, Alpha>,
 }
 
 /// What a primitive needs to know of its material.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct MaterialUse {
     /// Its index in the surface.
     pub material: u32,
-    /// The set of UVs that its textures use.
-    pub uv_set: u32,
+    /// The number of the `TEXCOORD` that each of its maps' sets of UVs stands for.
+    pub uv_sets: Vec<u32>,
+    /// Whether the alphas of vertex colours count.
+    pub uses_alpha: bool,
 }
 
 /// What both of glTF's shading models give: metallic-roughness, and the older specular-glossiness.
@@ -72,134 +74,109 @@ impl<'a> BaseValues<'a> {
     }
 }
 
-/// A material's use of a texture.
-struct Slot {
-    texture: Index<gltf_json::Texture>,
-    uv_set: u32,
-    transform: Option<TextureTransform>,
-}
-
-impl Slot {
-    fn of(info: &Info) -> Self {
-        Self::new(
-            info.index,
-            info.tex_coord,
-            info.extensions
-                .as_ref()
-                .and_then(|known| known.texture_transform.clone()),
-        )
-    }
-
-    /// For normals and occlusion, whose extensions gltf-json leaves as JSON.
-    fn untyped(
-        texture: Index<gltf_json::Texture>,
-        uv_set: u32,
-        json: Option<&serde_json::Map<String, serde_json::Value>>,
-    ) -> Self {
-        let transform = json.and_then(|json| json.get("KHR_texture_transform"));
-        Self::new(
-            texture,
-            uv_set,
-            transform.and_then(|json| serde_json::from_value(json.clone()).ok()),
-        )
-    }
-
-    fn new(
-        texture: Index<gltf_json::Texture>,
-        uv_set: u32,
-        transform: Option<TextureTransform>,
-    ) -> Self {
-        Self {
-            texture,
-            uv_set: transform
-                .as_ref()
-                .and_then(|t| t.tex_coord)
-                .unwrap_or(uv_set),
-            transform,
-        }
-    }
-
-    /// The slot's transform, converted to work on our UVs.
-    fn transform(&self) -> Affine2 {
-        let Some(TextureTransform {
-            offset,
-            rotation,
-            scale,
-            ..
-        }) = &self.transform
-        else {
-            return Affine2::IDENTITY;
-        };
-        FLIP_V
-            * Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into())
-            * FLIP_V
-    }
+/// The share of light that passes through a material, as it does through glass.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Transmission {
+    #[serde(default)]
+    transmission_factor: f32,
+    /// Its red channel multiplies the factor.
+    transmission_texture: Option<Info>,
 }
 
 impl<'a> Materials<'a> {
     pub fn new(document: &'a Document<'a>, images: &'a mut Images) -> Self {
         Self {
             document,
-            images,
+            textures: Textures::new(document, images),
             added: HashMap::new(),
-            decoded: HashMap::new(),
+            without_transmission: HashMap::new(),
         }
     }
 
-    /// Adds a material to the surface, unless it is there already.
-    pub fn add(&mut self, index: Index<Material>, surface: &mut Surface) -> Result<MaterialUse> {
-        if let Some(&known) = self.added.get(&index.value()) {
-            return Ok(known);
+    /// Adds a primitive's material to the surface, unless it has none or that is there already.
+    pub fn add(
+        &mut self,
+        index: Option<Index<Material>>,
+        surface: &mut Surface,
+    ) -> Result<MaterialUse> {
+        let Some(index) = index else {
+            return Ok(MaterialUse::default());
+        };
+        if let Some(known) = self.added.get(&index) {
+            return Ok(known.clone());
         }
         let given = item(&self.document.root.materials, index, "material")?;
-        let (material, uv_set) = self.read(given, surface)?;
-        let added = MaterialUse {
-            material: surface.materials.len() as u32,
-            uv_set,
-        };
+        let number = surface.materials.len();
+        let mut uv_sets = Vec::new();
+        let mut material = self.read(given, &mut uv_sets, surface)?;
+        let uses_alpha = material.alpha.mode != AlphaMode::Opaque;
+        if let Some(clear) = self.transmission(given, &material, &mut uv_sets, surface)? {
+            let solid = std::mem::replace(&mut material.alpha, clear);
+            self.without_transmission.insert(number, solid);
+            surface.warn(format!(
+                "{TRANSMISSION} is approximated: glass is made clear, with no tint or refraction"
+            ));
+        }
+        if given.emissive_factor.0 != [0.0; 3] {
+            surface.warn("the light that its materials emit is left out".to_owned());
+        }
         surface.materials.push(material);
-        self.added.insert(index.value(), added);
+
+        let added = MaterialUse {
+            material: number as u32,
+            uv_sets,
+            uses_alpha,
+        };
+        self.added.insert(index, added.clone());
         Ok(added)
     }
 
-    /// Converts a material, and returns it with the set of UVs that its textures use.
+    /// Makes the glass solid again if the model is nothing but glass, which would leave nothing to draw or to bake.
+    pub fn keep_something_visible(self, surface: &mut Surface) {
+        if self.without_transmission.is_empty() || !surface.is_invisible() {
+            return;
+        }
+        for (number, alpha) in self.without_transmission {
+            surface.materials[number].alpha = alpha;
+        }
+        surface.warn("it is all glass, so it is made opaque".to_owned());
+    }
+
+    /// The colour texture is read first, so that its UVs are the first set.
     fn read(
         &mut self,
         material: &Material,
+        uv_sets: &mut Vec<u32>,
         surface: &mut Surface,
-    ) -> Result<(SurfaceMaterial, u32)> {
+    ) -> Result<SurfaceMaterial> {
         let base = BaseValues::of(material);
         let normal = material.normal_texture.as_ref();
         let occlusion = material.occlusion_texture.as_ref();
         let pbr = &material.pbr_metallic_roughness;
-        let slots = [
-            base.albedo.map(Slot::of),
-            normal.map(|given| {
-                let extensions = given.extensions.as_ref().map(|all| &all.others);
-                Slot::untyped(given.index, given.tex_coord, extensions)
-            }),
-            pbr.metallic_roughness_texture.as_ref().map(Slot::of),
-            occlusion.map(|given| {
-                let extensions = given.extensions.as_ref().map(|all| &all.others);
-                Slot::untyped(given.index, given.tex_coord, extensions)
-            }),
-        ];
 
-        // A surface has one set of UVs, and the first texture chooses which.
-        let uv_set = slots.iter().flatten().next().map_or(0, |slot| slot.uv_set);
-        let [albedo, normal_map, packed, occlusion_map] =
-            slots.map(|slot| self.map_in_set(slot, uv_set, surface));
+        let mut map = |slot| self.textures.map(slot, uv_sets, surface);
+        let albedo = map(base.albedo.map(Slot::of))?;
+        let normal_map = map(normal.map(|given| {
+            let extensions = given.extensions.as_ref().map(|all| &all.others);
+            Slot::untyped(given.index, given.tex_coord, extensions)
+        }))?;
+        let packed = map(pbr.metallic_roughness_texture.as_ref().map(Slot::of))?;
+        let occlusion_map = map(occlusion.map(|given| {
+            let extensions = given.extensions.as_ref().map(|all| &all.others);
+            Slot::untyped(given.index, given.tex_coord, extensions)
+        }))?;
 
-        let packed = packed?;
-        let material = SurfaceMaterial {
+        Ok(SurfaceMaterial {
             name: material.name.clone().unwrap_or_default(),
             color: Some(Vec3::from_slice(&base.color)),
-            albedo: albedo?,
-            normal: normal_map?.zip(normal).map(|(map, given)| Map {
+            alpha: alpha(material, base.color[ALPHA_CHANNEL], albedo.as_ref()),
+            albedo,
+            normal: normal_map.zip(normal).map(|(map, given)| Map {
                 strength: given.scale,
                 ..map
             }),
-            occlusion: occlusion_map?.zip(occlusion).map(|(map, given)| Map {
+            occlusion: occlusion_map.zip(occlusion).map(|(map, given)| Map {
                 strength: given.strength.0,
                 ..map
             }),
@@ -213,82 +190,62 @@ impl<'a> Materials<'a> {
                 channel: METAL_CHANNEL,
                 ..map
             }),
-            ..SurfaceMaterial::default()
-        };
-        Ok((material, uv_set))
-    }
-
-    /// A slot's map. One that needs another set of UVs is left out, with a warning.
-    fn map_in_set(
-        &mut self,
-        slot: Option<Slot>,
-        uv_set: u32,
-        surface: &mut Surface,
-    ) -> Result<Option<Map>> {
-        let Some(slot) = slot else {
-            return Ok(None);
-        };
-        if slot.uv_set != uv_set {
-            surface.warn(format!(
-                "texture {} is left out, since it needs a second set of UVs",
-                slot.texture
-            ));
-            return Ok(None);
-        }
-        self.map(&slot)
-    }
-
-    /// A slot's map, or `None` if its image is missing or damaged.
-    fn map(&mut self, slot: &Slot) -> Result<Option<Map>> {
-        let root = &self.document.root;
-        let texture = item(&root.textures, slot.texture, "texture")?;
-        let sampler = texture
-            .sampler
-            .map(|sampler| item(&root.samplers, sampler, "sampler"))
-            .transpose()?;
-        let wrap = sampler.map_or([Wrap::Repeat; 2], |sampler| {
-            [wrap(sampler.wrap_s), wrap(sampler.wrap_t)]
-        });
-        // A texture with no plain image may have one in a format that an extension adds, such as WebP.
-        let added = texture
-            .extensions
-            .iter()
-            .flat_map(|all| all.others.values())
-            .filter_map(|json| json["source"].as_u64());
-        let mut sources =
-            std::iter::once(texture.source.value()).chain(added.map(|source| source as usize));
-        let Some(source) = sources.find(|&source| source < root.images.len()) else {
-            return Ok(None);
-        };
-        if !self.decoded.contains_key(&source) {
-            let image = self.decode(&root.images[source], source)?;
-            self.decoded.insert(source, image);
-        }
-        Ok(self.decoded[&source].clone().map(|image| Map {
-            transform: slot.transform(),
-            wrap,
-            ..Map::new(image)
-        }))
-    }
-
-    fn decode(&mut self, image: &Image, number: usize) -> Result<Option<Texture>> {
-        let name = number.to_string();
-        Ok(match (&image.uri, image.buffer_view) {
-            (Some(uri), _) if uri.starts_with("data:") => {
-                self.images.decode(&name, &embedded(uri)?)
-            }
-            (Some(uri), _) if self.images.find(uri, None).is_some() => self.images.load(uri, None),
-            (Some(uri), _) => self.images.load(&unescaped(uri), None),
-            (None, Some(view)) => self.images.decode(&name, self.document.view(view)?),
-            (None, None) => None,
         })
+    }
+
+    /// The alpha that stands in for a material's transmission, if it has any.
+    fn transmission(
+        &mut self,
+        given: &Material,
+        material: &SurfaceMaterial,
+        uv_sets: &mut Vec<u32>,
+        surface: &mut Surface,
+    ) -> Result<Option<Alpha>> {
+        let extensions = given.extensions.as_ref().map(|all| &all.others);
+        let Some(transmission) = extension::<Transmission>(extensions, TRANSMISSION)? else {
+            return Ok(None);
+        };
+        // Metal lets no light through. Beside a map its factor is usually 1, and says nothing.
+        let metal = material.metal.filter(|_| material.metal_map.is_none());
+        let share = transmission.transmission_factor * (1.0 - metal.unwrap_or(0.0));
+        if share <= 0.0 {
+            return Ok(None);
+        }
+        let share = share.min(1.0);
+
+        let slot = transmission.transmission_texture.as_ref().map(Slot::of);
+        let mut alpha = Alpha {
+            mode: AlphaMode::Blend,
+            ..material.alpha.clone()
+        };
+        match self.textures.map(slot, uv_sets, surface)? {
+            Some(map) => {
+                let opacity = |red: u8| (255.0 - share * f32::from(red)).round() as u8;
+                alpha.map = Some(Map {
+                    texture: map.texture.mapped(|[red, ..]| [opacity(red); 4]),
+                    ..map
+                });
+            }
+            None => alpha.factor *= 1.0 - share,
+        }
+        Ok(Some(alpha))
     }
 }
 
-fn wrap(mode: Checked<WrappingMode>) -> Wrap {
-    match mode {
-        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-        _ => Wrap::Repeat,
+fn alpha(material: &Material, factor: f32, albedo: Option<&Map>) -> Alpha {
+    let mode = match material.alpha_mode {
+        Checked::Valid(material::AlphaMode::Mask) => AlphaMode::Mask {
+            cutoff: material.alpha_cutoff.unwrap_or_default().0,
+        },
+        Checked::Valid(material::AlphaMode::Blend) => AlphaMode::Blend,
+        _ => return Alpha::default(),
+    };
+    Alpha {
+        mode,
+        factor: factor.clamp(0.0, 1.0),
+        map: albedo.map(|albedo| Map {
+            channel: ALPHA_CHANNEL,
+            ..albedo.clone()
+        }),
     }
 }

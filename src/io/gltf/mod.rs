@@ -4,9 +4,17 @@
 
 mod accessors;
 mod document;
+mod draco;
+mod extensions;
+mod json;
 mod materials;
+mod meshopt;
 mod nodes;
+mod pose;
+mod primitives;
 mod read;
+mod scene;
+mod textures;
 mod write;
 mod write_buffer;
 mod write_materials;

@@ -1,292 +1,227 @@
-//! The tree of nodes, and the triangles of their meshes.
+//! The tree of nodes: where each is, whether it is seen, and where its instances are.
 
 use std::collections::HashSet;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Quat, Vec2, Vec3, Vec4};
-use gltf_json::mesh::{Mode, Primitive, Semantic};
-use gltf_json::validation::Checked;
-use gltf_json::{Index, Mesh, Node, Skin};
+use glam::{DAffine3, DQuat, DVec3, DVec4, Mat4, Vec3, Vec4};
+use gltf_json::{Accessor, Index, Node, Root};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::accessors::{Rows, size};
+use super::accessors::Rows;
 use super::document::{Document, item};
-use super::materials::{MaterialUse, Materials};
-use crate::error::{Error, Result, ensure};
+use super::extensions::{INSTANCING, LEVELS_OF_DETAIL, VISIBILITY, extension};
+use crate::error::{Result, ensure};
+use crate::io::shown_nodes::Omission;
 use crate::limits::NODE_DEPTH;
-use crate::surface::{Corner, Surface};
 
-/// A mesh, and one place where it appears.
-struct Instance<'a> {
-    mesh: &'a Mesh,
-    transform: DAffine3,
+/// The nodes of a document, whether they are in its scene or not. A joint need not be.
+pub(super) struct Tree {
+    /// Parents come before their children.
+    pub branches: Vec<Branch>,
+    /// Each node's transform in the world, by its index in the document.
+    pub world: Vec<DAffine3>,
 }
 
-/// Adds the triangles of every mesh in the document's scene.
-pub(super) fn add_scene(
-    document: &Document,
-    materials: &mut Materials,
-    surface: &mut Surface,
-) -> Result<()> {
-    let instances = instances(document)?;
-    check_room(document, &instances, surface)?;
-    for Instance { mesh, transform } in instances {
-        let first = surface.triangles.len();
-        for primitive in &mesh.primitives {
-            add_primitive(document, primitive, materials, surface)?;
-        }
-        surface.transform_from(first, transform);
-    }
-    Ok(())
-}
-
-fn instances<'a>(document: &'a Document) -> Result<Vec<Instance<'a>>> {
-    let root = &document.root;
-    let placed = place_nodes(document)?;
-    let mut instances = Vec::new();
-    for (node, placement) in root.nodes.iter().zip(&placed) {
-        let Some((mesh, placement)) = node.mesh.zip(*placement) else {
-            continue;
-        };
-        let transform = match node.skin {
-            Some(skin) => bind_pose(document, item(&root.skins, skin, "skin")?, &placed)?,
-            None => placement,
-        };
-        let mesh = item(&root.meshes, mesh, "mesh")?;
-        instances.push(Instance { mesh, transform });
-    }
-    // A file with no nodes is a library of meshes.
-    if root.nodes.is_empty() {
-        instances.extend(root.meshes.iter().map(|mesh| Instance {
-            mesh,
-            transform: DAffine3::IDENTITY,
-        }));
-    }
-    Ok(instances)
-}
-
-/// Fails if the instances declare too many triangles, before any memory is spent on them.
-fn check_room(document: &Document, instances: &[Instance], surface: &Surface) -> Result<()> {
-    let most = document.buffer_bytes();
-    let mut total: usize = 0;
-    for primitive in instances
-        .iter()
-        .flat_map(|instance| &instance.mesh.primitives)
-    {
-        let count = declared_triangles(document, primitive);
-        // A count that the buffers cannot hold is damage, which reading it will report.
-        if count <= most {
-            total = total.saturating_add(count);
-            surface.check_room(total)?;
-        }
-    }
-    Ok(())
-}
-
-fn declared_triangles(document: &Document, primitive: &Primitive) -> usize {
-    let positions = primitive
-        .attributes
-        .get(&Checked::Valid(Semantic::Positions));
-    let corners = primitive.indices.or(positions.copied());
-    let accessor = corners.and_then(|corners| document.root.accessors.get(corners.value()));
-    let count = size(accessor.map(|accessor| accessor.count));
-    match primitive.mode {
-        Checked::Valid(Mode::Triangles) => count / 3,
-        Checked::Valid(Mode::TriangleStrip | Mode::TriangleFan) => count,
-        _ => 0,
-    }
-}
-
-/// A node that the walk down the tree has still to visit.
-struct Visit {
-    index: Index<Node>,
-    /// Its parent's transform in the world.
-    parent: DAffine3,
+#[derive(Clone, Copy)]
+pub(super) struct Branch {
+    pub node: Index<Node>,
+    /// Its parent's place in the tree's branches.
+    pub parent: Option<usize>,
+    pub omission: Omission,
     depth: u32,
 }
 
-/// Each node's transform in the world, or `None` if it is not in the scene.
-fn place_nodes(document: &Document) -> Result<Vec<Option<DAffine3>>> {
-    let root = &document.root;
-    let mut placed = vec![None; root.nodes.len()];
-    let mut waiting: Vec<_> = top_nodes(document)
-        .into_iter()
-        .map(|index| Visit {
-            index,
-            parent: DAffine3::IDENTITY,
+#[derive(Deserialize)]
+struct Visibility {
+    visible: Option<bool>,
+}
+
+/// The nodes that stand in for a node from further and further away.
+#[derive(Deserialize)]
+struct CoarserLevels {
+    ids: Vec<Index<Node>>,
+}
+
+fn node_extension<T: DeserializeOwned>(node: &Node, name: &str) -> Result<Option<T>> {
+    extension(node.extensions.as_ref().map(|all| &all.others), name)
+}
+
+impl Tree {
+    pub fn of(root: &Root) -> Result<Self> {
+        let mut walk = Walk {
+            root,
+            tree: Self {
+                branches: Vec::new(),
+                world: vec![DAffine3::IDENTITY; root.nodes.len()],
+            },
+            is_visited: vec![false; root.nodes.len()],
+            coarse: HashSet::new(),
+        };
+        for node in &root.nodes {
+            let levels = node_extension::<CoarserLevels>(node, LEVELS_OF_DETAIL)?;
+            walk.coarse
+                .extend(levels.into_iter().flat_map(|levels| levels.ids));
+        }
+
+        let all: Vec<_> = (0..root.nodes.len() as u32).map(Index::new).collect();
+        let parentless = topmost(root, &all);
+        // Without a scene, every node is shown.
+        let chosen = root.scene.and_then(|scene| root.scenes.get(scene.value()));
+        let in_scene = match chosen.or(root.scenes.first()) {
+            Some(scene) => topmost(root, &scene.nodes),
+            None => parentless.clone(),
+        };
+        walk.descend(&in_scene, Omission::default())?;
+        let outside = Omission {
+            is_outside_scene: true,
+            ..Omission::default()
+        };
+        walk.descend(&parentless, outside)?;
+        Ok(walk.tree)
+    }
+}
+
+/// Those of the nodes that are not children of the others, each once. Some exporters list children in a scene.
+fn topmost(root: &Root, nodes: &[Index<Node>]) -> Vec<Index<Node>> {
+    let mut below = HashSet::new();
+    for &parent in nodes {
+        let node = root.nodes.get(parent.value());
+        let children = node.into_iter().flat_map(children);
+        below.extend(children.filter(|&child| child != parent));
+    }
+    let nodes = nodes.iter().copied();
+    nodes.filter(|&node| below.insert(node)).collect()
+}
+
+fn children(node: &Node) -> impl DoubleEndedIterator<Item = Index<Node>> {
+    node.children.iter().flatten().copied()
+}
+
+struct Walk<'a> {
+    root: &'a Root,
+    tree: Tree,
+    is_visited: Vec<bool>,
+    /// The nodes that are named as a coarser level of another.
+    coarse: HashSet<Index<Node>>,
+}
+
+impl Walk<'_> {
+    /// Adds these nodes to the tree, with all that is below them.
+    fn descend(&mut self, tops: &[Index<Node>], omission: Omission) -> Result<()> {
+        let top = |&node| Branch {
+            node,
+            parent: None,
+            omission,
             depth: 1,
-        })
-        .collect();
-    while let Some(Visit {
-        index,
-        parent,
-        depth,
-    }) = waiting.pop()
-    {
-        NODE_DEPTH.check(depth)?;
-        let node = item(&root.nodes, index, "node")?;
-        ensure!(
-            placed[index.value()].is_none(),
-            "node {index} is in the scene twice, or in a loop"
-        );
-        let transform = parent * local_transform(node);
-        placed[index.value()] = Some(transform);
-        waiting.extend(children(node).map(|&index| Visit {
-            index,
-            parent: transform,
-            depth: depth + 1,
-        }));
-    }
-    Ok(placed)
-}
+        };
+        let mut waiting: Vec<_> = tops.iter().rev().map(top).collect();
+        while let Some(mut branch) = waiting.pop() {
+            let index = branch.node;
+            // Scenes may share nodes, and a fault outside the chosen one need not stop us.
+            if omission.is_outside_scene && self.is_visited.get(index.value()) != Some(&false) {
+                continue;
+            }
+            NODE_DEPTH.check(branch.depth)?;
+            let node = item(&self.root.nodes, index, "node")?;
+            ensure!(
+                !self.is_visited[index.value()],
+                "node {index} is in the scene twice, or in a loop"
+            );
+            self.is_visited[index.value()] = true;
 
-/// The nodes that the scene lists. Without a scene, they are all the nodes that have no parent.
-fn top_nodes(document: &Document) -> Vec<Index<Node>> {
-    let root = &document.root;
-    if let Some(scene) = root.scenes.get(root.scene.map_or(0, |scene| scene.value())) {
-        return scene.nodes.clone();
-    }
-    let below: HashSet<_> = root.nodes.iter().flat_map(children).collect();
-    (0..root.nodes.len() as u32)
-        .map(Index::new)
-        .filter(|node| !below.contains(node))
-        .collect()
-}
+            let visibility = node_extension::<Visibility>(node, VISIBILITY)?;
+            branch.omission.is_hidden |= visibility.and_then(|given| given.visible) == Some(false);
+            branch.omission.is_coarse |= self.coarse.contains(&index);
+            let Tree { branches, world } = &mut self.tree;
+            let parent = branch.parent.map_or(DAffine3::IDENTITY, |parent| {
+                world[branches[parent].node.value()]
+            });
+            world[index.value()] = parent * local_transform(node);
 
-fn children(node: &Node) -> impl Iterator<Item = &Index<Node>> {
-    node.children.iter().flatten()
+            waiting.extend(children(node).rev().map(|child| Branch {
+                node: child,
+                parent: Some(branches.len()),
+                omission: branch.omission,
+                depth: branch.depth + 1,
+            }));
+            branches.push(branch);
+        }
+        Ok(())
+    }
 }
 
 fn local_transform(node: &Node) -> DAffine3 {
     if let Some(matrix) = &node.matrix {
         return DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4());
     }
-    let turn = node
-        .rotation
-        .and_then(|turn| Vec4::from(turn.0).try_normalize());
-    DAffine3::from_scale_rotation_translation(
-        node.scale.map_or(Vec3::ONE, Vec3::from).into(),
-        turn.map_or(DQuat::IDENTITY, |turn| {
-            Quat::from_vec4(turn).as_dquat().normalize()
-        }),
-        node.translation.map_or(Vec3::ZERO, Vec3::from).into(),
+    composed(
+        node.scale.map(|scale| Vec3::from(scale).into()),
+        node.rotation.map(|turn| Vec4::from(turn.0).into()),
+        node.translation.map(|shift| Vec3::from(shift).into()),
     )
 }
 
-/// The transform of a skinned mesh in its bind pose.
-///
-/// glTF ignores such a mesh's own node. The mesh goes where its topmost joint puts it, since that joint carries the
-/// model's unit and up axis.
-fn bind_pose(document: &Document, skin: &Skin, placed: &[Option<DAffine3>]) -> Result<DAffine3> {
-    let joints = skin
-        .joints
-        .iter()
-        .filter_map(|joint| document.root.nodes.get(joint.value()));
-    let below: HashSet<_> = joints.flat_map(children).collect();
-    let top = skin
-        .joints
-        .iter()
-        .position(|joint| !below.contains(joint))
-        .unwrap_or(0);
-    let Some(joint) = skin
-        .joints
-        .get(top)
-        .and_then(|joint| *placed.get(joint.value())?)
-    else {
-        return Ok(DAffine3::IDENTITY);
-    };
-    let inverses = skin
-        .inverse_bind_matrices
-        .map(|accessor| document.rows(accessor))
-        .transpose()?;
-    let inverse = inverses
-        .and_then(|rows| rows.get(top))
-        .map_or(DMat4::IDENTITY, |m| DMat4::from_cols_array(&m));
-    Ok(joint * DAffine3::from_mat4(inverse))
+fn composed(scale: Option<DVec3>, rotation: Option<DVec4>, translation: Option<DVec3>) -> DAffine3 {
+    let rotation = rotation.and_then(DVec4::try_normalize);
+    DAffine3::from_scale_rotation_translation(
+        scale.unwrap_or(DVec3::ONE),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        translation.unwrap_or_default(),
+    )
 }
 
-fn add_primitive(
-    document: &Document,
-    primitive: &Primitive,
-    materials: &mut Materials,
-    surface: &mut Surface,
-) -> Result<()> {
-    // Points and lines have no surface.
-    let Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) =
-        primitive.mode
-    else {
-        return Ok(());
-    };
-    let attribute = |semantic| {
-        primitive
-            .attributes
-            .get(&Checked::Valid(semantic))
-            .map(|&rows| document.rows(rows))
-            .transpose()
-    };
-    let Some(positions) = attribute(Semantic::Positions)? else {
-        return Ok(());
-    };
-    let MaterialUse { material, uv_set } = match primitive.material {
-        Some(material) => materials.add(material, surface)?,
-        None => MaterialUse::default(),
-    };
-    let attributes = Attributes {
-        positions,
-        normals: attribute(Semantic::Normals)?,
-        colors: attribute(Semantic::Colors(0))?,
-        uvs: attribute(Semantic::TexCoords(uv_set))?,
-    };
-    let indices = primitive
-        .indices
-        .map(|indices| document.rows(indices))
-        .transpose()?;
-
-    // Without indices, the vertices are used in order.
-    let count = indices.as_ref().unwrap_or(&attributes.positions).len();
-    let corner = |place: usize| {
-        let index = indices.as_ref().and_then(|indices| indices.get(place));
-        attributes.corner(index.map_or(place, |[index]| index as usize))
-    };
-    let corners = (0..count).map(corner).collect::<Result<Vec<_>>>()?;
-    match mode {
-        Mode::TriangleStrip => surface.add_strip(&corners, material),
-        Mode::TriangleFan => {
-            for i in 2..count {
-                surface.add_polygon(&[corners[0], corners[i - 1], corners[i]], material);
-            }
-        }
-        _ => {
-            for triangle in corners.chunks_exact(3) {
-                surface.add_polygon(triangle, material);
-            }
-        }
-    }
-    Ok(())
+#[derive(Deserialize)]
+struct Instancing {
+    attributes: InstanceAccessors,
 }
 
-/// The attributes of a primitive's vertices.
-struct Attributes {
-    positions: Rows,
-    normals: Option<Rows>,
-    colors: Option<Rows>,
-    uvs: Option<Rows>,
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+struct InstanceAccessors {
+    scale: Option<Index<Accessor>>,
+    rotation: Option<Index<Accessor>>,
+    translation: Option<Index<Accessor>>,
 }
 
-impl Attributes {
-    fn corner(&self, index: usize) -> Result<Corner> {
-        let Some(position) = self.positions.get(index) else {
-            return Err(Error::invalid(format_args!(
-                "index {index} is out of range for {} positions",
-                self.positions.len()
-            )));
+/// The places where a node shows its mesh. An ordinary node has one.
+pub(super) struct Instances<'a> {
+    scales: Option<Rows<'a>>,
+    rotations: Option<Rows<'a>>,
+    translations: Option<Rows<'a>>,
+}
+
+impl<'a> Instances<'a> {
+    pub fn of(document: &'a Document, node: &Node) -> Result<Self> {
+        let instancing = node_extension::<Instancing>(node, INSTANCING)?;
+        let accessors = instancing.map(|given| given.attributes).unwrap_or_default();
+        let rows = |accessor: Option<_>| {
+            accessor
+                .map(|index| document.counted_rows(index))
+                .transpose()
         };
-        let vector = |rows: &Rows| Some(DVec3::from_array(rows.get(index)?).as_vec3());
-        let uv = self.uvs.as_ref().and_then(|uvs| uvs.get(index));
-        Ok(Corner {
-            position: DVec3::from_array(position),
-            normal: self.normals.as_ref().and_then(vector),
-            color: self.colors.as_ref().and_then(vector),
-            // glTF's v runs down the image.
-            uv: uv.map(|[u, v]| Vec2::new(u as f32, 1.0 - v as f32)),
+        Ok(Self {
+            scales: rows(accessors.scale)?,
+            rotations: rows(accessors.rotation)?,
+            translations: rows(accessors.translation)?,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        let all = [&self.scales, &self.rotations, &self.translations];
+        all.into_iter().flatten().map(Rows::len).max().unwrap_or(1)
+    }
+
+    /// Each one's transform relative to the node.
+    pub fn transforms(&self) -> impl Iterator<Item = DAffine3> {
+        fn at<const N: usize>(rows: &Option<Rows>, row: usize) -> Option<[f64; N]> {
+            rows.as_ref()?.get(row)
+        }
+        (0..self.count()).map(|row| {
+            composed(
+                at(&self.scales, row).map(DVec3::from_array),
+                at(&self.rotations, row).map(DVec4::from_array),
+                at(&self.translations, row).map(DVec3::from_array),
+            )
         })
     }
 }

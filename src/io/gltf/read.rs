@@ -1,28 +1,22 @@
-//! Opening a glTF or a GLB: its container, its JSON and its buffers.
+//! Opening a glTF or a GLB: its container and its buffers.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use gltf_json::{Buffer, Root};
-use serde_json::Value;
+use gltf_json::{Buffer, Index, Node, Root};
 
 use super::document::{Document, embedded, unescaped};
+use super::json::parse;
 use super::materials::Materials;
-use super::nodes::add_scene;
+use super::meshopt::is_fallback;
+use super::scene::add_scene;
 use crate::error::{Error, Result, ensure};
 use crate::io::fields::{ByteOrder, Fields, Scalar};
 use crate::io::files::read_file;
 use crate::io::find::Images;
-use crate::io::text::{decode_text, json_error, opening, quoted};
+use crate::io::text::{decode_text, opening};
 use crate::limits::BUFFER_BYTES;
 use crate::surface::Surface;
-
-/// Extensions that compress the geometry. None is supported, so a file that requires one is refused.
-const COMPRESSIONS: [&str; 3] = [
-    "KHR_draco_mesh_compression",
-    "EXT_meshopt_compression",
-    "KHR_meshopt_compression",
-];
 
 pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
@@ -48,7 +42,10 @@ pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Imag
             binary: &[],
         }
     };
-    let root = parse(&decode_text(chunks.json))?;
+    let mut root = parse(&decode_text(chunks.json), surface)?;
+    if root.nodes.is_empty() {
+        show_every_mesh(&mut root);
+    }
 
     // Find every buffer's file, and check their total size before any is read.
     let files = root
@@ -62,6 +59,7 @@ pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Imag
     let mut buffers = Vec::new();
     for (buffer, file) in root.buffers.iter().zip(&files) {
         buffers.push(match (file, &buffer.uri) {
+            _ if is_fallback(buffer) => Cow::default(),
             (Some(file), _) => Cow::Owned(read_file(file)?),
             (None, Some(uri)) => Cow::Owned(embedded(uri)?),
             (None, None) => Cow::Borrowed(chunks.binary),
@@ -69,13 +67,25 @@ pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Imag
     }
     surface.files.extend(files.into_iter().flatten());
 
-    let document = Document { root, buffers };
-    add_scene(&document, &mut Materials::new(&document, images), surface)
+    let document = Document::new(root, buffers)?;
+    add_scene(&document, Materials::new(&document, images), surface)
 }
 
-/// The file that holds a buffer, or `None` if the buffer is inside the model's own file.
+/// Gives each mesh a node, for a file that is only a library of meshes.
+fn show_every_mesh(root: &mut Root) {
+    root.scenes.clear();
+    for mesh in 0..root.meshes.len() {
+        root.nodes.push(Node {
+            mesh: Some(Index::new(mesh as u32)),
+            ..Node::default()
+        });
+    }
+}
+
+/// The file that holds a buffer, or `None` if the buffer is inside the model's own file or is not needed.
 fn find_buffer(buffer: &Buffer, images: &Images) -> Result<Option<PathBuf>> {
-    let Some(uri) = buffer.uri.as_ref().filter(|uri| !uri.starts_with("data:")) else {
+    let uri = buffer.uri.as_ref().filter(|_| !is_fallback(buffer));
+    let Some(uri) = uri.filter(|uri| !uri.starts_with("data:")) else {
         return Ok(None);
     };
     let name = unescaped(uri);
@@ -85,40 +95,6 @@ fn find_buffer(buffer: &Buffer, images: &Images) -> Result<Option<PathBuf>> {
         None => Err(Error::invalid(format_args!(
             "its buffer {name:?} was not found"
         ))),
-    }
-}
-
-fn parse(text: &str) -> Result<Root> {
-    let damaged = |cause| json_error("the glTF", cause);
-    let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(damaged)?;
-    let version = json["asset"]["version"].as_str().unwrap_or("1");
-    ensure!(
-        version.starts_with('2'),
-        "it has glTF's version {}; save it as 2.0",
-        quoted(version)
-    );
-    let required = json["extensionsRequired"].as_array().into_iter().flatten();
-    for name in required.filter_map(Value::as_str) {
-        ensure!(
-            !COMPRESSIONS.contains(&name),
-            "it is compressed with {name}; export it without compression"
-        );
-    }
-    relax(&mut json);
-    serde_json::from_value(json).map_err(damaged)
-}
-
-/// Edits the JSON so that gltf-json does not refuse a file that we can use.
-fn relax(json: &mut Value) {
-    // We have no use for these, so their faults need not stop us.
-    if let Some(root) = json.as_object_mut() {
-        root.retain(|key, _| key != "animations" && key != "cameras");
-    }
-    // A scene's list of nodes is optional, but gltf-json requires one.
-    if let Some(scenes) = json.get_mut("scenes").and_then(Value::as_array_mut) {
-        for scene in scenes.iter_mut().filter_map(Value::as_object_mut) {
-            scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-        }
     }
 }
 

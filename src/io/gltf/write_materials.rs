@@ -7,14 +7,14 @@ use glam::{Affine2, Vec2, Vec3, Vec3A};
 use image::RgbaImage;
 use serde_json::{Value, json};
 
-use super::materials::{ALPHA_CHANNEL, FLIP_V, METAL_CHANNEL, ROUGHNESS_CHANNEL};
+use super::extensions::TEXTURE_TRANSFORM;
+use super::materials::{ALPHA_CHANNEL, METAL_CHANNEL, ROUGHNESS_CHANNEL};
+use super::textures::FLIP_V;
 use super::write_buffer::{Buffer, push, set_list};
 use crate::surface::{
     Alpha, AlphaMode, DEFAULT_ROUGHNESS, Encoding, Filter, Map, Sampler, Surface, SurfaceMaterial,
     Texture, Wrap,
 };
-
-const TRANSFORM: &str = "KHR_texture_transform";
 
 // glTF takes these codes from OpenGL.
 const NEAREST: u32 = 9728;
@@ -84,7 +84,7 @@ impl Materials {
     /// Puts the materials, and all that they use, in the document.
     pub fn add_to(self, root: &mut Value) {
         if self.has_transforms {
-            root["extensionsUsed"] = json!([TRANSFORM]);
+            root["extensionsUsed"] = json!([TEXTURE_TRANSFORM]);
         }
         set_list(root, "materials", self.materials);
         set_list(root, "textures", self.textures);
@@ -173,7 +173,7 @@ impl Materials {
         };
         if transform != Affine2::IDENTITY && transform.matrix2.determinant().is_normal() {
             let (scale, angle, offset) = (FLIP_V * transform * FLIP_V).to_scale_angle_translation();
-            slot["extensions"][TRANSFORM] =
+            slot["extensions"][TEXTURE_TRANSFORM] =
                 json!({"offset": offset.to_array(), "rotation": -angle, "scale": scale.to_array()});
             self.has_transforms = true;
         }
