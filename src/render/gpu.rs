@@ -26,6 +26,10 @@ const MAX_ANISOTROPY: u16 = 16;
 pub(crate) const NO_ADAPTER: &str = "Install your GPU's Vulkan driver, or a software one: on Debian and Ubuntu, \
     `apt install mesa-vulkan-drivers libvulkan1`. `tetskin run` needs no adapter unless it has --render";
 
+/// See [`Gpu::check_usable`].
+const OLD_GLSL: &str = "this OpenGL driver has compute shaders but not GLSL 4.20, and wgpu draws wrongly on \
+    such a one. Use a Vulkan driver, or with Mesa set MESA_EXTENSION_OVERRIDE=-GL_ARB_compute_shader";
+
 /// An open device, and the quality to draw at on it.
 #[derive(Clone)]
 pub(crate) struct Gpu {
@@ -37,8 +41,8 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    /// What an instance of ours goes without. We make no indirect calls, and wgpu validates them with
-    /// a compute shader that stops a device from opening on OpenGL before 4.2.
+    /// What an instance of ours goes without. We make no indirect calls, and wgpu validates them with a
+    /// compute shader. Where that cannot be compiled, a device fails to open with no useful message.
     pub const UNWANTED_FLAGS: wgpu::InstanceFlags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
 
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
@@ -68,7 +72,40 @@ impl Gpu {
         let (device, queue) = pollster::block_on(request).map_err(|cause| {
             failure(format_args!("cannot open the graphics adapter: {cause}")).caused_by(cause)
         })?;
+        Self::check_usable(&adapter, &device)?;
         Ok(Self::new(&adapter, device, queue))
+    }
+
+    /// Refuses an OpenGL driver that has compute shaders as an extension, and GLSL before 4.20.
+    ///
+    /// wgpu takes such a driver to have bindings in its shaders, though it writes none for it. So every
+    /// texture and uniform gets slot 0, and the picture is wrong with no error. wgpu does not tell
+    /// the version of GLSL, but compiles no compute shader for those same versions.
+    pub fn check_usable(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Result<()> {
+        if adapter.get_info().backend != wgpu::Backend::Gl {
+            return Ok(());
+        }
+        // A device that has no compute shaders at all gives a validation error instead.
+        let outer = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let inner = device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl("@compute @workgroup_size(1) fn idle() {}".into()),
+        });
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let compiler_error = pollster::block_on(inner.pop());
+        drop(outer);
+        match compiler_error {
+            Some(cause) => Err(failure(OLD_GLSL).caused_by(cause)),
+            None => Ok(()),
+        }
     }
 
     /// The device to ask for: one with the adapter's full limits, so that large meshes and textures fit.

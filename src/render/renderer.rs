@@ -76,6 +76,7 @@ impl Renderer {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
     ) -> Result<Self> {
+        Gpu::check_usable(adapter, device)?;
         let gpu = Gpu::new(adapter, device.clone(), queue.clone());
         gpu.checked(|| Ok(Self::on(gpu.clone())))
     }

@@ -96,8 +96,7 @@ impl RingPipelines {
     }
 }
 
-/// Whether the device takes a pipeline with the rings' bindings and workgroup size. Its limits do not
-/// tell, since OpenGL before 4.2 may report compute shaders that wgpu cannot compile for it.
+/// Whether the device takes a compute pipeline with the rings' bindings and workgroup size.
 fn can_compute(gpu: &Gpu) -> bool {
     let source = format!("@compute @workgroup_size({WORKGROUP_SIZE}) fn idle() {{}}");
     let attempt = catch_errors(&gpu.device, || {

@@ -1,6 +1,8 @@
 //! The tests that use the crate from outside, as one program so that it is linked once.
 
 mod abaqus;
+#[cfg(feature = "render")]
+mod adapters;
 #[cfg(all(feature = "app", target_os = "linux"))]
 mod app;
 mod baking;
@@ -26,6 +28,8 @@ mod layouts;
 mod limits;
 #[cfg(feature = "render")]
 mod manual;
+#[cfg(feature = "render")]
+mod material_pixels;
 mod mesh;
 mod meshing;
 mod model_commands;
