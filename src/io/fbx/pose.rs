@@ -111,7 +111,7 @@ impl Morph {
             offsets: offsets.into_iter().map(vector).collect(),
             normals: MorphedNormals::default(),
         };
-        for &face in mesh.faces.iter() {
+        for &face in &mesh.faces {
             let corners = corners_of(face);
             for last in corners.clone().skip(2) {
                 morph.add_triangle(mesh, [corners.start, last - 1, last]);
