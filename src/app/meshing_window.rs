@@ -141,7 +141,8 @@ impl MeshingWindow {
         egui::Grid::new("meshing")
             .min_col_width(100.0)
             .show(ui, |ui| {
-                self.model.show(ui, "Model", "OBJ, glTF, FBX, STL, PLY");
+                self.model
+                    .show(ui, "Model", "OBJ, glTF, FBX, STL, PLY, VTK");
                 self.output.show(ui, "Save as", "a .vtu beside the model");
                 ui.label("Budget");
                 ui.add(slider(&mut self.tets, 100..=500_000, "tets").logarithmic(true));

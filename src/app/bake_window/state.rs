@@ -73,7 +73,7 @@ impl BakeWindow {
     /// Puts a dropped file in the field that its extension suggests.
     pub fn take_file(&mut self, path: &Path) {
         let field = match io::extension(path).as_str() {
-            "obj" | "gltf" | "glb" | "fbx" | "stl" | "ply" => &mut self.original,
+            "obj" | "gltf" | "glb" | "fbx" | "stl" | "ply" | "vtp" => &mut self.original,
             extension if io::IMAGE_EXTENSIONS.contains(&extension) => &mut self.albedo,
             _ => &mut self.mesh,
         };
