@@ -92,7 +92,7 @@ impl Gpu {
             label: None,
             source: wgpu::ShaderSource::Wgsl("@compute @workgroup_size(1) fn idle() {}".into()),
         });
-        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        let _idle = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
             module: &module,
