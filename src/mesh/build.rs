@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::cells::{Cell, RawMesh, Remarks};
+use super::cells::{Cell, RawMesh};
 use super::extent::MAX_COORDINATE;
 use super::geometry::{is_flat, signed_volume};
 use super::ids::{FaceId, ParticleId, TetId, sorted};
@@ -44,7 +44,7 @@ impl TetMesh {
             incidence: Default::default(),
             tet_count: 0,
             repairs: Repairs::default(),
-            remarks: Remarks::default(),
+            remarks: Box::default(),
             revision: Revision::next(),
         }
     }
@@ -148,7 +148,7 @@ impl RawMesh {
             skipped_solids: self.skipped_solids,
             shared_cells: self.shared_cells,
         };
-        mesh.remarks = self.remarks;
+        *mesh.remarks = self.remarks;
         Ok(mesh)
     }
 

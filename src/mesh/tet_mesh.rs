@@ -44,7 +44,7 @@ pub struct TetMesh {
     pub(super) particle_count: usize,
     pub(super) tet_count: usize,
     pub(super) repairs: Repairs,
-    pub(super) remarks: Remarks,
+    pub(super) remarks: Box<Remarks>,
     pub(super) revision: Revision,
 }
 

@@ -173,6 +173,26 @@ fn every_type_of_solid_that_vtk_has_is_split() {
 }
 
 #[test]
+fn a_vtu_may_list_a_polyhedrons_faces_as_older_versions_do() {
+    let array = |name: &str, values: &str| format!("<DataArray Name='{name}'>{values}</DataArray>");
+    let cells = [
+        array("types", "10 42 5"),
+        array("offsets", "4 8 11"),
+        array("connectivity", "0 1 2 3  1 2 3 4  0 1 2"),
+        array("faceoffsets", "-1 17 -1"),
+        array("faces", "4  3 1 2 3  3 1 2 4  3 1 3 4  3 2 3 4"),
+    ];
+    let text = format!(
+        "<VTKFile type='UnstructuredGrid'><Piece NumberOfPoints='5' NumberOfCells='3'>\
+        <Points>{}</Points><Cells>{}</Cells></Piece></VTKFile>",
+        array("Points", "0 0 0  1 0 0  0 1 0  0 0 1  1 1 1"),
+        cells.concat()
+    );
+    let mesh = io::tets_from_bytes(text.as_bytes()).unwrap();
+    assert_fills(&mesh, 0.5, 1.5 + 3.0 * 0.75f64.sqrt());
+}
+
+#[test]
 fn a_quad_takes_the_diagonal_of_the_tets_that_lie_against_it() {
     let points = [&CUBE[..], &[[0.5, 0.5, 2.0]]].concat();
     for [a, b, c, d] in [[4, 5, 6, 7], [5, 6, 7, 4]] {

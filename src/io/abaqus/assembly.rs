@@ -167,7 +167,7 @@ impl<'a> Assembly<'a> {
             list.extend(whole_instances);
         }
 
-        let warnings = self.warnings(&geometry, unknown);
+        let warnings = self.warnings(&geometry, Vec::from_iter(unknown));
         let mut mesh = tagged_mesh(geometry, &list, &names)?;
         mesh.remarks.warnings = warnings;
         Ok(mesh)

@@ -195,7 +195,7 @@ impl Deck {
         block.size.bytes += bytes.len();
         match block.data.last_mut() {
             Some(run) if Rc::ptr_eq(&run.source, source) && run.bytes.end == bytes.start => {
-                run.bytes.end = bytes.end
+                run.bytes.end = bytes.end;
             }
             _ => block.data.push(Run {
                 source: source.clone(),

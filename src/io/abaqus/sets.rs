@@ -1,5 +1,7 @@
 //! Sets of nodes and of elements, surfaces, and the materials that sections give to sets.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::cards::{fields, key, label, unquoted};
@@ -38,7 +40,7 @@ pub(super) struct Set {
 pub(super) struct Sets<'a> {
     pub list: Vec<Set>,
     /// What was named in a set and could not be followed.
-    pub unknown: Vec<String>,
+    pub unknown: BTreeSet<String>,
     scopes: &'a [Scope<'a>],
     elements: &'a [Element],
     /// Each instance's scope by its name.
@@ -53,7 +55,7 @@ impl<'a> Sets<'a> {
     pub fn new(scopes: &'a [Scope<'a>], instance_names: &[&str], elements: &'a [Element]) -> Self {
         Self {
             list: Vec::new(),
-            unknown: Vec::new(),
+            unknown: BTreeSet::new(),
             scopes,
             elements,
             instances: instance_names
@@ -124,7 +126,7 @@ impl<'a> Sets<'a> {
         let mut members_scope = scope;
         if let Some(instance) = keyword.get("instance") {
             let Some(&found) = self.instances.get(&key(instance)) else {
-                self.unknown.push(quoted(instance));
+                self.note_unknown(quoted(instance));
                 return Ok(());
             };
             members_scope = found;
@@ -190,8 +192,7 @@ impl<'a> Sets<'a> {
                 }
             }
             if has_no_side {
-                self.unknown
-                    .push(format!("a face of {}", quoted(fields[0])));
+                self.note_unknown(format!("a face of {}", quoted(fields[0])));
             }
             Ok(())
         })?;
@@ -222,6 +223,14 @@ impl<'a> Sets<'a> {
         }
     }
 
+    fn note_unknown(&mut self, what: String) {
+        /// It is more than a warning lists. A damaged deck could give one for every field.
+        const MAX_UNKNOWN: usize = 16;
+        if self.unknown.len() < MAX_UNKNOWN {
+            self.unknown.insert(what);
+        }
+    }
+
     fn visit(&mut self, members: usize) -> Result<()> {
         self.members_visited += members;
         SET_MEMBERS.check(self.members_visited)
@@ -248,7 +257,7 @@ impl<'a> Sets<'a> {
             in_scope(*self.instances.get(&key(instance))?, name)
         };
         let Some(members): Option<Vec<u32>> = in_scope(scope, field).or_else(in_instance) else {
-            self.unknown.push(quoted(unquoted(field)));
+            self.note_unknown(quoted(unquoted(field)));
             return Ok(Vec::new());
         };
         self.visit(members.len())?;

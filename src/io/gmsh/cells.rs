@@ -52,18 +52,18 @@ impl Cells {
         let groups = if groups.is_empty() { &[0] } else { groups };
 
         let mut corners = [0; MAX_CORNERS];
-        for node in 0..nodes {
+        let mut unread_corners = corners[..shape.map_or(0, Shape::corner_count)].iter_mut();
+        for _ in 0..nodes {
             let point = self.read_node(fields, index)?;
-            match shape {
-                Some(shape) if node < shape.corner_count() => corners[node] = point,
-                None if groups[0] != 0 => {
-                    // A point's tag outranks that of a line through it.
-                    let tag = &mut self.mesh.point_tags[point as usize];
-                    if *tag == 0 || kind == POINT {
-                        *tag = groups[0];
-                    }
+            if let Some(corner) = unread_corners.next() {
+                *corner = point;
+            }
+            if shape.is_none() && groups[0] != 0 {
+                // A point's tag outranks that of a line through it.
+                let tag = &mut self.mesh.point_tags[point as usize];
+                if *tag == 0 || kind == POINT {
+                    *tag = groups[0];
                 }
-                _ => {}
             }
         }
 
