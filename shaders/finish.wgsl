@@ -20,11 +20,11 @@ fn checker(uv: vec2f) -> vec3f {
     return (0.55 + 0.35 * wave.x * wave.y) * vec3f(0.25 + 0.75 * fract(uv), 0.6);
 }
 
-// A unit normal, tilted by a normal map's vector.
+// The normal, tilted by a normal map's vector. MikkTSpace's maps are made for the normal and the
+// tangent just as they are interpolated, so neither may be normalised first.
 fn tilted(normal: vec3f, tangent: vec4f, tilt: vec3f) -> vec3f {
-    let across = cross(normal, tangent.xyz);
-    let up = across / max(length(across), 1e-20);
-    return normalize(tilt.x * cross(up, normal) + tilt.y * tangent.w * up + tilt.z * normal);
+    let bitangent = tangent.w * cross(normal, tangent.xyz);
+    return normalize(tilt.x * tangent.xyz + tilt.y * bitangent + tilt.z * normal);
 }
 
 fn finish(spot: Spot, surface: Surface) -> vec4f {

@@ -12,6 +12,7 @@ const HAS_NORMAL_MAP = 1u;
 const HAS_ORM_MAP = 2u;
 const HAS_OVERLAY = 4u;
 const IS_NEAREST = 8u;
+const IS_MIKKTSPACE = 16u;
 
 struct Look {
     // The middle of the depth grid in the rest shape, and the grid's size in metres.

@@ -32,8 +32,10 @@ struct Fragment {
 
 fn projected(in: Corner, index: u32, projection: mat4x4f) -> Fragment {
     let position = (material.placement * vec4f(in.position, 1.0)).xyz - frame.origin.xyz;
-    let normal = (material.placement * vec4f(in.normal, 0.0)).xyz;
-    let tangent = vec4f((material.placement * vec4f(in.tangent.xyz, 0.0)).xyz, in.tangent.w);
+    // The placement scales alike on every axis, and directions must keep their lengths.
+    let scale = length(material.placement[0].xyz);
+    let normal = (material.placement * vec4f(in.normal, 0.0)).xyz / scale;
+    let tangent = vec4f((material.placement * vec4f(in.tangent.xyz, 0.0)).xyz / scale, in.tangent.w);
     return Fragment(
         projection * vec4f(position, 1.0),
         position, normal, tangent, in.color, in.albedo_normal, in.occlusion_roughness, in.metal_alpha,
@@ -108,7 +110,7 @@ fn painted(in: Fragment) -> vec4f {
     if has_map(NORMAL) {
         let texel = sample_map(NORMAL, normal_map, normal_sampler, in.albedo_normal.zw, inward);
         let tilt = (2.0 * texel.xyz - 1.0) * vec3f(vec2f(material.normal_strength), 1.0);
-        normal = tilted(normal, in.tangent, tilt);
+        normal = tilted(in.normal, in.tangent, tilt);
     }
     let orm = occlusion_roughness_metal(in, inward);
     let spot = Spot(pulled(in.position, inward), in.normal, in.barycentric, has_flag(IS_WIRED));

@@ -31,6 +31,12 @@ fn spot_of(in: Fragment, inward: vec2f) -> Spot {
     return Spot(pulled(in.position, inward), in.normal, in.barycentric, false);
 }
 
+// A face's own tangent, of unit length and at right angles to a unit normal.
+fn squared_to(normal: vec3f, tangent: vec4f) -> vec4f {
+    let along = tangent.xyz - normal * dot(normal, tangent.xyz);
+    return vec4f(along / max(length(along), 1e-20), tangent.w);
+}
+
 fn painted(in: Fragment, inward: vec2f) -> Surface {
     let at = vec2f(in.uv.x, 1.0 - in.uv.y);
     let albedo_at = pulled_uv(at, inward, textureDimensions(albedo_map), (look.flags & IS_NEAREST) != 0u);
@@ -41,7 +47,11 @@ fn painted(in: Fragment, inward: vec2f) -> Surface {
     var normal = normalize(in.normal);
     if (look.flags & HAS_NORMAL_MAP) != 0u {
         let tilt = 2.0 * textureSample(normal_map, linear_sampler, at).xyz - 1.0;
-        normal = tilted(normal, in.tangent, tilt);
+        if (look.flags & IS_MIKKTSPACE) != 0u {
+            normal = tilted(in.normal, in.tangent, tilt);
+        } else {
+            normal = tilted(normal, squared_to(normal, in.tangent), tilt);
+        }
     }
     var orm = vec3f(1.0, look.roughness, 0.0);
     if (look.flags & HAS_ORM_MAP) != 0u {

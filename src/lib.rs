@@ -66,7 +66,8 @@ pub use sim::{
     NoiseField, Piece, PinId, Ray, Region, Shape, Simd,
 };
 pub use skin::{
-    IndexedSkin, Interior, Layer, Look, Overlay, Skin, SkinChange, SkinRevision, UvStorage, Vertex,
+    IndexedSkin, Interior, Layer, Look, Overlay, Skin, SkinChange, SkinRevision, Tangents,
+    UvStorage, Vertex,
 };
 pub use surface::{Filter, Surface, Texture};
 pub use world::{

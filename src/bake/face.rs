@@ -1,8 +1,9 @@
 //! A triangle of the skin as it lies in an image: the way from a texel to its point of the skin.
 
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3A, dvec2};
+use glam::{DVec2, DVec3, Vec2, Vec4, dvec2};
 
-use crate::mesh::geometry::{area_vector, blend, closest_weights, tangent};
+use crate::mesh::geometry::{area_vector, blend, closest_weights};
+use crate::surface::CornerFrames;
 
 /// A face carries on past its edges until a barycentric weight falls to this.
 const MIN_WEIGHT: f64 = -0.1;
@@ -13,13 +14,12 @@ pub(super) fn texel_center(x: usize, y: usize) -> DVec2 {
 }
 
 /// A triangle with its place in an image.
+#[derive(Clone)]
 pub(super) struct Face {
     pub corners: [DVec3; 3],
-    pub normals: [Vec3A; 3],
-    /// The direction in which u grows.
-    pub tangent: Vec3A,
-    /// 1 if v grows along normal × tangent, and -1 if it grows the other way.
-    pub handedness: f32,
+    pub frames: CornerFrames,
+    /// Its own tangent, if the normal map is for that and not for those of `frames`.
+    pub own_tangent: Option<Vec4>,
     /// Its corners in the image, whose rows run down.
     pub texels: [DVec2; 3],
     /// The gradient of each corner's barycentric weight across the image.
@@ -28,26 +28,48 @@ pub(super) struct Face {
     heights: [f64; 3],
     /// The area of skin under one texel.
     pub footprint: f32,
+    /// A number that the faces of one island share.
+    pub island: u32,
 }
 
 impl Face {
     /// `size` is the side of the image, in texels.
-    pub fn new(corners: [DVec3; 3], normals: [Vec3; 3], uvs: [Vec2; 3], size: usize) -> Self {
+    pub fn new(corners: [DVec3; 3], frames: CornerFrames, uvs: [Vec2; 3], size: usize) -> Self {
         let texels = uvs.map(|uv| dvec2(uv.x.into(), 1.0 - f64::from(uv.y)) * size as f64);
         let [a, b, c] = texels;
         let double_area = (b - a).perp_dot(c - a);
         let gradients = [c - b, a - c, b - a].map(|edge| edge.perp() / double_area);
-        let tangent = tangent(corners, uvs);
         Self {
             corners,
-            normals: normals.map(Vec3A::from),
-            tangent: tangent.direction,
-            handedness: tangent.handedness,
+            frames,
+            own_tangent: None,
             texels,
             gradients,
             heights: gradients.map(DVec2::length_recip),
             footprint: (area_vector(corners).length() / double_area.abs()) as f32,
+            island: 0,
         }
+    }
+
+    /// Whether its UVs are wound the other way.
+    pub fn is_mirrored(&self) -> bool {
+        self.frames.tangents[0].w < 0.0
+    }
+
+    /// A copy that lies so many texels away in the image.
+    pub fn moved(&self, by: DVec2) -> Self {
+        Self {
+            texels: self.texels.map(|at| at + by),
+            ..self.clone()
+        }
+    }
+
+    /// Whether a point of the image is inside it, and not on an edge that a neighbour shares.
+    pub fn covers(&self, at: DVec2) -> bool {
+        /// Far more than rounding.
+        const MARGIN: f64 = 1e-6;
+        let weights = self.unbounded_weights(at);
+        weights.iter().all(|&weight| weight > MARGIN)
     }
 
     /// Whether it has any area in the image.

@@ -10,20 +10,26 @@
 //! # Ok::<(), tetskin::Error>(())
 //! ```
 
+mod backdrop;
 mod face;
 mod gutters;
+mod occlusion;
 mod options;
 mod original;
 mod own_uvs;
 mod owners;
 mod painter;
+mod per_face;
 mod pipeline;
 mod solid;
 mod texturing;
+mod tiles;
+mod tracer;
 
 pub use options::Options;
 pub use own_uvs::keep_own_uvs;
+pub(crate) use per_face::to_mikktspace;
+pub(crate) use pipeline::misalignment;
 pub use pipeline::{Baked, CREASE_ANGLE, bake};
-pub(crate) use pipeline::{bake_any, misalignment};
 pub(crate) use solid::{Spot, paint_solid};
 pub use texturing::Texturing;

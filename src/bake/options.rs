@@ -18,11 +18,26 @@ pub struct Options {
     pub extrusion: Option<f64>,
     /// How far they go. `None` takes them as far inside the skin, or 2% of the diagonal if that is more.
     pub max_ray_distance: Option<f64>,
+    /// Whether to bake ambient occlusion from the original's shape, into the ORM map. `None` does so
+    /// if the original has no texture.
+    pub occlusion: Option<bool>,
     /// For watching and cancelling.
     pub progress: Progress,
+    /// Bakes for each face's own tangent, as kept UVs need if their file has no MikkTSpace mark and
+    /// is not to be written again.
+    pub(crate) per_face: bool,
 }
 
 impl Options {
+    /// For giving a mesh the look of the model that it was made from, and nothing more.
+    pub(crate) fn for_look(progress: &Progress) -> Self {
+        Self {
+            occlusion: Some(false),
+            progress: progress.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Fails if any option is out of range.
     pub(crate) fn check(&self) -> Result<()> {
         for (name, length) in [

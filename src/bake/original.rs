@@ -1,22 +1,28 @@
 //! What a model looks like at a point of it.
 
-use glam::{DVec3, Vec2, Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
-use crate::mesh::geometry::{area_vector, blend, closest_weights, mix, tangent};
-use crate::surface::{Bvh, Encoding, Map, Nearest, Sampler, Surface, SurfaceMaterial};
+use crate::mesh::geometry::{area_vector, blend, closest_weights, mix};
+use crate::surface::{
+    AlphaMode, Bvh, CornerFrames, Encoding, Map, Nearest, Sampler, Surface, SurfaceMaterial,
+};
 
 /// The model that is baked, made ready for rays and for sampling.
 pub(super) struct Original<'a> {
     pub bvh: Bvh,
     /// One for each triangle, with a length of twice its area.
     pub face_normals: Vec<DVec3>,
+    /// The diagonal of its bounds.
+    pub size: f64,
     /// Whether any of its materials says anything of occlusion, roughness or metal.
     pub has_orm: bool,
+    /// Whether any of it can be seen through.
+    pub has_alpha: bool,
     model: &'a Surface,
     /// The shading normals at each triangle's corners.
     normals: Vec<[Vec3; 3]>,
-    /// For each triangle, its area in UV space over its area in the model.
-    uv_densities: Vec<f32>,
+    /// One for each triangle, or none if it has no normal map.
+    frames: Vec<CornerFrames>,
     /// One for each material.
     maps: Vec<Maps>,
 }
@@ -24,6 +30,9 @@ pub(super) struct Original<'a> {
 /// The textures of one material.
 struct Maps {
     albedo: Option<Sampler>,
+    /// Whether `albedo` has its alpha multiplied in, so that clear texels lend it no colour.
+    is_premultiplied: bool,
+    alpha: Option<Sampler>,
     normal: Option<Sampler>,
     orm: [Option<Sampler>; 3],
 }
@@ -32,12 +41,22 @@ impl Maps {
     fn of(material: &SurfaceMaterial) -> Self {
         let linear =
             |map: &Option<Map>| map.as_ref().map(|map| Sampler::new(map, Encoding::Linear));
-        let albedo = material
-            .albedo
-            .as_ref()
-            .map(|map| Sampler::new(map, Encoding::Srgb));
+        let is_own_alpha = |albedo: &Map| {
+            let alpha = material.alpha.map.as_ref();
+            alpha.is_some_and(|alpha| alpha.texture == albedo.texture && alpha.channel == 3)
+        };
+        let is_premultiplied = material.alpha.mode != AlphaMode::Opaque
+            && material.albedo.as_ref().is_some_and(is_own_alpha);
+        let albedo = material.albedo.clone().map(|mut map| {
+            if is_premultiplied {
+                map.texture = map.texture.premultiplied();
+            }
+            Sampler::new(&map, Encoding::Srgb)
+        });
         Self {
             albedo,
+            is_premultiplied,
+            alpha: linear(&material.alpha.map),
             normal: linear(&material.normal),
             orm: material.orm_maps().map(linear),
         }
@@ -46,25 +65,16 @@ impl Maps {
 
 impl<'a> Original<'a> {
     pub fn new(model: &'a Surface) -> Self {
-        let face_normals: Vec<_> = model
-            .triangles
-            .iter()
-            .map(|&triangle| area_vector(triangle))
-            .collect();
-        let uv_areas = model.shading.iter().map(|shading| {
-            shading
-                .uvs
-                .map_or(0.0, |[a, b, c]| (b - a).perp_dot(c - a).abs())
-        });
+        let normals = model.normals();
+        let frames = model.normal_map_frames(&normals);
         Self {
             bvh: Bvh::new(model.triangles.clone()),
-            uv_densities: uv_areas
-                .zip(&face_normals)
-                .map(|(area, normal)| area / normal.length() as f32)
-                .collect(),
-            face_normals,
+            face_normals: model.triangles.iter().copied().map(area_vector).collect(),
+            size: model.bounds().size().length(),
             has_orm: model.used_materials().any(SurfaceMaterial::has_orm),
-            normals: model.normals(),
+            has_alpha: is_see_through(model),
+            normals,
+            frames,
             maps: model.materials.iter().map(Maps::of).collect(),
             model,
         }
@@ -80,16 +90,48 @@ impl<'a> Original<'a> {
         }
     }
 
+    /// Whether two triangles have the same material.
+    pub fn look_alike(&self, a: usize, b: usize) -> bool {
+        self.model.shading[a].material == self.model.shading[b].material
+    }
+
+    /// Whether a triangle's material heeds its alpha.
+    pub fn heeds_alpha(&self, triangle: usize) -> bool {
+        self.has_alpha && self.model.material(triangle).alpha.mode != AlphaMode::Opaque
+    }
+
+    /// The share of what is behind that it hides, averaged over about this much of the model's area.
+    pub fn coverage(&self, at: &Nearest, area: f32) -> f32 {
+        if !self.heeds_alpha(at.triangle) {
+            return 1.0;
+        }
+        let alpha = &self.model.material(at.triangle).alpha;
+        // A cutoff on a mipmap would thin out fine shapes, or fill fine holes.
+        let area = match alpha.mode {
+            AlphaMode::Mask { .. } => 0.0,
+            _ => area,
+        };
+        let texel = self.value(&self.maps(at).alpha, at, area);
+        let of_vertices = self.model.shading[at.triangle]
+            .alphas
+            .map(|alphas| mix(alphas.map(f32::from), at.weights) / 255.0);
+        let product = alpha.factor * texel.unwrap_or(1.0) * of_vertices.unwrap_or(1.0);
+        alpha.mode.coverage(product)
+    }
+
     /// The colour in linear light, averaged over about this much of the model's area.
     pub fn albedo(&self, at: &Nearest, area: f32) -> Vec3A {
         let shading = &self.model.shading[at.triangle];
-        let sampler = self.maps(at).albedo.as_ref();
-        let texel = sampler.and_then(|sampler| self.sample(sampler, at, area));
+        let maps = self.maps(at);
+        let mut texel = self.sample(&maps.albedo, at, area).unwrap_or(Vec4::ONE);
+        if maps.is_premultiplied && texel.w > 0.0 {
+            texel /= texel.w;
+        }
         let vertex_color = shading
             .colors
             .map_or(Vec3A::ONE, |colors| mix(colors, at.weights).into());
         let tint = Vec3A::from(self.model.tint(at.triangle)) * vertex_color;
-        tint * texel.unwrap_or(Vec3A::ONE)
+        tint * Vec3A::from_vec4(texel)
     }
 
     /// The shading normal, tilted by the model's own normal map if it has one.
@@ -97,46 +139,75 @@ impl<'a> Original<'a> {
         let normal = Vec3A::from(mix(self.normals[at.triangle], at.weights)).normalize_or_zero();
         // Some files' normals face against their triangles.
         let facing = self.face_normals[at.triangle].dot(normal.as_dvec3());
-        let normal = normal * facing.signum() as f32;
-        self.apply_normal_map(normal, at, area).unwrap_or(normal)
+        let side = facing.signum() as f32;
+        self.mapped_normal(at, area, side).unwrap_or(normal * side)
     }
 
-    /// `None` if there is no normal map, or the triangle's UVs give it no tangent.
-    fn apply_normal_map(&self, normal: Vec3A, at: &Nearest, area: f32) -> Option<Vec3A> {
-        let sampler = self.maps(at).normal.as_ref()?;
-        let local = 2.0 * self.sample(sampler, at, area)? - 1.0;
-        let uvs = self.model.shading[at.triangle].uvs?;
-        let uvs = uvs.map(|uv| sampler.map.transform.transform_point2(uv));
-        let tangent = tangent(self.model.triangles[at.triangle], uvs);
-        let along = tangent
-            .direction
-            .reject_from_normalized(normal)
-            .try_normalize()?;
-        let tilt = along * local.x + normal.cross(along) * tangent.handedness * local.y;
-        (tilt * sampler.map.strength + normal * local.z).try_normalize()
+    /// `None` if there is no normal map. `side` is -1 if the triangle's normals are to be reversed.
+    fn mapped_normal(&self, at: &Nearest, area: f32, side: f32) -> Option<Vec3A> {
+        let sampler = &self.maps(at).normal;
+        let strength = sampler.as_ref()?.map.strength;
+        let local = 2.0 * Vec3A::from_vec4(self.sample(sampler, at, area)?) - 1.0;
+        // The bitangent is made from the normal, so it is reversed with it.
+        let scale = Vec3A::new(strength, strength * side, side);
+        (self.frames[at.triangle].at(at.weights) * (local * scale)).try_normalize()
     }
 
     /// Occlusion, roughness and metal.
     pub fn orm(&self, at: &Nearest, area: f32) -> Vec3A {
-        if !self.has_orm {
-            return Vec3A::ZERO;
-        }
-        let value = |sampler: &Option<Sampler>| {
-            let sampler = sampler.as_ref()?;
-            Some(self.sample(sampler, at, area)?[sampler.map.channel])
-        };
-        self.model
-            .material(at.triangle)
-            .orm(self.maps(at).orm.each_ref().map(value))
+        let samplers = self.maps(at).orm.each_ref();
+        let values = samplers.map(|sampler| self.value(sampler, at, area));
+        self.model.material(at.triangle).orm(values)
     }
 
     fn maps(&self, at: &Nearest) -> &Maps {
         &self.maps[self.model.shading[at.triangle].material as usize]
     }
 
-    /// Samples the mip level that suits this much of the model's area. `None` if the triangle has no UVs.
-    fn sample(&self, sampler: &Sampler, at: &Nearest, area: f32) -> Option<Vec3A> {
-        let uv: Vec2 = mix(self.model.shading[at.triangle].uvs?, at.weights);
-        Some(sampler.sample(uv, sampler.level_for(area * self.uv_densities[at.triangle])))
+    /// The one channel that a map uses.
+    fn value(&self, sampler: &Option<Sampler>, at: &Nearest, area: f32) -> Option<f32> {
+        let channel = sampler.as_ref()?.map.channel;
+        Some(self.sample(sampler, at, area)?[channel])
     }
+
+    /// Samples the mip level that suits this much of the model's area. `None` if there is no map, or
+    /// the triangle has no UVs for it.
+    fn sample(&self, sampler: &Option<Sampler>, at: &Nearest, area: f32) -> Option<Vec4> {
+        let sampler = sampler.as_ref()?;
+        let uvs @ [a, b, c] = self.model.uvs_in_set(at.triangle, sampler.map.uv_set)?;
+        let density =
+            (b - a).perp_dot(c - a).abs() / self.face_normals[at.triangle].length() as f32;
+        Some(sampler.sample_rgba(mix(uvs, at.weights), sampler.level_for(area * density)))
+    }
+}
+
+/// Whether any of a model can be seen through. Exporters often ask for blending where every alpha is 1.
+pub(super) fn is_see_through(model: &Surface) -> bool {
+    let lowest_texel = |map: &Map| {
+        let values = map.texture.pixels().iter().map(|texel| texel[map.channel]);
+        values.min().unwrap_or(u8::MAX)
+    };
+    let mut lowest_vertex = vec![u8::MAX; model.materials.len()];
+    for shading in &model.shading {
+        let lowest = &mut lowest_vertex[shading.material as usize];
+        *lowest = shading.alphas.into_iter().flatten().fold(*lowest, u8::min);
+    }
+    model.used_material_numbers().into_iter().any(|number| {
+        let alpha = &model.materials[number as usize].alpha;
+        if alpha.mode == AlphaMode::Opaque {
+            return false;
+        }
+        let texel = f32::from(alpha.map.as_ref().map_or(u8::MAX, lowest_texel)) / 255.0;
+        let vertex = f32::from(lowest_vertex[number as usize]) / 255.0;
+        alpha.mode.coverage(alpha.factor * texel * vertex) < 1.0
+    })
+}
+
+/// Whether any image lies on a model.
+pub(super) fn has_texture(model: &Surface) -> bool {
+    let has_map = |material: &SurfaceMaterial| {
+        let maps = [&material.albedo, &material.normal].into_iter();
+        maps.chain(material.orm_maps()).any(Option::is_some)
+    };
+    model.has_uvs() && model.used_materials().any(has_map)
 }

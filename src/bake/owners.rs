@@ -9,7 +9,7 @@ use crate::uv::extent;
 /// The owner of a texel that shows no face.
 pub(super) const NOBODY: u32 = u32::MAX;
 /// In texels. Filtering reads the texels this near a face, however small the face is.
-const REACH: f64 = 1.0;
+pub(super) const REACH: f64 = 1.0;
 /// The image is divided into bands of this many rows, which threads fill independently.
 const BAND_ROWS: usize = 32;
 
@@ -53,7 +53,7 @@ fn fill_band(owners: &mut [u32], top: usize, size: usize, faces: &[Face], candid
 }
 
 /// The box of texels whose centres may be within reach of a face. Its upper bounds are exclusive.
-fn texels_near(face: &Face, size: usize) -> [USizeVec2; 2] {
+pub(super) fn texels_near(face: &Face, size: usize) -> [USizeVec2; 2] {
     let in_image = |at: DVec2| {
         at.clamp(DVec2::ZERO, DVec2::splat(size as f64))
             .as_usizevec2()

@@ -1,9 +1,12 @@
-//! Painting a texel, by casting rays from its point of the skin at the original.
+//! Painting a texel, from what its point of the skin sees of the original.
 
-use glam::{DVec2, DVec3, Vec3A, dvec2};
+use glam::{DVec2, Vec3A, dvec2};
 
 use super::face::{Face, texel_center};
+use super::occlusion::{Sky, Visibility};
 use super::original::Original;
+use super::per_face;
+use super::tracer::{Layer, Sight, Tracer};
 use crate::mesh::geometry::{blend, mix};
 use crate::surface::{Encoding, Nearest};
 
@@ -18,15 +21,15 @@ const SUBSAMPLES: [DVec2; 4] = [
 const MIN_MISSED_COSINE: f32 = 0.7;
 /// A baked normal has at least this much along the skin's normal, so that it never points into the skin.
 const MIN_NORMAL_Z: f32 = 0.05;
-/// Rays start this share of their length further out, so that with no extrusion they meet what is on the skin.
-const RAY_SLACK: f64 = 1e-6;
 
 /// One texel of each of the images.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Texel {
     pub albedo: [u8; 4],
     pub normal: [u8; 4],
+    /// Its occlusion is only what the original's own maps give.
     pub orm: [u8; 4],
+    pub visibility: Visibility,
     /// Whether its ray missed, so that it shows the closest point instead.
     pub is_missed: bool,
 }
@@ -34,121 +37,98 @@ pub(super) struct Texel {
 /// Paints texels one after another, on one thread.
 pub(super) struct Painter<'a> {
     original: &'a Original<'a>,
-    /// How far outside the skin rays start.
-    extrusion: f64,
-    ray_length: f64,
-    /// Scratch space for what a ray meets.
+    tracer: Tracer<'a>,
+    /// `None` if no ambient occlusion is baked.
+    sky: Option<&'a Sky>,
+    /// Scratch space for what a ray to the sky meets.
     hits: Vec<Nearest>,
-    /// The triangle of the last closest point, which bounds the search for the next.
-    last_closest: usize,
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(original: &'a Original, extrusion: f64, ray_length: f64) -> Self {
+    pub fn new(original: &'a Original, tracer: Tracer<'a>, sky: Option<&'a Sky>) -> Self {
         Self {
             original,
-            extrusion,
-            ray_length,
+            tracer,
+            sky,
             hits: Vec::new(),
-            last_closest: 0,
         }
     }
 
     /// Paints the texel in column `x` and row `y`, which shows `face`.
     pub fn paint(&mut self, face: &Face, x: usize, y: usize) -> Texel {
-        // Find the point of the original under the texel's centre.
+        // Find what is under the texel's centre.
         let center = texel_center(x, y);
         let weights = face.weights(center);
-        let point = blend(face.corners, weights);
-        let normal = mix(face.normals, weights).normalize_or(Vec3A::Y);
-        let outward = normal.as_dvec3();
-        let hit = self.cast(point, outward);
-        let found = hit.unwrap_or_else(|| self.closest(point));
+        let outward = Vec3A::from(mix(face.frames.normals, weights)).normalize_or(Vec3A::Y);
+        let sight = Sight {
+            point: blend(face.corners, weights),
+            outward: outward.as_dvec3(),
+            area: face.footprint,
+        };
+        let is_hit = self.tracer.trace(sight);
 
-        // Average the colour over the texel.
+        // Blend the layers' normals and materials.
+        let mut normal = Vec3A::ZERO;
+        let mut orm = Vec3A::ZERO;
+        let mut main_layer = self.tracer.layers()[0];
+        for &layer in self.tracer.layers() {
+            normal += self.normal_of(layer, outward, sight.area) * layer.weight;
+            orm += self.original.orm(&layer.at, sight.area) * layer.weight;
+            if layer.weight > main_layer.weight {
+                main_layer = layer;
+            }
+        }
+        let local = match face.own_tangent {
+            Some(tangent) => per_face::frame(outward, tangent).transpose() * normal,
+            None => face.frames.encode(normal, weights),
+        };
+        let local = local.with_z(local.z.max(MIN_NORMAL_Z)).normalize();
+
+        let visibility = self.sky.map(|sky| {
+            let normal = normal.normalize_or(outward);
+            sky.seen_from(
+                self.original,
+                &main_layer.at,
+                normal,
+                [x, y],
+                &mut self.hits,
+            )
+        });
+        Texel {
+            albedo: Encoding::Srgb.encode(self.albedo(face, center, sight, main_layer)),
+            normal: Encoding::Linear.encode(0.5 + 0.5 * local),
+            orm: Encoding::Linear.encode(orm),
+            visibility: visibility.unwrap_or_default(),
+            is_missed: !is_hit,
+        }
+    }
+
+    /// The original's normal, unless the layer is only a closest point that faces some other way. The
+    /// cap of a hole is near nothing that faces its way, and keeps its own normal.
+    fn normal_of(&self, layer: Layer, outward: Vec3A, area: f32) -> Vec3A {
+        let normal = self.original.normal(&layer.at, area);
+        if layer.is_on_ray || normal.dot(outward) > MIN_MISSED_COSINE {
+            normal
+        } else {
+            outward
+        }
+    }
+
+    /// The colour, averaged over the texel whose centre's ray found `main_layer`.
+    fn albedo(&mut self, face: &Face, center: DVec2, middle: Sight, main_layer: Layer) -> Vec3A {
         let samples = SUBSAMPLES.len() as f32;
         let mut albedo = Vec3A::ZERO;
         for offset in SUBSAMPLES {
-            let point = blend(face.corners, face.weights(center + offset));
-            let at = hit
-                .and_then(|hit| self.cast_near(point, outward, hit.triangle))
-                .unwrap_or_else(|| self.original.closest_on(found.triangle, point));
-            albedo += self.original.albedo(&at, face.footprint / samples) / samples;
+            let sight = Sight {
+                point: blend(face.corners, face.weights(center + offset)),
+                area: middle.area / samples,
+                ..middle
+            };
+            self.tracer.trace_beside(sight, main_layer);
+            for layer in self.tracer.layers() {
+                albedo += self.original.albedo(&layer.at, sight.area) * layer.weight / samples;
+            }
         }
-
-        // The cap of a hole is near nothing that faces its way, and keeps its own normal.
-        let local = to_tangent_space(self.original.normal(&found, face.footprint), face, normal);
-        let local = if hit.is_some() || local.z > MIN_MISSED_COSINE {
-            local.with_z(local.z.max(MIN_NORMAL_Z)).normalize()
-        } else {
-            Vec3A::Z
-        };
-        Texel {
-            albedo: Encoding::Srgb.encode(albedo),
-            normal: Encoding::Linear.encode(0.5 + 0.5 * local),
-            orm: Encoding::Linear.encode(self.original.orm(&found, face.footprint)),
-            is_missed: hit.is_none(),
-        }
+        albedo
     }
-
-    /// The ends of the ray that goes in through a point of the skin.
-    fn ray(&self, point: DVec3, outward: DVec3) -> [DVec3; 2] {
-        let start = point + outward * (self.extrusion + RAY_SLACK * self.ray_length);
-        [start, start - outward * self.ray_length]
-    }
-
-    /// The outermost hit that faces the same way as the skin.
-    ///
-    /// A ray may go into some other part of the original, and out again, before it reaches the skin. Such hits
-    /// count only if there is no other.
-    fn cast(&mut self, point: DVec3, outward: DVec3) -> Option<Nearest> {
-        self.original
-            .bvh
-            .crossings(self.ray(point, outward), &mut self.hits);
-        let faces_alike =
-            |hit: &&Nearest| self.original.face_normals[hit.triangle].dot(outward) > 0.0;
-        let is_early_exit =
-            |hit: &Nearest| hit.distance * self.ray_length < self.extrusion && !faces_alike(&hit);
-        let last_exit = self.hits.iter().rposition(is_early_exit).unwrap_or(0);
-        let (passed, ahead) = self.hits.split_at(last_exit);
-        ahead
-            .iter()
-            .find(faces_alike)
-            .or_else(|| passed.iter().rfind(faces_alike))
-            .copied()
-    }
-
-    /// As [`Self::cast`], but it tries one triangle first, since nearly all of a texel's rays meet the same one.
-    fn cast_near(&mut self, point: DVec3, outward: DVec3, triangle: usize) -> Option<Nearest> {
-        let hit = self
-            .original
-            .bvh
-            .crossing(self.ray(point, outward), triangle);
-        hit.or_else(|| self.cast(point, outward))
-    }
-
-    /// The closest point of the original.
-    fn closest(&mut self, point: DVec3) -> Nearest {
-        let guess = self.original.closest_on(self.last_closest, point);
-        let found = self
-            .original
-            .bvh
-            .closest(point, guess.distance, |_| true)
-            .unwrap_or(guess);
-        self.last_closest = found.triangle;
-        found
-    }
-}
-
-/// A direction in the tangent space of a face, at a point where the skin has this `normal`.
-fn to_tangent_space(direction: Vec3A, face: &Face, normal: Vec3A) -> Vec3A {
-    let tangent = face
-        .tangent
-        .reject_from_normalized(normal)
-        .normalize_or_zero();
-    Vec3A::new(
-        direction.dot(tangent),
-        direction.dot(normal.cross(tangent)) * face.handedness,
-        direction.dot(normal),
-    )
 }

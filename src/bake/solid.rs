@@ -1,13 +1,13 @@
 //! Painting a solid texture, which is a function of position, onto laid-out triangles.
 
-use glam::{DVec3, Vec2, Vec3, Vec3A};
+use glam::{DVec3, Vec2, Vec3A};
 use rayon::prelude::*;
 
 use super::face::{Face, texel_center};
 use super::{gutters, owners};
 use crate::error::Result;
-use crate::mesh::geometry::{area_vector, blend};
-use crate::surface::Texture;
+use crate::mesh::geometry::blend;
+use crate::surface::{CornerFrames, Texture};
 
 /// What one texel shows.
 pub(crate) struct Spot {
@@ -28,8 +28,7 @@ pub(crate) fn paint_solid<const N: usize>(
 ) -> [Result<Texture>; N] {
     let side = size as usize;
     let flat = |(&corners, &uvs): (&[DVec3; 3], _)| {
-        let normal: Vec3 = area_vector(corners).normalize_or_zero().as_vec3();
-        Face::new(corners, [normal; 3], uvs, side)
+        Face::new(corners, CornerFrames::flat(corners, uvs), uvs, side)
     };
     let faces: Vec<_> = triangles.iter().zip(uvs).map(flat).collect();
     let owners = owners::of_texels(&faces, side);
@@ -37,13 +36,13 @@ pub(crate) fn paint_solid<const N: usize>(
         let Some(face) = faces.get(owner as usize) else {
             return [[0; 4]; N];
         };
-        let center = texel_center(index % side, index / side);
-        let bitangent = face.normals[0].cross(face.tangent) * face.handedness;
+        let weights = face.weights(texel_center(index % side, index / side));
+        let frame = face.frames.at(weights);
         paint(Spot {
             triangle: owner as usize,
-            point: blend(face.corners, face.weights(center)),
+            point: blend(face.corners, weights),
             footprint: face.footprint.sqrt(),
-            axes: [face.tangent, bitangent],
+            axes: [frame.x_axis, frame.y_axis],
         })
     };
     let (texels, nearest): (Vec<_>, _) = rayon::join(

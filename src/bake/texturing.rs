@@ -110,7 +110,10 @@ impl Texturing {
         let mut paths = Vec::new();
         if let Some(coords) = &self.wedge_coords {
             let path = sibling(mesh, COORDS);
-            transaction.add(&path, |out| out.write_all(&coords.to_bytes()))?;
+            // A bake that keeps its UVs has read this file, and leaves it alone.
+            if !WedgeCoords::load(&path).is_ok_and(|old| old == *coords) {
+                transaction.add(&path, |out| out.write_all(&coords.to_bytes()))?;
+            }
             paths.push(path);
         }
         let originals: Vec<_> = self

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use super::alignment::Alignment;
-use super::console::{load_model, print, warn_all};
+use super::console::{load_model, print, warn, warn_all};
 use super::progress::with_bar;
-use crate::error::{Error, Result};
+use crate::bake::Texturing;
+use crate::error::{Error, Result, ensure};
+use crate::mesh::TetMesh;
 use crate::surface::Texture;
-use crate::uv::{LayoutOptions, Mapping};
+use crate::uv::{self, LayoutOptions, Mapping, WedgeCoords};
 use crate::{bake, io};
 
 #[derive(clap::Args)]
@@ -15,7 +17,7 @@ use crate::{bake, io};
 pub(super) struct Arguments {
     /// The tet mesh to texture
     mesh: PathBuf,
-    /// The textured model to take the look from
+    /// The model to take the look from: textured, or a bare sculpt
     #[arg(long, value_name = "MODEL")]
     original: PathBuf,
     /// An image to use in place of the original's colour textures
@@ -24,6 +26,9 @@ pub(super) struct Arguments {
     /// The layout of the UVs
     #[arg(long, value_enum, default_value = "box")]
     mapping: MappingName,
+    /// The UVs to keep, for keep [default: STEM.tetuv beside MESH]
+    #[arg(long, value_name = "FILE.tetuv")]
+    wedge_coords: Option<PathBuf>,
     /// The side of the textures, from 256 to 4096
     #[arg(long, value_name = "N", default_value_t = LayoutOptions::default().resolution)]
     resolution: u32,
@@ -45,6 +50,12 @@ pub(super) struct Arguments {
     /// How far rays go [default: to as far inside]
     #[arg(long, value_name = "M")]
     max_ray_distance: Option<f64>,
+    /// Bakes ambient occlusion from the original's shape [default: if it has no texture]
+    #[arg(long, conflicts_with = "no_occlusion")]
+    occlusion: bool,
+    /// Bakes no ambient occlusion
+    #[arg(long)]
+    no_occlusion: bool,
     #[command(flatten)]
     alignment: Alignment,
     /// Where to write [default: beside MESH]
@@ -58,6 +69,8 @@ enum MappingName {
     Box,
     /// Every triangle on its own
     Triangle,
+    /// The wedge UVs that the mesh has, as from an editor
+    Keep,
 }
 
 impl Arguments {
@@ -65,6 +78,7 @@ impl Arguments {
         let mapping = match self.mapping {
             MappingName::Box => Mapping::BoxProjection,
             MappingName::Triangle => Mapping::TriangleAtlas,
+            MappingName::Keep => Mapping::Keep,
         };
         let layout = LayoutOptions {
             mapping,
@@ -78,16 +92,55 @@ impl Arguments {
             layout,
             extrusion: self.extrusion,
             max_ray_distance: self.max_ray_distance,
+            occlusion: (self.occlusion || self.no_occlusion).then_some(self.occlusion),
             ..Default::default()
+        }
+    }
+
+    /// Puts the UVs that are to be kept on the mesh, and checks that a bake can use them.
+    /// Gives them back if their file is also the bake's own `.tetuv`, which must then stay as it is.
+    fn load_wedge_uvs(&self, mesh: &mut TetMesh) -> Result<Option<WedgeCoords>> {
+        let beside = || Texturing::coords_beside(&self.mesh);
+        let file = self.wedge_coords.clone().or_else(beside);
+        let mut in_place = None;
+        if let Some(file) = &file {
+            let coords = WedgeCoords::load(file)?;
+            coords.apply(mesh).map_err(|error| error.in_file(file))?;
+            let is_output = Texturing::coords_beside(&self.output_mesh())
+                .is_some_and(|output| same_file::is_same_file(output, file).unwrap_or(false));
+            in_place = is_output.then_some(coords);
+        }
+        let at_fault = file.as_ref().unwrap_or(&self.mesh);
+        uv::kept_layout(mesh).map_err(|error| error.in_file(at_fault))?;
+        Ok(in_place)
+    }
+
+    /// The files are named after the mesh, so --out-dir works by pretending that the mesh is there.
+    fn output_mesh(&self) -> PathBuf {
+        match &self.out_dir {
+            Some(folder) => folder.join(self.mesh.file_name().unwrap_or_default()),
+            None => self.mesh.clone(),
         }
     }
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let options = arguments.options();
+    let mut options = arguments.options();
     options.check()?;
 
-    let mesh = io::load_tets(&arguments.mesh)?;
+    let mut mesh = io::load_tets(&arguments.mesh)?;
+    let in_place = if options.layout.mapping == Mapping::Keep {
+        arguments.load_wedge_uvs(&mut mesh)?
+    } else {
+        ensure!(
+            arguments.wedge_coords.is_none(),
+            "--wedge-coords names the UVs to keep, so it needs --mapping keep"
+        );
+        None
+    };
+    options.per_face = in_place
+        .as_ref()
+        .is_some_and(|coords| !coords.is_mikktspace);
     let mut original = load_model(&arguments.original)?;
     let in_original = |error: Error| error.in_file(&arguments.original);
     original
@@ -99,20 +152,26 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
             .map_err(in_original)?;
         original.files.push(albedo.clone());
     }
-    let baked = with_bar("Baking", &options.progress, || {
+    let mut baked = with_bar("Baking", &options.progress, || {
         bake::bake(&mesh, &original, &options)
     })
     .map_err(in_original)?;
     warn_all(&baked.warnings);
+    if options.per_face {
+        warn(
+            "the .tetuv has no MikkTSpace mark, so the normal map is for each face's own tangent. \
+             For one that other programs can use as it is, import the UVs again, or bake with --out-dir",
+        );
+    }
+    if in_place.is_some() {
+        baked.texturing.wedge_coords = in_place;
+    }
 
-    // The files are named after the mesh, so --out-dir works by pretending that the mesh is there.
-    let mut mesh_path = arguments.mesh.clone();
     if let Some(folder) = &arguments.out_dir {
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::io_failure(folder, "make", cause))?;
-        mesh_path = folder.join(mesh_path.file_name().unwrap_or_default());
     }
-    let written = baked.texturing.save_beside(mesh_path)?;
+    let written = baked.texturing.save_beside(arguments.output_mesh())?;
     print(|out| {
         for path in &written {
             writeln!(out, "{}", path.display())?;

@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     /// About how many tets to make
     #[arg(long, value_name = "N", default_value_t = meshing::Options::default().tets)]
     tets: usize,
-    /// Also writes the model's own UVs as STEM.tetuv, and its texture as STEM_Albedo.png
+    /// Also writes the model's own UVs as STEM.tetuv, and its textures as STEM_Albedo.png and so on
     #[arg(long)]
     wedge_uvs: bool,
     #[command(flatten)]

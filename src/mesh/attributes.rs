@@ -5,6 +5,7 @@
 use glam::{Vec2, Vec4, dvec3};
 
 use super::face_table::FaceData;
+use super::frames::WedgeFrame;
 use super::ids::{FaceId, ParticleId, TetId, distinct};
 use super::revision::Revision;
 use super::tags::{PARTICLES, REGION, SURFACE, Tag, TagName};
@@ -91,7 +92,22 @@ impl TetMesh {
 
     /// Gives a face its own UVs, in the order of [`face_corners`](Self::face_corners).
     pub fn set_wedge_uvs(&mut self, face: FaceId, uvs: [Vec2; 3]) {
-        self.face_data_mut(face).uvs = Some(uvs);
+        let data = self.face_data_mut(face);
+        data.uvs = Some(uvs);
+        data.frames = None;
+    }
+
+    /// The frames that a normal map on a face's UVs was made for, if it has them.
+    pub(crate) fn wedge_frames(&self, face: FaceId) -> Option<[WedgeFrame; 3]> {
+        self.face_data(face).frames
+    }
+
+    pub(crate) fn set_wedge_frames(&mut self, face: FaceId, frames: [WedgeFrame; 3]) {
+        self.face_data_mut(face).frames = Some(frames);
+    }
+
+    pub(crate) fn has_wedge_frames(&self) -> bool {
+        self.faces.iter().any(|(_, data)| data.frames.is_some())
     }
 
     /// A face's three colours, if it has its own.
@@ -108,7 +124,9 @@ impl TetMesh {
     pub fn clear_wedge_uvs(&mut self) {
         let faces: Vec<_> = self.faces.iter().map(|(face, _)| face).collect();
         for face in faces {
-            self.face_data_mut(face).uvs = None;
+            let data = self.face_data_mut(face);
+            data.uvs = None;
+            data.frames = None;
         }
     }
 
@@ -184,6 +202,7 @@ impl TetMesh {
         const NONE: FaceData = FaceData {
             uvs: None,
             colors: None,
+            frames: None,
             tag: 0,
             exposed: false,
         };

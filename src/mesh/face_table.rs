@@ -3,14 +3,18 @@
 use glam::{Vec2, Vec4};
 
 use super::changes::Blend;
+use super::frames::WedgeFrame;
+use super::geometry::mix;
 use super::ids::{FaceId, ParticleId};
 use super::tags::Tag;
 
-/// One face's attributes. UVs and colours are in the order of the face's corners.
+/// One face's attributes. UVs, colours and frames are in the order of the face's corners.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct FaceData {
     pub uvs: Option<[Vec2; 3]>,
     pub colors: Option<[Vec4; 3]>,
+    /// They belong to the UVs, and go when those change.
+    pub frames: Option<[WedgeFrame; 3]>,
     pub tag: Tag,
     /// Whether an edit brought the face to the boundary.
     pub exposed: bool,
@@ -31,16 +35,26 @@ impl FaceData {
         if let Some(colors) = &mut self.colors {
             colors[place(corner)] = to.mix(|p, weight| colors[place(p)] * weight as f32);
         }
+        if let Some(frames) = &mut self.frames {
+            let mut weights = [0.0; 3];
+            for &(parent, weight) in to.parents() {
+                weights[place(parent)] += weight;
+            }
+            frames[place(corner)] = mix(*frames, weights);
+        }
         self
     }
 
-    /// Copies one corner's UV and colour from another face, where both faces have them.
+    /// Copies one corner's UV, colour and frame from another face, where both faces have them.
     pub fn copy_wedge(&mut self, corner: usize, from: &Self, from_corner: usize) {
         if let Some((uvs, from)) = self.uvs.as_mut().zip(from.uvs) {
             uvs[corner] = from[from_corner];
         }
         if let Some((colors, from)) = self.colors.as_mut().zip(from.colors) {
             colors[corner] = from[from_corner];
+        }
+        if let Some((frames, from)) = self.frames.as_mut().zip(from.frames) {
+            frames[corner] = from[from_corner];
         }
     }
 }

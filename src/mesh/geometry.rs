@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3A};
+use glam::{DAffine3, DMat3, DVec3, Mat3A, Vec2, Vec3, Vec3A};
 
 /// The corners at the ends of a tet's six edges.
 pub(crate) const TET_EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
@@ -289,6 +289,13 @@ pub(crate) fn tangent([a, b, c]: [DVec3; 3], uvs: [Vec2; 3]) -> Tangent {
         direction: along_u.normalize_or(DVec3::X).as_vec3a(),
         handedness: mix.z as f32,
     }
+}
+
+/// A triangle's own orthonormal axes, as columns: its tangent, normal × tangent, and its normal.
+pub(crate) fn face_axes(corners: [DVec3; 3], uvs: [Vec2; 3]) -> Mat3A {
+    let along = tangent(corners, uvs).direction;
+    let normal = area_vector(corners).normalize_or(DVec3::Y).as_vec3a();
+    Mat3A::from_cols(along, normal.cross(along), normal)
 }
 
 /// The unit direction that a symmetric, positive matrix stretches most, by repeated squaring.

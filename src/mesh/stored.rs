@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::extent::MAX_COORDINATE;
 use super::face_table::FaceData;
+use super::frames::WedgeFrame;
 use super::ids::{FaceId, ParticleId, TetId, distinct};
 use super::incidence::Incidence;
 use super::tags::{Tag, TagName};
@@ -106,6 +107,49 @@ impl StoredTopology {
     }
 }
 
+/// The wedges' frames, which a mesh with a MikkTSpace normal map has.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredFrames(Vec<StoredFaceFrames>);
+
+#[derive(Deserialize, Serialize)]
+struct StoredFaceFrames {
+    face: u32,
+    normals: [[f32; 3]; 3],
+    tangents: [[f32; 3]; 3],
+}
+
+impl StoredFrames {
+    /// `None` if the mesh has none.
+    pub fn of(mesh: &TetMesh) -> Option<Self> {
+        let faces = mesh.faces.iter().filter_map(|(face, data)| {
+            let frames = data.frames?;
+            Some(StoredFaceFrames {
+                face: face.index() as u32,
+                normals: frames.map(|frame| frame.normal.into()),
+                tangents: frames.map(|frame| frame.tangent.into()),
+            })
+        });
+        mesh.has_wedge_frames().then(|| Self(faces.collect()))
+    }
+
+    pub fn restore(&self, mesh: &mut TetMesh) -> Result<()> {
+        for stored in &self.0 {
+            let face = FaceId::new(TetId(stored.face / 4), stored.face as usize % 4);
+            let frames: [_; 3] = std::array::from_fn(|corner| WedgeFrame {
+                normal: stored.normals[corner].into(),
+                tangent: stored.tangents[corner].into(),
+            });
+            let is_finite = |frame: &WedgeFrame| (frame.normal + frame.tangent).is_finite();
+            ensure!(
+                mesh.has_tet(face.tet()) && frames.iter().all(is_finite),
+                "its frames do not fit its mesh"
+            );
+            mesh.set_wedge_frames(face, frames);
+        }
+        Ok(())
+    }
+}
+
 impl StoredMesh {
     pub fn of(mesh: &TetMesh) -> Self {
         let face_number = |face: FaceId| face.index() as u32;
@@ -166,6 +210,7 @@ impl StoredMesh {
             *mesh.face_data_mut(self.face_id(stored.face)?) = FaceData {
                 uvs: stored.uvs.map(|uvs| uvs.map(Vec2::from)),
                 colors: stored.colors.map(|colors| colors.map(Vec4::from)),
+                frames: None,
                 tag: stored.tag,
                 exposed: stored.exposed,
             };

@@ -51,7 +51,7 @@ impl Buffers {
         let mut vertices = VertexBuffer::with_room_for(vertices, skin, gpu);
         vertices.update(skin, gpu, pipelines);
         let bindings = Bindings::of(bindings, &skin.look, grid, gpu, pipelines);
-        bindings.write(&skin.look, gpu);
+        bindings.write(skin, gpu);
         Some(Self {
             vertices,
             revision: skin.revision(),

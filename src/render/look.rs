@@ -9,7 +9,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use super::gpu::Gpu;
 use super::images;
 use super::pipelines::Pipelines;
-use crate::skin::{DepthGrid, Interior, Look};
+use crate::skin::{DepthGrid, Interior, Look, Skin, Tangents};
 use crate::surface::{Encoding, Filter, Texture, Wrap};
 
 /// The bits of `Look::flags` in look.wgsl.
@@ -17,6 +17,7 @@ const HAS_NORMAL_MAP: u32 = 1;
 const HAS_ORM_MAP: u32 = 2;
 const HAS_OVERLAY: u32 = 4;
 const IS_NEAREST: u32 = 8;
+const IS_MIKKTSPACE: u32 = 16;
 
 /// `Layer` in look.wgsl.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -44,7 +45,8 @@ struct LookUniform {
 }
 
 impl LookUniform {
-    fn new(look: &Look, grid: &DepthGrid) -> Self {
+    fn new(skin: &Skin, grid: &DepthGrid) -> Self {
+        let look = &skin.look;
         let interior = &look.interior;
         let drawn = interior.drawn_layers();
         let mut layers = [LayerUniform::default(); Interior::MAX_LAYERS];
@@ -62,7 +64,8 @@ impl LookUniform {
         let flags = flag(HAS_NORMAL_MAP, look.normal_map_in_use().is_some())
             | flag(HAS_ORM_MAP, look.orm_map.is_some())
             | flag(HAS_OVERLAY, look.overlay.is_some())
-            | flag(IS_NEAREST, look.filter == Filter::Nearest);
+            | flag(IS_NEAREST, look.filter == Filter::Nearest)
+            | flag(IS_MIKKTSPACE, skin.tangents() == Tangents::MikkTSpace);
         Self {
             center: grid.center().as_vec3(),
             roughness: look.roughness,
@@ -128,8 +131,8 @@ impl Bindings {
     }
 
     /// Sends the look's plain values, which may change in any frame.
-    pub fn write(&self, look: &Look, gpu: &Gpu) {
-        let values = LookUniform::new(look, &self.grid);
+    pub fn write(&self, skin: &Skin, gpu: &Gpu) {
+        let values = LookUniform::new(skin, &self.grid);
         gpu.write(&self.uniform, &[values]);
     }
 }

@@ -25,12 +25,13 @@ const PATCH_BINDINGS: [BufferBindingType; 8] = [
     WRITE,   // Their places after this pass.
 ];
 /// The bindings of emit.wgsl.
-const EMIT_BINDINGS: [BufferBindingType; 5] = [
+const EMIT_BINDINGS: [BufferBindingType; 6] = [
     UNIFORM, // The origin.
     READ,    // The wedges.
     READ,    // The members of their groups.
     READ,    // The skin's points.
     WRITE,   // The vertices.
+    READ,    // The wedges' frames.
 ];
 
 /// The entry points of ring.wgsl, in the order of [`Pass`](crate::ring::Pass).

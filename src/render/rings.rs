@@ -22,6 +22,15 @@ struct Wedge {
     angle: f32,
 }
 
+/// `Frame` in emit.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Frame {
+    normal: [f32; 3],
+    tangent: [f32; 3],
+    tangent_group: u32,
+}
+
 /// `Settings` in ring.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -88,7 +97,8 @@ impl RingBuffers {
         let (wedges, members) = wedges_and_members(skin, deformer);
         let wedges = storage_with(gpu, &wedges);
         let members = storage_with(gpu, &members);
-        let buffers = [&origin, &wedges, &members, &points, vertices];
+        let frames = storage_with(gpu, &frames_of(skin));
+        let buffers = [&origin, &wedges, &members, &points, vertices, &frames];
         let emit = gpu.bind(
             &pipelines.emit_layout,
             &buffers.map(wgpu::Buffer::as_entire_binding),
@@ -164,6 +174,18 @@ fn wedges_and_members(skin: &Skin, deformer: &Deformer) -> (Vec<Wedge>, Vec<u32>
         start = end;
     }
     (wedges, members)
+}
+
+/// One for each wedge if the skin's tangents are MikkTSpace's, and otherwise none.
+fn frames_of(skin: &Skin) -> Vec<Frame> {
+    let wedges = skin.framed_wedges().iter();
+    wedges
+        .map(|wedge| Frame {
+            normal: wedge.frame.normal.into(),
+            tangent: wedge.frame.tangent.into(),
+            tangent_group: wedge.tangent_group,
+        })
+        .collect()
 }
 
 /// One ring's patch on the adapter.
@@ -278,7 +300,7 @@ mod tests {
     use crate::ring::{Refinement, Ring, Smoothing, Volume};
     use crate::scene::Scene;
     use crate::sim::{Body, Material};
-    use crate::skin::{Look, Vertex};
+    use crate::skin::{Look, Tangents, Vertex};
     use crate::world::BodyId;
 
     const LIMB_LENGTH: f64 = 0.3;
@@ -376,8 +398,12 @@ mod tests {
                 body.configure_ring(ring, |ring| ring.refine = refine)
                     .unwrap();
             }
-            // One stage tries flat shading too.
+            // One stage tries flat shading too, and one MikkTSpace's tangents.
             scene.look_mut(id).smooth = number != 3;
+            scene.look_mut(id).tangents = match number {
+                4 => Tangents::MikkTSpace,
+                _ => Tangents::Auto,
+            };
             renderer.render(&mut scene, 8, 8).unwrap();
             assert!(
                 scene

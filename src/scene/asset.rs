@@ -12,7 +12,7 @@ use crate::io::{self, Model};
 use crate::mesh::TetMesh;
 use crate::meshing;
 use crate::progress::Progress;
-use crate::skin::{Look, UvStorage};
+use crate::skin::{Look, Tangents, UvStorage};
 use crate::surface::{Surface, Texture};
 
 /// In metres. A longer mesh is probably in millimetres or centimetres.
@@ -139,11 +139,8 @@ impl Asset {
 
     /// Bakes a model's look onto the mesh that was made from it.
     fn bake_from(&mut self, model: &Surface, progress: &Progress) -> Result<()> {
-        let options = bake::Options {
-            progress: progress.clone(),
-            ..Default::default()
-        };
-        let texturing = bake::bake_any(&self.mesh, model, &options)?.texturing;
+        let options = bake::Options::for_look(progress);
+        let texturing = bake::bake(&self.mesh, model, &options)?.texturing;
         if let Some(coords) = &texturing.wedge_coords {
             coords.apply(&mut self.mesh)?;
         }
@@ -204,6 +201,7 @@ pub(crate) fn dress(look: &mut Look, texturing: &Texturing) {
         look.crease_angle = look.crease_angle.min(bake::CREASE_ANGLE);
         // The old maps were baked for the old UVs.
         look.normal_map = None;
+        look.tangents = Tangents::Auto;
         look.orm_map = None;
     }
     if let Some(albedo) = &texturing.albedo {

@@ -7,11 +7,11 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use crate::mesh::Bounds;
-use crate::mesh::geometry::{area_vector, tangent};
-use crate::surface::{Alpha, AlphaMode, Map, Surface, SurfaceMaterial};
+use crate::mesh::geometry::area_vector;
+use crate::surface::{Alpha, AlphaMode, CornerFrames, Map, Surface, SurfaceMaterial};
 
 /// Twice this many, as a sheet has, fit the 256 MiB that every adapter allows a buffer.
 const MAX_TRIANGLES: usize = 1 << 18;
@@ -39,7 +39,7 @@ pub(crate) struct Part {
 pub(crate) struct PartVertex {
     pub position: [f32; 3],
     pub normal: [f32; 3],
-    /// As a skin's, for the normal map's UVs.
+    /// MikkTSpace's, for the normal map's UVs.
     pub tangent: [f32; 4],
     /// Linear RGBA, to multiply the maps.
     pub color: [f32; 4],
@@ -63,6 +63,7 @@ pub(crate) fn maps_of(material: &SurfaceMaterial) -> [Option<&Map>; MAP_COUNT] {
 impl Part {
     pub fn all_of(model: &Surface) -> Vec<Self> {
         let normals = model.normals();
+        let frames = model.normal_map_frames(&normals);
         let material_of = |triangle: usize| model.shading[triangle].material;
         let mut order: Vec<_> = (0..model.triangles.len()).collect();
         order.sort_by_key(|&triangle| material_of(triangle));
@@ -73,23 +74,29 @@ impl Part {
         let mut parts = Vec::new();
         for (group, layer) in groups.iter().zip(layers(model, &groups)) {
             for triangles in group.chunks(MAX_TRIANGLES) {
-                parts.push(Self::new(model, triangles, &normals, layer));
+                parts.push(Self::new(model, triangles, &normals, &frames, layer));
             }
         }
         parts
     }
 
-    /// `normals` is for all of the model's triangles.
-    fn new(model: &Surface, triangles: &[usize], normals: &[[Vec3; 3]], layer: u32) -> Self {
+    /// `normals` is for all of the model's triangles. So is `frames`, unless it has no normal map.
+    fn new(
+        model: &Surface,
+        triangles: &[usize],
+        normals: &[[Vec3; 3]],
+        frames: &[CornerFrames],
+        layer: u32,
+    ) -> Self {
         let mut material = model.material(triangles[0]).clone();
         if is_opaque(&material) {
             material.alpha = Alpha::default();
         }
-        let tangents = tangents_of(model, triangles, material.normal.as_ref());
         let vertices = triangles
             .iter()
-            .zip(tangents)
-            .flat_map(|(&triangle, tangents)| {
+            .flat_map(|&triangle| {
+                let tangents = frames.get(triangle).map(|frames| frames.tangents);
+                let tangents = tangents.unwrap_or([Vec4::X; 3]);
                 vertices_of(model, triangle, &material, normals[triangle], tangents)
             })
             .collect();
@@ -152,26 +159,12 @@ fn uvs_in(map: Option<&Map>, model: &Surface, triangle: usize) -> [Vec2; 3] {
     uvs.map(|uv| map.transform.transform_point2(uv))
 }
 
-/// The tangents at the corners of each of these triangles.
-fn tangents_of(
-    model: &Surface,
-    triangles: &[usize],
-    normal_map: Option<&Map>,
-) -> Vec<[[f32; 4]; 3]> {
-    let at_corners = |&triangle: &usize| {
-        let uvs = uvs_in(normal_map, model, triangle);
-        let tangent = tangent(model.triangles[triangle], uvs);
-        [tangent.direction.extend(tangent.handedness).into(); 3]
-    };
-    triangles.iter().map(at_corners).collect()
-}
-
 fn vertices_of(
     model: &Surface,
     triangle: usize,
     material: &SurfaceMaterial,
     normals: [Vec3; 3],
-    tangents: [[f32; 4]; 3],
+    tangents: [Vec4; 3],
 ) -> [PartVertex; 3] {
     let shading = &model.shading[triangle];
     let colors = shading.colors.unwrap_or([Vec3::ONE; 3]);
@@ -188,7 +181,7 @@ fn vertices_of(
     std::array::from_fn(|corner| PartVertex {
         position: model.triangles[triangle][corner].as_vec3().into(),
         normal: normals[corner].into(),
-        tangent: tangents[corner],
+        tangent: tangents[corner].into(),
         color: (colors[corner].extend(alphas[corner]) * tint).into(),
         uvs: uvs.map(|uvs| [uvs[corner].x, 1.0 - uvs[corner].y]),
     })

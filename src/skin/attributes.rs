@@ -1,7 +1,7 @@
 //! Filling in vertices: the attributes that change only with an edit, and those that change with
 //! every move.
 
-use glam::{DVec3, Vec2, Vec3, Vec3A, Vec4};
+use glam::{DVec3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::boundary::Boundary;
@@ -14,7 +14,7 @@ use crate::mesh::{FaceId, TetMesh};
 use crate::ring::Deformer;
 
 /// Fewer faces than this are not worth another thread.
-const FACES_PER_TASK: usize = 4096;
+pub(super) const FACES_PER_TASK: usize = 4096;
 
 /// What the attributes that do not move are made from.
 pub(super) struct RestSurface<'a> {
@@ -130,6 +130,15 @@ pub(super) fn flat_normals(
     triangles
         .iter()
         .map(|corners| unit_normal(edges_from_first(points, corners)))
+}
+
+/// A triangle's own axes, as columns: its tangent, normal × tangent, and its normal.
+#[inline]
+pub(super) fn axes(points: &[DVec3], corners: &[u32; 3], tangent_mix: Vec3) -> Mat3A {
+    let [along, across] = edges_from_first(points, corners);
+    let normal = unit_normal([along, across]);
+    let tangent = (along * tangent_mix.x + across * tangent_mix.y).normalize_or(Vec3A::X);
+    Mat3A::from_cols(tangent, normal.cross(tangent), normal)
 }
 
 /// A triangle's two edges from its first corner. They are found in double precision, so that a

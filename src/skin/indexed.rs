@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3A;
 
+use super::look::Tangents;
 use super::rebuild::Skin;
 use super::revision::{SkinChange, SkinRevision};
 use super::vertex::Vertex;
@@ -15,8 +16,8 @@ use crate::mesh::Blend;
 /// tangent sign. None of that depends on the pose, so the indices hold until the next
 /// [`SkinChange::Layout`]. With flat shading each triangle has a normal of its own, and shares nothing.
 ///
-/// `vertices()[indices()[i]]` equals the skin's vertex `i` in all but the direction of its tangent.
-/// That differs from one triangle to the next, so a shared vertex has their mean, weighted by angle.
+/// `vertices()[indices()[i]]` equals the skin's vertex `i`, but for one thing. Where the skin's
+/// [tangents](Skin::tangents) are each face's own, a shared vertex has their mean, weighted by angle.
 ///
 /// ```
 /// use tetskin::{IndexedSkin, Scene, SkinChange};
@@ -140,28 +141,11 @@ impl IndexedSkin {
         let can_share = |a: &Vertex, b: &Vertex| {
             a.uv == b.uv && a.tangent[3] == b.tangent[3] && (has_overlay || a.color == b.color)
         };
-
-        // Each group has a linked list of its vertices, from the newest back.
-        let mut newest_in_group: Vec<Option<u32>> = vec![None; wedges.len()];
-        let mut earlier_in_group: Vec<Option<u32>> = Vec::new();
-        for (wedge, smoothing) in skin.smooth_wedges().iter().enumerate() {
-            let newest = &mut newest_in_group[smoothing.group as usize];
-            let mut candidates =
-                std::iter::successors(*newest, |&vertex| earlier_in_group[vertex as usize]);
-            let shared = candidates.find(|&vertex| {
-                let first = self.first_wedges[vertex as usize];
-                can_share(&wedges[first as usize], &wedges[wedge])
-            });
-            if let Some(vertex) = shared {
-                self.indices.push(vertex);
-            } else {
-                let vertex = self.first_wedges.len() as u32;
-                self.indices.push(vertex);
-                self.first_wedges.push(wedge as u32);
-                earlier_in_group.push(*newest);
-                *newest = Some(vertex);
-            }
-        }
+        let groups = skin
+            .smoother()
+            .split_groups(|a, b| can_share(&wedges[a], &wedges[b]));
+        self.indices = groups.of_wedge;
+        self.first_wedges = groups.first_wedges;
     }
 
     fn copy_vertices(&mut self, skin: &Skin) {
@@ -170,9 +154,10 @@ impl IndexedSkin {
         }
     }
 
-    /// Turns each vertex's tangent to the mean of its wedges'. With flat shading it has only one.
+    /// Turns each vertex's tangent to the mean of its wedges'. With flat shading it has only one,
+    /// and MikkTSpace's are all the same.
     fn average_tangents(&mut self, skin: &Skin) {
-        if skin.smooth_wedges().is_empty() {
+        if skin.smooth_wedges().is_empty() || skin.tangents() == Tangents::MikkTSpace {
             return;
         }
         self.tangent_sums.fill(Vec3A::ZERO);

@@ -16,6 +16,22 @@ pub enum UvStorage {
     PerWedge,
 }
 
+/// Which tangents a skin has. A normal map looks right only with those that it was made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Tangents {
+    /// MikkTSpace's, if there is a normal map and the mesh's [wedge coords](crate::uv::WedgeCoords) are
+    /// marked so, as those from a bake or an import are. Otherwise each face's own.
+    #[default]
+    Auto,
+    /// Smooth ones, as Blender, glTF and game engines have. They need smooth shading.
+    #[serde(rename = "mikktspace")]
+    MikkTSpace,
+    /// Each face's own.
+    PerFace,
+}
+
 /// A body's appearance. It has no effect on the simulation.
 ///
 /// ```no_run
@@ -36,6 +52,8 @@ pub struct Look {
     pub filter: Filter,
     /// Tilts the smooth normals, in the frame of each vertex's tangent. Green is the way that v grows.
     pub normal_map: Option<Texture>,
+    /// Which tangents the normal map was made for.
+    pub tangents: Tangents,
     /// Occlusion, roughness and metal, in red, green and blue. It takes the place of `roughness`.
     pub orm_map: Option<Texture>,
     /// Which UVs the vertices get.
@@ -71,6 +89,7 @@ impl Default for Look {
             albedo: None,
             filter: Filter::Linear,
             normal_map: None,
+            tangents: Tangents::Auto,
             orm_map: None,
             uv_storage: UvStorage::default(),
             smooth: true,

@@ -6,6 +6,7 @@
 mod attributes;
 mod boundary;
 mod depth;
+mod frames;
 mod indexed;
 mod interior;
 mod interior_color;
@@ -21,7 +22,7 @@ pub use indexed::IndexedSkin;
 pub(crate) use interior::hex;
 pub use interior::{Interior, Layer};
 pub(crate) use interior_color::Inside;
-pub use look::{Look, UvStorage};
+pub use look::{Look, Tangents, UvStorage};
 pub use overlay::Overlay;
 pub use rebuild::Skin;
 pub use revision::{SkinChange, SkinRevision};

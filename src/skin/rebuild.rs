@@ -8,7 +8,8 @@ use glam::{DVec3, Vec3};
 use super::attributes::{self, RestSurface};
 use super::boundary::Boundary;
 use super::depth::DepthGrid;
-use super::look::Look;
+use super::frames::Frames;
+use super::look::{Look, Tangents};
 use super::overlay::{HeatMap, Overlay};
 use super::revision::{SkinChange, SkinRevision};
 use super::smooth::{SmoothWedge, Smoother};
@@ -44,6 +45,8 @@ pub struct Skin {
     smoother: Smoother,
     /// For each triangle: the tangent as a mix of its two edges, and its sign.
     tangent_mixes: Vec<Vec3>,
+    /// `None` unless its tangents are MikkTSpace's.
+    frames: Option<Frames>,
     vertices: Vec<Vertex>,
     /// `None` if no surface ring deforms it.
     rings: Option<Arc<Deformer>>,
@@ -135,6 +138,15 @@ impl Skin {
         &self.boundary.faces
     }
 
+    /// Which tangents the last rebuild gave the vertices. It is never [`Tangents::Auto`].
+    pub fn tangents(&self) -> Tangents {
+        if self.frames.is_some() {
+            Tangents::MikkTSpace
+        } else {
+            Tangents::PerFace
+        }
+    }
+
     /// The value at the top of the [`Overlay`]'s scale in the last rebuild.
     pub fn overlay_range(&self) -> f32 {
         self.heat_map.range
@@ -154,6 +166,10 @@ impl Skin {
     /// Each vertex's part in a smooth normal. It is empty with flat shading.
     pub(super) fn smooth_wedges(&self) -> &[SmoothWedge] {
         &self.smoother.wedges
+    }
+
+    pub(super) fn smoother(&self) -> &Smoother {
+        &self.smoother
     }
 
     /// Whether the last rebuild painted an overlay. `look` may have been changed since.
@@ -260,6 +276,14 @@ impl Skin {
         let write_fixed = || surface.write_fixed(&mut self.vertices, &mut self.tangent_mixes);
         let (smoother, ()) = rayon::join(make_smoother, write_fixed);
         self.smoother = smoother;
+        self.frames = Frames::are_wanted(&self.look, mesh).then(|| {
+            Frames::new(
+                &surface,
+                &self.vertices,
+                &self.tangent_mixes,
+                &mut self.smoother,
+            )
+        });
     }
 
     /// Brings the vertices to where the points now are, and paints any overlay on them.
@@ -271,17 +295,23 @@ impl Skin {
         };
         let triangles = &self.boundary.corners;
         // The normals come first, so that the vertices, which are large, are visited only once.
-        if self.look.smooth {
-            self.smoother
-                .smooth(attributes::flat_normals(points, triangles));
+        if let Some(frames) = &mut self.frames {
+            let smoothing = &self.smoother.wedges;
+            frames.follow(points, triangles, &self.tangent_mixes, smoothing);
+            frames.write(&mut self.vertices, points, triangles, smoothing);
+        } else {
+            if self.look.smooth {
+                self.smoother
+                    .smooth(attributes::flat_normals(points, triangles));
+            }
+            attributes::write_moving(
+                &mut self.vertices,
+                points,
+                triangles,
+                &self.tangent_mixes,
+                &self.smoother,
+            );
         }
-        attributes::write_moving(
-            &mut self.vertices,
-            points,
-            triangles,
-            &self.tangent_mixes,
-            &self.smoother,
-        );
         if let Some(overlay) = self.look.overlay {
             let rings = self.rings.as_deref();
             self.heat_map
@@ -309,6 +339,11 @@ impl Skin {
 
     pub(crate) fn tangent_mixes(&self) -> &[Vec3] {
         &self.tangent_mixes
+    }
+
+    /// Each vertex's part in its normal and tangent. It is empty unless those are MikkTSpace's.
+    pub(crate) fn framed_wedges(&self) -> &[super::frames::FramedWedge] {
+        self.frames.as_ref().map_or(&[], |frames| &frames.wedges)
     }
 
     /// Each vertex's part in a smooth normal. With flat shading, each is a group by itself.

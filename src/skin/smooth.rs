@@ -23,6 +23,14 @@ pub(crate) struct SmoothWedge {
     pub angle: f32,
 }
 
+/// Smoothing groups that have been divided further.
+pub(super) struct Subgroups {
+    /// They are numbered in the order of their first wedges.
+    pub of_wedge: Vec<u32>,
+    /// One for each subgroup.
+    pub first_wedges: Vec<u32>,
+}
+
 /// Averages normals over groups of wedges. The default has no groups, which is flat shading.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Smoother {
@@ -48,6 +56,39 @@ impl Smoother {
         Self {
             wedges,
             normals: vec![Vec3A::ZERO; labels.count],
+        }
+    }
+
+    pub fn group_count(&self) -> usize {
+        self.normals.len()
+    }
+
+    /// Divides each group among the wedges that are alike.
+    pub fn split_groups(&self, are_alike: impl Fn(usize, usize) -> bool) -> Subgroups {
+        let mut of_wedge = Vec::with_capacity(self.wedges.len());
+        let mut first_wedges: Vec<u32> = Vec::new();
+        // Each group has a linked list of its subgroups, from the newest back.
+        let mut newest_in_group: Vec<Option<u32>> = vec![None; self.group_count()];
+        let mut earlier_in_group: Vec<Option<u32>> = Vec::new();
+        for (wedge, smoothing) in self.wedges.iter().enumerate() {
+            let newest = &mut newest_in_group[smoothing.group as usize];
+            let mut candidates =
+                std::iter::successors(*newest, |&subgroup| earlier_in_group[subgroup as usize]);
+            let found = candidates
+                .find(|&subgroup| are_alike(first_wedges[subgroup as usize] as usize, wedge));
+            if let Some(subgroup) = found {
+                of_wedge.push(subgroup);
+            } else {
+                let subgroup = first_wedges.len() as u32;
+                of_wedge.push(subgroup);
+                first_wedges.push(wedge as u32);
+                earlier_in_group.push(*newest);
+                *newest = Some(subgroup);
+            }
+        }
+        Subgroups {
+            of_wedge,
+            first_wedges,
         }
     }
 

@@ -11,7 +11,8 @@ pub struct Vertex {
     pub position: [f32; 3],
     /// Of unit length.
     pub normal: [f32; 3],
-    /// The way that u grows along the face, and the sign that makes normal × tangent the way of v.
+    /// The way that u grows, and the sign that makes normal × tangent the way of v.
+    /// [`Skin::tangents`](crate::Skin::tangents) says whether it is the face's own, or MikkTSpace's.
     pub tangent: [f32; 4],
     /// (0, 0) is the image's lower left corner.
     pub uv: [f32; 2],

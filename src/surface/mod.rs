@@ -8,6 +8,7 @@ mod material;
 mod model;
 mod polygon;
 mod sampler;
+mod tangents;
 mod texture;
 
 pub(crate) use adjacency::{Adjacency, smooth_normals};
@@ -19,5 +20,6 @@ pub(crate) use model::Shading;
 pub use model::Surface;
 pub(crate) use polygon::{Corner, LayeredCorner};
 pub(crate) use sampler::Sampler;
+pub(crate) use tangents::{CornerFrames, mikktspace};
 pub use texture::Texture;
 pub(crate) use texture::{Encoding, full_color_scale, to_linear, to_srgb};

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec3A, Vec4};
 
-use super::material::Map;
+use super::material::{Filter, Map};
 use super::texture::{Encoding, Texture};
 
 /// In texels. It keeps a wild UV from overflowing.
@@ -42,24 +42,37 @@ impl Sampler {
         (level as usize).min(self.mipmaps.len())
     }
 
-    /// The bilinear blend of the four texels around a UV, in one mipmap.
+    /// The colour at a UV, in one mipmap.
     pub fn sample(&self, uv: Vec2, level: usize) -> Vec3A {
+        Vec3A::from_vec4(self.sample_rgba(uv, level))
+    }
+
+    /// The same with its alpha, which is always linear. It is the bilinear blend of the four texels
+    /// around, unless the map asks for the nearest.
+    pub fn sample_rgba(&self, uv: Vec2, level: usize) -> Vec4 {
         let image = self.level(level);
         let decoded = self.encoding.decoded();
-        let uv = self.map.transform.transform_point2(uv);
         let width = image.width();
         let height = image.height();
-        let at =
-            (Vec2::new(uv.x * width as f32, (1.0 - uv.y) * height as f32) - 0.5).clamp(-FAR, FAR);
+        let texel = |x: i64, y: i64| {
+            let column = self.map.wrap[0].texel(x, width);
+            let row = self.map.wrap[1].texel(y, height);
+            let [r, g, b, alpha] = image.pixels()[row * width as usize + column];
+            let color = Vec3A::from([r, g, b].map(|byte| decoded[byte as usize]));
+            color.extend(f32::from(alpha) / 255.0)
+        };
         // Truncation and a correction are much quicker than `floor` without SSE4.
-        let [x, y] = at.to_array().map(|at| at as i64 - i64::from(at < 0.0));
-        let columns = [x, x + 1].map(|x| self.map.wrap[0].texel(x, width));
-        let [above, below] = [y, y + 1].map(|y| {
-            let row = &image.pixels()[self.map.wrap[1].texel(y, height) * width as usize..];
-            let [left, right] = columns
-                .map(|x| Vec3A::from([0, 1, 2].map(|channel| decoded[row[x][channel] as usize])));
-            left.lerp(right, at.x - x as f32)
-        });
+        let floor = |at: Vec2| at.to_array().map(|at| at as i64 - i64::from(at < 0.0));
+
+        let uv = self.map.transform.transform_point2(uv);
+        let at = Vec2::new(uv.x * width as f32, (1.0 - uv.y) * height as f32).clamp(-FAR, FAR);
+        if self.map.filter == Filter::Nearest && level == 0 {
+            let [x, y] = floor(at);
+            return texel(x, y);
+        }
+        let at = at - 0.5;
+        let [x, y] = floor(at);
+        let [above, below] = [y, y + 1].map(|y| texel(x, y).lerp(texel(x + 1, y), at.x - x as f32));
         above.lerp(below, at.y - y as f32)
     }
 

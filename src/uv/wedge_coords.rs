@@ -7,6 +7,7 @@ use std::path::Path;
 
 use glam::{Vec2, Vec4};
 
+use super::frames::store_frames;
 use super::stamp::{Stamp, face_numberer, invalid_payload};
 use crate::error::{Result, ensure};
 use crate::io::{self, ByteOrder, FLOAT, Fields, Scalar};
@@ -19,6 +20,7 @@ const WORD: Scalar = Scalar::Unsigned(4);
 const UVS: &[u8] = b"UVS ";
 const COLORS: &[u8] = b"COLR";
 const EXPOSED: &[u8] = b"EXPO";
+const MIKKTSPACE: &[u8] = b"MIKK";
 
 /// The UVs of a mesh's wedges, stamped so that they go on no other mesh.
 ///
@@ -39,6 +41,8 @@ pub struct WedgeCoords {
     colors: Vec<Record<12>>,
     /// The faces that cuts have exposed.
     exposed: Vec<Record<0>>,
+    /// Whether a normal map on these UVs is for MikkTSpace's tangents, rather than each face's own.
+    pub(crate) is_mikktspace: bool,
 }
 
 /// The `N` values that a face has, for all three of its wedges.
@@ -54,6 +58,7 @@ impl WedgeCoords {
     pub fn of(mesh: &TetMesh) -> Self {
         let number = face_numberer(mesh);
         let mut coords = Self::stamped(Stamp::of(mesh));
+        coords.is_mikktspace = mesh.has_wedge_frames();
         for face in mesh.boundary() {
             if let Some(uvs) = mesh.wedge_uvs(face) {
                 coords.uvs.push(Record {
@@ -78,6 +83,7 @@ impl WedgeCoords {
     }
 
     /// Takes UVs for each face of the boundary, in order. Those with none keep what they have.
+    /// Any normal map for new UVs is still to be made, so they are for MikkTSpace.
     pub(crate) fn with_uvs(
         mesh: &TetMesh,
         uvs: impl IntoIterator<Item = Option<[Vec2; 3]>>,
@@ -93,6 +99,7 @@ impl WedgeCoords {
         });
         Self {
             uvs: uvs.collect(),
+            is_mikktspace: true,
             ..Self::of(mesh)
         }
     }
@@ -104,6 +111,7 @@ impl WedgeCoords {
             uvs: Vec::new(),
             colors: Vec::new(),
             exposed: Vec::new(),
+            is_mikktspace: false,
         }
     }
 
@@ -123,6 +131,9 @@ impl WedgeCoords {
             if mesh.neighbor(face).is_none() {
                 mesh.mark_exposed(face);
             }
+        }
+        if self.is_mikktspace {
+            store_frames(mesh);
         }
         Ok(())
     }
@@ -159,6 +170,11 @@ impl WedgeCoords {
         write_chunk(UVS, &self.uvs, &mut bytes);
         write_chunk(COLORS, &self.colors, &mut bytes);
         write_chunk(EXPOSED, &self.exposed, &mut bytes);
+        if self.is_mikktspace {
+            // This chunk is only a mark, so its length is 0.
+            bytes.extend(MIKKTSPACE);
+            bytes.extend(0u32.to_le_bytes());
+        }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -196,6 +212,7 @@ impl WedgeCoords {
                 UVS => coords.uvs = read_chunk(chunk, coords.stamp)?,
                 COLORS => coords.colors = read_chunk(chunk, coords.stamp)?,
                 EXPOSED => coords.exposed = read_chunk(chunk, coords.stamp)?,
+                MIKKTSPACE => coords.is_mikktspace = true,
                 // Unknown chunks are skipped, so that more can be added without a new version.
                 _ => {}
             }

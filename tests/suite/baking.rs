@@ -5,7 +5,7 @@ use std::fs;
 use tetskin::bake::{Baked, Options, Texturing, bake, keep_own_uvs};
 use tetskin::glam::{DAffine3, DVec2, DVec3, Vec2, dvec3};
 use tetskin::mesh::{EllipsoidBuilder, FaceId, ParticleId};
-use tetskin::uv::{ParticleImport, import_particle_uvs};
+use tetskin::uv::{Mapping, ParticleImport, import_particle_uvs};
 use tetskin::{ErrorKind, Progress, Surface, TetMesh, Texture, io, meshing};
 
 use crate::cli::folder_with;
@@ -36,7 +36,7 @@ pub fn textured(mesh: &TetMesh, texturing: &Texturing) -> TetMesh {
 }
 
 /// A baked texture's value at the point of the skin nearest this one.
-fn value_near(mesh: &TetMesh, baked: &Baked, texture: &Option<Texture>, point: DVec3) -> DVec3 {
+pub fn value_near(mesh: &TetMesh, baked: &Baked, texture: &Option<Texture>, point: DVec3) -> DVec3 {
     let nearest = closest(&skin_of(mesh), point);
     let uv = blended_uv(baked.layout.uvs[nearest.triangle], nearest.weights);
     color_at(texture.as_ref().unwrap(), uv)
@@ -162,20 +162,11 @@ fn a_bake_that_cannot_be_done_says_why() {
         error(&original, &at_resolution(100)),
         &["resolution", "256 to 4096", "100"],
     );
+    let mut keep = Options::default();
+    keep.layout.mapping = Mapping::Keep;
     assert_mentions(
-        error(
-            &Surface::new(ball(DVec3::ZERO, 0.1)).unwrap(),
-            &Options::default(),
-        ),
-        &["no UVs"],
-    );
-    fs::remove_file(folder.path().join("squares.png")).unwrap();
-    assert_mentions(
-        error(
-            &io::load_surface(folder.path().join("globe.obj")).unwrap(),
-            &Options::default(),
-        ),
-        &["no texture"],
+        bake(&potato(2), &original, &keep).unwrap_err(),
+        &["no wedge UVs to keep", "unwrap"],
     );
     let cancelled = Options::default();
     cancelled.progress.cancel();

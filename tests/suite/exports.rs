@@ -16,13 +16,13 @@ use crate::models::{checker, color_at, uv_near};
 const FALLING: &str = "[world]\nground = false\n[[body]]\nmesh = 'builtin:cube'\nsize = 0.1";
 
 /// The two chunks of a `.glb` file, read with no help from the crate.
-struct Glb {
-    json: Value,
+pub struct Glb {
+    pub json: Value,
     binary: Vec<u8>,
 }
 
 impl Glb {
-    fn of(scene: &mut Scene) -> Self {
+    pub fn of(scene: &mut Scene) -> Self {
         let folder = folder_with(&[]);
         scene.export(folder.path().join("a.glb")).unwrap();
         let bytes = fs::read(folder.path().join("a.glb")).unwrap();
@@ -40,7 +40,7 @@ impl Glb {
         &self.json[list][index.as_u64().unwrap() as usize]
     }
 
-    fn values<T: bytemuck::Pod>(&self, accessor: &Value) -> Vec<T> {
+    pub fn values<T: bytemuck::Pod>(&self, accessor: &Value) -> Vec<T> {
         let view = self.item(
             "bufferViews",
             &self.item("accessors", accessor)["bufferView"],

@@ -5,6 +5,8 @@ mod abaqus;
 mod adapters;
 #[cfg(all(feature = "app", target_os = "linux"))]
 mod app;
+mod bake_alpha;
+mod bake_modes;
 mod baking;
 mod cli;
 mod collider_contact;
@@ -55,6 +57,7 @@ mod skin;
 mod sleep;
 mod solid_cells;
 mod statics;
+mod tangents;
 mod tearing;
 mod terminal;
 mod text_forms;

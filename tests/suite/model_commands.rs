@@ -133,7 +133,11 @@ fn bake_moves_the_original_onto_the_mesh_and_a_failure_leaves_its_files() {
         &["256 to 4096"],
     );
     assert_mentions(
-        expect(1, &folder, &bake.replace("globe", "plain")),
+        expect(
+            1,
+            &folder,
+            &format!("{} --albedo squares.png", bake.replace("globe", "plain")),
+        ),
         &["plain.obj", "no UVs"],
     );
     assert_mentions(

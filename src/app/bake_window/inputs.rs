@@ -37,6 +37,7 @@ impl Settings {
             extrusion: self.extrusion,
             max_ray_distance: self.max_ray_distance,
             progress,
+            ..bake::Options::default()
         }
     }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::write_buffer::{Buffer, set_list};
 use super::write_materials::{Materials, last_uv_set};
 use crate::io::welded::{NamedObject, Numbering, Welded, bits};
-use crate::mesh::geometry::{Tangent, area_vector, tangent};
+use crate::surface::CornerFrames;
 
 /// A GLB starts with its signature, version and length.
 const GLB_HEADER_BYTES: usize = 12;
@@ -65,10 +65,14 @@ fn document(model: &Welded) -> io::Result<(Value, Vec<u8>)> {
     let mut materials = Materials::default();
     let mut nodes = Vec::new();
     let mut meshes = Vec::new();
+    let frames = match &model.normals {
+        Some(normals) if model.surface.has_uvs() => model.surface.frames(normals),
+        _ => Vec::new(),
+    };
     for NamedObject { name, triangles } in &model.objects {
         let mut primitives = Vec::new();
         for triangles in group_into_primitives(model, triangles).values() {
-            let mut primitive = primitive(model, triangles, &mut buffer);
+            let mut primitive = primitive(model, &frames, triangles, &mut buffer);
             if let Some(material) =
                 materials.of_triangle(model.surface, triangles[0], &mut buffer)?
             {
@@ -132,23 +136,8 @@ struct Vertex {
     /// The sets after the first that its material uses.
     other_uvs: Vec<Vec2>,
     color: Vec4,
-    /// The sum of its triangles' tangents, weighted by area. Its `w` is -1 where the UVs are mirrored, and else 1.
+    /// MikkTSpace's, as glTF prescribes. Its `w` is -1 where the UVs are mirrored, and else 1.
     tangent: Vec4,
-}
-
-impl Vertex {
-    /// The tangent as glTF wants it: of unit length, and perpendicular to the normal.
-    fn unit_tangent(&self) -> Vec4 {
-        let along = self
-            .tangent
-            .truncate()
-            .normalize_or_zero()
-            .reject_from_normalized(self.normal);
-        along
-            .try_normalize()
-            .unwrap_or_else(|| self.normal.any_orthonormal_vector())
-            .extend(self.tangent.w)
-    }
 }
 
 /// What corners must agree in to share a vertex. The arrays are the bits of floats.
@@ -159,12 +148,17 @@ struct VertexKey {
     uv: [u32; 2],
     other_uvs: Vec<[u32; 2]>,
     color: [u32; 4],
-    is_mirrored: bool,
+    tangent: [u32; 4],
 }
 
 /// Adds the data of some triangles to the buffer, and returns their primitive without its material.
-fn primitive(model: &Welded, triangles: &[usize], buffer: &mut Buffer) -> Value {
-    let (vertices, indices) = vertices(model, triangles);
+fn primitive(
+    model: &Welded,
+    frames: &[CornerFrames],
+    triangles: &[usize],
+    buffer: &mut Buffer,
+) -> Value {
+    let (vertices, indices) = vertices(model, frames, triangles);
     let positions = || vertices.iter().map(|vertex| vertex.position);
     let position = buffer.add_attribute(positions().map(|position| position.to_array()));
     // glTF requires the bounds of the positions.
@@ -181,9 +175,7 @@ fn primitive(model: &Welded, triangles: &[usize], buffer: &mut Buffer) -> Value 
             .into();
     }
     if model.normals.is_some() && shading.uvs.is_some() {
-        let tangents = vertices
-            .iter()
-            .map(|vertex| vertex.unit_tangent().to_array());
+        let tangents = vertices.iter().map(|vertex| vertex.tangent.to_array());
         attributes["TANGENT"] = buffer.add_attribute(tangents).into();
     }
     if shading.uvs.is_some() {
@@ -212,7 +204,12 @@ fn primitive(model: &Welded, triangles: &[usize], buffer: &mut Buffer) -> Value 
 }
 
 /// The distinct vertices of some triangles, and each corner's index among them.
-fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
+/// `frames` has one for each triangle of the model, or none if no tangents are written.
+fn vertices(
+    model: &Welded,
+    frames: &[CornerFrames],
+    triangles: &[usize],
+) -> (Vec<Vertex>, Vec<u32>) {
     let mut numbering = Numbering::default();
     let mut vertices = Vec::new();
     let mut indices = Vec::new();
@@ -226,12 +223,9 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
             .map_or([Vec3::Y; 3], |normals| normals[triangle]);
         let colors = model.colors(triangle);
         let alphas = model.surface.shading[triangle].alphas.unwrap_or([255; 3]);
-        let Tangent {
-            direction,
-            handedness,
-        } = tangent(corners, uvs);
-        // Tangents are written only with normals, so without those mirroring need not split a vertex.
-        let is_mirrored = handedness < 0.0 && model.normals.is_some();
+        let tangents = frames
+            .get(triangle)
+            .map_or([Vec4::X; 3], |frames| frames.tangents);
         for i in 0..3 {
             let normal = normals[i].normalize_or(Vec3::Y);
             let uv = uvs[i];
@@ -245,22 +239,19 @@ fn vertices(model: &Welded, triangles: &[usize]) -> (Vec<Vertex>, Vec<u32>) {
                 uv: bits(uv),
                 other_uvs: other_uvs.iter().copied().map(bits).collect(),
                 color: bits(color),
-                is_mirrored,
+                tangent: bits(tangents[i]),
             };
             let (number, is_new) = numbering.number(key);
             if is_new {
-                let tangent = if is_mirrored { Vec4::NEG_W } else { Vec4::W };
                 vertices.push(Vertex {
                     position: corners[i].as_vec3(),
                     normal,
                     uv,
                     other_uvs,
                     color,
-                    tangent,
+                    tangent: tangents[i],
                 });
             }
-            vertices[number as usize].tangent +=
-                (direction * area_vector(corners).length() as f32).extend(0.0);
             indices.push(number);
         }
     }

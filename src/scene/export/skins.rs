@@ -6,10 +6,11 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 use super::interior_atlas::InteriorAtlas;
+use crate::bake::to_mikktspace;
 use crate::error::Result;
 use crate::io::{self, FileTransaction, NamedObject, Welded};
 use crate::sim::Body;
-use crate::skin::{Look, Skin, Vertex};
+use crate::skin::{Skin, Tangents, Vertex};
 use crate::surface::{Filter, Map, Shading, Surface, SurfaceMaterial, Texture};
 use crate::uv::UvMap;
 
@@ -90,7 +91,7 @@ impl<'a> MergedSkins<'a> {
         surface
             .shading
             .extend(shading(skin, surface.materials.len() as u32));
-        surface.materials.push(material(&skin.look, number));
+        surface.materials.push(material(skin, number));
 
         // A skin's exposed triangles come after all its others.
         let first_exposed = first_triangle + skin.exposed().start / 3;
@@ -170,7 +171,18 @@ fn shading(skin: &Skin, material: u32) -> impl Iterator<Item = Shading> {
         })
 }
 
-fn material(look: &Look, number: usize) -> SurfaceMaterial {
+/// The skin's normal map, for the MikkTSpace tangents that other programs will give it.
+fn normal_map(skin: &Skin) -> Option<Texture> {
+    let map = skin.look.normal_map_in_use()?;
+    let converted = match skin.tangents() {
+        Tangents::PerFace => to_mikktspace(map, &skin.vertices()[..skin.exposed().start]),
+        _ => None,
+    };
+    Some(converted.unwrap_or_else(|| map.clone()))
+}
+
+fn material(skin: &Skin, number: usize) -> SurfaceMaterial {
+    let look = &skin.look;
     let map = |image: Option<&Texture>, channel| {
         image.map(|image| Map {
             channel,
@@ -184,7 +196,7 @@ fn material(look: &Look, number: usize) -> SurfaceMaterial {
             filter: look.filter,
             ..Map::new(image)
         }),
-        normal: map(look.normal_map_in_use(), 0),
+        normal: normal_map(skin).map(Map::new),
         roughness: look.orm_map.is_none().then_some(look.roughness),
         metal: None,
         occlusion: map(look.orm_map.as_ref(), 0),

@@ -9,7 +9,7 @@ use super::chunks::{Chunks, Need};
 use crate::cut::{StoredCracks, StoredStrokes};
 use crate::error::{Error, Result, ensure};
 use crate::io;
-use crate::mesh::{StoredMesh, StoredTopology};
+use crate::mesh::{StoredFrames, StoredMesh, StoredTopology};
 use crate::ring::StoredRing;
 use crate::sim::{Body, Material, StoredPacking, StoredState};
 use crate::skin::{DepthGrid, StoredGrid};
@@ -93,6 +93,9 @@ fn chunks_of(
     chunks.put("motion", Need::Required, &StoredState::of(body))?;
     chunks.put("rings", Need::Required, &body.stored_rings())?;
     chunks.put("depths", Need::Required, &depths.stored())?;
+    if let Some(frames) = StoredFrames::of(body.mesh()) {
+        chunks.put("frames", Need::Optional, &frames)?;
+    }
     chunks.put("packing", Need::Optional, &body.stored_packing())?;
     chunks.put("strokes", Need::Optional, &wounds.stored_strokes())?;
     chunks.put("cracks", Need::Optional, &wounds.stored_cracks())?;
@@ -127,6 +130,7 @@ impl SavedBody {
         };
 
         let topology = chunks.take("topology")?;
+        let frames: Option<StoredFrames> = chunks.take("frames")?;
         let running = RunningState {
             file: path.to_owned(),
             rings: basics.rings,
@@ -138,7 +142,11 @@ impl SavedBody {
         };
         let warnings = chunks.finish()?;
 
-        let mut body = Body::new(basics.mesh.restore(topology.as_ref())?, Material::default())?;
+        let mut mesh = basics.mesh.restore(topology.as_ref())?;
+        if let Some(frames) = frames {
+            frames.restore(&mut mesh)?;
+        }
+        let mut body = Body::new(mesh, Material::default())?;
         basics.motion.restore(&mut body)?;
         Ok(Self {
             body,

@@ -24,7 +24,7 @@ use crate::scene::save::tetbody::{RunningState, SavedBody};
 use crate::scene::spelling::choose;
 use crate::scene::up::Up;
 use crate::sim::{Body, Material};
-use crate::skin::{Interior, Look, Overlay, Skin, UvStorage};
+use crate::skin::{Interior, Look, Overlay, Skin, Tangents, UvStorage};
 use crate::surface::Filter;
 use crate::world::BodyId;
 
@@ -68,6 +68,7 @@ pub(super) struct BodyTable {
     albedo: Option<String>,
     filter: Option<Filter>,
     normal_map: Option<String>,
+    tangents: Option<Tangents>,
     orm_map: Option<String>,
     uv_storage: Option<UvStorage>,
     smooth: Option<bool>,
@@ -318,6 +319,7 @@ impl BodyTable {
                 .map_err(|error| error.at("`interior`"))?;
         }
         look.filter = self.filter.unwrap_or(look.filter);
+        look.tangents = self.tangents.unwrap_or(look.tangents);
         look.uv_storage = self.uv_storage.unwrap_or(look.uv_storage);
         look.smooth = self.smooth.unwrap_or(look.smooth);
         look.rings = self.show_rings.unwrap_or(look.rings);
@@ -389,6 +391,7 @@ impl BodyTable {
             albedo: files.image(look.albedo.as_ref(), &label, "_color")?,
             filter: Some(look.filter),
             normal_map: files.image(look.normal_map.as_ref(), &label, "_normals")?,
+            tangents: Some(look.tangents).filter(|&tangents| tangents != Tangents::Auto),
             orm_map: files.image(look.orm_map.as_ref(), &label, "_orm_map")?,
             uv_storage: Some(look.uv_storage),
             smooth: Some(look.smooth),
