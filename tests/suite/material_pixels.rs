@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tetskin::glam::{DQuat, DVec3, Vec3, dvec3};
+use tetskin::mesh::BoxBuilder;
 use tetskin::render::View;
 use tetskin::{Camera, Filter, Look, Progress, Scene, Texture, bake, io};
 
@@ -363,7 +364,7 @@ fn a_nearest_texture_is_four_flat_squares_however_it_is_opened() {
     assert_flat("[[body]]\nmesh = 'm.gltf'\ntets = 100");
 
     // With the model's own UVs and image.
-    let mesh = block([1.5; 3], [2; 3]);
+    let mesh = BoxBuilder::new([1.5; 3]).cells([2; 3]).build().unwrap();
     let original = io::load_surface(path("m.gltf")).unwrap();
     let (texturing, _) = bake::keep_own_uvs(&mesh, &original, &Progress::default()).unwrap();
     let mut scene = staged("", &folder);
