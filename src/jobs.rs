@@ -10,6 +10,17 @@ use crate::progress::Progress;
 use crate::surface::Surface;
 use crate::uv::WedgeCoords;
 
+/// Fails if [`save_meshed`] would refuse these files. It can be asked before the mesh is made.
+pub(crate) fn check_meshed(model: &Surface, path: &Path, with_uvs: bool) -> Result<()> {
+    let mut rehearsal = FileTransaction::sparing(&model.files).rehearsal();
+    Grid::default().stage(path, &mut rehearsal)?;
+    if with_uvs && (model.has_uvs() || model.has_pattern()) {
+        Texturing::check_stem_is_free(path)?;
+        Texturing::default().check_unrelated(path, &model.files)?;
+    }
+    Ok(())
+}
+
 /// Writes a mesh that was made from a model, with its UVs and texture if asked. Returns the warnings.
 pub(crate) fn save_meshed(
     mesh: &TetMesh,
@@ -18,6 +29,7 @@ pub(crate) fn save_meshed(
     with_uvs: bool,
     progress: &Progress,
 ) -> Result<Vec<String>> {
+    check_meshed(model, path, with_uvs)?;
     let mut transaction = FileTransaction::sparing(&model.files);
     let mut warnings = Vec::new();
     Grid::of(mesh).stage(path, &mut transaction)?;

@@ -12,6 +12,9 @@ impl App {
     /// Exports a copy of the scene, so that it plays on while the interior is baked.
     pub(super) fn export(&mut self, path: &Path) {
         let path = path.to_owned();
+        if io::extension(&path) == "obj" {
+            self.session.exported_obj = Some(path.clone());
+        }
         let mut scene = self.session.scene.clone();
         scene.camera = Some(self.session.camera);
         self.write(path.clone(), move || scene.export(path));

@@ -14,16 +14,12 @@ pub(super) const WIDTH: f32 = 335.0;
 impl App {
     pub(super) fn open_meshing_window(&mut self) {
         self.close_window();
-        self.window = Some(Window::Meshing(Box::new(MeshingWindow::new(
-            self.session.origin(),
-        ))));
+        self.window = Some(Window::Meshing(Box::new(MeshingWindow::new(&self.session))));
     }
 
     pub(super) fn open_bake_window(&mut self) {
         self.close_window();
-        self.window = Some(Window::Bake(Box::new(BakeWindow::new(
-            self.session.origin(),
-        ))));
+        self.window = Some(Window::Bake(Box::new(BakeWindow::new(&self.session))));
     }
 
     pub(super) fn close_window(&mut self) {

@@ -14,7 +14,7 @@ use crate::io;
 use crate::scene::{Asset, Request};
 use crate::sim::Shape;
 use crate::surface::Texture;
-use crate::uv::WedgeCoords;
+use crate::uv::{ParticleImport, WedgeCoords};
 
 /// A model is often dropped together with the files that it names. Those are not opened themselves.
 const COMPANION_EXTENSIONS: [&str; 3] = ["mtl", "bin", "uvmap"];
@@ -87,11 +87,17 @@ impl App {
             Action::Export => return self.export(path),
             Action::Screenshot => self.screenshot(path),
             Action::Record => self.start_recording(path),
-            Action::ImportUvs(method) => {
-                self.change_world(|session| session.import_uvs(path, method))
-            }
+            Action::ImportUvs(method) => self.import_uvs(path, method),
         };
         self.report(done.map_err(|error| error.in_file(path)));
+    }
+
+    fn import_uvs(&mut self, path: &Path, method: Option<ParticleImport>) -> Result<()> {
+        self.change_world(|session| session.import_uvs(path, method))?;
+        if method.is_none() {
+            self.announce("Imported the UVs. Make > Bake UVs paints a texture for them".to_owned());
+        }
+        Ok(())
     }
 
     /// Gives the selected body UVs and textures.

@@ -9,18 +9,6 @@ use super::{dock, panel};
 /// The narrowest viewport that the side panel may leave beside a docked window, in points.
 const MIN_VIEWPORT_WIDTH: f32 = 200.0;
 
-impl eframe::App for App {
-    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
-        if self.input.release_due(&mut input.events) {
-            ctx.request_repaint();
-        }
-    }
-
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        self.frame(ui);
-    }
-}
-
 impl App {
     pub(super) fn frame(&mut self, ui: &mut egui::Ui) {
         let ctx = ui.ctx().clone();

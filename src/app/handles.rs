@@ -47,6 +47,16 @@ impl Default for Alignment {
 }
 
 impl Alignment {
+    /// The inverse of [`transform`](Self::transform).
+    pub fn of(transform: DAffine3) -> Self {
+        let (scale, rotation, position) = transform.to_scale_rotation_translation();
+        Self {
+            position,
+            rotation: degrees_of(rotation),
+            scale: scale.y,
+        }
+    }
+
     pub fn transform(&self) -> DAffine3 {
         placement(self.scale, self.rotation, self.position)
     }

@@ -2,19 +2,20 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::{NativeOptions, egui};
 
 use super::opening;
 use super::recent::Recent;
+use super::rescue::{self, WatchedApp};
 use super::state::App;
 use super::viewport::Viewport;
 use super::widgets::ACCENT;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
-use crate::render::{Gpu, NO_ADAPTER};
+use crate::render::{DeviceWatch, Gpu, NO_ADAPTER};
 use crate::scene::Up;
 
 const NO_DISPLAY: &str = "The app needs a desktop (DISPLAY or WAYLAND_DISPLAY) and its libraries: on Debian and \
@@ -31,26 +32,43 @@ pub(crate) fn run(file: &Path, up: Option<Up>) -> Result<()> {
     // silenced, caught and turned into an error message.
     let usual_hook = Arc::new(panic::take_hook());
     panic::set_hook(Box::new(|_| {}));
-    let restore_hook = || {
+    // eframe panics on a lost device too. That is told of below, once the scene has been saved.
+    let restore_hook = |device: Option<DeviceWatch>| {
         let hook = usual_hook.clone();
-        panic::set_hook(Box::new(move |info| hook(info)));
+        panic::set_hook(Box::new(move |info| {
+            if device
+                .as_ref()
+                .is_none_or(|device| device.check_not_lost().is_ok())
+            {
+                hook(info);
+            }
+        }));
     };
+    let (on_loss, rescues) = mpsc::channel();
     let mut started = false;
     let create = |context: &eframe::CreationContext| {
-        restore_hook();
         started = true;
         style(&context.egui_ctx);
         let state = context
             .wgpu_render_state
             .clone()
             .ok_or("wgpu did not start")?;
-        let viewport = Viewport::new(Some(state));
-        Ok(Box::new(App::new(opened, recent, viewport)) as Box<dyn eframe::App>)
+        let device = DeviceWatch::over(&state.device);
+        restore_hook(Some(device.clone()));
+        let app = App::new(opened, recent, Viewport::new(Some(state)));
+        Ok(Box::new(WatchedApp {
+            app,
+            device,
+            on_loss,
+        }) as Box<dyn eframe::App>)
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         eframe::run_native("tetskin", options, Box::new(create))
     }));
-    restore_hook();
+    restore_hook(None);
+    if let Ok(rescued) = rescues.try_recv() {
+        return Err(rescued.save(&rescue::folder(), &mut Recent::load()));
+    }
 
     let cause = match outcome {
         Ok(Ok(())) => return Ok(()),

@@ -11,12 +11,13 @@ use super::opening;
 use super::picker::PathField;
 use super::session::Session;
 use super::state::{App, OpenedFile};
-use super::widgets::{error_label, footer, main_button, slider, warnings};
+use super::upright;
+use super::widgets::{error_label, footer, main_button, row, slider, warnings};
 use crate::error::Result;
 use crate::mesh::TetMesh;
 use crate::mesh::geometry::{area_vector, mean};
 use crate::meshing::{self, Meshed};
-use crate::scene::{Camera, Origin, Prop, Scene, Style};
+use crate::scene::{Camera, Origin, Prop, Scene, Style, Up};
 use crate::surface::{Shading, Surface};
 use crate::{io, jobs};
 
@@ -27,6 +28,7 @@ const INSIDE: Vec3 = Vec3::new(0.9, 0.42, 0.2);
 pub(super) struct MeshingWindow {
     model: PathField,
     output: PathField,
+    up: Up,
     tets: usize,
     wedge_uvs: bool,
     clip: Clip,
@@ -47,21 +49,24 @@ struct Clip {
 #[derive(PartialEq)]
 struct Request {
     path: PathBuf,
+    up: Up,
     tets: usize,
 }
 
-/// A model, its file, and the tets that were made from it.
+/// A model, where it came from, and the tets that were made from it.
 struct Made {
-    path: PathBuf,
+    origin: Origin,
+    /// It has been stood upright.
     model: Surface,
     meshed: Meshed,
 }
 
 impl MeshingWindow {
-    pub fn new(origin: Option<&Origin>) -> Self {
+    pub fn new(session: &Session) -> Self {
         let mut window = Self {
             model: PathField::default(),
             output: PathField::default(),
+            up: Up::default(),
             tets: meshing::Options::default().tets,
             wedge_uvs: true,
             clip: Clip {
@@ -72,10 +77,11 @@ impl MeshingWindow {
             meshing: Job::default(),
             made: None,
         };
-        if let Some(origin) = origin
+        if let Some(origin) = session.origin()
             && origin.is_model
         {
             window.take_model(&origin.file);
+            window.up = session.up_axis().unwrap_or_default();
         }
         window
     }
@@ -103,7 +109,10 @@ impl MeshingWindow {
         }
         if let Some(made) = self.meshing.finished(ui.ctx()) {
             let earlier = self.made.replace(made.map(Arc::new)).and_then(Result::ok);
-            let keeps_camera = earlier.is_some_and(|earlier| self.is_of_chosen_model(&earlier));
+            let keeps_camera = earlier.is_some_and(|earlier| {
+                self.is_of_chosen_model(&earlier)
+                    && earlier.origin.placement == self.up.to_upright()
+            });
             self.show_preview(app, keeps_camera);
         } else if clip != self.clip {
             self.show_preview(app, true);
@@ -113,26 +122,30 @@ impl MeshingWindow {
     fn wanted(&self) -> Option<Request> {
         Some(Request {
             path: self.model.path()?,
+            up: self.up,
             tets: self.tets,
         })
     }
 
     fn is_of_chosen_model(&self, made: &Made) -> bool {
-        self.model.path().as_ref() == Some(&made.path)
+        self.model.path().as_ref() == Some(&made.origin.file)
     }
 
     fn start(&mut self) {
         self.asked = self.wanted();
-        let Some(Request { path, tets }) = self.wanted() else {
+        let Some(Request { path, up, tets }) = self.wanted() else {
             return;
         };
         self.meshing = Job::start(move |progress| {
-            let model = io::load_surface(&path)?;
+            let mut model = io::load_surface(&path)?;
+            let mut origin = Origin::of_model(&model, &path);
+            origin.placement = up.to_upright();
+            model.transform(origin.placement)?;
             let meshed = meshing::tetrahedralize(&model, &meshing::Options { tets, progress });
             Ok(Made {
                 meshed: meshed.map_err(|error| error.in_file(&path))?,
                 model,
-                path,
+                origin,
             })
         });
     }
@@ -144,6 +157,9 @@ impl MeshingWindow {
                 self.model
                     .show(ui, "Model", "OBJ, glTF, FBX, STL, PLY, VTK");
                 self.output.show(ui, "Save as", "a .vtu beside the model");
+                row(ui, "Model's up", |ui| {
+                    self.up = upright::axis_buttons(ui, Some(self.up)).unwrap_or(self.up);
+                });
                 ui.label("Budget");
                 ui.add(slider(&mut self.tets, 100..=500_000, "tets").logarithmic(true));
                 ui.end_row();
@@ -213,6 +229,9 @@ fn save_and_open(made: Arc<Made>, path: PathBuf, with_uvs: bool) -> Job<OpenedFi
         let notes = jobs::save_meshed(&made.meshed.mesh, &made.model, &path, with_uvs, &progress)?;
         let mut opened = opening::open(&path, None, progress)?;
         opened.session.notes.extend(notes);
+        if let Some(body) = opened.session.selected {
+            opened.session.set_original(body, made.origin.clone());
+        }
         Ok(OpenedFile { path, opened })
     })
 }

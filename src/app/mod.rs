@@ -30,9 +30,11 @@ mod playback;
 mod projection;
 mod recent;
 mod recorder;
+mod rescue;
 mod saving;
 mod session;
 mod state;
+mod suggestions;
 #[cfg(test)]
 mod tests;
 mod tools;

@@ -13,6 +13,7 @@ use super::{interior_panel, physics_panel, upright};
 use crate::cut::CutMode;
 use crate::sim::Body;
 use crate::skin::UvStorage;
+use crate::surface::Filter;
 use crate::uv::ParticleImport;
 
 pub(super) const WIDTH: f32 = 290.0;
@@ -187,6 +188,11 @@ impl App {
         ui.horizontal(|ui| {
             ui.label("Texture");
             self.file_button(ui, "Assign…", Action::AssignAlbedo);
+            if let Some(look) = self.session.look_mut() {
+                ui.selectable_value(&mut look.filter, Filter::Linear, "Blended");
+                ui.selectable_value(&mut look.filter, Filter::Nearest, "Squares")
+                    .on_hover_text("Each texel is a flat square, as in pixel art");
+            }
         });
         ui.horizontal(|ui| {
             ui.label("Import");

@@ -7,6 +7,8 @@ use eframe::egui::{self, Key, TextEdit, Ui};
 pub(super) struct Picker {
     title: &'static str,
     text: String,
+    /// Whether the text is still what the picker was opened with.
+    is_suggestion: bool,
     /// The folder that was last listed.
     listing: Option<Listing>,
 }
@@ -28,6 +30,7 @@ impl Picker {
         Self {
             title,
             text: text.to_owned(),
+            is_suggestion: true,
             listing: None,
         }
     }
@@ -52,9 +55,13 @@ impl Picker {
         ui.set_width(f32::min(460.0, room.x - 40.0));
         ui.heading(self.title);
         let field = ui.add(TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY));
+        self.is_suggestion &= !field.changed();
         if !field.has_focus() {
             field.request_focus();
-            move_cursor_to_end(ui.ctx(), field.id, &self.text);
+            // A suggestion is selected, so that typing replaces it.
+            let end = self.text.chars().count();
+            let start = if self.is_suggestion { 0 } else { end };
+            select(ui.ctx(), field.id, start..end);
         }
         let is_double_clicked = self.browse(ui);
         let mut is_accepted = is_double_clicked || ui.input(|input| input.key_pressed(Key::Enter));
@@ -85,7 +92,7 @@ impl Picker {
         // What has been typed of a name narrows the list, and a whole name is marked in it.
         let chosen = start.to_owned();
         let lower = start.to_lowercase();
-        let is_whole = names.contains(&chosen);
+        let is_whole = self.is_suggestion || names.contains(&chosen);
         let shown: Vec<_> = names
             .iter()
             .filter(|name| is_whole || name.to_lowercase().starts_with(&lower))
@@ -101,6 +108,7 @@ impl Picker {
                 let row = ui.selectable_label(*name == chosen, name);
                 if row.clicked() {
                     self.text = format!("{folder}{name}");
+                    self.is_suggestion = false;
                     is_double_clicked = row.double_clicked() && *name == chosen;
                 }
             }
@@ -109,12 +117,12 @@ impl Picker {
     }
 }
 
-fn move_cursor_to_end(ctx: &egui::Context, field: egui::Id, text: &str) {
-    let end = egui::text::CCursor::new(text.chars().count());
+fn select(ctx: &egui::Context, field: egui::Id, characters: std::ops::Range<usize>) {
+    let [start, end] = [characters.start, characters.end].map(egui::text::CCursor::new);
     let mut state = TextEdit::load_state(ctx, field).unwrap_or_default();
     state
         .cursor
-        .set_char_range(Some(egui::text::CCursorRange::one(end)));
+        .set_char_range(Some(egui::text::CCursorRange::two(start, end)));
     state.store(ctx, field);
 }
 

@@ -9,10 +9,7 @@ use super::state::{App, Leaving};
 
 impl App {
     pub(super) fn is_unsaved(&self) -> bool {
-        self.user_session
-            .as_ref()
-            .unwrap_or(&self.session)
-            .is_unsaved()
+        self.users_session().is_unsaved()
     }
 
     pub(super) fn save(&mut self) {

@@ -35,6 +35,10 @@ pub(super) struct Session {
     pub rebuild_ms: f64,
     /// Where Save writes.
     pub file: Option<PathBuf>,
+    /// The latest export of skins as an OBJ, from which the round trip's import starts.
+    pub exported_obj: Option<PathBuf>,
+    /// The body whose wedge UVs the user has unwrapped, which a bake should keep.
+    pub unwrapped: Option<BodyId>,
     /// The state to add to the history if the world tears.
     pub before_tear: Option<BeforeTear>,
     /// The frame of the last tear.
@@ -63,6 +67,8 @@ impl Session {
             before_tear: None,
             last_tear: None,
             file: None,
+            exported_obj: None,
+            unwrapped: None,
             scene,
         }
     }
@@ -92,6 +98,7 @@ impl Session {
             selected: Some(body),
             before_tear: None,
             file: None,
+            exported_obj: None,
             ..*self
         }
     }

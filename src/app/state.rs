@@ -95,6 +95,11 @@ impl App {
         self.user_session.is_some()
     }
 
+    /// The user's own session, whether or not a preview has taken its place in the viewport.
+    pub fn users_session(&self) -> &Session {
+        self.user_session.as_ref().unwrap_or(&self.session)
+    }
+
     /// Runs a command, as an undo step of its own even if a slow frame brings several. A gesture
     /// refers to things that the command may remove, so it is ended first.
     pub fn change_world<T>(&mut self, command: impl FnOnce(&mut Session) -> T) -> T {
@@ -116,7 +121,9 @@ impl App {
 
     /// Asks the user to choose a file for an action.
     pub fn ask(&mut self, action: Action) {
-        self.dialog = Some(Dialog::Pick(action, Picker::new(action.title(), "")));
+        let suggestion = self.users_session().suggest_path(action);
+        let picker = Picker::new(action.title(), &suggestion);
+        self.dialog = Some(Dialog::Pick(action, picker));
     }
 
     /// Gives a result's value, or else shows its error in a dialog.

@@ -9,6 +9,7 @@ use crate::bake::{Texturing, misalignment};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
+use crate::scene::Origin;
 use crate::skin::UvStorage;
 use crate::surface::Surface;
 use crate::uv::{self, ParticleImport, UvMap, WedgeCoords};
@@ -35,6 +36,14 @@ impl Session {
         origins
             .map(|(&id, _)| id)
             .min_by_key(|&id| Some(id) != self.selected)
+    }
+
+    /// Remembers the model that a body was meshed or baked from, for its next bake.
+    pub fn set_original(&mut self, body: BodyId, original: Origin) {
+        self.scene.inputs.extend(original.files());
+        if let Some(origin) = self.scene.origins.get_mut(&body) {
+            origin.original = Some(Box::new(original));
+        }
     }
 
     /// Gives the selected body UVs and textures. If the coords fit only the body as it was before
@@ -82,13 +91,20 @@ impl Session {
             self.import_particle_uvs(id, &model, method)?;
         } else {
             texturing.wedge_coords = Some(self.import_wedge_coords(id, path, &model)?);
+            self.unwrapped = Some(id);
         }
         self.assign(&texturing)
     }
 
     /// Finds coords for the body as it is now, or else for the body as it started.
     fn import_wedge_coords(&self, id: BodyId, path: &Path, model: &Surface) -> Result<WedgeCoords> {
-        let map = UvMap::beside(path)?;
+        // An editor may have saved the last export under another name, away from its `.uvmap`.
+        let map = match (UvMap::beside(path), &self.exported_obj) {
+            (Err(missing), Some(exported)) if missing.kind() == ErrorKind::NoUvMap => {
+                UvMap::beside(exported).map_err(|_| missing)?
+            }
+            (found, _) => found?,
+        };
         let number = self
             .scene
             .world

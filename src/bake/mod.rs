@@ -11,6 +11,7 @@
 //! ```
 
 mod backdrop;
+mod beside;
 mod face;
 mod gutters;
 mod occlusion;

@@ -13,6 +13,7 @@ const COORDS: &str = ".tetuv";
 const ALBEDO: &str = "_Albedo.png";
 const NORMAL_MAP: &str = "_Normal.png";
 const ORM_MAP: &str = "_ORM.png";
+pub(super) const SUFFIXES: [&str; 4] = [COORDS, ALBEDO, NORMAL_MAP, ORM_MAP];
 
 /// What gives a mesh its look. [`Scene::assign`](crate::Scene::assign) puts it on a body.
 ///
@@ -163,17 +164,17 @@ impl Texturing {
 }
 
 /// Whether a file holds the same image as a texture.
-fn has_same_pixels(file: &Path, texture: &Texture) -> bool {
+pub(super) fn has_same_pixels(file: &Path, texture: &Texture) -> bool {
     Texture::load(file).is_ok_and(|loaded| loaded.rgba() == texture.rgba())
 }
 
 /// The [`sibling`] of a mesh, in any letter case, if it exists.
-fn find_sibling(mesh: &Path, suffix: &str) -> Option<PathBuf> {
+pub(super) fn find_sibling(mesh: &Path, suffix: &str) -> Option<PathBuf> {
     io::in_any_case(&sibling(mesh, suffix))
 }
 
 /// The path beside a mesh whose name is the mesh's stem and then `suffix`.
-fn sibling(mesh: &Path, suffix: &str) -> PathBuf {
+pub(super) fn sibling(mesh: &Path, suffix: &str) -> PathBuf {
     let mut name = mesh.file_stem().unwrap_or_default().to_owned();
     name.push(suffix);
     mesh.with_file_name(name)

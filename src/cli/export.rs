@@ -64,6 +64,10 @@ fn export_tets(arguments: &Arguments, mesh: &TetMesh, texturing: &Texturing) -> 
     let stem = |path: &Path| std::path::absolute(path.with_extension("")).ok();
     let shares_files = stem(&arguments.mesh) == stem(output);
     if !shares_files || arguments.wedge_coords.is_some() || arguments.albedo.is_some() {
+        if !texturing.files.is_empty() {
+            Texturing::check_stem_is_free(output)?;
+            texturing.check_unrelated(output, &[])?;
+        }
         texturing.stage(output, &mut transaction)?;
     }
     transaction.commit()

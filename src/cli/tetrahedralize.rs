@@ -6,7 +6,7 @@ use super::console::{load_model, print, warn_all};
 use super::progress::with_bar;
 use super::upright::Upright;
 use crate::error::Result;
-use crate::io::{self, Grid};
+use crate::io::Grid;
 use crate::{jobs, meshing};
 
 #[derive(clap::Args)]
@@ -32,10 +32,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let options = meshing::Options::with_tets(arguments.tets);
     options.check()?;
     Grid::check_format(output)?;
-    io::check_output(output, std::slice::from_ref(path))?;
 
     let mut model = load_model(path)?;
     arguments.upright.turn_model(&mut model)?;
+    jobs::check_meshed(&model, output, arguments.wedge_uvs)?;
     let meshed = with_bar("Meshing", &options.progress, || {
         meshing::tetrahedralize(&model, &options)
     });

@@ -22,6 +22,9 @@ pub(crate) struct Origin {
     pub is_model: bool,
     /// From the file's coordinates to the rest shape's.
     pub placement: DAffine3,
+    /// The model that the file was meshed or last baked from, if that is known. Its placement takes
+    /// it to this file's coordinates.
+    pub original: Option<Box<Origin>>,
     /// It is kept for saving, since the file may have changed or gone by then.
     pub(super) contents: Arc<OriginContents>,
 }
@@ -89,7 +92,7 @@ impl Origin {
     }
 
     /// The model must be as it was read from the file.
-    pub(super) fn of_model(model: &Surface, file: &Path) -> Self {
+    pub(crate) fn of_model(model: &Surface, file: &Path) -> Self {
         let contents = match ModelFile::all_of(model, file) {
             Some(files) => OriginContents::ModelFiles(files),
             None => OriginContents::Model(model.clone()),
@@ -98,7 +101,7 @@ impl Origin {
     }
 
     /// The files that it was read from.
-    pub(super) fn files(&self) -> Vec<PathBuf> {
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
         match &*self.contents {
             OriginContents::Tets(_) => io::files_of_tets(&self.file),
             OriginContents::ModelFiles(files) => {
@@ -119,6 +122,7 @@ impl Origin {
             file: file.to_owned(),
             is_model: !matches!(contents, OriginContents::Tets(_)),
             placement: DAffine3::IDENTITY,
+            original: None,
             contents: Arc::new(contents),
         }
     }

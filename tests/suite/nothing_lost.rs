@@ -196,3 +196,32 @@ proptest::proptest! {
         assert_sound(world.body(id));
     }
 }
+
+#[test]
+fn maps_never_replace_an_artists_image_or_another_meshs_uvs() {
+    let folder = crate::model_formats::copy_of_fixtures();
+    let mesh = "tetrahedralize textured.obj --tets 100 --wedge-uvs -o";
+    fs::write(folder.path().join("art_Albedo.png"), "precious").unwrap();
+    let words = ["art_Albedo.png", "belongs to something else"];
+    assert_refused(&folder, &format!("{mesh} art.vtu"), &words);
+
+    succeed(&folder, "tetrahedralize textured.obj --tets 100 -o art.vtu");
+    assert_refused(&folder, "bake art.vtu --original textured.obj", &words);
+
+    succeed(&folder, &format!("{mesh} box.vtu"));
+    succeed(&folder, &format!("{mesh} box.vtu"));
+    assert_refused(&folder, "export box.vtu -o art.msh", &words);
+    assert_refused(&folder, &format!("{mesh} box.msh"), &["box.tetuv"]);
+}
+
+#[test]
+fn no_command_writes_over_the_other_half_of_a_tetgen_pair() {
+    let folder = folder_with_mesh("m.node");
+    for command in [
+        "tetrahedralize m.node --tets 100 -o",
+        "export m.node -o",
+        "run m.node --export",
+    ] {
+        assert_refused(&folder, &format!("{command} m.ele"), &["would be lost"]);
+    }
+}

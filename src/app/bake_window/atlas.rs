@@ -54,10 +54,14 @@ fn edge_mask(baked: &Baked) -> Vec<bool> {
         // The scale is just short of the side, so that a UV of 1 falls in the last pixel.
         let [a, b, c] = uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y) * (SIDE as f32 - 0.01));
         for (from, to) in [(a, b), (b, c), (c, a)] {
-            let steps = (to - from).abs().max_element() as u32 + 1;
+            // UVs that the user has made may lie outside the picture, which repeats.
+            let steps = ((to - from).abs().max_element() as usize).min(SIDE) + 1;
             for step in 0..steps {
-                let at = from.lerp(to, step as f32 / steps as f32).as_usizevec2();
-                is_on_edge[at.y * SIDE + at.x] = true;
+                let at = from.lerp(to, step as f32 / steps as f32).floor();
+                let [x, y] = at
+                    .to_array()
+                    .map(|at| (at as i64).rem_euclid(SIDE as i64) as usize);
+                is_on_edge[y * SIDE + x] = true;
             }
         }
     }

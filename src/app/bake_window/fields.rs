@@ -39,8 +39,14 @@ impl BakeWindow {
         let inputs = self.inputs.as_deref();
         let bounds = inputs.map_or(unit_cube, |inputs| inputs.mesh_bounds);
         egui::Grid::new("bake").min_col_width(108.0).show(ui, |ui| {
-            self.mesh.show(ui, "Simulation Mesh", "a tet mesh");
-            self.original.show(ui, "Original Mesh", "a textured model");
+            let mesh_hint = if self.body.is_some() {
+                "the selected body"
+            } else {
+                "a tet mesh"
+            };
+            self.mesh.show(ui, "Simulation Mesh", mesh_hint);
+            self.original
+                .show(ui, "Original Mesh", "a model or a sculpt");
             self.albedo.show(ui, "Source Albedo", "the original's own");
             layout_rows(ui, &mut self.settings.layout);
             ray_rows(ui, &mut self.settings, bounds);
@@ -105,41 +111,59 @@ fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
             ui.selectable_value(&mut layout.resolution, side, side.to_string());
         }
     });
+    row(ui, "UV Mapping Mode", |ui| {
+        mapping_list(ui, &mut layout.mapping)
+    });
+    // The other rows stay in their places, so that nothing moves under the pointer.
+    let lays_out = layout.mapping != Mapping::Keep;
     row(ui, "Padding", |ui| {
         let mut texels = layout.padding() * f64::from(layout.resolution);
-        if ui
-            .add(slider(&mut texels, 0.0..=32.0, "texels").max_decimals(1))
-            .changed()
-        {
+        let padding = slider(&mut texels, 0.0..=32.0, "texels").max_decimals(1);
+        if ui.add_enabled(lays_out, padding).changed() {
             layout.padding = Some(texels / f64::from(layout.resolution));
         }
     });
-    row(ui, "UV Mapping Mode", |ui| {
-        ui.spacing_mut().button_padding.x = 3.0;
-        ui.selectable_value(
-            &mut layout.mapping,
-            Mapping::BoxProjection,
-            "Box Projection",
-        );
-        ui.selectable_value(
-            &mut layout.mapping,
-            Mapping::TriangleAtlas,
-            "Per-Triangle Atlas",
-        );
-    });
-    match layout.mapping {
-        Mapping::BoxProjection => row(ui, "Chart Angle", |ui| {
-            ui.add(slider(&mut layout.chart_angle, 5.0..=90.0, "degrees").max_decimals(0));
-        }),
-        Mapping::TriangleAtlas => row(ui, "Min Cell", |ui| {
+    if layout.mapping == Mapping::TriangleAtlas {
+        row(ui, "Min Cell", |ui| {
             ui.add(slider(&mut layout.min_cell, 0.0..=32.0, "texels").max_decimals(1));
-        }),
-        Mapping::Keep => {}
+        });
+    } else {
+        row(ui, "Chart Angle", |ui| {
+            let angle = slider(&mut layout.chart_angle, 5.0..=90.0, "degrees").max_decimals(0);
+            ui.add_enabled(lays_out, angle);
+        });
     }
     row(ui, "Assume Hull", |ui| {
-        ui.checkbox(&mut layout.assume_hull, "")
-            .on_hover_text("Off: buried triangles get no space");
+        ui.add_enabled(
+            lays_out,
+            egui::Checkbox::without_text(&mut layout.assume_hull),
+        )
+        .on_hover_text("Off: buried triangles get no space");
     });
+}
+
+fn mapping_list(ui: &mut Ui, mapping: &mut Mapping) {
+    ui.spacing_mut().button_padding.x = 3.0;
+    for (choice, name, hint) in [
+        (
+            Mapping::BoxProjection,
+            "Box",
+            "Box Projection: charts seen along the six axes",
+        ),
+        (
+            Mapping::TriangleAtlas,
+            "Per-Triangle",
+            "The Per-Triangle Atlas: every triangle on its own",
+        ),
+        (
+            Mapping::Keep,
+            "Keep",
+            "The wedge UVs that the body has, as from the round trip",
+        ),
+    ] {
+        ui.selectable_value(mapping, choice, name)
+            .on_hover_text(hint);
+    }
 }
 
 /// A length that follows the mesh's size until it is edited.

@@ -2,15 +2,20 @@
 
 use std::path::PathBuf;
 
+use glam::DAffine3;
+
 use crate::app::handles::Alignment;
-use crate::bake::{self, Baked};
+use crate::app::opening;
+use crate::app::session::Session;
+use crate::bake::{self, Baked, Texturing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
 use crate::progress::Progress;
-use crate::scene::{Prop, Style};
+use crate::scene::{Asset, Origin, Prop, Style};
 use crate::surface::{Surface, Texture};
-use crate::uv::LayoutOptions;
+use crate::uv::{LayoutOptions, Mapping, WedgeCoords};
+use crate::world::BodyId;
 
 /// In texels. It is small so that the preview can keep up with a drag.
 const PREVIEW_RESOLUTION: u32 = 320;
@@ -55,11 +60,44 @@ impl Settings {
     }
 }
 
+/// A body of the user's scene that is to be baked.
+pub(super) struct Target {
+    id: BodyId,
+    /// Its mesh as Reset would make it, and as it is now.
+    start: TetMesh,
+    present: TetMesh,
+    /// From its rest shape to the coordinates of its file.
+    to_file: DAffine3,
+}
+
+impl Target {
+    /// The body that was loaded from the mesh's file or, with no file, the given one.
+    pub fn find(session: &Session, files: &Files, given: Option<BodyId>) -> Option<Self> {
+        let id = match &files.mesh {
+            Some(file) => session.body_from(file),
+            None => given,
+        }?;
+        let origin = session.scene.origins.get(&id);
+        Some(Self {
+            id,
+            start: session.start().get(id)?.mesh().clone(),
+            present: session.scene.world.get(id)?.mesh().clone(),
+            to_file: origin.map_or(DAffine3::IDENTITY, |origin| origin.placement.inverse()),
+        })
+    }
+}
+
 pub(super) struct Inputs {
-    pub mesh_file: PathBuf,
-    pub mesh: TetMesh,
+    /// The body that the bake is for, if the mesh is in the scene.
+    pub body: Option<BodyId>,
+    pub mesh_file: Option<PathBuf>,
+    /// What a new layout is made for.
+    mesh: TetMesh,
+    /// The mesh with the UVs that it has now, and with any cuts.
+    unwrapped: TetMesh,
     pub mesh_bounds: Bounds,
-    original_file: PathBuf,
+    /// Where the original came from.
+    pub origin: Origin,
     pub original: Surface,
     pub original_bounds: Bounds,
     /// The original as the preview draws it over the body.
@@ -67,17 +105,14 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub fn load(files: Files) -> Result<Self> {
-        let no_mesh =
-            "there is no simulation mesh: choose a tet mesh, or make one with Tetrahedralize";
-        let mesh_file = files
-            .mesh
-            .ok_or_else(|| Error::new(ErrorKind::NoSimulationMesh, no_mesh))?;
-        let original_file = files
-            .original
-            .ok_or_else(|| Error::invalid("choose the original mesh"))?;
-        let mesh = io::load_tets(&mesh_file)?;
+    pub fn load(files: Files, target: Option<Target>) -> Result<Self> {
+        let body = target.as_ref().map(|target| target.id);
+        let [mesh, unwrapped] = load_meshes(&files, target)?;
+        let original_file = files.original.ok_or_else(|| {
+            Error::invalid("choose the Original Mesh: the model to take the look from")
+        })?;
         let mut original = io::load_surface(&original_file)?;
+        let origin = Origin::of_model(&original, &original_file);
         if let Some(albedo) = files.albedo {
             original
                 .set_albedo(Texture::load(&albedo)?)
@@ -85,24 +120,65 @@ impl Inputs {
             original.files.push(albedo);
         }
         Ok(Self {
-            mesh_file,
+            body,
+            mesh_file: files.mesh,
             mesh_bounds: mesh.bounds(),
             mesh,
-            original_file,
+            unwrapped,
+            origin,
             original_bounds: original.bounds(),
             ghost: Prop::of(&original, Style::Ghost),
             original,
         })
     }
 
+    /// The mesh that these settings bake onto.
+    pub fn mesh(&self, settings: Settings) -> &TetMesh {
+        if settings.layout.mapping == Mapping::Keep {
+            &self.unwrapped
+        } else {
+            &self.mesh
+        }
+    }
+
+    /// A session that has only the mesh, for when it is not in the user's scene.
+    pub fn lone_session(&self) -> Result<Session> {
+        let file = self.mesh_file.as_deref().ok_or_else(no_mesh)?;
+        opening::fitted(Asset::plain(self.mesh.clone(), file))
+    }
+
     pub fn bake(&self, settings: Settings, progress: Progress) -> Result<Baked> {
         let options = settings.options(progress);
         options.check()?;
-        let in_original = |error: Error| error.in_file(&self.original_file);
+        let in_original = |error: Error| error.in_file(&self.origin.file);
         let mut original = self.original.clone();
         original
             .transform(settings.alignment.transform())
             .map_err(in_original)?;
-        bake::bake(&self.mesh, &original, &options).map_err(in_original)
+        bake::bake(self.mesh(settings), &original, &options).map_err(in_original)
     }
+}
+
+/// The mesh as it starts, and as it is now, in the coordinates of its file.
+fn load_meshes(files: &Files, target: Option<Target>) -> Result<[TetMesh; 2]> {
+    if let Some(target) = target {
+        let mut meshes = [target.start, target.present];
+        for mesh in &mut meshes {
+            mesh.transform(target.to_file)?;
+        }
+        return Ok(meshes);
+    }
+    let file = files.mesh.as_deref().ok_or_else(no_mesh)?;
+    let mesh = io::load_tets(file)?;
+    let mut unwrapped = mesh.clone();
+    // Coords that do not fit are about to be replaced. Only keeping them can fail, and says why.
+    if let Some(coords) = Texturing::coords_beside(file) {
+        _ = WedgeCoords::load(coords).and_then(|coords| coords.apply(&mut unwrapped));
+    }
+    Ok([mesh, unwrapped])
+}
+
+fn no_mesh() -> Error {
+    let cause = "there is no simulation mesh: choose a tet mesh, or make one with Tetrahedralize";
+    Error::new(ErrorKind::NoSimulationMesh, cause)
 }

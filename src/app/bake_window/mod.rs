@@ -1,7 +1,9 @@
 //! The Bake UVs window: it loads the two meshes, previews each change, and bakes.
 
 mod atlas;
+mod baking;
 mod fields;
+mod guess;
 mod inputs;
 mod pose;
 mod state;

@@ -1,27 +1,36 @@
 //! What the window keeps from one frame to the next.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{ColorImage, TextureHandle};
 use glam::{DAffine3, DQuat};
 
+use super::guess;
 use super::inputs::{Files, Inputs, Settings};
+use crate::app::handles::Alignment;
 use crate::app::job::Job;
 use crate::app::picker::PathField;
+use crate::app::session::Session;
 use crate::bake::Baked;
 use crate::error::Result;
 use crate::io;
-use crate::scene::Origin;
+use crate::uv::Mapping;
 use crate::world::BodyId;
 
 #[derive(Default)]
 pub(in crate::app) struct BakeWindow {
+    /// The body that the window was opened on. It is what is baked while `mesh` is empty.
+    pub(super) body: Option<BodyId>,
     pub(super) mesh: PathField,
     pub(super) original: PathField,
     pub(super) albedo: PathField,
     pub(super) settings: Settings,
     pub(super) hides_preview: bool,
+    /// Whether a bake goes into files, as well as onto the body.
+    pub(super) writes_files: bool,
+    /// Whether the original was only guessed at, so that its alignment is to be guessed too.
+    pub(super) guesses_alignment: bool,
 
     /// The files that were last asked to be loaded.
     pub(super) asked: Files,
@@ -41,6 +50,8 @@ pub(in crate::app) struct BakeWindow {
     /// From the coordinates of the mesh's file to where that body is now.
     pub(super) to_world: DAffine3,
 
+    /// The files that a bake would replace, while the user is being asked about them.
+    pub(super) replaced: Vec<PathBuf>,
     pub(super) baking: Job<FinishedBake>,
     /// The message or the error that the footer shows.
     pub(super) outcome: Option<Result<String>>,
@@ -52,20 +63,41 @@ pub(super) struct Preview<Picture> {
     pub atlas: Picture,
 }
 
-/// A bake that has been saved, and what it was made from.
+/// A bake at full resolution, and what it was made from.
 pub(super) struct FinishedBake {
     pub baked: Baked,
     pub inputs: Inputs,
+    pub settings: Settings,
+    /// Tells the user where it has gone.
+    pub destination: &'static str,
 }
 
 impl BakeWindow {
-    /// Starts with the file that the selected body came from.
-    pub fn new(origin: Option<&Origin>) -> Self {
-        let mut window = Self::default();
-        match origin {
-            Some(origin) if origin.is_model => window.original.set(&origin.file),
-            Some(origin) => window.mesh.set(&origin.file),
-            None => {}
+    /// Starts with all that is known of where the selected body came from.
+    pub fn new(session: &Session) -> Self {
+        let mut window = Self {
+            body: session.selected,
+            writes_files: session.selected.is_none(),
+            ..Self::default()
+        };
+        if session.selected.is_some() && session.unwrapped == session.selected {
+            window.settings.layout.mapping = Mapping::Keep;
+        }
+        let Some(origin) = session.origin() else {
+            return window;
+        };
+        if !origin.is_model {
+            window.mesh.set(&origin.file);
+            window.writes_files = true;
+        }
+        if let Some(original) = &origin.original {
+            window.original.set(&original.file);
+            window.settings.alignment = Alignment::of(original.placement);
+        } else if origin.is_model {
+            window.original.set(&origin.file);
+        } else if let Some(model) = guess::original_beside(&origin.file) {
+            window.original.set(&model);
+            window.guesses_alignment = true;
         }
         window
     }
@@ -73,7 +105,7 @@ impl BakeWindow {
     /// Puts a dropped file in the field that its extension suggests.
     pub fn take_file(&mut self, path: &Path) {
         let field = match io::extension(path).as_str() {
-            "obj" | "gltf" | "glb" | "fbx" | "stl" | "ply" | "vtp" => &mut self.original,
+            extension if guess::MODEL_EXTENSIONS.contains(&extension) => &mut self.original,
             extension if io::IMAGE_EXTENSIONS.contains(&extension) => &mut self.albedo,
             _ => &mut self.mesh,
         };

@@ -1,26 +1,24 @@
-//! One frame of the window: its widgets, its background jobs, and its preview in the viewport.
+//! One frame of the window: loading its inputs, and its preview in the viewport.
 
 use std::sync::Arc;
 
 use eframe::egui::{self, Ui};
 use glam::DAffine3;
 
-use super::inputs::Inputs;
-use super::state::{BakeWindow, FinishedBake, Preview};
-use super::{atlas, pose};
+use super::inputs::{Inputs, Target};
+use super::state::{BakeWindow, Preview};
+use super::{atlas, guess, pose};
 use crate::app::handles;
 use crate::app::job::Job;
-use crate::app::opening::{self, Opened};
 use crate::app::projection::Projection;
 use crate::app::session::Session;
-use crate::app::state::{App, Leaving};
-use crate::app::widgets::{error_label, footer, main_button, warnings};
+use crate::app::state::App;
+use crate::app::widgets::{footer, warnings};
 use crate::error::Result;
-use crate::scene::Asset;
 
 impl BakeWindow {
     pub fn show(&mut self, ui: &mut Ui, app: &mut App) {
-        footer(ui, |ui| self.actions(ui));
+        footer(ui, |ui| self.actions(ui, app.users_session()));
         egui::ScrollArea::vertical()
             .auto_shrink(false)
             .show(ui, |ui| {
@@ -33,7 +31,8 @@ impl BakeWindow {
                     atlas::show(ui, &preview.baked, &preview.atlas);
                 }
             });
-        self.update_inputs(ui.ctx());
+        self.ask_about_replacing(ui.ctx(), app.users_session());
+        self.update_inputs(ui.ctx(), app.users_session());
         self.update_preview(ui.ctx());
         let baked = self.poll_bake(ui.ctx(), app);
         app.report(baked);
@@ -54,53 +53,41 @@ impl BakeWindow {
         }
     }
 
-    fn actions(&mut self, ui: &mut Ui) {
-        match &self.outcome {
-            Some(Ok(message)) => {
-                ui.label(message);
-            }
-            Some(Err(error)) => error_label(ui, error),
-            None => {}
-        }
-        self.baking.show(ui);
-        if !self.baking.is_running() && main_button(ui, "Bake") {
-            self.start_bake();
-        }
-    }
-
-    fn start_bake(&mut self) {
-        let files = self.files();
-        let settings = self.settings;
-        self.baking = Job::start(move |progress| {
-            // The files are read again, since an editor may have saved them since the preview.
-            let inputs = Inputs::load(files)?;
-            let baked = inputs.bake(settings, progress)?;
-            baked.texturing.save_beside(&inputs.mesh_file)?;
-            Ok(FinishedBake { baked, inputs })
-        });
-    }
-
     /// Loads the files whenever their paths change, though not while one is being typed.
-    fn update_inputs(&mut self, ctx: &egui::Context) {
+    fn update_inputs(&mut self, ctx: &egui::Context, user: &Session) {
         let files = self.files();
         if files != self.asked && !ctx.egui_wants_keyboard_input() {
-            self.asked = files.clone();
-            self.inputs = None;
-            self.preview = None;
-            self.previewed = None;
             self.outcome = None;
-            self.previewing = Job::default();
-            self.loading = if files.mesh.is_some() && files.original.is_some() {
-                Job::start(|_| Inputs::load(files))
-            } else {
-                Job::default()
-            };
+            self.start_loading(user);
         }
         match self.loading.finished(ctx) {
-            Some(Ok(inputs)) => self.inputs = Some(Arc::new(inputs)),
+            Some(Ok(inputs)) => {
+                if std::mem::take(&mut self.guesses_alignment) {
+                    self.settings.alignment =
+                        guess::alignment(inputs.original_bounds, inputs.mesh_bounds);
+                }
+                self.inputs = Some(Arc::new(inputs));
+            }
             Some(Err(error)) => self.outcome = Some(Err(error)),
             None => {}
         }
+    }
+
+    /// Drops the inputs and the preview, and loads the inputs again if there are enough of them.
+    pub(super) fn start_loading(&mut self, user: &Session) {
+        let files = self.files();
+        self.asked = files.clone();
+        self.inputs = None;
+        self.preview = None;
+        self.previewed = None;
+        self.previewing = Job::default();
+        let target = Target::find(user, &files, self.body);
+        let has_mesh = files.mesh.is_some() || target.is_some();
+        self.loading = if has_mesh && files.original.is_some() {
+            Job::start(|_| Inputs::load(files, target))
+        } else {
+            Job::default()
+        };
     }
 
     /// Bakes a preview whenever the settings change. One that is running is left to finish, so that a
@@ -130,36 +117,6 @@ impl BakeWindow {
             Ok(Preview { baked, atlas })
         });
         ctx.request_repaint();
-    }
-
-    /// Once a bake has finished, shows it on the user's own body.
-    fn poll_bake(&mut self, ctx: &egui::Context, app: &mut App) -> Result<()> {
-        let Some(FinishedBake { baked, inputs }) = self.baking.finished(ctx).transpose()? else {
-            return Ok(());
-        };
-        self.outcome = Some(Ok(format!("Baked beside the mesh: {baked}.")));
-        self.hides_preview = true;
-        self.preview_body = None;
-        app.end_preview();
-        if let Some(body) = app.session.body_from(&inputs.mesh_file) {
-            app.session.selected = Some(body);
-            if app.assign(&baked.texturing).is_ok() {
-                return Ok(());
-            }
-        }
-
-        // No body in the scene can take the bake, so the mesh is opened in place of the scene.
-        let mut session = opening::fitted(Asset::plain(inputs.mesh, &inputs.mesh_file))?;
-        session.assign(&baked.texturing)?;
-        if app.is_unsaved() {
-            app.leave(Leaving::For(Box::new(Opened {
-                session,
-                refusal: None,
-            })));
-        } else {
-            app.session = session;
-        }
-        Ok(())
     }
 
     /// Keeps the viewport showing the latest preview, or the user's scene if there is to be none.
@@ -211,9 +168,12 @@ impl BakeWindow {
 /// A copy of the user's session if the mesh is in it, or else the mesh alone. Its last prop is the
 /// ghost of the original.
 fn preview_session(user: &Session, inputs: &Inputs) -> Result<Session> {
-    let mut session = match user.body_from(&inputs.mesh_file) {
+    let mut session = match inputs
+        .body
+        .filter(|&body| user.scene.world.get(body).is_some())
+    {
         Some(body) => user.fork(body),
-        None => opening::fitted(Asset::plain(inputs.mesh.clone(), &inputs.mesh_file))?,
+        None => inputs.lone_session()?,
     };
     session.scene.props.push(inputs.ghost.clone());
     Ok(session)

@@ -10,11 +10,12 @@ use egui_kittest::kittest::NodeT;
 use egui_kittest::{Harness, Node};
 
 use crate::app::launch::style;
-use crate::app::opening::Opened;
+use crate::app::opening::{self, Opened};
 use crate::app::recent::Recent;
 use crate::app::session::Session;
 use crate::app::state::App;
 use crate::app::viewport::Viewport;
+use crate::progress::Progress;
 use crate::scene::Scene;
 use crate::sim::{Body, FRAME};
 use crate::skin::Look;
@@ -67,8 +68,23 @@ impl Driver {
         Self { harness }
     }
 
+    /// The app, paused, as it opens this file.
+    pub fn opening(path: &Path) -> Self {
+        let mut driver = Self::new(Scene::default());
+        *driver.session_mut() = opening::open(path, None, Progress::default())
+            .unwrap()
+            .session;
+        driver.session_mut().playing = false;
+        driver.settle();
+        driver
+    }
+
     pub fn app(&self) -> &App {
         self.harness.state()
+    }
+
+    pub fn app_mut(&mut self) -> &mut App {
+        self.harness.state_mut()
     }
 
     pub fn session(&self) -> &Session {

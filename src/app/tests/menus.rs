@@ -3,6 +3,10 @@
 use eframe::egui::Key;
 
 use super::samples::app_with_cube;
+use crate::app::recent::Recent;
+use crate::app::rescue::Rescued;
+use crate::app::session::Session;
+use crate::error::{Error, ErrorKind};
 use crate::scene::Scene;
 use crate::sim::Material;
 
@@ -80,4 +84,28 @@ fn quitting_asks_first() {
     app.undo();
     app.menu("File", "Quit");
     assert!(app.app().may_close);
+}
+
+#[test]
+fn a_scene_is_rescued_from_under_a_preview_when_the_device_is_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app_with_cube();
+    app.enter("Poisson", "0.25");
+    app.app_mut().begin_preview(Session::new(Scene::default()));
+
+    let loss = Error::new(ErrorKind::Graphics, "the graphics device was lost");
+    let mut recent = Recent::default();
+    let message = Rescued::from_app(app.app_mut(), loss).save(folder.path(), &mut recent);
+    let saved = &recent.files[0];
+    assert!(
+        message
+            .to_string()
+            .starts_with("the graphics device was lost")
+    );
+    assert!(message.to_string().contains(saved.to_str().unwrap()));
+    let scene = Scene::open(saved).unwrap();
+    assert_eq!(
+        scene.world.bodies().next().unwrap().1.material().poisson,
+        0.25
+    );
 }

@@ -51,12 +51,12 @@ fn the_bake_window_shows_the_rows_of_its_mapping_and_refuses_to_bake_nothing() {
     let mut app = app_with_cube();
     app.menu("Make", "Bake UVs…");
     app.assert_shows("Chart Angle");
-    app.click("Per-Triangle Atlas");
+    app.click("Per-Triangle");
     app.assert_shows("Min Cell");
     assert!(!app.shows("Chart Angle"));
     app.click("Bake");
     app.wait_for("a refusal", |app| app.app().dialog.is_some());
-    app.assert_shows("No simulation mesh");
+    app.assert_shows("choose the Original Mesh");
 }
 
 #[test]

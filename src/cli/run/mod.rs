@@ -13,7 +13,7 @@ use rayon::ThreadPool;
 
 pub(super) use arguments::Arguments;
 
-use super::console::{print, tell, warn_all};
+use super::console::{print, tell, warn, warn_all};
 use super::progress::with_bar;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{self, FileTransaction, Series};
@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 
     let mut log = Log::default();
     let progress = Progress::default();
-    with_bar("Running", &progress, || {
+    let drawing_failure = with_bar("Running", &progress, || {
         for frame in 0..=arguments.frames {
             if frame > 0 {
                 pool.install(|| log.step(&mut scene, arguments.trace.is_some()));
@@ -58,9 +58,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = &arguments.trace {
         write_or_print(path, |out| log.write_trace(&scene, out))?;
     }
+    write_report(arguments, log, &scene, &pool)?;
+    drawing_failure.map_or(Ok(()), Err)
+}
+
+fn write_report(arguments: &Arguments, log: Log, scene: &Scene, pool: &ThreadPool) -> Result<()> {
     match &arguments.report {
         Some(path) => write_or_print(path, |out| {
-            writeln!(out, "{:#}", log.report(&scene, pool.current_num_threads()))
+            writeln!(out, "{:#}", log.report(scene, pool.current_num_threads()))
         }),
         None => {
             tell("done", &log.summary());
@@ -151,6 +156,8 @@ struct Outputs<'a> {
     /// This is never used in the thread pool, since a graphics driver may crash if a thread that
     /// used it is still ending as the program exits.
     pictures: Option<PictureWriter>,
+    /// Why the pictures were given up, as when the device was lost. The run goes on for its other outputs.
+    drawing_failure: Option<Error>,
     series: Vec<Series>,
     exports: Exports<'a>,
     /// Each export gets a transaction like this one.
@@ -173,6 +180,7 @@ impl<'a> Outputs<'a> {
         let pictures = PictureWriter::start(arguments, scene)?;
         Ok(Self {
             pictures,
+            drawing_failure: None,
             series,
             exports,
             guarded,
@@ -186,23 +194,28 @@ impl<'a> Outputs<'a> {
                 series.add(scene.grid(), scene.seconds_for(frame))?;
             }
         }
-        if let Some(pictures) = &mut self.pictures {
-            pictures.record(scene, frame)?;
+        if let Some(pictures) = &mut self.pictures
+            && let Err(error) = pictures.record(scene, frame)
+        {
+            warn(&format!("{error}; the run goes on without pictures"));
+            self.pictures = None;
+            self.drawing_failure = Some(error);
         }
         Ok(())
     }
 
-    fn finish(self, scene: &mut Scene, pool: &ThreadPool) -> Result<()> {
+    /// Gives any failure of the pictures, which must not cost the user the report.
+    fn finish(self, scene: &mut Scene, pool: &ThreadPool) -> Result<Option<Error>> {
         for series in self.series {
             series.finish()?;
         }
         for path in self.exports.at_end {
             pool.install(|| scene.export_in(path, self.guarded.another()))?;
         }
-        if let Some(pictures) = self.pictures {
-            pictures.finish(scene)?;
-        }
-        Ok(())
+        let last_failure = self
+            .pictures
+            .and_then(|pictures| pictures.finish(scene).err());
+        Ok(self.drawing_failure.or(last_failure))
     }
 }
 

@@ -6,6 +6,7 @@ use super::side_files::{OriginCopy, SideFiles};
 use crate::error::{Error, Result, ensure};
 use crate::io::{self, FileTransaction};
 use crate::scene::contents::Scene;
+use crate::scene::origin::Origin;
 use crate::scene::tables::SceneFile;
 
 const HEADING: &str = "# Saved by tetskin. It needs the files beside it that it names.\n";
@@ -73,7 +74,7 @@ impl Scene {
             .iter()
             .filter_map(|copy| copy.path.canonicalize().ok())
             .collect();
-        for origin in self.origins.values_mut() {
+        let mut follow = |origin: &mut Origin| {
             let is_intact = origin
                 .file
                 .canonicalize()
@@ -81,6 +82,12 @@ impl Scene {
             if !is_intact && let Some(copy) = copies.iter().find(|copy| copy.is_of(origin)) {
                 origin.file.clone_from(&copy.path);
                 self.inputs.push(copy.path.clone());
+            }
+        };
+        for origin in self.origins.values_mut() {
+            follow(origin);
+            if let Some(original) = &mut origin.original {
+                follow(original);
             }
         }
     }

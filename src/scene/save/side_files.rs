@@ -80,19 +80,19 @@ impl<'a> SideFiles<'a> {
             .transpose()
     }
 
-    /// Stages what a body was made from, unless an earlier body was made from it too.
-    pub fn origin(&mut self, origin: &Origin, label: &str) -> Result<String> {
+    /// Stages what a body was made from, unless an earlier body was made from it too. `stem` follows
+    /// the scene's own in the copy's name.
+    pub fn origin(&mut self, origin: &Origin, stem: &str) -> Result<String> {
         if let Some(copy) = self.origins.iter().find(|copy| copy.is_of(origin)) {
             return Ok(copy.name.clone());
         }
-        let stem = format!("_{label}_source");
         let CompanionFile { name, path } = match &*origin.contents {
             OriginContents::Tets(mesh) => {
                 let copy = self.companions.file(&format!("{stem}.vtu"));
                 Grid::of(mesh).stage(&copy.path, self.transaction)?;
                 copy
             }
-            OriginContents::ModelFiles(files) => self.model_files(files, &stem)?,
+            OriginContents::ModelFiles(files) => self.model_files(files, stem)?,
             OriginContents::Model(model) => {
                 let ending = format!("{stem}.glb");
                 self.model(model, &ending)?;

@@ -7,17 +7,17 @@ use toml::Spanned;
 use super::force::ForceTable;
 use super::groups;
 use super::layer::LayerTable;
+use super::origin::{OriginKeys, columns_of};
 use super::pin::PinTable;
 use super::region::RegionTable;
 use super::source::Source;
-use super::values::{Numbers, Single, Vector, check_positive, unspanned};
+use super::values::{Single, Vector, check_positive, unspanned};
 use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
-use crate::scene::origin::Origin;
 use crate::scene::placing::placement;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::save::tetbody::{RunningState, SavedBody};
@@ -38,6 +38,9 @@ pub(super) struct BodyTable {
     source: Option<String>,
     /// Where the source's X, Y and Z axes go in the rest shape, and then where its origin does.
     source_placement: Option<Vec<Vector>>,
+    /// The model that the source was meshed or baked from, and where it lies in the source's coordinates.
+    original: Option<String>,
+    original_placement: Option<Vec<Vector>>,
 
     // What it is made of, and what it interacts with.
     material: Option<String>,
@@ -126,10 +129,7 @@ impl BodyTable {
     }
 
     fn add_body(&self, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
-        ensure!(
-            self.source_placement.is_none() || self.source.is_some(),
-            "`source_placement` needs a `source`"
-        );
+        self.origin_keys().check()?;
         if io::extension(self.mesh.as_ref()) == "tetbody" {
             return self.add_saved_body(scene, source);
         }
@@ -185,8 +185,11 @@ impl BodyTable {
         let id = scene.add(saved.body, look);
         let skin = scene.skins.entry(id).or_default();
         skin.set_depth_grid(scene.world.body(id), saved.depths);
-        if let Some(origin) = self.load_origin(source)? {
+        if let Some(origin) = self.origin_keys().load(source)? {
             scene.inputs.extend(origin.files());
+            if let Some(original) = &origin.original {
+                scene.inputs.extend(original.files());
+            }
             scene.origins.insert(id, origin);
         }
         Ok(AddedBody {
@@ -195,15 +198,13 @@ impl BodyTable {
         })
     }
 
-    fn load_origin(&self, source: &Source) -> Result<Option<Origin>> {
-        let Some(name) = &self.source else {
-            return Ok(None);
-        };
-        let mut origin = source.origin(name).map_err(|error| error.at("`source`"))?;
-        if let Some(columns) = &self.source_placement {
-            origin.placement = read_placement(columns)?;
+    fn origin_keys(&self) -> OriginKeys<'_> {
+        OriginKeys {
+            source: self.source.as_deref(),
+            source_placement: self.source_placement.as_deref(),
+            original: self.original.as_deref(),
+            original_placement: self.original_placement.as_deref(),
         }
-        Ok(Some(origin))
     }
 
     fn load_asset(&self, source: &Source) -> Result<Asset> {
@@ -354,15 +355,20 @@ impl BodyTable {
         let look = &skin.look;
         let label = format!("body{number}");
         let origin = scene.origins.get(&id);
+        let original = origin.and_then(|origin| origin.original.as_deref());
         let layers = look.interior.layers.iter().take(Interior::MAX_LAYERS);
         Ok(Self {
             mesh: files.body(id, &label),
             tets: None,
 
             source: origin
-                .map(|origin| files.origin(origin, &label))
+                .map(|origin| files.origin(origin, &format!("_{label}_source")))
                 .transpose()?,
             source_placement: origin.map(|origin| columns_of(origin.placement)),
+            original: original
+                .map(|original| files.origin(original, &format!("_{label}_original")))
+                .transpose()?,
+            original_placement: original.map(|original| columns_of(original.placement)),
 
             // Presets are saved as their values.
             material: None,
@@ -418,26 +424,6 @@ impl BodyTable {
                 .collect(),
         })
     }
-}
-
-/// Reads `source_placement`. It is a matrix, since angles would not come back to the last digit.
-fn read_placement(columns: &[Vector]) -> Result<DAffine3> {
-    let &[x, y, z, translation] = columns else {
-        return Err(Error::invalid(format_args!(
-            "`source_placement` needs four vectors, three axes and a position, not {}",
-            columns.len()
-        )));
-    };
-    let placement = DAffine3::from_cols(x.into(), y.into(), z.into(), translation.into());
-    ensure!(
-        placement.matrix3.determinant().is_normal(),
-        "the axes of `source_placement` must not flatten the source"
-    );
-    Ok(placement)
-}
-
-fn columns_of(placement: DAffine3) -> Vec<Vector> {
-    placement.to_cols_array_2d().map(Numbers).to_vec()
 }
 
 /// Adds to an error from loading an asset the key that named the file at fault.

@@ -19,6 +19,7 @@ mod layer;
 mod model;
 mod motion;
 mod noise;
+mod origin;
 mod pin;
 mod prop;
 mod region;

@@ -1,0 +1,65 @@
+//! What a command may replace beside a mesh. The names of a texturing's files are fixed, so unlike
+//! other companions they cannot step round a file that is in the way.
+
+use std::path::{Path, PathBuf};
+
+use super::texturing::{SUFFIXES, Texturing, find_sibling, has_same_pixels, sibling};
+use crate::error::Result;
+use crate::io::FileTransaction;
+
+/// The formats of tet meshes, any of which picks up the files with its stem.
+const MESH_EXTENSIONS: [&str; 7] = ["vtu", "vtk", "msh", "mesh", "meshb", "node", "inp"];
+
+impl Texturing {
+    /// Those of its files that lie beside a mesh.
+    pub(crate) fn files_beside(mesh: &Path) -> Vec<PathBuf> {
+        SUFFIXES
+            .iter()
+            .filter_map(|suffix| find_sibling(mesh, suffix))
+            .collect()
+    }
+
+    /// Fails, before long work, if a bake's files could not be written beside a mesh.
+    pub(crate) fn rehearse(mesh: &Path, inputs: &[PathBuf]) -> Result<()> {
+        let mut rehearsal = FileTransaction::sparing(inputs).rehearsal();
+        for suffix in SUFFIXES {
+            // The old file may be named in any letter case.
+            let path = find_sibling(mesh, suffix).unwrap_or_else(|| sibling(mesh, suffix));
+            rehearsal.try_file(&path)?;
+        }
+        Self::default().check_unrelated(mesh, &[])
+    }
+
+    /// Fails if an image has the name of one of a mesh's maps, but was not made for the mesh: there is
+    /// no `.tetuv` with it. One that this texturing holds too is in no danger, and neither is an
+    /// original, which staging spares.
+    pub(crate) fn check_unrelated(&self, mesh: &Path, originals: &[PathBuf]) -> Result<()> {
+        if Self::coords_beside(mesh).is_some() {
+            return Ok(());
+        }
+        let maps = [&self.albedo, &self.normal_map, &self.orm_map];
+        for file in Self::files_beside(mesh) {
+            let is_original = |original| same_file::is_same_file(original, &file).unwrap_or(false);
+            let is_held = || {
+                maps.into_iter()
+                    .flatten()
+                    .any(|map| has_same_pixels(&file, map))
+            };
+            let is_safe = || !file.is_file() || originals.iter().any(is_original) || is_held();
+            FileTransaction::check_companion(&file, mesh, is_safe)?;
+        }
+        Ok(())
+    }
+
+    /// Fails if a mesh that is yet to be written would take over the UVs of another with its stem.
+    pub(crate) fn check_stem_is_free(mesh: &Path) -> Result<()> {
+        let Some(coords) = Self::coords_beside(mesh) else {
+            return Ok(());
+        };
+        let has_namesake = || {
+            let exists = |extension| mesh.with_extension(extension).exists();
+            MESH_EXTENSIONS.into_iter().any(exists)
+        };
+        FileTransaction::check_companion(&coords, mesh, || mesh.exists() || !has_namesake())
+    }
+}
