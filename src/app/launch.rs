@@ -53,6 +53,7 @@ pub(crate) fn run(file: &Path, up: Option<Up>) -> Result<()> {
             .wgpu_render_state
             .clone()
             .ok_or("wgpu did not start")?;
+        Gpu::check_usable(&state.adapter, &state.device)?;
         let device = DeviceWatch::over(&state.device);
         restore_hook(Some(device.clone()));
         let app = App::new(opened, recent, Viewport::new(Some(state)));

@@ -1,10 +1,10 @@
 //! Finding the files that a model names, wherever they were on its author's machine.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::names::{composed, readings};
-use super::text::decode_text;
+use super::text::{composed, decode_text};
 use crate::error::Result;
 use crate::limits::MODEL_IMAGE_BYTES;
 use crate::surface::{Surface, Texture};
@@ -28,51 +28,35 @@ const MAX_PATH_PARTS: usize = 256;
 /// How many ever shorter endings of a name are tried in each folder. It bounds the work for an absurd name.
 const MAX_TAILS: usize = 32;
 
-/// Gives the names, composed, that one part of a path may stand for.
-type Spellings = fn(&str) -> BTreeSet<String>;
-
-fn as_written(name: &str) -> BTreeSet<String> {
-    BTreeSet::from([composed(name)])
-}
-
 /// The file at this path, allowing for another letter case or Unicode normal form in any part of it.
 pub(crate) fn in_any_case(path: &Path) -> Option<PathBuf> {
-    find_file(path, as_written)
-}
-
-/// The file that a text means by a path that is not plain ASCII, in whichever encoding or normal form it was saved.
-pub(crate) fn in_any_encoding(path: &Path) -> Option<PathBuf> {
-    find_file(path, readings)
-}
-
-fn find_file(path: &Path, spellings: Spellings) -> Option<PathBuf> {
     if path.components().count() >= MAX_PATH_PARTS {
         return None;
     }
     // Only a plain file will do: a model must not make us wait on a pipe or read a device.
-    resolve(path, spellings).filter(|found| found.is_file())
+    resolve(path).filter(|found| found.is_file())
 }
 
 /// The path as it is spelt on disk. Where several entries match, the least is taken, so the choice is repeatable.
-fn resolve(path: &Path, spellings: Spellings) -> Option<PathBuf> {
+fn resolve(path: &Path) -> Option<PathBuf> {
     if path.as_os_str().is_empty() || path.exists() {
         return Some(path.to_owned());
     }
-    let folder = resolve(path.parent()?, spellings)?;
+    let folder = resolve(path.parent()?)?;
     let entries = std::fs::read_dir(Path::new(".").join(&folder)).ok()?;
-    // An archive from another system may unpack with its names still in their code page.
-    let wanted: BTreeSet<String> = spellings(&decode_text(path.file_name()?.as_encoded_bytes()))
-        .iter()
-        .map(|name| name.to_lowercase())
-        .collect();
+    let wanted = folded(path.file_name()?);
     entries
         .flatten()
         .map(|entry| entry.file_name())
-        .filter(|entry| {
-            wanted.contains(&composed(&decode_text(entry.as_encoded_bytes())).to_lowercase())
-        })
+        .filter(|entry| folded(entry) == wanted)
         .min()
         .map(|entry| folder.join(entry))
+}
+
+/// A file's name, less its letter case and normal form. An archive from another system may have
+/// unpacked with its names still in their code page.
+fn folded(name: &OsStr) -> String {
+    composed(&decode_text(name.as_encoded_bytes())).to_lowercase()
 }
 
 /// A model's images, each decoded once, and what went wrong with them.
@@ -102,23 +86,6 @@ impl Images {
     /// Looks for a named file beside the file that names it, then beside the model, and in the usual folders of each.
     /// In every folder it tries the name as it is, and then without more and more of its leading folders.
     pub fn find(&self, name: &str, named_in: Option<&Path>) -> Option<PathBuf> {
-        let found = self.search(name, named_in, as_written);
-        if found.is_some() || name.is_ascii() {
-            return found;
-        }
-        let found = self.search(name, named_in, readings);
-        if found.is_some() || !name.contains('\\') {
-            return found;
-        }
-        // In Shift-JIS and GBK, the second byte of a character may have been taken for a backslash.
-        let backslashes = |name: &str| name.matches('\\').count();
-        readings(name)
-            .iter()
-            .filter(|reading| backslashes(reading) < backslashes(name))
-            .find_map(|reading| self.search(reading, named_in, as_written))
-    }
-
-    fn search(&self, name: &str, named_in: Option<&Path>, spellings: Spellings) -> Option<PathBuf> {
         let model = self.model.as_deref()?;
         let name = name.trim().trim_matches(['"', '\'']).replace('\\', "/");
         let tails = || {
@@ -137,8 +104,8 @@ impl Images {
             .into_iter()
             .flat_map(|home| TEXTURE_FOLDERS.map(|folder| home.join(folder)))
             .chain([embedded])
-            .filter_map(|folder| resolve(&folder, as_written));
-        folders.find_map(|folder| tails().find_map(|tail| find_file(&folder.join(tail), spellings)))
+            .filter_map(|folder| resolve(&folder));
+        folders.find_map(|folder| tails().find_map(|tail| in_any_case(&folder.join(tail))))
     }
 
     /// Finds and decodes an image file. A failure becomes a warning.

@@ -18,7 +18,6 @@ mod medit;
 mod medit_cells;
 mod meshb;
 mod morphed_normals;
-mod names;
 mod new_folders;
 mod obj;
 mod ply;
@@ -43,7 +42,7 @@ pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};
 pub(crate) use files::{extension, read_file};
 #[cfg(feature = "app")]
 pub(crate) use find::IMAGE_EXTENSIONS;
-pub(crate) use find::{in_any_case, in_any_encoding};
+pub(crate) use find::in_any_case;
 pub(crate) use grid::Grid;
 pub(crate) use loading::files_of_tets;
 #[cfg(feature = "render")]

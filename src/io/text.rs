@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use glam::DVec3;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
 use crate::limits::JSON_DEPTH;
@@ -20,13 +21,22 @@ const QUOTED_CHARS: usize = 32;
 /// The text of a file in any encoding, without its byte-order mark, and with LF for every line break.
 /// UTF-8 that has only LF is not copied.
 pub(crate) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    // A byte-order mark overrules the detector.
-    let (text, ..) = detect_encoding(bytes).decode(bytes);
+    decode_as(detect_encoding(bytes), bytes)
+}
+
+/// As [`decode_text`], in a known encoding. A byte-order mark overrules it.
+pub(super) fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Cow<'a, str> {
+    let (text, ..) = encoding.decode(bytes);
     with_line_feeds(text)
 }
 
+/// A name in Unicode's composed form. macOS writes `ü` as two characters, and other systems as one.
+pub(super) fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
 /// The detector takes far longer than any of our parsers, so it is shown only the lines that can tell it something.
-fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
+pub(super) fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
     if std::str::from_utf8(bytes).is_ok() {
         return UTF_8;
     }

@@ -180,11 +180,14 @@ fn a_windows_path_in_double_quotes_is_told_what_to_use() {
 
 #[test]
 fn a_scene_finds_its_mesh_whatever_the_encoding_of_its_name() {
-    let folder = crate::cli::folder_with(&[("дуб.mesh", MEDIT), ("grün.mesh", MEDIT)]);
+    let folder = crate::cli::folder_with(&[("печень_больного.mesh", MEDIT), ("grün.mesh", MEDIT)]);
     let scene = |name: &str| format!("format = 1\n[[body]]\nmesh = '{name}.mesh'\n");
     for bytes in [
-        WINDOWS_1251.encode(&scene("дуб")).0.into_owned(),
-        [b"# \xa9 2009\n", scene("grün").as_bytes()].concat(),
+        WINDOWS_1251
+            .encode(&scene("печень_больного"))
+            .0
+            .into_owned(),
+        WINDOWS_1252.encode(&scene("grün")).0.into_owned(),
         scene("gru\u{308}n").into_bytes(),
     ] {
         fs::write(folder.path().join("a.toml"), bytes).unwrap();

@@ -126,7 +126,16 @@ impl<'a> Builder<'a> {
                 .map_or(0, |mesh| self.meshes[mesh.value()].triangles);
             let instances = Instances::of(self.document, node)?;
             total = total.saturating_add(each.saturating_mul(instances.count()));
-            surface.check_room(total)?;
+            surface.check_room(total).map_err(|error| {
+                let accessors = self.document.root.accessors.iter();
+                let most = accessors
+                    .map(|accessor| accessor.count.0)
+                    .max()
+                    .unwrap_or(0);
+                Error::invalid(format_args!(
+                    "{error}; its largest accessor declares {most} elements"
+                ))
+            })?;
         }
         Ok(())
     }

@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
+
 use super::material::{Author, Definition, read_material};
 use crate::io::files::read_file;
 use crate::io::find::{Images, in_any_case};
-use crate::io::names::{composed, readings};
-use crate::io::text::{Words, decode_text, quoted};
+use crate::io::text::{Words, composed, decode_as, decode_text, quoted};
 use crate::surface::{Alpha, Surface, SurfaceMaterial};
 
 /// What exporters call the material of faces that have none.
@@ -20,15 +21,17 @@ struct Library {
 }
 
 /// Fills in the materials that the model's faces use, which so far have only their names.
-/// `statements` are what each `mtllib` says.
+/// `statements` are what each `mtllib` says. If the OBJ is in a code page, its libraries are read in
+/// the same one, so that a name with the same bytes in both is the same name.
 pub(super) fn fill_materials(
     statements: &[&str],
     author: Author,
+    code_page: Option<&'static Encoding>,
     surface: &mut Surface,
     images: &mut Images,
 ) {
     let warnings_before = surface.warnings.len();
-    let libraries = load_libraries(statements, surface, images);
+    let libraries = load_libraries(statements, code_page, surface, images);
     // A library that is missing has its own warning, which accounts for its materials.
     let has_all_libraries = surface.warnings.len() == warnings_before;
     let definitions = definitions_by_name(&libraries);
@@ -42,12 +45,7 @@ pub(super) fn fill_materials(
         } else if number == 0 {
             None
         } else {
-            let misread = || {
-                readings(&name)
-                    .iter()
-                    .find_map(|name| definitions.get(name))
-            };
-            definitions.get(&composed(&name)).or_else(misread)
+            definitions.get(&composed(&name))
         };
         if let Some(found) = found {
             let material = read_material(found, author, surface, images);
@@ -62,7 +60,12 @@ pub(super) fn fill_materials(
     show_if_wholly_clear(surface);
 }
 
-fn load_libraries(statements: &[&str], surface: &mut Surface, images: &Images) -> Vec<Library> {
+fn load_libraries(
+    statements: &[&str],
+    code_page: Option<&'static Encoding>,
+    surface: &mut Surface,
+    images: &Images,
+) -> Vec<Library> {
     let mut paths = Vec::new();
     for names in statements {
         let found = find_libraries(names, images);
@@ -85,7 +88,9 @@ fn load_libraries(statements: &[&str], surface: &mut Surface, images: &Images) -
     for path in paths {
         match read_file(&path) {
             Ok(bytes) => libraries.push(Library {
-                text: decode_text(&bytes).into_owned(),
+                text: code_page
+                    .map_or_else(|| decode_text(&bytes), |known| decode_as(known, &bytes))
+                    .into_owned(),
                 path,
             }),
             Err(error) => surface.warn(error.to_string()),

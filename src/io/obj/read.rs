@@ -9,7 +9,7 @@ use super::polypaint;
 use super::statements::{each_statement, join_continued_lines};
 use crate::error::{Error, Result};
 use crate::io::find::Images;
-use crate::io::text::{decode_text, opening, parse_number};
+use crate::io::text::{decode_as, detect_encoding, opening, parse_number};
 use crate::surface::{Surface, SurfaceMaterial};
 
 pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
@@ -20,7 +20,8 @@ pub(in crate::io) fn recognises(bytes: &[u8]) -> bool {
 }
 
 pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Images) -> Result<()> {
-    let text = join_continued_lines(decode_text(bytes));
+    let encoding = detect_encoding(bytes);
+    let text = join_continued_lines(decode_as(encoding, bytes));
     // The lists come first, since a face may use what is defined after it.
     let mut lists = Lists::read(&text)?;
     surface.check_room(lists.triangle_count)?;
@@ -28,7 +29,10 @@ pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Imag
 
     let libraries = add_faces(&text, &lists, surface)?;
     let author = author_of(&text);
-    library::fill_materials(&libraries, author, surface, images);
+    let code_page = Some(encoding).filter(|&encoding| {
+        encoding != encoding_rs::UTF_8 && encoding_rs::Encoding::for_bom(bytes).is_none()
+    });
+    library::fill_materials(&libraries, author, code_page, surface, images);
     if author == Author::Other {
         surface.let_textures_replace_colors();
     }

@@ -58,7 +58,7 @@ impl<'a> Source<'a> {
         if name.is_ascii() {
             return path;
         }
-        io::in_any_encoding(&path).unwrap_or(path)
+        io::in_any_case(&path).unwrap_or(path)
     }
 
     /// Loads an image. Bodies that name the same one share it, so that exports hold it once.
