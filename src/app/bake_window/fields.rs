@@ -112,7 +112,7 @@ fn layout_rows(ui: &mut Ui, layout: &mut LayoutOptions) {
         }
     });
     row(ui, "UV Mapping Mode", |ui| {
-        mapping_list(ui, &mut layout.mapping)
+        mapping_list(ui, &mut layout.mapping);
     });
     // The other rows stay in their places, so that nothing moves under the pointer.
     let lays_out = layout.mapping != Mapping::Keep;
