@@ -12,7 +12,7 @@ use super::widgets::warnings;
 use super::{interior_panel, physics_panel, upright};
 use crate::cut::CutMode;
 use crate::sim::Body;
-use crate::skin::UvStorage;
+use crate::skin::{Tangents, UvStorage};
 use crate::surface::Filter;
 use crate::uv::ParticleImport;
 
@@ -194,6 +194,16 @@ impl App {
                     .on_hover_text("Each texel is a flat square, as in pixel art");
             }
         });
+        if let Some(look) = self.session.look_mut() {
+            ui.horizontal(|ui| {
+                ui.label("Tangents");
+                ui.selectable_value(&mut look.tangents, Tangents::Auto, "Auto")
+                    .on_hover_text("Those that the UVs were made with");
+                ui.selectable_value(&mut look.tangents, Tangents::MikkTSpace, "MikkTSpace")
+                    .on_hover_text("For a normal map from Blender or an engine");
+                ui.selectable_value(&mut look.tangents, Tangents::PerFace, "Per-Face");
+            });
+        }
         ui.horizontal(|ui| {
             ui.label("Import");
             let import = |method| Action::ImportUvs(Some(method));

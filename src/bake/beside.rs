@@ -19,9 +19,11 @@ impl Texturing {
             .collect()
     }
 
-    /// Fails, before long work, if a bake's files could not be written beside a mesh.
+    /// Fails, before long work, if a bake's files could not be written beside a mesh. Its folder may be
+    /// one that is yet to be made.
     pub(crate) fn rehearse(mesh: &Path, inputs: &[PathBuf]) -> Result<()> {
         let mut rehearsal = FileTransaction::sparing(inputs).rehearsal();
+        rehearsal.make_folders_for(mesh)?;
         for suffix in SUFFIXES {
             // The old file may be named in any letter case.
             let path = find_sibling(mesh, suffix).unwrap_or_else(|| sibling(mesh, suffix));

@@ -50,6 +50,15 @@ impl BakeWindow {
             self.albedo.show(ui, "Source Albedo", "the original's own");
             layout_rows(ui, &mut self.settings.layout);
             ray_rows(ui, &mut self.settings, bounds);
+            row(ui, "Occlusion", |ui| {
+                for (choice, name) in [
+                    (None, "If untextured"),
+                    (Some(true), "On"),
+                    (Some(false), "Off"),
+                ] {
+                    ui.selectable_value(&mut self.settings.occlusion, choice, name);
+                }
+            });
         });
         ui.separator();
         ui.horizontal(|ui| {

@@ -32,6 +32,7 @@ pub(super) struct Settings {
     pub layout: LayoutOptions,
     pub extrusion: Option<f64>,
     pub max_ray_distance: Option<f64>,
+    pub occlusion: Option<bool>,
     pub alignment: Alignment,
 }
 
@@ -41,6 +42,7 @@ impl Settings {
             layout: self.layout,
             extrusion: self.extrusion,
             max_ray_distance: self.max_ray_distance,
+            occlusion: self.occlusion,
             progress,
             ..bake::Options::default()
         }

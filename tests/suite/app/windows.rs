@@ -57,7 +57,7 @@ fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
         .map(|at| at as i32);
     desktop.drag(1, [x - 4, y], [x - 74, y]);
     desktop.xdotool("sleep 0.5 mouseup 1");
-    let position_field = |screen: &Screen| screen.region(125..180, 362..378);
+    let position_field = |screen: &Screen| screen.region(125..180, 385..401);
     let is_missing = |screen: &Screen| {
         screen
             .region(0..335, 430..560)
@@ -69,7 +69,10 @@ fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
     });
 
     let bake = |desktop: &mut Desktop, what| {
-        _ = fs::remove_file(path.with_file_name("ball_Normal.png"));
+        // With no files in its way, the bake asks no question.
+        for name in ["ball.tetuv", "ball_Albedo.png", "ball_Normal.png"] {
+            _ = fs::remove_file(path.with_file_name(name));
+        }
         desktop.click(MAIN_BUTTON[0], MAIN_BUTTON[1]);
         let has_handles = |screen: &Screen| {
             screen
@@ -90,7 +93,7 @@ fn the_bake_window_previews_follows_its_handles_and_textures_the_body() {
         )
     };
     assert!(bake(&mut desktop, "baked askew") < 0.7);
-    desktop.click(222, 423);
+    desktop.click(222, 446);
     assert!(bake(&mut desktop, "baked to fit") > 0.9);
     desktop.click(305, 45);
     desktop.wait_for("closed", |screen| {
