@@ -30,12 +30,13 @@ fn write_tower(folder: &Path) -> PathBuf {
     path
 }
 
-/// Opens the window, and waits for a preview in which no ray has missed.
+/// Opens the window, and waits for a preview in which the original lies on the mesh.
 fn open_window(app: &mut Driver) {
     app.press_with_ctrl(Key::B);
     app.click("256");
     app.wait_for("the preview", |app| app.shows("texels missed"));
-    app.assert_shows("; 0 of ");
+    assert!(!app.shows("far apart"));
+    assert!(!app.shows("of the rays missed"));
 }
 
 fn finish_bake(app: &mut Driver, destination: &str) {
