@@ -1,5 +1,5 @@
 //! The cost of a whole frame, and its memory. Words after `--` choose among `sizes`, `scaling`, `simd`, `meshes`,
-//! `crowded`, `sleep`, `islands` and `haptics`. `TETSKIN_MESHES` names a folder of tet meshes.
+//! `crowded`, `sleep`, `islands`, `haptics` and `elements`. `TETSKIN_MESHES` names a folder of tet meshes.
 
 use std::alloc::System;
 use std::path::Path;
@@ -10,7 +10,8 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tetskin::glam::{DAffine3, DVec3};
 use tetskin::mesh::BoxBuilder;
 use tetskin::{
-    Blade, Body, BodyId, Collider, CutMode, Material, Scene, Shape, Simd, Skin, TetMesh, World, io,
+    Blade, Body, BodyId, Collider, CutMode, Element, Material, Scene, Shape, Simd, Skin, TetMesh,
+    World, io,
 };
 
 #[global_allocator]
@@ -23,7 +24,7 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(_, fn()); 8] = [
+    let parts: [(_, fn()); 9] = [
         ("sizes", sizes),
         ("scaling", scaling),
         ("simd", simd),
@@ -32,6 +33,7 @@ fn main() {
         ("sleep", sleep),
         ("islands", islands),
         ("haptics", haptics),
+        ("elements", elements),
     ];
     for (name, run) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
@@ -403,4 +405,36 @@ fn uploader() -> Option<impl Fn(&[u8]) -> f64> {
 #[cfg(not(feature = "render"))]
 fn uploader() -> Option<fn(&[u8]) -> f64> {
     None
+}
+
+/// The smoothed element against the linear one, with the same substeps.
+fn elements() {
+    println!("| Tets | Linear, ns a tet and substep | Smoothed | Two threads | Bytes a tet |");
+    let one_thread = pool(1);
+    let two_threads = pool(2);
+    for across in [4, 8, 16] {
+        let (mut linear, id) = clamped(beam(across));
+        let tets = linear.body(id).mesh().tet_count() as f64;
+        let before = held_bytes();
+        let mut smoothed = linear.clone();
+        let mut material = Material::default();
+        material.element = Element::Smoothed;
+        smoothed.body_mut(id).set_material(material).unwrap();
+        smoothed.step();
+        let bytes = (held_bytes() - before) as f64 / tets;
+        let [plain, one, two] = medians(|| {
+            [
+                one_thread.install(|| warm_step(&mut linear)),
+                one_thread.install(|| warm_step(&mut smoothed)),
+                two_threads.install(|| warm_step(&mut smoothed)),
+            ]
+        });
+        let per_tet = 1e6 / (tets * f64::from(SUBSTEPS));
+        println!(
+            "| {tets} | {:.1} | {:.1} | {:.2}x | {bytes:.0} |",
+            plain * per_tet,
+            one * per_tet,
+            one / two
+        );
+    }
 }

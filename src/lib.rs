@@ -62,8 +62,8 @@ pub use scene::{
     SceneHistory, ScheduledCut, Timeline, Up,
 };
 pub use sim::{
-    Body, Collider, CollisionGroups, Crumbs, FRAME, ForceId, GrabId, Hit, Material, Noise,
-    NoiseField, Piece, PinId, Ray, Region, Shape, Simd,
+    Body, Collider, CollisionGroups, Crumbs, Element, FRAME, ForceId, GrabId, Hit, Material, Noise,
+    NoiseField, Piece, PinId, Ray, Region, Shape, Simd, SoftPart, Stress,
 };
 pub use skin::{
     IndexedSkin, Interior, Layer, Look, Overlay, Skin, SkinChange, SkinRevision, Tangents,

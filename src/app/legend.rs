@@ -5,11 +5,12 @@ use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Rgba, vec2};
 use super::session::Session;
 use crate::skin::{Look, Overlay};
 
-pub(super) const OVERLAYS: [(Option<Overlay>, &str); 4] = [
+pub(super) const OVERLAYS: [(Option<Overlay>, &str); 5] = [
     (None, "None"),
     (Some(Overlay::Strain), "Strain"),
     (Some(Overlay::Displacement), "Displacement"),
     (Some(Overlay::SmoothingVolume), "Smoothing volume"),
+    (Some(Overlay::Stress), "Von Mises stress"),
 ];
 /// The bar is drawn as this many cells, each of one colour.
 const STEPS: u8 = 48;
@@ -44,6 +45,7 @@ pub(super) fn paint(painter: &Painter, session: &Session) {
     let range = skin.overlay_range();
     let (scale, unit) = match overlay {
         Overlay::Strain => (100.0, ", %"),
+        Overlay::Stress => (1e-3, ", kPa"),
         Overlay::Displacement => (1e3, ", mm"),
         Overlay::SmoothingVolume => (1.0, ""),
     };

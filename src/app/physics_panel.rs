@@ -4,7 +4,7 @@ use eframe::egui::{self, Ui};
 
 use super::session::Session;
 use super::widgets::slider;
-use crate::sim::{Body, Material};
+use crate::sim::{Body, Element, Material};
 
 pub(super) fn material(ui: &mut Ui, session: &mut Session) {
     body_chooser(ui, session);
@@ -56,6 +56,13 @@ fn material_sliders(ui: &mut Ui, material: &mut Material) {
         .on_hover_text("How fast all its speed decays, per second");
     optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0)
         .on_hover_text("It tears where stretched by this share of its length");
+    ui.horizontal(|ui| {
+        ui.label("Element");
+        ui.selectable_value(&mut material.element, Element::Smoothed, "Smoothed")
+            .on_hover_text("Close to the true solid, even on a coarse mesh");
+        ui.selectable_value(&mut material.element, Element::Linear, "Linear")
+            .on_hover_text("Cheaper, but too stiff");
+    });
 }
 
 fn collision_settings(ui: &mut Ui, body: &mut Body) {

@@ -16,9 +16,11 @@ pub(crate) struct Grid {
     pub(super) triangles: Vec<Cell<3>>,
     pub(super) tag_names: Vec<TagName>,
     /// Named values for each point. Only a `.vtu` holds them.
-    pub(super) point_data: BTreeMap<&'static str, PointData>,
+    pub(super) point_data: BTreeMap<&'static str, Measure>,
     /// Named values for each tet. Only a `.vtu` holds them.
     pub(super) tet_data: BTreeMap<&'static str, Vec<i32>>,
+    /// The same, for values that are not whole numbers.
+    pub(super) tet_measures: BTreeMap<&'static str, Measure>,
 }
 
 pub(super) struct Point {
@@ -44,7 +46,7 @@ impl<const N: usize> Cell<N> {
 }
 
 /// `components` values for each point, one point after another.
-pub(super) struct PointData {
+pub(super) struct Measure {
     pub components: usize,
     pub values: Vec<f64>,
 }
@@ -101,18 +103,35 @@ impl Grid {
         name: &'static str,
         values: impl Iterator<Item = [f64; N]>,
     ) {
-        let data = self.point_data.entry(name).or_insert(PointData {
-            components: N,
-            values: Vec::new(),
-        });
-        debug_assert_eq!(data.components, N, "`{name}` changed its width");
-        data.values.extend(values.flatten());
+        append_measure(&mut self.point_data, name, values);
+    }
+
+    /// As [`add_tet_data`](Self::add_tet_data), for values that are not whole numbers.
+    pub fn add_tet_measure<const N: usize>(
+        &mut self,
+        name: &'static str,
+        values: impl Iterator<Item = [f64; N]>,
+    ) {
+        append_measure(&mut self.tet_measures, name, values);
     }
 
     /// Appends to a named array, which must get a value for each tet that is added.
     pub fn add_tet_data(&mut self, name: &'static str, values: impl Iterator<Item = i32>) {
         self.tet_data.entry(name).or_default().extend(values);
     }
+}
+
+fn append_measure<const N: usize>(
+    measures: &mut BTreeMap<&'static str, Measure>,
+    name: &'static str,
+    values: impl Iterator<Item = [f64; N]>,
+) {
+    let measure = measures.entry(name).or_insert(Measure {
+        components: N,
+        values: Vec::new(),
+    });
+    debug_assert_eq!(measure.components, N, "`{name}` changed its width");
+    measure.values.extend(values.flatten());
 }
 
 /// Displays indices with spaces between them, counting from 1 as most text formats do.

@@ -15,7 +15,7 @@ use super::timeline::Timeline;
 use crate::bake::Texturing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::{Bounds, TetMesh};
-use crate::sim::{Body, Material};
+use crate::sim::{Body, Material, SoftPart};
 use crate::skin::{Look, Skin, UvStorage};
 use crate::surface::Surface;
 use crate::world::{BodyId, World};
@@ -212,6 +212,16 @@ impl Scene {
     /// Warns if the automatic choice of substeps is capped below what a material needs.
     pub(super) fn warn_of_stiffness(&mut self) {
         let settings = self.world.settings();
+        if settings.substeps.is_none() {
+            for (number, (id, body)) in self.world.bodies().enumerate() {
+                let parts = self.world.soft_parts(id);
+                self.warnings.extend(
+                    parts
+                        .iter()
+                        .map(|part| softness_warning(part, body, number)),
+                );
+            }
+        }
         let wanted = self.world.wanted_substeps() * settings.step_in_frames();
         let used = self.world.substeps();
         if settings.substeps.is_none() && wanted > f64::from(used) {
@@ -221,4 +231,21 @@ impl Scene {
             ));
         }
     }
+}
+
+fn softness_warning(part: &SoftPart, body: &Body, number: usize) -> String {
+    let SoftPart { tag, softness } = *part;
+    let names = body.mesh().tag_names().iter();
+    let name = names
+        .filter(|name| name.dimension == 3)
+        .find(|name| name.tag == tag);
+    let subject = match name {
+        _ if body.regions().is_empty() => format!("body {number}"),
+        Some(name) => format!("the region {:?} (tag {tag}) of body {number}", name.name),
+        None => format!("the region with tag {tag} of body {number}"),
+    };
+    format!(
+        "{subject} needs more substeps than it gets, so it will be about {softness:.1} times softer than it \
+         should; set `substeps`, or use a coarser mesh"
+    )
 }

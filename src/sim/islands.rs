@@ -156,7 +156,7 @@ impl Islands {
             let wanted = island
                 .bodies
                 .iter()
-                .map(|&body| bodies[body].wanted_substeps());
+                .map(|&body| bodies[body].measured_substeps());
             let count = settings.substeps_for(wanted.fold(0.0, f64::max));
             island.substeps = Substeps::dividing(settings.time_step, count);
             island.pass_count = island

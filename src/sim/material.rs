@@ -26,6 +26,27 @@ pub struct Material {
     pub drag: f64,
     /// It tears where stretched by this share of its length. `None` never tears.
     pub tear_strain: Option<f64>,
+    /// How the tets stand for the solid.
+    pub element: Element,
+}
+
+/// How a body's tets stand for the solid.
+///
+/// ```
+/// let mut flesh = tetskin::Material::default();
+/// flesh.element = tetskin::Element::Smoothed;
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Element {
+    /// Most of the stiffness acts on the mean strain around each particle. It is close to the true
+    /// solid even on a coarse mesh, and each part of a body takes the substeps that it needs.
+    Smoothed,
+    /// All of it acts on each tet's own strain, as in a finite-element program with linear tets. A
+    /// substep costs about half as much, but the body is too stiff, most of all near a Poisson's ratio of 0.5.
+    #[default]
+    Linear,
 }
 
 impl Default for Material {
@@ -86,6 +107,7 @@ impl Material {
             damping: 0.1,
             drag: 0.0,
             tear_strain: None,
+            element: Element::Linear,
         }
     }
 
@@ -97,6 +119,7 @@ impl Material {
             damping,
             drag,
             tear_strain,
+            element: _,
         } = *self;
         let tear_strain = tear_strain.unwrap_or(f64::INFINITY);
         ensure!(

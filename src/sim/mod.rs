@@ -3,7 +3,7 @@
 //! | Part | Job |
 //! |---|---|
 //! | `body` | a mesh with its material, its particles and its constraints, and edits to it |
-//! | `elements` | the tets, packed for SIMD, and their elastic response |
+//! | `elements` | the tets and the nodes, packed for SIMD, and their elastic response |
 //! | `constraints` | pins, grabs, forces, the cords of rings, and the anchors that they act on |
 //! | `contact` | the broad phase, the narrow phase, and contacts |
 //! | `islands`, `sleep` | what must be solved together, and what can be left out |
@@ -38,7 +38,8 @@ pub use elements::Simd;
 pub(crate) use elements::StoredPacking;
 pub use ids::{BodyId, ColliderId, FieldId};
 pub(crate) use ids::{IdSource, id_type};
-pub use material::{Material, Region};
+pub use material::{Element, Material, Region};
 pub use noise::{Noise, NoiseField};
 pub(crate) use reuse::Transient;
 pub use settings::{FRAME, Settings};
+pub use solver::{SoftPart, Stress};

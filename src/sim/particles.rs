@@ -58,6 +58,15 @@ impl Particles {
         self.holders[particle].is_some()
     }
 
+    /// It is 0 for a particle that is held.
+    pub fn free_inverse_mass(&self, particle: ParticleId) -> f64 {
+        if self.is_held(particle) {
+            0.0
+        } else {
+            self.masses[particle].recip()
+        }
+    }
+
     pub fn heap_bytes(&self) -> usize {
         size_of_val(&self.positions[..])
             + size_of_val(&self.velocities[..])

@@ -13,9 +13,9 @@ const MAX_TIME_STEP: f64 = 0.1;
 const MAX_GRAVITY: f64 = 1e6;
 const MAX_SUBSTEPS: u32 = 10_000;
 /// With fewer substeps than this in a [`FRAME`], fast motion and contact suffer whatever the material.
-const MIN_AUTOMATIC_SUBSTEPS: f64 = 16.0;
+pub(super) const MIN_AUTOMATIC_SUBSTEPS: f64 = 16.0;
 /// With more substeps than this in a [`FRAME`], few bodies would run in real time.
-const MAX_AUTOMATIC_SUBSTEPS: f64 = 400.0;
+pub(super) const MAX_AUTOMATIC_SUBSTEPS: f64 = 400.0;
 
 /// Change these with [`World::configure`](crate::World::configure).
 ///

@@ -8,6 +8,10 @@ use glam::{DVec3, Vec3A, Vec4};
 use super::parallel::SharedVec4;
 use crate::mesh::ParticleId;
 
+/// Explicit forces are taken this share of a step ahead. That damps the vibrations that are nearly
+/// too fast for the step, and hardly touches slow ones.
+pub(crate) const LOOKAHEAD: f32 = 0.1;
+
 /// How a step is divided.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Substeps {
@@ -33,7 +37,10 @@ impl Substeps {
 pub(crate) struct SubstepParticles {
     /// The displacement, with the inverse mass in the fourth lane: all that the elements need.
     pub displacements: Vec<SharedVec4>,
-    /// The velocity as the last pass left it. The fourth lane is how much of it the floor has given.
+    /// The displacement at which the nodes' forces are taken: from before the prediction, and a
+    /// little ahead. Only a body with nodes has these.
+    pub samples: Vec<SharedVec4>,
+    /// The velocity as the last pass left it or, in a body with nodes, the last substep. The fourth lane is how much of it the floor has given.
     pub velocities: Vec<SharedVec4>,
     /// The force on each particle that is held, summed over the substeps.
     pub forces: Vec<SharedVec4>,
@@ -44,6 +51,7 @@ impl SubstepParticles {
     pub fn none() -> &'static Self {
         static NONE: SubstepParticles = SubstepParticles {
             displacements: Vec::new(),
+            samples: Vec::new(),
             velocities: Vec::new(),
             forces: Vec::new(),
         };
@@ -97,6 +105,17 @@ impl SubstepParticles {
             self.displacements[particle].set(state + (correction * state.w).extend(0.0));
         } else if let Some(force) = self.forces.get(particle.index()) {
             force.set(force.get() + (correction / (dt * dt)).extend(0.0));
+        }
+    }
+
+    /// Has a force act through one substep. Its fourth lane must be 0.
+    #[inline]
+    pub fn apply_force(&self, particle: ParticleId, force: Vec4, dt: f32) {
+        let state = self.displacements[particle].get();
+        if state.w > 0.0 {
+            self.displacements[particle].set(state + force * (state.w * dt * dt));
+        } else {
+            self.forces[particle].set(self.forces[particle].get() + force);
         }
     }
 

@@ -9,7 +9,7 @@ use super::vertex::Vertex;
 use crate::mesh::ParticleId;
 use crate::mesh::geometry::largest_eigenvalue;
 use crate::ring::Deformer;
-use crate::sim::Body;
+use crate::sim::{Body, Stress};
 
 /// The colour scale's evenly spaced stops, in sRGB.
 const COLOR_STOPS: [u32; 6] = [0x1b2a6b, 0x5b2f9a, 0xb8367a, 0xf0683c, 0xfbb932, 0xfdf6b0];
@@ -17,6 +17,7 @@ const COLOR_STOPS: [u32; 6] = [0x1b2a6b, 0x5b2f9a, 0xb8367a, 0xf0683c, 0xfbb932,
 const MAX_SHARE: f32 = 0.9999;
 /// The least ranges of the scale, so that a body at rest does not show its noise in full colour.
 const MIN_STRAIN_RANGE: f32 = 0.05;
+const MIN_STRESS_RANGE: f32 = 10.0;
 const MIN_DISPLACEMENT_RANGE: f32 = 1e-4;
 /// A range need cover only this share of the greatest value, so that rounding does not raise it.
 const RANGE_COVERAGE: f32 = 0.999;
@@ -43,6 +44,8 @@ pub enum Overlay {
     Displacement,
     /// The weight in a ring's smoothing volume, from 0 to 1.
     SmoothingVolume,
+    /// The von Mises stress, in pascals.
+    Stress,
 }
 
 impl Overlay {
@@ -55,13 +58,13 @@ impl Overlay {
     }
 }
 
-/// An overlay's values on one skin. Its lists are kept, so that a frame allocates nothing.
+/// An overlay's values on one skin. Its lists are kept, so that a frame allocates nothing, unless it shows stress.
 #[derive(Clone, Debug, Default)]
 pub(super) struct HeatMap {
     /// One for each point.
     values: Vec<f32>,
     /// One for each particle, or NaN where it has not been worked out.
-    particle_strains: Vec<f32>,
+    particle_values: Vec<f32>,
     /// The points before the rings moved them.
     undeformed: Vec<DVec3>,
     /// The value at the top of the scale.
@@ -87,13 +90,24 @@ impl HeatMap {
         self.values.clear();
         self.values.resize(points.len(), 0.0);
         match (overlay, rings) {
-            (Overlay::Strain, _) => self.measure_strain(body, boundary, rings),
+            (Overlay::Strain, _) => {
+                self.measure_at_particles(body, boundary, rings, |particle| {
+                    strain_at(body, particle)
+                });
+            }
+            (Overlay::Stress, _) => {
+                let stresses = body.uneased_stresses();
+                self.measure_at_particles(body, boundary, rings, |particle| {
+                    stress_at(body, &stresses, particle)
+                });
+            }
             (Overlay::Displacement, Some(_)) => self.measure_displacement(points),
             (Overlay::SmoothingVolume, Some(rings)) => rings.weigh(&mut self.values),
             (Overlay::Displacement | Overlay::SmoothingVolume, None) => {}
         }
         let min_range = match overlay {
             Overlay::Strain => MIN_STRAIN_RANGE,
+            Overlay::Stress => MIN_STRESS_RANGE,
             Overlay::Displacement => MIN_DISPLACEMENT_RANGE,
             Overlay::SmoothingVolume => 1.0,
         };
@@ -106,22 +120,28 @@ impl HeatMap {
         }
     }
 
-    fn measure_strain(&mut self, body: &Body, boundary: &Boundary, rings: Option<&Deformer>) {
+    fn measure_at_particles(
+        &mut self,
+        body: &Body,
+        boundary: &Boundary,
+        rings: Option<&Deformer>,
+        measure: impl Fn(ParticleId) -> f32,
+    ) {
         let mesh = body.mesh();
-        let strains = &mut self.particle_strains;
-        strains.clear();
-        strains.resize(mesh.positions().len(), f32::NAN);
+        let known = &mut self.particle_values;
+        known.clear();
+        known.resize(mesh.positions().len(), f32::NAN);
         for &face in &boundary.faces {
             for particle in mesh.face_corners(face) {
-                if strains[particle].is_nan() {
-                    strains[particle] = strain_at(body, particle);
+                if known[particle].is_nan() {
+                    known[particle] = measure(particle);
                 }
             }
         }
 
         // A point that a ring added takes a blend of its face's corners.
         for (triangle, &face) in boundary.faces.iter().enumerate() {
-            let at_corners = Vec3::from(mesh.face_corners(face).map(|particle| strains[particle]));
+            let at_corners = Vec3::from(mesh.face_corners(face).map(|particle| known[particle]));
             let weights = rings.map_or(Vec3::AXES, |rings| rings.skin.parts[triangle].weights);
             for (point, weights) in boundary.corners[triangle].into_iter().zip(weights) {
                 self.values[point as usize] = at_corners.dot(weights);
@@ -151,6 +171,18 @@ fn strain_at(body: &Body, particle: ParticleId) -> f32 {
         }
     }
     (largest_eigenvalue(cauchy_green_sum / volume).sqrt() - 1.0).max(0.0) as f32
+}
+
+/// The von Mises stress around a particle, averaged by volume.
+fn stress_at(body: &Body, stresses: &[Stress], particle: ParticleId) -> f32 {
+    let mut sum = 0.0;
+    let mut volume = 0.0;
+    for tet in body.mesh().tets_around(particle) {
+        let weight = body.mesh().tet_volume(tet);
+        sum += stresses[tet].von_mises() * weight;
+        volume += weight;
+    }
+    (sum / volume.max(f64::MIN_POSITIVE)) as f32
 }
 
 /// Rounds up to 1, 2 or 5 times a power of ten, which seldom changes while the body wobbles.

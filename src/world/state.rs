@@ -12,7 +12,7 @@ use crate::sim::islands::Islands;
 use crate::sim::sleep::WakeList;
 use crate::sim::{
     Body, BodyId, Collider, ColliderId, FieldId, Hit, IdSource, NoiseField, Ray, Settings,
-    Transient,
+    SoftPart, Stress, Transient,
 };
 
 /// Bodies, colliders, noise fields, gravity and a floor. The same calls give the same results on any number of threads.
@@ -188,6 +188,17 @@ impl World {
     /// The substeps that a body takes while it is near no other that needs more. `None` if it has been removed.
     pub fn substeps_of(&self, id: BodyId) -> Option<u32> {
         Some(self.settings.substeps_for(self.get(id)?.wanted_substeps()))
+    }
+
+    /// The stress in each of a body's tets, indexed by [`TetId`](crate::mesh::TetId). `None` if it has been removed.
+    pub fn stresses(&self, id: BodyId) -> Option<Vec<Stress>> {
+        Some(self.get(id)?.stresses(&self.settings))
+    }
+
+    /// The parts of a body that need more substeps than they get, as it is now. Linear tets report none.
+    pub fn soft_parts(&self, id: BodyId) -> Vec<SoftPart> {
+        self.get(id)
+            .map_or(Vec::new(), |body| body.soft_parts(&self.settings))
     }
 
     /// The substeps in a [`FRAME`](crate::FRAME) that the most demanding body needs, before any limit.

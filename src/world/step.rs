@@ -25,7 +25,7 @@ impl World {
                 solver::measure_pieces(&mut self.bodies.items, &self.settings);
                 self.find_pairs();
                 // 3. Islands: what those pairs and the constraints join. Each falls asleep, or
-                //    picks its substeps.
+                //    picks its substeps. Smoothed flesh says what it needs, part by part.
                 self.build_islands();
                 // 4 and 5. Narrow phase and substeps, on each island that is awake. The substeps
                 //    keep particles above the floor too, and move a copy of them in f32.
@@ -99,6 +99,7 @@ impl World {
             broad_phase,
             settings,
         );
+        solver::measure_needs(&mut bodies.items, broad_phase);
         islands.plan(&bodies.items, broad_phase, settings);
     }
 
@@ -120,6 +121,7 @@ impl World {
         // the velocities and the loads that the particles start with.
         for island in islands.awake() {
             for &body in &island.bodies {
+                solver::plan_subcycles(&mut bodies.items[body], island.substeps, settings);
                 constraints::prepare(
                     &mut bodies.items,
                     &bodies.ids,

@@ -55,6 +55,7 @@ mod scene_keys;
 mod scenes;
 mod skin;
 mod sleep;
+mod smoothed;
 mod solid_cells;
 mod statics;
 mod tangents;

@@ -57,7 +57,7 @@ impl Log {
             "step_ms_max": self.step_ms.iter().copied().fold(0.0, f64::max),
             "step_ms_median": median(self.step_ms),
             "rebuild_ms_median": median(self.rebuild_ms),
-            "bodies": scene.world.bodies().map(|(_, body)| describe(body)).collect::<Vec<_>>(),
+            "bodies": scene.world.bodies().map(|(id, body)| describe(body, scene.world.substeps_of(id))).collect::<Vec<_>>(),
             "forces": forces.collect::<serde_json::Map<_, _>>(),
             "tensions": scene.tensions(),
         })
@@ -78,7 +78,7 @@ impl Log {
     }
 }
 
-fn describe(body: &Body) -> serde_json::Value {
+fn describe(body: &Body, substeps: Option<u32>) -> serde_json::Value {
     json!({
         "particles": body.mesh().particle_count(),
         "tets": body.mesh().tet_count(),
@@ -90,6 +90,8 @@ fn describe(body: &Body) -> serde_json::Value {
         "asleep": body.is_asleep(),
         "crumbs": body.crumbs().count,
         "crumb_mass": body.crumbs().mass,
+        "substeps": substeps,
+        "inverted_tets": body.inverted_tets(),
     })
 }
 

@@ -75,6 +75,10 @@ fn write_cell_data(grid: &Grid, cells: &[MixedCell<u8>], out: &mut dyn Write) ->
     for (name, values) in &grid.tet_data {
         write_array(out, "Int32", name, 1, values)?;
     }
+    for (name, measure) in &grid.tet_measures {
+        let values = measure.values.iter().map(|&value| value as f32);
+        write_array(out, "Float32", name, measure.components, values)?;
+    }
     let tags = cells.iter().map(|cell| cell.tag);
     write_array(out, "Int32", TAG_NAMES[0], 1, tags)?;
     writeln!(out, "</CellData>")

@@ -101,7 +101,7 @@ impl Scene {
         let mut grid = Grid::default();
         // Pieces are numbered through the whole scene.
         let mut first_piece = 0;
-        for (number, (_, body)) in self.world.bodies().enumerate() {
+        for (number, (id, body)) in self.world.bodies().enumerate() {
             let mesh = body.mesh();
             let rest = mesh.particles().map(|p| mesh.positions()[p].to_array());
             let velocities = mesh.particles().map(|p| body.velocities()[p].to_array());
@@ -113,6 +113,12 @@ impl Scene {
             grid.add_point_data("velocity", velocities);
             grid.add_tet_data("body", mesh.tets().map(|_| number as i32));
             grid.add_tet_data("piece", pieces);
+            let stresses = self.world.stresses(id).unwrap_or_default();
+            grid.add_tet_measure("stress", mesh.tets().map(|tet| stresses[tet].components()));
+            grid.add_tet_measure(
+                "von_mises",
+                mesh.tets().map(|tet| [stresses[tet].von_mises()]),
+            );
             first_piece += body.piece_count();
         }
         grid

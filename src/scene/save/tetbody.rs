@@ -45,6 +45,7 @@ pub(in crate::scene) struct RunningState {
     file: PathBuf,
     rings: Vec<StoredRing>,
     packing: Option<StoredPacking>,
+    needs: Option<Vec<f32>>,
     strokes: Option<StoredStrokes>,
     cracks: Option<StoredCracks>,
     /// What the body rests on and whether it sleeps. That holds only in the scene with this checksum.
@@ -97,6 +98,10 @@ fn chunks_of(
         chunks.put("frames", Need::Optional, &frames)?;
     }
     chunks.put("packing", Need::Optional, &body.stored_packing())?;
+    let needs = body.stored_needs();
+    if !needs.is_empty() {
+        chunks.put("needs", Need::Optional, &needs)?;
+    }
     chunks.put("strokes", Need::Optional, &wounds.stored_strokes())?;
     chunks.put("cracks", Need::Optional, &wounds.stored_cracks())?;
     chunks.put("resting", Need::Optional, &world.stored_resting(id))?;
@@ -135,6 +140,7 @@ impl SavedBody {
             file: path.to_owned(),
             rings: basics.rings,
             packing: chunks.take("packing")?,
+            needs: chunks.take("needs")?,
             strokes: chunks.take("strokes")?,
             cracks: chunks.take("cracks")?,
             resting: chunks.take("resting")?,
@@ -183,6 +189,9 @@ impl RunningState {
         body.restore_rings(&self.rings);
         if let Some(packing) = &self.packing {
             body.restore_packing(packing)?;
+        }
+        if let Some(needs) = &self.needs {
+            body.restore_needs(needs);
         }
         world.restore_wounds(id, self.strokes.as_ref(), self.cracks.as_ref())
     }

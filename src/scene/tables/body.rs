@@ -23,7 +23,7 @@ use crate::scene::save::side_files::SideFiles;
 use crate::scene::save::tetbody::{RunningState, SavedBody};
 use crate::scene::spelling::choose;
 use crate::scene::up::Up;
-use crate::sim::{Body, Material};
+use crate::sim::{Body, Element, Material};
 use crate::skin::{Interior, Look, Overlay, Skin, Tangents, UvStorage};
 use crate::surface::Filter;
 use crate::world::BodyId;
@@ -50,6 +50,7 @@ pub(super) struct BodyTable {
     damping: Option<f64>,
     drag: Option<f64>,
     tear_strain: Option<f64>,
+    element: Option<Element>,
     #[serde(default)]
     self_collision: bool,
     mask: Option<u32>,
@@ -281,6 +282,7 @@ impl BodyTable {
             damping: self.damping.unwrap_or(preset.damping),
             drag: self.drag.unwrap_or(preset.drag),
             tear_strain: self.tear_strain.or(preset.tear_strain),
+            element: self.element.unwrap_or(preset.element),
         })
     }
 
@@ -378,6 +380,7 @@ impl BodyTable {
             damping: Some(material.damping),
             drag: Some(material.drag),
             tear_strain: material.tear_strain,
+            element: Some(material.element).filter(|&element| element != Element::default()),
             self_collision: body.self_collision(),
             mask: Some(body.mask()),
             groups: groups::groups_of(body.collision_groups()),

@@ -12,14 +12,14 @@ use crate::sim::constraints::{Anchor, Constraint, Constraints};
 use crate::sim::contact::{Collision, CollisionGroups};
 use crate::sim::elements::{Elements, Model};
 use crate::sim::ids::{ConstraintId, next_constraint_id};
-use crate::sim::material::{Material, Materials, Region};
+use crate::sim::material::{Element, Material, Materials, Region};
 use crate::sim::particles::Particles;
 use crate::sim::piece_state::PieceSet;
 use crate::sim::reuse::Transient;
 use crate::sim::solver::Integrator;
 
-/// Cuts raise the automatic substeps by at most this factor. They make more tets too, and a step
-/// that cost ever more on both counts would soon not be real time.
+/// Cuts raise the automatic substeps of linear tets by at most this factor. They make more tets too, and
+/// a step that cost ever more on both counts would soon not be real time.
 const MAX_REFINEMENT: f64 = 2.0;
 /// A particle whose mass changes by less than this share has only been summed in another order.
 const MASS_TOLERANCE: f64 = 1e-9;
@@ -236,9 +236,13 @@ impl Body {
         material.tear_strain.filter(|strain| strain.is_finite())
     }
 
-    /// The substeps in a frame that this mesh and material need, before any limit.
-    pub(crate) fn wanted_substeps(&self) -> f64 {
+    /// The substeps in a frame that linear tets need, before any limit.
+    pub(in crate::sim) fn linear_substeps(&self) -> f64 {
         self.elements.wanted_substeps() * (MAX_REFINEMENT / self.edits.refinement).min(1.0)
+    }
+
+    pub(in crate::sim) fn has_nodes(&self) -> bool {
+        self.materials.base.element == Element::Smoothed
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -263,7 +267,8 @@ impl Body {
             elements,
             ..
         } = self;
-        for particle in distinct(changed) {
+        let changed = distinct(changed);
+        for &particle in &changed {
             let earlier = particles.masses[particle];
             let quarters = mesh
                 .tets_around(particle)
@@ -277,11 +282,14 @@ impl Body {
                 }
             }
         }
-        elements.repack(&Model {
-            mesh,
-            materials,
-            particles,
-        });
+        elements.repack(
+            changed,
+            &Model {
+                mesh,
+                materials,
+                particles,
+            },
+        );
     }
 }
 

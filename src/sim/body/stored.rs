@@ -155,6 +155,16 @@ impl Body {
         StoredPacking::of(&self.elements)
     }
 
+    /// It is empty for linear tets.
+    pub(crate) fn stored_needs(&self) -> Vec<f32> {
+        self.elements.nodes.needs()
+    }
+
+    /// It comes after the packing, which makes the nodes again.
+    pub(crate) fn restore_needs(&mut self, needs: &[f32]) {
+        self.elements.nodes.restore_needs(needs);
+    }
+
     /// Packs the tets as they were. It comes after the materials and the pins, which would pack them again.
     pub(crate) fn restore_packing(&mut self, packing: &StoredPacking) -> Result<()> {
         let Self {

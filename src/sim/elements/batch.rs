@@ -5,6 +5,7 @@
 
 use glam::{DMat3, DVec3};
 
+use super::element::Moduli;
 use super::scratch::Slot;
 use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, rms_edge};
 use crate::mesh::{ParticleId, TetMesh};
@@ -17,9 +18,6 @@ pub(super) const LANES: usize = 16;
 pub(super) const CORNERS: usize = 5;
 /// Each tet's corners among those, positively oriented.
 pub(super) const TETS: [[usize; 4]; 2] = [[0, 1, 2, 3], [0, 2, 1, 4]];
-/// Too few substeps soften shear more than volume, so shear counts this many times in the need for
-/// them. It is fitted to beams with Poisson's ratios from 0 to 0.49.
-const SHEAR_DEMAND: f64 = 4.5;
 
 pub(super) type Lanes = [f32; LANES];
 
@@ -37,6 +35,8 @@ pub(super) struct Batch {
     /// For each corner, a bit for each lane whose particle a constraint holds.
     pub held: [u16; CORNERS],
     pub has_held: bool,
+    /// For each tet of a pair, a bit for each lane whose tet is subcycled in this step, and so does nothing here.
+    pub muted: [u16; 2],
     /// From corner 0 to the others as the step began. The scratch array then needs only
     /// displacements, whose rounding is too small to heat a body at rest.
     pub start_edges: Aligned<[[Lanes; 3]; CORNERS - 1]>,
@@ -82,6 +82,7 @@ impl Default for Batch {
             slots: [[Slot::EMPTY; LANES]; CORNERS],
             held: [0; CORNERS],
             has_held: false,
+            muted: [0; 2],
             start_edges: Aligned(Default::default()),
             tets: Default::default(),
         }
@@ -127,8 +128,8 @@ impl TetConstants {
         material: &Material,
         model: &Model,
     ) -> Vibration {
-        let shear = material.shear_modulus();
-        let bulk = material.volume_modulus();
+        let moduli = Moduli::of_tets(material);
+        let Moduli { shear, bulk } = moduli;
         let points = corners.map(|particle| model.mesh.positions()[particle]);
         let edges = edge_matrix(points);
         let volume = edges.determinant() / 6.0;
@@ -177,7 +178,7 @@ impl TetConstants {
         self.rest_triple[lane] = (6.0 * volume) as f32;
         Vibration {
             volume,
-            frequency: ((bulk + SHEAR_DEMAND * shear) * volume * unheld_trace).sqrt(),
+            frequency: (moduli.demand() * volume * unheld_trace).sqrt(),
         }
     }
 }

@@ -117,6 +117,36 @@ impl Block {
         }
     }
 
+    /// Has all its tets act again.
+    pub fn unmute(&mut self) {
+        for batch in &mut self.batches {
+            batch.muted = [0; 2];
+        }
+    }
+
+    /// Stops the tets whose corners all have depths above 0 from acting. `take` gets each, with the least of those.
+    pub fn mute_deep_tets(&mut self, depths: &[u8], mut take: impl FnMut(TetId, u8)) {
+        if self.particles.iter().all(|&particle| depths[particle] == 0) {
+            return;
+        }
+        for (batch, lanes) in self.batches.iter_mut().zip(&self.lanes) {
+            for (lane, occupant) in lanes.iter().enumerate() {
+                let depth_at =
+                    |corner: usize| depths[self.particles[batch.slots[corner][lane].index()]];
+                let Some(occupant) = occupant.filter(|_| depth_at(0) > 0) else {
+                    continue;
+                };
+                for (side, tet) in occupant.pair.tets().enumerate() {
+                    let depth = TETS[side].map(depth_at).into_iter().fold(u8::MAX, u8::min);
+                    if depth > 0 {
+                        batch.muted[side] |= 1 << lane;
+                        take(tet, depth);
+                    }
+                }
+            }
+        }
+    }
+
     /// The particles at the [`owned`](Self::owned) slots.
     pub fn owned_particles(&self) -> impl ExactSizeIterator<Item = ParticleId> {
         self.owned.iter().map(|slot| self.particles[slot.index()])

@@ -4,23 +4,38 @@
 //! particle. A thread copies a block's particles to a scratch array, solves its batches with SIMD,
 //! and copies them back. Blocks that share a particle run in a fixed order, so the threads change
 //! no result.
+//!
+//! The smoothed element also has nodes, which hold most of its stiffness. They are `stencils`: explicit
+//! elements, in blocks of their own. Each says by its `need` how many substeps it wants.
 
 mod batch;
 mod block;
+mod element;
 mod kernel;
 mod lanes;
+mod need;
+mod node;
+mod node_block;
+mod nodes;
 mod packed;
 mod pairing;
 mod partition;
 mod scratch;
 mod simd;
+mod stencils;
 mod stored;
 mod vacancies;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86;
 
 pub(super) use batch::Model;
+pub(super) use block::Block;
+pub(super) use element::Moduli;
+pub(super) use need::NodeState;
+pub(super) use node::weighted_gradients;
+pub(super) use node_block::NodeScratch;
 pub(super) use packed::Elements;
 pub(super) use scratch::{Scratch, Slot};
 pub use simd::Simd;
+pub(super) use stencils::{Mobility, Padded, Stencil, Stencils, Term};
 pub(crate) use stored::StoredPacking;

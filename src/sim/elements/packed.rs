@@ -4,9 +4,11 @@ use rayon::prelude::*;
 
 use super::batch::Model;
 use super::block::Block;
+use super::nodes::Nodes;
 use super::partition;
 use super::scratch::Slot;
-use crate::mesh::{Changes, TetId, TetMesh};
+use crate::mesh::{Changes, ParticleId, TetId, TetMesh};
+use crate::sim::material::Element;
 use crate::sim::parallel::Order;
 use crate::sim::settings::FRAME;
 
@@ -16,6 +18,7 @@ pub(crate) struct Elements {
     pub blocks: Vec<Block>,
     /// The order in which the blocks are solved.
     pub order: Order,
+    pub nodes: Nodes,
     /// How many tets a block is meant to have.
     pub(super) block_size: usize,
     block_of_tet: Vec<u32>,
@@ -27,13 +30,15 @@ impl Elements {
         Self {
             blocks: vec![Block::unpacked(mesh.tets().collect())],
             order: Order::default(),
+            nodes: Nodes::default(),
             block_size: partition::block_size(mesh.tet_count()),
             block_of_tet: vec![0; mesh.tet_slots()],
         }
     }
 
     /// Elements whose blocks are packed already, and have each tet once.
-    pub(super) fn of_blocks(blocks: Vec<Block>, block_size: usize, mesh: &TetMesh) -> Self {
+    pub(super) fn of_blocks(blocks: Vec<Block>, block_size: usize, model: &Model) -> Self {
+        let mesh = model.mesh;
         let mut block_of_tet = vec![0; mesh.tet_slots()];
         for (index, block) in blocks.iter().enumerate() {
             for &tet in &block.tets {
@@ -43,10 +48,12 @@ impl Elements {
         let mut elements = Self {
             blocks,
             order: Order::default(),
+            nodes: Nodes::default(),
             block_size,
             block_of_tet,
         };
         elements.order_blocks(mesh.positions().len());
+        elements.repack_nodes(Vec::new(), model);
         elements
     }
 
@@ -69,8 +76,8 @@ impl Elements {
         }
     }
 
-    /// Packs the stale tets again.
-    pub fn repack(&mut self, model: &Model) {
+    /// Packs the stale tets again, and the nodes of these particles.
+    pub fn repack(&mut self, particles: Vec<ParticleId>, model: &Model) {
         debug_assert_eq!(self.block_of_tet.len(), model.mesh.tet_slots());
         self.divide_overgrown_blocks(model.mesh);
         let stale: Vec<_> = self
@@ -80,6 +87,17 @@ impl Elements {
             .collect();
         stale.into_par_iter().for_each(|block| block.repack(model));
         self.order_blocks(model.mesh.positions().len());
+        self.repack_nodes(particles, model);
+    }
+
+    fn repack_nodes(&mut self, stale: Vec<ParticleId>, model: &Model) {
+        match model.materials.base.element {
+            Element::Linear => self.nodes = Nodes::default(),
+            Element::Smoothed => {
+                self.nodes
+                    .repack(stale, self.blocks.len(), &self.block_of_tet, model);
+            }
+        }
     }
 
     fn divide_overgrown_blocks(&mut self, mesh: &TetMesh) {
@@ -146,6 +164,6 @@ impl Elements {
 
     pub fn heap_bytes(&self) -> usize {
         let blocks: usize = self.blocks.iter().map(Block::heap_bytes).sum();
-        blocks + size_of_val(&self.block_of_tet[..])
+        blocks + self.nodes.heap_bytes() + size_of_val(&self.block_of_tet[..])
     }
 }

@@ -102,7 +102,7 @@ pub(super) trait Transpose<S: Simd>: Floats<S> {
 }
 
 #[inline(always)]
-fn deinterleave<S: Simd, F: Floats<S>>([a, b, c, d]: [F; 4]) -> [F; 4] {
+pub(super) fn deinterleave<S: Simd, F: Floats<S>>([a, b, c, d]: [F; 4]) -> [F; 4] {
     let (xz_low, yw_low) = a.deinterleave(b);
     let (xz_high, yw_high) = c.deinterleave(d);
     let (x, z) = xz_low.deinterleave(xz_high);
@@ -111,7 +111,7 @@ fn deinterleave<S: Simd, F: Floats<S>>([a, b, c, d]: [F; 4]) -> [F; 4] {
 }
 
 #[inline(always)]
-fn interleave<S: Simd, F: Floats<S>>([x, y, z, w]: [F; 4]) -> [F; 4] {
+pub(super) fn interleave<S: Simd, F: Floats<S>>([x, y, z, w]: [F; 4]) -> [F; 4] {
     let (xz_low, xz_high) = x.interleave(z);
     let (yw_low, yw_high) = y.interleave(w);
     let (a, b) = xz_low.interleave(yw_low);

@@ -74,7 +74,7 @@ impl StoredPacking {
             .iter()
             .map(|block| block.restore(model))
             .collect::<Result<_>>()?;
-        Ok(Elements::of_blocks(blocks, self.block_size, model.mesh))
+        Ok(Elements::of_blocks(blocks, self.block_size, model))
     }
 }
 

@@ -100,6 +100,14 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
     integrator
         .blocks
         .resize_with(elements.blocks.len(), Default::default);
+    if !elements.nodes.blocks.is_empty() {
+        let samples = &mut integrator.particles.samples;
+        samples.resize_with(particles.positions.len(), Default::default);
+        let node_blocks = elements.nodes.blocks.len();
+        integrator
+            .node_scratch
+            .resize_with(node_blocks, Default::default);
+    }
     integrator.drag = materials.base.drag as f32;
     let Integrator {
         particles: state,

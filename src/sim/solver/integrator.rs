@@ -7,9 +7,11 @@ use std::sync::Mutex;
 
 use glam::{BVec4A, DVec3, Vec3A, Vec4, vec3a};
 
-use crate::mesh::ParticleId;
-use crate::sim::elements::{Scratch, Slot};
-use crate::sim::substep::{Loads, Spring, SubstepParticles, Substeps};
+use super::levels::Demand;
+use super::subcycle::Subcycles;
+use crate::mesh::{Bounds, ParticleId};
+use crate::sim::elements::{Block, NodeScratch, Scratch, Slot};
+use crate::sim::substep::{LOOKAHEAD, Loads, Spring, SubstepParticles, Substeps};
 
 /// Stands for no floor. Infinity would turn to NaN when its lane is multiplied by 0.
 const FAR: f64 = 1e30;
@@ -21,7 +23,14 @@ pub(crate) struct Integrator {
     pub loads: Loads,
     /// One for each block of the body's elements.
     pub(super) blocks: Vec<Mutex<OwnedParticles>>,
+    /// One for each block of its nodes.
+    pub(super) node_scratch: Vec<Mutex<NodeScratch>>,
     pub(super) drag: f32,
+    /// The box around the colliders and other bodies that may touch it in this step.
+    pub(super) neighborhood: Option<Bounds>,
+    /// What the nodes need in this step, and the levels that serve the neediest.
+    pub(super) demand: Demand,
+    pub(super) subcycles: Mutex<Subcycles>,
 }
 
 /// How a particle begins a step.
@@ -83,6 +92,68 @@ struct Rates {
     horizon: Vec4,
 }
 
+/// Where a block's owned particles have their displacements. `place` counts those particles.
+pub(super) trait Store {
+    fn get(&self, place: usize) -> Vec4;
+    fn set(&mut self, place: usize, displacement: Vec4);
+
+    /// Takes note of a particle's state between one substep and the next.
+    #[inline(always)]
+    fn settle(&mut self, _place: usize, _displacement: Vec4, _velocity: Vec4, _dt: f32) {}
+}
+
+/// In the scratch array, where the block's tets are about to be solved.
+pub(super) struct InScratch<'a> {
+    pub slots: &'a [Slot],
+    pub scratch: &'a mut Scratch,
+}
+
+/// In the lists that all threads share, where the nodes will find them.
+pub(super) struct InShared<'a> {
+    pub block: &'a Block,
+    pub state: &'a SubstepParticles,
+}
+
+impl Store for InScratch<'_> {
+    #[inline(always)]
+    fn get(&self, place: usize) -> Vec4 {
+        self.scratch.at(self.slots[place])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: usize, displacement: Vec4) {
+        self.scratch.put(self.slots[place], displacement);
+    }
+}
+
+impl InShared<'_> {
+    #[inline(always)]
+    fn particle(&self, place: usize) -> ParticleId {
+        self.block.particles[self.block.owned[place].index()]
+    }
+}
+
+impl Store for InShared<'_> {
+    #[inline(always)]
+    fn get(&self, place: usize) -> Vec4 {
+        self.state.displacements[self.particle(place)].get()
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: usize, displacement: Vec4) {
+        self.state.displacements[self.particle(place)].set(displacement);
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, place: usize, displacement: Vec4, velocity: Vec4, dt: f32) {
+        let particle = self.particle(place);
+        self.state.velocities[particle].set(velocity);
+        if let Some(sample) = self.state.samples.get(particle.index()) {
+            sample.set(displacement + velocity * (LOOKAHEAD * dt));
+        }
+    }
+}
+
 impl OwnedParticles {
     /// Takes the particles, which are in rising order, as a step begins.
     pub fn load(
@@ -137,24 +208,13 @@ impl OwnedParticles {
     }
 
     /// Finishes the substep before this one, if there is one, and predicts this one, likewise.
-    pub fn integrate(
-        &mut self,
-        slots: &[Slot],
-        scratch: &mut Scratch,
-        timing: Timing,
-        drag: f32,
-        friction: f32,
-    ) {
-        debug_assert_eq!(slots.len(), self.motions.len());
+    pub fn integrate(&mut self, mut store: impl Store, timing: Timing, drag: f32, friction: f32) {
         let dt = timing.substeps.dt;
         if timing.substep > 0 {
             let time = timing.substep as f32 * dt;
             for OwnedSpring { place, spring } in &self.springs {
-                let slot = slots[*place];
-                scratch.put(
-                    slot,
-                    pull(spring, scratch.at(slot), &self.motions[*place], time, dt),
-                );
+                let pulled = pull(spring, store.get(*place), &self.motions[*place], time, dt);
+                store.set(*place, pulled);
             }
         }
 
@@ -171,14 +231,14 @@ impl OwnedParticles {
             decay: Vec3A::splat(decay).extend(1.0),
             horizon: Vec3A::splat(horizon).extend(0.0),
         };
-        let particles = slots.iter().zip(&mut self.motions);
+        let motions = self.motions.iter_mut().enumerate();
         if let [acceleration] = self.accelerations[..] {
-            for (&slot, motion) in particles {
-                scratch.put(slot, motion.advance(scratch.at(slot), acceleration, &rates));
+            for (place, motion) in motions {
+                motion.advance(&mut store, place, acceleration, &rates);
             }
         } else {
-            for ((&slot, motion), &acceleration) in particles.zip(&self.accelerations) {
-                scratch.put(slot, motion.advance(scratch.at(slot), acceleration, &rates));
+            for ((place, motion), &acceleration) in motions.zip(&self.accelerations) {
+                motion.advance(&mut store, place, acceleration, &rates);
             }
         }
     }
@@ -190,9 +250,10 @@ impl OwnedParticles {
 
 impl Motion {
     /// Takes the displacement that the last substep's stages left, with the inverse mass in the
-    /// fourth lane, and gives the next prediction.
+    /// fourth lane, and replaces it with the next prediction.
     #[inline(always)]
-    fn advance(&mut self, mut at: Vec4, acceleration: Vec4, rates: &Rates) -> Vec4 {
+    fn advance(&mut self, store: &mut impl Store, place: usize, acceleration: Vec4, rates: &Rates) {
+        let mut at = store.get(place);
         let Self {
             predicted,
             mut velocity,
@@ -210,9 +271,11 @@ impl Motion {
                 velocity += Vec4::W * (depth / rates.dt);
             }
             // The velocity gains what the stages corrected, and then what the forces give.
-            velocity =
-                (velocity + (at - predicted) * rates.per_second + acceleration * rates.horizon)
-                    * rates.decay;
+            velocity += (at - predicted) * rates.per_second;
+            store.settle(place, at, velocity, rates.dt);
+            velocity = (velocity + acceleration * rates.horizon) * rates.decay;
+        } else {
+            store.settle(place, at, velocity, rates.dt);
         }
         at += velocity * rates.horizon;
         let xyz = BVec4A::new(true, true, true, false);
@@ -220,7 +283,7 @@ impl Motion {
             predicted: Vec4::select(xyz, at, predicted),
             velocity,
         };
-        at
+        store.set(place, at);
     }
 }
 

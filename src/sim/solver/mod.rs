@@ -6,10 +6,18 @@
 mod begin;
 mod finish;
 mod integrator;
+mod levels;
+mod needs;
+mod softness;
+mod stress;
+mod subcycle;
 mod substeps;
 
 pub(super) use begin::measure_body;
 pub(crate) use begin::{load_bodies, measure_pieces};
 pub(crate) use finish::finish;
 pub(super) use integrator::Integrator;
+pub(crate) use needs::{measure_needs, plan_subcycles};
+pub use softness::SoftPart;
+pub use stress::Stress;
 pub(crate) use substeps::Solver;

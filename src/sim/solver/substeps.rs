@@ -1,12 +1,12 @@
 //! The substep loop, and the order of its stages.
 
-use super::integrator::Timing;
+use super::integrator::{InScratch, InShared, Timing};
 use crate::sim::body::Body;
 use crate::sim::constraints::ConstraintStage;
 use crate::sim::contact::{ContactStage, Pass};
 use crate::sim::elements::Scratch;
 use crate::sim::ids::BodyId;
-use crate::sim::parallel::{Duration, Schedule, lock, workers_for};
+use crate::sim::parallel::{Duration, Order, Schedule, lock, workers_for};
 use crate::sim::settings::Settings;
 
 /// Runs one island's substeps.
@@ -14,12 +14,17 @@ use crate::sim::settings::Settings;
 pub(crate) struct Solver {
     schedule: Schedule<Task>,
     constraints: ConstraintStage,
+    /// The order of a list of one task.
+    lone_task: Order,
 }
 
 /// One thread's turn in a substep.
 #[derive(Clone, Copy)]
 enum Task {
-    Elements { body: usize, block: usize },
+    Predict { body: usize, block: usize },
+    Nodes { body: usize, block: usize },
+    Subcycles { body: usize },
+    Tets { body: usize, block: usize },
     Constraint(usize),
     Contacts(usize),
 }
@@ -28,11 +33,11 @@ impl Solver {
     /// Runs the substeps of one pass on the bodies of an island.
     ///
     /// A substep is forces, prediction, elements, constraints, contacts and velocities. The parts
-    /// that visit one particle at a time are done by the block that owns the particle, while that
-    /// has it in its scratch array. So a block's turn first finishes the substep before, and the
-    /// blocks get one more turn after the last substep.
+    /// that visit one particle at a time are done by the block that owns the particle. So a block's
+    /// turn first finishes the substep before, and the blocks get one more turn after the last substep.
     ///
-    /// A pass over the particles that needs their neighbours would be one more [`Task`] and stage.
+    /// Linear tets are solved in that same turn. The smoothed element takes three more stages: its
+    /// nodes, its subcycles, and then its tets, which are implicit and so must come last.
     pub fn run(
         &mut self,
         island: &[usize],
@@ -45,17 +50,36 @@ impl Solver {
         let Self {
             schedule,
             constraints,
+            lone_task,
         } = self;
         constraints.arrange(island, bodies, body_ids);
 
-        let blocks_of = |&body: &usize| {
-            (&bodies[body].elements.order, move |block| Task::Elements {
-                body,
-                block,
+        let blocks_of = |task: fn(usize, usize) -> Task| {
+            move |&body: &usize| (&bodies[body].elements.order, move |block| task(body, block))
+        };
+        let smoothed = || island.iter().filter(|&&body| bodies[body].has_nodes());
+        let nodes_of = |&body: &usize| {
+            (&bodies[body].elements.nodes.order, move |block| {
+                Task::Nodes { body, block }
             })
         };
+        let subcycled =
+            smoothed().filter(|&&body| !lock(&bodies[body].integrator.subcycles).is_empty());
+        lone_task.arrange(1, 1, |_| 0..1);
+        let subcycles_of = |&body: &usize| (&*lone_task, move |_| Task::Subcycles { body });
         schedule.clear();
-        schedule.add_stage(Duration::Short, island.iter().map(blocks_of));
+        schedule.add_stage(
+            Duration::Short,
+            island
+                .iter()
+                .map(blocks_of(|body, block| Task::Predict { body, block })),
+        );
+        schedule.add_stage(Duration::Short, smoothed().map(nodes_of));
+        schedule.add_stage(Duration::Unknown, subcycled.map(subcycles_of));
+        schedule.add_stage(
+            Duration::Short,
+            smoothed().map(blocks_of(|body, block| Task::Tets { body, block })),
+        );
         schedule.add_stage(Duration::Unknown, [(constraints.order(), Task::Constraint)]);
         schedule.add_stage(Duration::Unknown, [(contacts.order(), Task::Contacts)]);
 
@@ -63,6 +87,7 @@ impl Solver {
             .iter()
             .map(|&body| bodies[body].elements.awake_tets())
             .sum();
+        let dt = pass.substeps.dt;
         let rounds = pass.len() as usize;
         schedule.run(workers_for(tets), rounds, |task, round, scratch| {
             let timing = Timing {
@@ -70,11 +95,19 @@ impl Solver {
                 substeps: pass.substeps,
             };
             match task {
-                Task::Elements { body, block } if round < rounds => {
-                    solve_block(&bodies[body], block, scratch, timing, settings);
+                Task::Predict { body, block } if round < rounds => {
+                    predict_block(&bodies[body], block, scratch, timing, settings);
                 }
-                Task::Elements { body, block } => {
-                    close_block(&bodies[body], block, scratch, timing, settings);
+                Task::Predict { body, block } => {
+                    close_block(&bodies[body], block, timing, settings);
+                }
+                Task::Nodes { body, block } => solve_nodes(&bodies[body], block, dt, settings),
+                Task::Subcycles { body } => {
+                    let integrator = &bodies[body].integrator;
+                    lock(&integrator.subcycles).solve(&integrator.particles, dt, settings.simd);
+                }
+                Task::Tets { body, block } => {
+                    solve_tets(&bodies[body], block, scratch, dt, settings);
                 }
                 Task::Constraint(task) => {
                     constraints.solve(task, bodies, body_ids, pass.substeps, settings);
@@ -85,8 +118,9 @@ impl Solver {
     }
 }
 
-/// A block's turn in a substep.
-fn solve_block(
+/// Finishes the substep before and predicts this one, for the particles that a block owns. With no
+/// nodes to wait for, the block's tets are solved at once, while it has its particles in the cache.
+fn predict_block(
     body: &Body,
     index: usize,
     scratch: &mut Scratch,
@@ -98,55 +132,58 @@ fn solve_block(
         return;
     }
     let integrator = &body.integrator;
-    block.gather(&integrator.particles, scratch);
-    lock(&integrator.blocks[index]).integrate(
-        &block.owned,
-        scratch,
+    let state = &integrator.particles;
+    let mut owned = lock(&integrator.blocks[index]);
+    let friction = settings.friction as f32;
+    if body.has_nodes() {
+        owned.integrate(InShared { block, state }, timing, integrator.drag, friction);
+        return;
+    }
+    block.gather(state, scratch);
+    let slots = &block.owned;
+    owned.integrate(
+        InScratch { slots, scratch },
         timing,
         integrator.drag,
-        settings.friction as f32,
+        friction,
     );
-    block.solve(
-        &integrator.particles,
-        scratch,
-        timing.substeps.dt,
-        settings.simd,
-    );
-    block.scatter(&integrator.particles, scratch);
+    block.solve(state, scratch, timing.substeps.dt, settings.simd);
+    block.scatter(state, scratch);
+}
+
+fn solve_nodes(body: &Body, index: usize, dt: f32, settings: &Settings) {
+    let block = &body.elements.nodes.blocks[index];
+    if block.is_awake {
+        let scratch = &mut lock(&body.integrator.node_scratch[index]);
+        block.solve(&body.integrator.particles, scratch, dt, settings.simd);
+    }
+}
+
+fn solve_tets(body: &Body, index: usize, scratch: &mut Scratch, dt: f32, settings: &Settings) {
+    let block = &body.elements.blocks[index];
+    if block.is_awake {
+        let state = &body.integrator.particles;
+        block.gather(state, scratch);
+        block.solve(state, scratch, dt, settings.simd);
+        block.scatter(state, scratch);
+    }
 }
 
 /// A block's turn after a pass. It shares its particles' velocities, which the next narrow phase
 /// needs. After the last pass, it first finishes the last substep.
-fn close_block(
-    body: &Body,
-    index: usize,
-    scratch: &mut Scratch,
-    timing: Timing,
-    settings: &Settings,
-) {
+fn close_block(body: &Body, index: usize, timing: Timing, settings: &Settings) {
     let block = &body.elements.blocks[index];
     if !block.is_awake {
         return;
     }
     let integrator = &body.integrator;
+    let state = &integrator.particles;
     let mut owned = lock(&integrator.blocks[index]);
     if timing.is_past_the_end() {
-        let displacements = &integrator.particles.displacements;
-        for (&slot, particle) in block.owned.iter().zip(block.owned_particles()) {
-            scratch.put(slot, displacements[particle].get());
-        }
-        owned.integrate(
-            &block.owned,
-            scratch,
-            timing,
-            integrator.drag,
-            settings.friction as f32,
-        );
-        for (&slot, particle) in block.owned.iter().zip(block.owned_particles()) {
-            displacements[particle].set(scratch.at(slot));
-        }
+        let friction = settings.friction as f32;
+        owned.integrate(InShared { block, state }, timing, integrator.drag, friction);
     }
     for (particle, velocity) in block.owned_particles().zip(owned.velocities()) {
-        integrator.particles.velocities[particle].set(velocity);
+        state.velocities[particle].set(velocity);
     }
 }

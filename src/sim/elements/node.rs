@@ -1,0 +1,136 @@
+//! One node of the smoothed element: a quarter of each tet of one material around a particle.
+
+use glam::{DVec3, Vec3};
+
+use super::batch::Model;
+use super::element::Moduli;
+use crate::mesh::{FaceId, ParticleId, Tag, TetMesh};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub particle: ParticleId,
+    /// The least tag among its tets.
+    pub tag: Tag,
+    pub volume: f32,
+    /// Whether its particle is on the skin, where something can touch it.
+    pub is_outer: bool,
+    /// The square of its tets' mean natural frequency, if their corners had unit mass.
+    pub tet_stiffness: f32,
+}
+
+/// A node with all that makes it a stencil, on its way into a block.
+pub(super) struct LooseNode {
+    pub node: Node,
+    pub moduli: Moduli,
+    /// The mean of each particle's shape gradient over the node.
+    pub gradients: Vec<(ParticleId, Vec3)>,
+}
+
+/// Sums over the tets of one material, each weighed by its volume.
+struct Sums {
+    moduli: Moduli<f64>,
+    tag: Tag,
+    volume: f64,
+    frequency: f64,
+    gradients: Vec<(ParticleId, DVec3)>,
+}
+
+/// Each corner's shape gradient times the volume, which needs no inverse.
+pub(crate) fn weighted_gradients([a, b, c, d]: [DVec3; 4]) -> [DVec3; 4] {
+    let g1 = (c - a).cross(d - a) / 6.0;
+    let g2 = (d - a).cross(b - a) / 6.0;
+    let g3 = (b - a).cross(c - a) / 6.0;
+    [-g1 - g2 - g3, g1, g2, g3]
+}
+
+/// A particle's nodes. Strain jumps where materials meet, so each has a node of its own there.
+pub(super) fn nodes_at(particle: ParticleId, model: &Model) -> impl Iterator<Item = LooseNode> {
+    let mesh: &TetMesh = model.mesh;
+    // The sums must not depend on the order in which edits have listed the tets.
+    let mut tets: Vec<_> = mesh
+        .tets_around(particle)
+        .filter(|&tet| !mesh.is_flat(tet))
+        .collect();
+    tets.sort_unstable();
+    let is_on_skin =
+        |face: FaceId| mesh.neighbor(face).is_none() && mesh.face_corners(face).contains(&particle);
+    let is_outer = tets.iter().flat_map(|tet| tet.faces()).any(is_on_skin);
+
+    let mut materials: Vec<Sums> = Vec::new();
+    for tet in tets {
+        let tag = mesh.tet_tag(tet);
+        let material = model.materials.of(tag);
+        let moduli = Moduli::of_nodes(&material);
+        let known = materials.iter().position(|sums| sums.moduli == moduli);
+        let place = known.unwrap_or(materials.len());
+        if known.is_none() {
+            materials.push(Sums::empty(moduli, tag));
+        }
+        let sums = &mut materials[place];
+
+        let volume = mesh.tet_volume(tet);
+        let gradients = weighted_gradients(mesh.tet_points(tet));
+        let squares: f64 = gradients
+            .iter()
+            .map(|gradient| gradient.length_squared())
+            .sum();
+        sums.tag = sums.tag.min(tag);
+        sums.volume += volume;
+        sums.frequency += (Moduli::of_tets(&material).demand() * squares * volume).sqrt();
+        for (corner, gradient) in mesh.corners(tet).into_iter().zip(gradients) {
+            sums.add_gradient(corner, gradient);
+        }
+    }
+    materials
+        .into_iter()
+        .map(move |sums| sums.into_node(particle, is_outer))
+}
+
+impl Sums {
+    fn empty(moduli: Moduli<f64>, tag: Tag) -> Self {
+        Self {
+            moduli,
+            tag,
+            volume: 0.0,
+            frequency: 0.0,
+            gradients: Vec::with_capacity(16),
+        }
+    }
+
+    fn add_gradient(&mut self, particle: ParticleId, gradient: DVec3) {
+        match self
+            .gradients
+            .iter_mut()
+            .find(|(known, _)| *known == particle)
+        {
+            Some((_, sum)) => *sum += gradient,
+            None => self.gradients.push((particle, gradient)),
+        }
+    }
+
+    fn into_node(self, particle: ParticleId, is_outer: bool) -> LooseNode {
+        /// A gradient under this share of the largest is only rounding, as an inner particle's own is.
+        const NEGLIGIBLE: f64 = 1e-9;
+        let largest = self
+            .gradients
+            .iter()
+            .map(|(_, sum)| sum.length())
+            .fold(0.0, f64::max);
+        let gradients = self
+            .gradients
+            .into_iter()
+            .filter(|(_, sum)| sum.length() > NEGLIGIBLE * largest)
+            .map(|(particle, sum)| (particle, (sum / self.volume).as_vec3()));
+        LooseNode {
+            node: Node {
+                particle,
+                tag: self.tag,
+                is_outer,
+                volume: (self.volume / 4.0) as f32,
+                tet_stiffness: (self.frequency / self.volume).powi(2) as f32,
+            },
+            moduli: self.moduli.single(),
+            gradients: gradients.collect(),
+        }
+    }
+}

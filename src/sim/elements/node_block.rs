@@ -1,0 +1,194 @@
+//! The nodes of one block of tets, and the particles that they act on.
+
+use glam::{DVec3, Mat3A, Vec3A};
+use rustc_hash::FxHashMap;
+
+use super::batch::Model;
+use super::need::NodeState;
+use super::node::{LooseNode, Node, nodes_at};
+use super::simd::Simd;
+use super::stencils::{Mobility, Padded, Stencil, Stencils, Term};
+use crate::mesh::ParticleId;
+use crate::sim::particles::Particles;
+use crate::sim::substep::SubstepParticles;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NodeBlock {
+    /// A particle's place here is its slot in the terms.
+    pub particles: Vec<ParticleId>,
+    /// These lists have an entry for each node, in the same order.
+    pub nodes: Vec<Node>,
+    pub stencils: Stencils,
+    /// The square of the mean natural frequency of the node's tets.
+    tet_frequencies: Vec<f32>,
+    /// The substeps that the node needed in a frame, as this step began. It is 0 for one that is asleep.
+    pub needs: Vec<f32>,
+    pub is_awake: bool,
+}
+
+/// Room for one block's particles during its turn.
+#[derive(Default)]
+pub(crate) struct NodeScratch {
+    samples: Vec<Padded>,
+    forces: Vec<Padded>,
+}
+
+/// Solving.
+impl NodeBlock {
+    /// A node's deformation gradient now.
+    #[inline]
+    fn deformation(&self, index: usize, positions: &[DVec3]) -> Mat3A {
+        let origin = positions[self.nodes[index].particle];
+        let mut f = Mat3A::ZERO;
+        for term in self.stencils.terms(index) {
+            let arm = (positions[self.particles[term.slot as usize]] - origin).as_vec3a();
+            let c = term.gradient;
+            f += Mat3A::from_cols(arm * c.x, arm * c.y, arm * c.z);
+        }
+        f
+    }
+
+    #[inline]
+    pub fn state(&self, index: usize, positions: &[DVec3]) -> NodeState {
+        NodeState {
+            node: self.nodes[index],
+            deformation: self.deformation(index, positions),
+            moduli: self.stencils.moduli(index),
+            mobility: self.stencils.mobility(index),
+            tet_frequency: self.tet_frequencies[index],
+            last_need: self.needs[index],
+        }
+    }
+
+    /// Records the shape and the need of each node that is awake, as a step begins.
+    pub fn measure(&mut self, positions: &[DVec3], is_awake: impl Fn(ParticleId) -> bool) {
+        self.is_awake = false;
+        for index in 0..self.nodes.len() {
+            let node = self.nodes[index];
+            if !is_awake(node.particle) {
+                self.stencils.set_volume(index, 0.0);
+                self.needs[index] = 0.0;
+                continue;
+            }
+            let state = self.state(index, positions);
+            self.stencils.set_start(index, &state.deformation);
+            self.stencils.set_volume(index, node.volume);
+            self.needs[index] = state.need();
+            self.is_awake = true;
+        }
+    }
+
+    /// Moves its particles by their nodes' forces, as those were before the prediction.
+    pub fn solve(&self, state: &SubstepParticles, scratch: &mut NodeScratch, dt: f32, simd: Simd) {
+        let NodeScratch { samples, forces } = scratch;
+        samples.resize(self.particles.len(), Padded::default());
+        for (&particle, sample) in self.particles.iter().zip(&mut *samples) {
+            state.samples[particle].copy_to(sample);
+        }
+        forces.clear();
+        forces.resize(self.particles.len(), Padded::default());
+
+        self.stencils.add_forces(samples, forces, dt, simd);
+
+        for (&particle, &force) in self.particles.iter().zip(&*forces) {
+            state.apply_force(particle, force.into(), dt);
+        }
+    }
+}
+
+/// Packing.
+impl NodeBlock {
+    /// Drops the nodes at the stale particles, which are sorted, and makes those at the `arriving` ones.
+    pub(super) fn repack(&mut self, stale: &[ParticleId], arriving: &[ParticleId], model: &Model) {
+        let is_kept = |&index: &usize| stale.binary_search(&self.nodes[index].particle).is_err();
+        let kept = (0..self.nodes.len())
+            .filter(is_kept)
+            .map(|index| self.take_out(index));
+        let made = arriving
+            .iter()
+            .flat_map(|&particle| nodes_at(particle, model));
+        let mut loose: Vec<_> = kept.chain(made).collect();
+        // Runs of one length let the processor foresee where each node's loop ends. The order depends
+        // on no history, so a reopened body sums its forces as it did.
+        loose.sort_by_key(|loose| (loose.gradients.len(), loose.node.particle, loose.node.tag));
+
+        *self = Self::default();
+        let term_count = loose.iter().map(|loose| loose.gradients.len()).sum();
+        self.stencils.reserve_exact(loose.len(), term_count);
+        let mut slots = FxHashMap::default();
+        for LooseNode {
+            node,
+            moduli,
+            gradients,
+        } in &loose
+        {
+            let stencil = Stencil {
+                volume: node.volume,
+                moduli: *moduli,
+                mobility: Mobility::default(),
+                start: Mat3A::IDENTITY,
+            };
+            let terms = gradients.iter().map(|&(particle, gradient)| {
+                let slot = *slots.entry(particle).or_insert_with(|| {
+                    self.particles.push(particle);
+                    self.particles.len() as u32 - 1
+                });
+                Term { gradient, slot }
+            });
+            self.stencils.push(&stencil, terms);
+        }
+        self.particles.shrink_to_fit();
+        self.nodes = loose.iter().map(|loose| loose.node).collect();
+        self.tet_frequencies = vec![0.0; loose.len()];
+        self.needs = vec![0.0; loose.len()];
+    }
+
+    fn take_out(&self, index: usize) -> LooseNode {
+        let named = |term: &Term| (self.particles[term.slot as usize], term.gradient);
+        LooseNode {
+            node: self.nodes[index],
+            moduli: self.stencils.moduli(index),
+            gradients: self.stencils.terms(index).iter().map(named).collect(),
+        }
+    }
+
+    /// For each of its particles, the sum of V |c| over its nodes.
+    pub(super) fn areas(&self) -> Vec<f32> {
+        let mut areas = vec![0.0; self.particles.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            for term in self.stencils.terms(index) {
+                areas[term.slot as usize] += node.volume * term.gradient.length();
+            }
+        }
+        areas
+    }
+
+    /// Finds how fast each node can vibrate. `areas` are the sums over all blocks, by particle.
+    pub(super) fn weigh(&mut self, areas: &[f32], particles: &Particles) {
+        let inverse_mass = |&particle: &ParticleId| particles.free_inverse_mass(particle) as f32;
+        let inverse_masses: Vec<_> = self.particles.iter().map(inverse_mass).collect();
+        let reach_of =
+            |slot: u32| inverse_masses[slot as usize] * areas[self.particles[slot as usize]];
+        for (index, node) in self.nodes.iter().enumerate() {
+            let terms = self.stencils.terms(index);
+            let mut weighted_sum = 0.0;
+            let mut weight_sum = 0.0;
+            for term in terms {
+                let weight = Vec3A::from(term.gradient).length();
+                weighted_sum += weight * inverse_masses[term.slot as usize];
+                weight_sum += weight;
+            }
+            self.tet_frequencies[index] = node.tet_stiffness * weighted_sum / weight_sum;
+            let mobility = Mobility::of(terms, reach_of);
+            self.stencils.set_mobility(index, mobility);
+        }
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.stencils.heap_bytes()
+            + size_of_val(&self.particles[..])
+            + size_of_val(&self.nodes[..])
+            + size_of_val(&self.tet_frequencies[..])
+            + size_of_val(&self.needs[..])
+    }
+}

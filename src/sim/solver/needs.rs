@@ -1,0 +1,140 @@
+//! The substeps that a body needs as a step begins, and handing its neediest parts to the subcycles.
+
+use rayon::prelude::*;
+
+use super::levels::Demand;
+use crate::mesh::Bounds;
+use crate::sim::body::Body;
+use crate::sim::contact::BroadPhase;
+use crate::sim::elements::Model;
+use crate::sim::parallel::lock;
+use crate::sim::settings::Settings;
+use crate::sim::substep::Substeps;
+
+/// In edges: how far from another thing's box the skin counts as one that it may touch.
+const CONTACT_MARGIN: f64 = 1.0;
+
+/// Records the shape and the need of each node that is awake.
+pub(crate) fn measure_needs(bodies: &mut [Body], broad_phase: &BroadPhase) {
+    for body in &mut *bodies {
+        body.integrator.neighborhood = None;
+    }
+    for &[first, second] in &broad_phase.pairs {
+        for ends in [[first, second], [second, first]] {
+            let [own, other] = ends.map(|proxy| &broad_phase.proxies[proxy]);
+            if let Some(body) = own.id.body().filter(|&body| other.id.body() != Some(body)) {
+                let known = &mut bodies[body].integrator.neighborhood;
+                let all = known.iter().chain([&other.bounds]);
+                *known = Some(Bounds::around(
+                    all.flat_map(|bounds| [bounds.min, bounds.max]),
+                ));
+            }
+        }
+    }
+    bodies
+        .par_iter_mut()
+        .filter(|body| body.has_nodes() && !body.is_asleep())
+        .for_each(measure_body);
+}
+
+fn measure_body(body: &mut Body) {
+    let Body {
+        elements,
+        particles,
+        pieces,
+        integrator,
+        rest,
+        ..
+    } = body;
+    let is_awake = |particle| !pieces.state_of(particle).is_asleep;
+    let blocks = &mut elements.nodes.blocks;
+    blocks
+        .par_iter_mut()
+        .for_each(|block| block.measure(&particles.positions, is_awake));
+
+    let reach = integrator
+        .neighborhood
+        .map(|bounds| bounds.grown(CONTACT_MARGIN * rest.edge));
+    let mut demand = Demand::default();
+    let mut touched_volume = 0.0;
+    let mut touched_need = 0.0;
+    for block in &*blocks {
+        for (node, &need) in block
+            .nodes
+            .iter()
+            .zip(&block.needs)
+            .filter(|&(_, &need)| need > 0.0)
+        {
+            demand.add(need);
+            let is_within = |reach: Bounds| {
+                let position = particles.positions[node.particle];
+                position.cmpge(reach.min).all() && position.cmple(reach.max).all()
+            };
+            if node.is_outer && reach.is_some_and(is_within) {
+                touched_volume += node.volume;
+                touched_need += node.volume * need;
+            }
+        }
+    }
+    // A contact pushes a particle once a substep, and levels cannot stiffen the dent that this leaves.
+    // So where a body may be touched, the substeps themselves serve the mean need of its skin.
+    if touched_volume > 0.0 {
+        demand.least_rate = touched_need / touched_volume;
+    }
+    integrator.demand = demand;
+}
+
+/// Gives the nodes that need more than these substeps, and their tets, to the body's subcycles.
+pub(crate) fn plan_subcycles(body: &mut Body, substeps: Substeps, settings: &Settings) {
+    if !body.has_nodes() {
+        return;
+    }
+    let Body {
+        mesh,
+        materials,
+        particles,
+        elements,
+        integrator,
+        ..
+    } = body;
+    let mut subcycles = lock(&integrator.subcycles);
+    for block in &mut elements.blocks {
+        block.unmute();
+    }
+    let rate = f64::from(substeps.count) / settings.step_in_frames();
+    let levels = integrator.demand.levels_for(rate as f32, settings);
+    let model = Model {
+        mesh,
+        materials,
+        particles,
+    };
+    subcycles.build(&levels, elements, &model, substeps.dt);
+}
+
+impl Body {
+    /// The substeps in a frame at which it costs least, as [`measure_needs`] found it.
+    pub(in crate::sim) fn measured_substeps(&self) -> f64 {
+        self.substeps_for(&self.integrator.demand)
+    }
+
+    /// The same, as the body is now, and if nothing touches it.
+    pub(crate) fn wanted_substeps(&self) -> f64 {
+        self.substeps_for(&self.present_demand())
+    }
+
+    pub(super) fn present_demand(&self) -> Demand {
+        let mut demand = Demand::default();
+        for state in self.elements.nodes.states(self.positions()) {
+            demand.add(state.need());
+        }
+        demand
+    }
+
+    fn substeps_for(&self, demand: &Demand) -> f64 {
+        if self.has_nodes() {
+            demand.cheapest_rate().into()
+        } else {
+            self.linear_substeps()
+        }
+    }
+}
