@@ -15,7 +15,7 @@ pub(crate) fn check_meshed(model: &Surface, path: &Path, with_uvs: bool) -> Resu
     let mut rehearsal = FileTransaction::sparing(&model.files).rehearsal();
     Grid::default().stage(path, &mut rehearsal)?;
     if with_uvs && (model.has_uvs() || model.has_pattern()) {
-        Texturing::check_stem_is_free(path)?;
+        Texturing::check_stem_is_free(path, || Vec::from_iter(Texturing::mesh_at(path)))?;
         Texturing::default().check_unrelated(path, &model.files)?;
     }
     Ok(())

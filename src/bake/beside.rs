@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::texturing::{SUFFIXES, Texturing, find_sibling, has_same_pixels, sibling};
 use crate::error::Result;
-use crate::io::FileTransaction;
+use crate::io::{self, FileTransaction};
+use crate::mesh::TetMesh;
+use crate::uv::WedgeCoords;
 
 /// The formats of tet meshes, any of which picks up the files with its stem.
 const MESH_EXTENSIONS: [&str; 7] = ["vtu", "vtk", "msh", "mesh", "meshb", "node", "inp"];
@@ -21,7 +23,7 @@ impl Texturing {
 
     /// Fails, before long work, if a bake's files could not be written beside a mesh. Its folder may be
     /// one that is yet to be made.
-    pub(crate) fn rehearse(mesh: &Path, inputs: &[PathBuf]) -> Result<()> {
+    pub(crate) fn rehearse(mesh: &Path, baked: &TetMesh, inputs: &[PathBuf]) -> Result<()> {
         let mut rehearsal = FileTransaction::sparing(inputs).rehearsal();
         rehearsal.make_folders_for(mesh)?;
         for suffix in SUFFIXES {
@@ -29,6 +31,7 @@ impl Texturing {
             let path = find_sibling(mesh, suffix).unwrap_or_else(|| sibling(mesh, suffix));
             rehearsal.try_file(&path)?;
         }
+        Self::check_stem_is_free(mesh, || vec![baked.clone()])?;
         Self::default().check_unrelated(mesh, &[])
     }
 
@@ -53,15 +56,30 @@ impl Texturing {
         Ok(())
     }
 
-    /// Fails if a mesh that is yet to be written would take over the UVs of another with its stem.
-    pub(crate) fn check_stem_is_free(mesh: &Path) -> Result<()> {
-        let Some(coords) = Self::coords_beside(mesh) else {
+    /// Fails if the `.tetuv` beside a path was made for a mesh there with the same stem, and not for one
+    /// of `ours`. Those are asked for only if there is a `.tetuv`.
+    pub(crate) fn check_stem_is_free(
+        path: &Path,
+        ours: impl FnOnce() -> Vec<TetMesh>,
+    ) -> Result<()> {
+        let Some(file) = Self::coords_beside(path) else {
             return Ok(());
         };
-        let has_namesake = || {
-            let exists = |extension| mesh.with_extension(extension).exists();
-            MESH_EXTENSIONS.into_iter().any(exists)
+        // One that cannot be read is of no use to any mesh.
+        let Ok(coords) = WedgeCoords::load(&file) else {
+            return Ok(());
         };
-        FileTransaction::check_companion(&coords, mesh, || mesh.exists() || !has_namesake())
+        let fits = |mut mesh: TetMesh| coords.apply(&mut mesh).is_ok();
+        let mut namesakes = MESH_EXTENSIONS
+            .into_iter()
+            .filter_map(|extension| Self::mesh_at(&path.with_extension(extension)));
+        FileTransaction::check_companion(&file, path, || {
+            ours().into_iter().any(fits) || !namesakes.any(fits)
+        })
+    }
+
+    /// The tet mesh that is at a path, if any is.
+    pub(crate) fn mesh_at(path: &Path) -> Option<TetMesh> {
+        path.is_file().then(|| io::load_tets(path).ok()).flatten()
     }
 }

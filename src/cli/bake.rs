@@ -152,7 +152,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
             .map_err(in_original)?;
         original.files.push(albedo.clone());
     }
-    Texturing::rehearse(&arguments.output_mesh(), &original.files)?;
+    Texturing::rehearse(&arguments.output_mesh(), &mesh, &original.files)?;
 
     let mut baked = with_bar("Baking", &options.progress, || {
         bake::bake(&mesh, &original, &options)

@@ -1,6 +1,6 @@
 //! `tetskin export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::console::{warn, warn_all};
 use super::upright::Upright;
@@ -61,11 +61,18 @@ fn export_tets(arguments: &Arguments, mesh: &TetMesh, texturing: &Texturing) -> 
     let mut transaction = FileTransaction::sparing(&inputs(arguments, texturing));
     Grid::of(mesh).stage(output, &mut transaction)?;
     // With the same stem and folder, the two meshes share the files that are there.
-    let stem = |path: &Path| std::path::absolute(path.with_extension("")).ok();
-    let shares_files = stem(&arguments.mesh) == stem(output);
-    if !shares_files || arguments.wedge_coords.is_some() || arguments.albedo.is_some() {
-        if !texturing.files.is_empty() {
-            Texturing::check_stem_is_free(output)?;
+    let in_place = Texturing::files_beside(output);
+    let is_in_place = |file: &PathBuf| {
+        let is_same = |other| same_file::is_same_file(file, other).unwrap_or(false);
+        in_place.iter().any(is_same)
+    };
+    if !texturing.files.iter().all(is_in_place) {
+        let replaced = || Texturing::mesh_at(output);
+        Texturing::check_stem_is_free(output, || {
+            replaced().into_iter().chain([mesh.clone()]).collect()
+        })?;
+        // A mesh with no UVs may have a texture all the same, which is replaced with it.
+        if texturing.wedge_coords.is_some() || !output.exists() {
             texturing.check_unrelated(output, &[])?;
         }
         texturing.stage(output, &mut transaction)?;
@@ -83,9 +90,10 @@ fn export_as_scene(arguments: &Arguments, mesh: TetMesh, texturing: &Texturing) 
     scene.export(&arguments.output)
 }
 
-/// Every file that the command has read.
+/// Every file that the command has read, and the mesh's own that named ones took the place of.
 fn inputs(arguments: &Arguments, texturing: &Texturing) -> Vec<PathBuf> {
     let mut files = io::files_of_tets(&arguments.mesh);
     files.extend_from_slice(&texturing.files);
+    files.extend(Texturing::files_beside(&arguments.mesh));
     files
 }

@@ -20,6 +20,10 @@ impl NewFolders {
             return Ok(());
         };
         self.make_for(folder)?;
+        // A path that ends in `..` has come into being with the folders before it.
+        if folder.is_dir() {
+            return Ok(());
+        }
         fs::create_dir(folder).map_err(|cause| Error::io_failure(folder, "make", cause))?;
         self.made.push(folder.to_owned());
         Ok(())

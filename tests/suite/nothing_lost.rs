@@ -211,7 +211,26 @@ fn maps_never_replace_an_artists_image_or_another_meshs_uvs() {
     succeed(&folder, &format!("{mesh} box.vtu"));
     succeed(&folder, &format!("{mesh} box.vtu"));
     assert_refused(&folder, "export box.vtu -o art.msh", &words);
+    succeed(&folder, "tetrahedralize textured.obj --tets 300 -o box.msh");
     assert_refused(&folder, &format!("{mesh} box.msh"), &["box.tetuv"]);
+    assert_refused(
+        &folder,
+        "bake box.msh --original textured.obj",
+        &["box.tetuv"],
+    );
+
+    // Copies of one mesh may share their files.
+    succeed(&folder, "export box.vtu -o copy.vtu");
+    succeed(&folder, "export box.vtu -o copy.msh");
+    succeed(
+        &folder,
+        "export box.vtu -o box.node --wedge-coords box.tetuv",
+    );
+    assert_refused(
+        &folder,
+        "export box.vtu -o box.mesh --albedo copy_Albedo.png",
+        &["would be lost"],
+    );
 }
 
 #[test]

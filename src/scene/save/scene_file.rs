@@ -41,13 +41,14 @@ impl Scene {
         if FileTransaction::sparing(&self.inputs).check(path).is_err() {
             return Vec::new();
         }
-        let is_origin =
-            |input: &&PathBuf| self.origins.values().any(|origin| origin.file == **input);
-        self.inputs
-            .iter()
-            .filter(|input| !is_origin(input))
-            .cloned()
-            .collect()
+        let copies: Vec<_> = self
+            .origins
+            .values()
+            .flat_map(|origin| std::iter::once(origin).chain(origin.original.as_deref()))
+            .flat_map(Origin::files)
+            .collect();
+        let spared = self.inputs.iter().filter(|input| !copies.contains(input));
+        spared.cloned().collect()
     }
 
     /// Stages the scene file and its companions, and says where the bodies' origins were copied to.
