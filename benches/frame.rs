@@ -413,15 +413,15 @@ fn elements() {
     let one_thread = pool(1);
     let two_threads = pool(2);
     for across in [4, 8, 16] {
-        let (mut linear, id) = clamped(beam(across));
-        let tets = linear.body(id).mesh().tet_count() as f64;
         let before = held_bytes();
-        let mut smoothed = linear.clone();
-        let mut material = Material::default();
-        material.element = Element::Smoothed;
-        smoothed.body_mut(id).set_material(material).unwrap();
+        let (mut smoothed, id) = clamped(beam(across));
         smoothed.step();
+        let tets = smoothed.body(id).mesh().tet_count() as f64;
         let bytes = (held_bytes() - before) as f64 / tets;
+        let mut linear = smoothed.clone();
+        let mut material = Material::default();
+        material.element = Element::Linear;
+        linear.body_mut(id).set_material(material).unwrap();
         let [plain, one, two] = medians(|| {
             [
                 one_thread.install(|| warm_step(&mut linear)),

@@ -1,10 +1,10 @@
-//! A clamped beam, against the finite-element answer for the same mesh.
+//! A clamped beam, against the true solid.
 
 use tetskin::mesh::BoxBuilder;
 use tetskin::{Body, Material, World};
 
-/// The tip's sag in metres, as Newton's method finds it in double precision.
-const TRUE_SAG: f64 = 0.058041;
+/// The tip's sag in metres, from quadratic hexahedra. The gravity is a tenth of the Earth's.
+const TRUE_SAG: f64 = 7.680e-3;
 
 // A box's sides have the tags 1 to 6, in the order +Z, -Z, +X, -X, +Y, -Y.
 const TIP_TAG: i32 = 3;
@@ -22,6 +22,7 @@ fn main() -> tetskin::Result<()> {
         let mut world = World::default();
         world.configure(|settings| {
             settings.ground = None;
+            settings.gravity /= 10.0;
             settings.substeps = substeps;
         })?;
         let beam = world.add(body);
@@ -35,7 +36,7 @@ fn main() -> tetskin::Result<()> {
         let error = 100.0 * (sag / TRUE_SAG - 1.0);
         let force = -body.pin_force(clamp).y;
         println!(
-            "{:3} substeps: sag {sag:.4} m ({error:+.1}%), clamp {force:.2} N",
+            "{:3} substeps: sag {sag:.5} m ({error:+.1}%), clamp {force:.2} N",
             world.substeps()
         );
     }

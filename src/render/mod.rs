@@ -23,6 +23,7 @@ mod tests;
 mod watch;
 
 pub use frame::View;
+#[cfg(feature = "app")]
 pub(crate) use gpu::Gpu;
 #[cfg(feature = "app")]
 pub(crate) use gpu::NO_ADAPTER;

@@ -12,6 +12,7 @@ use super::section::{Crossing, Section, WeldedSurface};
 use super::settings::{Ring, RingMode};
 use crate::mesh::{Changes, FaceId, ParticleId, TetMesh, distinct};
 use crate::sim::constraints::{Anchor, Constraint, Context, Cord, Knot, Loads, Strap};
+use crate::sim::particles::Particles;
 
 /// In the body's mean edges: the distance between strings, and the least between two knots of one.
 const SPACING: f64 = 0.5;
@@ -197,6 +198,10 @@ impl Constraint for AttachedRing {
 
     fn is_slack(&self) -> bool {
         self.closure <= 0.0
+    }
+
+    fn least_rate(&self, particles: &Particles) -> f32 {
+        self.strap.least_rate(particles)
     }
 
     fn prepare(&mut self, context: &Context, _: &mut Loads) {

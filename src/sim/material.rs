@@ -20,7 +20,7 @@ pub struct Material {
     pub poisson: f64,
     /// In kilograms a cubic metre.
     pub density: f64,
-    /// The share of non-rigid velocity that is lost each 1/60 s, from 0 to 1.
+    /// The share of a vibration's velocity that is lost each 1/60 s, from 0 to 1. Falls and swings keep theirs.
     pub damping: f64,
     /// All velocity decays as exp(-drag t), with t in seconds.
     pub drag: f64,
@@ -34,7 +34,7 @@ pub struct Material {
 ///
 /// ```
 /// let mut flesh = tetskin::Material::default();
-/// flesh.element = tetskin::Element::Smoothed;
+/// flesh.element = tetskin::Element::Linear;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,10 +42,10 @@ pub struct Material {
 pub enum Element {
     /// Most of the stiffness acts on the mean strain around each particle. It is close to the true
     /// solid even on a coarse mesh, and each part of a body takes the substeps that it needs.
+    #[default]
     Smoothed,
     /// All of it acts on each tet's own strain, as in a finite-element program with linear tets. A
     /// substep costs about half as much, but the body is too stiff, most of all near a Poisson's ratio of 0.5.
-    #[default]
     Linear,
 }
 
@@ -107,7 +107,7 @@ impl Material {
             damping: 0.1,
             drag: 0.0,
             tear_strain: None,
-            element: Element::Linear,
+            element: Element::Smoothed,
         }
     }
 

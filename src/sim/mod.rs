@@ -8,19 +8,21 @@
 //! | `contact` | the broad phase, the narrow phase, and contacts |
 //! | `islands`, `sleep` | what must be solved together, and what can be left out |
 //! | `solver` | the substeps, whose stages are the elements, the constraints and the contacts |
+//! | `damping` | telling a swing or a fall from a vibration |
 //! | `parallel` | sharing the substeps among threads, with the same result on any number |
 
 mod body;
 mod collider;
 pub(crate) mod constraints;
 pub(crate) mod contact;
+mod damping;
 mod elements;
 mod ids;
 pub(crate) mod islands;
 mod material;
 mod noise;
 pub(crate) mod parallel;
-mod particles;
+pub(crate) mod particles;
 mod piece_state;
 mod reuse;
 mod rigid;

@@ -159,6 +159,7 @@ impl RigidProxy {
     }
 }
 
-fn outer(a: DVec3, b: DVec3) -> DMat3 {
+#[inline]
+pub(super) fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }

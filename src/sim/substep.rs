@@ -12,6 +12,10 @@ use crate::mesh::ParticleId;
 /// too fast for the step, and hardly touches slow ones.
 pub(crate) const LOOKAHEAD: f32 = 0.1;
 
+/// A displacement grows through the step, and hides ever larger accelerations in its rounding: about 6e-8
+/// of the speed, times the count of substeps over their length. Beyond this ratio, that shakes soft flesh.
+const MAX_COUNT_PER_SECOND: f32 = 1.2e7;
+
 /// How a step is divided.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Substeps {
@@ -28,6 +32,11 @@ impl Substeps {
             dt: (time_step / f64::from(count)) as f32,
         }
     }
+
+    /// Whether they are so short that what rounding drops of the elements' forces must be kept.
+    pub fn need_remainders(self) -> bool {
+        self.count as f32 / self.dt > MAX_COUNT_PER_SECOND
+    }
 }
 
 /// One body's particles during the substeps, indexed by [`ParticleId`].
@@ -40,8 +49,12 @@ pub(crate) struct SubstepParticles {
     /// The displacement at which the nodes' forces are taken: from before the prediction, and a
     /// little ahead. Only a body with nodes has these.
     pub samples: Vec<SharedVec4>,
-    /// The velocity as the last pass left it or, in a body with nodes, the last substep. The fourth lane is how much of it the floor has given.
+    /// The velocity as the last pass left it or, in a body with subcycles, the last substep. The
+    /// fourth lane is how much of it the floor has given.
     pub velocities: Vec<SharedVec4>,
+    /// What rounding has dropped of this substep's forces, as a displacement. The velocity gains it
+    /// all the same. It is empty unless the substeps [need it](Substeps::need_remainders).
+    pub remainders: Vec<SharedVec4>,
     /// The force on each particle that is held, summed over the substeps.
     pub forces: Vec<SharedVec4>,
 }
@@ -53,6 +66,7 @@ impl SubstepParticles {
             displacements: Vec::new(),
             samples: Vec::new(),
             velocities: Vec::new(),
+            remainders: Vec::new(),
             forces: Vec::new(),
         };
         &NONE
@@ -108,15 +122,36 @@ impl SubstepParticles {
         }
     }
 
-    /// Has a force act through one substep. Its fourth lane must be 0.
+    /// Has forces act through one substep. Their fourth lanes must be 0.
     #[inline]
-    pub fn apply_force(&self, particle: ParticleId, force: Vec4, dt: f32) {
-        let state = self.displacements[particle].get();
-        if state.w > 0.0 {
-            self.displacements[particle].set(state + force * (state.w * dt * dt));
-        } else {
-            self.forces[particle].set(self.forces[particle].get() + force);
+    pub fn apply_forces(&self, forces: impl Iterator<Item = (ParticleId, Vec4)>, dt: f32) {
+        let displacements = &self.displacements[..];
+        let keeps_remainders = self.keeps_remainders();
+        for (particle, force) in forces {
+            let state = displacements[particle].get();
+            let push = force * (state.w * (dt * dt));
+            if state.w == 0.0 {
+                self.forces[particle].set(self.forces[particle].get() + force);
+            } else if keeps_remainders {
+                self.push_exactly(particle, push);
+            } else {
+                displacements[particle].set(state + push);
+            }
         }
+    }
+
+    #[inline]
+    pub fn keeps_remainders(&self) -> bool {
+        !self.remainders.is_empty()
+    }
+
+    /// Moves a particle, and keeps what rounding drops. The fourth lane must be 0.
+    pub fn push_exactly(&self, particle: ParticleId, push: Vec4) {
+        let before = self.displacements[particle].get();
+        let after = before + push;
+        self.displacements[particle].set(after);
+        let remainder = &self.remainders[particle];
+        remainder.set(remainder.get() + (push - (after - before)));
     }
 
     /// The force of the elements, constraints and contacts on a held particle, summed over the substeps.

@@ -99,7 +99,7 @@ impl World {
             broad_phase,
             settings,
         );
-        solver::measure_needs(&mut bodies.items, broad_phase);
+        solver::measure_needs(&mut bodies.items, broad_phase, settings);
         islands.plan(&bodies.items, broad_phase, settings);
     }
 
@@ -121,7 +121,7 @@ impl World {
         // the velocities and the loads that the particles start with.
         for island in islands.awake() {
             for &body in &island.bodies {
-                solver::plan_subcycles(&mut bodies.items[body], island.substeps, settings);
+                solver::plan_substeps(&mut bodies.items[body], island.substeps, settings);
                 constraints::prepare(
                     &mut bodies.items,
                     &bodies.ids,

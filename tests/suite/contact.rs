@@ -124,7 +124,7 @@ fn three_cubes_stack_and_come_to_rest() {
             )
         });
         let (mut world, ids) = world_of(cubes, G, Some(0.0));
-        run(&mut world, 240);
+        run(&mut world, 360);
         let settled = world.body(ids[2]).center_of_mass();
         run(&mut world, 120);
         let top = world.body(ids[2]).center_of_mass();

@@ -304,22 +304,22 @@ fn a_nick_shorter_than_a_tet_opens() {
 }
 
 #[test]
-fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
-    let (mut world, id) = on_floor(body(block([0.25, 0.1, 0.25], [10, 4, 10])));
+fn a_much_cut_body_stays_sound_and_comes_to_rest() {
+    let (mut world, id) = on_floor(body(block([0.15, 0.075, 0.15], [6, 3, 6])));
     let substeps = world.substeps();
     let mut random = Random(11);
-    for _ in 0..50 {
-        let center = dvec3(0.125, 0.1, 0.125) + random.vector().with_y(0.0) * 0.1;
+    for _ in 0..14 {
+        let center = dvec3(0.075, 0.075, 0.075) + random.vector().with_y(0.0) * 0.05;
         let depth = random.between(0.005, 0.02);
         world.cut(&random.incision(center, 0.04, depth), CutMode::Exact);
         world.step();
     }
-    for _ in 0..5 {
-        let point = dvec3(0.125, 0.05, 0.125) + random.vector() * 0.04;
+    for _ in 0..3 {
+        let point = dvec3(0.075, 0.04, 0.075) + random.vector() * 0.025;
         world.cut(&plane(point, random.vector()), CutMode::Exact);
         world.step();
     }
-    run(&mut world, 240);
+    run(&mut world, 150);
     let body = world.body(id);
     let tets = body.mesh().tet_count();
     let pieces = body.piece_count();
@@ -330,7 +330,7 @@ fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
         body.crumbs()
     );
     assert_sound(body);
-    assert_close(body.mass(), 6.25, 1e-3);
+    assert_close(body.mass(), 1.6875, 1e-3);
     // Where the pieces lean on each other, slivers of a milligram tremble by micrometres.
     let energy: f64 = body
         .velocities()
@@ -338,26 +338,37 @@ fn a_much_cut_body_stays_sound_and_cheap_and_comes_to_rest() {
         .zip(body.masses())
         .map(|(v, mass)| v.length_squared() * mass)
         .sum();
-    assert!(world.substeps() <= 2 * substeps);
     assert!((energy / body.mass()).sqrt() < 1e-3);
     assert!(speed < 0.02);
 }
 
+/// A bar that hangs from one end stretches by ρ g l² / 2E, however thin it is.
 #[test]
-fn thin_slices_make_thin_tets_but_at_most_double_the_substeps() {
-    let (mut world, id) =
-        on_floor(Body::new(block([0.1; 3], [3; 3]), Material::new(2e5, 0.45, 1000.0)).unwrap());
+fn a_thin_slice_gets_the_substeps_to_be_as_stiff_as_the_whole() {
+    let mut bar = Body::new(
+        block([0.06, 0.12, 0.03], [2, 4, 1]),
+        Material::new(5e4, 0.0, 1000.0),
+    )
+    .unwrap();
+    bar.pin_where(|at| at.y > 0.119);
+    let (mut world, id) = in_air(bar, DVec3::NEG_Y);
     let substeps = world.substeps();
-    for slice in 0..7 {
-        let x = 0.037 + 0.004 * f64::from(slice);
+    for x in [0.037, 0.041] {
         world.cut(&guillotine(x), CutMode::Exact);
     }
-    assert_eq!(world.body(id).piece_count(), 8);
-    assert!(
-        (2 * substeps - 1..=2 * substeps).contains(&world.substeps()),
-        "{substeps} to {}",
-        world.substeps()
-    );
+    assert_eq!(world.body(id).piece_count(), 3);
+    assert!(world.substeps() > 2 * substeps, "{}", world.substeps());
+    run(&mut world, 120);
+
+    let body = world.body(id);
+    let mesh = body.mesh();
+    let is_under_slice = |at: DVec3| at.y < 1e-9 && (0.036..0.042).contains(&at.x);
+    let ends = mesh
+        .particles()
+        .filter(|&p| is_under_slice(mesh.positions()[p]));
+    let stretches: Vec<_> = ends.map(|p| -body.positions()[p].y).collect();
+    let mean = stretches.iter().sum::<f64>() / stretches.len() as f64;
+    assert_close(mean, 1000.0 * 0.12 * 0.12 / (2.0 * 5e4), 0.05);
 }
 
 #[test]

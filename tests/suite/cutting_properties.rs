@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use tetskin::glam::{DVec3, dvec3};
-use tetskin::{Blade, Body, CutMode, Skin};
+use tetskin::{Blade, Body, BodyId, CutMode, Skin, TetMesh, World};
 
 use crate::common::*;
 
@@ -80,6 +80,14 @@ fn strokes() -> impl Strategy<Value = Vec<Stroke>> {
     prop::collection::vec(stroke, 1..7)
 }
 
+fn pinned_and_pulled(mesh: TetMesh) -> (World, BodyId) {
+    let mut body = body(mesh);
+    body.pin_where(|p| p.x < 0.02);
+    let grab = body.grab(dvec3(0.15, 0.1, 0.08), 0.08);
+    body.move_grab(grab, dvec3(0.17, 0.12, 0.08));
+    on_floor(body)
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
@@ -90,14 +98,10 @@ proptest! {
         } else {
             moved(potato(4), DVec3::splat(0.08))
         };
-        let mut body = body(mesh);
-        body.pin_where(|p| p.x < 0.02);
-        let grab = body.grab(dvec3(0.15, 0.1, 0.08), 0.08);
-        body.move_grab(grab, dvec3(0.17, 0.12, 0.08));
-        let (mut world, id) = on_floor(body);
+        let (mut world, id) = pinned_and_pulled(mesh);
         let mut random = Random(seed);
-let mut last = guillotine(0.05);
-let mut skin = Skin::default();
+        let mut last = guillotine(0.05);
+        let mut skin = Skin::default();
         for Stroke { aim, mode, parts, moving } in strokes {
             let held = |body: &Body| body.mass() + body.crumbs().mass;
             let mass = held(world.body(id));
@@ -119,6 +123,46 @@ let mut skin = Skin::default();
         }
         run(&mut world, 3);
         prop_assert!(world.body(id).max_speed() < 20.0);
+    }
+}
+
+/// These strokes leave slivers of a tenth of a milligram, inside out, that need more substeps than they can have.
+#[test]
+fn slivers_beyond_the_budget_come_to_rest_in_the_body() {
+    let (mut world, id) = pinned_and_pulled(moved(potato(4), DVec3::splat(0.08)));
+    let mut random = Random(3963968095021640478);
+    let stroke = |aim, mode, parts, moving| Stroke {
+        aim,
+        mode,
+        parts,
+        moving,
+    };
+    for Stroke {
+        aim,
+        mode,
+        parts,
+        moving,
+    } in [
+        stroke(Aim::EndingOnParticles, CutMode::Split, 2, true),
+        stroke(Aim::Twisted, CutMode::Exact, 3, true),
+        stroke(Aim::Twisted, CutMode::Split, 3, false),
+        stroke(Aim::Outside, CutMode::Exact, 2, false),
+        stroke(Aim::AlongAnEdge, CutMode::Exact, 3, true),
+    ] {
+        let whole = blade(aim, world.body(id), &mut random, guillotine(0.05));
+        for part in 0..parts {
+            world.cut(&whole.part(part, parts), mode);
+            run(&mut world, moving.into());
+        }
+    }
+    run(&mut world, 120);
+    let body = world.body(id);
+    assert!(body.max_speed() < 0.2, "{}", body.max_speed());
+    let mesh = body.mesh();
+    for face in mesh.boundary() {
+        let [a, b, _] = mesh.face_corners(face);
+        let rest = mesh.positions()[a].distance(mesh.positions()[b]);
+        assert!(body.positions()[a].distance(body.positions()[b]) < 1.5 * rest + 0.01);
     }
 }
 

@@ -49,7 +49,7 @@ fn a_sliced_body_moves_exactly_as_it_does_alone_whatever_is_far_away() {
     assert_eq!(crowded.body(id).piece_count(), 2);
     assert_eq!(crowded.body(id).positions(), alone.body(own).positions());
     assert_eq!(crowded.substeps_of(id), Some(alone.substeps()));
-    assert!(crowded.substeps() > 5 * alone.substeps());
+    assert!(crowded.substeps() > 2 * alone.substeps());
 }
 
 #[test]

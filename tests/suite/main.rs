@@ -14,6 +14,7 @@ mod common;
 mod contact;
 mod cutting;
 mod cutting_properties;
+mod damping;
 mod dynamics;
 mod embedding;
 mod engine_calls;

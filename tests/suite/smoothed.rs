@@ -13,7 +13,6 @@ const STIFF_TAG: i32 = 2;
 
 fn flesh(young: f64, poisson: f64) -> Material {
     let mut material = Material::new(young, poisson, 1000.0);
-    material.element = Element::Smoothed;
     material.damping = 0.3;
     material
 }
@@ -46,22 +45,12 @@ fn with_stiff_part(
     factor: f64,
     is_inside: impl Fn(DVec3) -> bool,
 ) -> Body {
-    let mut text = format!(
-        "MeshVersionFormatted 1 Dimension 3 Vertices {}\n",
-        mesh.particle_count()
-    );
-    for DVec3 { x, y, z } in mesh.positions() {
-        text += &format!("{x} {y} {z} 0\n");
+    let mut mesh = mesh.clone();
+    for tet in mesh.tets().collect::<Vec<_>>() {
+        let corners = mesh.corners(tet).map(|p| mesh.positions()[p]);
+        let is_stiff = is_inside(corners.iter().sum::<DVec3>() / 4.0);
+        mesh.set_tet_tag(tet, if is_stiff { STIFF_TAG } else { 1 });
     }
-    text += &format!("Tetrahedra {}\n", mesh.tet_count());
-    for tet in mesh.tets() {
-        let corners = mesh.corners(tet);
-        let middle = corners.iter().map(|&p| mesh.positions()[p]).sum::<DVec3>() / 4.0;
-        let [a, b, c, d] = corners.map(|p| p.index() + 1);
-        let tag = if is_inside(middle) { STIFF_TAG } else { 1 };
-        text += &format!("{a} {b} {c} {d} {tag}\n");
-    }
-    let mesh = tetskin::io::tets_from_bytes((text + "End").as_bytes()).unwrap();
     let mut body = Body::new(mesh, flesh(young, 0.45)).unwrap();
     let mut region = Region::default();
     region.young = Some(young * factor);
@@ -96,11 +85,63 @@ fn a_regular_beam_of_compressible_flesh_gets_substeps_enough() {
     assert_close(tip_sag(&world), 7.855e-3, 0.03);
 }
 
+/// Saint-Venant's torque is 0.1406 G a⁴ for each radian a metre. The clamps stop the ends from warping.
+#[test]
+fn a_twisted_beam_has_saint_venants_torque() {
+    let angle = 0.05;
+    let axis = dvec3(0.0, 0.05, 0.05);
+    let mut bar = Body::new(beam(5), flesh(1e5, 0.45)).unwrap();
+    bar.pin_where(|at| at.x < 1e-4);
+    let mesh = bar.mesh().clone();
+    let mut pins = Vec::new();
+    for p in mesh.particles().filter(|&p| mesh.positions()[p].x > 0.3999) {
+        let arm = mesh.positions()[p] - axis;
+        let pin = bar.pin([p]);
+        bar.move_pin(pin, DMat3::from_rotation_x(angle) * arm - arm);
+        pins.push((pin, p));
+    }
+    let (mut world, id) = in_air(bar, DVec3::ZERO);
+    run(&mut world, 40);
+    let bar = world.body(id);
+    let torques = pins
+        .iter()
+        .map(|&(pin, p)| (bar.positions()[p] - axis).cross(bar.pin_force(pin)).x);
+    assert_close(
+        -torques.sum::<f64>(),
+        0.1406 * 1e5 / 2.9 * 1e-4 * angle / 0.4,
+        0.1,
+    );
+}
+
+/// One block of nodes then has more particles than its scratch array holds.
+#[test]
+fn a_particle_with_thousands_of_neighbours_bears_its_load() {
+    let rim = 4200;
+    let mut points = vec![DVec3::ZERO, DVec3::Y * 0.1];
+    for step in 0..rim {
+        let (sin, cos) = (f64::from(step) / f64::from(rim) * std::f64::consts::TAU).sin_cos();
+        points.push(dvec3(cos, 0.0, sin) * 0.1);
+    }
+    let tets: Vec<_> = (0..rim)
+        .map(|step| [0, 1, 2 + step, 2 + (step + 1) % rim])
+        .collect();
+    let mut cone = Body::new(TetMesh::new(&points, &tets).unwrap(), flesh(5e4, 0.0)).unwrap();
+    cone.pin_where(|at| at.y < 0.05);
+    let (mut world, id) = in_air(cone, DVec3::NEG_Y);
+    world
+        .configure(|settings| settings.substeps = Some(16))
+        .unwrap();
+    run(&mut world, 40);
+    // The tip has a quarter of the mass, and strains every tet alike.
+    let sag = 0.1 - world.body(id).positions()[1].y;
+    assert_close(sag, 1000.0 / 4.0 * 0.1 * 0.1 / 5e4, 0.05);
+}
+
 #[test]
 fn any_count_of_substeps_is_stable() {
     let is_core = |at: DVec3| (at.y - 0.03).abs() < 0.01 && (at.z - 0.03).abs() < 0.01;
     let limb = with_stiff_part(&block([0.1, 0.06, 0.06], [5, 3, 3]), 5e4, 2000.0, is_core);
-    for substeps in [3, 30, 300, 600, 900, 1200, 1600] {
+    for substeps in [3, 30, 300, 900, 5000] {
         let (mut world, id) = cantilever(limb.clone());
         world
             .configure(|settings| settings.substeps = Some(substeps))
@@ -112,26 +153,33 @@ fn any_count_of_substeps_is_stable() {
 }
 
 #[test]
-fn a_stiff_root_is_as_stiff_as_with_many_substeps_and_the_rest_takes_few() {
-    let mesh = block([0.2, 0.04, 0.04], [10, 2, 2]);
-    let body = with_stiff_part(&mesh, 5e4, 100.0, |at| {
-        at.x < 0.04 || (at.x < 0.12 && at.y < 0.02 && at.z < 0.02)
-    });
-    let sag_with = |substeps| {
-        let (mut world, _) = cantilever(body.clone());
+fn a_light_stiff_root_is_as_stiff_as_with_many_substeps_and_the_rest_takes_few() {
+    let mesh = block([0.2, 0.06, 0.06], [20, 4, 4]);
+    let mut body = with_stiff_part(&mesh, 1e5, 3.0, |at| at.x < 0.02);
+    let mut root = Region::default();
+    root.young = Some(3e5);
+    root.density = Some(30.0);
+    body.set_region(STIFF_TAG, root).unwrap();
+    // How far the section at the root's end turns, up to a factor.
+    let turn_with = |substeps| {
+        let (mut world, id) = cantilever(body.clone());
         world
             .configure(|settings| settings.substeps = substeps)
             .unwrap();
-        run(&mut world, 60);
-        (tip_sag(&world), world.substeps())
+        run(&mut world, 45);
+        let moves = mesh.positions().iter().zip(world.body(id).positions());
+        let section = moves.filter(|(rest, _)| (rest.x - 0.02).abs() < 1e-6);
+        let turns = section.map(|(rest, now)| (now.x - rest.x) * (rest.y - 0.03));
+        (turns.sum::<f64>(), world.substeps())
     };
-    let (automatic, substeps) = sag_with(None);
-    let (converged, _) = sag_with(Some(600));
+    let (automatic, substeps) = turn_with(None);
+    let (converged, _) = turn_with(Some(400));
+    assert!(substeps < 50, "{substeps}");
     assert_close(automatic, converged, 0.05);
-    let (too_few, _) = sag_with(Some(30));
+    let (without_levels, _) = turn_with(Some(substeps));
     assert!(
-        too_few > 1.2 * converged,
-        "{too_few} {converged} {substeps}"
+        without_levels > 1.2 * converged,
+        "{without_levels} {converged}"
     );
 }
 
@@ -178,7 +226,7 @@ fn a_part_beyond_the_budget_is_named_with_about_its_softness() {
     assert_eq!(part.tag, STIFF_TAG);
     assert!((0.5..2.0).contains(&ratio), "{ratio}");
 
-    let text = "[[body]]\nmesh = 'builtin:cube'\nelement = 'smoothed'\nyoung = 1e11";
+    let text = "[[body]]\nmesh = 'builtin:cube'\nyoung = 1e11";
     let scene = Scene::from_toml(text, ".").unwrap();
     assert_mentions(&scene.warnings()[0], &["body 0", "times softer"]);
 }
@@ -301,7 +349,7 @@ fn every_instruction_set_rests_a_lumpy_block_alike_and_it_falls_asleep() {
 
 #[test]
 fn the_report_and_the_tets_export_tell_of_stress_and_substeps() {
-    let scene = "[[body]]\nmesh = 'builtin:cube'\nelement = 'smoothed'\noverlay = 'stress'";
+    let scene = "[[body]]\nmesh = 'builtin:cube'\noverlay = 'stress'";
     let folder = crate::cli::folder_with(&[("s.toml", scene)]);
     let report = crate::cli::json_of(&folder, "run s.toml --frames 9 --export a.vtu --report -");
     assert_eq!(report["bodies"][0]["substeps"], report["substeps"]);

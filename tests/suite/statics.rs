@@ -1,11 +1,11 @@
 //! Bodies at rest, against finite elements and formulas.
 
 use tetskin::glam::{DAffine3, DQuat, DVec3, dvec3};
-use tetskin::{Body, Material, Region};
+use tetskin::{Body, Element, Material, Region};
 
 use crate::common::*;
 
-/// A clamped beam that has come to rest, measured in its own frame.
+/// A clamped beam of linear tets that has come to rest, measured in its own frame.
 struct Cantilever {
     sag: f64,
     clamp_force: DVec3,
@@ -23,6 +23,7 @@ fn cantilever(
     let mut mesh = level.clone();
     mesh.transform(pose).unwrap();
     let mut material = Material::new(young, poisson, 1000.0);
+    material.element = Element::Linear;
     material.damping = 0.3;
     let mut body = Body::new(mesh, material).unwrap();
     let clamp = body.pin(level.particles().filter(|&p| level.positions()[p].x < 1e-9));

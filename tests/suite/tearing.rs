@@ -26,6 +26,8 @@ fn pull(world: &mut World, id: BodyId, strain: f64, frames: u32) -> Option<f64> 
             world.body_mut(id).move_pin(pin, offset);
         }
         world.step();
+        // Flesh that snaps back moves at about the speed of sound, which is 10 m/s.
+        assert!(world.body(id).max_speed() < 40.0);
         if first_tear.is_none() && world.tears() > 0 {
             first_tear = Some(strain);
         }

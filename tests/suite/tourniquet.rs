@@ -115,6 +115,20 @@ fn a_sleeves_tension_is_what_elasticity_gives() {
 }
 
 #[test]
+fn a_ring_is_as_tight_as_with_many_substeps_and_closes_gently() {
+    let tension_with = |substeps| {
+        let (mut world, id, ring) = strapped([6, 14], 0.24, Material::default(), 0.042, 0.02);
+        world
+            .configure(|settings| settings.substeps = substeps)
+            .unwrap();
+        let fastest = run_for_peak(&mut world, 40, |world| world.body(id).max_speed());
+        assert!(fastest < 0.3, "{fastest} m/s with {substeps:?}");
+        world.body(id).ring_tension(ring)
+    };
+    assert_close(tension_with(None), tension_with(Some(200)), 0.03);
+}
+
+#[test]
 fn a_cut_across_the_strap_lets_go_and_one_beside_it_does_not() {
     let (mut world, id, ring) = strapped([6, 14], 0.24, Material::default(), 0.042, 0.02);
     run(&mut world, 40);
@@ -197,5 +211,5 @@ fn a_ring_draws_a_gaping_wound_together_without_a_jolt() {
         }
         run(world, 60);
     });
-    assert!(speed < 8.0, "{speed}");
+    assert!(speed < 2.0, "{speed}");
 }

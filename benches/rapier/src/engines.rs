@@ -1,25 +1,47 @@
 //! One clamped beam, in either engine. Neither may sleep, and neither has anything to touch.
 
 use rapier3d::prelude as rapier;
+use tetskin::glam::DVec3;
 use tetskin::mesh::BoxBuilder;
-use tetskin::{Body, BodyId, Material, World};
+use tetskin::{Body, BodyId, Element, Material, Surface, World, meshing};
 
 const YOUNG: f64 = 5e5;
 const POISSON: f64 = 0.45;
+/// A tenth of the Earth's, so that the sag is small enough for linear elasticity to give the true one.
+const GRAVITY: f64 = 0.981;
 
 pub trait Engine {
     fn step(&mut self);
     fn height(&self, particle: usize) -> f64;
 }
 
-/// 0.4 x 0.1 x 0.1 m, with six tets to a cell.
-pub fn beam(across: u32) -> Body {
-    let mesh = BoxBuilder::new([0.4, 0.1, 0.1])
-        .cells([4 * across, across, across])
-        .build()
-        .unwrap();
+/// How the beam of 0.4 x 0.1 x 0.1 m is divided.
+#[derive(Clone, Copy)]
+pub enum Mesh {
+    /// So many cells across, with six tets to a cell.
+    Regular(u32),
+    /// By `tetrahedralize`, with this budget of tets.
+    Generated(usize),
+}
+
+pub fn beam(mesh: Mesh) -> Body {
+    let regular = |across: u32| {
+        BoxBuilder::new([0.4, 0.1, 0.1])
+            .cells([4 * across, across, across])
+            .build()
+            .unwrap()
+    };
+    let mesh = match mesh {
+        Mesh::Regular(across) => regular(across),
+        Mesh::Generated(tets) => {
+            let mut options = meshing::Options::default();
+            options.tets = tets;
+            let surface = Surface::of_boundary(&regular(1));
+            meshing::tetrahedralize(&surface, &options).unwrap().mesh
+        }
+    };
     let mut material = Material::new(YOUNG, POISSON, 1000.0);
-    material.damping = 0.2;
+    material.damping = 0.25;
     Body::new(mesh, material).unwrap()
 }
 
@@ -29,15 +51,19 @@ pub struct Tetskin {
 }
 
 impl Tetskin {
-    pub fn new(beam: &Body, substeps: u32) -> Self {
+    pub fn new(beam: &Body, element: Element, substeps: Option<u32>) -> Self {
         let mut world = World::default();
         let mut beam = beam.clone();
+        let mut material = beam.material();
+        material.element = element;
+        beam.set_material(material).unwrap();
         beam.pin_where(|at| at.x < -0.1999);
         let id = world.add(beam);
         world
             .configure(|s| {
                 s.ground = None;
-                s.substeps = Some(substeps);
+                s.gravity = DVec3::NEG_Y * GRAVITY;
+                s.substeps = substeps;
                 s.sleep = false;
             })
             .unwrap();
@@ -58,10 +84,8 @@ impl Engine for Tetskin {
 #[derive(Clone, Copy, Debug)]
 pub enum Method {
     EdgesAndVolumes,
-    Corotational,
     /// With at most so many conjugate-gradient iterations in a substep.
     Fem(usize),
-    FemNeoHookean(usize),
 }
 
 pub struct Rapier {
@@ -73,6 +97,7 @@ impl Rapier {
     pub fn new(beam: &Body, method: Method, substeps: u32) -> Self {
         let mesh = beam.mesh();
         let mut world = rapier::PhysicsWorld::new();
+        world.gravity = [0.0, -GRAVITY as f32, 0.0].into();
         // All that is not needed for a substep of a lone body is off.
         let parameters = &mut world.integration_parameters;
         parameters.num_solver_iterations = substeps as usize;
@@ -102,26 +127,19 @@ impl Rapier {
                 .map(|p| p.index() as u32),
         )
         .material(material)
-        .linear_damping(8.0)
+        .linear_damping(16.0)
         .additional_solver_iterations(0)
         .additional_pgs_iterations(0)
         .self_contacts(false)
         .no_surface_collider()
         .can_sleep(false);
-        let mut fem = |builder: rapier::SoftBodyBuilder, model, iterations| {
-            parameters.soft_bodies.fem.max_linear_iterations = iterations;
-            builder
-                .cell_model(model)
-                .solver(rapier::SoftBodySolver::Fem)
-        };
         let builder = match method {
             Method::EdgesAndVolumes => builder.clone().edges(builder.cell_edges()),
-            Method::Corotational => builder.cell_model(rapier::SoftBodyCellModel::Corotational),
             Method::Fem(iterations) => {
-                fem(builder, rapier::SoftBodyCellModel::Corotational, iterations)
-            }
-            Method::FemNeoHookean(iterations) => {
-                fem(builder, rapier::SoftBodyCellModel::NeoHookean, iterations)
+                parameters.soft_bodies.fem.max_linear_iterations = iterations;
+                builder
+                    .cell_model(rapier::SoftBodyCellModel::Corotational)
+                    .solver(rapier::SoftBodySolver::Fem)
             }
         };
         let handle = world.insert_soft_body(builder);

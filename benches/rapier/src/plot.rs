@@ -1,15 +1,15 @@
 //! Error against cost, on logarithmic axes.
 
-use super::Trial;
+use crate::trials::Series;
 
-const COLORS: [&str; 11] = [
-    "#d62839", "#8d6e63", "#4fc3f7", "#1e88e5", "#0d47a1", "#7e57c2", "#ab47bc", "#f48fb1",
-    "#000000", "#ef8f00", "#26a69a",
+const COLORS: [&str; 9] = [
+    "#d62839", "#ef6c00", "#ad1457", "#8d6e63", "#26a69a", "#4fc3f7", "#1e88e5", "#0d47a1",
+    "#7e57c2",
 ];
 
-pub fn svg(trials: &[Trial]) -> String {
-    let x = |milliseconds: f64| 60.0 + 150.0 * (milliseconds / 0.2).log10();
-    let y = |error: f64| 330.0 - 100.0 * (error.clamp(1e-3, 1.5) / 1e-3).log10();
+pub fn svg(all: &[Series]) -> String {
+    let x = |milliseconds: f64| 60.0 + 100.0 * (milliseconds / 0.04).log10();
+    let y = |error: f64| 330.0 - 100.0 * (error.abs().clamp(1e-3, 1.5) / 1e-3).log10();
     let text = |x: f64, y: f64, anchor: &str, color: &str, text: &str| {
         format!(
             r#"<text x="{x:.0}" y="{y:.0}" text-anchor="{anchor}" fill="{color}">{text}</text>"#
@@ -30,9 +30,9 @@ pub fn svg(trials: &[Trial]) -> String {
             .to_owned(),
         r#"<rect width="720" height="380" fill="white"/>"#.to_owned(),
         text(270.0, 368.0, "middle", "black", "Milliseconds a frame, on one thread"),
-        text(520.0, 24.0, "start", "black", "Error in the beam's sag"),
+        text(520.0, 24.0, "start", "black", "Error against the true solid"),
     ];
-    for milliseconds in [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0] {
+    for milliseconds in [0.1, 1.0, 10.0, 100.0, 1000.0] {
         parts.push(line(
             &[(x(milliseconds), 10.0), (x(milliseconds), 330.0)],
             "#ddd",
@@ -61,9 +61,10 @@ pub fn svg(trials: &[Trial]) -> String {
             &format!("{percent}%"),
         ));
     }
-    for (number, series) in trials.chunk_by(|a, b| a.series() == b.series()).enumerate() {
+    for (number, series) in all.iter().enumerate() {
         let color = COLORS[number % COLORS.len()];
         let points: Vec<_> = series
+            .trials
             .iter()
             .map(|trial| (x(trial.milliseconds), y(trial.error)))
             .collect();
@@ -78,7 +79,7 @@ pub fn svg(trials: &[Trial]) -> String {
             50.0 + 18.0 * number as f64,
             "start",
             color,
-            &series[0].series(),
+            &series.name,
         ));
     }
     parts.join("\n") + "\n</svg>\n"

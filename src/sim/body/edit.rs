@@ -159,15 +159,11 @@ impl Body {
         self.constraints
             .finish_edit(&self.mesh, &changes, &mut self.particles);
 
-        let substeps_before = self.elements.wanted_substeps();
         self.elements.follow(&changes);
         self.reweigh(
             particles_touched(&self.mesh, &changes),
             Repack::WhereMassChanged,
         );
-        if substeps_before > 0.0 {
-            self.edits.refinement *= self.elements.wanted_substeps() / substeps_before;
-        }
 
         self.edits.log.push(log_entry(
             &old_pieces,

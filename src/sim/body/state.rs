@@ -18,9 +18,6 @@ use crate::sim::piece_state::PieceSet;
 use crate::sim::reuse::Transient;
 use crate::sim::solver::Integrator;
 
-/// Cuts raise the automatic substeps of linear tets by at most this factor. They make more tets too, and
-/// a step that cost ever more on both counts would soon not be real time.
-const MAX_REFINEMENT: f64 = 2.0;
 /// A particle whose mass changes by less than this share has only been summed in another order.
 const MASS_TOLERANCE: f64 = 1e-9;
 
@@ -68,8 +65,6 @@ pub struct Body {
 #[derive(Clone, Debug)]
 pub(super) struct EditRecord {
     pub crumbs: Crumbs,
-    /// How many times more substeps the mesh calls for than it did uncut.
-    pub refinement: f64,
     /// The edits that its world has yet to hear of.
     pub log: Vec<LoggedEdit>,
     /// It is new each time the world takes the log. A world that finds another stamp than the one
@@ -127,7 +122,6 @@ impl Body {
             pieces: PieceSet::of(&mesh),
             edits: EditRecord {
                 crumbs: Crumbs::default(),
-                refinement: 1.0,
                 log: Vec::new(),
                 log_stamp: Revision::next(),
             },
@@ -236,11 +230,6 @@ impl Body {
         material.tear_strain.filter(|strain| strain.is_finite())
     }
 
-    /// The substeps in a frame that linear tets need, before any limit.
-    pub(in crate::sim) fn linear_substeps(&self) -> f64 {
-        self.elements.wanted_substeps() * (MAX_REFINEMENT / self.edits.refinement).min(1.0)
-    }
-
     pub(in crate::sim) fn has_nodes(&self) -> bool {
         self.materials.base.element == Element::Smoothed
     }
@@ -260,6 +249,7 @@ impl Body {
     /// Weighs these particles again, and packs the tets around them again.
     pub(super) fn reweigh(&mut self, changed: Vec<ParticleId>, repack: Repack) {
         self.mark_changed();
+        self.integrator.slow_motion = None;
         let Self {
             mesh,
             materials,

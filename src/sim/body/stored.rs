@@ -19,7 +19,8 @@ pub(crate) struct StoredState {
     rest_edge: f64,
     rest_volume: f64,
     rest_size: f64,
-    refinement: f64,
+    /// Nothing reads it, but the format has its place.
+    reserved: f64,
     crumb_count: u32,
     crumb_mass: f64,
 }
@@ -44,7 +45,7 @@ impl StoredState {
             rest_edge: body.rest.edge,
             rest_volume: body.rest.volume,
             rest_size: body.rest.size,
-            refinement: body.edits.refinement,
+            reserved: 1.0,
             crumb_count: body.edits.crumbs.count as u32,
             crumb_mass: body.edits.crumbs.mass,
         }
@@ -70,12 +71,7 @@ impl StoredState {
             .iter()
             .chain(&velocities)
             .all(|vector| vector.is_finite());
-        let measures = [
-            self.rest_edge,
-            self.rest_volume,
-            self.rest_size,
-            self.refinement,
-        ];
+        let measures = [self.rest_edge, self.rest_volume, self.rest_size];
         let is_sound = measures
             .iter()
             .all(|measure| measure.is_finite() && *measure >= 0.0);
@@ -86,7 +82,6 @@ impl StoredState {
         body.rest.edge = self.rest_edge;
         body.rest.volume = self.rest_volume;
         body.rest.size = self.rest_size;
-        body.edits.refinement = self.refinement;
         body.edits.crumbs = Crumbs {
             count: self.crumb_count as usize,
             mass: self.crumb_mass,

@@ -46,6 +46,11 @@ pub(crate) trait Constraint:
         None
     }
 
+    /// The substeps in a frame that it needs, if the flesh might make do with fewer.
+    fn least_rate(&self, _particles: &Particles) -> f32 {
+        0.0
+    }
+
     /// Is called before the substeps, if its pieces are awake. The loads are those of its own body.
     fn prepare(&mut self, _context: &Context, _loads: &mut Loads) {}
 

@@ -134,6 +134,13 @@ impl Constraints {
             .flat_map(|(entry, stride)| entry.particles().map(move |particle| (particle, stride)))
     }
 
+    /// The most substeps in a frame that any of them needs.
+    pub fn least_rate(&self, particles: &Particles) -> f32 {
+        let constraints = self.entries.iter().map(|entry| &entry.constraint);
+        let rates = constraints.map(|constraint| constraint.least_rate(particles));
+        rates.fold(0.0, f32::max)
+    }
+
     /// Says for each particle which constraint holds it.
     pub fn index_holders(&self, holders: &mut [Option<NonZeroU64>]) {
         holders.fill(None);

@@ -1,6 +1,6 @@
 //! Contact damping: what damping does where a piece rests on something.
 //!
-//! A bounce or a rock is nearly rigid, so damping the wobble hardly touches it. Its strain is in
+//! A bounce, a rock or a twist is nearly rigid, so damping the wobble hardly touches it. Its strain is in
 //! the flesh about the contact patch, and that flesh's losses reach the piece through the contact.
 
 use glam::{DMat3, DVec3};
@@ -93,6 +93,17 @@ impl ContactDamping {
                 .min(HOLDING_FACTOR * roll.length() / inverse_inertia);
             impulse -= within_friction(traction * resistance);
             angular_impulse = -axis * resistance;
+        }
+
+        // Oppose twisting against the patch too. A patch that spins with them is sliding, and is left alone.
+        let twist_lag = (patch_motion.spin - spin).dot(normal);
+        let inverse_twist_inertia = relative_response(DVec3::ZERO, normal).spin.dot(normal);
+        let spread = patch.spread();
+        let radius_squared = (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z) / load;
+        let grip = self.friction * load * radius_squared.max(0.0).sqrt();
+        if inverse_twist_inertia > 0.0 {
+            let wanted = twist_lag * self.share / inverse_twist_inertia;
+            angular_impulse += normal * wanted.min(grip).max(-grip);
         }
 
         first.apply(point, impulse, angular_impulse);

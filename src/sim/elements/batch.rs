@@ -35,8 +35,6 @@ pub(super) struct Batch {
     /// For each corner, a bit for each lane whose particle a constraint holds.
     pub held: [u16; CORNERS],
     pub has_held: bool,
-    /// For each tet of a pair, a bit for each lane whose tet is subcycled in this step, and so does nothing here.
-    pub muted: [u16; 2],
     /// From corner 0 to the others as the step began. The scratch array then needs only
     /// displacements, whose rounding is too small to heat a body at rest.
     pub start_edges: Aligned<[[Lanes; 3]; CORNERS - 1]>,
@@ -82,7 +80,6 @@ impl Default for Batch {
             slots: [[Slot::EMPTY; LANES]; CORNERS],
             held: [0; CORNERS],
             has_held: false,
-            muted: [0; 2],
             start_edges: Aligned(Default::default()),
             tets: Default::default(),
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::batch::{Batch, CORNERS, LANES, Model, TETS};
 use super::kernel::{MeasureEdges, SolveBatches};
@@ -96,16 +96,55 @@ impl Block {
     #[inline]
     pub fn solve(&self, state: &SubstepParticles, scratch: &mut Scratch, dt: f32, simd: Simd) {
         debug_assert!(self.stale.is_empty());
-        let on_held = |slot: usize, force: Vec3| {
-            let sum = &state.forces[self.particles[slot]];
-            sum.set(sum.get() + force.extend(0.0));
-        };
         simd.run(SolveBatches {
             batches: &self.batches,
             scratch,
             dt,
-            on_held,
+            on_held: self.force_adder(state),
         });
+    }
+
+    /// As a gather, a solve and a scatter, for substeps so short that a tet's corrections would be
+    /// lost in its corners' displacements. They are summed apart, which takes twice as long.
+    pub fn solve_exactly(
+        &self,
+        state: &SubstepParticles,
+        [displacements, corrections]: &mut [Scratch; 2],
+        dt: f32,
+        simd: Simd,
+    ) {
+        self.gather(state, displacements);
+        let count = self.particles.len();
+        for (correction, &[.., inverse_mass]) in
+            corrections.0[..count].iter_mut().zip(&displacements.0)
+        {
+            *correction = [0.0, 0.0, 0.0, inverse_mass];
+        }
+        for &batch in &self.batches {
+            let mut moved = [batch];
+            simd.run(MeasureEdges {
+                batches: &mut moved,
+                scratch: displacements,
+                adds: true,
+            });
+            simd.run(SolveBatches {
+                batches: &moved,
+                scratch: corrections,
+                dt,
+                on_held: self.force_adder(state),
+            });
+        }
+        for (&particle, &correction) in self.particles.iter().zip(&corrections.0) {
+            state.push_exactly(particle, Vec4::from(correction).with_w(0.0));
+        }
+    }
+
+    /// What takes the slot of a held corner, and the force on it.
+    fn force_adder(&self, state: &SubstepParticles) -> impl FnMut(usize, Vec3) {
+        move |slot, force| {
+            let sum = &state.forces[self.particles[slot]];
+            sum.set(sum.get() + force.extend(0.0));
+        }
     }
 
     /// Copies its particles back from the scratch array.
@@ -117,19 +156,12 @@ impl Block {
         }
     }
 
-    /// Has all its tets act again.
-    pub fn unmute(&mut self) {
-        for batch in &mut self.batches {
-            batch.muted = [0; 2];
-        }
-    }
-
-    /// Stops the tets whose corners all have depths above 0 from acting. `take` gets each, with the least of those.
-    pub fn mute_deep_tets(&mut self, depths: &[u8], mut take: impl FnMut(TetId, u8)) {
+    /// Gives `take` each tet whose corners all have depths above 0, with the least of those.
+    pub fn find_deep_tets(&self, depths: &[u8], mut take: impl FnMut(TetId, u8)) {
         if self.particles.iter().all(|&particle| depths[particle] == 0) {
             return;
         }
-        for (batch, lanes) in self.batches.iter_mut().zip(&self.lanes) {
+        for (batch, lanes) in self.batches.iter().zip(&self.lanes) {
             for (lane, occupant) in lanes.iter().enumerate() {
                 let depth_at =
                     |corner: usize| depths[self.particles[batch.slots[corner][lane].index()]];
@@ -139,7 +171,6 @@ impl Block {
                 for (side, tet) in occupant.pair.tets().enumerate() {
                     let depth = TETS[side].map(depth_at).into_iter().fold(u8::MAX, u8::min);
                     if depth > 0 {
-                        batch.muted[side] |= 1 << lane;
                         take(tet, depth);
                     }
                 }

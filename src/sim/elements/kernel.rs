@@ -52,7 +52,7 @@ impl<H: FnMut(usize, Vec3)> Kernel for SolveBatches<'_, H> {
         let mut parts = [blank; PARTS];
         for batch in self.batches {
             // There are two copies of the code, so that the usual one need not keep its forces.
-            if batch.has_held || batch.muted != [0; 2] {
+            if batch.has_held {
                 self.solve::<S, F, PARTS, true>(simd, batch, &mut parts);
             } else {
                 self.solve::<S, F, PARTS, false>(simd, batch, &mut parts);
@@ -65,7 +65,7 @@ impl<H: FnMut(usize, Vec3)> SolveBatches<'_, H> {
     /// Each phase is done for every part of a batch before the next. The parts are independent, so
     /// the processor overlaps their long chains of dependent instructions.
     #[inline(always)]
-    fn solve<S: Simd, F: Transpose<S>, const PARTS: usize, const IS_SPECIAL: bool>(
+    fn solve<S: Simd, F: Transpose<S>, const PARTS: usize, const HAS_HELD: bool>(
         &mut self,
         simd: S,
         batch: &Batch,
@@ -103,8 +103,7 @@ impl<H: FnMut(usize, Vec3)> SolveBatches<'_, H> {
         });
         each_part!(|part, first| part.respond(simd, &batch.tets[0], first, dt2));
         each_part!(|part, first| {
-            if IS_SPECIAL {
-                part.mute(simd, batch.muted[0] >> first);
+            if HAS_HELD {
                 part.report_held::<S, 0>(batch, first, dt2, &mut self.on_held);
             }
             part.apply::<S, 0>();
@@ -115,8 +114,7 @@ impl<H: FnMut(usize, Vec3)> SolveBatches<'_, H> {
         each_part!(|part, first| part.respond(simd, &batch.tets[1], first, dt2));
         each_part!(|part, first| {
             part.scatter(self.scratch, batch, 3, first);
-            if IS_SPECIAL {
-                part.mute(simd, batch.muted[1] >> first);
+            if HAS_HELD {
                 part.report_held::<S, 1>(batch, first, dt2, &mut self.on_held);
             }
             part.apply::<S, 1>();
@@ -298,18 +296,6 @@ impl<F> Part<F> {
                 e3.mul_add(load(simd, m33, first), e1.mul_add(m13, e2 * m23)),
             ),
         ];
-    }
-
-    /// Stops the tets whose bits are set from acting.
-    #[inline(always)]
-    fn mute<S: Simd>(&mut self, simd: S, bits: u16)
-    where
-        F: Floats<S>,
-    {
-        if bits != 0 {
-            let shares: Lanes = std::array::from_fn(|lane| f32::from(bits >> lane & 1 == 0));
-            self.step *= load::<S, F>(simd, &shares, 0);
-        }
     }
 
     /// Moves the tet's corners down the energy's gradient.

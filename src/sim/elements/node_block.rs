@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use super::batch::Model;
 use super::need::NodeState;
 use super::node::{LooseNode, Node, nodes_at};
+use super::scratch::{MAX_PARTICLES, Padded, Points, Scratch};
 use super::simd::Simd;
-use super::stencils::{Mobility, Padded, Stencil, Stencils, Term};
+use super::stencils::{Mobility, Stencil, Stencils, Term};
 use crate::mesh::ParticleId;
 use crate::sim::particles::Particles;
 use crate::sim::substep::SubstepParticles;
@@ -26,13 +27,6 @@ pub(crate) struct NodeBlock {
     pub is_awake: bool,
 }
 
-/// Room for one block's particles during its turn.
-#[derive(Default)]
-pub(crate) struct NodeScratch {
-    samples: Vec<Padded>,
-    forces: Vec<Padded>,
-}
-
 /// Solving.
 impl NodeBlock {
     /// A node's deformation gradient now.
@@ -48,11 +42,15 @@ impl NodeBlock {
         f
     }
 
-    #[inline]
     pub fn state(&self, index: usize, positions: &[DVec3]) -> NodeState {
+        self.state_with(index, self.deformation(index, positions))
+    }
+
+    #[inline]
+    fn state_with(&self, index: usize, deformation: Mat3A) -> NodeState {
         NodeState {
             node: self.nodes[index],
-            deformation: self.deformation(index, positions),
+            deformation,
             moduli: self.stencils.moduli(index),
             mobility: self.stencils.mobility(index),
             tet_frequency: self.tet_frequencies[index],
@@ -61,7 +59,25 @@ impl NodeBlock {
     }
 
     /// Records the shape and the need of each node that is awake, as a step begins.
-    pub fn measure(&mut self, positions: &[DVec3], is_awake: impl Fn(ParticleId) -> bool) {
+    pub fn measure(
+        &mut self,
+        positions: &[DVec3],
+        is_awake: impl Fn(ParticleId) -> bool,
+        simd: Simd,
+    ) {
+        if self.nodes.iter().any(|node| is_awake(node.particle)) {
+            match self.oversized_lists() {
+                None => self.measure_shapes(
+                    positions,
+                    &mut Scratch::default(),
+                    &mut Scratch::default(),
+                    simd,
+                ),
+                Some([mut a, mut b]) => {
+                    self.measure_shapes(positions, &mut a[..], &mut b[..], simd);
+                }
+            }
+        }
         self.is_awake = false;
         for index in 0..self.nodes.len() {
             let node = self.nodes[index];
@@ -70,29 +86,69 @@ impl NodeBlock {
                 self.needs[index] = 0.0;
                 continue;
             }
-            let state = self.state(index, positions);
-            self.stencils.set_start(index, &state.deformation);
+            let state = self.state_with(index, self.stencils.start(index));
             self.stencils.set_volume(index, node.volume);
             self.needs[index] = state.need();
             self.is_awake = true;
         }
     }
 
-    /// Moves its particles by their nodes' forces, as those were before the prediction.
-    pub fn solve(&self, state: &SubstepParticles, scratch: &mut NodeScratch, dt: f32, simd: Simd) {
-        let NodeScratch { samples, forces } = scratch;
-        samples.resize(self.particles.len(), Padded::default());
-        for (&particle, sample) in self.particles.iter().zip(&mut *samples) {
-            state.samples[particle].copy_to(sample);
+    fn measure_shapes<P: Points + ?Sized>(
+        &mut self,
+        positions: &[DVec3],
+        floats: &mut P,
+        remainders: &mut P,
+        simd: Simd,
+    ) {
+        let origin = positions[self.nodes[0].particle];
+        for (slot, &particle) in self.particles.iter().enumerate() {
+            let offset = positions[particle] - origin;
+            let float = offset.as_vec3();
+            floats.entries()[slot] = float.extend(0.0).into();
+            remainders.entries()[slot] = (offset - float.as_dvec3()).as_vec3().extend(0.0).into();
         }
-        forces.clear();
-        forces.resize(self.particles.len(), Padded::default());
+        self.stencils.measure_starts(floats, remainders, simd);
+    }
+
+    /// Moves its particles by their nodes' forces, as those were before the prediction.
+    pub fn solve(
+        &self,
+        state: &SubstepParticles,
+        [samples, forces]: &mut [Scratch; 2],
+        dt: f32,
+        simd: Simd,
+    ) {
+        match self.oversized_lists() {
+            None => self.solve_in(state, samples, forces, dt, simd),
+            Some([mut a, mut b]) => self.solve_in(state, &mut a[..], &mut b[..], dt, simd),
+        }
+    }
+
+    fn solve_in<P: Points + ?Sized>(
+        &self,
+        state: &SubstepParticles,
+        samples: &mut P,
+        forces: &mut P,
+        dt: f32,
+        simd: Simd,
+    ) {
+        let shared = &state.samples[..];
+        for (&particle, sample) in self.particles.iter().zip(samples.entries()) {
+            shared[particle].copy_to(sample);
+        }
+        forces.entries()[..self.particles.len()].fill(Padded::default());
 
         self.stencils.add_forces(samples, forces, dt, simd);
 
-        for (&particle, &force) in self.particles.iter().zip(&*forces) {
-            state.apply_force(particle, force.into(), dt);
-        }
+        let forces = forces.entries().iter().map(|&force| force.into());
+        state.apply_forces(self.particles.iter().copied().zip(forces), dt);
+    }
+
+    /// Two lists for a block that has too many particles for a scratch array. It takes a particle with
+    /// thousands of neighbours, or the like.
+    fn oversized_lists(&self) -> Option<[Vec<Padded>; 2]> {
+        let count = self.particles.len();
+        (count > MAX_PARTICLES).then(|| [(); 2].map(|()| vec![Padded::default(); count]))
     }
 }
 
@@ -108,13 +164,11 @@ impl NodeBlock {
             .iter()
             .flat_map(|&particle| nodes_at(particle, model));
         let mut loose: Vec<_> = kept.chain(made).collect();
-        // Runs of one length let the processor foresee where each node's loop ends. The order depends
-        // on no history, so a reopened body sums its forces as it did.
+        // Nodes of one length waste no lanes. The order depends on no history, so a reopened body
+        // sums its forces as it did.
         loose.sort_by_key(|loose| (loose.gradients.len(), loose.node.particle, loose.node.tag));
 
         *self = Self::default();
-        let term_count = loose.iter().map(|loose| loose.gradients.len()).sum();
-        self.stencils.reserve_exact(loose.len(), term_count);
         let mut slots = FxHashMap::default();
         for LooseNode {
             node,
@@ -137,6 +191,7 @@ impl NodeBlock {
             });
             self.stencils.push(&stencil, terms);
         }
+        self.stencils.shrink_to_fit();
         self.particles.shrink_to_fit();
         self.nodes = loose.iter().map(|loose| loose.node).collect();
         self.tet_frequencies = vec![0.0; loose.len()];
@@ -144,11 +199,11 @@ impl NodeBlock {
     }
 
     fn take_out(&self, index: usize) -> LooseNode {
-        let named = |term: &Term| (self.particles[term.slot as usize], term.gradient);
+        let named = |term: Term| (self.particles[term.slot as usize], term.gradient);
         LooseNode {
             node: self.nodes[index],
             moduli: self.stencils.moduli(index),
-            gradients: self.stencils.terms(index).iter().map(named).collect(),
+            gradients: self.stencils.terms(index).map(named).collect(),
         }
     }
 
@@ -173,7 +228,7 @@ impl NodeBlock {
             let terms = self.stencils.terms(index);
             let mut weighted_sum = 0.0;
             let mut weight_sum = 0.0;
-            for term in terms {
+            for term in terms.clone() {
                 let weight = Vec3A::from(term.gradient).length();
                 weighted_sum += weight * inverse_masses[term.slot as usize];
                 weight_sum += weight;

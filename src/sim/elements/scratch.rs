@@ -10,8 +10,11 @@ use super::lanes::{Floats, Vectors};
 /// The most particles that a block can have. One more slot serves the empty lanes.
 pub(super) const MAX_PARTICLES: usize = 4095;
 
+/// A particle's position or the force on it, padded to fill a register.
+pub(crate) type Padded = [f32; 4];
+
 /// The size of one particle in the scratch array.
-const SLOT_BYTES: usize = size_of::<[f32; 4]>();
+pub(super) const SLOT_BYTES: usize = size_of::<Padded>();
 
 /// A place in the scratch array, in bytes. Any value is in bounds, so none is checked or scaled.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +53,12 @@ impl Scratch {
         simd: S,
         slots: &[Slot],
     ) -> (Vectors<F>, F) {
-        let [x, y, z, w] = F::load(simd, self, &slots[..F::LEN]);
+        let slots = &slots[..F::LEN];
+        let [x, y, z, w] = F::from_rows(
+            simd,
+            #[inline(always)]
+            |lane| self.get(simd, slots[lane]),
+        );
         (Vectors([x, y, z]), w)
     }
 
@@ -61,7 +69,12 @@ impl Scratch {
         Vectors([x, y, z]): Vectors<F>,
         w: F,
     ) {
-        F::store([x, y, z, w], self, &slots[..F::LEN]);
+        let slots = &slots[..F::LEN];
+        F::to_rows(
+            [x, y, z, w],
+            #[inline(always)]
+            |lane, row| self.set(slots[lane], row),
+        );
     }
 
     #[inline(always)]
@@ -75,7 +88,7 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub(super) fn get<S: Simd>(&self, simd: S, slot: Slot) -> f32x4<S> {
+    fn get<S: Simd>(&self, simd: S, slot: Slot) -> f32x4<S> {
         let bytes: &[u8] = bytemuck::cast_slice(&self.0);
         f32x4::load_array(
             simd,
@@ -84,17 +97,62 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub(super) fn set<S: Simd>(&mut self, slot: Slot, particle: f32x4<S>) {
+    fn set<S: Simd>(&mut self, slot: Slot, particle: f32x4<S>) {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.0);
         bytes[slot.0 as usize..][..SLOT_BYTES]
             .copy_from_slice(bytemuck::bytes_of(&particle.to_array()));
     }
 }
 
+/// A list with an entry for each particle, which kernels address in bytes. A [`Scratch`] is the
+/// quickest, since it needs no check of bounds. A slice can be of any length.
+pub(crate) trait Points {
+    fn entries(&mut self) -> &mut [Padded];
+    fn read<S: Simd>(&self, simd: S, offset: u32) -> f32x4<S>;
+    fn write<S: Simd>(&mut self, offset: u32, entry: f32x4<S>);
+}
+
+impl Points for Scratch {
+    fn entries(&mut self) -> &mut [Padded] {
+        &mut self.0
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, offset: u32) -> f32x4<S> {
+        self.get(simd, Slot(offset as u16))
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, offset: u32, entry: f32x4<S>) {
+        self.set(Slot(offset as u16), entry);
+    }
+}
+
+impl Points for [Padded] {
+    fn entries(&mut self) -> &mut [Padded] {
+        self
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, offset: u32) -> f32x4<S> {
+        let start = offset as usize;
+        let bytes: &[u8] = bytemuck::cast_slice(self);
+        let entry = bytemuck::pod_read_unaligned(&bytes[start..start + SLOT_BYTES]);
+        f32x4::load_array(simd, entry)
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, offset: u32, entry: f32x4<S>) {
+        let start = offset as usize;
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(self);
+        bytes[start..start + SLOT_BYTES].copy_from_slice(bytemuck::bytes_of(&entry.to_array()));
+    }
+}
+
 /// Turns a particle for each lane into a vector for each of x, y, z and w, and back.
 pub(super) trait Transpose<S: Simd>: Floats<S> {
-    fn load(simd: S, scratch: &Scratch, slots: &[Slot]) -> [Self; 4];
-    fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]);
+    fn from_rows(simd: S, row_of: impl Fn(usize) -> f32x4<S>) -> [Self; 4];
+    fn to_rows(columns: [Self; 4], take: impl FnMut(usize, f32x4<S>));
 
     /// Asks for a cache line that will soon be needed.
     #[inline(always)]
@@ -102,7 +160,7 @@ pub(super) trait Transpose<S: Simd>: Floats<S> {
 }
 
 #[inline(always)]
-pub(super) fn deinterleave<S: Simd, F: Floats<S>>([a, b, c, d]: [F; 4]) -> [F; 4] {
+fn deinterleave<S: Simd, F: Floats<S>>([a, b, c, d]: [F; 4]) -> [F; 4] {
     let (xz_low, yw_low) = a.deinterleave(b);
     let (xz_high, yw_high) = c.deinterleave(d);
     let (x, z) = xz_low.deinterleave(xz_high);
@@ -111,7 +169,7 @@ pub(super) fn deinterleave<S: Simd, F: Floats<S>>([a, b, c, d]: [F; 4]) -> [F; 4
 }
 
 #[inline(always)]
-pub(super) fn interleave<S: Simd, F: Floats<S>>([x, y, z, w]: [F; 4]) -> [F; 4] {
+fn interleave<S: Simd, F: Floats<S>>([x, y, z, w]: [F; 4]) -> [F; 4] {
     let (xz_low, xz_high) = x.interleave(z);
     let (yw_low, yw_high) = y.interleave(w);
     let (a, b) = xz_low.interleave(yw_low);
@@ -121,18 +179,14 @@ pub(super) fn interleave<S: Simd, F: Floats<S>>([x, y, z, w]: [F; 4]) -> [F; 4] 
 
 impl<S: Simd> Transpose<S> for f32x4<S> {
     #[inline(always)]
-    fn load(simd: S, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
-        let mut rows = [Self::splat(simd, 0.0); 4];
-        for (row, &slot) in rows.iter_mut().zip(slots) {
-            *row = scratch.get(simd, slot);
-        }
-        deinterleave(rows)
+    fn from_rows(_: S, row_of: impl Fn(usize) -> f32x4<S>) -> [Self; 4] {
+        deinterleave([row_of(0), row_of(1), row_of(2), row_of(3)])
     }
 
     #[inline(always)]
-    fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-        for (row, &slot) in interleave(columns).into_iter().zip(slots) {
-            scratch.set(slot, row);
+    fn to_rows(columns: [Self; 4], mut take: impl FnMut(usize, f32x4<S>)) {
+        for (lane, row) in interleave(columns).into_iter().enumerate() {
+            take(lane, row);
         }
     }
 }

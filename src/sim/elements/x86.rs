@@ -6,9 +6,9 @@ use std::arch::x86 as arch;
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64 as arch;
 
-use fearless_simd::{Avx2, Avx512, f32x8, f32x16, prelude::*};
+use fearless_simd::{Avx2, Avx512, f32x4, f32x8, f32x16, prelude::*};
 
-use super::scratch::{Scratch, Slot, Transpose};
+use super::scratch::Transpose;
 
 macro_rules! kernels {
     ($transpose:ident, $prefetch:ident, $level:ident, $floats:ident, $low:ident, $high:ident, $shuffle:ident) => {
@@ -63,25 +63,21 @@ kernels!(
 
 impl Transpose<Avx2> for f32x8<Avx2> {
     #[inline(always)]
-    fn load(simd: Avx2, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
+    fn from_rows(simd: Avx2, row_of: impl Fn(usize) -> f32x4<Avx2>) -> [Self; 4] {
         let mut rows = [Self::splat(simd, 0.0); 4];
         for (lane, row) in rows.iter_mut().enumerate() {
-            *row = scratch
-                .get(simd, slots[lane])
-                .combine(scratch.get(simd, slots[lane + 4]));
+            *row = row_of(lane).combine(row_of(lane + 4));
         }
         transpose_halves(simd, rows)
     }
 
     #[inline(always)]
-    fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-        for (lane, row) in transpose_halves(columns[0].simd, columns)
-            .into_iter()
-            .enumerate()
-        {
+    fn to_rows(columns: [Self; 4], mut take: impl FnMut(usize, f32x4<Avx2>)) {
+        let rows = transpose_halves(columns[0].simd, columns);
+        for (lane, row) in rows.into_iter().enumerate() {
             let (low, high) = row.split();
-            scratch.set(slots[lane], low);
-            scratch.set(slots[lane + 4], high);
+            take(lane, low);
+            take(lane + 4, high);
         }
     }
 
@@ -93,32 +89,25 @@ impl Transpose<Avx2> for f32x8<Avx2> {
 
 impl Transpose<Avx512> for f32x16<Avx512> {
     #[inline(always)]
-    fn load(simd: Avx512, scratch: &Scratch, slots: &[Slot]) -> [Self; 4] {
+    fn from_rows(simd: Avx512, row_of: impl Fn(usize) -> f32x4<Avx512>) -> [Self; 4] {
         let mut rows = [Self::splat(simd, 0.0); 4];
         for (lane, row) in rows.iter_mut().enumerate() {
-            let low = scratch
-                .get(simd, slots[lane])
-                .combine(scratch.get(simd, slots[lane + 4]));
-            *row = low.combine(
-                scratch
-                    .get(simd, slots[lane + 8])
-                    .combine(scratch.get(simd, slots[lane + 12])),
-            );
+            let low = row_of(lane).combine(row_of(lane + 4));
+            let high = row_of(lane + 8).combine(row_of(lane + 12));
+            *row = low.combine(high);
         }
         transpose_quarters(simd, rows)
     }
 
     #[inline(always)]
-    fn store(columns: [Self; 4], scratch: &mut Scratch, slots: &[Slot]) {
-        for (lane, row) in transpose_quarters(columns[0].simd, columns)
-            .into_iter()
-            .enumerate()
-        {
+    fn to_rows(columns: [Self; 4], mut take: impl FnMut(usize, f32x4<Avx512>)) {
+        let rows = transpose_quarters(columns[0].simd, columns);
+        for (lane, row) in rows.into_iter().enumerate() {
             let (low, high) = row.split();
-            scratch.set(slots[lane], low.split().0);
-            scratch.set(slots[lane + 4], low.split().1);
-            scratch.set(slots[lane + 8], high.split().0);
-            scratch.set(slots[lane + 12], high.split().1);
+            take(lane, low.split().0);
+            take(lane + 4, low.split().1);
+            take(lane + 8, high.split().0);
+            take(lane + 12, high.split().1);
         }
     }
 

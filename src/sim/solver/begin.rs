@@ -4,6 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::integrator::{Integrator, StartState};
+use super::needs::plan_subcycles;
 use crate::mesh::{Bounds, ParticleId};
 use crate::sim::body::Body;
 use crate::sim::elements::Scratch;
@@ -11,6 +12,7 @@ use crate::sim::noise::NoiseField;
 use crate::sim::parallel::lock;
 use crate::sim::piece_state::PieceState;
 use crate::sim::settings::Settings;
+use crate::sim::substep::Substeps;
 use crate::surface::Aabb;
 
 /// A particle this little under the floor, in metres, is on it.
@@ -74,6 +76,16 @@ pub(crate) fn measure_body(body: &mut Body, time_step: f64) {
     }
 }
 
+/// Readies a body for these substeps, before it is loaded.
+pub(crate) fn plan_substeps(body: &mut Body, substeps: Substeps, settings: &Settings) {
+    let remainders = &mut body.integrator.particles.remainders;
+    remainders.clear();
+    if substeps.need_remainders() {
+        remainders.resize_with(body.particles.positions.len(), Default::default);
+    }
+    plan_subcycles(body, substeps, settings);
+}
+
 /// Gives the substeps each particle's velocity, inverse mass and outside forces, and each tet's edges.
 pub(crate) fn load_bodies(bodies: &mut [Body], fields: &[NoiseField], settings: &Settings) {
     bodies.par_iter_mut().for_each(|body| {
@@ -103,10 +115,6 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
     if !elements.nodes.blocks.is_empty() {
         let samples = &mut integrator.particles.samples;
         samples.resize_with(particles.positions.len(), Default::default);
-        let node_blocks = elements.nodes.blocks.len();
-        integrator
-            .node_scratch
-            .resize_with(node_blocks, Default::default);
     }
     integrator.drag = materials.base.drag as f32;
     let Integrator {

@@ -1,7 +1,7 @@
 //! The end of a step: taking the particles back from the substeps, and damping each piece.
 //!
 //! A piece's velocities are split into a rigid motion and a wobble. Damping takes its share of the
-//! wobble, and changes the rigid motion only through what the piece rests on.
+//! wobble, but for its slow motion, and changes the rigid motion only through what the piece rests on.
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -11,14 +11,12 @@ use crate::sim::Material;
 use crate::sim::body::Body;
 use crate::sim::collider::Collider;
 use crate::sim::contact::{ContactCache, ContactDamping, Manifold, ProxyId};
+use crate::sim::damping::{HELD_WEIGHT, SlowMotion};
 use crate::sim::piece_state::PieceState;
 use crate::sim::rigid::{RigidMotion, RigidProxy};
 use crate::sim::settings::Settings;
 use crate::sim::sleep::Stillness;
 
-/// In the fit of a rigid motion, a held particle weighs this many times what it does. The fit is
-/// then a motion that the pins allow: none for a clamp, a swing for a hinge.
-const HELD_WEIGHT: f64 = 1e6;
 /// In each frame, a piece that is under the floor rises by this share of its depth, and by this many metres.
 const LIFT_SHARE: f64 = 0.08;
 const LIFT_STRIDE: f64 = 0.002;
@@ -208,6 +206,10 @@ fn damp_manifold(
 
 /// Gives each free particle its piece's damped rigid motion, and what damping leaves of its wobble.
 fn damp_wobble(body: &mut Body, settings: &Settings) {
+    let known = body.integrator.slow_motion.take();
+    let mut slow_motion = known.unwrap_or_else(|| SlowMotion::of(body));
+    slow_motion.fit(body);
+
     let Body {
         mesh,
         materials,
@@ -226,8 +228,10 @@ fn damp_wobble(body: &mut Body, settings: &Settings) {
         }
         let position = particles.positions[particle];
         let wobble = particles.velocities[particle] - piece.solved_motion.velocity_at(position);
-        particles.velocities[particle] =
-            damped.motion.velocity_at(position) + wobble * (1.0 - damping);
-        piece.damped_momentum += wobble * damping * particles.masses[particle];
+        let slow = slow_motion.velocity(particle, position - piece.solved_motion.center);
+        let loss = (wobble - slow) * damping;
+        particles.velocities[particle] = damped.motion.velocity_at(position) + wobble - loss;
+        piece.damped_momentum += loss * particles.masses[particle];
     }
+    body.integrator.slow_motion = Some(slow_motion);
 }

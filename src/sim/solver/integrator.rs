@@ -10,7 +10,9 @@ use glam::{BVec4A, DVec3, Vec3A, Vec4, vec3a};
 use super::levels::Demand;
 use super::subcycle::Subcycles;
 use crate::mesh::{Bounds, ParticleId};
-use crate::sim::elements::{Block, NodeScratch, Scratch, Slot};
+use crate::sim::damping::SlowMotion;
+use crate::sim::elements::{Block, Scratch, Slot};
+use crate::sim::parallel::SharedVec4;
 use crate::sim::substep::{LOOKAHEAD, Loads, Spring, SubstepParticles, Substeps};
 
 /// Stands for no floor. Infinity would turn to NaN when its lane is multiplied by 0.
@@ -23,14 +25,15 @@ pub(crate) struct Integrator {
     pub loads: Loads,
     /// One for each block of the body's elements.
     pub(super) blocks: Vec<Mutex<OwnedParticles>>,
-    /// One for each block of its nodes.
-    pub(super) node_scratch: Vec<Mutex<NodeScratch>>,
     pub(super) drag: f32,
     /// The box around the colliders and other bodies that may touch it in this step.
     pub(super) neighborhood: Option<Bounds>,
     /// What the nodes need in this step, and the levels that serve the neediest.
     pub(super) demand: Demand,
     pub(super) subcycles: Mutex<Subcycles>,
+    pub(super) has_subcycles: bool,
+    /// It is `None` until a step needs it, and again after a change to the mesh, the pins or the materials.
+    pub(in crate::sim) slow_motion: Option<SlowMotion>,
 }
 
 /// How a particle begins a step.
@@ -92,14 +95,24 @@ struct Rates {
     horizon: Vec4,
 }
 
-/// Where a block's owned particles have their displacements. `place` counts those particles.
+/// Where a block's owned particles have their displacements.
 pub(super) trait Store {
-    fn get(&self, place: usize) -> Vec4;
-    fn set(&mut self, place: usize, displacement: Vec4);
+    type Key: Copy;
+
+    /// `place` counts the owned particles.
+    fn key(&self, place: usize) -> Self::Key;
+    fn get(&self, key: Self::Key) -> Vec4;
+    fn set(&mut self, key: Self::Key, displacement: Vec4);
+
+    /// What rounding has dropped of the corrections since the last call.
+    #[inline(always)]
+    fn take_remainder(&mut self, _key: Self::Key) -> Option<Vec4> {
+        None
+    }
 
     /// Takes note of a particle's state between one substep and the next.
     #[inline(always)]
-    fn settle(&mut self, _place: usize, _displacement: Vec4, _velocity: Vec4, _dt: f32) {}
+    fn settle(&mut self, _key: Self::Key, _displacement: Vec4, _velocity: Vec4, _dt: f32) {}
 }
 
 /// In the scratch array, where the block's tets are about to be solved.
@@ -110,45 +123,84 @@ pub(super) struct InScratch<'a> {
 
 /// In the lists that all threads share, where the nodes will find them.
 pub(super) struct InShared<'a> {
-    pub block: &'a Block,
-    pub state: &'a SubstepParticles,
+    slots: &'a [Slot],
+    particles: &'a [ParticleId],
+    displacements: &'a [SharedVec4],
+    /// Each of these is empty if nothing reads it.
+    samples: &'a [SharedVec4],
+    velocities: &'a [SharedVec4],
+    remainders: &'a [SharedVec4],
 }
 
 impl Store for InScratch<'_> {
+    type Key = Slot;
+
     #[inline(always)]
-    fn get(&self, place: usize) -> Vec4 {
-        self.scratch.at(self.slots[place])
+    fn key(&self, place: usize) -> Slot {
+        self.slots[place]
     }
 
     #[inline(always)]
-    fn set(&mut self, place: usize, displacement: Vec4) {
-        self.scratch.put(self.slots[place], displacement);
+    fn get(&self, slot: Slot) -> Vec4 {
+        self.scratch.at(slot)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, slot: Slot, displacement: Vec4) {
+        self.scratch.put(slot, displacement);
     }
 }
 
-impl InShared<'_> {
-    #[inline(always)]
-    fn particle(&self, place: usize) -> ParticleId {
-        self.block.particles[self.block.owned[place].index()]
+impl<'a> InShared<'a> {
+    pub fn new(block: &'a Block, integrator: &'a Integrator) -> Self {
+        let state = &integrator.particles;
+        Self {
+            slots: &block.owned,
+            particles: &block.particles,
+            displacements: &state.displacements,
+            samples: &state.samples,
+            remainders: &state.remainders,
+            velocities: if integrator.has_subcycles {
+                &state.velocities
+            } else {
+                &[]
+            },
+        }
     }
 }
 
 impl Store for InShared<'_> {
+    type Key = usize;
+
     #[inline(always)]
-    fn get(&self, place: usize) -> Vec4 {
-        self.state.displacements[self.particle(place)].get()
+    fn key(&self, place: usize) -> usize {
+        self.particles[self.slots[place].index()].index()
     }
 
     #[inline(always)]
-    fn set(&mut self, place: usize, displacement: Vec4) {
-        self.state.displacements[self.particle(place)].set(displacement);
+    fn get(&self, index: usize) -> Vec4 {
+        self.displacements[index].get()
     }
 
     #[inline(always)]
-    fn settle(&mut self, place: usize, displacement: Vec4, velocity: Vec4, dt: f32) {
-        let particle = self.particle(place);
-        self.state.velocities[particle].set(velocity);
-        if let Some(sample) = self.state.samples.get(particle.index()) {
+    fn set(&mut self, index: usize, displacement: Vec4) {
+        self.displacements[index].set(displacement);
+    }
+
+    #[inline(always)]
+    fn take_remainder(&mut self, index: usize) -> Option<Vec4> {
+        let shared = self.remainders.get(index)?;
+        let remainder = shared.get();
+        shared.set(Vec4::ZERO);
+        Some(remainder)
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, index: usize, displacement: Vec4, velocity: Vec4, dt: f32) {
+        if let Some(shared) = self.velocities.get(index) {
+            shared.set(velocity);
+        }
+        if let Some(sample) = self.samples.get(index) {
             sample.set(displacement + velocity * (LOOKAHEAD * dt));
         }
     }
@@ -213,8 +265,9 @@ impl OwnedParticles {
         if timing.substep > 0 {
             let time = timing.substep as f32 * dt;
             for OwnedSpring { place, spring } in &self.springs {
-                let pulled = pull(spring, store.get(*place), &self.motions[*place], time, dt);
-                store.set(*place, pulled);
+                let key = store.key(*place);
+                let pulled = pull(spring, store.get(key), &self.motions[*place], time, dt);
+                store.set(key, pulled);
             }
         }
 
@@ -253,7 +306,8 @@ impl Motion {
     /// fourth lane, and replaces it with the next prediction.
     #[inline(always)]
     fn advance(&mut self, store: &mut impl Store, place: usize, acceleration: Vec4, rates: &Rates) {
-        let mut at = store.get(place);
+        let key = store.key(place);
+        let mut at = store.get(key);
         let Self {
             predicted,
             mut velocity,
@@ -272,10 +326,13 @@ impl Motion {
             }
             // The velocity gains what the stages corrected, and then what the forces give.
             velocity += (at - predicted) * rates.per_second;
-            store.settle(place, at, velocity, rates.dt);
+            if let Some(remainder) = store.take_remainder(key) {
+                velocity += remainder * rates.per_second;
+            }
+            store.settle(key, at, velocity, rates.dt);
             velocity = (velocity + acceleration * rates.horizon) * rates.decay;
         } else {
-            store.settle(place, at, velocity, rates.dt);
+            store.settle(key, at, velocity, rates.dt);
         }
         at += velocity * rates.horizon;
         let xyz = BVec4A::new(true, true, true, false);
@@ -283,7 +340,7 @@ impl Motion {
             predicted: Vec4::select(xyz, at, predicted),
             velocity,
         };
-        store.set(place, at);
+        store.set(key, at);
     }
 }
 

@@ -9,8 +9,8 @@ const MAX_RATE: f32 = MAX_AUTOMATIC_SUBSTEPS as f32;
 /// Needs are told apart to this many classes for each doubling, from the least automatic count up.
 const CLASSES_PER_DOUBLING: f32 = 4.0;
 const CLASSES: usize = 48;
-/// What a node costs on a level, whose tets are not solved in pairs.
-const NODE_COST: f32 = 1.6;
+/// What a node costs on a level, which runs on one thread and is built afresh in each step.
+const NODE_COST: f32 = 1.2;
 /// What it costs to hand a node's particles to a deeper level and back.
 const HANDOVER_COST: f32 = 0.2;
 /// What a level's step costs even if it is empty.
@@ -23,6 +23,9 @@ pub(super) const SPAN: f32 = 1.3;
 /// of stability.
 pub(super) const NODE_SHARE: f32 = 0.6;
 pub(super) const TET_SHARE: f32 = 0.4;
+/// A level steps this many times as often as its nodes need, since they get only [`NODE_SHARE`] of each
+/// step's stiffness: it is about one over that share's square root.
+const LEVEL_MARGIN: f32 = 1.3;
 /// A need that has overflowed counts as this, so that it can come down to the budget.
 const MAX_NEED: f32 = 1e5;
 
@@ -31,7 +34,7 @@ const MAX_NEED: f32 = 1e5;
 pub(crate) struct Demand {
     classes: [Class; CLASSES],
     /// The substeps themselves must come at least this often, whatever the levels do.
-    pub least_rate: f32,
+    least_rate: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -91,6 +94,11 @@ impl Demand {
         class.need = class.need.max(need);
     }
 
+    /// Has the substeps themselves come at no less than this rate.
+    pub fn ask_for(&mut self, rate: f32) {
+        self.least_rate = self.least_rate.max(rate);
+    }
+
     /// The rate of substeps at which the body costs least.
     pub fn cheapest_rate(&self) -> f32 {
         let ladder = self.affordable_ladder();
@@ -120,7 +128,7 @@ impl Demand {
             levels.levels[levels.count] = Level { threshold, steps };
             levels.count += 1;
             rate *= steps as f32 / SPAN;
-            threshold = rate;
+            threshold = rate / LEVEL_MARGIN;
             first = last + 1;
             first += ladder.classes[first..ladder.count]
                 .partition_point(|class| class.need <= threshold);
@@ -227,7 +235,7 @@ impl Ladder {
 
 /// How many steps of a level serve this need, within one step at this rate.
 fn steps_within(rate: f32, need: f32) -> u32 {
-    (SPAN * need / rate).ceil() as u32
+    (SPAN * LEVEL_MARGIN * need / rate).ceil() as u32
 }
 
 impl Levels {

@@ -14,10 +14,10 @@ mod subcycle;
 mod substeps;
 
 pub(super) use begin::measure_body;
-pub(crate) use begin::{load_bodies, measure_pieces};
+pub(crate) use begin::{load_bodies, measure_pieces, plan_substeps};
 pub(crate) use finish::finish;
 pub(super) use integrator::Integrator;
-pub(crate) use needs::{measure_needs, plan_subcycles};
+pub(crate) use needs::measure_needs;
 pub use softness::SoftPart;
 pub use stress::Stress;
 pub(crate) use substeps::Solver;

@@ -6,7 +6,7 @@ use super::levels::Demand;
 use crate::mesh::Bounds;
 use crate::sim::body::Body;
 use crate::sim::contact::BroadPhase;
-use crate::sim::elements::Model;
+use crate::sim::elements::{Model, Simd};
 use crate::sim::parallel::lock;
 use crate::sim::settings::Settings;
 use crate::sim::substep::Substeps;
@@ -15,7 +15,7 @@ use crate::sim::substep::Substeps;
 const CONTACT_MARGIN: f64 = 1.0;
 
 /// Records the shape and the need of each node that is awake.
-pub(crate) fn measure_needs(bodies: &mut [Body], broad_phase: &BroadPhase) {
+pub(crate) fn measure_needs(bodies: &mut [Body], broad_phase: &BroadPhase, settings: &Settings) {
     for body in &mut *bodies {
         body.integrator.neighborhood = None;
     }
@@ -34,15 +34,16 @@ pub(crate) fn measure_needs(bodies: &mut [Body], broad_phase: &BroadPhase) {
     bodies
         .par_iter_mut()
         .filter(|body| body.has_nodes() && !body.is_asleep())
-        .for_each(measure_body);
+        .for_each(|body| measure_body(body, settings.simd));
 }
 
-fn measure_body(body: &mut Body) {
+fn measure_body(body: &mut Body, simd: Simd) {
     let Body {
         elements,
         particles,
         pieces,
         integrator,
+        constraints,
         rest,
         ..
     } = body;
@@ -50,7 +51,7 @@ fn measure_body(body: &mut Body) {
     let blocks = &mut elements.nodes.blocks;
     blocks
         .par_iter_mut()
-        .for_each(|block| block.measure(&particles.positions, is_awake));
+        .for_each(|block| block.measure(&particles.positions, is_awake, simd));
 
     let reach = integrator
         .neighborhood
@@ -79,14 +80,16 @@ fn measure_body(body: &mut Body) {
     // A contact pushes a particle once a substep, and levels cannot stiffen the dent that this leaves.
     // So where a body may be touched, the substeps themselves serve the mean need of its skin.
     if touched_volume > 0.0 {
-        demand.least_rate = touched_need / touched_volume;
+        demand.ask_for(touched_need / touched_volume);
     }
+    demand.ask_for(constraints.least_rate(particles));
     integrator.demand = demand;
 }
 
 /// Gives the nodes that need more than these substeps, and their tets, to the body's subcycles.
-pub(crate) fn plan_subcycles(body: &mut Body, substeps: Substeps, settings: &Settings) {
+pub(super) fn plan_subcycles(body: &mut Body, substeps: Substeps, settings: &Settings) {
     if !body.has_nodes() {
+        body.integrator.has_subcycles = false;
         return;
     }
     let Body {
@@ -97,10 +100,6 @@ pub(crate) fn plan_subcycles(body: &mut Body, substeps: Substeps, settings: &Set
         integrator,
         ..
     } = body;
-    let mut subcycles = lock(&integrator.subcycles);
-    for block in &mut elements.blocks {
-        block.unmute();
-    }
     let rate = f64::from(substeps.count) / settings.step_in_frames();
     let levels = integrator.demand.levels_for(rate as f32, settings);
     let model = Model {
@@ -108,7 +107,8 @@ pub(crate) fn plan_subcycles(body: &mut Body, substeps: Substeps, settings: &Set
         materials,
         particles,
     };
-    subcycles.build(&levels, elements, &model, substeps.dt);
+    lock(&integrator.subcycles).build(&levels, elements, &model, substeps.dt);
+    integrator.has_subcycles = !levels.as_slice().is_empty();
 }
 
 impl Body {
@@ -127,6 +127,7 @@ impl Body {
         for state in self.elements.nodes.states(self.positions()) {
             demand.add(state.need());
         }
+        demand.ask_for(self.constraints.least_rate(&self.particles));
         demand
     }
 
@@ -134,7 +135,7 @@ impl Body {
         if self.has_nodes() {
             demand.cheapest_rate().into()
         } else {
-            self.linear_substeps()
+            self.elements.wanted_substeps()
         }
     }
 }

@@ -17,6 +17,10 @@ use crate::sim::elements::{
 use crate::sim::reuse::refill;
 use crate::sim::substep::{LOOKAHEAD, SubstepParticles};
 
+/// The sweep acts on a tet as if a spring were in series with it, which gives this many times as far for
+/// each unit of its (ω dt)². It is fitted to stiff slabs at the root of a soft beam.
+const SWEEP_COMPLIANCE: f32 = 0.35;
+
 /// One body's levels, made afresh for each step.
 #[derive(Default)]
 pub(crate) struct Subcycles {
@@ -57,24 +61,21 @@ struct Level {
 
 /// Building.
 impl Subcycles {
-    pub fn is_empty(&self) -> bool {
-        self.level_count == 0
-    }
-
-    /// Takes the nodes that are on these levels, and the tets between them, away from the elements
-    /// for one step. `dt` is the length of a substep.
-    pub fn build(&mut self, plan: &Levels, elements: &mut Elements, model: &Model, mut dt: f32) {
+    /// Takes the nodes that are on these levels away from the elements for one step, and backs up the
+    /// tets between them. `dt` is the length of a substep.
+    pub fn build(&mut self, plan: &Levels, elements: &mut Elements, model: &Model, dt: f32) {
         self.level_count = plan.as_slice().len();
-        if self.is_empty() {
+        if self.level_count == 0 {
             return;
         }
         if self.levels.len() < self.level_count {
             self.levels.resize_with(self.level_count, Level::default);
         }
+        let mut level_dt = dt;
         for (level, planned) in self.levels.iter_mut().zip(plan.as_slice()) {
-            dt *= SPAN / planned.steps as f32;
+            level_dt *= SPAN / planned.steps as f32;
             level.steps = planned.steps;
-            level.dt = dt;
+            level.dt = level_dt;
             level.stencils.clear();
         }
 
@@ -83,13 +84,13 @@ impl Subcycles {
         refill(&mut self.slots, self.depths.iter().map(|_| None));
         for depth in (1..=self.level_count as u8).rev() {
             self.take_nodes(depth, plan, elements);
-            self.add_tets(depth, model);
+            self.add_tets(depth, model, dt);
         }
         self.weigh(model);
     }
 
     /// A tet is as deep as the shallowest of its corners.
-    fn choose_tets(&mut self, plan: &Levels, elements: &mut Elements, model: &Model) {
+    fn choose_tets(&mut self, plan: &Levels, elements: &Elements, model: &Model) {
         refill(&mut self.depths, model.particles.masses.iter().map(|_| 0));
         for block in &elements.nodes.blocks {
             for (node, &need) in block.nodes.iter().zip(&block.needs) {
@@ -98,8 +99,8 @@ impl Subcycles {
             }
         }
         self.tets.clear();
-        for block in &mut elements.blocks {
-            block.mute_deep_tets(&self.depths, |tet, depth| self.tets.push((tet, depth)));
+        for block in &elements.blocks {
+            block.find_deep_tets(&self.depths, |tet, depth| self.tets.push((tet, depth)));
         }
     }
 
@@ -116,13 +117,13 @@ impl Subcycles {
                     mobility: block.stencils.mobility(index).scaled(NODE_SHARE.recip()),
                     start: block.stencils.start(index),
                 };
-                let terms = block.stencils.terms(index).iter().map(|term| Term {
+                let terms = block.stencils.terms(index).map(|term| Term {
                     slot: slot_of(
                         block.particles[term.slot as usize],
                         &mut self.slots,
                         &mut self.particles,
                     ),
-                    ..*term
+                    ..term
                 });
                 level.stencils.push(&stencil, terms);
                 block.stencils.set_volume(index, 0.0);
@@ -131,7 +132,9 @@ impl Subcycles {
         level.first_tet = level.stencils.len();
     }
 
-    fn add_tets(&mut self, depth: u8, model: &Model) {
+    /// A tet stays in the implicit sweep, whose damping is all that calms slivers under a sudden load.
+    /// Its level makes up only the stiffness that the sweep loses in substeps of this length.
+    fn add_tets(&mut self, depth: u8, model: &Model, dt: f32) {
         let level = &mut self.levels[usize::from(depth) - 1];
         let mesh = model.mesh;
         for &(tet, _) in self.tets.iter().filter(|&&(_, own)| own == depth) {
@@ -145,9 +148,15 @@ impl Subcycles {
                 let arm = (positions[corner] - positions[corners[0]]).as_vec3();
                 start += Mat3::from_cols(arm * c.x, arm * c.y, arm * c.z);
             }
+            let moduli = Moduli::of_tets(&model.materials.of(mesh.tet_tag(tet)));
+            let mobilities = corners.into_iter().zip(gradients).map(|(corner, c)| {
+                model.particles.free_inverse_mass(corner) as f32 * c.length_squared()
+            });
+            let frequency_squared = (moduli.demand() * volume) as f32 * mobilities.sum::<f32>();
+            let give = SWEEP_COMPLIANCE * frequency_squared * dt * dt;
             let stencil = Stencil {
-                volume: volume as f32,
-                moduli: Moduli::of_tets(&model.materials.of(mesh.tet_tag(tet))).single(),
+                volume: volume as f32 * give / (1.0 + give),
+                moduli: moduli.single(),
                 mobility: Mobility::default(),
                 start: Mat3A::from(start),
             };
@@ -255,11 +264,12 @@ impl Subcycles {
             masses,
         );
 
-        for (slot, &particle) in self.particles.iter().enumerate() {
+        let forces = self.particles.iter().enumerate().map(|(slot, &particle)| {
             let change = Vec4::from(self.accelerations[slot])
                 - acceleration_so_far(particle) * self.freedoms[slot];
-            state.apply_force(particle, change / self.inverse_masses[slot], dt);
-        }
+            (particle, change / self.inverse_masses[slot])
+        });
+        state.apply_forces(forces, dt);
     }
 }
 
@@ -282,9 +292,12 @@ fn run(levels: &mut [Level], starts: &[Padded], accelerations: &mut [Padded], ma
 
     let dt2 = level.dt * level.dt;
     for step in 0..level.steps {
-        level
-            .stencils
-            .add_forces(&level.samples, &mut level.forces, level.dt, masses.simd);
+        level.stencils.add_forces(
+            &level.samples[..],
+            &mut level.forces[..],
+            level.dt,
+            masses.simd,
+        );
         // From here on, the list of forces holds accelerations.
         for ((entry, &outer), &inverse_mass) in level
             .forces

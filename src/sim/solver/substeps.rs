@@ -47,41 +47,13 @@ impl Solver {
         pass: Pass,
         settings: &Settings,
     ) {
+        self.constraints.arrange(island, bodies, body_ids);
+        self.list_stages(island, bodies, contacts);
         let Self {
             schedule,
             constraints,
-            lone_task,
+            ..
         } = self;
-        constraints.arrange(island, bodies, body_ids);
-
-        let blocks_of = |task: fn(usize, usize) -> Task| {
-            move |&body: &usize| (&bodies[body].elements.order, move |block| task(body, block))
-        };
-        let smoothed = || island.iter().filter(|&&body| bodies[body].has_nodes());
-        let nodes_of = |&body: &usize| {
-            (&bodies[body].elements.nodes.order, move |block| {
-                Task::Nodes { body, block }
-            })
-        };
-        let subcycled =
-            smoothed().filter(|&&body| !lock(&bodies[body].integrator.subcycles).is_empty());
-        lone_task.arrange(1, 1, |_| 0..1);
-        let subcycles_of = |&body: &usize| (&*lone_task, move |_| Task::Subcycles { body });
-        schedule.clear();
-        schedule.add_stage(
-            Duration::Short,
-            island
-                .iter()
-                .map(blocks_of(|body, block| Task::Predict { body, block })),
-        );
-        schedule.add_stage(Duration::Short, smoothed().map(nodes_of));
-        schedule.add_stage(Duration::Unknown, subcycled.map(subcycles_of));
-        schedule.add_stage(
-            Duration::Short,
-            smoothed().map(blocks_of(|body, block| Task::Tets { body, block })),
-        );
-        schedule.add_stage(Duration::Unknown, [(constraints.order(), Task::Constraint)]);
-        schedule.add_stage(Duration::Unknown, [(contacts.order(), Task::Contacts)]);
 
         let tets = island
             .iter()
@@ -89,33 +61,75 @@ impl Solver {
             .sum();
         let dt = pass.substeps.dt;
         let rounds = pass.len() as usize;
-        schedule.run(workers_for(tets), rounds, |task, round, scratch| {
-            let timing = Timing {
-                substep: pass.start + round as u32,
-                substeps: pass.substeps,
-            };
-            match task {
-                Task::Predict { body, block } if round < rounds => {
-                    predict_block(&bodies[body], block, scratch, timing, settings);
+        schedule.run(
+            workers_for(tets),
+            rounds,
+            |task, round, scratches: &mut [Scratch; 2]| {
+                let [scratch, _] = scratches;
+                let timing = Timing {
+                    substep: pass.start + round as u32,
+                    substeps: pass.substeps,
+                };
+                match task {
+                    Task::Predict { body, block } if round < rounds => {
+                        predict_block(&bodies[body], block, scratch, timing, settings);
+                    }
+                    Task::Predict { body, block } => {
+                        close_block(&bodies[body], block, timing, settings);
+                    }
+                    Task::Nodes { body, block } => {
+                        solve_nodes(&bodies[body], block, scratches, dt, settings);
+                    }
+                    Task::Subcycles { body } => {
+                        let integrator = &bodies[body].integrator;
+                        lock(&integrator.subcycles).solve(&integrator.particles, dt, settings.simd);
+                    }
+                    Task::Tets { body, block } => {
+                        solve_tets(&bodies[body], block, scratches, dt, settings);
+                    }
+                    Task::Constraint(task) => {
+                        constraints.solve(task, bodies, body_ids, pass.substeps, settings);
+                    }
+                    Task::Contacts(task) => contacts.solve(task, round as u32),
                 }
-                Task::Predict { body, block } => {
-                    close_block(&bodies[body], block, timing, settings);
-                }
-                Task::Nodes { body, block } => solve_nodes(&bodies[body], block, dt, settings),
-                Task::Subcycles { body } => {
-                    let integrator = &bodies[body].integrator;
-                    lock(&integrator.subcycles).solve(&integrator.particles, dt, settings.simd);
-                }
-                Task::Tets { body, block } => {
-                    solve_tets(&bodies[body], block, scratch, dt, settings);
-                }
-                Task::Constraint(task) => {
-                    constraints.solve(task, bodies, body_ids, pass.substeps, settings);
-                }
-                Task::Contacts(task) => contacts.solve(task, round as u32),
-            }
-        });
+            },
+        );
     }
+
+    fn list_stages(&mut self, island: &[usize], bodies: &[Body], contacts: &ContactStage) {
+        let Self {
+            schedule,
+            constraints,
+            lone_task,
+        } = self;
+        let those =
+            |test: fn(&Body) -> bool| island.iter().filter(move |&&body| test(&bodies[body]));
+        let blocks_of = |task: fn(usize, usize) -> Task| {
+            move |&body: &usize| (&bodies[body].elements.order, move |block| task(body, block))
+        };
+        let predictions_of = blocks_of(|body, block| Task::Predict { body, block });
+        let tets_of = blocks_of(|body, block| Task::Tets { body, block });
+        let nodes_of = |&body: &usize| {
+            (&bodies[body].elements.nodes.order, move |block| {
+                Task::Nodes { body, block }
+            })
+        };
+        lone_task.arrange(1, 1, |_| 0..1);
+        let subcycles_of = |&body: &usize| (&*lone_task, move |_| Task::Subcycles { body });
+        let subcycled = those(|body| body.integrator.has_subcycles);
+
+        schedule.clear();
+        schedule.add_stage(Duration::Short, island.iter().map(predictions_of));
+        schedule.add_stage(Duration::Short, those(Body::has_nodes).map(nodes_of));
+        schedule.add_stage(Duration::Unknown, subcycled.map(subcycles_of));
+        schedule.add_stage(Duration::Short, those(has_stage_for_tets).map(tets_of));
+        schedule.add_stage(Duration::Unknown, [(constraints.order(), Task::Constraint)]);
+        schedule.add_stage(Duration::Unknown, [(contacts.order(), Task::Contacts)]);
+    }
+}
+
+fn has_stage_for_tets(body: &Body) -> bool {
+    body.has_nodes() || body.integrator.particles.keeps_remainders()
 }
 
 /// Finishes the substep before and predicts this one, for the particles that a block owns. With no
@@ -135,8 +149,13 @@ fn predict_block(
     let state = &integrator.particles;
     let mut owned = lock(&integrator.blocks[index]);
     let friction = settings.friction as f32;
-    if body.has_nodes() {
-        owned.integrate(InShared { block, state }, timing, integrator.drag, friction);
+    if has_stage_for_tets(body) {
+        owned.integrate(
+            InShared::new(block, integrator),
+            timing,
+            integrator.drag,
+            friction,
+        );
         return;
     }
     block.gather(state, scratch);
@@ -151,18 +170,35 @@ fn predict_block(
     block.scatter(state, scratch);
 }
 
-fn solve_nodes(body: &Body, index: usize, dt: f32, settings: &Settings) {
+fn solve_nodes(
+    body: &Body,
+    index: usize,
+    scratches: &mut [Scratch; 2],
+    dt: f32,
+    settings: &Settings,
+) {
     let block = &body.elements.nodes.blocks[index];
     if block.is_awake {
-        let scratch = &mut lock(&body.integrator.node_scratch[index]);
-        block.solve(&body.integrator.particles, scratch, dt, settings.simd);
+        block.solve(&body.integrator.particles, scratches, dt, settings.simd);
     }
 }
 
-fn solve_tets(body: &Body, index: usize, scratch: &mut Scratch, dt: f32, settings: &Settings) {
+fn solve_tets(
+    body: &Body,
+    index: usize,
+    scratches: &mut [Scratch; 2],
+    dt: f32,
+    settings: &Settings,
+) {
     let block = &body.elements.blocks[index];
-    if block.is_awake {
-        let state = &body.integrator.particles;
+    if !block.is_awake {
+        return;
+    }
+    let state = &body.integrator.particles;
+    if state.keeps_remainders() {
+        block.solve_exactly(state, scratches, dt, settings.simd);
+    } else {
+        let [scratch, _] = scratches;
         block.gather(state, scratch);
         block.solve(state, scratch, dt, settings.simd);
         block.scatter(state, scratch);
@@ -181,7 +217,12 @@ fn close_block(body: &Body, index: usize, timing: Timing, settings: &Settings) {
     let mut owned = lock(&integrator.blocks[index]);
     if timing.is_past_the_end() {
         let friction = settings.friction as f32;
-        owned.integrate(InShared { block, state }, timing, integrator.drag, friction);
+        owned.integrate(
+            InShared::new(block, integrator),
+            timing,
+            integrator.drag,
+            friction,
+        );
     }
     for (particle, velocity) in block.owned_particles().zip(owned.velocities()) {
         state.velocities[particle].set(velocity);
