@@ -10,6 +10,9 @@ const POISSON: f64 = 0.45;
 /// A tenth of the Earth's, so that the sag is small enough for linear elasticity to give the true one.
 const GRAVITY: f64 = 0.981;
 
+/// Rapier's beam is in decimetres, since it takes a tet of under about 0.1 ml in metres for a flat one.
+const RAPIER_SCALE: f64 = 10.0;
+
 pub trait Engine {
     fn step(&mut self);
     fn height(&self, particle: usize) -> f64;
@@ -97,7 +100,7 @@ impl Rapier {
     pub fn new(beam: &Body, method: Method, substeps: u32) -> Self {
         let mesh = beam.mesh();
         let mut world = rapier::PhysicsWorld::new();
-        world.gravity = [0.0, -GRAVITY as f32, 0.0].into();
+        world.gravity = [0.0, (-GRAVITY * RAPIER_SCALE) as f32, 0.0].into();
         // All that is not needed for a substep of a lone body is off.
         let parameters = &mut world.integration_parameters;
         parameters.num_solver_iterations = substeps as usize;
@@ -105,14 +108,14 @@ impl Rapier {
         parameters.soft_bodies.resweep_strain = f32::MAX;
         parameters.soft_bodies.max_extra_substeps = 0;
         let material = rapier::SoftBodyMaterial {
-            young_modulus: YOUNG as f32,
+            young_modulus: (YOUNG / RAPIER_SCALE) as f32,
             poisson_ratio: POISSON as f32,
             ..Default::default()
         };
         let builder = rapier::SoftBodyBuilder::new(
             mesh.positions()
                 .iter()
-                .map(|at| at.as_vec3().to_array().into())
+                .map(|at| (at * RAPIER_SCALE).as_vec3().to_array().into())
                 .collect(),
         )
         .cells(
@@ -156,9 +159,7 @@ impl Engine for Rapier {
     }
 
     fn height(&self, particle: usize) -> f64 {
-        self.world.soft_bodies[self.beam]
-            .particle_position(particle)
-            .y
-            .into()
+        let position = self.world.soft_bodies[self.beam].particle_position(particle);
+        f64::from(position.y) / RAPIER_SCALE
     }
 }

@@ -134,16 +134,16 @@ pub fn run_all() -> Vec<Series> {
     let settings = [None, Some(300)].map(|substeps| Setting::Tetskin(Element::Linear, substeps));
     all.push(Series::run(
         "tetskin, linear",
-        Mesh::Generated(30_000),
+        Mesh::Generated(26_000),
         settings,
     ));
 
     let choices: [(Mesh, &[usize]); _] = [
-        (Mesh::Generated(600), &[20, 25, 30, 35, 40, 50, 60, 80, 200]),
-        (Mesh::Generated(2000), &[30, 40, 50, 60, 70, 80, 100, 300]),
-        (Mesh::Generated(10_000), &[80, 100, 125, 150, 200, 400]),
-        (Mesh::Generated(20_000), &[125, 150, 200, 250, 500]),
-        (Mesh::Generated(30_000), &[150, 200, 250, 300, 600]),
+        (Mesh::Generated(600), &[30, 40, 45, 50, 60, 80, 200]),
+        (Mesh::Generated(2000), &[50, 70, 80, 90, 100, 300]),
+        (Mesh::Generated(10_000), &[100, 150, 175, 200, 400]),
+        (Mesh::Generated(20_000), &[150, 200, 225, 250, 300, 500]),
+        (Mesh::Generated(26_000), &[150, 200, 225, 250, 300, 500]),
     ];
     for (mesh, iterations) in choices {
         all.push(Series::run(

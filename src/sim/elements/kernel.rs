@@ -23,7 +23,7 @@ const SHEAR_LIMIT: f32 = 2.0;
 const TWIST_LIMIT: f32 = 2.6;
 /// The inverse of the greatest pressure that a tet whose corners cannot move is given.
 const INVERSE_MAX_PRESSURE: f32 = 1e-24;
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 /// Moves the corners of each tet in turn.
 pub(super) struct SolveBatches<'a, H> {

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::batch::{LANES, Lanes};
+use super::kernel::CACHE_LINE;
 use super::lanes::{Floats, Vectors};
 use super::scratch::{Points, Transpose};
 use super::simd::Kernel;
@@ -21,6 +22,12 @@ const COLLAPSE_NORM: f32 = 1.8;
 const TETHER_NORM: f32 = 10.0;
 /// The share of the limit of stability that a tether takes. Up to 0.6 is stable around any level.
 const TETHER_SHARE: f32 = 0.5;
+
+/// A large body outgrows the cache. So the work on each row asks for the row this far ahead, and for two
+/// lines of the next group.
+const ROWS_AHEAD: usize = 32;
+
+type TwoLines = [u8; 2 * CACHE_LINE];
 
 /// A matrix in each lane, by column.
 type Matrices<F> = [Vectors<F>; 3];
@@ -66,9 +73,14 @@ impl<P: Points + ?Sized> Kernel for AddForces<'_, P> {
             }
 
             // Share each one's stress out among its particles.
+            let next_group = std::ptr::from_ref(group).wrapping_add(1).cast::<TwoLines>();
             for (part, &[x, y, z]) in parts.iter().enumerate() {
                 let first = part * F::LEN;
-                for row in rows {
+                for (number, row) in rows.iter().enumerate() {
+                    if part == 0 {
+                        prefetch::<S, F, _>(simd, std::ptr::from_ref(row).wrapping_add(ROWS_AHEAD));
+                        prefetch::<S, F, _>(simd, next_group.wrapping_add(number));
+                    }
                     let Vectors([cx, cy, cz]) = load_vectors::<S, F>(simd, &row.gradients, first);
                     let share = x.mul_add(cx, y.mul_add(cy, z * cz));
                     subtract(simd, self.forces, &row.offsets, first, share);
@@ -102,6 +114,14 @@ impl<P: Points + ?Sized> Kernel for MeasureStarts<'_, P> {
                 }
             }
         }
+    }
+}
+
+/// The item need not exist.
+#[inline(always)]
+fn prefetch<S: Simd, F: Transpose<S>, T>(simd: S, item: *const T) {
+    for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
+        F::prefetch(simd, item.cast::<i8>().wrapping_add(CACHE_LINE * line));
     }
 }
 
