@@ -180,7 +180,7 @@ struct Part<F> {
 }
 
 #[inline(always)]
-fn load<S: Simd, F: Floats<S>>(simd: S, lanes: &Lanes, first: usize) -> F {
+pub(super) fn load<S: Simd, F: Floats<S>>(simd: S, lanes: &Lanes, first: usize) -> F {
     F::from_slice(simd, &lanes[first..][..F::LEN])
 }
 

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::batch::{LANES, Lanes};
-use super::kernel::CACHE_LINE;
+use super::kernel::{CACHE_LINE, load};
 use super::lanes::{Floats, Vectors};
 use super::scratch::{Points, Transpose};
 use super::simd::Kernel;
@@ -132,9 +132,9 @@ fn load_vectors<S: Simd, F: Floats<S>>(
     first: usize,
 ) -> Vectors<F> {
     Vectors([
-        F::from_slice(simd, &x[first..][..F::LEN]),
-        F::from_slice(simd, &y[first..][..F::LEN]),
-        F::from_slice(simd, &z[first..][..F::LEN]),
+        load(simd, x, first),
+        load(simd, y, first),
+        load(simd, z, first),
     ])
 }
 
@@ -200,7 +200,7 @@ fn respond<S: Simd, F: Floats<S>>(
 ) -> Matrices<F> {
     macro_rules! load {
         ($lanes:expr) => {
-            F::from_slice(simd, &$lanes[first..][..F::LEN])
+            load::<S, F>(simd, &$lanes, first)
         };
     }
     let splat = |value: f32| F::splat(simd, value);

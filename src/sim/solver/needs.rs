@@ -67,10 +67,7 @@ fn measure_body(body: &mut Body, simd: Simd) {
             .filter(|&(_, &need)| need > 0.0)
         {
             demand.add(need);
-            let is_within = |reach: Bounds| {
-                let position = particles.positions[node.particle];
-                position.cmpge(reach.min).all() && position.cmple(reach.max).all()
-            };
+            let is_within = |reach: Bounds| reach.contains(particles.positions[node.particle]);
             if node.is_outer && reach.is_some_and(is_within) {
                 touched_volume += node.volume;
                 touched_need += node.volume * need;
@@ -86,7 +83,7 @@ fn measure_body(body: &mut Body, simd: Simd) {
     integrator.demand = demand;
 }
 
-/// Gives the nodes that need more than these substeps, and their tets, to the body's subcycles.
+/// Gives the nodes that need more than these substeps to the body's subcycles.
 pub(super) fn plan_subcycles(body: &mut Body, substeps: Substeps, settings: &Settings) {
     if !body.has_nodes() {
         body.integrator.has_subcycles = false;
