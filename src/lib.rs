@@ -37,6 +37,7 @@ pub mod meshing;
 mod progress;
 #[cfg(feature = "render")]
 pub mod render;
+mod rig;
 pub mod ring;
 mod scene;
 mod sim;
@@ -57,10 +58,11 @@ pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use mesh::TetMesh;
 pub use progress::Progress;
+pub use rig::{Pose, Rig};
 pub use ring::RingId;
 pub use scene::{
-    Camera, ColliderScript, CutId, Keyframe, Motion, Object, PinScript, RingScript, Scene,
-    SceneHistory, ScheduledCut, ScheduledTie, Timeline, Up,
+    AnimationExport, Camera, ColliderScript, CutId, Keyframe, Motion, Object, PinScript,
+    RingScript, Scene, SceneHistory, ScheduledCut, ScheduledTie, Timeline, Up,
 };
 pub use sim::{
     Body, Collider, CollisionGroups, Crumbs, Element, FRAME, ForceId, GrabId, Hit, Material, Noise,

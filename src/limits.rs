@@ -24,6 +24,9 @@ pub(crate) const NUMBERS: Limit = Limit::count(
     250_000_000,
     "numbers in a .vtu's arrays or a glTF's accessor",
 );
+/// Many tracks and morph targets may name the same accessor.
+pub(crate) const RIG_NUMBERS: Limit =
+    Limit::count(250_000_000, "numbers in a model's clips and morph targets");
 /// In an Abaqus deck, includes and instances multiply the text, and sets that name sets multiply their members.
 pub(crate) const DECK_BYTES: Limit = Limit::bytes(
     2048 * MIB,
@@ -51,6 +54,8 @@ pub(crate) const TOML_DEPTH: Limit = Limit::count(80, "levels of nesting in TOML
 
 pub(crate) const FRAMES: Limit = Limit::count(10_000_000, "frames in a run");
 pub(crate) const SERIES_FILES: Limit = Limit::count(100_000, "steps in a .pvd");
+#[cfg(feature = "render")]
+pub(crate) const SEQUENCE_PICTURES: Limit = Limit::count(1_000_000, "pictures in a sequence");
 #[cfg(feature = "render")]
 pub(crate) const GIF_PICTURES: Limit = Limit::count(20_000, "pictures in a GIF");
 #[cfg(feature = "render")]

@@ -51,7 +51,9 @@ impl Action {
             Self::Export => "Export the skin (.glb, .obj) or the tets (.vtu, .msh)",
             Self::Save => "Save the scene (.toml)",
             Self::Screenshot => "Save a screenshot (.png)",
-            Self::Record => "Record a GIF (.gif), or a series for ParaView (.pvd)",
+            Self::Record => {
+                "Record a shot (.glb, .usda), pictures (.gif, name_####.png) or tets (.pvd)"
+            }
             Self::ImportUvs(_) => "Import UVs from a model",
         }
     }

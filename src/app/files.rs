@@ -128,7 +128,7 @@ impl App {
         {
             self.add(|session| session.add_body(asset));
         }
-        if self.opening.is_running() || self.adding.is_running() {
+        if self.opening.is_running() || self.adding.is_running() || self.writing.has_begun() {
             self.show_progress(ctx);
         }
     }
@@ -141,6 +141,9 @@ impl App {
             egui::Frame::popup(ui.style()).show(ui, |ui| {
                 self.opening.show(ui);
                 self.adding.show(ui);
+                if self.writing.has_begun() {
+                    self.writing.show(ui);
+                }
             });
         });
     }

@@ -68,6 +68,11 @@ impl<T: Send + 'static> Job<T> {
         self.running.is_some()
     }
 
+    /// Whether it is running, and has told of any progress.
+    pub fn has_begun(&self) -> bool {
+        (self.running.as_ref()).is_some_and(|running| running.progress.fraction() > 0.0)
+    }
+
     /// Gives the result once, when the work has ended. Work that was cancelled has none.
     pub fn finished(&mut self, ctx: &egui::Context) -> Option<Result<T>> {
         let result = self.running.as_ref()?.result.try_recv();

@@ -26,6 +26,11 @@ impl App {
                     ui.menu_button("Open Recent", |ui| self.recent_menu(ui))
                 });
                 self.menu_items(ui, commands::FILE);
+                ui.separator();
+                ui.checkbox(
+                    &mut self.viewport.has_clear_pngs,
+                    "Clear background in PNGs",
+                );
             });
             ui.menu_button("Edit", |ui| self.menu_items(ui, commands::EDIT));
             ui.menu_button("Scenes", |ui| {
@@ -66,6 +71,9 @@ impl App {
             let text = format!("Stop recording, at {:.1} s", recorder.seconds());
             if ui.add(Button::new(text).selected(true)).clicked() {
                 self.stop_recording();
+            }
+            if ui.button("Cancel recording").clicked() {
+                self.recorder = None;
             }
         } else if self.writing.is_running() {
             ui.weak("Writing…");

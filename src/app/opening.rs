@@ -10,6 +10,8 @@ use crate::io;
 use crate::mesh::Bounds;
 use crate::progress::Progress;
 use crate::scene::{Asset, Request, Scene, Up, placement};
+use crate::sim::Material;
+use crate::sim::rigged::DEFAULT_HOLD;
 use crate::surface::Surface;
 
 /// The lengths, in metres, at which a body of the default material can bear its own weight.
@@ -79,12 +81,20 @@ pub(super) fn open_under(model: &Surface, path: &Path, progress: Progress) -> Re
 /// Makes a session whose only body is this one.
 pub(super) fn fitted(asset: Asset) -> Result<Session> {
     let Fit { placement, note } = fit(&asset);
-    let mut session = Session::new(Scene::of_asset(asset, placement)?);
+    let mut session = Session::new(Scene::of_asset(asset, placement, material())?);
     session.notes.splice(..0, note);
     Ok(session)
 }
 
-/// Scales a mesh to a size that the default material can bear, and puts it just above the origin.
+/// What a bare mesh or model is made of. Its hold lets it stand on thin legs.
+pub(super) fn material() -> Material {
+    Material {
+        hold: DEFAULT_HOLD,
+        ..Material::default()
+    }
+}
+
+/// Scales a mesh to a size that the default material can bear, and puts it on the origin or just above.
 pub(super) fn fit(asset: &Asset) -> Fit {
     let bounds = Bounds::around(asset.visible_points().iter().copied());
     let length = bounds.size().max_element();
@@ -93,7 +103,11 @@ pub(super) fn fit(asset: &Asset) -> Fit {
     } else {
         FITTED_LENGTH / length
     };
-    let foot = bounds.center().with_y(bounds.min.y - DROP_HEIGHT * length);
+    // A clip plays where the model starts, which must not be in the air.
+    let mut rigs = asset.model.iter().filter_map(Surface::rig);
+    let has_clips = rigs.any(|rig| rig.clips().len() > 0);
+    let height = if has_clips { 0.0 } else { DROP_HEIGHT * length };
+    let foot = bounds.center().with_y(bounds.min.y - height);
     let note = (scale != 1.0)
         .then(|| format!("Scaled by {scale:.3e} to fit: the file's mesh is {length:.4} long."));
     Fit {

@@ -34,6 +34,7 @@ impl App {
                 upright::show(ui, &mut self.session);
             });
         }
+        physics_panel::clip_chooser(ui, &mut self.session);
         section(ui, "Tool", true, |ui| self.tool_settings(ui));
         section(ui, "View", true, |ui| self.view_settings(ui));
         section(ui, "Material", true, |ui| {

@@ -69,6 +69,34 @@ pub(super) fn tissue(ui: &mut Ui, session: &mut Session) -> Option<()> {
     Some(())
 }
 
+/// Shows nothing unless the selected body has clips.
+pub(super) fn clip_chooser(ui: &mut Ui, session: &mut Session) -> Option<()> {
+    const NO_CLIP: &str = "none";
+    let id = session.selected?;
+    let body = session.scene.world.get(id)?;
+    let rig = body.rig().filter(|rig| rig.clips().len() > 0)?;
+    let playing = body.animation().map(|(name, _)| name);
+    let mut chosen = playing;
+    let chooser = egui::ComboBox::from_label("Clip").width(150.0);
+    chooser
+        .selected_text(playing.unwrap_or(NO_CLIP))
+        .show_ui(ui, |ui| {
+            ui.selectable_value(&mut chosen, None, NO_CLIP);
+            for clip in rig.clips() {
+                ui.selectable_value(&mut chosen, Some(clip), clip);
+            }
+        });
+    if chosen != playing {
+        let chosen = chosen.map(str::to_owned);
+        let body = session.scene.world.body_mut(id);
+        match chosen {
+            Some(clip) => body.play(&clip).ok()?,
+            None => body.return_to_rest_pose(),
+        }
+    }
+    Some(())
+}
+
 fn body_chooser(ui: &mut Ui, session: &mut Session) {
     let bodies: Vec<_> = session.scene.world.bodies().map(|(id, _)| id).collect();
     if bodies.len() > 1 {
@@ -99,6 +127,9 @@ fn material_sliders(ui: &mut Ui, material: &mut Material) {
         .on_hover_text("The share of its wobble that is lost in 1/60 s");
     ui.add(slider(&mut material.drag, 0.0..=10.0, "Drag, 1/s"))
         .on_hover_text("How fast all its speed decays, per second");
+    ui.add(slider(&mut material.hold, 0.0..=1.0, "Hold")).on_hover_text(
+        "How firmly it keeps to its clip, or else to its own shape. At 0 only its stiffness holds it up",
+    );
     optional(ui, &mut material.tear_strain, "Tear strain", 0.8, 0.1..=3.0)
         .on_hover_text("It tears where stretched by this share of its length");
     ui.horizontal(|ui| {

@@ -1,11 +1,13 @@
-//! Recording the scene as it plays, as a GIF or as a series for ParaView.
+//! Recording the scene as it plays, as an animation, as pictures or as a series for ParaView.
 
 use std::path::{Path, PathBuf};
 
 use super::session::Session;
 use super::viewport::Viewport;
 use crate::error::{Error, Result};
-use crate::io::{self, Recording, Series};
+use crate::io::{self, FileTransaction, PngSequence, Recording, Series};
+use crate::progress::Progress;
+use crate::scene::{AnimationExport, Scene};
 
 /// In pixels. A larger GIF would slow the app, and be too large to send.
 const LONGEST_GIF_SIDE: u32 = 720;
@@ -50,24 +52,35 @@ enum Medium {
         size: [u32; 2],
     },
     Series(Box<Series>),
+    Animation(Box<AnimationExport>),
+    Sequence {
+        sequence: Box<PngSequence>,
+        size: [u32; 2],
+    },
 }
 
 impl Recorder {
-    /// The path's extension chooses the medium. None of the `inputs` may be overwritten.
-    pub fn start(path: &Path, viewport_size: [u32; 2], inputs: &[PathBuf]) -> Result<Self> {
+    /// The path's extension chooses the medium. None of the scene's inputs may be overwritten.
+    pub fn start(path: &Path, viewport_size: [u32; 2], scene: &Scene) -> Result<Self> {
+        let inputs = &scene.inputs;
+        let guarded = FileTransaction::sparing(inputs);
         let medium = match io::extension(path).as_str() {
+            _ if AnimationExport::has_format(path) => {
+                Medium::Animation(Box::new(AnimationExport::start(path, scene)?))
+            }
+            "png" => Medium::Sequence {
+                sequence: Box::new(PngSequence::start_in(path, guarded)?),
+                size: viewport_size,
+            },
             "gif" => {
                 let size = gif_size(viewport_size);
                 let recording = Box::new(Recording::start(path, size, inputs)?);
                 Medium::Gif { recording, size }
             }
-            "pvd" => Medium::Series(Box::new(Series::start(
-                path,
-                io::FileTransaction::sparing(inputs),
-            )?)),
+            "pvd" => Medium::Series(Box::new(Series::start(path, guarded)?)),
             _ => {
                 return Err(Error::invalid(
-                    "a recording's name must end in .gif, or .pvd for ParaView",
+                    "a recording's name must end in .glb, .gltf, .usda, .gif or .png, or .pvd for ParaView",
                 ));
             }
         };
@@ -83,6 +96,11 @@ impl Recorder {
         self.clock.seconds()
     }
 
+    /// Whether the scene must play more slowly, rather than skip a frame.
+    pub fn needs_every_frame(&self) -> bool {
+        matches!(self.medium, Medium::Animation(_) | Medium::Sequence { .. })
+    }
+
     /// Records the present state, if the world has advanced far enough since the last one.
     pub fn record(&mut self, session: &mut Session, viewport: &mut Viewport) -> Result<()> {
         let frame = session.scene.world.frame();
@@ -90,6 +108,7 @@ impl Recorder {
         let interval = match self.medium {
             Medium::Gif { .. } => Recording::least_frames(time_step),
             Medium::Series(_) => 1,
+            _ => session.scene.world.settings().steps_per_frame().into(),
         };
         if let Some(last) = self.last_frame {
             // A jump back in time counts as one interval.
@@ -106,13 +125,29 @@ impl Recorder {
                 recording.add(viewport.photograph(session, *size)?, seconds)
             }
             Medium::Series(series) => series.add(session.scene.grid(), seconds),
+            Medium::Animation(export) => {
+                export.add_at(&mut session.scene, Some(session.camera), seconds)
+            }
+            Medium::Sequence { sequence, size } => {
+                sequence.add(&viewport.photograph_as_png(session, *size)?)
+            }
         }
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn warnings(&self) -> Vec<String> {
+        match &self.medium {
+            Medium::Animation(export) => export.warnings(),
+            Medium::Sequence { sequence, .. } => sequence.warnings(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn finish(self, progress: &Progress) -> Result<()> {
         match self.medium {
             Medium::Gif { recording, .. } => recording.finish(),
             Medium::Series(series) => series.finish(),
+            Medium::Animation(export) => export.finish(progress),
+            Medium::Sequence { .. } => Ok(()),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::tools::{Tool, Tools};
 use super::{legend, orbit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::{Gpu, Renderer, View};
+use crate::sim::FRAME;
 use crate::surface::Texture;
 
 /// The weight of the latest frame in the moving average of their times.
@@ -24,6 +25,10 @@ pub(super) const VIEWS: [(View, &str); 4] = [
 pub(super) struct Viewport {
     pub view: View,
     pub wireframe: bool,
+    /// Whether screenshots and sequences leave out the floor and the sky.
+    pub has_clear_pngs: bool,
+    /// Whether the scene is slowed down when frames come late, rather than taking several steps at once.
+    pub shows_every_frame: bool,
     pub frame_ms: f32,
     /// In pixels.
     pub size: [u32; 2],
@@ -48,6 +53,8 @@ impl Viewport {
         Self {
             view: View::default(),
             wireframe: false,
+            has_clear_pngs: false,
+            shows_every_frame: false,
             frame_ms: 0.0,
             size: [1; 2],
             graphics: state.map(Graphics::new),
@@ -98,7 +105,12 @@ impl Viewport {
             .graphics
             .as_ref()
             .map_or(0, |graphics| graphics.renderer.ring_capacity());
-        session.play(elapsed.into(), tools, ring_capacity);
+        let longest = if self.shows_every_frame {
+            FRAME
+        } else {
+            f64::INFINITY
+        };
+        session.play(longest.min(elapsed.into()), tools, ring_capacity);
 
         let pixels = (rect.size() * ui.pixels_per_point()).round();
         self.size = [pixels.x as u32, pixels.y as u32];
@@ -130,6 +142,20 @@ impl Viewport {
             ));
         };
         graphics.renderer.render(&mut session.scene, width, height)
+    }
+
+    /// As [`photograph`](Self::photograph), with a clear background if that is chosen.
+    pub fn photograph_as_png(&mut self, session: &mut Session, size: [u32; 2]) -> Result<Texture> {
+        self.set_transparent(self.has_clear_pngs);
+        let picture = self.photograph(session, size);
+        self.set_transparent(false);
+        picture
+    }
+
+    fn set_transparent(&mut self, is_transparent: bool) {
+        if let Some(graphics) = &mut self.graphics {
+            graphics.renderer.transparent = is_transparent;
+        }
     }
 
     /// The graphics, set to draw the chosen view.

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::io::{self, Model};
 use crate::jobs;
 use crate::mesh::{Tag, TetMesh};
+use crate::rig::Rig;
 use crate::scene::mesh_warnings;
 use crate::surface::Surface;
 
@@ -63,6 +64,7 @@ fn describe_surface(model: &Surface) -> Value {
         "kind": "surface",
         "triangles": model.triangles().len(),
         "parts": model.parts(),
+        "animations": Vec::from_iter(model.rig().into_iter().flat_map(Rig::clips)),
         "has_uvs": model.has_uvs(),
         "textures": model.textures().len(),
         "bounds": [model.bounds().min.to_array(), model.bounds().max.to_array()],

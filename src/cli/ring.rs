@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use super::alignment::parse_vector;
-use super::console::{load_model, print, warn_all};
+use super::console::{load_model, print, warn, warn_all};
 use super::parts::Parts;
 use super::upright::Upright;
 use crate::error::{Error, Result};
@@ -95,6 +95,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let ringed = ring.apply(&model)?;
     // The list starts with the model's own warnings, which were printed as it was loaded.
     warn_all(&ringed.warnings()[model.warnings().len()..]);
+    if model.rig().is_some() && !io::is_gltf(output) {
+        warn("only a .glb or a .gltf holds the model's rig and clips, so they are left out");
+    }
     io::save_surface(&ringed, output)?;
 
     let Ring {

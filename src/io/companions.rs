@@ -1,13 +1,15 @@
-//! The files that go beside an OBJ, a PLY, a `.pvd` or a scene.
+//! The files that go beside an OBJ, a PLY, a USD, a `.pvd` or a scene.
 //!
 //! OBJ and PLY cannot quote a file's name, so every name is a single plain word. The model
 //! holds those names, so a companion can take another one rather than replace an unrelated file.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::files::{extension, read_file};
+use super::files::extension;
 use super::guard::Guard;
 use super::whole_file::FileTransaction;
 use crate::error::Result;
@@ -110,14 +112,21 @@ impl Companions {
     /// The words in a file that could name a companion. Of a path, that is the first part.
     fn names_in(&self, file: &Path) -> HashSet<String> {
         // Reading a pipe would wait for ever.
-        let bytes = file.is_file().then(|| read_file(file).ok()).flatten();
-        bytes
-            .unwrap_or_default()
-            .split(|byte| byte.is_ascii_whitespace() || b"\"'".contains(byte))
-            .filter(|word| word.starts_with(self.stem.as_bytes()))
-            .filter_map(|word| str::from_utf8(word).ok()?.split('/').next())
-            .map(str::to_owned)
-            .collect()
+        let opened = file.is_file().then(|| File::open(file).ok()).flatten();
+        let mut names = HashSet::new();
+        // A line at a time, since an animation may be larger than memory.
+        let lines = opened
+            .into_iter()
+            .flat_map(|file| BufReader::new(file).split(b'\n'));
+        for line in lines.map_while(io::Result::ok) {
+            let words = line
+                .split(|byte| byte.is_ascii_whitespace() || b"\"'@".contains(byte))
+                .map(|word| word.strip_prefix(b"./").unwrap_or(word))
+                .filter(|word| word.starts_with(self.stem.as_bytes()))
+                .filter_map(|word| str::from_utf8(word).ok()?.split('/').next());
+            names.extend(words.map(str::to_owned));
+        }
+        names
     }
 
     /// Stages an image as a PNG, unless an equal one is staged already, and returns the file's name.
@@ -149,7 +158,7 @@ fn plain_word(text: &str) -> String {
 
 /// Names that differ by more than letter case, as some file systems need.
 #[derive(Default)]
-pub(super) struct Names(HashSet<String>);
+pub(crate) struct Names(HashSet<String>);
 
 impl Names {
     /// Reserves the wanted name, with a number added if it is taken.

@@ -21,13 +21,16 @@ mod morphed_normals;
 mod new_folders;
 mod obj;
 mod ply;
+mod png_sequence;
 #[cfg(feature = "render")]
 mod recording;
 mod saving;
 mod shown_nodes;
+mod spool;
 mod stl;
 mod tetgen;
 mod text;
+pub(crate) mod usd;
 mod vtk;
 mod welded;
 mod whole_file;
@@ -35,6 +38,7 @@ mod whole_file;
 pub use loading::{
     Model, load, load_surface, load_tets, surface_from_bytes, tets_from_bytes, tets_from_tetgen,
 };
+pub use png_sequence::PngSequence;
 pub use saving::{save_surface, save_tets};
 
 pub(crate) use companions::{CompanionFile, Companions};
@@ -43,11 +47,14 @@ pub(crate) use files::{extension, read_file};
 #[cfg(feature = "app")]
 pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
+pub(crate) use gltf::{Lens, NodeContent, Shot, ShotMesh, ShotNode};
 pub(crate) use grid::Grid;
 pub(crate) use loading::files_of_tets;
 #[cfg(feature = "render")]
 pub(crate) use recording::Recording;
+pub(crate) use saving::is_gltf;
+pub(crate) use spool::{Record, Spool};
 pub(crate) use text::{decode_text, json_error};
 pub(crate) use vtk::{SLICER_HINT, Series};
-pub(crate) use welded::{NamedObject, Welded};
+pub(crate) use welded::{NamedObject, Numbering, Welded, bits};
 pub(crate) use whole_file::{FileTransaction, abandon_transactions, check_output, write_whole};

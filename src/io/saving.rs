@@ -29,6 +29,7 @@ pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
 
 /// Saves a model as `.obj`, `.glb`, `.gltf`, `.ply` or `.stl`, with as much of its look as the format holds.
 ///
+/// A `.glb` or a `.gltf` keeps its [rig](Surface::rig), with the nodes and the clips. The others have its rest pose.
 /// An OBJ's `.mtl`, and the PNGs of an OBJ or a PLY, go beside it. Corners at one position become one vertex.
 /// It writes all or nothing, and never over a file that the model was read from.
 ///
@@ -40,8 +41,19 @@ pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
 /// ```
 pub fn save_surface(model: &Surface, path: impl AsRef<Path>) -> Result<()> {
     let mut transaction = FileTransaction::sparing(&model.files);
-    Welded::of(model).stage(path.as_ref(), &mut transaction)?;
+    let path = path.as_ref();
+    match model.rigging.as_ref().filter(|_| is_gltf(path)) {
+        Some(rigging) => transaction.add(path, |out| {
+            gltf::Contents::of_rigged(model, rigging)?.write_as(path, out)
+        })?,
+        None => Welded::of(model).stage(path, &mut transaction)?,
+    }
     transaction.commit()
+}
+
+/// Whether a path names the one format that holds rigs and their animation.
+pub(crate) fn is_gltf(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "glb" | "gltf")
 }
 
 impl Grid {
@@ -85,8 +97,9 @@ impl Welded<'_> {
         Self::check_format(path)?;
         match extension(path).as_str() {
             "obj" => obj::stage(self, path, transaction),
-            "glb" => transaction.add(path, |out| gltf::write_glb(self, out)),
-            "gltf" => transaction.add(path, |out| gltf::write_gltf(self, out)),
+            "glb" | "gltf" => {
+                transaction.add(path, |out| gltf::Contents::of(self)?.write_as(path, out))
+            }
             "ply" => ply::stage(self, path, transaction),
             _ => transaction.add(path, |out| stl::write(self.surface, out)),
         }

@@ -69,7 +69,7 @@ impl<'a> Welded<'a> {
 }
 
 /// Numbers keys from 0, in the order that they first come.
-pub(super) struct Numbering<K>(FxHashMap<K, u32>);
+pub(crate) struct Numbering<K>(FxHashMap<K, u32>);
 
 impl<K> Default for Numbering<K> {
     fn default() -> Self {
@@ -87,6 +87,6 @@ impl<K: Hash + Eq> Numbering<K> {
 }
 
 /// The bits of some floats, for use as a hash key. Adding 0 turns -0 into 0, so that the two are one key.
-pub(super) fn bits<const N: usize>(values: impl Into<[f32; N]>) -> [u32; N] {
+pub(crate) fn bits<const N: usize>(values: impl Into<[f32; N]>) -> [u32; N] {
     values.into().map(|value| (value + 0.0).to_bits())
 }

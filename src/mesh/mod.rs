@@ -22,6 +22,7 @@ mod remove;
 mod renumber;
 mod repairs;
 mod revision;
+pub(crate) mod rigid_fit;
 mod separate;
 mod sets;
 mod shapes;

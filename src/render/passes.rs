@@ -10,6 +10,8 @@ use super::target::{Target, begin_pass};
 pub(super) struct Contents<'a> {
     pub bodies: Vec<&'a Buffers>,
     pub props: Option<&'a mut Props>,
+    /// The floor, and the haze behind it.
+    pub has_backdrop: bool,
 }
 
 pub(super) fn record(
@@ -67,8 +69,10 @@ fn draw_picture(mut pass: wgpu::RenderPass, pipelines: &Pipelines, contents: &mu
         props.draw_solid(&mut pass);
     }
     // The backdrop comes after the solids, so that it is shaded only where none is.
-    pass.set_bind_group(OBJECT_GROUP, &pipelines.floor, &[]);
-    draw_full_screen(&mut pass, &pipelines.backdrop);
+    if contents.has_backdrop {
+        pass.set_bind_group(OBJECT_GROUP, &pipelines.floor, &[]);
+        draw_full_screen(&mut pass, &pipelines.backdrop);
+    }
     if let Some(props) = &mut contents.props {
         props.draw_ghosts(&mut pass);
     }

@@ -38,6 +38,8 @@ pub struct Renderer {
     pub wireframe: bool,
     /// Whether surface rings run on the adapter, where it can, or on the processor. It is on at first.
     pub compute_rings: bool,
+    /// Whether to leave out the floor and the sky, so that the picture is clear there. It is off at first.
+    pub transparent: bool,
     gpu: Gpu,
     pipelines: Pipelines,
     /// The most vertices of a skin whose rings the adapter can run.
@@ -97,6 +99,7 @@ impl Renderer {
             view: View::default(),
             wireframe: false,
             compute_rings: true,
+            transparent: false,
             max_ring_vertices: RingPipelines::capacity(&gpu),
             gpu,
             pipelines,
@@ -113,8 +116,19 @@ impl Renderer {
         let gpu = self.gpu.clone();
         let picture =
             self.checked(|this| this.rebuild_and_draw(scene, width, height)?.read(&gpu))?;
-        Ok(if self.supersamples(width, height) {
-            picture.halved(Encoding::Srgb)
+        let is_supersampled = self.supersamples(width, height);
+        if !self.transparent {
+            return Ok(if is_supersampled {
+                picture.halved(Encoding::Srgb)
+            } else {
+                picture
+            });
+        }
+        // The adapter has multiplied the encoded colours by their alphas.
+        let picture = picture.unpremultiplied(Encoding::Linear);
+        Ok(if is_supersampled {
+            let halved = picture.premultiplied().halved(Encoding::Srgb);
+            halved.unpremultiplied(Encoding::Srgb)
         } else {
             picture
         })
@@ -132,6 +146,7 @@ impl Renderer {
     /// | `Rgba8UnormSrgb`, `Bgra8UnormSrgb` | the same, which read back as linear |
     /// | `Rgba16Float` | linear values, from 0 to 1 |
     ///
+    /// The alpha is 1, even for a [transparent](Self::transparent) picture, which is black where it is clear.
     /// Any other texture or format is an error, after which the renderer can still be used.
     ///
     /// ```no_run
@@ -258,6 +273,7 @@ impl Renderer {
         let contents = passes::Contents {
             bodies: self.bodies.values().collect(),
             props: self.props.as_mut(),
+            has_backdrop: !self.transparent,
         };
         let mut encoder = gpu.encoder();
         passes::record(&mut encoder, &self.pipelines, contents, target);

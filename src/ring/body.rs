@@ -4,12 +4,12 @@ use glam::{DAffine3, DVec3};
 
 use super::attached::{AttachedRing, RestSkin, StoredRing};
 use super::fit::Seat;
-use super::pose::{Correspondence, rigid_fit};
 use super::section::WeldedSurface;
 use super::settings::{DEFAULT_SQUEEZE, Ring, RingMode};
 use crate::error::{Error, Result};
 use crate::mesh::ParticleId;
 use crate::mesh::geometry::{area_vector, blend};
+use crate::mesh::rigid_fit::{Correspondence, rigid_fit};
 use crate::sim::{Body, Hit, id_type};
 
 id_type! {

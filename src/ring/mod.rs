@@ -18,7 +18,6 @@ mod model;
 mod neighbors;
 mod node;
 mod patch;
-mod pose;
 mod profile;
 mod radial;
 mod refinement;

@@ -1,5 +1,8 @@
 //! A ring on a model, at the model's own resolution.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use glam::{DQuat, DVec3, Vec3};
 
 use super::deformer::{Deformer, Workspace};
@@ -9,10 +12,13 @@ use super::settings::Ring;
 use super::subdivide::{Subdivided, point_normals};
 use crate::error::Result;
 use crate::mesh::geometry::mix;
+use crate::rig::Influences;
 use crate::surface::{Adjacency, Shading, Surface};
 
 /// A normal that moves less than this has changed only by rounding, and is left exactly as it was.
 const MIN_NORMAL_CHANGE: f64 = 1e-9;
+/// Engines blend this many joints, so a new point gets no more unless the old ones have.
+const USUAL_JOINTS: usize = 4;
 
 /// A model whose corners are one point wherever they coincide, whatever their UVs.
 struct WeldedModel {
@@ -72,7 +78,7 @@ impl Ring {
     }
 
     /// The model with this ring's groove in it, as in [`RingMode::Surface`](super::RingMode::Surface). It keeps
-    /// its UVs, colours and materials. If the ring touches nothing, it gains only a warning.
+    /// its UVs, colours, materials and rig. If the ring touches nothing, it gains only a warning.
     pub fn apply(&self, model: &Surface) -> Result<Surface> {
         self.check()?;
         let welded = WeldedModel::of(model);
@@ -97,7 +103,42 @@ impl Ring {
             .map(|corners| corners.map(|point| work.points[point as usize]))
             .collect();
         ringed.shading = subdivided_shading(&model.shading, skin, &work.points);
+        let parts = skin.parts.iter().map(|part| (part.face, part.weights));
+        ringed.other_uvs = model.other_uvs_within(parts);
+        if let Some(rigging) = &mut ringed.rigging {
+            weigh_new_points(
+                &mut ringed.shading,
+                skin,
+                Arc::make_mut(&mut rigging.influences),
+            );
+        }
         Ok(ringed)
+    }
+}
+
+/// Gives each corner that lies between its face's own the mean of their influences.
+fn weigh_new_points(shading: &mut [Shading], skin: &Subdivided, all: &mut Vec<Influences>) {
+    let mut places = HashMap::new();
+    for ((shading, points), part) in shading.iter_mut().zip(&skin.triangles).zip(&skin.parts) {
+        let of_face = shading.influences;
+        for (corner, weights) in part.weights.into_iter().enumerate() {
+            if weights.max_element() == 1.0 {
+                shading.influences[corner] = of_face[weights.max_position()];
+                continue;
+            }
+            let add_mean = || {
+                let parents = of_face.map(|place| &all[place as usize]);
+                let most = parents.iter().map(|parent| parent.joints.len());
+                let most = most.fold(USUAL_JOINTS, usize::max);
+                all.push(Influences::blend(
+                    parents.into_iter().zip(weights.to_array()),
+                    most,
+                ));
+                all.len() as u32 - 1
+            };
+            let key = (points[corner], shading.part);
+            shading.influences[corner] = *places.entry(key).or_insert_with(add_mean);
+        }
     }
 }
 
@@ -125,14 +166,10 @@ fn subdivided_shading(faces: &[Shading], skin: &Subdivided, deformed: &[DVec3]) 
             turned(normal, before[point], after[point])
         };
         shading.push(Shading {
-            uvs: face.uvs.map(|uvs| weights.map(|weights| mix(uvs, weights))),
-            colors: face
-                .colors
-                .map(|colors| weights.map(|weights| mix(colors, weights))),
             normals: face
                 .normals
                 .map(|normals| [0, 1, 2].map(|corner| corner_normal(normals, corner))),
-            ..face
+            ..face.within(part.weights)
         });
     }
     shading

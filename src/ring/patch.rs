@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use super::limb::Limb;
 use super::neighbors::Neighbors;
 use super::node::{Link, Node};
-use super::pose::{Correspondence, rigid_fit};
 use super::refinement::{Smoothing, Volume};
 use super::settings::Ring;
 use super::subdivide::Subdivided;
 use super::{edges, grip, radial, smooth, spread, volume};
 use crate::mesh::distinct;
+use crate::mesh::rigid_fit::{Correspondence, rigid_fit};
 
 /// A pass gives a thread this many nodes at a time.
 const NODES_PER_TASK: usize = 512;

@@ -28,6 +28,8 @@ pub(crate) struct Asset {
     pub look: Look,
     /// The model that is to be its skin, in the mesh's coordinates.
     pub model: Option<Surface>,
+    /// The model that it was meshed from, if that has a rig and is not to be its skin.
+    pub rigged: Option<Surface>,
     /// `None` for a built-in mesh.
     pub origin: Option<Origin>,
     pub warnings: Vec<String>,
@@ -79,6 +81,7 @@ impl Asset {
             mesh,
             look: builtin::default_look(),
             model: None,
+            rigged: None,
             warnings: Vec::new(),
             inputs: io::files_of_tets(&origin.file),
             origin: Some(origin),
@@ -108,6 +111,7 @@ impl Asset {
             mesh,
             look,
             model: None,
+            rigged: None,
             origin: None,
             warnings: Vec::new(),
             inputs,
@@ -163,7 +167,11 @@ impl Asset {
         } else if model.has_color() {
             asset.bake_from(&model, &request.meshing.progress)?;
         }
-        asset.model = request.meshing.cage.then_some(model);
+        if request.meshing.cage {
+            asset.model = Some(model);
+        } else if model.rig().is_some() {
+            asset.rigged = Some(model);
+        }
         Ok(asset)
     }
 
@@ -198,7 +206,7 @@ impl Asset {
         if let Some(origin) = &mut self.origin {
             origin.placement = placement;
         }
-        if let Some(model) = &mut self.model {
+        for model in self.model.iter_mut().chain(&mut self.rigged) {
             model.transform(placement)?;
         }
         self.mesh.transform(placement)

@@ -1,6 +1,6 @@
 //! A point of view.
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use crate::mesh::Bounds;
 use crate::sim::Ray;
@@ -33,6 +33,32 @@ pub struct Camera {
     pub target: DVec3,
     /// From the bottom of the picture to the top, in degrees.
     pub fov: f64,
+}
+
+/// Where things go in a run, for a camera that is to take in all of it.
+#[derive(Clone, Copy)]
+pub(crate) struct RunBounds {
+    pub seen: Bounds,
+    /// Whatever flies beyond this is left out, or all else would be a speck. A fall to the floor is kept.
+    limit: Bounds,
+}
+
+impl RunBounds {
+    pub fn new(start: Bounds, ground: Option<f64>) -> Self {
+        let mut limit = start;
+        if let Some(ground) = ground {
+            limit.min.y = ground.min(start.min.y);
+        }
+        Self {
+            seen: start,
+            limit: limit.grown(start.size().length()),
+        }
+    }
+
+    pub fn add(&mut self, now: Bounds) {
+        self.seen.min = self.seen.min.min(now.min.max(self.limit.min));
+        self.seen.max = self.seen.max.max(now.max.min(self.limit.max));
+    }
 }
 
 impl Camera {
@@ -84,6 +110,11 @@ impl Camera {
         let back = (self.eye - self.target).normalize_or(DVec3::Z);
         let right = DVec3::Y.cross(back).normalize_or(DVec3::X);
         DMat3::from_cols(right, back.cross(right), back)
+    }
+
+    /// From its own coordinates, in which it looks along -Z, to the world's.
+    pub(crate) fn placement(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.axes(), self.eye)
     }
 
     /// Half the picture's height, one metre away.

@@ -59,11 +59,15 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// A scene of one body, with the default material.
-    pub(crate) fn of_asset(mut asset: Asset, placement: DAffine3) -> Result<Self> {
+    /// A scene of one body.
+    pub(crate) fn of_asset(
+        mut asset: Asset,
+        placement: DAffine3,
+        material: Material,
+    ) -> Result<Self> {
         asset.place(placement)?;
         let mut scene = Self::default();
-        scene.add_asset(asset, Material::default())?;
+        scene.add_asset(asset, material)?;
         scene.warn_of_stiffness();
         Ok(scene)
     }
@@ -74,6 +78,9 @@ impl Scene {
         self.warnings
             .extend(mesh_warnings(&asset.mesh, &asset.name));
         let mut body = Body::new(asset.mesh, material)?;
+        if let Some(model) = &asset.rigged {
+            body.bind_rig(model)?;
+        }
         let model = asset.model.map(|model| ModelSkin::bind(&model, &mut body));
         let model = model.transpose().map_err(|error| error.at("`skin`"))?;
         let id = self.add(body, asset.look);
@@ -171,7 +178,8 @@ impl Scene {
     /// The props, and those that stand in for colliders and rings as of the last rebuild.
     #[cfg(feature = "render")]
     pub(crate) fn all_props(&self) -> impl Iterator<Item = &Prop> {
-        self.props.iter().chain(self.stand_ins.all())
+        let stand_ins = self.stand_ins.all().map(|(_, prop)| prop);
+        self.props.iter().chain(stand_ins)
     }
 
     /// Makes this frame's cuts, moves its pins and colliders, and steps the world.

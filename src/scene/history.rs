@@ -183,7 +183,7 @@ impl Snapshot for SceneSnapshot {
                 shared.extend(textures_of_model(model.model()));
             }
         }
-        for model in scene.props.iter().filter_map(|prop| prop.model.as_ref()) {
+        for model in scene.props.iter().map(|prop| &prop.model) {
             shared.push(Shared::new(model, triangle_bytes(model)));
             shared.extend(textures_of_model(model));
         }

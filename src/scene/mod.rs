@@ -35,7 +35,10 @@ pub(crate) use asset::{Request, dress, mesh_warnings};
 #[cfg(feature = "app")]
 pub(crate) use builtin::model as builtin_model;
 pub use camera::Camera;
+#[cfg(feature = "render")]
+pub(crate) use camera::RunBounds;
 pub use contents::Scene;
+pub use export::AnimationExport;
 pub(crate) use export::ExportFormat;
 pub use history::SceneHistory;
 #[cfg(feature = "app")]

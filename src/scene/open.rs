@@ -11,6 +11,7 @@ use super::tables::{SceneFile, Source};
 use super::up::Up;
 use crate::error::{Error, Result};
 use crate::io;
+use crate::sim::Material;
 
 impl Scene {
     /// Opens a `.toml` scene file, a built-in scene by its name, a tet mesh with the UVs and textures
@@ -28,7 +29,12 @@ impl Scene {
             let cause = format!("there is no such file; the built-in scenes are {names}");
             return Err(Error::io(path, "read", cause));
         }
-        Self::of_asset(Asset::load(path, &Request::default())?, DAffine3::IDENTITY)
+        Self::open_bare(path, DAffine3::IDENTITY)
+    }
+
+    fn open_bare(path: &Path, placement: DAffine3) -> Result<Self> {
+        let asset = Asset::load(path, &Request::default())?;
+        Self::of_asset(asset, placement, Material::default())
     }
 
     /// As [`open`](Self::open), for a file with this up axis. Only a bare mesh or model can have one.
@@ -40,7 +46,7 @@ impl Scene {
             let cause = "--up is for a mesh or a model; in a scene file, each body takes an `up`";
             return Err(Error::invalid(cause).in_file(path));
         }
-        Self::of_asset(Asset::load(path, &Request::default())?, up.to_upright())
+        Self::open_bare(path, up.to_upright())
     }
 
     /// Whether a name is that of a scene file or a built-in scene.

@@ -48,8 +48,10 @@ pub(crate) struct Prop {
     pub style: Style,
     /// Before the placement.
     bounds: Bounds,
-    /// What a save writes. Stand-ins and the app's previews are not saved, and have none.
-    pub(super) model: Option<Arc<Surface>>,
+    /// What saves and exports write.
+    pub(super) model: Arc<Surface>,
+    /// Stand-ins and the app's previews are not saved.
+    pub(super) is_saved: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,7 +71,8 @@ impl Prop {
             placement: DAffine3::IDENTITY,
             style,
             bounds: model.bounds(),
-            model: None,
+            model: Arc::new(model.clone()),
+            is_saved: false,
         }
     }
 
@@ -77,7 +80,7 @@ impl Prop {
     pub(super) fn kept(model: &Surface) -> Self {
         Self {
             // A file with no triangles could not be read again.
-            model: (!model.triangles.is_empty()).then(|| Arc::new(model.clone())),
+            is_saved: !model.triangles.is_empty(),
             ..Self::of(model, Style::Solid)
         }
     }

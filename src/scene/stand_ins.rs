@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::object::Object;
 use super::prop::{Prop, Style};
 use super::thread;
 use crate::ring::Ring;
@@ -24,10 +25,6 @@ pub(crate) struct StandIns {
 #[derive(Clone, Debug)]
 struct TieProp {
     ends: [DVec3; 2],
-    #[cfg_attr(
-        not(feature = "render"),
-        allow(dead_code, reason = "only the renderer reads it")
-    )]
     prop: Prop,
 }
 
@@ -133,11 +130,13 @@ impl StandIns {
         }
     }
 
-    #[cfg(feature = "render")]
-    pub fn all(&self) -> impl Iterator<Item = &Prop> {
-        let colliders = self.colliders.values().map(|made| &made.prop);
-        let rings = self.rings.values().map(|made| &made.prop);
-        let ties = self.ties.values().map(|made| &made.prop);
+    /// Each prop, with what it stands in for.
+    pub fn all(&self) -> impl Iterator<Item = (Object, &Prop)> {
+        let colliders =
+            (self.colliders.iter()).map(|(&id, made)| (Object::Collider(id), &made.prop));
+        let rings =
+            (self.rings.iter()).map(|(&(body, id), made)| (Object::Ring(body, id), &made.prop));
+        let ties = (self.ties.iter()).map(|(&id, made)| (Object::Tie(id), &made.prop));
         colliders.chain(rings).chain(ties)
     }
 

@@ -46,6 +46,10 @@ pub struct Material {
     /// The joules that a blade must spend on each square metre that it cuts. Above 0, the flesh
     /// [resists](crate::World::blade_force) blades.
     pub toughness: f64,
+    /// How firmly it keeps to its pose, from 0 to 1. While a [clip](crate::Body::play) or a
+    /// [program](crate::Body::set_pose) drives its rig, at 1 it is the animation, and below that it lags and
+    /// jiggles. Otherwise each piece keeps to its rest shape, and still falls and tumbles.
+    pub hold: f64,
 }
 
 /// How a body's tets stand for the solid.
@@ -169,6 +173,7 @@ impl Material {
             prestretch: DVec3::ONE,
             pressure: 0.0,
             toughness: 0.0,
+            hold: 0.0,
         }
     }
 
@@ -206,6 +211,11 @@ impl Material {
         ensure!(
             tear_strain > 0.0,
             "`tear_strain` must be above 0, not {tear_strain}"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&self.hold),
+            "`hold` must be from 0 to 1, not {}",
+            self.hold
         );
         self.check_tissue()
     }
@@ -308,6 +318,8 @@ pub struct Region {
     pub prestretch: Option<DVec3>,
     /// See [`Material::toughness`].
     pub toughness: Option<f64>,
+    /// See [`Material::hold`].
+    pub hold: Option<f64>,
 }
 
 impl Region {
@@ -323,6 +335,7 @@ impl Region {
             yield_strain: self.yield_strain.or(base.yield_strain),
             prestretch: self.prestretch.unwrap_or(base.prestretch),
             toughness: self.toughness.unwrap_or(base.toughness),
+            hold: self.hold.unwrap_or(base.hold),
             ..base
         }
     }
@@ -347,6 +360,10 @@ impl Materials {
 
     pub fn tet_mass(&self, mesh: &TetMesh, tet: TetId) -> f64 {
         self.of(mesh.tet_tag(tet)).density * self.fill * mesh.tet_volume(tet)
+    }
+
+    pub fn has_hold(&self) -> bool {
+        self.all().any(|material| material.hold > 0.0)
     }
 
     pub fn has_rigid(&self) -> bool {

@@ -6,6 +6,7 @@
 //! | `elements` | the tets and the nodes, packed for SIMD, and their elastic response |
 //! | `rest_strain`, `statics` | the relaxed shape of each tet, and the strain that bears a settled body's weight |
 //! | `constraints` | pins, grabs, forces, ties, blades, the cords of rings, and the anchors that they act on |
+//! | `rigged` | the weights that a rig gives the particles, and the springs that keep them to its pose |
 //! | `contact` | the broad phase, the narrow phase, and contacts |
 //! | `islands`, `sleep` | what must be solved together, and what can be left out |
 //! | `solver` | the substeps, whose stages are the elements, the constraints and the contacts |
@@ -28,6 +29,7 @@ pub(crate) mod particles;
 mod piece_state;
 mod rest_strain;
 mod reuse;
+pub(crate) mod rigged;
 mod rigid;
 mod rigid_links;
 mod settings;

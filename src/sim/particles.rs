@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use glam::{DVec3, Vec3};
 
+use super::rigged::RiggedParticle;
 use crate::mesh::geometry::TET_EDGES;
 use crate::mesh::{Blend, ParticleId, TetMesh, put};
 
@@ -24,6 +25,10 @@ pub(crate) struct Particles {
     pub insets: Vec<f32>,
     /// As a step begins: from the particle to the visible skin. It is empty if `insets` is.
     pub ways_to_skin: Vec<Vec3>,
+    /// What a rig does with the particle. It is empty if there is no rig.
+    pub rigged: Vec<RiggedParticle>,
+    /// Where that rig's pose puts it. It is empty if `rigged` is.
+    pub targets: Vec<DVec3>,
     /// A running total that grows by at least as much as any particle moves. So a box that was once
     /// around some particles, grown by what this has gained since, is around them still.
     pub travel: f64,
@@ -43,6 +48,8 @@ impl Particles {
             spacings: mean_edges(mesh),
             insets: Vec::new(),
             ways_to_skin: Vec::new(),
+            rigged: Vec::new(),
+            targets: Vec::new(),
             travel: 0.0,
         }
     }
@@ -62,6 +69,12 @@ impl Particles {
         if self.has_insets() {
             let inset = from.mix(|parent, weight| self.insets[parent] * weight as f32);
             put(&mut self.insets, particle, inset);
+        }
+        if !self.rigged.is_empty() {
+            let rigged = RiggedParticle::blend(&self.rigged, from);
+            let target = from.of(&self.targets);
+            put(&mut self.rigged, particle, rigged);
+            put(&mut self.targets, particle, target);
         }
         put(&mut self.positions, particle, position);
         put(&mut self.velocities, particle, velocity);
@@ -116,6 +129,8 @@ impl Particles {
             + size_of_val(&self.spacings[..])
             + size_of_val(&self.insets[..])
             + size_of_val(&self.ways_to_skin[..])
+            + size_of_val(&self.rigged[..])
+            + size_of_val(&self.targets[..])
     }
 }
 

@@ -27,6 +27,8 @@ pub(crate) struct PieceState {
     pub velocities: Aabb,
     /// The mass of its particles that constraints hold.
     pub held_mass: f64,
+    /// Whether a rig holds it to a pose.
+    pub is_driven: bool,
 
     // What acts on it in the step.
     pub is_on_spring: bool,
@@ -83,6 +85,7 @@ impl PieceState {
             lowest: f64::INFINITY,
             velocities: Aabb::EMPTY,
             held_mass: 0.0,
+            is_driven: false,
             is_on_spring: false,
             is_pushed: false,
             floor_patch: Moments::about(origin),
@@ -94,6 +97,11 @@ impl PieceState {
             still_steps,
             is_asleep: false,
         }
+    }
+
+    /// Whether it is kept in its place, even if that is under the floor.
+    pub fn is_anchored(&self) -> bool {
+        self.held_mass > 0.0 || self.is_driven
     }
 
     pub fn wake(&mut self) {

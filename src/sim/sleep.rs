@@ -62,7 +62,7 @@ impl Stillness {
         };
         let has_stayed = f64::from(piece.stray_squared).sqrt() <= lenience * limit;
 
-        let is_supported = piece.held_mass > 0.0 || piece.floor_patch.mass > 0.0 || piece.is_pushed;
+        let is_supported = piece.is_anchored() || piece.floor_patch.mass > 0.0 || piece.is_pushed;
         let motion = piece.solved_motion;
         let speed = motion.velocity.length() + motion.spin.length() * piece.bounds.size().length();
         let drift = speed * self.time_step * f64::from(self.steps);

@@ -51,7 +51,7 @@ impl SkinRevision {
         self.vertices = Some(Revision::next());
     }
 
-    pub(super) fn change_since(self, seen: Self) -> SkinChange {
+    pub(crate) fn change_since(self, seen: Self) -> SkinChange {
         if self.layout != seen.layout {
             SkinChange::Layout
         } else if self.vertices != seen.vertices {

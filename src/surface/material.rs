@@ -107,6 +107,41 @@ impl SurfaceMaterial {
         }))
     }
 
+    /// The transform that a file gives a map. The first set of UVs is written with the colour texture's
+    /// already applied. One that would flatten the image is left out.
+    pub fn written_transform(&self, map: &Map) -> Affine2 {
+        let transform = match map.uv_set {
+            0 => self.transform_after_albedo(map),
+            _ => map.transform,
+        };
+        if transform.matrix2.determinant().is_normal() {
+            transform
+        } else {
+            Affine2::IDENTITY
+        }
+    }
+
+    /// The highest set of UVs that any of its maps uses.
+    pub fn last_uv_set(&self) -> usize {
+        let others = [&self.normal, &self.alpha.map];
+        let maps = self.orm_maps().into_iter().chain(others).flatten();
+        maps.map(|map| map.uv_set).max().unwrap_or(0)
+    }
+
+    /// As it is for triangles that have no UVs.
+    pub fn without_maps(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            roughness: self.roughness,
+            metal: self.metal,
+            alpha: Alpha {
+                map: None,
+                ..self.alpha
+            },
+            ..Self::default()
+        }
+    }
+
     /// A map's transform, for UVs that the colour texture's has already moved.
     pub fn transform_after_albedo(&self, map: &Map) -> Affine2 {
         let applied = self

@@ -11,6 +11,7 @@ mod placed_tree;
 mod polygon;
 mod sampler;
 mod tangents;
+mod tet_locator;
 mod texture;
 
 pub(crate) use adjacency::{Adjacency, smooth_normals};
@@ -25,5 +26,6 @@ pub(crate) use placed_tree::PlacedTree;
 pub(crate) use polygon::{Corner, LayeredCorner};
 pub(crate) use sampler::Sampler;
 pub(crate) use tangents::{CornerFrames, mikktspace};
+pub(crate) use tet_locator::TetLocator;
 pub use texture::Texture;
 pub(crate) use texture::{Encoding, full_color_scale, to_linear, to_srgb};

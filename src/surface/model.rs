@@ -1,6 +1,7 @@
 //! The model's data: how one is made, checked and moved.
 
 use std::f64::consts::TAU;
+use std::ops::{Add, Mul};
 use std::path::PathBuf;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
@@ -9,7 +10,9 @@ use super::material::SurfaceMaterial;
 use super::parts::PartNode;
 use crate::error::{Result, ensure};
 use crate::limits::TRIANGLES;
+use crate::mesh::geometry::mix;
 use crate::mesh::{Bounds, MAX_COORDINATE, TetMesh};
+use crate::rig::{Rig, Rigging};
 
 /// A list of triangles with their UVs, normals, colours and materials.
 ///
@@ -40,6 +43,7 @@ pub struct Surface {
     pub(crate) part_nodes: Vec<PartNode>,
     /// Whether a colour texture takes the place of vertex colours, as in a scan. Otherwise the two multiply.
     pub(crate) textures_replace_colors: bool,
+    pub(crate) rigging: Option<Rigging>,
     /// All that it was read from, which nothing made from it may overwrite.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
@@ -57,11 +61,27 @@ pub(crate) struct Shading {
     pub material: u32,
     /// Its node's place among the model's.
     pub part: u32,
+    /// If the model has a rig, each corner's place among its influences.
+    pub influences: [u32; 3],
 }
 
 impl Shading {
+    /// That of a triangle which lies in this one, with these weights at its corners. Its normals and its
+    /// influences are still this one's.
+    pub fn within(self, weights: [Vec3; 3]) -> Self {
+        let alphas =
+            |bytes: [u8; 3]| at_corners(bytes.map(f32::from), weights).map(|a| a.round() as u8);
+        Self {
+            uvs: self.uvs.map(|uvs| at_corners(uvs, weights)),
+            colors: self.colors.map(|colors| at_corners(colors, weights)),
+            alphas: self.alphas.map(alphas),
+            ..self
+        }
+    }
+
     /// Follows its triangle when the last two corners are swapped.
     fn reverse_winding(&mut self) {
+        self.influences.swap(1, 2);
         if let Some(uvs) = &mut self.uvs {
             uvs.swap(1, 2);
         }
@@ -151,6 +171,7 @@ impl Surface {
             materials,
             part_nodes: vec![PartNode::default()],
             textures_replace_colors: false,
+            rigging: None,
             files: Vec::new(),
             warnings: Vec::new(),
         }
@@ -174,6 +195,11 @@ impl Surface {
         Bounds::around(self.triangles.as_flattened().iter().copied())
     }
 
+    /// Its skeletons, morph targets and clips, if its file has any. The triangles are in the rest pose.
+    pub fn rig(&self) -> Option<&Rig> {
+        self.rigging.as_ref().map(|rigging| &*rigging.rig)
+    }
+
     /// What was odd about its file, such as a texture that is missing.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -192,6 +218,9 @@ impl Surface {
                 .map(|&corner| transform.transform_point3(corner)),
         )?;
         self.transform_from(0, transform);
+        if let Some(rigging) = &mut self.rigging {
+            rigging.placement = transform * rigging.placement;
+        }
         Ok(())
     }
 
@@ -214,17 +243,59 @@ impl Surface {
                     .normalize_or_zero()
                     .as_vec3();
             }
-            if mirrors {
-                corners.swap(1, 2);
-                shading.reverse_winding();
-            }
         }
         if mirrors {
-            for set in &mut self.other_uvs {
-                for uvs in set.iter_mut().skip(first).flatten() {
-                    uvs.swap(1, 2);
-                }
+            for triangle in first..self.triangles.len() {
+                self.turn_round(triangle);
             }
+        }
+    }
+
+    /// Makes a triangle face the other way, by swapping its last two corners.
+    pub(crate) fn turn_round(&mut self, triangle: usize) {
+        self.triangles[triangle].swap(1, 2);
+        self.shading[triangle].reverse_winding();
+        for set in &mut self.other_uvs {
+            if let Some(Some(uvs)) = set.get_mut(triangle) {
+                uvs.swap(1, 2);
+            }
+        }
+    }
+
+    /// Its further sets of UVs for triangles that each lie in one of its own, with these weights at their corners.
+    pub(crate) fn other_uvs_within(
+        &self,
+        parts: impl Iterator<Item = (usize, [Vec3; 3])> + Clone,
+    ) -> Vec<Vec<Option<[Vec2; 3]>>> {
+        let of_set = |set: usize| {
+            let of_part =
+                |(whole, weights)| Some(at_corners(self.uvs_in_set(whole, set)?, weights));
+            parts.clone().map(of_part).collect()
+        };
+        (1..=self.other_uvs.len()).map(of_set).collect()
+    }
+
+    /// Adds some of another model's triangles, in no part. Its materials are this one's from `first_material` on.
+    pub(crate) fn append(
+        &mut self,
+        other: &Self,
+        triangles: impl Iterator<Item = usize> + Clone,
+        first_material: u32,
+    ) {
+        let sets = self.other_uvs.len().max(other.other_uvs.len());
+        self.other_uvs.resize(sets, Vec::new());
+        for (set, own) in (1..=other.other_uvs.len()).zip(&mut self.other_uvs) {
+            own.resize(self.triangles.len(), None);
+            own.extend(triangles.clone().map(|each| other.uvs_in_set(each, set)));
+        }
+        for triangle in triangles {
+            let shading = other.shading[triangle];
+            self.triangles.push(other.triangles[triangle]);
+            self.shading.push(Shading {
+                material: first_material + shading.material,
+                part: 0,
+                ..shading
+            });
         }
     }
 
@@ -241,6 +312,14 @@ impl Surface {
             self.warnings.push(warning);
         }
     }
+}
+
+/// From values at the corners of a triangle, those at three points of it that have these weights.
+fn at_corners<T>(values: [T; 3], weights: [Vec3; 3]) -> [T; 3]
+where
+    T: Copy + Mul<f32, Output = T> + Add<Output = T>,
+{
+    weights.map(|weights| mix(values, weights.as_dvec3().into()))
 }
 
 fn check_range(corners: impl Iterator<Item = DVec3>) -> Result<()> {

@@ -63,6 +63,11 @@ impl Surface {
         self.with_nodes(|node| !skipped.iter().any(|name| name == names[node]))
     }
 
+    /// The node of its rig that a triangle belongs to. A rig has the same nodes, but for the first.
+    pub(crate) fn rig_node(&self, triangle: usize) -> usize {
+        self.shading[triangle].part as usize - 1
+    }
+
     /// Adds a node, and gives its place.
     pub(crate) fn add_part(&mut self, name: &str, parent: Option<usize>) -> usize {
         let name = name.to_owned();

@@ -31,6 +31,8 @@ pub(crate) struct LayeredCorner {
     pub alpha: Option<f32>,
     /// The sets of UVs after the first. A material has six maps, so it cannot name more.
     pub other_uvs: [Option<Vec2>; 5],
+    /// Its place among the influences of the model's rig, if there is one.
+    pub influences: u32,
 }
 
 impl LayeredCorner {
@@ -85,6 +87,7 @@ impl Surface {
     fn add_layered_triangle(&mut self, corners: [LayeredCorner; 3], material: u32) {
         let triangle = self.triangles.len();
         self.add_triangle(corners.map(|corner| corner.base), material);
+        self.shading[triangle].influences = corners.map(|corner| corner.influences);
 
         let alphas = all(corners.map(|corner| corner.alpha.filter(|alpha| alpha.is_finite())));
         self.shading[triangle].alphas = alphas
@@ -110,9 +113,8 @@ impl Surface {
             uvs: all(corners.map(|corner| corner.uv.filter(|uv| uv.is_finite()))),
             normals: all(corners.map(|corner| corner.normal.and_then(Vec3::try_normalize))),
             colors: all(corners.map(|corner| corner.color.filter(|color| color.is_finite()))),
-            alphas: None,
             material,
-            part: 0,
+            ..Shading::default()
         });
     }
 }

@@ -155,6 +155,17 @@ impl Texture {
         Self(Arc::new(image))
     }
 
+    /// With its colours divided by its alphas, once they have been decoded.
+    #[cfg(feature = "render")]
+    pub(crate) fn unpremultiplied(&self, encoding: Encoding) -> Self {
+        let decoded = encoding.decoded();
+        self.mapped(|[r, g, b, alpha]| {
+            let color = Vec3A::from([r, g, b].map(|byte| decoded[byte as usize]));
+            let [r, g, b, _] = encoding.encode(color * 255.0 / f32::from(alpha.max(1)));
+            [r, g, b, alpha]
+        })
+    }
+
     /// In pixels.
     pub fn width(&self) -> u32 {
         self.0.width()

@@ -1,6 +1,6 @@
 //! Placing bodies by hand, and starting a world again with those placements.
 
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::state::{Record, World};
 use crate::mesh::ParticleId;
@@ -18,6 +18,10 @@ fn move_rigidly(body: &mut Body, shift: DVec3, turn: DQuat) {
         let position = center + shift + turn * (body.positions()[particle] - center);
         body.set_particle(particle, position, body.velocities()[particle]);
     }
+    body.move_rig(DAffine3::from_rotation_translation(
+        turn,
+        center + shift - turn * center,
+    ));
 }
 
 /// Gives a body the sustained forces of its later self. One that it has already stays on the same
@@ -35,6 +39,19 @@ fn take_forces(body: &mut Body, later: &Body) {
         } else {
             body.add_force_on_all(newtons);
         }
+    }
+}
+
+/// Has a body play what its later self does, from the start.
+fn take_clip(body: &mut Body, later: &Body) {
+    let clip = later.animation().map(|(name, _)| name);
+    if body.animation().map(|(name, _)| name) == clip {
+        return;
+    }
+    match clip {
+        // The earlier body may not have that rig.
+        Some(clip) => _ = body.play_as_it_holds(clip),
+        None => body.return_to_rest_pose(),
     }
 }
 
@@ -92,6 +109,7 @@ impl World {
                     _ = fresh.set_region(tag, region);
                 }
             }
+            take_clip(&mut fresh, body);
             fresh.set_self_collision(body.self_collision());
             fresh.set_mask(body.mask());
             fresh.set_collision_groups(body.collision_groups());

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::state::{Workspace, World};
 use crate::sim::contact::{self, ContactScene};
-use crate::sim::{Collider, constraints, parallel, sleep, solver};
+use crate::sim::{Collider, constraints, parallel, rigged, sleep, solver};
 
 /// Keeps a sum of exact steps from rounding to one too few.
 const STEP_COUNT_SLACK: f64 = 1e-6;
@@ -13,10 +13,12 @@ impl World {
     /// Moves everything on by one [time step](crate::Settings::time_step), and tears what is stretched too far.
     pub fn step(&mut self) {
         // 1. Targets. Scripts and tools have already made their cuts, and said where pins, grabs
-        //    and colliders are to go. Take in those changes, and wake the pieces that they act on.
+        //    and colliders are to go. Take in those changes, pose the rigs, and wake the pieces
+        //    that they act on.
         self.follow_outside_edits();
         self.tied().follow_colliders();
         self.engage_blades();
+        rigged::drive_rigs(&mut self.bodies.items, &self.settings);
         self.wake_pieces();
 
         let awake_tets = sleep::awake_tets(&self.bodies.items);

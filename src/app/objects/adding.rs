@@ -7,7 +7,7 @@ use crate::app::session::{Object, Session};
 use crate::error::Result;
 use crate::mesh::Bounds;
 use crate::scene::Asset;
-use crate::sim::{Collider, Material, Noise, NoiseField, Ray, Shape};
+use crate::sim::{Collider, Noise, NoiseField, Ray, Shape};
 
 /// The gap between a new collider and the rest of the scene, in metres.
 const COLLIDER_GAP: f64 = 0.02;
@@ -24,7 +24,7 @@ impl Session {
         asset.place(DAffine3::from_translation(self.camera.target.with_y(top)) * placement)?;
         self.notes
             .extend(note.into_iter().chain(asset.warnings.iter().cloned()));
-        let id = self.scene.add_asset(asset, Material::default())?;
+        let id = self.scene.add_asset(asset, opening::material())?;
         let body = self.scene.world.body(id).clone();
         self.start_mut().replace(id, body);
         self.select(Some(Object::Body(id)));

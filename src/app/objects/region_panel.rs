@@ -87,6 +87,7 @@ fn material_rows(ui: &mut Ui, mut region: Region, base: Material) -> Region {
 fn tissue_rows(ui: &mut Ui, region: &mut Region, base: Material) {
     let yield_strain = base.yield_strain.unwrap_or(0.1);
     for (value, name, initial, range) in [
+        (&mut region.hold, "Own hold", base.hold, 0.0..=1.0),
         (
             &mut region.toughness,
             "Own toughness",

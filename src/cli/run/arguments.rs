@@ -20,17 +20,23 @@ pub(crate) struct Arguments {
     /// Writes counts, timings and forces as JSON; `-` prints them
     #[arg(long, value_name = "FILE")]
     pub(super) report: Option<PathBuf>,
-    /// Writes the last frame's tets (.vtu, .msh, .mesh, .node) or skin (.glb, .gltf, .obj, .ply, .stl), or every
-    /// frame's tets for ParaView (.pvd), or the whole scene to open again (.toml); may be repeated
+    /// Writes the last frame's tets (.vtu, .msh, .mesh, .node) or skin (.glb, .gltf, .obj, .ply, .stl), or the whole
+    /// run (.usda, or .pvd for ParaView), or the whole scene to open again (.toml); may be repeated
     #[arg(long, value_name = "FILE")]
     pub(super) export: Vec<PathBuf>,
-    /// Draws the last frame (.png), or records the whole run (.gif)
+    /// Makes a .glb or a .gltf hold the whole run
+    #[arg(long)]
+    pub(super) animate: bool,
+    /// Draws the last frame (.png), or the whole run (.gif, or numbered pictures such as shot_####.png)
     #[arg(long, value_name = "FILE")]
     pub(super) render: Option<PathBuf>,
-    /// Keeps every Nth frame in a .pvd or a GIF; a GIF keeps at most 50 a second
+    /// Leaves the floor and the sky out of a PNG, which is clear there
+    #[arg(long, requires = "render")]
+    pub(super) transparent: bool,
+    /// Keeps every Nth frame wherever the whole run is written; a GIF keeps at most 50 a second
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     pub(super) every: u64,
-    /// The size of the picture or the GIF
+    /// The size of the pictures
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     pub(super) size: [u32; 2],
     /// Writes each named force, tension and torque for every frame; `-` prints it

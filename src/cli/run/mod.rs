@@ -15,11 +15,11 @@ pub(super) use arguments::Arguments;
 
 use super::console::{print, tell, warn, warn_all};
 use super::progress::with_bar;
-use crate::error::{Error, ErrorKind, Result};
-use crate::io::{self, FileTransaction, Series};
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::io::{self, FileTransaction, PngSequence, Series};
 use crate::limits::{FRAMES, SERIES_FILES};
 use crate::progress::Progress;
-use crate::scene::{ExportFormat, Scene};
+use crate::scene::{AnimationExport, ExportFormat, Scene};
 use log::Log;
 use pictures::PictureWriter;
 use schedule::Schedule;
@@ -44,16 +44,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 
     let mut log = Log::default();
     let progress = Progress::default();
-    let drawing_failure = with_bar("Running", &progress, || {
+    with_bar("Running", &progress, || -> Result<()> {
         for frame in 0..=arguments.frames {
             if frame > 0 {
                 pool.install(|| log.step(&mut scene, arguments.trace.is_some()));
             }
-            outputs.record(&mut scene, frame)?;
+            outputs.record(&mut scene, frame, &pool)?;
             progress.reach((frame + 1) as f32 / (arguments.frames + 1) as f32)?;
         }
-        outputs.finish(&mut scene, &pool)
+        Ok(())
     })?;
+    let drawing_failure = outputs.finish(&mut scene, &pool)?;
 
     if let Some(path) = &arguments.trace {
         write_or_print(path, |out| log.write_trace(&scene, out))?;
@@ -89,6 +90,7 @@ fn start_threads(count: Option<u16>) -> Result<ThreadPool> {
 struct Exports<'a> {
     /// These get every state in the schedule.
     series: Vec<&'a PathBuf>,
+    animations: Vec<&'a PathBuf>,
     schedule: Schedule,
     /// These get the last state only.
     at_end: Vec<&'a PathBuf>,
@@ -97,14 +99,20 @@ struct Exports<'a> {
 impl<'a> Exports<'a> {
     fn plan(arguments: &'a Arguments) -> Result<Self> {
         let mut series = Vec::new();
+        let mut animations = Vec::new();
         let mut at_end = Vec::new();
         for path in &arguments.export {
-            if ExportFormat::of(path)? == ExportFormat::Series {
-                series.push(path);
-            } else {
-                at_end.push(path);
+            match ExportFormat::of(path)? {
+                ExportFormat::Series => series.push(path),
+                ExportFormat::Usd => animations.push(path),
+                _ if arguments.animate && io::is_gltf(path) => animations.push(path),
+                _ => at_end.push(path),
             }
         }
+        ensure!(
+            !(arguments.animate && animations.is_empty()),
+            "--animate needs an --export that ends in .glb, .gltf or .usda"
+        );
         let schedule = Schedule {
             every: arguments.every,
             last: arguments.frames,
@@ -114,6 +122,7 @@ impl<'a> Exports<'a> {
         }
         Ok(Self {
             series,
+            animations,
             schedule,
             at_end,
         })
@@ -133,8 +142,9 @@ fn check_outputs(
         .flatten()
         .filter(|path| !is_printed(path));
     let single_files: Vec<_> = text_files
-        .chain(&arguments.render)
+        .chain((arguments.render.iter()).filter(|path| !PngSequence::is_pattern(path)))
         .chain(exports.series.iter().copied())
+        .chain(exports.animations.iter().copied())
         .collect();
     let mut guarded = FileTransaction::sparing(&scene.inputs);
     for path in single_files.iter().chain(&exports.at_end) {
@@ -159,6 +169,7 @@ struct Outputs<'a> {
     /// Why the pictures were given up, as when the device was lost. The run goes on for its other outputs.
     drawing_failure: Option<Error>,
     series: Vec<Series>,
+    animations: Vec<AnimationExport>,
     exports: Exports<'a>,
     /// Each export gets a transaction like this one.
     guarded: FileTransaction,
@@ -177,21 +188,28 @@ impl<'a> Outputs<'a> {
             .iter()
             .map(|path| Series::start(path, guarded.another()))
             .collect::<Result<_>>()?;
-        let pictures = PictureWriter::start(arguments, scene)?;
+        let animations = (exports.animations.iter())
+            .map(|path| AnimationExport::start_in(path, scene, guarded.another()))
+            .collect::<Result<_>>()?;
+        let pictures = PictureWriter::start(arguments, scene, guarded.another())?;
         Ok(Self {
             pictures,
             drawing_failure: None,
             series,
+            animations,
             exports,
             guarded,
         })
     }
 
     /// Offers the state after so many frames to each series and recording.
-    fn record(&mut self, scene: &mut Scene, frame: u64) -> Result<()> {
+    fn record(&mut self, scene: &mut Scene, frame: u64, pool: &ThreadPool) -> Result<()> {
         if self.exports.schedule.has(frame) {
             for series in &mut self.series {
                 series.add(scene.grid(), scene.seconds_for(frame))?;
+            }
+            for animation in &mut self.animations {
+                pool.install(|| animation.add(scene))?;
             }
         }
         if let Some(pictures) = &mut self.pictures
@@ -208,6 +226,13 @@ impl<'a> Outputs<'a> {
     fn finish(self, scene: &mut Scene, pool: &ThreadPool) -> Result<Option<Error>> {
         for series in self.series {
             series.finish()?;
+        }
+        for animation in self.animations {
+            warn_all(&animation.warnings());
+            let progress = Progress::default();
+            with_bar("Writing", &progress, || {
+                pool.install(|| animation.finish(&progress))
+            })?;
         }
         for path in self.exports.at_end {
             pool.install(|| scene.export_in(path, self.guarded.another()))?;

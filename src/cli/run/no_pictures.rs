@@ -2,13 +2,14 @@
 
 use super::arguments::Arguments;
 use crate::error::{Error, ErrorKind, Result};
+use crate::io::FileTransaction;
 use crate::scene::Scene;
 
 /// Stands in for the real writer. It has no values, so only `start` can ever be called.
 pub(super) enum PictureWriter {}
 
 impl PictureWriter {
-    pub fn start(arguments: &Arguments, _: &Scene) -> Result<Option<Self>> {
+    pub fn start(arguments: &Arguments, _: &Scene, _: FileTransaction) -> Result<Option<Self>> {
         let refusal = Error::new(
             ErrorKind::Graphics,
             "this build has no `render` feature, which --render needs",

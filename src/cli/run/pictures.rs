@@ -1,4 +1,4 @@
-//! `--render`: a PNG of the last frame, or a GIF of the whole run.
+//! `--render`: a PNG of the last frame, or a GIF or numbered PNGs of the whole run.
 
 use std::path::PathBuf;
 
@@ -7,69 +7,74 @@ use super::schedule::Schedule;
 use crate::cli::console::warn_all;
 use crate::cli::progress::with_bar;
 use crate::error::{Error, Result};
-use crate::io::{self, Recording};
-use crate::limits::GIF_PICTURES;
+use crate::io::{self, FileTransaction, PngSequence, Recording};
+use crate::limits::{GIF_PICTURES, SEQUENCE_PICTURES};
 use crate::mesh::Bounds;
 use crate::progress::Progress;
 use crate::render::Renderer;
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, RunBounds, Scene};
 
 pub(super) struct PictureWriter {
     renderer: Renderer,
     path: PathBuf,
     size: [u32; 2],
-    /// Without one, the picture is a PNG.
-    gif: Option<Gif>,
-}
-
-struct Gif {
-    recording: Recording,
+    medium: Medium,
+    /// The frames that a GIF or a sequence keeps.
     schedule: Schedule,
 }
 
+enum Medium {
+    Still,
+    Gif(Box<Recording>),
+    Sequence(Box<PngSequence>),
+}
+
 impl PictureWriter {
-    /// Gives `None` if no picture is asked for.
-    pub fn start(arguments: &Arguments, scene: &Scene) -> Result<Option<Self>> {
+    /// Gives `None` if no picture is asked for. A sequence spares what the transaction does.
+    pub fn start(
+        arguments: &Arguments,
+        scene: &Scene,
+        guarded: FileTransaction,
+    ) -> Result<Option<Self>> {
         let Some(path) = arguments.render.clone() else {
             return Ok(None);
         };
         let size = arguments.size;
-        let gif = match io::extension(&path).as_str() {
-            "png" => None,
+        let mut schedule = Schedule {
+            every: arguments.every,
+            last: arguments.frames,
+        };
+        let refuse = |cause| Err(Error::invalid(cause).in_file(&path));
+        let medium = match io::extension(&path).as_str() {
+            _ if PngSequence::is_pattern(&path) => {
+                schedule.check(&SEQUENCE_PICTURES, &path)?;
+                Medium::Sequence(Box::new(PngSequence::start_in(&path, guarded)?))
+            }
+            "png" => Medium::Still,
+            "gif" if arguments.transparent => return refuse("--transparent needs a .png"),
             "gif" => {
                 let least_frames = Recording::least_frames(scene.world.settings().time_step);
-                let schedule = Schedule {
-                    every: arguments.every.max(least_frames),
-                    last: arguments.frames,
-                };
+                schedule.every = schedule.every.max(least_frames);
                 schedule.check(&GIF_PICTURES, &path)?;
-                let recording = Recording::start(&path, size, &scene.inputs)?;
-                Some(Gif {
-                    recording,
-                    schedule,
-                })
+                Medium::Gif(Box::new(Recording::start(&path, size, &scene.inputs)?))
             }
-            _ => {
-                return Err(
-                    Error::invalid("a picture must end in .png, or .gif for a recording")
-                        .in_file(&path),
-                );
-            }
+            _ => return refuse("a picture must end in .png, or .gif for a recording"),
         };
+        let mut renderer = Renderer::new()?;
+        renderer.transparent = arguments.transparent;
         Ok(Some(Self {
-            renderer: Renderer::new()?,
+            renderer,
             path,
             size,
-            gif,
+            medium,
+            schedule,
         }))
     }
 
-    /// Gives a scene that has no camera a fixed one for its GIF, which takes in the whole run.
+    /// Gives a scene that has no camera a fixed one, which takes in the whole run, if that is drawn.
     pub fn place_camera(&self, scene: &mut Scene, pool: &rayon::ThreadPool) -> Result<()> {
-        if let Some(gif) = &self.gif
-            && scene.camera.is_none()
-        {
-            let bounds = bounds_of_run(scene, gif.schedule.last, pool)?;
+        if !matches!(self.medium, Medium::Still) && scene.camera.is_none() {
+            let bounds = bounds_of_run(scene, self.schedule.last, pool)?;
             let [width, height] = self.size;
             scene.camera = Some(Camera::framing(
                 bounds,
@@ -79,26 +84,30 @@ impl PictureWriter {
         Ok(())
     }
 
-    /// Adds the state after so many frames to the GIF, if its schedule keeps that frame.
+    /// Adds the state after so many frames to the GIF or the sequence, if its schedule keeps that frame.
     pub fn record(&mut self, scene: &mut Scene, frame: u64) -> Result<()> {
-        if let Some(gif) = &mut self.gif
-            && gif.schedule.has(frame)
-        {
-            let [width, height] = self.size;
-            let picture = self.renderer.render(scene, width, height)?;
-            gif.recording.add(picture, scene.seconds_for(frame))?;
+        if !self.schedule.has(frame) {
+            return Ok(());
         }
-        Ok(())
+        let [width, height] = self.size;
+        let seconds = scene.seconds_for(frame);
+        let mut draw = || self.renderer.render(scene, width, height);
+        match &mut self.medium {
+            Medium::Still => Ok(()),
+            Medium::Gif(recording) => recording.add(draw()?, seconds),
+            Medium::Sequence(sequence) => sequence.add(&draw()?),
+        }
     }
 
     pub fn finish(mut self, scene: &mut Scene) -> Result<()> {
         let [width, height] = self.size;
-        let written = match self.gif {
-            Some(gif) => gif.recording.finish(),
-            None => self
-                .renderer
-                .render(scene, width, height)?
-                .save_png(self.path),
+        let written = match self.medium {
+            Medium::Still => (self.renderer.render(scene, width, height)?).save_png(self.path),
+            Medium::Gif(recording) => recording.finish(),
+            Medium::Sequence(sequence) => {
+                warn_all(&sequence.warnings());
+                Ok(())
+            }
         };
         warn_all(self.renderer.warnings());
         written
@@ -107,25 +116,15 @@ impl PictureWriter {
 
 /// Finds where the bodies will go, by running a copy of the scene.
 fn bounds_of_run(scene: &Scene, frames: u64, pool: &rayon::ThreadPool) -> Result<Bounds> {
-    // Whatever flies far off is left out, or all else would be a speck. A fall to the floor is kept.
-    let start = scene.bounds();
-    let mut limit = start;
-    if let Some(ground) = scene.world.settings().ground {
-        limit.min.y = ground.min(start.min.y);
-    }
-    let limit = limit.grown(start.size().length());
-
+    let mut bounds = RunBounds::new(scene.bounds(), scene.world.settings().ground);
     let mut copy = scene.clone();
-    let mut seen = start;
     let progress = Progress::default();
     with_bar("Aiming", &progress, || {
         for frame in 0..frames {
             pool.install(|| copy.step());
-            let now = copy.bounds();
-            seen.min = seen.min.min(now.min.max(limit.min));
-            seen.max = seen.max.max(now.max.min(limit.max));
+            bounds.add(copy.bounds());
             progress.reach(frame as f32 / frames as f32)?;
         }
-        Ok(seen)
+        Ok(bounds.seen)
     })
 }

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use crate::surface::Corner;
 
 pub(super) fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)
+}
+
+pub(super) fn rotation(q: ufbx::Quat) -> DQuat {
+    DQuat::from_xyzw(q.x, q.y, q.z, q.w)
 }
 
 pub(super) fn rgb(color: ufbx::Vec4) -> Vec3 {

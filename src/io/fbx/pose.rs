@@ -56,7 +56,10 @@ pub(super) fn has_a_skin_for_each_node(mesh: &ufbx::Mesh) -> bool {
     mesh.skin_deformers.len() == mesh.element.instances.len()
 }
 
-fn skin_of<'a>(node: &ufbx::Node, mesh: &'a ufbx::Mesh) -> Option<&'a ufbx::SkinDeformer> {
+pub(super) fn skin_of<'a>(
+    node: &ufbx::Node,
+    mesh: &'a ufbx::Mesh,
+) -> Option<&'a ufbx::SkinDeformer> {
     let mut pairs = mesh.skin_deformers.iter().zip(&mesh.element.instances);
     let (skin, _) = if has_a_skin_for_each_node(mesh) {
         pairs.find(|&(_, owner)| std::ptr::eq(owner, node))?
@@ -69,23 +72,40 @@ fn skin_of<'a>(node: &ufbx::Node, mesh: &'a ufbx::Mesh) -> Option<&'a ufbx::Skin
 /// Each vertex's transform into the world.
 fn skinning(skin: &ufbx::SkinDeformer, node: &ufbx::Node, mesh: &ufbx::Mesh) -> Vec<DAffine3> {
     let placement = affine(&node.geometry_to_world);
-    // Nodes that share a skin were not all where it was bound, so each is first taken into that space.
-    let to_bound = match bind_pose(skin) {
-        Some(bound) if !has_a_skin_for_each_node(mesh) => bound.inverse() * placement,
-        _ => DAffine3::IDENTITY,
-    };
+    let to_bound = to_bound(skin, node, mesh);
     let transform = |vertex: usize| {
-        let weights = skin.vertices.get(vertex).and_then(|given| {
-            let rest = skin.weights.get(given.weight_begin as usize..)?;
-            rest.get(..given.num_weights as usize)
-        });
         // A vertex with no weight stays with its node.
-        if weights.is_none_or(|weights| weights.iter().all(|given| given.weight <= 0.0)) {
+        if weights_of(skin, vertex)
+            .iter()
+            .all(|given| given.weight <= 0.0)
+        {
             return placement;
         }
         affine(&skin.get_skin_vertex_matrix(vertex, &node.geometry_to_world)) * to_bound
     };
     (0..mesh.num_vertices).map(transform).collect()
+}
+
+/// Nodes that share a skin were not all where it was bound, so each is first taken into that space.
+pub(super) fn to_bound(
+    skin: &ufbx::SkinDeformer,
+    node: &ufbx::Node,
+    mesh: &ufbx::Mesh,
+) -> DAffine3 {
+    match bind_pose(skin) {
+        Some(bound) if !has_a_skin_for_each_node(mesh) => {
+            bound.inverse() * affine(&node.geometry_to_world)
+        }
+        _ => DAffine3::IDENTITY,
+    }
+}
+
+pub(super) fn weights_of(skin: &ufbx::SkinDeformer, vertex: usize) -> &[ufbx::SkinWeight] {
+    let weights = skin.vertices.get(vertex).and_then(|given| {
+        let rest = skin.weights.get(given.weight_begin as usize..)?;
+        rest.get(..given.num_weights as usize)
+    });
+    weights.unwrap_or_default()
 }
 
 /// Where the mesh was in the world when the skin was bound to it.

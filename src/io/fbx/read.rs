@@ -35,7 +35,8 @@ fn parse(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
-        ignore_animation: true,
+        // Some nodes inherit scale in ways of their own. With helpers, all transforms simply multiply.
+        inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         use_blender_pbr_material: true,
         index_error_handling: ufbx::IndexErrorHandling::Clamp,
         node_depth_limit: NODE_DEPTH.most as u32,

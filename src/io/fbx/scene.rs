@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::convert::{at_corner, corners_of, is_from_blender, rest_corner, rgb};
 use super::materials::{MaterialUse, Materials};
 use super::pose::{Pose, has_a_skin_for_each_node};
+use super::rigging::{RigReader, has_rig};
 use crate::error::{Result, ensure};
 use crate::io::find::Images;
 use crate::io::shown_nodes::{Omission, Shown, TreeNode, shown};
@@ -24,14 +25,21 @@ pub(super) fn add_scene(
     surface.check_room(meshes.map(|mesh| mesh.num_triangles).sum())?;
 
     let mut materials = Materials::new(scene, images);
+    let mut rig = has_rig(scene).then(|| RigReader::new(scene));
     for Shown { place, part } in shown {
         let node = &scene.nodes[place];
         if let Some(mesh) = node.mesh.as_deref() {
             let first = surface.triangles.len();
-            add_instance(node, mesh, &mut materials, surface);
+            let influences = rig.as_mut().map(|rig| rig.add_mesh(node, mesh, surface));
+            let influences = influences.unwrap_or_default();
+            add_instance(node, mesh, &influences, &mut materials, surface);
             surface.set_part_from(first, part);
             warn_of_mesh(mesh, surface);
         }
+    }
+
+    if let Some(rig) = rig {
+        rig.finish(scene, surface);
     }
 
     // Exporters disagree on what their transparency means, and no one saves a model that cannot be seen.
@@ -151,9 +159,11 @@ impl<'a> Layers<'a> {
     }
 }
 
+/// `influences` has one for each of the mesh's vertices, if the model has a rig.
 fn add_instance<'a>(
     node: &'a ufbx::Node,
     mesh: &ufbx::Mesh,
+    influences: &[u32],
     materials: &mut Materials<'a>,
     surface: &mut Surface,
 ) {
@@ -175,6 +185,7 @@ fn add_instance<'a>(
             let vertex = mesh.vertex_indices.get(index);
             if let Some((mut corner, &vertex)) = layers.corner(mesh, index).zip(vertex) {
                 determinants += pose.apply(&mut corner, vertex as usize);
+                corner.influences = influences.get(vertex as usize).copied().unwrap_or(0);
                 corners.push(corner);
             }
         }

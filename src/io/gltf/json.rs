@@ -8,8 +8,14 @@ use crate::error::{Result, ensure};
 use crate::io::text::{json_error, quoted};
 use crate::surface::Surface;
 
+pub(super) struct Parsed {
+    pub root: Root,
+    /// These are left as JSON, so that a fault in one need not cost the model.
+    pub animations: Vec<Value>,
+}
+
 /// The surface is warned of the extensions that are ignored.
-pub(super) fn parse(text: &str, surface: &mut Surface) -> Result<Root> {
+pub(super) fn parse(text: &str, surface: &mut Surface) -> Result<Parsed> {
     let damaged = |cause| json_error("the glTF", cause);
     let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(damaged)?;
     let version = match &json["asset"]["version"] {
@@ -23,14 +29,21 @@ pub(super) fn parse(text: &str, surface: &mut Surface) -> Result<Root> {
         quoted(&version)
     );
     extensions::check(&json, surface)?;
-    relax_structure(&mut json);
     relax_values(&mut json);
-    serde_json::from_value(json).map_err(damaged)
+    let animations = match json.get_mut("animations") {
+        Some(Value::Array(list)) => std::mem::take(list),
+        _ => Vec::new(),
+    };
+    relax_structure(&mut json);
+    Ok(Parsed {
+        root: serde_json::from_value(json).map_err(damaged)?,
+        animations,
+    })
 }
 
 /// Edits the JSON so that gltf-json does not refuse a file that we can use.
 fn relax_structure(json: &mut Value) {
-    // We have no use for these, so their faults need not stop us.
+    // Nothing more is wanted of these, so their faults need not stop us.
     if let Some(root) = json.as_object_mut() {
         root.retain(|key, _| key != "animations" && key != "cameras");
         root.insert("asset".to_owned(), serde_json::json!({"version": "2.0"}));

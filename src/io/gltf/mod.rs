@@ -3,6 +3,7 @@
 //! gltf-json parses the JSON. The `gltf` crate's accessors trust a file's indices, so following them is done here.
 
 mod accessors;
+mod animations;
 mod document;
 mod draco;
 mod extensions;
@@ -13,11 +14,16 @@ mod nodes;
 mod pose;
 mod primitives;
 mod read;
+mod rigging;
 mod scene;
 mod textures;
 mod write;
 mod write_buffer;
 mod write_materials;
+mod write_motion;
+mod write_rig;
+mod write_shot;
 
 pub(super) use read::{read, recognises};
-pub(super) use write::{write_glb, write_gltf};
+pub(super) use write::Contents;
+pub(crate) use write_shot::{Lens, NodeContent, Shot, ShotMesh, ShotNode};

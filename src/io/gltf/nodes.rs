@@ -13,6 +13,7 @@ use super::extensions::{INSTANCING, LEVELS_OF_DETAIL, VISIBILITY, extension};
 use crate::error::{Result, ensure};
 use crate::io::shown_nodes::Omission;
 use crate::limits::NODE_DEPTH;
+use crate::rig::Transform;
 
 /// The nodes of a document, whether they are in its scene or not. A joint need not be.
 pub(super) struct Tree {
@@ -154,6 +155,14 @@ fn local_transform(node: &Node) -> DAffine3 {
     if let Some(matrix) = &node.matrix {
         return DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4());
     }
+    local_parts(node).matrix()
+}
+
+/// A node's transform in its parent's coordinates, as the parts that clips move.
+pub(super) fn local_parts(node: &Node) -> Transform {
+    if node.matrix.is_some() {
+        return Transform::of(local_transform(node));
+    }
     composed(
         node.scale.map(|scale| Vec3::from(scale).into()),
         node.rotation.map(|turn| Vec4::from(turn.0).into()),
@@ -161,13 +170,17 @@ fn local_transform(node: &Node) -> DAffine3 {
     )
 }
 
-fn composed(scale: Option<DVec3>, rotation: Option<DVec4>, translation: Option<DVec3>) -> DAffine3 {
+fn composed(
+    scale: Option<DVec3>,
+    rotation: Option<DVec4>,
+    translation: Option<DVec3>,
+) -> Transform {
     let rotation = rotation.and_then(DVec4::try_normalize);
-    DAffine3::from_scale_rotation_translation(
-        scale.unwrap_or(DVec3::ONE),
-        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
-        translation.unwrap_or_default(),
-    )
+    Transform {
+        scale: scale.unwrap_or(DVec3::ONE),
+        rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        translation: translation.unwrap_or_default(),
+    }
 }
 
 #[derive(Deserialize)]
@@ -222,6 +235,7 @@ impl<'a> Instances<'a> {
                 at(&self.rotations, row).map(DVec4::from_array),
                 at(&self.translations, row).map(DVec3::from_array),
             )
+            .matrix()
         })
     }
 }

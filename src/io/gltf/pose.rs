@@ -10,6 +10,7 @@ use super::primitives::{Geometry, PrimitiveData};
 use crate::error::{Error, Result, ensure};
 use crate::io::morphed_normals::MorphedNormals;
 use crate::mesh::geometry::area_vector;
+use crate::rig::Influences;
 
 /// Adds each of the primitive's morph targets, times its weight.
 pub(super) fn morph(geometry: &mut Geometry, data: &PrimitiveData, weights: &[f32]) -> Result<()> {
@@ -67,31 +68,36 @@ pub(super) fn joint_matrices(
     skin: &Skin,
     world: &[DAffine3],
 ) -> Result<Vec<DAffine3>> {
-    let inverse_binds = skin
+    let joints = skin.joints.iter().zip(inverse_binds(document, skin)?);
+    let matrices = joints.map(|(joint, inverse_bind)| world[joint.value()] * inverse_bind);
+    Ok(matrices.collect())
+}
+
+/// One for each of a skin's joints. Fails if one of those is no node.
+pub(super) fn inverse_binds(document: &Document, skin: &Skin) -> Result<Vec<DAffine3>> {
+    let rows = skin
         .inverse_bind_matrices
         .map(|accessor| document.rows(accessor))
         .transpose()?;
     let mut matrices = Vec::new();
     for (number, &joint) in skin.joints.iter().enumerate() {
         item(&document.root.nodes, joint, "node")?;
-        let inverse_bind = inverse_binds
-            .as_ref()
-            .and_then(|rows| rows.get(number))
-            .map_or(DMat4::IDENTITY, |m| DMat4::from_cols_array(&m));
-        matrices.push(world[joint.value()] * DAffine3::from_mat4(inverse_bind));
+        let row = rows.as_ref().and_then(|rows| rows.get(number));
+        let matrix = row.map_or(DMat4::IDENTITY, |row| DMat4::from_cols_array(&row));
+        matrices.push(DAffine3::from_mat4(matrix));
     }
     Ok(matrices)
 }
 
 /// The joints that move a primitive's vertices, and their weights, in sets of four.
-pub(super) struct Influences<'a>(Vec<InfluenceSet<'a>>);
+pub(super) struct SkinWeights<'a>(Vec<InfluenceSet<'a>>);
 
 struct InfluenceSet<'a> {
     joints: Rows<'a>,
     weights: Rows<'a>,
 }
 
-impl<'a> Influences<'a> {
+impl<'a> SkinWeights<'a> {
     /// Gives `None` if the primitive has none.
     pub fn of(data: &PrimitiveData<'a>) -> Result<Option<Self>> {
         let mut sets = Vec::new();
@@ -110,7 +116,9 @@ impl<'a> Influences<'a> {
     pub fn skin(&self, geometry: &mut Geometry, joint_matrices: &[DAffine3]) -> Result<()> {
         let mut determinants = Vec::new();
         for (vertex, &row) in geometry.vertices.iter_mut().zip(&geometry.rows) {
-            let transform = self.blended(row, joint_matrices)?;
+            let transform = self
+                .of_vertex(row, joint_matrices.len())?
+                .matrix(joint_matrices);
             vertex.transform(transform);
             determinants.push(transform.matrix3.determinant());
         }
@@ -130,18 +138,16 @@ impl<'a> Influences<'a> {
         Ok(())
     }
 
-    /// The weighted mean of the matrices of a vertex's joints. The weights need not add up to 1.
-    fn blended(&self, row: usize, joint_matrices: &[DAffine3]) -> Result<DAffine3> {
-        let matrix_of = |joint: f64| {
+    /// The joints of a vertex, among so many of its skin. The file's weights need not add up to 1.
+    pub fn of_vertex(&self, row: usize, joint_count: usize) -> Result<Influences> {
+        let checked = |joint: f64| {
             ensure!(
-                (0.0..joint_matrices.len() as f64).contains(&joint),
-                "vertex {row} follows joint {joint}, and its skin has only {}",
-                joint_matrices.len()
+                (0.0..joint_count as f64).contains(&joint),
+                "vertex {row} follows joint {joint}, and its skin has only {joint_count}"
             );
-            Ok(joint_matrices[joint as usize])
+            Ok(joint as u32)
         };
-        let mut sum = DMat4::ZERO;
-        let mut total_weight = 0.0;
+        let mut influences = Influences::default();
         let mut first_joint = None;
         for set in &self.0 {
             let Some((joints, weights)) = set.joints.get::<4>(row).zip(set.weights.get::<4>(row))
@@ -153,16 +159,23 @@ impl<'a> Influences<'a> {
             first_joint.get_or_insert(joints[0]);
             for (joint, weight) in joints.into_iter().zip(weights) {
                 if weight > 0.0 {
-                    sum += DMat4::from(matrix_of(joint)?) * weight;
-                    total_weight += weight;
+                    influences.add_joint(checked(joint)?, weight as f32);
                 }
             }
         }
-        if total_weight == 0.0 {
+        if influences.joints.is_empty() {
             // Blender, too, gives a vertex with no weight to the first joint that it lists.
-            return matrix_of(first_joint.unwrap_or_default());
+            influences.add_joint(checked(first_joint.unwrap_or_default())?, 1.0);
         }
-        Ok(DAffine3::from_mat4(sum / total_weight))
+        Ok(influences)
+    }
+
+    /// Whether a vertex has a weight that is negative or is not finite.
+    pub fn is_damaged(&self, row: usize) -> bool {
+        let weights = self.0.iter().filter_map(|set| set.weights.get::<4>(row));
+        weights
+            .flatten()
+            .any(|weight| !weight.is_finite() || weight < 0.0)
     }
 }
 

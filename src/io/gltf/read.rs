@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gltf_json::{Buffer, Index, Node, Root};
 
 use super::document::{Document, embedded, unescaped};
-use super::json::parse;
+use super::json::{Parsed, parse};
 use super::materials::Materials;
 use super::meshopt::is_fallback;
 use super::scene::add_scene;
@@ -42,7 +42,10 @@ pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Imag
             binary: &[],
         }
     };
-    let mut root = parse(&decode_text(chunks.json), surface)?;
+    let Parsed {
+        mut root,
+        animations,
+    } = parse(&decode_text(chunks.json), surface)?;
     if root.nodes.is_empty() {
         show_every_mesh(&mut root);
     }
@@ -68,7 +71,8 @@ pub(in crate::io) fn read(bytes: &[u8], surface: &mut Surface, images: &mut Imag
     surface.files.extend(files.into_iter().flatten());
 
     let document = Document::new(root, buffers)?;
-    add_scene(&document, Materials::new(&document, images), surface)
+    let materials = Materials::new(&document, images);
+    add_scene(&document, &animations, materials, surface)
 }
 
 /// Gives each mesh a node, for a file that is only a library of meshes.

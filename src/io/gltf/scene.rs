@@ -6,12 +6,14 @@ use std::collections::hash_map::Entry;
 use glam::DAffine3;
 use gltf_json::mesh::Primitive;
 use gltf_json::{Index, Mesh, Node, Skin};
+use serde_json::Value;
 
 use super::document::{Document, item};
 use super::materials::Materials;
 use super::nodes::{Branch, Instances, Tree};
-use super::pose::{Influences, joint_matrices, morph};
+use super::pose::{SkinWeights, joint_matrices, morph};
 use super::primitives::{PrimitiveData, declared_triangles, has_faces};
+use super::rigging::{RigReader, has_rig};
 use crate::error::{Error, Result};
 use crate::io::shown_nodes::{Shown, TreeNode, shown};
 use crate::surface::Surface;
@@ -38,6 +40,7 @@ impl<'a> MeshSummary<'a> {
 
 pub(super) fn add_scene<'a>(
     document: &'a Document<'a>,
+    animations: &[Value],
     materials: Materials<'a>,
     surface: &mut Surface,
 ) -> Result<()> {
@@ -51,6 +54,7 @@ pub(super) fn add_scene<'a>(
     let mut builder = Builder {
         document,
         meshes,
+        rig: has_rig(root, animations).then(|| RigReader::new(document, &tree.branches)),
         world: tree.world,
         materials,
         joint_matrices: HashMap::new(),
@@ -68,6 +72,9 @@ pub(super) fn add_scene<'a>(
         surface.set_part_from(first, shown.part);
     }
     builder.materials.keep_something_visible(surface);
+    if let Some(rig) = builder.rig {
+        rig.finish(animations, surface);
+    }
 
     let mut primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
     if !primitives.all(has_faces) {
@@ -90,6 +97,8 @@ struct Builder<'a> {
     materials: Materials<'a>,
     /// Those of the skins that have been used.
     joint_matrices: HashMap<Index<Skin>, Vec<DAffine3>>,
+    /// `None` if nothing in the file can move.
+    rig: Option<RigReader<'a>>,
 }
 
 impl<'a> Builder<'a> {
@@ -158,10 +167,13 @@ impl<'a> Builder<'a> {
             morph(&mut geometry, &data, weights.unwrap_or_default())?;
 
             let mut to_world = self.world[index.value()];
+            if let Some(rig) = &mut self.rig {
+                rig.add_primitive(index, &data, &mut geometry, surface)?;
+            }
             if let Some(skin) = node.skin
-                && let Some(influences) = Influences::of(&data)?
+                && let Some(weights) = SkinWeights::of(&data)?
             {
-                influences.skin(&mut geometry, self.joint_matrices(skin)?)?;
+                weights.skin(&mut geometry, self.joint_matrices(skin)?)?;
                 // The joints alone place a skinned mesh.
                 to_world = DAffine3::IDENTITY;
             }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use super::write_buffer::{Buffer, set_list};
-use super::write_materials::{Materials, last_uv_set};
+use super::write_buffer::{Buffer, push, set_list};
+use super::write_materials::Materials;
+use crate::io::files::extension;
 use crate::io::welded::{NamedObject, Numbering, Welded, bits};
 use crate::surface::CornerFrames;
 
@@ -18,8 +20,34 @@ const GLB_HEADER_BYTES: usize = 12;
 /// A chunk starts with its length and type.
 const CHUNK_HEADER_BYTES: usize = 8;
 
-pub(in crate::io) fn write_glb(model: &Welded, out: &mut dyn Write) -> io::Result<()> {
-    let (root, binary) = document(model)?;
+/// A whole document.
+pub(in crate::io) struct Contents {
+    pub(super) root: Value,
+    /// The bytes of its one buffer.
+    binary: Vec<u8>,
+}
+
+impl Contents {
+    pub fn of(model: &Welded) -> io::Result<Self> {
+        let mut writer = Writer::new(model);
+        for NamedObject { name, triangles } in &model.objects {
+            let mesh = writer.add_mesh(name, triangles, |_, _, _| {})?;
+            writer.nodes.push(json!({"name": name, "mesh": mesh}));
+        }
+        Ok(writer.finish(Vec::from_iter(0..model.objects.len())))
+    }
+
+    /// As a GLB if the path's extension says so, and else as JSON with its buffer embedded.
+    pub fn write_as(self, path: &Path, out: &mut dyn Write) -> io::Result<()> {
+        if extension(path) == "glb" {
+            write_glb(self, out)
+        } else {
+            write_gltf(self, out)
+        }
+    }
+}
+
+fn write_glb(Contents { root, binary }: Contents, out: &mut dyn Write) -> io::Result<()> {
     let mut text = serde_json::to_vec(&root)?;
     text.resize(text.len().next_multiple_of(4), b' ');
     let mut length = GLB_HEADER_BYTES + CHUNK_HEADER_BYTES + text.len();
@@ -46,9 +74,7 @@ fn write_chunk(kind: &[u8; 4], bytes: &[u8], out: &mut dyn Write) -> io::Result<
     out.write_all(bytes)
 }
 
-/// Writes the JSON with its buffer embedded.
-pub(in crate::io) fn write_gltf(model: &Welded, out: &mut dyn Write) -> io::Result<()> {
-    let (mut root, binary) = document(model)?;
+fn write_gltf(Contents { mut root, binary }: Contents, out: &mut dyn Write) -> io::Result<()> {
     if !binary.is_empty() {
         root["buffers"][0]["uri"] = format!(
             "data:application/octet-stream;base64,{}",
@@ -59,47 +85,98 @@ pub(in crate::io) fn write_gltf(model: &Welded, out: &mut dyn Write) -> io::Resu
     writeln!(out, "{root:#}")
 }
 
-/// The JSON, and the bytes of its one buffer.
-fn document(model: &Welded) -> io::Result<(Value, Vec<u8>)> {
-    let mut buffer = Buffer::default();
-    let mut materials = Materials::default();
-    let mut nodes = Vec::new();
-    let mut meshes = Vec::new();
-    let frames = match &model.normals {
-        Some(normals) if model.surface.has_uvs() => model.surface.frames(normals),
-        _ => Vec::new(),
-    };
-    for NamedObject { name, triangles } in &model.objects {
+/// A document that is being put together.
+pub(super) struct Writer<'a> {
+    model: &'a Welded<'a>,
+    /// One for each triangle of the model, or none if no tangents are written.
+    frames: Vec<CornerFrames>,
+    materials: Materials,
+    pub buffer: Buffer,
+    pub nodes: Vec<Value>,
+    pub meshes: Vec<Value>,
+}
+
+/// What a primitive was made from.
+pub(super) struct PrimitiveSource<'a> {
+    pub triangles: &'a [usize],
+    /// One for each of its vertices.
+    pub corners: Vec<CornerId>,
+}
+
+/// A corner of one of the model's triangles.
+#[derive(Clone, Copy)]
+pub(super) struct CornerId {
+    pub triangle: usize,
+    pub corner: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(model: &'a Welded<'a>) -> Self {
+        let frames = match &model.normals {
+            Some(normals) if model.surface.has_uvs() => model.surface.frames(normals),
+            _ => Vec::new(),
+        };
+        Self {
+            model,
+            frames,
+            materials: Materials::default(),
+            buffer: Buffer::default(),
+            nodes: Vec::new(),
+            meshes: Vec::new(),
+        }
+    }
+
+    /// Adds a mesh, and gives its index. `extend` may add to the JSON of each of its primitives.
+    pub fn add_mesh(
+        &mut self,
+        name: &str,
+        triangles: &[usize],
+        mut extend: impl FnMut(&mut Value, &PrimitiveSource, &mut Buffer),
+    ) -> io::Result<usize> {
+        let Self { model, buffer, .. } = self;
         let mut primitives = Vec::new();
         for triangles in group_into_primitives(model, triangles).values() {
-            let mut primitive = primitive(model, &frames, triangles, &mut buffer);
+            let (vertices, indices) = vertices(model, &self.frames, triangles);
+            let mut primitive = primitive(model, &vertices, &indices, buffer);
             if let Some(material) =
-                materials.of_triangle(model.surface, triangles[0], &mut buffer)?
+                (self.materials).of_triangle(model.surface, triangles[0], buffer)?
             {
                 primitive["material"] = material.into();
             }
+            let corners = vertices.iter().map(|vertex| vertex.source).collect();
+            extend(
+                &mut primitive,
+                &PrimitiveSource { triangles, corners },
+                buffer,
+            );
             primitives.push(primitive);
         }
-        nodes.push(json!({"name": name, "mesh": meshes.len()}));
-        meshes.push(json!({"name": name, "primitives": primitives}));
+        Ok(push(
+            &mut self.meshes,
+            json!({"name": name, "primitives": primitives}),
+        ))
     }
 
-    let scene = if nodes.is_empty() {
-        json!({})
-    } else {
-        json!({"nodes": Vec::from_iter(0..nodes.len())})
-    };
-    let mut root =
-        json!({"asset": {"version": "2.0", "generator": "tetskin"}, "scene": 0, "scenes": [scene]});
-    materials.add_to(&mut root);
-    set_list(&mut root, "nodes", nodes);
-    set_list(&mut root, "meshes", meshes);
-    set_list(&mut root, "accessors", buffer.accessors);
-    set_list(&mut root, "bufferViews", buffer.views);
-    if !buffer.bytes.is_empty() {
-        root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
+    /// `tops` are the nodes that have no parent.
+    pub fn finish(self, tops: Vec<usize>) -> Contents {
+        let mut scene = json!({});
+        set_list(
+            &mut scene,
+            "nodes",
+            tops.into_iter().map(Value::from).collect(),
+        );
+        let mut root = json!({"asset": {"version": "2.0", "generator": "tetskin"}, "scene": 0, "scenes": [scene]});
+        self.materials.add_to(&mut root);
+        set_list(&mut root, "nodes", self.nodes);
+        set_list(&mut root, "meshes", self.meshes);
+        set_list(&mut root, "accessors", self.buffer.accessors);
+        set_list(&mut root, "bufferViews", self.buffer.views);
+        let binary = self.buffer.bytes;
+        if !binary.is_empty() {
+            root["buffers"] = json!([{"byteLength": binary.len()}]);
+        }
+        Contents { root, binary }
     }
-    Ok((root, buffer.bytes))
 }
 
 /// What a primitive's triangles must agree in, since all of its vertices have the same attributes.
@@ -130,6 +207,8 @@ fn group_into_primitives(
 }
 
 struct Vertex {
+    /// The first corner that has it.
+    source: CornerId,
     position: Vec3,
     normal: Vec3,
     uv: Vec2,
@@ -152,23 +231,10 @@ struct VertexKey {
 }
 
 /// Adds the data of some triangles to the buffer, and returns their primitive without its material.
-fn primitive(
-    model: &Welded,
-    frames: &[CornerFrames],
-    triangles: &[usize],
-    buffer: &mut Buffer,
-) -> Value {
-    let (vertices, indices) = vertices(model, frames, triangles);
-    let positions = || vertices.iter().map(|vertex| vertex.position);
-    let position = buffer.add_attribute(positions().map(|position| position.to_array()));
-    // glTF requires the bounds of the positions.
-    let min = positions().reduce(Vec3::min).unwrap_or_default();
-    let max = positions().reduce(Vec3::max).unwrap_or_default();
-    buffer.accessors[position]["min"] = json!(min.to_array());
-    buffer.accessors[position]["max"] = json!(max.to_array());
-
-    let mut attributes = json!({"POSITION": position});
-    let shading = model.surface.shading[triangles[0]];
+fn primitive(model: &Welded, vertices: &[Vertex], indices: &[u32], buffer: &mut Buffer) -> Value {
+    let positions: Vec<_> = vertices.iter().map(|vertex| vertex.position).collect();
+    let mut attributes = json!({"POSITION": buffer.add_positions(&positions)});
+    let shading = model.surface.shading[vertices[0].source.triangle];
     if model.normals.is_some() {
         attributes["NORMAL"] = buffer
             .add_attribute(vertices.iter().map(|vertex| vertex.normal.to_array()))
@@ -200,11 +266,10 @@ fn primitive(
             .add_attribute(colors.map(|color| color.truncate().to_array()))
             .into();
     }
-    json!({"attributes": attributes, "indices": buffer.add_indices(&indices)})
+    json!({"attributes": attributes, "indices": buffer.add_indices(indices)})
 }
 
 /// The distinct vertices of some triangles, and each corner's index among them.
-/// `frames` has one for each triangle of the model, or none if no tangents are written.
 fn vertices(
     model: &Welded,
     frames: &[CornerFrames],
@@ -213,7 +278,7 @@ fn vertices(
     let mut numbering = Numbering::default();
     let mut vertices = Vec::new();
     let mut indices = Vec::new();
-    let last_uv_set = last_uv_set(model.surface.material(triangles[0]));
+    let last_uv_set = model.surface.material(triangles[0]).last_uv_set();
     for &triangle in triangles {
         let corners = model.surface.triangles[triangle];
         let uvs = model.surface.uvs(triangle).unwrap_or_default();
@@ -244,6 +309,10 @@ fn vertices(
             let (number, is_new) = numbering.number(key);
             if is_new {
                 vertices.push(Vertex {
+                    source: CornerId {
+                        triangle,
+                        corner: i,
+                    },
                     position: corners[i].as_vec3(),
                     normal,
                     uv,

@@ -1,9 +1,11 @@
 //! The one buffer of a glTF that is being written, with its views and accessors.
 
+use glam::Vec3;
 use serde_json::{Value, json};
 
 // glTF takes these codes from OpenGL.
 const FLOAT: u32 = 5126;
+const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const VERTEX_TARGET: u32 = 34962;
 const INDEX_TARGET: u32 = 34963;
@@ -35,6 +37,47 @@ impl Buffer {
         let count = rows.len();
         let view = self.add_view(rows.flatten().flat_map(f32::to_le_bytes));
         self.add_accessor(view, VERTEX_TARGET, FLOAT, &format!("VEC{N}"), count)
+    }
+
+    /// As [`add_attribute`](Self::add_attribute), with the bounds that glTF requires of positions.
+    pub fn add_positions(&mut self, positions: &[Vec3]) -> usize {
+        let accessor = self.add_vectors(positions);
+        let min = positions.iter().copied().reduce(Vec3::min);
+        let max = positions.iter().copied().reduce(Vec3::max);
+        self.accessors[accessor]["min"] = json!(min.unwrap_or_default().to_array());
+        self.accessors[accessor]["max"] = json!(max.unwrap_or_default().to_array());
+        accessor
+    }
+
+    /// As [`add_attribute`](Self::add_attribute). Vectors that are all zero take no bytes.
+    pub fn add_vectors(&mut self, vectors: &[Vec3]) -> usize {
+        if vectors.iter().any(|&vector| vector != Vec3::ZERO) {
+            return self.add_attribute(vectors.iter().map(Vec3::to_array));
+        }
+        let zeros = json!({"componentType": FLOAT, "type": "VEC3", "count": vectors.len()});
+        push(&mut self.accessors, zeros)
+    }
+
+    /// Appends four joints for each vertex, and returns the index of their accessor.
+    pub fn add_joints(&mut self, rows: impl ExactSizeIterator<Item = [u16; 4]>) -> usize {
+        let count = rows.len();
+        let view = self.add_view(rows.flatten().flat_map(u16::to_le_bytes));
+        self.add_accessor(view, VERTEX_TARGET, UNSIGNED_SHORT, "VEC4", count)
+    }
+
+    /// Appends numbers that belong to no vertex, so many to a row, and returns the index of their accessor.
+    pub fn add_numbers(&mut self, numbers: &[f32], width: usize) -> usize {
+        let shape = match width {
+            1 => "SCALAR".to_owned(),
+            16 => "MAT4".to_owned(),
+            _ => format!("VEC{width}"),
+        };
+        let view = self.add_view(numbers.iter().flat_map(|number| number.to_le_bytes()));
+        let count = numbers.len() / width;
+        push(
+            &mut self.accessors,
+            json!({"bufferView": view, "componentType": FLOAT, "type": shape, "count": count}),
+        )
     }
 
     /// Appends a primitive's indices, and returns the index of their accessor.

@@ -12,7 +12,7 @@ use super::materials::{ALPHA_CHANNEL, METAL_CHANNEL, ROUGHNESS_CHANNEL};
 use super::textures::FLIP_V;
 use super::write_buffer::{Buffer, push, set_list};
 use crate::surface::{
-    Alpha, AlphaMode, DEFAULT_ROUGHNESS, Encoding, Filter, Map, Sampler, Surface, SurfaceMaterial,
+    AlphaMode, DEFAULT_ROUGHNESS, Encoding, Filter, Map, Sampler, Surface, SurfaceMaterial,
     Texture, Wrap,
 };
 
@@ -74,7 +74,7 @@ impl Materials {
         let material = if has_uvs {
             self.material(given, tint, buffer)?
         } else {
-            self.material(&without_maps(given), tint, buffer)?
+            self.material(&given.without_maps(), tint, buffer)?
         };
         let number = push(&mut self.materials, material);
         self.numbers.insert(key, number);
@@ -166,12 +166,8 @@ impl Materials {
         if map.uv_set != 0 {
             slot["texCoord"] = map.uv_set.into();
         }
-        // The first set is written with the colour texture's transform already applied.
-        let transform = match map.uv_set {
-            0 => material.transform_after_albedo(map),
-            _ => map.transform,
-        };
-        if transform != Affine2::IDENTITY && transform.matrix2.determinant().is_normal() {
+        let transform = material.written_transform(map);
+        if transform != Affine2::IDENTITY {
             let (scale, angle, offset) = (FLIP_V * transform * FLIP_V).to_scale_angle_translation();
             slot["extensions"][TEXTURE_TRANSFORM] =
                 json!({"offset": offset.to_array(), "rotation": -angle, "scale": scale.to_array()});
@@ -193,26 +189,6 @@ impl Materials {
             json!({"bufferView": buffer.add_view(png), "mimeType": "image/png"}),
         ))
     }
-}
-
-fn without_maps(material: &SurfaceMaterial) -> SurfaceMaterial {
-    SurfaceMaterial {
-        name: material.name.clone(),
-        roughness: material.roughness,
-        metal: material.metal,
-        alpha: Alpha {
-            map: None,
-            ..material.alpha
-        },
-        ..SurfaceMaterial::default()
-    }
-}
-
-/// The highest set of UVs that any of a material's maps uses.
-pub(super) fn last_uv_set(material: &SurfaceMaterial) -> usize {
-    let others = [&material.normal, &material.alpha.map];
-    let maps = material.orm_maps().into_iter().chain(others).flatten();
-    maps.map(|map| map.uv_set).max().unwrap_or(0)
 }
 
 /// The colour texture with the material's alpha in its fourth channel, which is the only place that glTF has for it.

@@ -5,6 +5,7 @@ mod letters;
 mod models;
 mod patterns;
 mod peach;
+mod rabbit;
 mod scenes;
 
 pub(super) use bodies::{body, default_look};

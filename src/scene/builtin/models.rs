@@ -8,7 +8,11 @@ use crate::surface::Surface;
 
 type Maker = fn() -> Surface;
 
-const MODELS: [(&str, Maker); 2] = [("bowl", bowl), ("peach", super::peach::model)];
+const MODELS: [(&str, Maker); 3] = [
+    ("bowl", bowl),
+    ("peach", super::peach::model),
+    ("rabbit", super::rabbit::model),
+];
 
 pub(in crate::scene) fn is_model(name: &str) -> bool {
     MODELS.iter().any(|&(own, _)| own == name)

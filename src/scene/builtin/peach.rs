@@ -49,7 +49,7 @@ fn add_part(peach: &mut Surface, name: &str, part: Surface, color: u32, roughnes
 }
 
 /// A unit sphere of so many rings, with each of its points moved.
-fn ball(rings: u32, shape: fn(DVec3) -> DVec3) -> Surface {
+pub(super) fn ball(rings: u32, shape: fn(DVec3) -> DVec3) -> Surface {
     let on_meridian =
         |ring: u32| DVec2::from_angle(PI * (f64::from(ring) / f64::from(rings) - 0.5));
     let profile: Vec<_> = (0..=rings).map(on_meridian).collect();

@@ -33,7 +33,8 @@ const SCENES: &[BuiltinScene] = scenes![
     "limb",
     "tourniquet",
     "peach",
-    "operation"
+    "operation",
+    "rabbit"
 ];
 
 pub(in crate::scene) fn scene_names() -> impl Iterator<Item = &'static str> {

@@ -5,8 +5,8 @@ use glam::{DVec3, Vec2, Vec3, Vec3A, Vec4};
 use crate::bake::{Spot, paint_solid};
 use crate::error::Result;
 use crate::mesh::geometry::area_vector;
-use crate::skin::{Inside, Skin, Vertex};
-use crate::surface::{Encoding, Map, SurfaceMaterial};
+use crate::skin::{Inside, Vertex};
+use crate::surface::{Encoding, Map, Surface, SurfaceMaterial};
 use crate::uv::{self, LayoutOptions};
 
 /// In metres: half the finest grain of the presets.
@@ -46,12 +46,26 @@ pub(super) struct BakedInterior {
     pub uvs: Vec<[Vec2; 3]>,
 }
 
+impl BakedInterior {
+    /// Gives some of a surface's triangles its material and UVs. Each comes with its place in the atlas.
+    pub fn paint(self, surface: &mut Surface, triangles: impl Iterator<Item = (usize, u32)>) {
+        let material = surface.materials.len() as u32;
+        for (triangle, place) in triangles {
+            let shading = &mut surface.shading[triangle];
+            shading.uvs = Some(self.uvs[place as usize]);
+            shading.colors = None;
+            shading.material = material;
+        }
+        surface.materials.push(self.material);
+    }
+}
+
 impl<'a> InteriorAtlas<'a> {
     /// Adds a skin's exposed triangles, with the numbers of their corners.
-    pub fn add(&mut self, skin: &'a Skin, triangles: &[[Vertex; 3]], points: &[[u32; 3]]) {
-        let Some(grid) = skin.depth_grid().filter(|_| !triangles.is_empty()) else {
+    pub fn add(&mut self, inside: Inside<'a>, triangles: &[[Vertex; 3]], points: &[[u32; 3]]) {
+        if triangles.is_empty() {
             return;
-        };
+        }
         for corners in triangles {
             self.triangles
                 .push(corners.map(|vertex| Vec3::from(vertex.rest).as_dvec3()));
@@ -61,7 +75,7 @@ impl<'a> InteriorAtlas<'a> {
             });
         }
         self.points.extend(points);
-        self.insides.push(Inside::new(&skin.look.interior, grid));
+        self.insides.push(inside);
     }
 
     /// Lays the triangles out and paints them. `None` if nothing is exposed.

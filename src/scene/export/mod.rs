@@ -1,15 +1,19 @@
 //! Writing a scene's present state for other programs.
 
+mod animation;
 mod interior_atlas;
 mod model_skin;
 mod skins;
 
 use std::path::Path;
 
+pub use animation::AnimationExport;
+
 use super::contents::Scene;
 use super::thread;
 use crate::error::{Error, Result};
 use crate::io::{self, FileTransaction, Grid, Series, Welded};
+use crate::progress::Progress;
 
 /// What an export holds, as its extension decides.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +21,7 @@ pub(crate) enum ExportFormat {
     Tets,
     Series,
     Skins,
+    Usd,
     Scene,
 }
 
@@ -25,11 +30,12 @@ impl ExportFormat {
         match io::extension(path).as_str() {
             "toml" => Ok(Self::Scene),
             "pvd" => Ok(Self::Series),
+            "usda" => Ok(Self::Usd),
             _ if Welded::check_format(path).is_ok() => Ok(Self::Skins),
             _ if Grid::check_format(path).is_ok() => Ok(Self::Tets),
             _ => {
                 let cause = "an export must end in .vtu, .msh, .mesh, .node or .pvd, for the tets, \
-                    or .glb, .gltf, .obj, .ply or .stl, for the skin, or .toml for the whole scene";
+                    or .glb, .gltf, .obj, .ply, .stl or .usda, for the skin, or .toml for the whole scene";
                 Err(Error::invalid(cause).in_file(path))
             }
         }
@@ -42,7 +48,7 @@ impl Scene {
     /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one
     /// frame. `.glb`, `.gltf`, `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what
     /// cuts exposed baked to a material named `interior`, and the ties. A `.toml` is as from
-    /// [`save`](Self::save). It needs no graphics adapter, writes all or nothing, and spares the
+    /// [`save`](Self::save), and a `.usda` as from an [`AnimationExport`] of this one frame. It needs no graphics adapter, writes all or nothing, and spares the
     /// files that the scene was read from.
     ///
     /// ```no_run
@@ -95,6 +101,11 @@ impl Scene {
                 let ties = self.world.ties();
                 let threads = ties.filter_map(|id| thread::model_of(&self.world, id));
                 skins::stage(&bodies, threads.collect(), path, transaction)
+            }
+            ExportFormat::Usd => {
+                let mut export = AnimationExport::start(path, self)?;
+                export.add(self)?;
+                export.stage(transaction, &Progress::default())
             }
             ExportFormat::Scene => self.stage_save(path, transaction).map(drop),
         }

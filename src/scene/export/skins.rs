@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::io::{self, FileTransaction, NamedObject, Welded};
 use crate::mesh::FaceId;
 use crate::sim::Body;
-use crate::skin::{Skin, Tangents, Vertex};
+use crate::skin::{Inside, Skin, Tangents, Vertex};
 use crate::surface::{Adjacency, Filter, Map, Shading, Surface, SurfaceMaterial, Texture};
 use crate::uv::UvMap;
 
@@ -49,7 +49,7 @@ pub(super) fn stage(
     for (number, thread) in threads.into_iter().enumerate() {
         let first_triangle = merged.surface.triangles.len();
         let points = Adjacency::of(&thread.triangles).vertices;
-        merged.add(thread, &points, thread_material);
+        merged.add(&thread, &points, thread_material);
         objects.push(NamedObject {
             name: format!("tie{number}"),
             triangles: (first_triangle..merged.surface.triangles.len()).collect(),
@@ -100,33 +100,21 @@ impl<'a> MergedSkins<'a> {
 
     fn add_skin(&mut self, exported: ExportedSkin, skin: &'a Skin) {
         let first_material = self.surface.materials.len() as u32;
-        self.add(exported.surface, &exported.points, first_material);
+        self.add(&exported.surface, &exported.points, first_material);
         let count = self.surface.triangles.len();
         let first_exposed = count - exported.exposed.len();
         self.exposed.extend(first_exposed..count);
-        (self.atlas).add(skin, &exported.exposed, &self.points[first_exposed..]);
+        if let Some(grid) = skin.depth_grid() {
+            let inside = Inside::new(&skin.look.interior, grid);
+            (self.atlas).add(inside, &exported.exposed, &self.points[first_exposed..]);
+        }
     }
 
     /// Its materials take the place of any from `first_material` on.
-    fn add(&mut self, own: Surface, points: &[[u32; 3]], first_material: u32) {
-        let surface = &mut self.surface;
-        let first_triangle = surface.triangles.len();
-        surface.triangles.extend(own.triangles);
-        surface.materials.truncate(first_material as usize);
-        surface.materials.extend(own.materials);
-        surface
-            .shading
-            .extend(own.shading.into_iter().map(|shading| Shading {
-                material: first_material + shading.material,
-                part: 0,
-                ..shading
-            }));
-        let sets = surface.other_uvs.len().max(own.other_uvs.len());
-        surface.other_uvs.resize(sets, Vec::new());
-        for (set, own) in surface.other_uvs.iter_mut().zip(own.other_uvs) {
-            set.resize(first_triangle, None);
-            set.extend(own);
-        }
+    fn add(&mut self, own: &Surface, points: &[[u32; 3]], first_material: u32) {
+        self.surface.materials.truncate(first_material as usize);
+        self.surface.materials.extend_from_slice(&own.materials);
+        (self.surface).append(own, 0..own.triangles.len(), first_material);
 
         let first_point = self.next_point;
         (self.points).extend(
@@ -139,7 +127,7 @@ impl<'a> MergedSkins<'a> {
     }
 }
 
-fn of_boundary(body: &Body, skin: &Skin, number: usize) -> ExportedSkin {
+pub(super) fn of_boundary(body: &Body, skin: &Skin, number: usize) -> ExportedSkin {
     let points = skin.points(body).map(|(point, at)| (point as u32, at));
     let (numbers, positions): (Vec<u32>, Vec<DVec3>) = points.unzip();
     let piece_of = |face: &FaceId| body.piece_of(body.mesh().corners(face.tet())[0]);
@@ -161,14 +149,8 @@ fn paint_interior(surface: &mut Surface, exposed: &[usize], atlas: InteriorAtlas
     let Some(interior) = atlas.bake()? else {
         return Ok(());
     };
-    let material = surface.materials.len() as u32;
-    for (&triangle, uvs) in exposed.iter().zip(interior.uvs) {
-        let shading = &mut surface.shading[triangle];
-        shading.uvs = Some(uvs);
-        shading.colors = None;
-        shading.material = material;
-    }
-    surface.materials.push(interior.material);
+    let places = exposed.iter().copied().zip(0..);
+    interior.paint(surface, places);
     Ok(())
 }
 

@@ -3,4 +3,5 @@
 mod chunks;
 mod scene_file;
 pub(super) mod side_files;
+mod skin_weights;
 pub(super) mod tetbody;

@@ -60,7 +60,7 @@ impl<'a> SideFiles<'a> {
                 .ok_or_else(|| Error::invalid("a skin has not been built"))?;
             let uncut = tetbody::Uncut {
                 depths,
-                mesh: skin.model().map(|model| &model.binding().uncut),
+                skin: skin.model(),
             };
             self.transaction.add(&self.body_paths[&id], |out| {
                 tetbody::write(&scene.world, id, &uncut, checksum, out)

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::chunks::{Chunks, Need};
+use super::skin_weights::StoredSkinWeights;
 use crate::cut::{StoredCleanUp, StoredCracks, StoredResisted, StoredStrokes};
 use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{StoredFrames, StoredMesh, StoredTopology, TetMesh};
 use crate::ring::StoredRing;
+use crate::sim::rigged::StoredRig;
 use crate::sim::{Body, Material, StoredPacking, StoredState, StoredStrains};
-use crate::skin::{DepthGrid, StoredGrid};
+use crate::skin::{DepthGrid, ModelSkin, StoredGrid};
 use crate::world::{BodyId, StoredResting, StoredTools, World};
 
 const MAGIC: &[u8; 8] = b"TETBODY\n";
@@ -36,10 +38,16 @@ pub(in crate::scene) struct SavedBody {
     pub body: Body,
     /// Depths below the skin of the uncut body, which cannot be computed from the cut one.
     pub depths: DepthGrid,
-    /// The mesh that its model's skin was bound to, if it has one.
-    pub uncut: Option<TetMesh>,
+    pub skin: SavedSkin,
     pub running: RunningState,
     pub warnings: Vec<String>,
+}
+
+/// What a saved body knows of its model's skin, if it has one.
+pub(in crate::scene) struct SavedSkin {
+    /// The mesh that the skin was bound to.
+    pub uncut: Option<TetMesh>,
+    pub weights: Option<StoredSkinWeights>,
 }
 
 /// What is restored only once the scene's tables have made everything that it refers to.
@@ -62,8 +70,7 @@ pub(in crate::scene) struct RunningState {
 /// What a body's skins know of it as it was before any cut.
 pub(super) struct Uncut<'a> {
     pub depths: &'a DepthGrid,
-    /// That which its model's skin is bound to.
-    pub mesh: Option<&'a TetMesh>,
+    pub skin: Option<&'a ModelSkin>,
 }
 
 /// A checksum of a scene file's text that does not depend on its line endings.
@@ -110,7 +117,14 @@ fn chunks_of(
     if let Some(fit) = body.skin_fit() {
         chunks.put("fit", Need::Required, &fit)?;
     }
-    if let Some(mesh) = uncut.mesh {
+    if let Some(rig) = StoredRig::of(body) {
+        chunks.put("rig", Need::Optional, &rig)?;
+    }
+    if let Some(skin) = uncut.skin {
+        if let Some(weights) = StoredSkinWeights::of(skin.model(), body) {
+            chunks.put("skin weights", Need::Optional, &weights)?;
+        }
+        let mesh = &skin.binding().uncut;
         let stored = (StoredMesh::of(mesh), StoredTopology::of(mesh));
         chunks.put("uncut", Need::Optional, &stored)?;
     }
@@ -168,6 +182,8 @@ impl SavedBody {
         let frames: Option<StoredFrames> = chunks.take("frames")?;
         let spacings = chunks.take("spacings")?;
         let fit = chunks.take("fit")?;
+        let rig: Option<StoredRig> = chunks.take("rig")?;
+        let weights = chunks.take("skin weights")?;
         let uncut: Option<(StoredMesh, StoredTopology)> = chunks.take("uncut")?;
         let uncut = uncut.map(|(mesh, topology)| mesh.restore(Some(&topology)));
         let running = RunningState {
@@ -198,9 +214,15 @@ impl SavedBody {
         if let Some(fit) = fit {
             body.set_skin_fit(fit)?;
         }
+        if let Some(rig) = rig {
+            rig.restore(&mut body)?;
+        }
         Ok(Self {
             body,
-            uncut: uncut.transpose()?,
+            skin: SavedSkin {
+                uncut: uncut.transpose()?,
+                weights,
+            },
             depths: DepthGrid::restore(basics.depths)?,
             running,
             warnings,

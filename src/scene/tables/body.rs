@@ -15,15 +15,16 @@ use super::source::Source;
 use super::values::{Factors, Single, Vector, all_unspanned, check_positive, unless};
 use crate::error::{Error, Result, ensure};
 use crate::io;
-use crate::mesh::{Bounds, TetMesh};
+use crate::mesh::Bounds;
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
 use crate::scene::placing::{placement, turn};
 use crate::scene::save::side_files::SideFiles;
-use crate::scene::save::tetbody::{RunningState, SavedBody};
+use crate::scene::save::tetbody::{RunningState, SavedBody, SavedSkin};
 use crate::scene::spelling::choose;
 use crate::scene::up::Up;
+use crate::sim::rigged::DEFAULT_HOLD;
 use crate::sim::{Body, Element, Material};
 use crate::skin::{Interior, Look, ModelSkin, Overlay, Skin, Tangents, UvStorage};
 use crate::surface::Filter;
@@ -67,6 +68,10 @@ pub(super) struct BodyTable {
     mask: Option<u32>,
     groups: Option<u32>,
     collides_with: Option<u32>,
+
+    // How it keeps to a pose.
+    hold: Option<f64>,
+    animation: Option<String>,
 
     // Where it starts, and how it is moving then.
     up: Option<Up>,
@@ -132,6 +137,7 @@ impl BodyTable {
             let is_saved = added.saved_state.is_some();
             source.within(region, |region| region.apply(scene, id, is_saved, source))?;
         }
+        source.within(spanned, |table| table.animate(scene.world.body_mut(id)))?;
         // A spin is about the centre of mass, which depends on the regions' densities.
         table.configure(scene.world.body_mut(id));
         for pin in &table.pin {
@@ -151,6 +157,19 @@ impl BodyTable {
                 .filter_map(|text| source.with_line(spanned, Some(text))),
         );
         Ok(added)
+    }
+
+    /// A saved body goes on from where it was in its clip, if that is the one named.
+    fn animate(&self, body: &mut Body) -> Result<()> {
+        let playing = body.animation().map(|(name, _)| name);
+        match self.animation.as_deref() {
+            wanted if wanted == playing => {}
+            Some(clip) => body
+                .play_as_it_holds(clip)
+                .map_err(|error| error.at("`animation`"))?,
+            None => body.stop_animation(),
+        }
+        Ok(())
     }
 
     /// Settles it or not, once it has all its loads. Gives a warning for each key that can do nothing.
@@ -261,7 +280,7 @@ impl BodyTable {
         let id = scene.add(saved.body, look);
         let skin = scene.skins.entry(id).or_default();
         skin.set_depth_grid(scene.world.body(id), saved.depths);
-        self.bind_saved_skin(id, saved.uncut, scene, source)?;
+        self.bind_saved_skin(id, saved.skin, scene, source)?;
         if let Some(origin) = self.origin_keys().load(source)? {
             scene.inputs.extend(origin.files());
             if let Some(original) = &origin.original {
@@ -275,11 +294,11 @@ impl BodyTable {
         })
     }
 
-    /// A saved body's skin is in its rest shape already. `uncut` is the mesh that it was bound to, if it was.
+    /// A saved body's skin is in its rest shape already.
     fn bind_saved_skin(
         &self,
         id: BodyId,
-        uncut: Option<TetMesh>,
+        saved: SavedSkin,
         scene: &mut Scene,
         source: &Source,
     ) -> Result<()> {
@@ -288,9 +307,12 @@ impl BodyTable {
             SkinKey::Model => return Err(Error::invalid("a saved body's `skin` must name a file")),
             SkinKey::File(name) => name,
         };
-        let file = SkinFile::load(name, &Request::default(), source)?;
+        let mut file = SkinFile::load(name, &Request::default(), source)?;
         let body = scene.world.body_mut(id);
-        let bound = match uncut {
+        if let Some(weights) = saved.weights {
+            weights.restore(&mut file.model, body);
+        }
+        let bound = match saved.uncut {
             Some(uncut) => ModelSkin::bind_again(&file.model, uncut, body),
             None => ModelSkin::bind(&file.model, body),
         };
@@ -398,6 +420,7 @@ impl BodyTable {
             prestretch: self.prestretch.map_or(preset.prestretch, DVec3::from),
             pressure: self.pressure.unwrap_or(preset.pressure),
             toughness: self.toughness.unwrap_or(preset.toughness),
+            hold: (self.hold).unwrap_or(self.animation.as_ref().map_or(0.0, |_| DEFAULT_HOLD)),
         })
     }
 
@@ -515,6 +538,9 @@ impl BodyTable {
             mask: Some(body.mask()),
             groups: groups::groups_of(body.collision_groups()),
             collides_with: groups::collides_with_of(body.collision_groups()),
+
+            hold: (material.hold > 0.0 || body.animation().is_some()).then_some(material.hold),
+            animation: body.animation().map(|(name, _)| name.to_owned()),
 
             // The `.tetbody` holds its place, its motion and its UVs.
             up: None,

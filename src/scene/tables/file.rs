@@ -146,8 +146,8 @@ impl SceneFile {
             )?));
         }
         let mut props = Vec::new();
-        for model in scene.props.iter().filter_map(|prop| prop.model.as_deref()) {
-            props.push(unspanned(PropTable::of(model, props.len(), files)?));
+        for prop in scene.props.iter().filter(|prop| prop.is_saved) {
+            props.push(unspanned(PropTable::of(&prop.model, props.len(), files)?));
         }
         let fields = world
             .fields()

@@ -50,6 +50,7 @@ pub(super) struct RegionTable {
     yield_strain: Option<f64>,
     prestretch: Option<Factors>,
     toughness: Option<f64>,
+    hold: Option<f64>,
     color: Option<Color>,
 }
 
@@ -136,6 +137,7 @@ impl RegionTable {
             yield_strain: self.yield_strain,
             prestretch: self.prestretch.map(Into::into),
             toughness: self.toughness.or(living.map(|preset| preset.toughness)),
+            hold: self.hold,
         })
     }
 
@@ -191,6 +193,7 @@ impl RegionTable {
             yield_strain: region.yield_strain,
             prestretch: region.prestretch.map(Factors::from),
             toughness: region.toughness,
+            hold: region.hold,
             color: color.map(|&linear| Color { linear }),
             ..scene
                 .zones

@@ -170,6 +170,9 @@ impl Edit<'_> {
         body.elements.follow(&changes);
         body.reweigh(touched.clone(), Repack::WhereMassChanged);
         body.restore_momenta(&lost_momenta, &touched);
+        if let Some(rig) = &mut body.rig {
+            rig.follow_pieces(&origins, &body.pieces.labels, &body.mesh, &body.particles);
+        }
 
         let entry = log_entry(&old_firsts, &body.pieces.labels, &origins, &changes, crumbs);
         body.edits.log.push(entry);

@@ -17,6 +17,7 @@ use crate::sim::particles::Particles;
 use crate::sim::piece_state::PieceSet;
 use crate::sim::rest_strain::RestStrains;
 use crate::sim::reuse::Transient;
+use crate::sim::rigged::BodyRig;
 use crate::sim::solver::Integrator;
 
 /// A particle whose mass changes by less than this share has only been summed in another order.
@@ -45,6 +46,7 @@ pub struct Body {
     pub(in crate::sim) mesh: TetMesh,
     pub(in crate::sim) rest: RestMetrics,
     pub(in crate::sim) materials: Materials,
+    pub(in crate::sim) rig: Option<Box<BodyRig>>,
     mask: u32,
 
     // Where it is, and what has become of it.
@@ -124,6 +126,7 @@ impl Body {
                 fill: 1.0,
                 strains: RestStrains::default(),
             },
+            rig: None,
             mask: 1,
             particles: Particles::of(&mesh),
             pieces: PieceSet::of(&mesh),
@@ -279,9 +282,7 @@ impl Body {
     /// Weighs these particles again, and packs the tets around them again.
     pub(super) fn reweigh(&mut self, changed: Vec<ParticleId>, repack: Repack) {
         self.mark_changed();
-        self.integrator.slow_motion = None;
-        self.integrator.clusters = None;
-        self.integrator.cavities = None;
+        self.integrator.forget_topology();
         let Self {
             mesh,
             materials,

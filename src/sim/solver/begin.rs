@@ -15,6 +15,7 @@ use crate::sim::elements::{Model, Scratch};
 use crate::sim::noise::NoiseField;
 use crate::sim::parallel::lock;
 use crate::sim::piece_state::PieceState;
+use crate::sim::rigged::load_springs;
 use crate::sim::settings::Settings;
 use crate::sim::substep::Substeps;
 use crate::surface::Aabb;
@@ -32,6 +33,7 @@ pub(crate) fn measure_pieces(bodies: &mut [Body], settings: &Settings) {
 }
 
 pub(crate) fn measure_body(body: &mut Body, time_step: f64) {
+    body.measure_holds();
     let Body {
         mesh,
         particles,
@@ -83,22 +85,48 @@ pub(crate) fn measure_body(body: &mut Body, time_step: f64) {
         let piece = pieces.state_of_mut(particle);
         piece.velocities = piece.velocities.with(velocity);
     }
+    measure_driven_pieces(body, time_step);
+}
+
+/// A particle that a rig holds is about to get nearly the velocity of its goal.
+fn measure_driven_pieces(body: &mut Body, time_step: f64) {
+    let holds = body.integrator.holds.as_deref().unwrap_or_default();
+    let Some(rig) = body
+        .rig
+        .as_ref()
+        .filter(|rig| rig.is_driving() && !holds.is_empty())
+    else {
+        return;
+    };
+    for particle in body.mesh.particles() {
+        if holds[particle].hold > 0.0 && rig.drives(body.pieces.labels.of_particle(particle)) {
+            let velocity = body.particles.rigged[particle].stride / time_step;
+            let piece = body.pieces.state_of_mut(particle);
+            piece.is_driven = true;
+            if !piece.is_asleep {
+                piece.velocities = piece.velocities.with(Aabb::around([velocity.as_vec3a()]));
+            }
+        }
+    }
 }
 
 /// Readies a body for these substeps, before it is loaded.
 pub(crate) fn plan_substeps(body: &mut Body, substeps: Substeps, settings: &Settings) {
+    body.integrator.dt = substeps.dt;
     let remainders = &mut body.integrator.particles.remainders;
     remainders.clear();
     if substeps.need_remainders() {
         remainders.resize_with(body.particles.positions.len(), Default::default);
     }
     plan_subcycles(body, substeps, settings);
+    lock(&body.integrator.shape_keeping).load(body, substeps.dt);
 }
 
 /// Gives the substeps each particle's velocity, inverse mass and outside forces, and each tet's edges.
 pub(crate) fn load_bodies(bodies: &mut [Body], fields: &[NoiseField], settings: &Settings) {
     bodies.par_iter_mut().for_each(|body| {
         if !body.is_asleep() {
+            load_springs(body, settings);
             load_body(body, fields, settings);
             load_cavities(body);
             note_outside_forces(body, fields);
@@ -154,6 +182,7 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         clusters,
         loads,
         blocks: owned,
+        dt,
         ..
     } = &**integrator;
 
@@ -164,10 +193,14 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         let position = particles.positions[particle];
         let ground = settings.ground.unwrap_or(f64::NEG_INFINITY);
         let height = particles.on_skin(particle).y - ground;
-        // What is under the floor sinks no further, unless it hangs there from a pin.
+        let piece = mesh
+            .has_particle(particle)
+            .then(|| pieces.state_of(particle));
+        // What is under the floor sinks no further, unless it hangs there from a pin or a rig.
         let hangs = particles.sunk_height(particle) - ground < -FLOOR_SLOP
-            && mesh.has_particle(particle)
-            && pieces.state_of(particle).held_mass > 0.0;
+            && piece.is_some_and(PieceState::is_anchored);
+        let is_posed =
+            integrator.is_fully_held(particle) && piece.is_some_and(|piece| piece.is_driven);
         let acting_fields = fields.iter().filter(|field| field.acts_on(mask));
         let push: DVec3 = acting_fields.map(|field| field.push(position)).sum();
         let is_free = is_awake(particle) && !particles.is_held(particle);
@@ -179,7 +212,7 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
             } else {
                 0.0
             },
-            clearance: if hangs {
+            clearance: if hangs || is_posed {
                 f64::INFINITY
             } else {
                 height.max(0.0)
@@ -199,7 +232,13 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         .for_each(|(block, owned)| {
             block.is_awake = block.particles.iter().any(|&particle| is_awake(particle));
             if block.is_awake {
-                lock(owned).load(block.owned_particles(), state, &loads.springs, start_of);
+                lock(owned).load(
+                    block.owned_particles(),
+                    state,
+                    &loads.springs,
+                    *dt,
+                    start_of,
+                );
                 block.measure_extent(particles);
                 block.measure_edges(&particles.positions, &mut Scratch::default(), settings.simd);
             }

@@ -154,7 +154,7 @@ fn take_particles_back(body: &mut Body, settings: &Settings) {
 #[inline]
 fn lift(piece: &PieceState, settings: &Settings) -> f64 {
     let depth = settings.ground.map_or(0.0, |ground| ground - piece.lowest);
-    if piece.held_mass == 0.0 && depth > FLOOR_SLOP {
+    if !piece.is_anchored() && depth > FLOOR_SLOP {
         depth.min((LIFT_STRIDE + LIFT_SHARE * depth) * settings.step_in_frames())
     } else {
         0.0

@@ -10,11 +10,13 @@ use glam::{BVec4A, DVec3, Vec3A, Vec4, vec3a};
 use super::cavities::Cavities;
 use super::clusters::Clusters;
 use super::levels::Demand;
+use super::shape_keeping::ShapeKeeping;
 use super::subcycle::Subcycles;
 use crate::mesh::{Bounds, ParticleId};
 use crate::sim::damping::SlowMotion;
 use crate::sim::elements::{Block, Scratch, Slot};
 use crate::sim::parallel::SharedVec4;
+use crate::sim::rigged::ParticleHold;
 use crate::sim::substep::{LOOKAHEAD, Loads, Spring, SubstepParticles, Substeps};
 
 /// Stands for no floor. Infinity would turn to NaN when its lane is multiplied by 0.
@@ -28,6 +30,8 @@ pub(crate) struct Integrator {
     /// One for each block of the body's elements.
     pub(super) blocks: Vec<Mutex<OwnedParticles>>,
     pub(super) drag: f32,
+    /// The length of this step's substeps, in seconds.
+    pub(super) dt: f32,
     /// The box around the colliders and other bodies that may touch it in this step.
     pub(super) neighborhood: Option<Bounds>,
     /// What the nodes need in this step, and the levels that serve the neediest.
@@ -40,6 +44,26 @@ pub(crate) struct Integrator {
     pub(in crate::sim) clusters: Option<Mutex<Clusters>>,
     /// And this, which only a body with a pressure has.
     pub(in crate::sim) cavities: Option<Cavities>,
+    /// And these: one for each particle, or none if no flesh has any hold.
+    pub(in crate::sim) holds: Option<Vec<ParticleHold>>,
+    pub(super) shape_keeping: Mutex<ShapeKeeping>,
+}
+
+impl Integrator {
+    /// Drops all that was worked out from the mesh, the pins and the materials.
+    pub fn forget_topology(&mut self) {
+        self.slow_motion = None;
+        self.clusters = None;
+        self.cavities = None;
+        self.holds = None;
+    }
+
+    pub(super) fn is_fully_held(&self, particle: ParticleId) -> bool {
+        let holds = self.holds.as_deref().unwrap_or_default();
+        holds
+            .get(particle.index())
+            .is_some_and(|hold| hold.is_full())
+    }
 }
 
 /// How a particle begins a step.
@@ -91,7 +115,35 @@ struct Motion {
 struct OwnedSpring {
     /// Its particle's place among the owned ones.
     place: usize,
-    spring: Spring,
+    /// From the particle to the spring's end as the step begins, and the velocity of that end.
+    start: Vec3A,
+    velocity: Vec3A,
+    /// The shares of its stretch, and of its slip, that a substep takes away.
+    stretch_share: f32,
+    slip_share: f32,
+}
+
+impl OwnedSpring {
+    fn new(spring: &Spring, place: usize, inverse_mass: f32, dt: f32) -> Self {
+        let stiffness = spring.stiffness * inverse_mass * dt * dt;
+        let damping = spring.damping * inverse_mass * dt;
+        Self {
+            place,
+            start: spring.start,
+            velocity: spring.velocity,
+            stretch_share: stiffness / (1.0 + stiffness + damping),
+            slip_share: damping / (1.0 + stiffness + damping),
+        }
+    }
+
+    /// One implicit step, so that any stiffness is stable.
+    #[inline(always)]
+    fn pull(&self, at: Vec4, motion: &Motion, time: f32, dt: f32) -> Vec4 {
+        let stretch = self.start + self.velocity * time - Vec3A::from_vec4(at);
+        let slip =
+            Vec3A::from_vec4(at - motion.predicted + motion.velocity * dt) - self.velocity * dt;
+        at + (stretch * self.stretch_share - slip * self.slip_share).extend(0.0)
+    }
 }
 
 /// What is the same for all particles in a substep. The fourth lanes leave those of a particle alone.
@@ -224,6 +276,7 @@ impl OwnedParticles {
         particles: impl ExactSizeIterator<Item = ParticleId>,
         state: &SubstepParticles,
         mut springs: &[Spring],
+        dt: f32,
         start_of: impl Fn(ParticleId) -> StartState,
     ) {
         self.motions.clear();
@@ -251,11 +304,11 @@ impl OwnedParticles {
             self.set_acceleration(place, acceleration.as_vec3().extend(0.0));
 
             springs = &springs[springs.partition_point(|spring| spring.particle < particle)..];
-            for &spring in springs
+            for spring in springs
                 .iter()
                 .take_while(|spring| spring.particle == particle)
             {
-                self.springs.push(OwnedSpring { place, spring });
+                (self.springs).push(OwnedSpring::new(spring, place, inverse_mass as f32, dt));
             }
         }
     }
@@ -275,9 +328,9 @@ impl OwnedParticles {
         let dt = timing.substeps.dt;
         if timing.substep > 0 {
             let time = timing.substep as f32 * dt;
-            for OwnedSpring { place, spring } in &self.springs {
-                let key = store.key(*place);
-                let pulled = pull(spring, store.get(key), &self.motions[*place], time, dt);
+            for spring in &self.springs {
+                let key = store.key(spring.place);
+                let pulled = spring.pull(store.get(key), &self.motions[spring.place], time, dt);
                 store.set(key, pulled);
             }
         }
@@ -353,14 +406,4 @@ impl Motion {
         };
         store.set(key, at);
     }
-}
-
-/// One implicit step of a damped spring, so that any stiffness is stable.
-fn pull(spring: &Spring, at: Vec4, motion: &Motion, time: f32, dt: f32) -> Vec4 {
-    let stiffness = spring.stiffness * at.w * dt * dt;
-    let damping = spring.damping * at.w * dt;
-    let stretch = spring.start + spring.velocity * time - Vec3A::from_vec4(at);
-    let slip =
-        Vec3A::from_vec4(at - motion.predicted + motion.velocity * dt) - spring.velocity * dt;
-    at + ((stretch * stiffness - slip * damping) / (1.0 + stiffness + damping)).extend(0.0)
 }

@@ -13,6 +13,7 @@ mod flow;
 mod integrator;
 mod levels;
 mod needs;
+mod shape_keeping;
 mod softness;
 mod stress;
 mod subcycle;

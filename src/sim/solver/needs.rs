@@ -47,7 +47,11 @@ fn measure_body(body: &mut Body, simd: Simd) {
         rest,
         ..
     } = body;
-    let is_awake = |particle| !pieces.state_of(particle).is_asleep;
+    // Flesh that is just where a rig puts it needs no forces.
+    let is_awake = |particle| {
+        let piece = pieces.state_of(particle);
+        !(piece.is_asleep || piece.is_driven && integrator.is_fully_held(particle))
+    };
     let blocks = &mut elements.nodes.blocks;
     blocks
         .par_iter_mut()

@@ -28,6 +28,7 @@ enum Task {
     Nodes { body: usize, block: usize },
     Subcycles { body: usize },
     Tets { body: usize, block: usize },
+    ShapeKeeping { body: usize },
     Constraint(usize),
     ClustersBefore { body: usize },
     Contacts(usize),
@@ -44,6 +45,7 @@ impl Solver {
     /// Linear tets are solved in that same turn. The smoothed element takes three more stages: its
     /// nodes, its subcycles, and then its tets, which are implicit and so must come last. Rigid
     /// flesh takes one on each side of the contacts, and a pressure one after the prediction.
+    /// A hold with no rig takes one before the constraints.
     pub fn run(
         &mut self,
         island: &[usize],
@@ -94,6 +96,7 @@ impl Solver {
                     Task::Tets { body, block } => {
                         solve_tets(&bodies[body], block, scratches, dt, settings);
                     }
+                    Task::ShapeKeeping { body } => keep_shapes(&bodies[body], dt),
                     Task::Constraint(task) => {
                         let Timing { substep, substeps } = timing;
                         constraints.solve(task, bodies, body_ids, substeps, substep, settings);
@@ -148,6 +151,11 @@ impl Solver {
         schedule.add_stage(Duration::Short, those(Body::has_nodes).map(nodes_of));
         schedule.add_stage(Duration::Unknown, subcycled.map(subcycles_of));
         schedule.add_stage(Duration::Short, those(has_stage_for_tets).map(tets_of));
+        let kept = those(|body| !lock(&body.integrator.shape_keeping).is_empty());
+        schedule.add_stage(
+            Duration::Unknown,
+            kept.map(lone(|body| Task::ShapeKeeping { body })),
+        );
         schedule.add_stage(Duration::Unknown, [(constraints.order(), Task::Constraint)]);
         let touched = those(has_clusters).filter(|_| !contacts.is_empty());
         schedule.add_stage(
@@ -167,6 +175,10 @@ fn push_cavities(body: &Body, dt: f32) {
         let pressure = body.materials.base.pressure as f32;
         cavities.push(pressure, &body.integrator.particles, dt);
     }
+}
+
+fn keep_shapes(body: &Body, dt: f32) {
+    lock(&body.integrator.shape_keeping).project(&body.integrator.particles, dt);
 }
 
 fn has_clusters(body: &Body) -> bool {

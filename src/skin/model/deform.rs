@@ -7,13 +7,12 @@
 use glam::{Affine3A, DMat3, DVec3, Mat3A, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::mesh::ParticleId;
 use crate::mesh::geometry::edge_matrix;
-use crate::sim::Body;
+use crate::mesh::{ParticleId, TetMesh};
 use crate::skin::Vertex;
 
 /// Fewer vertices than this are not worth a thread's turn.
-const MIN_VERTICES_PER_TASK: usize = 2048;
+pub(super) const MIN_VERTICES_PER_TASK: usize = 2048;
 
 /// How a point follows the particles. Two that are equal are always in one place.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -83,8 +82,7 @@ impl Attachment {
 
 impl Transforms {
     /// `center` is what the attachments' anchors are measured from.
-    pub fn follow(&mut self, body: &Body, center: DVec3) {
-        let mesh = body.mesh();
+    pub fn follow(&mut self, mesh: &TetMesh, positions: &[DVec3], center: DVec3) {
         let nothing = GradientSum {
             gradient: DMat3::ZERO,
             weight: 0.0,
@@ -97,7 +95,8 @@ impl Transforms {
                 .to_cols_array_2d()
                 .map(DVec3::from);
             let adjugate = DMat3::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose();
-            let gradient = edge_matrix(body.tet_points(tet)) * adjugate;
+            let gradient =
+                edge_matrix(mesh.corners(tet).map(|corner| positions[corner])) * adjugate;
             let weight = a.dot(b.cross(c));
             for corner in mesh.corners(tet) {
                 self.sums[corner].gradient += gradient;
@@ -106,12 +105,12 @@ impl Transforms {
         }
 
         let first = mesh.particles().next();
-        self.origin = first.map_or(Vec3A::ZERO, |first| body.positions()[first].as_vec3a());
+        self.origin = first.map_or(Vec3A::ZERO, |first| positions[first].as_vec3a());
         self.of_particle.resize(self.sums.len(), Affine3A::ZERO);
         for particle in mesh.particles() {
             let GradientSum { gradient, weight } = self.sums[particle];
             let gradient = gradient / weight.max(f64::MIN_POSITIVE);
-            let position = body.positions()[particle] - self.origin.as_dvec3();
+            let position = positions[particle] - self.origin.as_dvec3();
             let rest = mesh.positions()[particle] - center;
             self.of_particle[particle] = Affine3A {
                 matrix3: gradient.as_mat3().into(),
@@ -131,21 +130,31 @@ impl Transforms {
         });
     }
 
+    /// Where a point is.
+    #[inline]
+    pub fn place(&self, attachment: &Attachment) -> Vec3A {
+        self.blend(attachment)
+            .transform_point3a(attachment.lever.into())
+            + self.origin
+    }
+
+    #[inline]
+    fn blend(&self, attachment: &Attachment) -> Affine3A {
+        let mut blend = Affine3A::ZERO;
+        for (particle, weight) in attachment.particles.into_iter().zip(attachment.weights) {
+            let transform = &self.of_particle[particle as usize];
+            blend.matrix3 += transform.matrix3 * weight;
+            blend.translation += transform.translation * weight;
+        }
+        blend
+    }
+
     #[inline]
     fn move_vertex(&self, rest: &RestVertex, vertex: &mut Vertex) {
-        let Attachment {
-            particles,
-            weights,
-            lever,
-        } = rest.attachment;
-        let mut gradient = Mat3A::ZERO;
-        let mut translation = Vec3A::ZERO;
-        for (particle, weight) in particles.into_iter().zip(weights) {
-            let transform = &self.of_particle[particle as usize];
-            gradient += transform.matrix3 * weight;
-            translation += transform.translation * weight;
-        }
-        vertex.position = (gradient * Vec3A::from(lever) + translation + self.origin).into();
+        let blend = self.blend(&rest.attachment);
+        let gradient = blend.matrix3;
+        vertex.position =
+            (blend.transform_point3a(rest.attachment.lever.into()) + self.origin).into();
 
         // Normals go by the cofactors, which keep them at right angles to the surface.
         let [x, y, z] = [gradient.x_axis, gradient.y_axis, gradient.z_axis];

@@ -8,6 +8,7 @@
 mod anchors;
 mod binding;
 mod caps;
+mod corrections;
 mod deform;
 mod divided;
 mod ear_clipping;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::binding::Binding;
+use super::corrections::Corrections;
 use super::deform::Transforms;
 use super::divided::Source;
 use super::fit;
@@ -48,6 +49,8 @@ pub struct ModelSkin {
     binding: Arc<Binding>,
     layout: Layout,
     transforms: Transforms,
+    /// `None` if the model has no rig.
+    corrections: Option<Corrections>,
     /// `None` if no surface ring deforms it.
     grooves: Option<Grooves>,
     /// What the layout was made from.
@@ -60,7 +63,8 @@ pub struct ModelSkin {
 
 impl ModelSkin {
     /// Puts a model on a body, in whose rest shape it must lie. The body then weighs what the model
-    /// does, and meets the floor, colliders and other bodies at the model's surface.
+    /// does, and meets the floor, colliders and other bodies at the model's surface. It takes the
+    /// model's [rig](Body::bind_rig), if there is one.
     ///
     /// It works best on a [cage](crate::meshing::Options::cage). What is outside the tets follows the
     /// nearest of them. Fails if the model is nowhere near the body, or many times its size.
@@ -68,6 +72,9 @@ impl ModelSkin {
         let metrics = body.rest_metrics();
         let (binding, solid) = Binding::new(model, body.mesh().clone(), metrics)?;
         body.set_skin_fit(fit::measure(&solid, body.mesh(), metrics.edge))?;
+        if model.rig().is_some() {
+            body.bind_rig(model)?;
+        }
         Ok(Self::of(Arc::new(binding)))
     }
 
@@ -80,6 +87,7 @@ impl ModelSkin {
     /// A skin with no vertices yet.
     pub(crate) fn of(binding: Arc<Binding>) -> Self {
         Self {
+            corrections: Corrections::of(&binding),
             binding,
             layout: Layout::default(),
             transforms: Transforms::default(),
@@ -106,14 +114,20 @@ impl ModelSkin {
             self.mesh = Some(body.mesh().revision());
             self.region_colors.clone_from(colors);
             self.layout.update(&self.binding, body, colors);
+            if let Some(corrections) = &mut self.corrections {
+                corrections.lay_out(&self.layout, &self.binding);
+            }
             self.grooves = Grooves::new(&mut self.layout, body, &Vec::from_iter(rings()));
             self.revision.renew_layout();
             self.pose = None;
         }
         if self.pose != Some(body.pose()) {
             self.pose = Some(body.pose());
-            self.transforms.follow(body, self.binding.center);
+            (self.transforms).follow(body.mesh(), body.positions(), self.binding.center);
             (self.transforms).move_vertices(&self.layout.rest, &mut self.layout.vertices);
+            if let Some(corrections) = &mut self.corrections {
+                corrections.apply(&mut self.layout, &self.binding, body);
+            }
             if let Some(grooves) = &mut self.grooves {
                 grooves.press(&mut self.layout, body);
             }
@@ -209,6 +223,7 @@ impl ModelSkin {
     /// Whether the body of the last rebuild is just as it was bound, so that the model itself is its skin.
     pub(crate) fn is_untouched(&self, body: &Body) -> bool {
         self.grooves.is_none()
+            && !body.is_driven()
             && body
                 .mesh()
                 .boundary()

@@ -6,14 +6,14 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4, dvec4};
 const SQUARINGS: usize = 20;
 
 /// One point's positions at rest and now, and how much it counts in the fit.
-pub(super) struct Correspondence {
+pub(crate) struct Correspondence {
     pub weight: f64,
     pub rest: DVec3,
     pub now: DVec3,
 }
 
 /// The rigid motion with the least weighted, squared error. Gives the identity if the fit is not finite.
-pub(super) fn rigid_fit(points: impl Iterator<Item = Correspondence> + Clone) -> DAffine3 {
+pub(crate) fn rigid_fit(points: impl Iterator<Item = Correspondence> + Clone) -> DAffine3 {
     let mut total_weight = 0.0;
     let mut rest_sum = DVec3::ZERO;
     let mut now_sum = DVec3::ZERO;
@@ -40,7 +40,7 @@ pub(super) fn rigid_fit(points: impl Iterator<Item = Correspondence> + Clone) ->
 }
 
 /// The rotation that best aligns two sets of points, given their cross-covariance.
-fn best_rotation(covariance: DMat3) -> DQuat {
+pub(crate) fn best_rotation(covariance: DMat3) -> DQuat {
     let DMat3 {
         x_axis: x,
         y_axis: y,
