@@ -47,7 +47,7 @@ pub(crate) use files::{extension, read_file};
 #[cfg(feature = "app")]
 pub(crate) use find::IMAGE_EXTENSIONS;
 pub(crate) use find::in_any_case;
-pub(crate) use gltf::{Lens, NodeContent, Shot, ShotMesh, ShotNode};
+pub(crate) use gltf::{Lens, Mode, NodeContent, Shot, ShotMesh, ShotNode};
 pub(crate) use grid::Grid;
 pub(crate) use loading::files_of_tets;
 #[cfg(feature = "render")]

@@ -26,4 +26,4 @@ mod write_shot;
 
 pub(super) use read::{read, recognises};
 pub(super) use write::Contents;
-pub(crate) use write_shot::{Lens, NodeContent, Shot, ShotMesh, ShotNode};
+pub(crate) use write_shot::{Lens, Mode, NodeContent, Shot, ShotMesh, ShotNode};

@@ -91,6 +91,8 @@ pub(super) struct Writer<'a> {
     /// One for each triangle of the model, or none if no tangents are written.
     frames: Vec<CornerFrames>,
     materials: Materials,
+    /// Whether to leave out the tangents of a primitive that has no normal map.
+    pub omits_idle_tangents: bool,
     pub buffer: Buffer,
     pub nodes: Vec<Value>,
     pub meshes: Vec<Value>,
@@ -120,6 +122,7 @@ impl<'a> Writer<'a> {
             model,
             frames,
             materials: Materials::default(),
+            omits_idle_tangents: false,
             buffer: Buffer::default(),
             nodes: Vec::new(),
             meshes: Vec::new(),
@@ -136,8 +139,14 @@ impl<'a> Writer<'a> {
         let Self { model, buffer, .. } = self;
         let mut primitives = Vec::new();
         for triangles in group_into_primitives(model, triangles).values() {
-            let (vertices, indices) = vertices(model, &self.frames, triangles);
-            let mut primitive = primitive(model, &vertices, &indices, buffer);
+            let is_idle = model.surface.material(triangles[0]).normal.is_none();
+            let frames = if is_idle && self.omits_idle_tangents {
+                &[]
+            } else {
+                &self.frames[..]
+            };
+            let (vertices, indices) = vertices(model, frames, triangles);
+            let mut primitive = primitive(model, &vertices, &indices, !frames.is_empty(), buffer);
             if let Some(material) =
                 (self.materials).of_triangle(model.surface, triangles[0], buffer)?
             {
@@ -231,7 +240,13 @@ struct VertexKey {
 }
 
 /// Adds the data of some triangles to the buffer, and returns their primitive without its material.
-fn primitive(model: &Welded, vertices: &[Vertex], indices: &[u32], buffer: &mut Buffer) -> Value {
+fn primitive(
+    model: &Welded,
+    vertices: &[Vertex],
+    indices: &[u32],
+    has_tangents: bool,
+    buffer: &mut Buffer,
+) -> Value {
     let positions: Vec<_> = vertices.iter().map(|vertex| vertex.position).collect();
     let mut attributes = json!({"POSITION": buffer.add_positions(&positions)});
     let shading = model.surface.shading[vertices[0].source.triangle];
@@ -240,7 +255,7 @@ fn primitive(model: &Welded, vertices: &[Vertex], indices: &[u32], buffer: &mut 
             .add_attribute(vertices.iter().map(|vertex| vertex.normal.to_array()))
             .into();
     }
-    if model.normals.is_some() && shading.uvs.is_some() {
+    if has_tangents && shading.uvs.is_some() {
         let tangents = vertices.iter().map(|vertex| vertex.tangent.to_array());
         attributes["TANGENT"] = buffer.add_attribute(tangents).into();
     }

@@ -49,13 +49,27 @@ impl Buffer {
         accessor
     }
 
-    /// As [`add_attribute`](Self::add_attribute). Vectors that are all zero take no bytes.
+    /// As [`add_attribute`](Self::add_attribute), with only the vectors that are not zero if that is smaller.
     pub fn add_vectors(&mut self, vectors: &[Vec3]) -> usize {
-        if vectors.iter().any(|&vector| vector != Vec3::ZERO) {
+        let places: Vec<_> = (0..vectors.len() as u32)
+            .filter(|&place| vectors[place as usize] != Vec3::ZERO)
+            .collect();
+        let (component, indices) = packed(&places);
+        if indices.len() + places.len() * size_of::<Vec3>() >= size_of_val(vectors) {
             return self.add_attribute(vectors.iter().map(Vec3::to_array));
         }
-        let zeros = json!({"componentType": FLOAT, "type": "VEC3", "count": vectors.len()});
-        push(&mut self.accessors, zeros)
+        let mut accessor = json!({"componentType": FLOAT, "type": "VEC3", "count": vectors.len()});
+        if !places.is_empty() {
+            let values = places
+                .iter()
+                .flat_map(|&place| vectors[place as usize].to_array());
+            accessor["sparse"] = json!({
+                "count": places.len(),
+                "indices": {"bufferView": self.add_view(indices), "componentType": component},
+                "values": {"bufferView": self.add_view(values.flat_map(f32::to_le_bytes))},
+            });
+        }
+        push(&mut self.accessors, accessor)
     }
 
     /// Appends four joints for each vertex, and returns the index of their accessor.
@@ -82,8 +96,9 @@ impl Buffer {
 
     /// Appends a primitive's indices, and returns the index of their accessor.
     pub fn add_indices(&mut self, indices: &[u32]) -> usize {
-        let view = self.add_view(indices.iter().flat_map(|index| index.to_le_bytes()));
-        self.add_accessor(view, INDEX_TARGET, UNSIGNED_INT, "SCALAR", indices.len())
+        let (component, bytes) = packed(indices);
+        let view = self.add_view(bytes);
+        self.add_accessor(view, INDEX_TARGET, component, "SCALAR", indices.len())
     }
 
     fn add_accessor(
@@ -98,6 +113,23 @@ impl Buffer {
         push(
             &mut self.accessors,
             json!({"bufferView": view, "componentType": component, "type": shape, "count": count}),
+        )
+    }
+}
+
+/// The code of the smallest type that every program takes for these indices, and their bytes.
+fn packed(indices: &[u32]) -> (u32, Vec<u8>) {
+    // The greatest value of a type would restart a strip.
+    if indices.iter().all(|&index| index < u16::MAX.into()) {
+        let short = indices.iter().map(|&index| index as u16);
+        (UNSIGNED_SHORT, short.flat_map(u16::to_le_bytes).collect())
+    } else {
+        (
+            UNSIGNED_INT,
+            indices
+                .iter()
+                .flat_map(|index| index.to_le_bytes())
+                .collect(),
         )
     }
 }

@@ -11,9 +11,6 @@ use crate::io::welded::Welded;
 use crate::rig::{Interpolation, Transform};
 use crate::surface::Corner;
 
-/// A target that moves no normal further than this, about 3 degrees, leaves them all alone.
-const LEAST_NORMAL_CHANGE: f32 = 0.05;
-
 /// The JSON of a node, with those parts of its transform that are not the default.
 pub(super) fn node_json(name: &str, transform: Transform) -> Value {
     let mut node = json!({});
@@ -38,61 +35,59 @@ pub(super) fn node_json(name: &str, transform: Transform) -> Value {
     node
 }
 
-/// The weights that a morph target is given.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Weights {
-    /// From 0 to 1.
-    Positive,
-    /// From -1 to 1.
-    Signed,
+/// How a morph target changes each of a primitive's vertices.
+pub(super) struct MorphTarget {
+    pub offsets: Vec<Vec3>,
+    /// It is empty if the model has no normals.
+    pub normal_changes: Vec<Vec3>,
 }
 
-/// Adds a morph target for a primitive, and gives its JSON. Its normals turn as the surface does.
-pub(super) fn morph_target(
-    model: &Welded,
-    source: &PrimitiveSource,
-    offset_of: impl Fn(CornerId) -> Vec3,
-    weights: Weights,
-    buffer: &mut Buffer,
-) -> Value {
-    let offsets: Vec<_> = source.corners.iter().map(|&id| offset_of(id)).collect();
-    let mut target = json!({"POSITION": buffer.add_positions(&offsets)});
-    let Some(normals) = &model.normals else {
-        return target;
-    };
-    let corner_at = |CornerId { triangle, corner }| Corner {
-        normal: Some(normals[triangle][corner]),
-        ..Corner::at(model.surface.triangles[triangle][corner])
-    };
-    let normals_at = |weight: f32| {
-        let mut morphed = MorphedNormals::default();
-        for &triangle in source.triangles {
-            let ids = [0, 1, 2].map(|corner| CornerId { triangle, corner });
-            morphed.add_triangle(
-                ids.map(corner_at),
-                ids.map(|id| (offset_of(id) * weight).into()),
-            );
-        }
-        let corners = source.corners.iter();
-        corners.map(move |&id| morphed.of(&corner_at(id)).unwrap_or_default())
-    };
-    let least = if weights == Weights::Signed {
-        -1.0
-    } else {
-        0.0
-    };
-    let ends = normals_at(least).zip(normals_at(1.0));
-    let mut changes: Vec<_> = ends
-        .map(|(low, high)| (high - low) / (1.0 - least))
-        .collect();
-    if changes
-        .iter()
-        .all(|change| change.length() < LEAST_NORMAL_CHANGE)
-    {
-        changes.fill(Vec3::ZERO);
+impl MorphTarget {
+    /// Its normals turn as the surface does, between two weights.
+    pub fn new(
+        model: &Welded,
+        source: &PrimitiveSource,
+        offset_of: impl Fn(CornerId) -> Vec3,
+        [least, most]: [f32; 2],
+    ) -> Self {
+        let mut target = Self {
+            offsets: source.corners.iter().map(|&id| offset_of(id)).collect(),
+            normal_changes: Vec::new(),
+        };
+        let Some(normals) = &model.normals else {
+            return target;
+        };
+        let corner_at = |CornerId { triangle, corner }| Corner {
+            normal: Some(normals[triangle][corner]),
+            ..Corner::at(model.surface.triangles[triangle][corner])
+        };
+        let normals_at = |weight: f32| {
+            let mut morphed = MorphedNormals::default();
+            for &triangle in source.triangles {
+                let ids = [0, 1, 2].map(|corner| CornerId { triangle, corner });
+                morphed.add_triangle(
+                    ids.map(corner_at),
+                    ids.map(|id| (offset_of(id) * weight).into()),
+                );
+            }
+            let corners = source.corners.iter();
+            corners.map(move |&id| morphed.of(&corner_at(id)).unwrap_or_default())
+        };
+        let ends = normals_at(least).zip(normals_at(most));
+        target.normal_changes = ends
+            .map(|(low, high)| (high - low) / (most - least))
+            .collect();
+        target
     }
-    target["NORMAL"] = buffer.add_vectors(&changes).into();
-    target
+
+    /// Adds its data to the buffer, and gives its JSON.
+    pub fn add_to(&self, buffer: &mut Buffer) -> Value {
+        let mut target = json!({"POSITION": buffer.add_positions(&self.offsets)});
+        if !self.normal_changes.is_empty() {
+            target["NORMAL"] = buffer.add_vectors(&self.normal_changes).into();
+        }
+        target
+    }
 }
 
 /// Keys for one property of a node.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::write::{Contents, CornerId, PrimitiveSource, Writer};
 use super::write_buffer::{Buffer, push, set_list};
-use super::write_motion::{Animation, Keys, Weights, morph_target, node_json};
+use super::write_motion::{Animation, Keys, MorphTarget, node_json};
 use crate::io::welded::{Numbering, Welded};
 use crate::rig::{Clip, Influences, Interpolation, Property, Rig, Rigging, Track, Transform};
 use crate::surface::{Adjacency, Surface};
@@ -144,7 +144,7 @@ impl RigWriter<'_> {
             }
             let target = |&morph: &usize| {
                 let offset_of = |id| influences_at(id).offset_in(morph as u32);
-                morph_target(model, source, offset_of, Weights::Positive, buffer)
+                MorphTarget::new(model, source, offset_of, [0.0, 1.0]).add_to(buffer)
             };
             set_list(primitive, "targets", morphs.iter().map(target).collect());
         };

@@ -6,16 +6,20 @@ use std::io;
 use std::path::Path;
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::write::{Contents, CornerId, PrimitiveSource, Writer};
 use super::write_buffer::{Buffer, push, set_list};
-use super::write_motion::{Animation, Keys, Weights, morph_target, node_json};
+use super::write_motion::{Animation, Keys, MorphTarget, node_json};
 use crate::error::Result;
 use crate::io::welded::Welded;
 use crate::io::whole_file::FileTransaction;
 use crate::progress::Progress;
 use crate::rig::{Interpolation, Transform};
+
+/// In radians, about 8 degrees. A mode that turns the normals less on average leaves them alone, which halves its size.
+const LEAST_MEAN_TURN: f32 = 0.14;
 
 /// A run, as the nodes that play it.
 #[derive(Default)]
@@ -45,12 +49,24 @@ pub(crate) struct ShotMesh {
     pub triangles: Vec<usize>,
     /// The least of the numbers of their points, which follow on from it.
     pub first_point: u32,
-    /// Each has an offset for each point.
-    pub targets: Vec<Vec<Vec3>>,
+    pub modes: Vec<Mode>,
     /// In seconds.
     pub times: Vec<f32>,
-    /// For each of those times, one for each target.
-    pub weights: Vec<f32>,
+}
+
+/// One way in which a mesh deforms.
+pub(crate) struct Mode {
+    /// One for each point.
+    pub offsets: Vec<Vec3>,
+    /// What those are multiplied by, at each of the mesh's times.
+    pub amounts: Vec<f32>,
+}
+
+impl Mode {
+    /// The least and the greatest of its amounts, and of 0.
+    fn range(&self) -> [f32; 2] {
+        [f32::min, f32::max].map(|extreme| self.amounts.iter().copied().fold(0.0, extreme))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +96,7 @@ impl Shot {
 
     fn contents(&self, model: &Welded, progress: &Progress) -> io::Result<Contents> {
         let mut writer = Writer::new(model);
+        writer.omits_idle_tangents = true;
         let mut animation = Animation::default();
         let mut cameras = Vec::new();
         let mut tops = Vec::new();
@@ -115,33 +132,82 @@ impl Shot {
 
 fn add_mesh(name: &str, mesh: &ShotMesh, model: &Welded, writer: &mut Writer) -> io::Result<usize> {
     let extend = |primitive: &mut Value, source: &PrimitiveSource, buffer: &mut Buffer| {
-        let target = |offsets: &Vec<Vec3>| {
-            let offset_of = |CornerId { triangle, corner }| {
-                offsets[(model.points[triangle][corner] - mesh.first_point) as usize]
-            };
-            morph_target(model, source, offset_of, Weights::Signed, buffer)
-        };
+        let targets = targets_of(mesh, model, source);
         set_list(
             primitive,
             "targets",
-            mesh.targets.iter().map(target).collect(),
+            targets.iter().map(|target| target.add_to(buffer)).collect(),
         );
     };
     let index = writer.add_mesh(name, &mesh.triangles, extend)?;
-    let first_weights = mesh.weights.iter().take(mesh.targets.len());
-    let first_weights = first_weights.map(|&weight| weight.into()).collect();
-    set_list(&mut writer.meshes[index], "weights", first_weights);
+    let first_weights = weights_of(mesh).into_iter().next().unwrap_or_default();
+    set_list(
+        &mut writer.meshes[index],
+        "weights",
+        first_weights.into_iter().map(Value::from).collect(),
+    );
     Ok(index)
 }
 
+/// Blender and some engines keep weights from 0 to 1. So the first target, whose weight is always 1, takes every
+/// mode to its least amount, and each of the others takes one mode from there to its greatest.
+fn targets_of(mesh: &ShotMesh, model: &Welded, source: &PrimitiveSource) -> Vec<MorphTarget> {
+    let target_of = |mode: &Mode| {
+        let offset_of = |CornerId { triangle, corner }| {
+            mode.offsets[(model.points[triangle][corner] - mesh.first_point) as usize]
+        };
+        MorphTarget::new(model, source, offset_of, mode.range())
+    };
+    let mut targets: Vec<_> = mesh.modes.par_iter().map(target_of).collect();
+    let Some(first) = targets.first() else {
+        return targets;
+    };
+    let mut lowest = MorphTarget {
+        offsets: vec![Vec3::ZERO; first.offsets.len()],
+        normal_changes: vec![Vec3::ZERO; first.normal_changes.len()],
+    };
+    for (target, mode) in targets.iter_mut().zip(&mesh.modes) {
+        let [least, most] = mode.range();
+        let turns = target
+            .normal_changes
+            .iter()
+            .map(|change| change.length() * most.max(-least));
+        if turns.sum::<f32>() < LEAST_MEAN_TURN * target.normal_changes.len() as f32 {
+            target.normal_changes.fill(Vec3::ZERO);
+        }
+        let own = target.offsets.iter_mut().chain(&mut target.normal_changes);
+        for (own, sum) in own.zip(lowest.offsets.iter_mut().chain(&mut lowest.normal_changes)) {
+            *sum += *own * least;
+            *own *= most - least;
+        }
+    }
+    targets.insert(0, lowest);
+    targets
+}
+
+/// For each of a mesh's times, a weight for each of its targets. It is empty if there are none.
+fn weights_of(mesh: &ShotMesh) -> Vec<Vec<f32>> {
+    let ranges: Vec<_> = mesh.modes.iter().map(Mode::range).collect();
+    let at = |frame: usize| {
+        let modes = mesh.modes.iter().zip(&ranges);
+        let shares =
+            modes.map(|(mode, [least, most])| (mode.amounts[frame] - least) / (most - least));
+        std::iter::once(1.0).chain(shares).collect()
+    };
+    (0..mesh.times.len())
+        .filter(|_| !ranges.is_empty())
+        .map(at)
+        .collect()
+}
+
 fn add_weights(node: usize, mesh: &ShotMesh, animation: &mut Animation, buffer: &mut Buffer) {
-    if !mesh.targets.is_empty() {
+    if !mesh.modes.is_empty() {
         let keys = Keys {
             node,
             path: "weights",
             interpolation: Interpolation::Linear,
             times: &mesh.times,
-            values: &mesh.weights,
+            values: &weights_of(mesh).concat(),
         };
         animation.add(&keys, buffer);
     }

@@ -21,7 +21,7 @@ const FAR: f64 = 1000.0;
 /// Records a run, for Blender, three.js or an engine: the skins with their cuts and materials, the colliders,
 /// rings, ties and props, and the camera.
 ///
-/// A `.usda` has every frame just as it was. A `.glb` or a `.gltf` is far smaller, and is within 0.3% of each
+/// A `.usda` has every frame just as it was. A `.glb` or a `.gltf` is far smaller, and is within 0.5% of each
 /// body's size. The frames wait on disk. No file appears until it is finished, and dropping it leaves nothing.
 ///
 /// ```no_run

@@ -228,15 +228,11 @@ impl<'a> ShotBuilder<'a> {
             .max()
             .map_or(0, |last| last + 1);
 
-        let frames = 0..track.placements.len();
-        let weights =
-            frames.flat_map(|frame| track.modes.iter().map(move |mode| mode.weights[frame]));
         ShotMesh {
             triangles: (first..self.surface.triangles.len()).collect(),
             first_point,
             times: self.times[track.first_frame..][..track.placements.len()].to_vec(),
-            weights: weights.collect(),
-            targets: track.modes.into_iter().map(|mode| mode.offsets).collect(),
+            modes: track.modes,
         }
     }
 

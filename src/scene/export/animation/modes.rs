@@ -1,16 +1,22 @@
-//! The few morph targets that stand for how some points deform through many frames.
+//! The few modes that stand for how some points deform through many frames.
 //!
 //! They are close to the principal components. Each is found by power iteration on the frames that are still too
-//! far out, and is then taken out of all, until no point of any frame is.
+//! far out, and is then taken out of all, until no point of any frame is. A mode leaves alone the points that
+//! are near enough already, so the later ones are sparse.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::error::Result;
+use crate::io::Mode;
 use crate::progress::Progress;
 
-/// More would bring each target nearer the best one, and hardly lessen their number.
+/// More would bring each mode nearer the best one, and hardly lessen their number.
 const POWER_ITERATIONS: usize = 3;
+/// A mode fades out over the points whose errors fall from their tolerance to this share of it.
+const FADE_END: f32 = 0.7;
+/// A mode that would reach more than this share of the points is not worth keeping sparse.
+const DENSE_SHARE: f32 = 0.8;
 
 /// How far each point is from its base in one frame.
 pub(super) struct Deformation {
@@ -19,69 +25,79 @@ pub(super) struct Deformation {
     pub tolerance: f32,
 }
 
-pub(super) struct Mode {
-    pub offsets: Vec<Vec3>,
-    /// One for each frame, from -1 to 1.
-    pub weights: Vec<f32>,
-}
-
 impl Deformation {
-    /// Its worst point's error, over the tolerance.
-    fn excess(&self) -> f32 {
+    fn longest_squared(&self) -> f32 {
         let squares = self.offsets.iter().map(|offset| offset.length_squared());
-        squares.fold(0.0, f32::max).sqrt() / self.tolerance
+        squares.fold(0.0, f32::max)
     }
 }
 
 /// `progress` is only asked whether to stop.
 pub(super) fn modes_of(mut frames: Vec<Deformation>, progress: &Progress) -> Result<Vec<Mode>> {
     let mut modes = Vec::new();
-    // Each mode takes one dimension from the frames, so this many leave nothing but rounding.
-    for _ in 0..frames.len() {
+    // A dense mode takes one dimension from the frames, so as many as there are frames leave only rounding.
+    let most_sparse = frames.len();
+    while modes.len() < most_sparse + frames.len() {
         progress.reach(0.0)?;
-        let Some(direction) = leading_direction(&frames) else {
+        let is_too_far = |frame: &&Deformation| frame.longest_squared() > frame.tolerance.powi(2);
+        let too_far: Vec<_> = frames.par_iter().filter(is_too_far).collect();
+        let Some(offsets) = leading_direction(&too_far, modes.len() < most_sparse) else {
             break;
         };
         let take_out = |frame: &mut Deformation| {
-            let amount = dot(&frame.offsets, &direction);
-            add(&mut frame.offsets, &direction, -amount);
+            let amount = dot(&frame.offsets, &offsets);
+            add(&mut frame.offsets, &offsets, -amount);
             amount
         };
-        let amounts: Vec<_> = frames.par_iter_mut().map(take_out).collect();
-        let greatest = amounts
-            .iter()
-            .map(|amount| amount.abs())
-            .fold(0.0, f32::max);
-        modes.push(Mode {
-            offsets: direction.iter().map(|&part| part * greatest).collect(),
-            weights: amounts.iter().map(|amount| amount / greatest).collect(),
-        });
+        let amounts = frames.par_iter_mut().map(take_out).collect();
+        modes.push(Mode { offsets, amounts });
     }
     Ok(modes)
 }
 
-/// Of unit length. It is `None` if every frame is within its tolerance.
-fn leading_direction(frames: &[Deformation]) -> Option<Vec<Vec3>> {
-    let excesses: Vec<_> = frames.par_iter().map(Deformation::excess).collect();
-    let mut too_far: Vec<_> = frames.iter().zip(excesses).collect();
-    too_far.retain(|&(_, excess)| excess > 1.0);
-    let (worst, _) = too_far.iter().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-    let mut direction = normalized(worst.offsets.clone())?;
+/// Of unit length. It is `None` if there are no frames.
+fn leading_direction(frames: &[&Deformation], may_be_sparse: bool) -> Option<Vec<Vec3>> {
+    let by_error = frames.iter().map(|frame| (frame, frame.longest_squared()));
+    let (worst, _) = by_error.max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    let reach = may_be_sparse.then(|| reach_in(frames)).flatten();
+    let faded = |mut direction: Vec<Vec3>| {
+        for (part, share) in direction.iter_mut().zip(reach.iter().flatten()) {
+            *part *= share;
+        }
+        normalized(direction)
+    };
+
+    let mut direction = faded(worst.offsets.clone())?;
     for _ in 0..POWER_ITERATIONS {
-        let amounts: Vec<_> = (too_far.par_iter())
-            .map(|(frame, _)| dot(&frame.offsets, &direction))
-            .collect();
+        let amounts = frames
+            .par_iter()
+            .map(|frame| dot(&frame.offsets, &direction));
+        let amounts: Vec<_> = amounts.collect();
         direction.fill(Vec3::ZERO);
-        for ((frame, _), amount) in too_far.iter().zip(amounts) {
+        for (frame, amount) in frames.iter().zip(amounts) {
             add(
                 &mut direction,
                 &frame.offsets,
                 amount / frame.tolerance.powi(2),
             );
         }
-        direction = normalized(direction)?;
+        direction = faded(direction)?;
     }
     Some(direction)
+}
+
+/// How much of a mode each point is to have, or `None` if nearly all need it.
+fn reach_in(frames: &[&Deformation]) -> Option<Vec<f32>> {
+    let mut squares = vec![0.0f32; frames.first()?.offsets.len()];
+    for frame in frames {
+        for (square, offset) in squares.iter_mut().zip(&frame.offsets) {
+            *square = square.max(offset.length_squared() / frame.tolerance.powi(2));
+        }
+    }
+    let share_of = |square: &f32| ((square.sqrt() - FADE_END) / (1.0 - FADE_END)).clamp(0.0, 1.0);
+    let shares: Vec<_> = squares.iter().map(share_of).collect();
+    let reached = shares.iter().filter(|&&share| share > 0.0).count();
+    (reached as f32 <= DENSE_SHARE * shares.len() as f32).then_some(shares)
 }
 
 fn dot(first: &[Vec3], second: &[Vec3]) -> f32 {

@@ -11,17 +11,17 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::cast::Shape;
 use super::earlier::{EarlierShape, Lookup};
-use super::modes::{Deformation, Mode, modes_of};
+use super::modes::{Deformation, modes_of};
 use super::reel::{Frame, Reel, Segment};
 use crate::error::{Error, Result};
-use crate::io::{Numbering, Record, Spool, bits};
+use crate::io::{Mode, Numbering, Record, Spool, bits};
 use crate::mesh::rigid_fit::{Correspondence, rigid_fit};
 use crate::progress::Progress;
 
 /// As a share of the body's longest side: how far from the simulation a point may be.
-const TOLERANCE: f64 = 0.003;
+const TOLERANCE: f64 = 0.0045;
 /// The share of that in frames that are looked up, where errors would open a seam ahead of the blade.
-const SEAM_STRICTNESS: f64 = 0.25;
+const SEAM_STRICTNESS: f64 = 0.5;
 /// The most positions of one actor that wait in memory. A track that would take more is ended, and another begun.
 const MAX_POSITIONS: usize = 20_000_000;
 /// The most frames in a track. Its time grows with their number times that of its targets.
