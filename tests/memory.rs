@@ -120,6 +120,40 @@ fn nor_does_one_of_a_cut_model_on_a_collider() {
     });
 }
 
+#[test]
+fn nor_does_one_of_a_rig_or_of_a_body_that_keeps_its_shape() {
+    let _alone = ALONE.lock();
+    let rabbit = "[[body]]\nmesh = 'builtin:rabbit'\nskin = 'model'\ntets = 300\nhold = 0.5";
+    let text = format!(
+        "[world]\nsleep = false\n{rabbit}\nanimation = 'Hop'\n{rabbit}\nposition = [1, 0, 0]"
+    );
+    let mut scene = Scene::from_toml(&text, "").unwrap();
+    common::pool(2).install(|| {
+        assert!(allocations_in(&mut scene, &mut [], 100) > 0);
+        assert_eq!(allocations_in(&mut scene, &mut [], 50), 0);
+    });
+}
+
+#[test]
+fn a_usd_holds_no_more_after_many_frames_than_after_a_few() {
+    let _alone = ALONE.lock();
+    let folder = tempfile::tempdir().unwrap();
+    let text = "[[body]]\nmesh = 'builtin:rabbit'\ntets = 300\nanimation = 'Hop'";
+    let mut scene = Scene::from_toml(text, "").unwrap();
+    let mut export = tetskin::AnimationExport::start(folder.path().join("a.usda"), &scene).unwrap();
+    let mut held_after = |frames: u32| {
+        for _ in 0..frames {
+            export.add(&mut scene).unwrap();
+            scene.step();
+        }
+        let stats = COUNTED.stats();
+        stats.bytes_allocated as isize - stats.bytes_deallocated as isize
+    };
+    let early = held_after(90);
+    // A frame's text is about 20 kB.
+    assert!(held_after(360) - early < 20_000);
+}
+
 /// Something that a user may do between two frames.
 #[derive(Clone, Copy)]
 enum Action {

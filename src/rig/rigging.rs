@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 
 use super::clip::Clip;
 use super::influences::Influences;
@@ -31,19 +31,11 @@ impl Rigging {
 }
 
 impl Influences {
-    /// Where a point must be before the morph targets and the joints move it, for a pose to put it here.
-    pub fn unposed(&self, point: DVec3, pose: &Pose) -> DVec3 {
-        self.unposing(pose).transform_point3(point) - self.morph_offset(&pose.morphs)
-    }
-
-    /// The inverse of what its joints do in a pose. Joints that flatten it have none, and give the identity.
+    /// Takes a point in a pose back to where it is before the morph targets and the joints move it. Joints that
+    /// flatten it cannot be undone, and are left out.
     pub fn unposing(&self, pose: &Pose) -> DAffine3 {
-        let inverse = self.matrix(&pose.joints).inverse();
-        if inverse.is_finite() {
-            inverse
-        } else {
-            DAffine3::IDENTITY
-        }
+        let inverse = Some(self.matrix(&pose.joints).inverse()).filter(DAffine3::is_finite);
+        DAffine3::from_translation(-self.morph_offset(&pose.morphs)) * inverse.unwrap_or_default()
     }
 }
 

@@ -9,6 +9,7 @@ mod model;
 mod parts;
 mod placed_tree;
 mod polygon;
+mod posing;
 mod sampler;
 mod tangents;
 mod tet_locator;

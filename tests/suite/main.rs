@@ -3,6 +3,7 @@
 mod abaqus;
 #[cfg(feature = "render")]
 mod adapters;
+mod animation_exports;
 #[cfg(all(feature = "app", target_os = "linux"))]
 mod app;
 mod bake_alpha;
@@ -28,6 +29,7 @@ mod formats;
 mod gltf_builder;
 mod gltf_materials;
 mod gltf_shapes;
+mod hold;
 mod instrument_scenes;
 mod islands;
 mod layouts;
@@ -55,6 +57,7 @@ mod pixels;
 mod posed_models;
 mod regions;
 mod resuming;
+mod rig_files;
 mod rigid;
 mod ring_stages;
 mod rings;

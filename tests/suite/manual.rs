@@ -47,6 +47,10 @@ fn the_artists_tutorial_ends_with_pieces_whose_cut_faces_are_textured() {
     assert!(pieces.parts().len() >= 2);
     assert!(pieces.triangles().len() > model.triangles().len());
     assert_eq!(pieces.textures().len(), 1);
+
+    let shot = io::load_surface(folder.path().join("shot.glb")).unwrap();
+    assert_eq!(shot.rig().unwrap().duration("simulation").unwrap(), 1.5);
+    assert!(folder.path().join("shot.usda").is_file());
 }
 
 fn column(folder: &TempDir, file: &str, name: &str) -> Vec<f64> {

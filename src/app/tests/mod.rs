@@ -2,6 +2,7 @@
 //!
 //! What needs a real window (pointer tools, drawing and recordings) is in `tests/suite/app`.
 
+mod animation;
 mod baking;
 mod driver;
 mod instruments;

@@ -91,8 +91,6 @@ pub(super) struct Writer<'a> {
     /// One for each triangle of the model, or none if no tangents are written.
     frames: Vec<CornerFrames>,
     materials: Materials,
-    /// Whether to leave out the tangents of a primitive that has no normal map.
-    pub omits_idle_tangents: bool,
     pub buffer: Buffer,
     pub nodes: Vec<Value>,
     pub meshes: Vec<Value>,
@@ -122,7 +120,6 @@ impl<'a> Writer<'a> {
             model,
             frames,
             materials: Materials::default(),
-            omits_idle_tangents: false,
             buffer: Buffer::default(),
             nodes: Vec::new(),
             meshes: Vec::new(),
@@ -140,7 +137,7 @@ impl<'a> Writer<'a> {
         let mut primitives = Vec::new();
         for triangles in group_into_primitives(model, triangles).values() {
             let is_idle = model.surface.material(triangles[0]).normal.is_none();
-            let frames = if is_idle && self.omits_idle_tangents {
+            let frames = if is_idle && buffer.is_compact {
                 &[]
             } else {
                 &self.frames[..]

@@ -16,6 +16,8 @@ pub(super) struct Buffer {
     pub bytes: Vec<u8>,
     pub views: Vec<Value>,
     pub accessors: Vec<Value>,
+    /// Whether indices are as short as they can be, and only a primitive with a normal map has tangents.
+    pub is_compact: bool,
 }
 
 impl Buffer {
@@ -54,7 +56,7 @@ impl Buffer {
         let places: Vec<_> = (0..vectors.len() as u32)
             .filter(|&place| vectors[place as usize] != Vec3::ZERO)
             .collect();
-        let (component, indices) = packed(&places);
+        let (component, indices) = packed(&places, true);
         if indices.len() + places.len() * size_of::<Vec3>() >= size_of_val(vectors) {
             return self.add_attribute(vectors.iter().map(Vec3::to_array));
         }
@@ -96,7 +98,7 @@ impl Buffer {
 
     /// Appends a primitive's indices, and returns the index of their accessor.
     pub fn add_indices(&mut self, indices: &[u32]) -> usize {
-        let (component, bytes) = packed(indices);
+        let (component, bytes) = packed(indices, self.is_compact);
         let view = self.add_view(bytes);
         self.add_accessor(view, INDEX_TARGET, component, "SCALAR", indices.len())
     }
@@ -117,10 +119,10 @@ impl Buffer {
     }
 }
 
-/// The code of the smallest type that every program takes for these indices, and their bytes.
-fn packed(indices: &[u32]) -> (u32, Vec<u8>) {
+/// The code of the type that some indices are written as, and their bytes.
+fn packed(indices: &[u32], may_be_short: bool) -> (u32, Vec<u8>) {
     // The greatest value of a type would restart a strip.
-    if indices.iter().all(|&index| index < u16::MAX.into()) {
+    if may_be_short && indices.iter().all(|&index| index < u16::MAX.into()) {
         let short = indices.iter().map(|&index| index as u16);
         (UNSIGNED_SHORT, short.flat_map(u16::to_le_bytes).collect())
     } else {

@@ -19,7 +19,7 @@ const JOINTS_PER_SET: usize = 4;
 impl Contents {
     pub fn of_rigged(model: &Surface, rigging: &Rigging) -> io::Result<Self> {
         let rig = &*rigging.rig;
-        let unposed = unposed(model, rigging);
+        let unposed = model.unposed(rigging);
         let welded = Welded::new(&unposed, points_of(&unposed), Vec::new());
         let mut writer = RigWriter {
             writer: Writer::new(&welded),
@@ -41,31 +41,6 @@ impl Contents {
         set_list(&mut contents.root, "animations", animations);
         Ok(contents)
     }
-}
-
-/// The model with each corner where it is before the morph targets and the joints move it.
-fn unposed(model: &Surface, rigging: &Rigging) -> Surface {
-    let pose = rigging.placed_rest_pose();
-    let mut unposed = model.clone();
-    for triangle in 0..model.triangles.len() {
-        let shading = &mut unposed.shading[triangle];
-        let mut determinants = 0.0;
-        for (corner, place) in shading.influences.into_iter().enumerate() {
-            let influences = &rigging.influences[place as usize];
-            let at = &mut unposed.triangles[triangle][corner];
-            *at = influences.unposed(*at, &pose);
-            let matrix = influences.matrix(&pose.joints).matrix3;
-            determinants += matrix.determinant();
-            if let Some(normals) = &mut shading.normals {
-                let turned = matrix.transpose() * normals[corner].as_dvec3();
-                normals[corner] = turned.as_vec3().normalize_or(normals[corner]);
-            }
-        }
-        if determinants < 0.0 {
-            unposed.turn_round(triangle);
-        }
-    }
-    unposed
 }
 
 /// Corners are one point if they coincide, and have the same influences.

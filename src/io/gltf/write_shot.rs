@@ -96,7 +96,7 @@ impl Shot {
 
     fn contents(&self, model: &Welded, progress: &Progress) -> io::Result<Contents> {
         let mut writer = Writer::new(model);
-        writer.omits_idle_tangents = true;
+        writer.buffer.is_compact = true;
         let mut animation = Animation::default();
         let mut cameras = Vec::new();
         let mut tops = Vec::new();

@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
+use super::bones::Bone;
 use super::hold::DEFAULT_HOLD;
+use super::oscillator::Follower;
 use super::state::{BodyRig, Driver};
 use super::transfer::transfer;
 use crate::error::{Error, Result, ensure};
@@ -38,7 +40,14 @@ impl Body {
         );
         self.particles.rigged = transfer(model, rigging, &self.mesh, self.rest.edge);
         self.particles.targets = self.positions().to_vec();
-        let rig = BodyRig::new(rigging.rig.clone(), rigging.placement, self.piece_count());
+        let bones = Bone::all_of(&rigging.rig, rigging.placement, &self.mesh, &self.particles);
+        let rig = BodyRig::new(
+            rigging.rig.clone(),
+            rigging.placement,
+            bones,
+            self.piece_count(),
+        );
+        self.integrator.forget_topology();
         self.rig = Some(Box::new(rig));
         self.mark_changed();
         Ok(())
@@ -156,12 +165,15 @@ impl Body {
     fn start(&mut self, driver: Driver) {
         let particles = &mut self.particles;
         particles.targets.clone_from(&particles.positions);
-        for (own, &position) in particles.rigged.iter_mut().zip(&particles.positions) {
-            own.goal = position;
-            own.goal_velocity = DVec3::ZERO;
+        for own in &mut particles.rigged {
+            own.follower = Follower::default();
+            own.lag = DVec3::ZERO;
         }
         if let Some(rig) = &mut self.rig {
             rig.driver = driver;
+            for bone in &mut rig.bones {
+                bone.halt();
+            }
         }
         let positions = self.positions().to_vec();
         self.jump_from(&positions);

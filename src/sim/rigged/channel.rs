@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::oscillator::Follower;
 use crate::mesh::Blend;
 use crate::rig::Influences;
 
@@ -16,9 +17,10 @@ pub(crate) struct RiggedParticle {
     pub influences: Influences,
     /// To the nearest bone that moves it, in the rest shape.
     pub bone_distance: f64,
-    /// Where its goal is once the present step is over.
-    pub goal: DVec3,
-    pub goal_velocity: DVec3,
+    /// It trails the particle's target, and the goal goes part of the way with it.
+    pub follower: Follower,
+    /// From its target to its goal, once the present step is over.
+    pub lag: DVec3,
     /// How far the goal goes in the present step.
     pub stride: DVec3,
 }
@@ -30,8 +32,11 @@ impl RiggedParticle {
         Self {
             influences: Influences::blend(parts, MOST_JOINTS),
             bone_distance: from.mix(|parent, share| all[parent].bone_distance * share),
-            goal: from.mix(|parent, share| all[parent].goal * share),
-            goal_velocity: from.mix(|parent, share| all[parent].goal_velocity * share),
+            follower: Follower {
+                offset: from.mix(|parent, share| all[parent].follower.offset * share),
+                velocity: from.mix(|parent, share| all[parent].follower.velocity * share),
+            },
+            lag: from.mix(|parent, share| all[parent].lag * share),
             stride: DVec3::ZERO,
         }
     }

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::hold::{ParticleHold, Swing, bearing_of};
+use super::bones::Bone;
+use super::hold::{ParticleHold, bearing_of, lag_of};
 use super::state::Driver;
 use crate::mesh::ParticleId;
 use crate::sim::body::Body;
@@ -11,6 +12,8 @@ use crate::sim::substep::Spring;
 
 /// Flesh whose target goes further in a step than this many times the body's size is put there at once.
 const TELEPORT_DISTANCE: f64 = 2.0;
+/// A target that goes less than this share of that size in a step wakes nothing, so a held pose can sleep.
+const STILL_SHIFT: f64 = 1e-9;
 
 /// Takes each driven body's pose on by a step, and wakes the flesh that this moves.
 pub(crate) fn drive_rigs(bodies: &mut [Body], settings: &Settings) {
@@ -70,10 +73,14 @@ fn move_goals(body: &mut Body, time_step: f64) {
     else {
         return;
     };
-    rig.follow_pose();
+    let teleport = TELEPORT_DISTANCE * rest.size;
+    rig.follow_pose(|bone, posed, swings| bone.advance(posed, swings, time_step, teleport));
     let holds = integrator.holds.as_deref().unwrap_or_default();
     let is_measured = pieces.is_measured();
     let mut has_teleported = false;
+    // Most particles have the hold of the one before.
+    let mut last_hold = 0.0;
+    let mut oscillator = None;
     for particle in mesh.particles() {
         let piece = pieces.labels.of_particle(particle);
         if !rig.drives(piece) {
@@ -83,34 +90,27 @@ fn move_goals(body: &mut Body, time_step: f64) {
         let target = rig.target(mesh.positions()[particle], &own.influences);
         let mut shift = target - std::mem::replace(&mut particles.targets[particle], target);
         let hold = holds.get(particle.index()).copied().unwrap_or_default();
-        if hold.hold == 0.0 {
-            own.goal = target;
-            own.goal_velocity = DVec3::ZERO;
-            own.stride = DVec3::ZERO;
-            continue;
+        if std::mem::replace(&mut last_hold, hold.hold) != hold.hold {
+            oscillator = hold.oscillator(time_step);
         }
-        if is_measured && shift != DVec3::ZERO {
+        let Some(oscillator) = &oscillator else {
+            continue;
+        };
+        if is_measured && shift.length() > STILL_SHIFT * rest.size {
             pieces.states[piece].wake();
         }
-        if shift.length() > TELEPORT_DISTANCE * rest.size {
+        if shift.length() > teleport {
             particles.positions[particle] += shift;
             particles.travel += shift.length();
-            own.goal += shift;
             shift = DVec3::ZERO;
             has_teleported = true;
         }
 
-        let target_velocity = shift / time_step;
-        let before = Swing {
-            offset: own.goal - (target - shift),
-            rate: own.goal_velocity - target_velocity,
-        };
-        let after = hold.swing(own.bone_distance, rest.size, before, time_step);
-        own.stride = target + after.offset - own.goal;
-        own.goal = target + after.offset;
-        own.goal_velocity = target_velocity + after.rate;
+        oscillator.advance(&mut own.follower, shift / time_step);
+        let lag = lag_of(own.follower.offset, own.bone_distance, rest.size);
+        own.stride = shift + lag - std::mem::replace(&mut own.lag, lag);
         if hold.is_full() && particles.holders[particle].is_none() {
-            particles.velocities[particle] = target_velocity;
+            particles.velocities[particle] = shift / time_step;
         }
     }
     if has_teleported {
@@ -136,7 +136,8 @@ pub(in crate::sim) fn load_springs(body: &mut Body, settings: &Settings) {
         let tracking = hold.tracking(own.bone_distance, body.rest.size);
         // The spring is stretched in advance by as much as the weight that it bears would stretch it.
         let lift = -settings.gravity * bearing_of(hold.hold) / tracking.stiffness;
-        let start = own.goal - own.stride + lift - body.particles.positions[particle];
+        let goal = body.particles.targets[particle] + own.lag;
+        let start = goal - own.stride + lift - body.particles.positions[particle];
         integrator.loads.springs.push(Spring {
             particle,
             start: start.as_vec3a(),
@@ -156,7 +157,11 @@ impl Body {
 
     pub(in crate::sim) fn measure_holds(&mut self) {
         if self.integrator.holds.is_none() {
-            self.integrator.holds = Some(ParticleHold::all_of(&self.model()));
+            let holds = ParticleHold::all_of(&self.model());
+            if let Some(rig) = &mut self.rig {
+                Bone::set_holds(&mut rig.bones, &holds, &self.particles);
+            }
+            self.integrator.holds = Some(holds);
         }
     }
 
@@ -165,7 +170,7 @@ impl Body {
         let Some(rig) = &mut self.rig else {
             return Vec::new();
         };
-        rig.follow_pose();
+        rig.follow_pose(|bone, _, _| bone.jump());
         let particles = self.mesh.positions().iter().zip(&self.particles.rigged);
         (particles.map(|(&rest, own)| rig.target(rest, &own.influences))).collect()
     }
@@ -180,7 +185,6 @@ impl Body {
             }
             let shift = later[particle] - earlier[particle];
             self.particles.targets[particle] += shift;
-            self.particles.rigged[particle].goal += shift;
             if !self.particles.is_held(particle) {
                 self.particles.positions[particle] += shift;
                 furthest = furthest.max(shift.length());
@@ -197,13 +201,8 @@ impl Body {
             return;
         };
         rig.placement = motion * rig.placement;
-        for (own, target) in self
-            .particles
-            .rigged
-            .iter_mut()
-            .zip(&mut self.particles.targets)
-        {
-            own.goal = motion.transform_point3(own.goal);
+        rig.follow_pose(|bone, _, _| bone.jump());
+        for target in &mut self.particles.targets {
             *target = motion.transform_point3(*target);
         }
     }

@@ -2,21 +2,22 @@
 
 use glam::DVec3;
 
+use super::oscillator::{Oscillator, limited};
 use crate::sim::elements::Model;
 
 /// The `hold` of a body that is given a clip or a pose, and has none.
 pub(crate) const DEFAULT_HOLD: f64 = 0.5;
 
-/// In radians a second: that of a goal on a bone, at the default hold.
-const GOAL_FREQUENCY: f64 = 36.0;
-/// A goal overshoots by a third, and has settled after three swings.
-const GOAL_DAMPING_RATIO: f64 = 0.3;
-/// Flesh that is far from every bone has this share of the frequencies.
-const LEAST_NEARNESS: f64 = 0.4;
-/// As a share of the body's size: flesh this far from a bone is half way to that.
-const BONE_REACH: f64 = 0.045;
-/// The spring to a goal is at least this many times as quick as the goal, so that it adds little lag.
-const LEAST_FREQUENCY_RATIO: f64 = 4.0;
+/// In radians a second: that at which flesh jiggles on its bones, at the default hold.
+const JIGGLE_FREQUENCY: f64 = 24.0;
+/// As a share of the body's size: flesh this far from a bone has half of the jiggle.
+const BONE_REACH: f64 = 0.06;
+/// Flesh strays by less than this share of its distance from the bone, so that it never folds over.
+const MAX_JIGGLE_STRAIN: f64 = 0.4;
+/// The spring to a goal is this much softer far from a bone.
+const FAR_FIRMNESS: f64 = 0.4;
+/// In radians a second: on a bone, that spring is at least this quick, so that it adds little lag of its own.
+const LEAST_TRACKING_FREQUENCY: f64 = 150.0;
 /// As a share of the body's size: at the default hold, the flesh's own stiffness smooths a pose over about
 /// this length.
 const SMOOTHING_LENGTH: f64 = 0.025;
@@ -75,41 +76,34 @@ impl ParticleHold {
         self.hold >= 1.0
     }
 
-    /// `bone_distance` is a share of the body's size.
-    fn firmness(self, bone_distance: f64) -> f64 {
-        let nearness = 1.0 / (1.0 + (bone_distance / BONE_REACH).powi(2));
-        firmness_of(self.hold) * (LEAST_NEARNESS + (1.0 - LEAST_NEARNESS) * nearness)
+    /// `None` if it has no hold.
+    pub(super) fn oscillator(self, time_step: f64) -> Option<Oscillator> {
+        let frequency = JIGGLE_FREQUENCY * firmness_of(self.hold);
+        (frequency > 0.0).then(|| Oscillator::new(frequency, time_step))
     }
 
     pub(super) fn tracking(self, bone_distance: f64, size: f64) -> Tracking {
-        let for_lag = LEAST_FREQUENCY_RATIO * GOAL_FREQUENCY;
         let for_shape = self.wave_speed / (SMOOTHING_LENGTH * size);
-        let frequency = self.firmness(bone_distance / size) * for_lag.hypot(for_shape);
+        let at_default = (LEAST_TRACKING_FREQUENCY.powi(2) + for_shape.powi(2)).sqrt();
+        let softening = 1.0 - (1.0 - FAR_FIRMNESS) * farness(bone_distance, size);
+        let frequency = firmness_of(self.hold) * softening * at_default;
         Tracking {
             stiffness: frequency * frequency,
             damping: 2.0 * TRACKING_DAMPING_RATIO * frequency,
         }
     }
-
-    /// Takes a goal's offset from a steadily moving target, and the rate of that, on by so many seconds. It
-    /// is the exact solution, so the length of a step does not matter.
-    pub(super) fn swing(self, bone_distance: f64, size: f64, swing: Swing, seconds: f64) -> Swing {
-        let frequency = GOAL_FREQUENCY * self.firmness(bone_distance / size);
-        let decay_rate = GOAL_DAMPING_RATIO * frequency;
-        let damped = frequency * (1.0 - GOAL_DAMPING_RATIO.powi(2)).sqrt();
-        let (sin, cos) = (damped * seconds).sin_cos();
-        let decay = (-decay_rate * seconds).exp();
-        let Swing { offset, rate } = swing;
-        let pull = offset * frequency.powi(2) + rate * decay_rate;
-        Swing {
-            offset: (offset * cos + (rate + offset * decay_rate) * (sin / damped)) * decay,
-            rate: (rate * cos - pull * (sin / damped)) * decay,
-        }
-    }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Swing {
-    pub offset: DVec3,
-    pub rate: DVec3,
+/// From a particle's target to its goal, given the offset of its follower.
+pub(super) fn lag_of(offset: DVec3, bone_distance: f64, size: f64) -> DVec3 {
+    limited(
+        offset * farness(bone_distance, size),
+        MAX_JIGGLE_STRAIN * bone_distance,
+    )
+}
+
+/// From 0 on a bone to 1 far from all.
+fn farness(bone_distance: f64, size: f64) -> f64 {
+    let squared = bone_distance.powi(2);
+    squared / (squared + (BONE_REACH * size).powi(2))
 }

@@ -1,13 +1,16 @@
 //! A body that a rig drives. `docs/animation.md` has the method.
 //!
-//! Each particle has a *target*, where the pose puts it, and a *goal*, which trails the target on a soft
-//! spring. The goal is what lags and overshoots. A spring that is stiff enough to bend the flesh then ties
-//! the particle to its goal, so the motion is the same whatever the material.
+//! Three things stand between the pose and the flesh. Each bone swings a little on its joint, which is what makes
+//! a tail lag. That gives each particle a *target*. Its *goal* trails the target by more the further it is from a
+//! bone, which is what makes a belly jiggle. A spring that is stiff enough to bend the flesh then ties the particle
+//! to its goal. The material has no part in the first two, so the motion is the same whatever that is.
 
+mod bones;
 mod calls;
 mod channel;
 mod drive;
 mod hold;
+mod oscillator;
 mod state;
 mod stored;
 mod transfer;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::bones::Bone;
 use crate::mesh::{MAX_COORDINATE, Pieces, TetMesh};
 use crate::rig::{Influences, Pose, Rig, Sampler};
 use crate::sim::particles::Particles;
@@ -20,15 +21,18 @@ pub(crate) struct BodyRig {
     /// From the rig's coordinates to the rest shape's.
     pub(super) binding: DAffine3,
     /// From the rig's coordinates to the world's.
-    pub placement: DAffine3,
+    pub(super) placement: DAffine3,
     pub(super) driver: Driver,
     pub pose: Pose,
     /// For each piece, whether it has been cut off from the root.
     pub(super) is_limp: Vec<bool>,
+    pub(super) bones: Vec<Bone>,
 
     // These follow from the rest.
     /// Whether the flesh could follow all of the pose.
     pub is_in_range: bool,
+    /// For each joint, from the model's vertices to the world, with its bone's swing.
+    pub placed_joints: Vec<DAffine3>,
     rest_pose: Pose,
     skinning: Skinning,
     sampler: Sampler,
@@ -45,15 +49,18 @@ pub(super) enum Driver {
 /// A pose, as what it does to the rest shape.
 #[derive(Clone, Debug, Default)]
 struct Skinning {
-    /// For each joint, from the rest shape to the world.
+    /// For each joint, from the rest shape to the world: by the pose alone, what the bones add, and both.
+    posed: Vec<DAffine3>,
+    swings: Vec<DAffine3>,
     matrices: Vec<DAffine3>,
     /// For each morph target, what its weight has gained.
     morph_changes: Vec<f64>,
 }
 
 impl BodyRig {
-    pub(super) fn new(rig: Arc<Rig>, binding: DAffine3, pieces: usize) -> Self {
+    pub(super) fn new(rig: Arc<Rig>, binding: DAffine3, bones: Vec<Bone>, pieces: usize) -> Self {
         let rest_pose = rig.rest_pose();
+        let unmoved = vec![DAffine3::IDENTITY; rest_pose.joints.len()];
         Self {
             rig,
             binding,
@@ -61,9 +68,13 @@ impl BodyRig {
             driver: Driver::Nothing,
             pose: rest_pose.clone(),
             is_limp: vec![false; pieces],
+            bones,
             is_in_range: true,
+            placed_joints: unmoved.clone(),
             skinning: Skinning {
-                matrices: vec![DAffine3::IDENTITY; rest_pose.joints.len()],
+                posed: unmoved.clone(),
+                swings: unmoved.clone(),
+                matrices: unmoved,
                 morph_changes: vec![0.0; rest_pose.morphs.len()],
             },
             rest_pose,
@@ -84,12 +95,31 @@ impl BodyRig {
         (self.sampler).sample(&self.rig, clip, seconds, &mut self.pose);
     }
 
-    /// Gets ready to give the targets of the present pose. A joint that is out of range stays as it was.
-    pub(super) fn follow_pose(&mut self) {
+    /// Gets ready to give the targets of the present pose. `advance` may first take each bone on by a step, given
+    /// its joint's transform from the rest shape, and the swings of those over it.
+    pub(super) fn follow_pose(&mut self, advance: impl Fn(&mut Bone, DAffine3, &[DAffine3])) {
+        self.pose_joints();
+        let Skinning {
+            posed,
+            swings,
+            matrices,
+            ..
+        } = &mut self.skinning;
+        for bone in &mut self.bones {
+            let joint = bone.joint();
+            advance(bone, posed[joint], swings);
+            swings[joint] = bone.swing(posed[joint], swings);
+            matrices[joint] = swings[joint] * posed[joint];
+            self.placed_joints[joint] = swings[joint] * self.placement * self.pose.joints[joint];
+        }
+    }
+
+    /// A joint that is out of range stays as it was.
+    fn pose_joints(&mut self) {
         let is_small = |entry: &f64| entry.abs() <= MAX_STRETCH;
         self.is_in_range = self.pose.morphs.iter().all(is_small);
         let joints = self.pose.joints.iter().zip(&self.rest_pose.joints);
-        for (matrix, (&now, &rest)) in self.skinning.matrices.iter_mut().zip(joints) {
+        for (matrix, (&now, &rest)) in self.skinning.posed.iter_mut().zip(joints) {
             let moved = self.placement * now * (self.binding * rest).inverse();
             if moved.matrix3.to_cols_array().iter().all(is_small)
                 && moved.translation.length() <= MAX_COORDINATE

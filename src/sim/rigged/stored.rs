@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::bones::Bone;
 use super::channel::RiggedParticle;
 use super::state::{BodyRig, Driver};
 use crate::error::{Result, ensure};
@@ -20,6 +21,7 @@ pub(crate) struct StoredRig {
     driver: Driver,
     pose: Pose,
     is_limp: Vec<bool>,
+    bones: Vec<Bone>,
     particles: Vec<RiggedParticle>,
     targets: Vec<DVec3>,
 }
@@ -34,6 +36,7 @@ impl StoredRig {
             driver: own.driver,
             pose: own.pose.clone(),
             is_limp: own.is_limp.clone(),
+            bones: own.bones.clone(),
             particles: body.particles.rigged.clone(),
             targets: body.particles.targets.clone(),
         })
@@ -46,13 +49,19 @@ impl StoredRig {
             _ => true,
         };
         let is_sound = |own: &RiggedParticle| {
-            self.rig.can_move(&own.influences) && (own.goal + own.goal_velocity).is_finite()
+            self.rig.can_move(&own.influences)
+                && (own.lag + own.follower.offset + own.follower.velocity).is_finite()
         };
         let count = body.positions().len();
         ensure!(
             has_driver
                 && self.pose.joints.len() == self.rig.joints.len()
                 && self.pose.morphs.len() == self.rig.morphs.len()
+                && self.bones.len() == self.rig.joints.len()
+                && self
+                    .bones
+                    .iter()
+                    .all(|bone| bone.is_sound(self.bones.len()))
                 && self.is_limp.len() == body.piece_count()
                 && self.particles.len() == count
                 && self.targets.len() == count
@@ -60,11 +69,12 @@ impl StoredRig {
             "its rig does not fit its mesh"
         );
 
-        let mut own = BodyRig::new(self.rig, self.binding, 0);
+        let mut own = BodyRig::new(self.rig, self.binding, self.bones, 0);
         own.placement = self.placement;
         own.driver = self.driver;
         own.pose = self.pose;
         own.is_limp = self.is_limp;
+        own.follow_pose(|_, _, _| {});
         body.rig = Some(Box::new(own));
         body.particles.rigged = self.particles;
         body.particles.targets = self.targets;

@@ -33,11 +33,13 @@ pub(super) fn transfer(
 
     // A piece that no point is in follows whatever comes first.
     let fallback = &in_rest_shape[model.shading[0].influences[0] as usize];
-    let bones = Bones::of(rigging);
+    let bones = Segments::of(rigging);
+    // The node that carries a mesh may be far outside it.
+    let furthest = mesh.bounds().size().length() / 2.0;
     let rigged = |(influences, &at): (Option<Influences>, &DVec3)| {
         let influences = influences.unwrap_or_else(|| fallback.clone());
         RiggedParticle {
-            bone_distance: bones.distance(at, &influences),
+            bone_distance: bones.distance(at, &influences).min(furthest),
             influences,
             ..RiggedParticle::default()
         }
@@ -129,9 +131,9 @@ fn diffuse(all: &mut [Option<Influences>], mesh: &TetMesh) {
 }
 
 /// For each joint, the segments from it to its children, in the rest shape.
-struct Bones(Vec<Vec<[DVec3; 2]>>);
+struct Segments(Vec<Vec<[DVec3; 2]>>);
 
-impl Bones {
+impl Segments {
     fn of(rigging: &Rigging) -> Self {
         let rig = &rigging.rig;
         let placed = |node: &DAffine3| rigging.placement.transform_point3(node.translation);
@@ -142,14 +144,14 @@ impl Bones {
                 of_nodes[parent].push([places[parent], places[joint.node]]);
             }
         }
-        let of_joints = rig.joints.iter().map(|joint| match joint.skin {
-            Some(_) => of_nodes[joint.node].clone(),
-            None => Vec::new(),
-        });
-        Self(of_joints.collect())
+        Self(
+            rig.joints
+                .iter()
+                .map(|joint| of_nodes[joint.node].clone())
+                .collect(),
+        )
     }
 
-    /// A mesh with no skin has no bones, and all of it counts as bone.
     fn distance(&self, point: DVec3, influences: &Influences) -> f64 {
         let joints = influences.joints.iter();
         let segments = joints.flat_map(|each| &self.0[each.joint as usize]);
@@ -161,6 +163,6 @@ impl Bones {
             };
             nearest.distance(point)
         });
-        distances.reduce(f64::min).unwrap_or(0.0)
+        distances.fold(f64::INFINITY, f64::min)
     }
 }

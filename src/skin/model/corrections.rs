@@ -14,7 +14,7 @@ use super::binding::Binding;
 use super::deform::{MIN_VERTICES_PER_TASK, RestVertex, Transforms};
 use super::layout::Layout;
 use crate::mesh::ParticleId;
-use crate::rig::{Pose, Rigging};
+use crate::rig::Rigging;
 use crate::sim::Body;
 use crate::skin::Vertex;
 
@@ -61,7 +61,9 @@ impl Corrections {
                 let influences = shading.influences[i];
                 let key = (influences, points[i].to_array().map(f64::to_bits));
                 *numbers.entry(key).or_insert_with(|| {
-                    let unposed = rigging.influences[influences as usize].unposed(points[i], &pose);
+                    let unposed = rigging.influences[influences as usize]
+                        .unposing(&pose)
+                        .transform_point3(points[i]);
                     corners.push(Corner {
                         influences,
                         unposed,
@@ -107,7 +109,7 @@ impl Corrections {
         if !Arc::ptr_eq(&driving.rig, &rigging.rig) || !driving.is_in_range {
             return;
         }
-        self.pose_corners(rigging, &driving.pose, driving.placement);
+        self.pose_corners(rigging, &driving.placed_joints, &driving.pose.morphs);
         (self.at_targets).follow(body.mesh(), body.targets(), binding.center);
         let particles = (0..body.positions().len()).map(ParticleId::new);
         self.bearings.clear();
@@ -136,12 +138,14 @@ impl Corrections {
         tasks.for_each(correct);
     }
 
-    fn pose_corners(&mut self, rigging: &Rigging, pose: &Pose, placement: DAffine3) {
+    fn pose_corners(&mut self, rigging: &Rigging, joints: &[DAffine3], morphs: &[f64]) {
         let posed = |corner: &Corner| {
             let influences = &rigging.influences[corner.influences as usize];
-            let morphed = corner.unposed + influences.morph_offset(&pose.morphs);
-            let in_model = influences.matrix(&pose.joints).transform_point3(morphed);
-            placement.transform_point3(in_model).as_vec3a()
+            let morphed = corner.unposed + influences.morph_offset(morphs);
+            influences
+                .matrix(joints)
+                .transform_point3(morphed)
+                .as_vec3a()
         };
         let corners = self.corners.par_iter().with_min_len(MIN_VERTICES_PER_TASK);
         corners.map(posed).collect_into_vec(&mut self.posed);
