@@ -1,8 +1,9 @@
-# Sourced by `run` and `test`: the system packages that they need.
+# Sourced by the other scripts: the system packages that they need.
 
 BUILD_PACKAGES="gcc libc6-dev"
 WINDOW_PACKAGES="mesa-vulkan-drivers libvulkan1 libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0"
 TEST_PACKAGES="xvfb xdotool libegl1 libegl-mesa0 libgl1-mesa-dri"
+BINDING_PACKAGES="python3 python3-venv g++ make pkg-config valgrind"
 
 # Installs those that are missing on Debian and its kin. Elsewhere, or without the right to, names them.
 need_packages() {

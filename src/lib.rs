@@ -61,8 +61,8 @@ pub use progress::Progress;
 pub use rig::{Pose, Rig};
 pub use ring::RingId;
 pub use scene::{
-    AnimationExport, Camera, ColliderScript, CutId, Keyframe, Motion, Object, PinScript,
-    RingScript, Scene, SceneHistory, ScheduledCut, ScheduledTie, Timeline, Up,
+    AnimationExport, Camera, ColliderScript, CutId, Item, Keyframe, Load, Motion, Object,
+    PinScript, RingScript, Scene, SceneHistory, ScheduledCut, ScheduledTie, Tables, Timeline, Up,
 };
 pub use sim::{
     Body, Collider, CollisionGroups, Crumbs, Element, FRAME, ForceId, GrabId, Hit, Material, Noise,

@@ -98,7 +98,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     if model.rig().is_some() && !io::is_gltf(output) {
         warn("only a .glb or a .gltf holds the model's rig and clips, so they are left out");
     }
-    io::save_surface(&ringed, output)?;
+    io::save_rigged(&ringed, output)?;
 
     let Ring {
         position,

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::error::{Result, ensure};
 use crate::mesh::MAX_COORDINATE;
 use crate::mesh::geometry::closest_on_triangle;
 
@@ -207,6 +208,21 @@ impl Blade {
         let [d, c] = self.after;
         let distance = |triangle| closest_on_triangle(point, triangle).distance(point);
         distance([a, b, c]).min(distance([a, c, d]))
+    }
+
+    /// Fails if a number is out of range. Such a blade cuts nothing, or has that number ignored.
+    pub fn check(&self) -> Result<()> {
+        ensure!(
+            self.is_in_range(),
+            "the ends of the blade must be finite, and within {MAX_COORDINATE:e} m"
+        );
+        for (key, value) in [("snap", self.snap.unwrap_or(0.0)), ("push", self.push)] {
+            ensure!(
+                value >= 0.0 && value.is_finite(),
+                "`{key}` must be finite and at least 0, not {value}"
+            );
+        }
+        Ok(())
     }
 
     /// Whether every corner is within the range of coordinates. Further out, rounding leaves the

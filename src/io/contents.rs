@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::mesh::RawMesh;
 use crate::surface::{Corner, Surface};
 
+#[expect(clippy::large_enum_variant, reason = "there is one for a whole file")]
 pub(super) enum Contents {
     Cells(Box<RawMesh>),
     Surface(Surface),

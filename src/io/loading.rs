@@ -95,10 +95,6 @@ const SURFACE_FORMATS: [SurfaceFormat; 5] = [
 /// What a file holds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "programs match on the mesh itself"
-)]
 pub enum Model {
     /// A tet mesh.
     Tets(TetMesh),
@@ -201,7 +197,7 @@ impl Model {
         }
     }
 
-    fn into_surface(self, path: Option<&Path>) -> Surface {
+    pub(crate) fn into_surface(self, path: Option<&Path>) -> Surface {
         match self {
             Self::Tets(mesh) => Surface {
                 files: path.map(files_of_tets).unwrap_or_default(),

@@ -39,7 +39,7 @@ pub use loading::{
     Model, load, load_surface, load_tets, surface_from_bytes, tets_from_bytes, tets_from_tetgen,
 };
 pub use png_sequence::PngSequence;
-pub use saving::{save_surface, save_tets};
+pub use saving::{save_rigged, save_surface, save_tets};
 
 pub(crate) use companions::{CompanionFile, Companions};
 pub(crate) use fields::{ByteOrder, FLOAT, Fields, Scalar};

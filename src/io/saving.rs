@@ -29,7 +29,7 @@ pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
 
 /// Saves a model as `.obj`, `.glb`, `.gltf`, `.ply` or `.stl`, with as much of its look as the format holds.
 ///
-/// A `.glb` or a `.gltf` keeps its [rig](Surface::rig), with the nodes and the clips. The others have its rest pose.
+/// It is one object, in its rest pose; [`save_rigged`] keeps a rig.
 /// An OBJ's `.mtl`, and the PNGs of an OBJ or a PLY, go beside it. Corners at one position become one vertex.
 /// It writes all or nothing, and never over a file that the model was read from.
 ///
@@ -41,13 +41,28 @@ pub fn save_tets(mesh: &TetMesh, path: impl AsRef<Path>) -> Result<()> {
 /// ```
 pub fn save_surface(model: &Surface, path: impl AsRef<Path>) -> Result<()> {
     let mut transaction = FileTransaction::sparing(&model.files);
+    Welded::of(model).stage(path.as_ref(), &mut transaction)?;
+    transaction.commit()
+}
+
+/// As [`save_surface`], but a `.glb` or a `.gltf` keeps the model's [rig](Surface::rig), if it has one: its nodes,
+/// skins, morph targets and clips.
+///
+/// ```no_run
+/// use tetskin::io;
+///
+/// io::save_rigged(&io::load_surface("knight.fbx")?, "knight.glb")?;
+/// # Ok::<(), tetskin::Error>(())
+/// ```
+pub fn save_rigged(model: &Surface, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
-    match model.rigging.as_ref().filter(|_| is_gltf(path)) {
-        Some(rigging) => transaction.add(path, |out| {
-            gltf::Contents::of_rigged(model, rigging)?.write_as(path, out)
-        })?,
-        None => Welded::of(model).stage(path, &mut transaction)?,
-    }
+    let Some(rigging) = model.rigging.as_ref().filter(|_| is_gltf(path)) else {
+        return save_surface(model, path);
+    };
+    let mut transaction = FileTransaction::sparing(&model.files);
+    transaction.add(path, |out| {
+        gltf::Contents::of_rigged(model, rigging)?.write_as(path, out)
+    })?;
     transaction.commit()
 }
 

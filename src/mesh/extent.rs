@@ -3,8 +3,8 @@
 use super::geometry::Bounds;
 use crate::error::{Result, ensure};
 
-/// Beyond this, products of coordinates overflow single precision in the solver.
-pub(crate) const MAX_COORDINATE: f64 = 1e9;
+/// In metres. Beyond this, products of coordinates overflow single precision in the solver.
+pub const MAX_COORDINATE: f64 = 1e9;
 /// Below this they underflow.
 const MIN_LENGTH: f64 = 1e-7;
 

@@ -38,7 +38,7 @@ pub(crate) use cavity::Cavity;
 pub(crate) use cells::{Cell, MAX_CORNERS, RawMesh, Shape};
 pub(crate) use changes::put;
 pub use changes::{Blend, Changes};
-pub(crate) use extent::MAX_COORDINATE;
+pub use extent::MAX_COORDINATE;
 pub(crate) use frames::WedgeFrame;
 pub use geometry::Bounds;
 pub use ids::{FaceId, ParticleId, TetId};

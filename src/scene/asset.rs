@@ -88,6 +88,19 @@ impl Asset {
         }
     }
 
+    /// A mesh or a model that a program has in memory. `name` is for messages.
+    pub fn given(given: &Model, name: &str, request: &Request) -> Result<Self> {
+        let path = Path::new(name);
+        let mut asset = match given {
+            Model::Surface(model) => Self::of_model(model.clone(), path, request)?,
+            Model::Tets(mesh) => {
+                Self::of_bare_tets(mesh.clone(), builtin::default_look(), name, request)?
+            }
+        };
+        asset.origin = None;
+        Ok(asset)
+    }
+
     /// The built-in mesh or model with this name, which has no prefix.
     pub fn builtin(name: &str, request: &Request) -> Result<Self> {
         if builtin::is_model(name) {
@@ -96,8 +109,18 @@ impl Asset {
             asset.origin = None;
             return Ok(asset);
         }
+        let (mesh, look) = builtin::body(name)?;
+        Self::of_bare_tets(mesh, look, &format!("{}{name}", builtin::PREFIX), request)
+    }
+
+    /// A mesh that has no file, and so nothing beside it.
+    fn of_bare_tets(
+        mut mesh: TetMesh,
+        mut look: Look,
+        name: &str,
+        request: &Request,
+    ) -> Result<Self> {
         request.refuse_parts()?;
-        let (mut mesh, mut look) = builtin::body(name)?;
         let mut inputs = Vec::from_iter(request.albedo.clone());
         if let Some(coords) = &request.wedge_coords {
             let texturing = request.texture(&mut mesh, coords)?;
@@ -107,7 +130,7 @@ impl Asset {
             look.albedo = Some(Texture::load(albedo)?);
         }
         Ok(Self {
-            name: format!("{}{name}", builtin::PREFIX),
+            name: name.to_owned(),
             mesh,
             look,
             model: None,

@@ -153,6 +153,15 @@ impl Scene {
         self.skins()
     }
 
+    /// As [`rebuild_skins`](Self::rebuild_skins), for one body. It gives `None` if that has been removed.
+    pub fn rebuild_skin(&mut self, id: BodyId) -> Option<&Skin> {
+        let body = self.world.get(id)?;
+        let skin = self.skins.entry(id).or_default();
+        skin.rebuild(body);
+        skin.rebuild_model(body);
+        Some(skin)
+    }
+
     /// Rebuilds the skins that are shown in full, leaving no rings to a graphics adapter.
     pub(crate) fn rebuild_on_cpu(&mut self) {
         self.rebuild_for(0);

@@ -8,7 +8,9 @@ mod builtin;
 mod camera;
 mod contents;
 mod export;
+mod extending;
 mod history;
+mod items;
 mod models;
 mod motion;
 mod names;
@@ -24,6 +26,7 @@ mod scripting;
 mod scripts;
 mod spelling;
 mod stand_ins;
+mod steering;
 mod tables;
 mod thread;
 mod timeline;
@@ -40,9 +43,11 @@ pub(crate) use camera::RunBounds;
 pub use contents::Scene;
 pub use export::AnimationExport;
 pub(crate) use export::ExportFormat;
+pub use extending::Tables;
 pub use history::SceneHistory;
 #[cfg(feature = "app")]
 pub(crate) use history::SceneSnapshot;
+pub use items::Item;
 pub use motion::{Keyframe, Motion};
 pub use object::{CutId, Object};
 #[cfg(feature = "app")]
@@ -55,5 +60,6 @@ pub(crate) use prop::STEEL_COLOR;
 #[cfg(feature = "render")]
 pub(crate) use prop::{Prop, Style};
 pub use scripts::{ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledTie};
+pub use steering::Load;
 pub use timeline::Timeline;
 pub use up::Up;

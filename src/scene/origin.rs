@@ -30,10 +30,6 @@ pub(crate) struct Origin {
 
 /// What an origin's file held when it was read.
 #[derive(Debug)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "there is one for each file that a scene names"
-)]
 pub(super) enum OriginContents {
     Tets(TetMesh),
     /// The files of a model, to be copied byte for byte, since no format holds all that the others

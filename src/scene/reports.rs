@@ -60,7 +60,7 @@ impl Scene {
 
     /// `None` for a kind of object that reports no force. One that has left the world reports zero, so
     /// that a trace keeps its columns.
-    fn force_on(&self, object: Object) -> Option<DVec3> {
+    pub(super) fn force_on(&self, object: Object) -> Option<DVec3> {
         let world = &self.world;
         let force = match object {
             Object::Pin(body, pin) => world.get(body).map(|body| body.pin_force(pin)),
@@ -80,7 +80,7 @@ impl Scene {
     }
 }
 
-fn torque_on(object: Object, world: &World) -> Option<DVec3> {
+pub(super) fn torque_on(object: Object, world: &World) -> Option<DVec3> {
     let torque = match object {
         Object::Pin(body, pin) => world.get(body).map(|body| body.pin_torque(pin)),
         Object::Collider(id) => world.collider(id).map(|collider| collider.torque()),
@@ -90,7 +90,7 @@ fn torque_on(object: Object, world: &World) -> Option<DVec3> {
 }
 
 /// `None` for anything but a tie, or a physical ring that is in the world.
-fn tension_in(object: Object, world: &World) -> Option<f64> {
+pub(super) fn tension_in(object: Object, world: &World) -> Option<f64> {
     match object {
         Object::Tie(tie) => Some(world.tie_tension(tie)),
         Object::Ring(body, ring) => {

@@ -157,15 +157,7 @@ impl ScheduledCut {
                 "`edges`"
             }
         );
-        for (key, value) in [
-            ("snap", self.blade.snap.unwrap_or(0.0)),
-            ("push", self.blade.push),
-        ] {
-            ensure!(
-                value >= 0.0 && value.is_finite(),
-                "`{key}` must be finite and at least 0, not {value}"
-            );
-        }
+        self.blade.check()?;
         // A scene file has no way to say that a stroke goes on.
         ensure!(
             self.blade.finished,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
 
+use super::motion::Motion;
 use super::object::{CutId, Object};
 use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledTie};
 use crate::ring::RingId;
@@ -264,11 +265,15 @@ fn move_pin(body: &mut Body, pin: PinId, script: &PinScript, frame: u64, time_st
     let motion = &script.motion;
     // Earlier steps may have had another length, or the pin may not have held in them. Counting from
     // where it would be otherwise keeps it from jumping there.
-    if motion.depends_on_time_step() || body.is_pin_waiting(pin) {
+    let is_waiting = body.is_pin_waiting(pin);
+    if motion.depends_on_time_step() || is_waiting {
         body.set_pin_offset(pin, motion.offset_before(frame, time_step));
     }
     body.take_hold(pin, script.bounds);
-    body.move_pin(pin, motion.offset_after(frame, time_step));
+    // A pin that has no motion of its own is left for a program to move.
+    if *motion != Motion::Steady(DVec3::ZERO) || is_waiting {
+        body.move_pin(pin, motion.offset_after(frame, time_step));
+    }
 
     let turn = script.turning.turn_in(frame, time_step);
     if turn != DVec3::ZERO {

@@ -16,6 +16,10 @@ use crate::surface::{Aabb, Surface};
 /// A collider's shape, about its own origin.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "programs make `Mesh` from a plain `Surface`"
+)]
 pub enum Shape {
     /// With this radius.
     Sphere(f64),

@@ -100,7 +100,6 @@ impl Body {
     }
 
     /// Gives a region's tets to the one that it has most faces with, and merges what its border needed.
-    #[cfg(feature = "app")]
     pub(crate) fn dissolve_region(&mut self, tag: Tag) {
         let mesh = self.mesh();
         let tets: Vec<_> = mesh

@@ -78,9 +78,15 @@ fn a_gltf_plays_the_run_with_its_cuts() {
         ("boundary", "exact"),
         ("boundary", "remove"),
     ] {
-        let path = folder.path().join("shot.glb");
+        let path = folder.path().join(format!("{skin} {mode}.gltf"));
         let frames = export(&drop_and_cuts(skin, mode), &path);
-        let shot = io::load_surface(&path).unwrap();
+        // A model is loaded in its rest pose, which would flatten the nodes that start hidden.
+        let mut json: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        for node in json["nodes"].as_array_mut().unwrap() {
+            node.as_object_mut().unwrap().remove("scale");
+        }
+        let shot = io::surface_from_bytes(json.to_string().as_bytes()).unwrap();
         assert_eq!(shot.warnings(), [""; 0]);
         for (number, [outer, exposed]) in frames.iter().enumerate() {
             let seconds = number as f64 / 10.0;

@@ -258,9 +258,10 @@ fn with_no_rig_a_soft_pillar_keeps_its_shape_at_any_size() {
         1.0 - world.body(id).bounds().max.y / size
     };
     assert!(shrinking(0.3, 0.0) > 0.3);
-    let small = shrinking(0.3, 0.5);
-    assert!(small > 0.0 && small < 0.01, "{small}");
-    assert_close(shrinking(3.0, 0.5), small, 0.3);
+    for size in [0.3, 3.0] {
+        let held = shrinking(size, 0.5);
+        assert!(held > 0.0 && held < 0.003, "{size} m: {held}");
+    }
 }
 
 #[test]

@@ -112,6 +112,26 @@ fn a_sleeper_whose_support_went_just_before_the_save_falls() {
     }
 }
 
+/// This file is never made again. It has a rabbit in mid-hop, whose ears have just been cut off.
+#[test]
+fn the_first_version_of_a_scenes_bytes_opens_whole_with_its_rig() {
+    let bytes = fs::read(fixture("scene_bytes/version1.bin")).unwrap();
+    let scene = Scene::from_bytes(&bytes).unwrap();
+    let rabbit = first_body(&scene.world);
+    assert_eq!(scene.warnings(), [""; 0]);
+    assert_eq!(scene.world.frame(), 23);
+    assert_eq!(rabbit.animation().unwrap().0, "Hop");
+    assert_ne!(rabbit.is_limp(0), rabbit.is_limp(1));
+    assert_close(rabbit.center_of_mass().y, 0.184_096_745_64, 1e-9);
+
+    let mut later = bytes.clone();
+    later[8] = 2;
+    let error = Scene::from_bytes(&later).unwrap_err().to_string();
+    assert!(error.contains("format 2"), "{error}");
+    let error = Scene::from_bytes(&bytes[..1000]).unwrap_err().to_string();
+    assert!(error.contains("damaged"), "{error}");
+}
+
 /// The scene in `fixtures/version2`: one cube asleep on a table, and one half cut and partly removed.
 fn version_2(
     edit_text: impl Fn(String) -> String,

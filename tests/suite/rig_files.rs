@@ -91,7 +91,7 @@ fn a_saved_model_keeps_its_rig_wherever_it_is_placed() {
         let mut model = animated(name);
         model.transform(placement).unwrap();
         let path = folder.path().join("saved.glb");
-        io::save_surface(&model, &path).unwrap();
+        io::save_rigged(&model, &path).unwrap();
         let saved = io::load_surface(&path).unwrap();
         assert_eq!(saved.parts(), model.parts());
         assert!(

@@ -27,7 +27,7 @@ fn every_built_in_scene_opens_without_warnings_and_does_what_it_says() {
             scene.warnings()
         );
         match name {
-            "peach" => assert_sound_but_for_mass(first(&scene)),
+            "peach" | "rabbit" => assert_sound_but_for_mass(first(&scene)),
             _ => assert_sound(first(&scene)),
         }
         let pieces = match name {

@@ -10,7 +10,7 @@ use crate::scene::builtin_model;
 fn a_rigged_model_stands_plays_a_clip_and_is_recorded() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("rabbit.glb");
-    io::save_surface(&builtin_model("rabbit").unwrap(), &file).unwrap();
+    io::save_rigged(&builtin_model("rabbit").unwrap(), &file).unwrap();
     let mut app = Driver::opening(&file);
     assert_eq!(app.body().material().hold, 0.5);
     app.edit(|app| app.enter("Hold", "0.7"));

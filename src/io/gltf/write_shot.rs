@@ -111,7 +111,7 @@ impl Shot {
                     add_weights(index, mesh, &mut animation, &mut writer.buffer);
                 }
                 NodeContent::Camera(lens) => {
-                    json["camera"] = push(&mut cameras, camera(lens)).into()
+                    json["camera"] = push(&mut cameras, camera(lens)).into();
                 }
             }
             let children =

@@ -150,10 +150,10 @@ impl<'a> Network<'a> {
     ) -> Result<()> {
         match map {
             Some(map) => {
-                self.add_channel(name, map, Range::times(Vec4::splat(factor.unwrap_or(1.0))))?
+                self.add_channel(name, map, Range::times(Vec4::splat(factor.unwrap_or(1.0))))?;
             }
             None => {
-                (self.inputs).push(format!("float inputs:{name} = {}", factor.unwrap_or(usual)))
+                (self.inputs).push(format!("float inputs:{name} = {}", factor.unwrap_or(usual)));
             }
         }
         Ok(())

@@ -136,87 +136,89 @@ fn bones() -> Vec<Bone> {
     bones
 }
 
+impl Blob {
+    fn new(center: [f64; 3], radii: [f64; 3], color: u32, joints: &[usize]) -> Self {
+        Self {
+            center: center.into(),
+            radii: radii.into(),
+            tilt: DVec3::ZERO,
+            color,
+            joints: joints.to_vec(),
+        }
+    }
+
+    fn tilted(self, tilt: [f64; 3]) -> Self {
+        Self {
+            tilt: tilt.into(),
+            ..self
+        }
+    }
+}
+
 fn blobs() -> Vec<Blob> {
-    let blob = |center: [f64; 3], radii: [f64; 3], tilt: [f64; 3], color, joints: &[usize]| Blob {
-        center: center.into(),
-        radii: radii.into(),
-        tilt: tilt.into(),
-        color,
-        joints: joints.to_vec(),
-    };
+    let trunk = Blob::new(
+        [-0.015, 0.07, 0.0],
+        [0.085, 0.058, 0.054],
+        FUR,
+        &[HIPS, CHEST],
+    );
+    let head = Blob::new([0.074, 0.135, 0.0], [0.046, 0.036, 0.035], FUR, &[HEAD]);
+    let nose = Blob::new([0.118, 0.128, 0.0], [0.005, 0.005, 0.007], PINK, &[HEAD]);
+    let tail = Blob::new([-0.098, 0.05, 0.0], [0.02; 3], PALE_FUR, &[HIPS]);
     let mut blobs = vec![
-        blob(
-            [-0.015, 0.07, 0.0],
-            [0.085, 0.058, 0.054],
-            [0.0, 0.0, 25.0],
-            FUR,
-            &[HIPS, CHEST],
-        ),
-        blob(
-            [0.074, 0.135, 0.0],
-            [0.046, 0.036, 0.035],
-            [0.0, 0.0, -15.0],
-            FUR,
-            &[HEAD],
-        ),
-        blob(
-            [0.118, 0.128, 0.0],
-            [0.005, 0.005, 0.007],
-            [0.0; 3],
-            PINK,
-            &[HEAD],
-        ),
-        blob([-0.098, 0.05, 0.0], [0.02; 3], [0.0; 3], PALE_FUR, &[HIPS]),
+        trunk.tilted([0.0, 0.0, 25.0]),
+        head.tilted([0.0, 0.0, -15.0]),
+        nose,
+        tail,
     ];
     for (number, side) in SIDES.into_iter().enumerate() {
-        let ear = [HEAD, EARS[number], EARS[number] + 1];
-        let tilt = [17.0 * side, 0.0, 13.0];
-        blobs.extend([
-            blob(
-                [0.049, 0.208, 0.031 * side],
-                [0.01, 0.06, 0.017],
-                tilt,
-                FUR,
-                &ear,
-            ),
-            blob(
-                [0.0525, 0.213, 0.0325 * side],
-                [0.0065, 0.044, 0.0105],
-                tilt,
-                PINK,
-                &ear,
-            ),
-            blob(
-                [0.093, 0.144, 0.025 * side],
-                [0.007; 3],
-                [0.0; 3],
-                DARK,
-                &[HEAD],
-            ),
-            blob(
-                [-0.04, 0.048, 0.036 * side],
-                [0.042, 0.038, 0.026],
-                [0.0; 3],
-                FUR,
-                &[HIPS],
-            ),
-            blob(
-                [-0.018, 0.013, 0.048 * side],
-                [0.044, 0.013, 0.016],
-                [0.0; 3],
-                PALE_FUR,
-                &[FEET[number]],
-            ),
-            blob(
-                [0.053, 0.04, 0.026 * side],
-                [0.014, 0.04, 0.013],
-                [0.0, 0.0, 10.0],
-                PALE_FUR,
-                &[PAWS[number]],
-            ),
-        ]);
+        blobs.extend(blobs_of_side(number, side));
     }
     blobs
+}
+
+fn blobs_of_side(number: usize, side: f64) -> [Blob; 6] {
+    let ear_joints = [HEAD, EARS[number], EARS[number] + 1];
+    let ear_tilt = [17.0 * side, 0.0, 13.0];
+    let ear = Blob::new(
+        [0.049, 0.208, 0.031 * side],
+        [0.01, 0.06, 0.017],
+        FUR,
+        &ear_joints,
+    );
+    let lining = Blob::new(
+        [0.0525, 0.213, 0.0325 * side],
+        [0.0065, 0.044, 0.0105],
+        PINK,
+        &ear_joints,
+    );
+    let eye = Blob::new([0.093, 0.144, 0.025 * side], [0.007; 3], DARK, &[HEAD]);
+    let haunch = Blob::new(
+        [-0.04, 0.048, 0.036 * side],
+        [0.042, 0.038, 0.026],
+        FUR,
+        &[HIPS],
+    );
+    let foot = Blob::new(
+        [-0.018, 0.013, 0.048 * side],
+        [0.044, 0.013, 0.016],
+        PALE_FUR,
+        &[FEET[number]],
+    );
+    let paw = Blob::new(
+        [0.053, 0.04, 0.026 * side],
+        [0.014, 0.04, 0.013],
+        PALE_FUR,
+        &[PAWS[number]],
+    );
+    [
+        ear.tilted(ear_tilt),
+        lining.tilted(ear_tilt),
+        eye,
+        haunch,
+        foot,
+        paw.tilted([0.0, 0.0, 10.0]),
+    ]
 }
 
 fn add_blob(blob: &Blob, bones: &[Bone], rabbit: &mut Surface, rig: &mut RiggingBuilder) {

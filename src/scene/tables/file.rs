@@ -73,43 +73,51 @@ impl SceneFile {
         Ok(file)
     }
 
-    /// Applies the tables to a new scene. The order matters: scripts need the world's frame, rings
-    /// and ties need their bodies, and the camera frames all the rest.
     pub fn build(&self, source: &Source) -> Result<Scene> {
         let mut scene = Scene::default();
+        self.apply(&mut scene, source)?;
+        if self.body.is_empty() {
+            scene.warnings.push("the scene has no [[body]]".to_owned());
+        }
+        Ok(scene)
+    }
+
+    /// Applies the tables. The order matters: scripts need the world's frame, rings and ties need
+    /// their bodies, and the camera frames all the rest.
+    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<()> {
         if let Some(table) = &self.world {
             source.within(table, |table| table.apply(&mut scene.world))?;
         }
         let mut saved_states = Vec::new();
         for table in &self.body {
-            let added = BodyTable::apply(table, &mut scene, source)?;
+            let added = BodyTable::apply(table, scene, source)?;
             if let Some(state) = added.saved_state {
                 saved_states.push((added.id, state));
             }
         }
         for table in &self.collider {
-            source.within(table, |table| table.apply(&mut scene, source))?;
+            source.within(table, |table| table.apply(scene, source))?;
         }
         for table in &self.noise {
             source.within(table, |table| table.apply(&mut scene.world))?;
         }
         for table in &self.ring {
-            let warning = source.within(table, |table| table.apply(&mut scene, source))?;
+            let warning = source.within(table, |table| table.apply(scene, source))?;
             scene.warnings.extend(source.with_line(table, warning));
         }
         for table in &self.cut {
-            let warning = source.within(table, |table| table.apply(&mut scene))?;
+            let warning = source.within(table, |table| table.apply(scene))?;
             scene.warnings.extend(source.with_line(table, warning));
         }
         for table in &self.tie {
-            let warning = source.within(table, |table| table.apply(&mut scene))?;
+            let warning = source.within(table, |table| table.apply(scene))?;
             scene.warnings.extend(source.with_line(table, warning));
         }
         for table in &self.prop {
-            source.within(table, |table| table.apply(&mut scene, source))?;
+            source.within(table, |table| table.apply(scene, source))?;
         }
         if let Some(table) = &self.camera {
-            source.within(table, |table| table.apply(&mut scene))?;
+            source.within(table, |table| table.apply(scene))?;
         }
 
         // Every object exists now, so saved bodies can restore the state that depends on them.
@@ -118,11 +126,10 @@ impl SceneFile {
             .warnings
             .extend(tetbody::resume(&mut scene.world, &saved_states, checksum)?);
 
-        if self.body.is_empty() {
-            scene.warnings.push("the scene has no [[body]]".to_owned());
+        if !self.body.is_empty() {
+            scene.warn_of_stiffness();
         }
-        scene.warn_of_stiffness();
-        Ok(scene)
+        Ok(())
     }
 
     /// Describes a scene as it is now. Its skins must have been rebuilt.

@@ -32,5 +32,6 @@ mod tie;
 mod values;
 mod world;
 
+pub(super) use body::BodyTable;
 pub(super) use file::SceneFile;
 pub(super) use source::Source;

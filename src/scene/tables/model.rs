@@ -5,8 +5,6 @@ use glam::DVec3;
 use super::source::Source;
 use super::values::check_positive;
 use crate::error::Result;
-use crate::io;
-use crate::scene::builtin;
 use crate::scene::contents::Scene;
 use crate::scene::placing::placement;
 use crate::scene::up::Up;
@@ -20,11 +18,7 @@ pub(super) fn load(
     scene: &mut Scene,
     source: &Source,
 ) -> Result<Surface> {
-    let loaded = match name.strip_prefix(builtin::PREFIX) {
-        Some(name) => builtin::model(name),
-        None => io::load_surface(source.path(name)),
-    };
-    let mut model = loaded.map_err(|error| error.at("`mesh`"))?;
+    let mut model = source.model(name).map_err(|error| error.at("`mesh`"))?;
 
     let scale = check_positive("scale", scale.unwrap_or(1.0))?;
     let upright = up.unwrap_or_default().to_upright();

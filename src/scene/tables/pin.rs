@@ -37,7 +37,8 @@ pub(super) struct PinTable {
 }
 
 impl PinTable {
-    pub fn apply(&self, scene: &mut Scene, id: BodyId) -> Result<Option<Warning>> {
+    /// A saved body's box is in its rest shape. Any other's is around the flesh as it now is.
+    pub fn apply(&self, scene: &mut Scene, id: BodyId, is_saved: bool) -> Result<Option<Warning>> {
         let frame = self.frame.unwrap_or(0);
         // The box of a pin that takes hold later is for the flesh as it will be then.
         let is_late = frame > 0 && frame >= scene.world.frame();
@@ -46,10 +47,12 @@ impl PinTable {
         let bounds = self.bounds(mesh, is_late)?;
         let mut particles = self.listed(mesh)?;
         if let Some(bounds) = bounds.filter(|_| !is_late) {
-            particles.extend(
-                mesh.particles()
-                    .filter(|&p| bounds.contains(mesh.positions()[p])),
-            );
+            let positions = if is_saved {
+                mesh.positions()
+            } else {
+                body.positions()
+            };
+            particles.extend(mesh.particles().filter(|&p| bounds.contains(positions[p])));
         }
         let script = PinScript {
             motion: motion::read(self.velocity, self.path.as_deref(), MotionKeys::MOVING)?,

@@ -83,9 +83,7 @@ impl RegionTable {
                     !is_saved,
                     "a saved body has the tets that it was saved with, so its regions need a `tag`"
                 );
-                let tag = scene.add_region(id, &zone, region)?;
-                scene.world.begin_afresh(id);
-                vec![tag]
+                vec![scene.add_region(id, &zone, region)?]
             }
             (None, None) => return Err(Error::invalid(NEEDS_ONE_PLACE)),
         };

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::source::{Source, Warning};
 use super::values::Vector;
 use crate::error::{Error, Result, ensure};
-use crate::io;
 use crate::ring::RingId;
 use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingMode, RingShape};
 use crate::scene::contents::Scene;
@@ -89,8 +88,7 @@ impl RingTable {
     fn shape(&self, scene: &mut Scene, source: &Source) -> Result<RingShape> {
         match (self.shape, &self.mesh) {
             (None | Some(ShapeName::Mesh), Some(name)) => {
-                let model =
-                    io::load_surface(source.path(name)).map_err(|error| error.at("`mesh`"))?;
+                let model = source.model(name).map_err(|error| error.at("`mesh`"))?;
                 scene.inputs.extend(model.files.iter().cloned());
                 let mesh = RingMesh::new(&model).map_err(|error| error.at(name).at("`mesh`"))?;
                 Ok(RingShape::Mesh(mesh))

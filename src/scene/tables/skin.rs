@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::source::Source;
 use crate::error::{Error, Result, ensure};
-use crate::io;
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::surface::{Surface, Texture};
@@ -26,13 +25,15 @@ pub(super) struct SkinFile {
 }
 
 impl<'a> SkinKey<'a> {
-    pub fn of(value: Option<&'a str>) -> Result<Self> {
+    pub fn of(value: Option<&'a str>, source: &Source) -> Result<Self> {
         Ok(match value {
             None | Some("boundary") => Self::Boundary,
             Some("model") => Self::Model,
             Some(name) => {
                 ensure!(
-                    name.contains('.') || name.starts_with(builtin::PREFIX),
+                    name.contains('.')
+                        || name.starts_with(builtin::PREFIX)
+                        || source.given(name).is_some(),
                     "`skin` must be \"boundary\", \"model\" or a model's file, not {name:?}"
                 );
                 Self::File(name)
@@ -77,11 +78,7 @@ impl<'a> SkinKey<'a> {
 impl SkinFile {
     pub fn load(name: &str, request: &Request, source: &Source) -> Result<Self> {
         let read = || {
-            let whole = match name.strip_prefix(builtin::PREFIX) {
-                Some(name) => builtin::model(name)?,
-                None => io::load_surface(source.path(name))?,
-            };
-            let mut model = request.choose_parts(&whole)?;
+            let mut model = request.choose_parts(&source.model(name)?)?;
             if let Some(image) = &request.albedo {
                 model.set_albedo(Texture::load(image)?)?;
             }

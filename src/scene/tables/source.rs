@@ -8,11 +8,13 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::io;
+use crate::io::{self, Model};
 use crate::limits;
+use crate::progress::Progress;
+use crate::scene::builtin;
 use crate::scene::origin::Origin;
 use crate::scene::spelling::unknown;
-use crate::surface::Texture;
+use crate::surface::{Surface, Texture};
 
 /// The parser's words for Rust's types, and what a user is told instead.
 const PLAIN_WORDS: [(&str, &str); 5] = [
@@ -32,6 +34,11 @@ pub(super) type Warning = String;
 pub(in crate::scene) struct Source<'a> {
     pub(super) text: &'a str,
     folder: &'a Path,
+    /// The meshes and models that a program has given, by the names that stand for them.
+    pub given: Option<&'a BTreeMap<String, Model>>,
+    /// Whether errors and warnings say which line they are about.
+    pub has_lines: bool,
+    pub progress: Progress,
     /// The images loaded so far.
     textures: RefCell<BTreeMap<PathBuf, Texture>>,
     /// The origins of the bodies so far, by their files.
@@ -43,12 +50,15 @@ impl<'a> Source<'a> {
         Self {
             text,
             folder,
+            given: None,
+            has_lines: true,
+            progress: Progress::default(),
             textures: RefCell::default(),
             origins: RefCell::default(),
         }
     }
 
-    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.text).map_err(|error| self.explain(&error))
     }
 
@@ -59,6 +69,19 @@ impl<'a> Source<'a> {
             return path;
         }
         io::in_any_case(&path).unwrap_or(path)
+    }
+
+    pub(super) fn given(&self, name: &str) -> Option<&Model> {
+        self.given?.get(name)
+    }
+
+    /// The surface model with this name: one that was given, one that is built in, or else a file.
+    pub(super) fn model(&self, name: &str) -> Result<Surface> {
+        match (self.given(name), name.strip_prefix(builtin::PREFIX)) {
+            (Some(given), _) => Ok(given.clone().into_surface(None)),
+            (None, Some(name)) => builtin::model(name),
+            (None, None) => io::load_surface(self.path(name)),
+        }
     }
 
     /// Loads an image. Bodies that name the same one share it, so that exports hold it once.
@@ -112,7 +135,7 @@ impl<'a> Source<'a> {
                 }
                 _ => error,
             };
-            error.at_line(self.line_at(offset.unwrap_or(start)))
+            self.placed(error, self.line_at(offset.unwrap_or(start)))
         })
     }
 
@@ -122,7 +145,18 @@ impl<'a> Source<'a> {
         table: &Spanned<T>,
         warning: Option<Warning>,
     ) -> Option<String> {
+        if !self.has_lines {
+            return warning;
+        }
         warning.map(|warning| format!("line {}: {warning}", self.line_at(table.span().start)))
+    }
+
+    fn placed(&self, error: Error, line: usize) -> Error {
+        if self.has_lines {
+            error.at_line(line)
+        } else {
+            error
+        }
     }
 
     /// The line of a byte offset, counted from 1.
@@ -181,7 +215,7 @@ impl<'a> Source<'a> {
         for (rust, plain) in PLAIN_WORDS {
             cause = cause.replace(rust, plain);
         }
-        Error::invalid(cause).caused_by(error.clone()).at_line(line)
+        self.placed(Error::invalid(cause).caused_by(error.clone()), line)
     }
 }
 

@@ -13,8 +13,7 @@ const MAX_FRAME: u64 = 1 << f64::MANTISSA_DIGITS;
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [world] table")]
 pub(super) struct WorldTable {
-    #[serde(default)]
-    frame: u64,
+    frame: Option<u64>,
     time_step: Option<f64>,
     gravity: Option<Vector>,
     substeps: Option<u32>,
@@ -27,18 +26,19 @@ pub(super) struct WorldTable {
 
 impl WorldTable {
     pub fn apply(&self, world: &mut World) -> Result<()> {
-        check_frame(self.frame)?;
+        let frame = self.frame.unwrap_or(world.frame());
+        check_frame(frame)?;
         world.configure(|settings| {
             settings.time_step = self.time_step.unwrap_or(settings.time_step);
             settings.gravity = self.gravity.map_or(settings.gravity, Into::into);
-            settings.substeps = self.substeps;
+            settings.substeps = self.substeps.or(settings.substeps);
             settings.ground = self.ground.map_or(settings.ground, Ground::height);
             settings.friction = self.friction.unwrap_or(settings.friction);
             settings.bounce = self.bounce.unwrap_or(settings.bounce);
             settings.clean_up = self.clean_up.unwrap_or(settings.clean_up);
             settings.sleep = self.sleep.unwrap_or(settings.sleep);
         })?;
-        world.set_frame(self.frame);
+        world.set_frame(frame);
         Ok(())
     }
 
@@ -47,7 +47,7 @@ impl WorldTable {
         check_frame(world.frame())?;
         let settings = world.settings();
         Ok(Self {
-            frame: world.frame(),
+            frame: Some(world.frame()),
             time_step: (settings.time_step != FRAME).then_some(settings.time_step),
             gravity: Some(settings.gravity.into()),
             substeps: settings.substeps,

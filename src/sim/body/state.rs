@@ -178,7 +178,6 @@ impl Body {
     }
 
     /// Lets the tets with this tag follow the body's material again.
-    #[cfg(feature = "app")]
     pub(crate) fn clear_region(&mut self, tag: Tag) {
         self.materials.regions.remove(&tag);
         self.reweigh_all();

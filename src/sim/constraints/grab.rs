@@ -110,6 +110,11 @@ impl Body {
         }
     }
 
+    /// The grabs that have hold of it, in the order that they were made.
+    pub fn grabs(&self) -> impl Iterator<Item = GrabId> {
+        self.constraints_of_kind::<Grab>().map(|(id, _)| GrabId(id))
+    }
+
     /// Lets go.
     pub fn release_grab(&mut self, grab: GrabId) {
         self.remove_constraint::<Grab>(grab.0);

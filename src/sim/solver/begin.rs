@@ -14,6 +14,7 @@ use crate::sim::body::Body;
 use crate::sim::elements::{Model, Scratch};
 use crate::sim::noise::NoiseField;
 use crate::sim::parallel::lock;
+use crate::sim::particles::Particles;
 use crate::sim::piece_state::PieceState;
 use crate::sim::rigged::load_springs;
 use crate::sim::settings::Settings;
@@ -191,14 +192,9 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
         |particle: ParticleId| mesh.has_particle(particle) && !pieces.state_of(particle).is_asleep;
     let start_of = |particle: ParticleId| {
         let position = particles.positions[particle];
-        let ground = settings.ground.unwrap_or(f64::NEG_INFINITY);
-        let height = particles.on_skin(particle).y - ground;
         let piece = mesh
             .has_particle(particle)
             .then(|| pieces.state_of(particle));
-        // What is under the floor sinks no further, unless it hangs there from a pin or a rig.
-        let hangs = particles.sunk_height(particle) - ground < -FLOOR_SLOP
-            && piece.is_some_and(PieceState::is_anchored);
         let is_posed =
             integrator.is_fully_held(particle) && piece.is_some_and(|piece| piece.is_driven);
         let acting_fields = fields.iter().filter(|field| field.acts_on(mask));
@@ -212,10 +208,9 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
             } else {
                 0.0
             },
-            clearance: if hangs || is_posed {
-                f64::INFINITY
-            } else {
-                height.max(0.0)
+            clearance: match settings.ground {
+                Some(ground) if !is_posed => clearance(particle, particles, piece, ground),
+                _ => f64::INFINITY,
             },
         }
     };
@@ -243,6 +238,21 @@ fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
                 block.measure_edges(&particles.positions, &mut Scratch::default(), settings.simd);
             }
         });
+}
+
+/// How far a particle may fall before the floor stops it.
+fn clearance(
+    particle: ParticleId,
+    particles: &Particles,
+    piece: Option<&PieceState>,
+    ground: f64,
+) -> f64 {
+    // What is under the floor sinks no further, unless it hangs there from a pin or a rig.
+    let is_under = particles.sunk_height(particle) - ground < -FLOOR_SLOP;
+    if is_under && piece.is_some_and(PieceState::is_anchored) {
+        return f64::INFINITY;
+    }
+    (particles.on_skin(particle).y - ground).max(0.0)
 }
 
 fn load_cavities(body: &mut Body) {
