@@ -99,8 +99,8 @@ fn a_gltf_plays_the_run_with_its_cuts() {
                 signed_volume(all.as_chunks().0),
                 0.02,
             );
-            // While a blade is on its way, the faces ahead of it lie hidden inside.
-            if (7..=8).contains(&number) && mode == "exact" {
+            // While a blade is on its way through a fine skin, the faces ahead of it lie hidden inside.
+            if (7..=8).contains(&number) && skin == "model" {
                 continue;
             }
             let error = furthest(&all, &corners(&played)).max(furthest(&corners(&played), &all));

@@ -22,6 +22,9 @@ impl Drop for Joiner {
         for thread in self.0.drain(..) {
             _ = thread.join();
         }
+        // Rayon's queues leave a record for each thread, which leak checkers report until another sweeps it up.
+        let sweeper = thread::Builder::new().spawn(|| crossbeam_epoch::pin().flush());
+        _ = sweeper.map(JoinHandle::join);
     }
 }
 

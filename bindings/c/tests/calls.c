@@ -63,7 +63,8 @@ static void loans_outlast_a_cut(void) {
     const TetskinEvent *events;
     size_t count;
     OK(tetskin_scene_events(scene, &events, &count));
-    assert(count == 2 && events[0].kind == TETSKIN_EVENT_KIND_CUT && events[0].body == body);
+    assert(count >= 2 && events[0].kind == TETSKIN_EVENT_KIND_CUT && events[0].body == body);
+    assert(events[1].kind == TETSKIN_EVENT_KIND_NEW_PIECE);
     OK(tetskin_body_skin(scene, body, &skin));
     assert(skin.layout_changed && skin.first_exposed < skin.index_count);
     OK(tetskin_body_skin(scene, body, &skin));

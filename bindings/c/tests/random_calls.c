@@ -47,7 +47,13 @@ static TetskinStatus call_at_random(void) {
     TetskinItem *made = rand() % 10 ? &items[own][rand() % ITEMS] : NULL;
     const TetskinVec3 points[] = {{0, 0, 0}, {0.1, 0, 0}, {0, 0.1, 0}, {0, 0, 0.1}, point()};
     const uint32_t corners[] = {0, 1, 2, 3, 1, 2, 3, (uint32_t)rand() % 6};
-    const TetskinBlade blade = {{{number(), 1, -1}, {number(), 1, 1}}, {{number(), -1, -1}, {number(), -1, 1}}, number(), (uint32_t)rand() % 4, (uint32_t)rand() % 2};
+    const TetskinBlade blade = {
+        .before = {{number(), 1, -1}, {number(), 1, 1}},
+        .after = {{number(), -1, -1}, {number(), -1, 1}},
+        .push = number(),
+        .mode = (uint32_t)rand() % 4,
+        .unfinished = (uint32_t)rand() % 2,
+    };
     const TetskinEvent *events;
     TetskinLoad load;
     TetskinHit hit;

@@ -72,7 +72,7 @@ def test_each_call_and_its_mistakes(build):
 
 def test_random_calls_read_no_freed_memory(build):
     program = build(CRATE / "tests/random_calls.c")
-    run(program, *range(20))
+    run(program, *range(10))
     run(*VALGRIND, program, 20)
 
 

@@ -19,6 +19,9 @@ use crate::skin::SkinChange;
 
 /// A shape that lasts no longer than this many seconds is part of a cut that is still going on.
 const BRIEF: f64 = 0.2;
+/// A shape with fewer triangles always has a mesh of its own. That costs little, and a later one that is as coarse
+/// would stand in for it badly.
+const FEW_TRIANGLES: usize = 1000;
 /// A shape cannot stand for an earlier one if it has lost more than this share of its outer or its inner area.
 const MAX_AREA_LOSS: f64 = 0.005;
 
@@ -107,7 +110,8 @@ impl Reel {
             let is_first = self.segments.is_empty();
             self.take_shape(&actor.shape, spool)?;
             // The first shape is uncut, and always has a mesh of its own, with no seams that could show.
-            self.mesh = body.filter(|_| !is_first).map(|body| body.mesh().clone());
+            let may_join = !is_first && actor.shape.skin.points.len() >= FEW_TRIANGLES;
+            self.mesh = body.filter(|_| may_join).map(|body| body.mesh().clone());
         }
 
         let Some(segment) = self.segments.last_mut() else {
