@@ -94,7 +94,8 @@ pub extern "C" fn tetskin_scene_cut(
 ) -> TetskinStatus {
     guard(|| {
         let given = blade.ok_or_else(|| Failure::invalid("`blade` is null"))?;
-        let (blade, mode) = (given.blade()?, given.mode()?);
+        let blade = given.blade()?;
+        let mode = given.mode()?;
         work(scene, |state| {
             state.blade = Some(blade);
             state.scene.world.cut(&blade, mode);

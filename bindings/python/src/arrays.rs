@@ -5,7 +5,7 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use tetskin::Texture;
 use tetskin::glam::{DAffine3, DMat4, DQuat, DVec3, EulerRot};
-use tetskin::mesh::MAX_COORDINATE;
+use tetskin::mesh::{MAX_COORDINATE, ParticleId};
 
 use crate::error::{Failure, Result, fail};
 
@@ -146,6 +146,10 @@ pub fn mask(value: &Object, name: &str, count: usize) -> Result<Option<Vec<bool>
 
 pub fn list<'py, T: Element>(py: Python<'py>, items: impl IntoIterator<Item = T>) -> Object<'py> {
     PyArray1::from_iter(py, items).into_any()
+}
+
+pub fn particles<'py>(py: Python<'py>, particles: &[ParticleId]) -> Object<'py> {
+    list(py, particles.iter().map(|particle| particle.index() as i64))
 }
 
 pub fn shaped<'py, T: Element>(

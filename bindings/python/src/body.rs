@@ -133,10 +133,7 @@ impl Body {
     #[getter]
     fn particles<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
         let particles = self.peek(py, |body| Vec::from_iter(body.mesh().particles()))?;
-        Ok(arrays::list(
-            py,
-            particles.iter().map(|particle| particle.index() as i64),
-        ))
+        Ok(arrays::particles(py, &particles))
     }
 
     /// The particles at each tet's corners, (m, 4).

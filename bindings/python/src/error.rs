@@ -54,6 +54,13 @@ macro_rules! fail {
 }
 pub(crate) use fail;
 
+pub fn check_not_negative(name: &str, value: f64) -> Result<()> {
+    if !(value >= 0.0 && value.is_finite()) {
+        fail!("`{name}` must be finite and at least 0, not {value}");
+    }
+    Ok(())
+}
+
 pub fn warn(py: Python, warnings: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
     for warning in warnings {
         let arguments = (warning.as_ref(), py.get_type::<InputWarning>());

@@ -78,7 +78,6 @@ fn changes_record<'py>(py: Python<'py>, changes: &Changes) -> Result<Object<'py>
     let blends = || placed.iter().map(|(_, blend)| padded(blend));
     let parents = blends().map(|blend| blend.map(|(parent, _)| index(parent)));
     let weights = blends().map(|blend| blend.map(|(_, weight)| weight));
-    let removed = changes.particles_removed.iter().copied();
 
     let record = Record::new(py);
     record.set(
@@ -87,7 +86,7 @@ fn changes_record<'py>(py: Python<'py>, changes: &Changes) -> Result<Object<'py>
     )?;
     record.set("parents", arrays::rows(py, parents)?)?;
     record.set("weights", arrays::rows(py, weights)?)?;
-    record.set("removed", arrays::list(py, removed.map(index)))?;
+    record.set("removed", arrays::particles(py, &changes.particles_removed))?;
     record.finish("Changes")
 }
 

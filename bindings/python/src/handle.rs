@@ -126,7 +126,8 @@ impl Handle {
     }
 
     fn __repr__(slf: &Bound<Self>) -> Result<String> {
-        let (py, handle) = (slf.py(), slf.get());
+        let py = slf.py();
+        let handle = slf.get();
         let class = slf.get_type().name()?;
         Ok(if !handle.exists(py)? {
             format!("<{class} removed>")

@@ -125,7 +125,7 @@ impl TetMesh {
     /// The points that have this name in the mesh's file.
     fn named<'py>(&self, py: Python<'py>, name: &str) -> Object<'py> {
         let particles = self.0.particles_named(name);
-        arrays::list(py, particles.iter().map(|particle| particle.index() as i64))
+        arrays::particles(py, &particles)
     }
 
     /// Its outer faces.

@@ -8,7 +8,7 @@ use tetskin::{Blade, Item, Ray};
 
 use crate::arrays::{self, Object};
 use crate::body::Body;
-use crate::error::{Result, fail};
+use crate::error::{Result, check_not_negative, fail};
 use crate::handle::Handle;
 use crate::keys::choice;
 use crate::record::Record;
@@ -55,9 +55,7 @@ impl World {
     /// Takes the whole steps that fit in so many seconds of real time, keeps the rest for the next call, and says
     /// how many it took. A machine that cannot keep up sees slow motion.
     fn advance(&self, py: Python, seconds: f64) -> Result<u32> {
-        if !(seconds >= 0.0 && seconds.is_finite()) {
-            fail!("`seconds` must be finite and at least 0, not {seconds}");
-        }
+        check_not_negative("seconds", seconds)?;
         self.work(py, |state| {
             let taken = state.scene.advance(seconds);
             state.events = state.scene.world.events().to_vec();

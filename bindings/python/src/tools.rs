@@ -5,7 +5,7 @@ use tetskin::mesh::Tag;
 use tetskin::{BodyId, ColliderId, ForceId, PinId, RingId, TieId};
 
 use crate::arrays::{self, Object};
-use crate::error::{Result, fail};
+use crate::error::{Result, check_not_negative, fail};
 use crate::handle::Handle;
 
 impl Handle {
@@ -56,10 +56,7 @@ impl Pin {
                 .pinned_particles(self.id)
                 .to_vec()
         })?;
-        Ok(arrays::list(
-            py,
-            held.iter().map(|particle| particle.index() as i64),
-        ))
+        Ok(arrays::particles(py, &held))
     }
 }
 
@@ -190,9 +187,7 @@ impl Tie {
 
     /// Over the next step, draws it in or lets it out to this length.
     fn draw_to(&self, py: Python, length: f64) -> Result<()> {
-        if !(length >= 0.0 && length.is_finite()) {
-            fail!("`length` must be finite and at least 0, not {length}");
-        }
+        check_not_negative("length", length)?;
         if self.length(py)?.is_none() {
             fail!("the tie is not made until the step of its `frame`");
         }
