@@ -1,6 +1,7 @@
-// The floor and the haze behind it, as one triangle over the whole picture.
+// The floor and the haze or the environment behind it, as one triangle over the whole picture.
 
-const FLOOR = vec3f(0.135, 0.14, 0.155);
+// As a roughness: the environment is out of focus behind the scene.
+const BACKGROUND_BLUR = 0.1;
 const HAZE = vec3f(0.030, 0.034, 0.045);
 
 @group(2) @binding(0) var floor_map: texture_2d<f32>;
@@ -38,12 +39,16 @@ fn backdrop(pixel: Pixel) -> @location(0) vec4f {
     let cells = (position + frame.grid_offset) / frame.grid_spacing;
     let footprint = fwidth(cells) + 1e-6;
     let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / footprint) * saturate(1.0 - 6.0 * footprint);
-    let albedo = FLOOR * (1.0 + 0.22 * max(lines.x, lines.y));
+    let albedo = frame.floor_color * (1.0 + 0.22 * max(lines.x, lines.y) * f32(frame_has(HAS_GRID)));
 
     let on_patch = (position - frame.floor_patch.xy) / frame.floor_patch.z;
     let shade = textureSampleLevel(floor_map, floor_sampler, 0.5 + 0.5 * on_patch, 0.0).xy;
     let seen = select(vec2f(1.0), shade, all(abs(on_patch) < vec2f(1.0)));
-    let light = SUN * frame.to_sun.y * seen.x + SKY * seen.y;
+    let light = frame.sun_color * max(frame.to_sun.y, 0.0) * seen.x + frame.sky_on_floor * seen.y;
     let clarity = 1.0 / (1.0 + 1.6 * dot(position, position) / dot(frame.eye.xyz, frame.eye.xyz));
-    return encode(mix(HAZE, albedo * light, select(0.0, clarity, frame.has_ground != 0u && distance > 0.0)));
+    var beyond = HAZE;
+    if frame_has(HAS_BACKGROUND) {
+        beyond = sky_toward(normalize(ray), BACKGROUND_BLUR);
+    }
+    return develop(mix(beyond, albedo * light, select(0.0, clarity, frame_has(HAS_FLOOR) && distance > 0.0)));
 }

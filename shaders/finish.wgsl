@@ -6,6 +6,7 @@ const VIEW_CHECKER = 3u;
 
 // A point of a triangle.
 struct Spot {
+    pixel: vec2f,
     position: vec3f,
     normal: vec3f,
     // At the pixel's centre.
@@ -27,10 +28,18 @@ fn tilted(normal: vec3f, tangent: vec4f, tilt: vec3f) -> vec3f {
     return normalize(tilt.x * tangent.xyz + tilt.y * bitangent + tilt.z * normal);
 }
 
+// The share of the sky that neither other flesh nor the floor hides from a point.
+fn open_sky(spot: Spot, normal: vec3f) -> f32 {
+    let near_floor = f32(frame_has(HAS_FLOOR)) * (1.0 - saturate(2.5 * map_point(frame.underside, spot.position).z));
+    let over_floor = 1.0 - near_floor * near_floor * saturate(0.4 - 0.5 * normal.y);
+    return over_floor * textureSampleLevel(occlusion_of_picture, smooth_sampler, spot.pixel / frame.size, 0.0).r;
+}
+
 fn finish(spot: Spot, surface: Surface) -> vec4f {
     let edges = spot.barycentric / (fwidth(spot.barycentric) + 1e-6);
-    let wire = f32(frame.wireframe != 0u || spot.is_wired) * saturate(1.1 - min(edges.x, min(edges.y, edges.z)));
+    let wire = f32(frame_has(HAS_WIREFRAME) || spot.is_wired) * saturate(1.1 - min(edges.x, min(edges.y, edges.z)));
     let normal = normalize(spot.normal);
+    let roughness = filtered_roughness(surface.roughness, surface.coat_normal);
     var color: vec4f;
     switch frame.view {
         case VIEW_ALBEDO: {
@@ -41,10 +50,10 @@ fn finish(spot: Spot, surface: Surface) -> vec4f {
         }
         default: {
             var lit = surface;
-            // The floor hides some of the sky from whatever is near it and faces down.
-            let near_floor = f32(frame.has_ground) * (1.0 - saturate(2.5 * map_point(frame.underside, spot.position).z));
-            lit.occlusion *= 1.0 - near_floor * near_floor * saturate(0.4 - 0.5 * normal.y);
-            color = develop(shade(lit, spot.position, sunlight(spot.position, normal, 2.0, 5u)));
+            lit.roughness = roughness;
+            lit.occlusion *= open_sky(spot, normal);
+            let sun = sunlight(spot.position, normal, 2.0, select(3u, 8u, frame_has(IS_BEST)));
+            color = develop(shade(lit, spot.position, sun, scattered_sunlight(spot.position, normal, surface.scatter)));
         }
     }
     return mix(color, vec4f(0.04, 0.04, 0.05, 1.0), 0.85 * wire);

@@ -24,6 +24,8 @@ struct Look {
     seeds: f32,
     deepest: f32,
     flags: u32,
+    // How far red, green and blue light go in it.
+    scatter: vec4f,
     layers: array<Layer, 8>,
 }
 

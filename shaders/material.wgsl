@@ -28,6 +28,8 @@ struct Material {
     orm_high: vec3f,
     // The least alpha that hides all that is behind.
     cutoff: f32,
+    // How far red, green and blue light go in the body that it is the skin of.
+    scatter: vec4f,
     layer: f32,
     flags: u32,
     // The maps that it has, and those of them that are magnified as flat squares.

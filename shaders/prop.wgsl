@@ -63,6 +63,13 @@ fn from_floor(in: Corner) -> Fragment {
     return projected(in, 0u, frame.underside);
 }
 
+@vertex
+fn from_eye(in: Corner) -> Fragment {
+    var out = projected(in, 0u, frame.camera);
+    out.clip = seen_from_eye(vec4f(out.position, 1.0));
+    return out;
+}
+
 // The colour in linear light, and the alpha.
 fn base_color(in: Fragment, inward: vec2f) -> vec4f {
     var color = in.color;
@@ -113,8 +120,8 @@ fn painted(in: Fragment) -> vec4f {
         normal = tilted(in.normal, in.tangent, tilt);
     }
     let orm = occlusion_roughness_metal(in, inward);
-    let spot = Spot(pulled(in.position, inward), in.normal, in.barycentric, has_flag(IS_WIRED));
-    return vec4f(finish(spot, Surface(albedo, normal, orm.g, orm.b, 0.3, orm.r)).rgb, base.a);
+    let spot = Spot(in.clip.xy, pulled(in.position, inward), in.normal, in.barycentric, has_flag(IS_WIRED));
+    return vec4f(finish(spot, Surface(albedo, normal, orm.g, orm.b, orm.r, material.scatter.rgb, normal)).rgb, base.a);
 }
 
 @fragment
@@ -146,13 +153,6 @@ fn ghost(in: Fragment) -> @location(0) vec4f {
     let rim = pow(1.0 - saturate(dot(normalize(in.normal), normalize(frame.eye.xyz - in.position))), 2.0);
     let ghostly = mix(vec4f(color.rgb, 0.4), vec4f(0.35, 0.75, 1.0, 0.95), rim);
     return vec4f(ghostly.rgb, ghostly.a * coverage(color.a));
-}
-
-// From 0 to 1, evenly spread over each square of 4 by 4 texels (Bayer 1973).
-fn dither(texel: vec2u) -> f32 {
-    let diagonal = texel.x ^ texel.y;
-    let rank = ((diagonal & 1u) << 3u) | ((texel.y & 1u) << 2u) | (diagonal & 2u) | ((texel.y & 2u) >> 1u);
-    return (f32(rank) + 0.5) / 16.0;
 }
 
 // A shadow map has only depths, so a part covers a share of its texels. The shadow's blur evens them out.

@@ -1,5 +1,11 @@
 // A body's triangles: the old skin, and the faces that cuts exposed.
 
+const DRY_ROUGHNESS = 0.65;
+const WET_ROUGHNESS = 0.08;
+const LOST_BUMP_ROUGHNESS = 0.1;
+const COAT_SMOOTHING = 0.3;
+const WET_DARKENING = 0.12;
+
 struct Corner {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
@@ -28,7 +34,7 @@ fn corner(in: Corner, @builtin(vertex_index) index: u32) -> Fragment {
 }
 
 fn spot_of(in: Fragment, inward: vec2f) -> Spot {
-    return Spot(pulled(in.position, inward), in.normal, in.barycentric, false);
+    return Spot(in.clip.xy, pulled(in.position, inward), in.normal, in.barycentric, false);
 }
 
 // A face's own tangent, of unit length and at right angles to a unit normal.
@@ -57,7 +63,7 @@ fn painted(in: Fragment, inward: vec2f) -> Surface {
     if (look.flags & HAS_ORM_MAP) != 0u {
         orm = textureSample(orm_map, linear_sampler, at).rgb;
     }
-    return Surface(albedo, normal, orm.g, orm.b, 0.3, orm.r);
+    return Surface(albedo, normal, orm.g, orm.b, orm.r, look.scatter.rgb, normal);
 }
 
 @fragment
@@ -81,6 +87,9 @@ fn exposed(in: Fragment) -> @location(0) vec4f {
     let tilt = (dot(inside.slope, rest_x) * across_y + dot(inside.slope, rest_y) * across_x) * sign(area);
     let bumpy = normalize(normal - tilt / max(abs(area), 1e-30));
 
-    let albedo = mix(inside.color, in.color.rgb, in.color.a);
-    return finish(spot_of(in, inward), Surface(albedo, bumpy, mix(0.65, 0.16, look.wetness), 0.0, 1.0, 1.0));
+    // Water lies in the hollows, and darkens what it wets. Bumps that are too small to see make it rough.
+    let coat_normal = normalize(mix(bumpy, normal, COAT_SMOOTHING * look.wetness));
+    let albedo = mix(inside.color, in.color.rgb, in.color.a) * (1.0 - WET_DARKENING * look.wetness);
+    let roughness = mix(DRY_ROUGHNESS, WET_ROUGHNESS, look.wetness) + LOST_BUMP_ROUGHNESS * inside.lost_relief;
+    return finish(spot_of(in, inward), Surface(albedo, bumpy, roughness, 0.0, 1.0, look.scatter.rgb, coat_normal));
 }

@@ -61,18 +61,19 @@ pub use progress::Progress;
 pub use rig::{Pose, Rig};
 pub use ring::RingId;
 pub use scene::{
-    AnimationExport, Camera, ColliderScript, CutId, Item, Keyframe, Load, Motion, Object,
-    PinScript, RingScript, Scene, SceneHistory, ScheduledCut, ScheduledTie, Tables, Timeline, Up,
+    AnimationExport, Camera, ColliderScript, CutId, Item, Keyframe, Lighting, Load, Motion, Object,
+    PinScript, Playback, RingScript, Scene, SceneHistory, ScheduledCut, ScheduledGrab,
+    ScheduledTie, Tables, Timeline, Up,
 };
 pub use sim::{
     Body, Collider, CollisionGroups, Crumbs, Element, FRAME, ForceId, GrabId, Hit, Material, Noise,
-    NoiseField, Piece, PinId, Ray, Region, Shape, Simd, SoftPart, Stress, TieId,
+    NoiseField, Patch, Piece, PinId, Ray, Region, Shape, Simd, SoftPart, Stress, TieId,
 };
 pub use skin::{
     IndexedSkin, Interior, Layer, Look, MaterialRange, ModelSkin, Overlay, Skin, SkinChange,
     SkinRevision, Tangents, UvStorage, Vertex,
 };
-pub use surface::{Filter, Surface, Texture};
+pub use surface::{Environment, Filter, Surface, Texture};
 pub use world::{
     BodyId, ColliderId, Contact, ContactPartner, Event, EventKind, FieldId, History, Settings, Tie,
     TieEnd, World,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use eframe::egui;
 
-use super::commands::show_shortcuts;
 use super::dialog::{Action, Dialog, choose};
-use super::picker::Answer;
+use super::picker::{Answer, Picker};
+use super::shortcuts::show_shortcuts;
 use super::state::App;
 use crate::error::{Error, ErrorKind};
 use crate::uv::ParticleImport;
@@ -19,36 +19,55 @@ impl App {
         };
         match dialog {
             Dialog::Pick(action, mut picker) => match picker.show(ctx) {
-                Answer::Chosen(path) => self.use_chosen_file(action, path),
+                Answer::Chosen(path) => self.use_chosen_file(action, picker, path),
                 Answer::Waiting => self.dialog = Some(Dialog::Pick(action, picker)),
                 Answer::Cancelled => {}
             },
             Dialog::Replace(action, path) => self.ask_about_replacing(ctx, action, path),
             Dialog::Failure(error) => self.show_failure(ctx, error),
             Dialog::Unsaved => self.ask_about_unsaved(ctx),
+            Dialog::Recover(work) => self.ask_about_recovering(ctx, work),
+            Dialog::Shot(shot) => self.ask_about_shot(ctx, shot),
+            Dialog::Recording(recorder) => self.record(ctx, recorder),
+            Dialog::Messages => {
+                self.dialog = self.messages.show_list(ctx).then_some(Dialog::Messages)
+            }
             Dialog::Shortcuts => self.dialog = show_shortcuts(ctx).then_some(Dialog::Shortcuts),
         }
     }
 
     /// Acts on the file, unless that would overwrite it, in which case the user is asked first.
-    fn use_chosen_file(&mut self, action: Action, mut path: PathBuf) {
-        if let Some(extension) = action.extension() {
-            if path.extension().is_none() {
-                path.set_extension(extension);
-            }
-            if path.exists() {
-                self.dialog = Some(Dialog::Replace(action, path));
-                return;
-            }
+    fn use_chosen_file(&mut self, action: Action, picker: Picker, path: PathBuf) {
+        let must_ask = picker.would_replace(&path);
+        self.recent.set_folder(path.parent());
+        self.last_choice = Some((action, picker));
+        if must_ask {
+            self.dialog = Some(Dialog::Replace(action, path));
+        } else {
+            self.act(action, &path);
         }
-        self.act(action, &path);
+    }
+
+    /// Takes the user back to the file dialog that an error came of, or else shows the error by itself.
+    pub(super) fn fail_choice(&mut self, error: Error) {
+        self.dialog = Some(match self.last_choice.take() {
+            Some((action, picker)) if error.kind() != ErrorKind::NoUvMap => {
+                Dialog::Pick(action, picker.with_error(&error))
+            }
+            _ => Dialog::Failure(error),
+        });
     }
 
     fn ask_about_replacing(&mut self, ctx: &egui::Context, action: Action, path: PathBuf) {
         let name = path.display().to_string();
         match choose(ctx, "Replace the file?", &name, &["Replace", "Cancel"]) {
             Some(0) => self.act(action, &path),
-            Some(_) => {}
+            Some(_) => {
+                self.dialog = self
+                    .last_choice
+                    .take()
+                    .map(|(action, picker)| Dialog::Pick(action, picker))
+            }
             None => self.dialog = Some(Dialog::Replace(action, path)),
         }
     }

@@ -1,13 +1,22 @@
 //! Exports, screenshots and recordings.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
+use eframe::egui;
+
+use super::dialog::Dialog;
+use super::files::name_of;
 use super::job::Job;
 use super::recorder::Recorder;
 use super::state::App;
-use crate::error::{Result, ensure};
+use super::widgets::progress_bar;
+use crate::error::Result;
 use crate::io;
 use crate::progress::Progress;
+
+/// How long a recording runs between frames of the app.
+const RECORDING_BUDGET: Duration = Duration::from_millis(250);
 
 impl App {
     /// Exports a copy of the scene, so that it plays on while the interior is baked.
@@ -16,20 +25,17 @@ impl App {
         if io::extension(&path) == "obj" {
             self.session.exported_obj = Some(path.clone());
         }
-        let mut scene = self.session.scene.clone();
+        self.session.arrive();
+        let mut scene = self.session.scene().clone();
         scene.camera = Some(self.session.camera);
         self.write(path.clone(), move |_| scene.export(path));
     }
 
     pub(super) fn screenshot(&mut self, path: &Path) -> Result<()> {
-        ensure!(
-            io::extension(path) == "png",
-            "a screenshot's name must end in .png"
-        );
-        io::check_output(path, &self.session.scene.inputs)?;
-        let picture = self
-            .viewport
-            .photograph_as_png(&mut self.session, self.viewport.size)?;
+        io::check_output(path, &self.session.scene().inputs)?;
+        let viewport = &mut self.viewport;
+        let picture =
+            viewport.photograph(&mut self.session, viewport.size, viewport.has_clear_pngs)?;
         let path = path.to_owned();
         self.write(path.clone(), move |_| picture.save_png(path));
         Ok(())
@@ -43,36 +49,47 @@ impl App {
     ) {
         // The new job waits for the earlier one, since dropping that would lose its error.
         let earlier = std::mem::take(&mut self.writing);
-        self.writing =
-            Job::start(move |progress| write(&progress).and(earlier.wait()).map(|_| path));
+        self.writing = Job::start(format!("Writing {}", name_of(&path)), move |progress| {
+            write(&progress).and(earlier.wait()).map(|_| path)
+        });
     }
 
     pub(super) fn start_recording(&mut self, path: &Path) -> Result<()> {
-        self.recorder = Some(Recorder::start(
-            path,
-            self.viewport.size,
-            &self.session.scene,
-        )?);
+        if let Some(shot) = self.shot {
+            self.dialog = Some(Dialog::Recording(Box::new(Recorder::start(
+                path,
+                shot,
+                &self.session,
+            )?)));
+        }
         Ok(())
     }
 
-    pub(super) fn record_frame(&mut self) {
-        self.viewport.shows_every_frame = self
-            .recorder
-            .as_ref()
-            .is_some_and(Recorder::needs_every_frame);
-        let Some(recorder) = &mut self.recorder else {
-            return;
-        };
-        let recorded = recorder.record(&mut self.session, &mut self.viewport);
-        // After an error, stopping writes out what has been recorded so far.
-        if self.report(recorded).is_none() {
-            self.stop_recording();
+    /// Records some more of a shot, under a dialog that keeps the scene from being edited.
+    pub(super) fn record(&mut self, ctx: &egui::Context, mut recorder: Box<Recorder>) {
+        let dialog = egui::Modal::new(egui::Id::unique("recording")).show(ctx, |ui| {
+            ui.set_width(340.0);
+            progress_bar(
+                ui,
+                &format!("Recording {}", name_of(&recorder.path)),
+                recorder.fraction(),
+            )
+        });
+        ctx.request_repaint();
+        let began = Instant::now();
+        let mut recorded = Ok(());
+        while recorded.is_ok() && !recorder.is_done() && began.elapsed() < RECORDING_BUDGET {
+            recorded = recorder.advance(&mut self.session, &mut self.viewport);
         }
-    }
-
-    pub(super) fn stop_recording(&mut self) {
-        if let Some(recorder) = self.recorder.take() {
+        let has_failed = self.report(recorded).is_none();
+        let is_cancelled = dialog.inner;
+        if !(has_failed || is_cancelled || recorder.is_done()) {
+            self.dialog = Some(Dialog::Recording(recorder));
+            return;
+        }
+        self.session.seek(recorder.playhead);
+        // After an error, what has been recorded so far is still written.
+        if !is_cancelled {
             self.session.notes.extend(recorder.warnings());
             self.write(recorder.path.clone(), move |progress| {
                 recorder.finish(progress)

@@ -1,106 +1,164 @@
 //! What keys and menu items do. One table serves the keyboard, the menus and the list of shortcuts.
 
 use eframe::egui::{self, Button, Event, Key, KeyboardShortcut, Modifiers, Ui};
+use glam::DVec3;
 
+use super::axes::look_from;
 use super::dialog::{Action, Dialog};
+use super::inspector::{Inspector, set_keys, values_of};
 use super::legend::next_overlay;
-use super::session::Session;
+use super::opening;
+use super::outliner::toggle_visible;
 use super::state::{App, Leaving};
 use super::tools::Tool;
-use crate::skin::{Look, UvStorage};
+use crate::scene::setup::{Channel, Entry, Keys, Kind, Track};
 
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
 const PLAIN: Modifiers = Modifiers::NONE;
-/// The list of shortcuts needs this many points for two columns.
-const TWO_COLUMN_WIDTH: f32 = 620.0;
 
 pub(super) struct Command {
-    name: &'static str,
+    pub name: &'static str,
     shortcut: KeyboardShortcut,
-    run: fn(&mut App),
+    run: fn(&mut App, &egui::Context),
 }
 
-pub(super) const OPEN: Command = Command::new("Open…", CTRL, Key::O, |app| app.ask(Action::Open));
-pub(super) const FILE: &[Command] = &[
-    Command::new("Save", CTRL, Key::S, App::save),
-    Command::new("Save As…", CTRL_SHIFT, Key::S, |app| {
-        app.ask(Action::Save);
-    }),
-    Command::new("Export…", CTRL, Key::E, |app| app.ask(Action::Export)),
-    Command::new("Screenshot…", PLAIN, Key::F12, |app| {
-        app.ask(Action::Screenshot);
+pub(super) const OPEN: &[Command] = &[
+    Command::new("New", CTRL, Key::N, |app, _| app.new_scene()),
+    Command::new("Open…", CTRL, Key::O, |app, _| app.ask(Action::Open)),
+];
+pub(super) const SAVE: &[Command] = &[
+    Command::new("Save", CTRL, Key::S, |app, _| app.save()),
+    Command::new("Save As…", CTRL_SHIFT, Key::S, |app, _| {
+        app.ask(Action::Save)
     }),
     Command::new(
-        "Start or Stop Recording…",
-        CTRL,
-        Key::R,
-        App::toggle_recording,
+        "Save This Frame as a New Start…",
+        CTRL_SHIFT,
+        Key::N,
+        |app, _| app.ask(Action::SaveState),
     ),
-    Command::new("Quit", CTRL, Key::Q, |app| app.leave(Leaving::Quit)),
 ];
-pub(super) const EDIT: &[Command] = &[
-    Command::new("Undo", CTRL, Key::Z, |app| app.change_world(Session::undo)),
-    Command::new("Redo", CTRL, Key::Y, |app| app.change_world(Session::redo)),
-    Command::new("Delete", PLAIN, Key::Delete, |app| {
-        if !app.is_previewing() {
-            app.change_world(Session::delete_selection);
-        }
+pub(super) const EXPORT: &[Command] = &[
+    Command::new("Export This Frame…", CTRL, Key::E, |app, _| {
+        app.ask(Action::Export)
     }),
-    Command::new("Play or Pause", PLAIN, Key::Space, |app| {
-        app.session.playing ^= true;
+    Command::new("Record a Shot…", CTRL, Key::R, |app, _| app.plan_shot()),
+    Command::new("Screenshot…", PLAIN, Key::F12, |app, _| {
+        app.ask(Action::Screenshot)
     }),
-    Command::new("Step", PLAIN, Key::Period, |app| app.session.single_step()),
-    Command::new("Reset", PLAIN, Key::R, |app| {
-        app.change_world(Session::reset);
+];
+pub(super) const QUIT: &[Command] = &[Command::new("Quit", CTRL, Key::Q, |app, _| {
+    app.leave(Leaving::Quit)
+})];
+pub(super) const HISTORY: &[Command] = &[
+    Command::new("Undo", CTRL, Key::Z, |app, _| app.undo()),
+    Command::new("Redo", CTRL, Key::Y, |app, _| app.redo()),
+];
+pub(super) const SELECTION: &[Command] = &[
+    Command::new("Rename", PLAIN, Key::F2, |_, ctx| {
+        Inspector::start_renaming(ctx)
+    }),
+    Command::new("Duplicate", CTRL, Key::D, |app, _| {
+        app.idle_session().duplicate_selection()
+    }),
+    Command::new("Hide or Show", CTRL, Key::H, |app, _| {
+        app.session
+            .selection
+            .and_then(|entry| toggle_visible(app.idle_session(), entry));
+    }),
+    Command::new("Delete", PLAIN, Key::Delete, |app, _| {
+        app.idle_session().delete_selection()
+    }),
+    Command::new("Add a Key", PLAIN, Key::I, |app, _| _ = app.add_keyframe()),
+    Command::new("Select Nothing", PLAIN, Key::Escape, |app, _| {
+        app.session.selection = None
+    }),
+];
+pub(super) const PLAY: &[Command] = &[
+    Command::new("Play or Pause", PLAIN, Key::Space, |app, _| {
+        app.session.playing ^= true
+    }),
+    Command::new("Step", PLAIN, Key::Period, |app, _| app.step_by(1)),
+    Command::new("Step Back", PLAIN, Key::Comma, |app, _| app.step_by(-1)),
+    Command::new("Rewind", PLAIN, Key::R, |app, _| {
+        app.idle_session().rewind()
     }),
 ];
 pub(super) const MAKE: &[Command] = &[
-    Command::new("Tetrahedralize…", CTRL, Key::T, App::open_meshing_window),
-    Command::new("Bake UVs…", CTRL, Key::B, App::open_bake_window),
+    Command::new("Tetrahedralize…", CTRL, Key::T, |app, _| {
+        app.open_meshing_window()
+    }),
+    Command::new("Bake UVs…", CTRL, Key::B, |app, _| app.open_bake_window()),
+];
+pub(super) const CAMERA: &[Command] = &[
+    Command::new("Frame the Selection", PLAIN, Key::F, |app, _| {
+        app.session.frame_selection()
+    }),
+    Command::new("Frame Everything", PLAIN, Key::Home, |app, _| {
+        app.session.frame_all()
+    }),
+    Command::new("Front", PLAIN, Key::Num1, |app, _| {
+        look_from(&mut app.session.camera, DVec3::Z)
+    }),
+    Command::new("Side", PLAIN, Key::Num3, |app, _| {
+        look_from(&mut app.session.camera, DVec3::X)
+    }),
+    Command::new("Top", PLAIN, Key::Num7, |app, _| {
+        look_from(&mut app.session.camera, DVec3::Y)
+    }),
 ];
 pub(super) const VIEW: &[Command] = &[
-    Command::new("Frame Everything", PLAIN, Key::F, |app| {
-        app.session.frame_all();
+    Command::new("Next View", PLAIN, Key::V, |app, _| {
+        app.viewport.next_view()
     }),
-    Command::new("Next View", PLAIN, Key::V, |app| app.viewport.next_view()),
-    Command::new("Wireframe", PLAIN, Key::W, |app| {
-        app.viewport.wireframe ^= true;
+    Command::new("Wireframe", PLAIN, Key::W, |app, _| {
+        app.viewport.wireframe ^= true
     }),
-    Command::new("Smooth Normals", PLAIN, Key::N, |app| {
-        app.restyle(|look| look.smooth ^= true);
+    Command::new("Show or Hide Pins", PLAIN, Key::D, |app, _| {
+        app.viewport.shows_pins ^= true
     }),
-    Command::new("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app| {
-        app.restyle(toggle_uv_storage);
-    }),
-    Command::new("Before or After Rings", PLAIN, Key::A, |app| {
-        app.restyle(|look| look.rings ^= true);
-    }),
-    Command::new("Next Heat Map", PLAIN, Key::H, |app| {
-        app.restyle(next_overlay);
-    }),
-    Command::new("Panel", PLAIN, Key::F9, |app| app.shows_panel ^= true),
+    Command::new("Panel", PLAIN, Key::F9, |app, _| app.shows_panel ^= true),
 ];
-pub(super) const HELP: &[Command] = &[Command::new("Shortcuts", PLAIN, Key::F1, |app| {
-    app.dialog = Some(Dialog::Shortcuts);
-})];
-
-/// What the list of shortcuts shows besides the commands and the tools.
-const OTHER_INPUTS: [(&str, &str); 4] = [
-    ("Orbit", "Right-drag, Alt+drag"),
-    ("Pan", "Middle-drag"),
-    ("Zoom", "Wheel"),
-    ("Size of the text", "Ctrl+Plus, Minus"),
+/// These set keys of the selected body.
+pub(super) const LOOK: &[Command] = &[
+    Command::new("Smooth Normals", PLAIN, Key::N, |app, _| {
+        _ = app.toggle_look("smooth")
+    }),
+    Command::new("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app, _| {
+        _ = app.toggle_look("uv_storage")
+    }),
+    Command::new("Before or After Rings", PLAIN, Key::A, |app, _| {
+        _ = app.toggle_look("show_rings")
+    }),
+    Command::new("Next Heat Map", PLAIN, Key::H, |app, _| {
+        _ = app.show_next_heat_map()
+    }),
+];
+pub(super) const HELP: &[Command] = &[
+    Command::new("Shortcuts", PLAIN, Key::F1, |app, _| {
+        app.dialog = Some(Dialog::Shortcuts)
+    }),
+    Command::new("Messages", PLAIN, Key::F4, |app, _| {
+        app.dialog = Some(Dialog::Messages)
+    }),
 ];
 
-fn all() -> impl Iterator<Item = &'static Command> {
-    [&[OPEN], FILE, EDIT, MAKE, VIEW, HELP]
-        .into_iter()
-        .flatten()
+pub(super) fn all() -> impl Iterator<Item = &'static Command> {
+    [
+        OPEN, SAVE, EXPORT, QUIT, HISTORY, SELECTION, PLAY, MAKE, CAMERA, VIEW, LOOK, HELP,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl Command {
-    const fn new(name: &'static str, modifiers: Modifiers, key: Key, run: fn(&mut App)) -> Self {
+    const fn new(
+        name: &'static str,
+        modifiers: Modifiers,
+        key: Key,
+        run: fn(&mut App, &egui::Context),
+    ) -> Self {
         Self {
             name,
             shortcut: KeyboardShortcut::new(modifiers, key),
@@ -109,7 +167,7 @@ impl Command {
     }
 
     /// The shortcut as this platform writes it.
-    fn keys(&self, ui: &Ui) -> String {
+    pub fn keys(&self, ui: &Ui) -> String {
         ui.ctx().format_shortcut(&self.shortcut)
     }
 }
@@ -128,28 +186,81 @@ fn shortcut_of(key: Key, modifiers: Modifiers) -> KeyboardShortcut {
     }
 }
 
-fn toggle_uv_storage(look: &mut Look) {
-    look.uv_storage = if look.uv_storage == UvStorage::PerWedge {
-        UvStorage::PerParticle
-    } else {
-        UvStorage::PerWedge
-    };
-}
-
 impl App {
-    /// Changes the look of the selected body, if there is one.
-    fn restyle(&mut self, edit: fn(&mut Look)) {
-        if let Some(look) = self.session.look_mut() {
-            edit(look);
+    fn new_scene(&mut self) {
+        if let Some(session) = self.report(opening::empty()) {
+            self.leave(Leaving::For(Box::new(session.into())));
         }
     }
 
-    fn toggle_recording(&mut self) {
-        if self.recorder.is_some() {
-            self.stop_recording();
-        } else {
-            self.ask(Action::Record);
+    fn undo(&mut self) {
+        if let Some(name) = self.idle_session().undo() {
+            self.messages.tell(format!("Undone: {name}"));
         }
+    }
+
+    fn redo(&mut self) {
+        if let Some(name) = self.idle_session().redo() {
+            self.messages.tell(format!("Redone: {name}"));
+        }
+    }
+
+    fn step_by(&mut self, frames: i64) {
+        let session = self.idle_session();
+        session.pause_at(session.playhead().saturating_add_signed(frames));
+    }
+
+    /// Gives the selection a keyframe at the playhead, where it now is.
+    fn add_keyframe(&mut self) -> Option<()> {
+        let session = self.idle_session();
+        let id = session
+            .selection
+            .filter(|&id| session.setup().get(id).is_some_and(takes_keyframes))?;
+        let now = session.playhead();
+        let offset = Channel::Moving.offset_at(session.keys(id)?, now, session.time_step());
+        session.end_step();
+        session.edit_keys(&format!("Add a key to {}", session.label(id)), id, |keys| {
+            let mut track = Track::of(keys, Channel::Moving);
+            track.set(now as f64, offset);
+            track.write(keys, Channel::Moving);
+        });
+        Some(())
+    }
+
+    /// Gives a key of the selected body the other of its two values.
+    fn toggle_look(&mut self, key: &str) -> Option<()> {
+        let session = self.idle_session();
+        let body = session.body_entry()?;
+        let values = values_of(session, body);
+        let other = match values.text(key) {
+            Some("per-wedge") => Keys::default().with(key, "per-particle"),
+            Some(_) => Keys::default().with(key, "per-wedge"),
+            None => Keys::default().with(key, !values.flag(key)?),
+        };
+        session.end_step();
+        set_keys(
+            session,
+            &format!("Change the look of {}", session.label(body)),
+            body,
+            other,
+        );
+        Some(())
+    }
+
+    fn show_next_heat_map(&mut self) -> Option<()> {
+        let session = self.idle_session();
+        let body = session.body_entry()?;
+        let next = next_overlay(session.skin()?.look.overlay);
+        session.end_step();
+        session.edit_keys(
+            &format!("Set heat map of {}", session.label(body)),
+            body,
+            |keys| match next {
+                Some(word) => keys.set("overlay", word),
+                None => keys.remove("overlay"),
+            },
+        );
+        Some(())
     }
 
     /// Handles key presses one by one and in order, since a slow frame may bring several.
@@ -164,12 +275,16 @@ impl App {
             else {
                 continue;
             };
-            if ctx.egui_wants_keyboard_input() || self.dialog.is_some() || modifiers.alt {
+            if ctx.egui_wants_keyboard_input()
+                || self.dialog.is_some()
+                || egui::Popup::is_any_open(ctx)
+                || modifiers.alt
+            {
                 continue;
             }
             let pressed = shortcut_of(key, modifiers);
             if let Some(command) = all().find(|command| command.shortcut == pressed) {
-                (command.run)(self);
+                (command.run)(self, ctx);
             }
             let is_pressed = |tool: &Tool| KeyboardShortcut::new(PLAIN, tool.key()) == pressed;
             if let Some(tool) = Tool::ALL.into_iter().find(is_pressed) {
@@ -180,74 +295,43 @@ impl App {
 
     pub(super) fn menu_items(&mut self, ui: &mut Ui, commands: &[Command]) {
         for command in commands {
-            let button = Button::new(command.name).shortcut_text(command.keys(ui));
-            if ui.add_enabled(self.is_enabled(command), button).clicked() {
-                (command.run)(self);
+            let step = match command.name {
+                "Undo" => self.session.undo_name(),
+                "Redo" => self.session.redo_name(),
+                _ => None,
+            };
+            let text = step.map_or(command.name.to_owned(), |step| {
+                format!("{}: {step}", command.name)
+            });
+            let is_enabled = step.is_some() || self.is_enabled(command);
+            if ui
+                .add_enabled(
+                    is_enabled,
+                    Button::new(text).shortcut_text(command.keys(ui)),
+                )
+                .clicked()
+            {
+                (command.run)(self, ui.ctx());
             }
         }
     }
 
+    /// Undo and Redo are enabled by having a step.
     fn is_enabled(&self, command: &Command) -> bool {
-        match (command.shortcut.modifiers, command.shortcut.logical_key) {
-            (CTRL, Key::Z) => self.session.history.can_undo(),
-            (CTRL, Key::Y) => self.session.history.can_redo(),
-            (_, Key::Delete) => self.session.object.is_some(),
-            _ => true,
+        let is_among =
+            |commands: &[Command]| commands.iter().any(|other| other.name == command.name);
+        let selected = self
+            .session
+            .selection
+            .and_then(|id| self.session.setup().get(id));
+        match command.name {
+            "Add a Key" => selected.is_some_and(takes_keyframes),
+            _ if is_among(SELECTION) => self.session.has_object_selected(),
+            _ => !is_among(HISTORY),
         }
     }
 }
 
-/// One entry in the list of shortcuts.
-struct Entry {
-    name: String,
-    keys: String,
-}
-
-/// Shows the list of shortcuts, and says whether it is still open.
-pub(super) fn show_shortcuts(ctx: &egui::Context) -> bool {
-    let dialog = egui::Modal::new(egui::Id::unique("shortcuts")).show(ctx, |ui| {
-        ui.heading("Shortcuts");
-        let entries = shortcut_entries(ui);
-        let room = ctx.content_rect().size() - egui::vec2(40.0, 110.0);
-        let columns = if room.x > TWO_COLUMN_WIDTH { 2 } else { 1 };
-        egui::ScrollArea::vertical()
-            .max_height(room.y)
-            .min_scrolled_height(room.y)
-            .show(ui, |ui| shortcut_grid(ui, &entries, columns));
-        ui.button("Close").clicked()
-    });
-    !dialog.inner && !dialog.should_close()
-}
-
-fn shortcut_entries(ui: &Ui) -> Vec<Entry> {
-    let commands = all().map(|command| Entry {
-        name: command.name.to_owned(),
-        keys: command.keys(ui),
-    });
-    let tools = Tool::ALL.map(|tool| Entry {
-        name: format!("{tool:?} tool"),
-        keys: tool.key().name().to_owned(),
-    });
-    let others = OTHER_INPUTS.map(|(name, keys)| Entry {
-        name: name.to_owned(),
-        keys: keys.to_owned(),
-    });
-    commands.chain(tools).chain(others).collect()
-}
-
-/// The entries run down the first column, and then down the next.
-fn shortcut_grid(ui: &mut Ui, entries: &[Entry], columns: usize) {
-    let rows = entries.len().div_ceil(columns);
-    egui::Grid::new("shortcuts")
-        .striped(true)
-        .spacing([18.0, 3.0])
-        .show(ui, |ui| {
-            for row in 0..rows {
-                for entry in entries[row..].iter().step_by(rows) {
-                    ui.label(&entry.name);
-                    ui.strong(&entry.keys);
-                }
-                ui.end_row();
-            }
-        });
+fn takes_keyframes(entry: &Entry) -> bool {
+    matches!(entry.kind, Kind::Collider | Kind::Pin | Kind::Grab)
 }

@@ -4,25 +4,35 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui;
 
-use super::picker::Picker;
+use super::inspector::schema::Key;
+use super::picker::{Files, Picker, Request};
+use super::recorder::Recorder;
+use super::shot::{Medium, Shot};
+use super::workspace::Abandoned;
 use crate::error::Error;
 use crate::io;
+use crate::scene::setup::{EntryId, Kind};
 use crate::uv::ParticleImport;
 
 /// What is to be done with a file.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Action {
     Open,
     AddBody,
-    AddCollider,
-    RingModel,
+    /// As a collider or as a prop.
+    AddModel(Kind),
+    SetKey(EntryId, &'static Key),
     AssignCoords,
     SaveCoords,
     AssignAlbedo,
+    AssignEnvironment,
     Save,
+    SaveState,
     Export,
+    ExportObj,
+    ExportPlot,
     Screenshot,
-    Record,
+    Record(Medium),
     /// With no method, a UV is imported for each wedge.
     ImportUvs(Option<ParticleImport>),
 }
@@ -35,44 +45,50 @@ pub(super) enum Dialog {
     Failure(Error),
     /// Asks whether to save the scene before leaving it.
     Unsaved,
+    Recover(Abandoned),
+    /// Asks for the settings of a shot, and then shows it being recorded.
+    Shot(Shot),
+    Recording(Box<Recorder>),
     Shortcuts,
+    Messages,
 }
 
 impl Action {
-    pub fn title(self) -> &'static str {
+    pub fn request(self) -> Request {
         match self {
-            Self::Open => "Open a scene, a tet mesh or a model",
-            Self::AddBody => "Add a tet mesh or a model as a body",
-            Self::AddCollider => "Add a model as a collider",
-            Self::RingModel => "Give the ring a model's shape, with its hole along Y",
-            Self::AssignCoords => "Assign wedge coords (.tetuv)",
-            Self::SaveCoords => "Save wedge coords (.tetuv)",
-            Self::AssignAlbedo => "Assign a texture",
-            Self::Export => "Export the skin (.glb, .obj) or the tets (.vtu, .msh)",
-            Self::Save => "Save the scene (.toml)",
-            Self::Screenshot => "Save a screenshot (.png)",
-            Self::Record => {
-                "Record a shot (.glb, .usda), pictures (.gif, name_####.png) or tets (.pvd)"
+            Self::Open => Request::to_read("Open a scene, a tet mesh or a model", Files::Scene),
+            Self::AddBody => Request::to_read("Add a tet mesh or a model as a body", Files::Mesh),
+            Self::AddModel(Kind::Prop) => Request::to_read("Add a model as a prop", Files::Mesh),
+            Self::AddModel(_) => Request::to_read("Add a model as a collider", Files::Mesh),
+            Self::SetKey(_, key) => Request::to_read(&key.label, key.files.unwrap_or(Files::Mesh)),
+            Self::AssignCoords => Request::to_read("Assign wedge coords", Files::Coords),
+            Self::AssignAlbedo => Request::to_read("Assign a texture", Files::Image),
+            Self::AssignEnvironment => {
+                Request::to_read("Light the scene with a panorama", Files::Panorama)
             }
-            Self::ImportUvs(_) => "Import UVs from a model",
-        }
-    }
-
-    /// The extension that a name without one gets. It is `None` if the action writes no file.
-    pub fn extension(self) -> Option<&'static str> {
-        match self {
-            Self::SaveCoords => Some("tetuv"),
-            Self::Save => Some("toml"),
-            Self::Export => Some("obj"),
-            Self::Screenshot => Some("png"),
-            Self::Record => Some("gif"),
-            _ => None,
+            Self::ImportUvs(_) => Request::to_read("Import UVs from a model", Files::Model),
+            Self::SaveCoords => Request::to_write("Save wedge coords", &["tetuv"]),
+            Self::Save => Request::to_write("Save the scene with its timeline", &["toml"]),
+            Self::SaveState => {
+                Request::to_write("Save this frame as the start of a new scene", &["toml"])
+            }
+            Self::Export => Request::to_write(
+                "Export this frame's skin, or its tets",
+                &[
+                    "glb", "gltf", "obj", "ply", "stl", "vtu", "msh", "mesh", "node",
+                ],
+            ),
+            Self::ExportObj => Request::to_write("Export the skin, to unwrap it", &["obj"]),
+            Self::ExportPlot => Request::to_write("Export the plot", &["csv"]),
+            Self::Screenshot => Request::to_write("Save a screenshot", &["png"]),
+            Self::Record(medium) => Request::to_write("Record the shot", medium.extensions()),
         }
     }
 
     pub fn for_dropped(path: &Path) -> Self {
         match io::extension(path).as_str() {
             "tetuv" => Self::AssignCoords,
+            "hdr" => Self::AssignEnvironment,
             extension if io::IMAGE_EXTENSIONS.contains(&extension) => Self::AssignAlbedo,
             _ => Self::Open,
         }

@@ -14,11 +14,13 @@ pub(super) const WIDTH: f32 = 335.0;
 impl App {
     pub(super) fn open_meshing_window(&mut self) {
         self.close_window();
+        self.session.finish_building();
         self.window = Some(Window::Meshing(Box::new(MeshingWindow::new(&self.session))));
     }
 
     pub(super) fn open_bake_window(&mut self) {
         self.close_window();
+        self.session.arrive();
         self.window = Some(Window::Bake(Box::new(BakeWindow::new(&self.session))));
     }
 
@@ -31,6 +33,7 @@ impl App {
     pub(super) fn begin_preview(&mut self, preview: Session) {
         self.end_preview();
         self.session.end_step();
+        self.viewport.invalidate();
         self.user_session = Some(std::mem::replace(&mut self.session, preview));
     }
 
@@ -39,6 +42,7 @@ impl App {
         self.tools.end_gesture(&mut self.session);
         if let Some(session) = self.user_session.take() {
             self.session = session;
+            self.viewport.invalidate();
         }
     }
 

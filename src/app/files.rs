@@ -1,43 +1,48 @@
 //! What the app does with a file that was chosen or dropped.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use eframe::egui;
 
 use super::dialog::{Action, Dialog};
+use super::inspector::set_file;
 use super::job::Job;
 use super::opening;
 use super::state::{App, Leaving, OpenedFile};
 use crate::bake::Texturing;
 use crate::error::Result;
 use crate::io;
-use crate::scene::{Asset, Request};
-use crate::sim::Shape;
+use crate::scene::setup::{Keys, Kind};
 use crate::surface::Texture;
 use crate::uv::{ParticleImport, WedgeCoords};
 
 /// A model is often dropped together with the files that it names. Those are not opened themselves.
 const COMPANION_EXTENSIONS: [&str; 3] = ["mtl", "bin", "uvmap"];
 
+fn stem_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().display().to_string()
+}
+
+pub(super) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}
+
 impl App {
     /// Starts to open a file in the background. If that fails, the scene stays as it was.
     pub(super) fn open(&mut self, path: &Path) {
         let path = path.to_owned();
-        self.opening = Job::start(move |progress| {
-            let opened = opening::open(&path, None, progress)?;
-            Ok(OpenedFile { path, opened })
+        self.opening = Job::start(format!("Opening {}", name_of(&path)), move |progress| {
+            Ok(OpenedFile::Chosen(
+                opening::open(&path, None, progress)?,
+                path,
+            ))
         });
     }
 
     pub(super) fn take_dropped_files(&mut self, ctx: &egui::Context) {
-        let mut paths: Vec<_> = ctx.input(|input| {
-            input
-                .raw
-                .dropped_files
-                .iter()
-                .map(|file| file.path().to_owned())
-                .collect()
-        });
+        let dropped = ctx.input(|input| input.raw.dropped_files.clone());
+        let mut paths: Vec<_> = dropped.iter().map(|file| file.path().to_owned()).collect();
         paths.retain(|path| !COMPANION_EXTENSIONS.contains(&io::extension(path).as_str()));
         if let Some(window) = &mut self.window {
             for path in &paths {
@@ -48,102 +53,184 @@ impl App {
         // Only one file is used: the first that can be opened, or else the first of all.
         let openable = paths
             .iter()
-            .find(|path| Action::for_dropped(path) == Action::Open);
-        if let Some(path) = openable.or(paths.first()) {
+            .find(|path| matches!(Action::for_dropped(path), Action::Open));
+        if let Some(path) = openable
+            .or(paths.first())
+            .filter(|_| !matches!(self.dialog, Some(Dialog::Recording(_))))
+        {
+            self.last_choice = None;
             self.act(Action::for_dropped(path), path);
         }
     }
 
-    /// Does an action with a file, and shows any error in a dialog.
+    /// Does an action with a file, and shows any error.
     pub(super) fn act(&mut self, action: Action, path: &Path) {
-        self.tools.end_gesture(&mut self.session);
+        self.idle_session().finish_building();
         let done = match action {
             Action::Open => return self.open(path),
-            Action::AddBody => {
-                let path = path.to_owned();
-                self.adding =
-                    Job::start(move |progress| Asset::load(&path, &Request::watched(progress)));
-                return;
+            Action::AddBody => return self.load_body(path),
+            Action::Export | Action::ExportObj => return self.export(path),
+            Action::AddModel(kind) => self.add_model(kind, path),
+            Action::SetKey(entry, key) => set_file(&mut self.session, entry, &key.name, path),
+            Action::AssignEnvironment => {
+                let lighting = self.session.setup().settings(Kind::Lighting);
+                set_file(&mut self.session, lighting, "environment", path)
             }
-            Action::AddCollider => {
-                return self
-                    .add(|session| session.add_collider(Shape::Mesh(io::load_surface(path)?)));
-            }
-            Action::RingModel => io::load_surface(path)
-                .and_then(|model| self.change_world(|session| session.shape_ring(&model))),
-            Action::AssignCoords => {
-                Texturing::find(path, Some(path), None).and_then(|found| self.assign(&found))
-            }
-            Action::AssignAlbedo => Texture::load(path).and_then(|albedo| {
-                self.assign(&Texturing {
-                    albedo: Some(albedo),
-                    ..Texturing::default()
-                })
+            Action::AssignCoords => self.assign_coords(path),
+            Action::AssignAlbedo => self.assign_albedo(path),
+            Action::SaveCoords => (self.session.require_body()).and_then(|id| {
+                WedgeCoords::of(self.session.scene().world.body(id).mesh()).save(path)
             }),
-            Action::SaveCoords => self.session.selected_body().and_then(|id| {
-                WedgeCoords::of(self.session.scene.world.body(id).mesh()).save(path)
-            }),
-            Action::Save => return self.save_as(path),
-            Action::Export => return self.export(path),
-            Action::Screenshot => self.screenshot(path),
-            Action::Record => self.start_recording(path),
             Action::ImportUvs(method) => self.import_uvs(path, method),
+            Action::Save => self.save_as(path),
+            Action::SaveState => self.save_state(path),
+            Action::ExportPlot => self
+                .plot
+                .export(&self.session, path)
+                .map(|()| self.tell_of_file(path)),
+            Action::Screenshot => self.screenshot(path),
+            Action::Record(_) => self.start_recording(path),
         };
-        self.report(done.map_err(|error| error.in_file(path)));
+        match done {
+            Ok(()) => self.last_choice = None,
+            Err(error) => self.fail_choice(error.in_file(path)),
+        }
+    }
+
+    fn load_body(&mut self, path: &Path) {
+        let path = path.to_owned();
+        let setup = self.users_session().setup().clone();
+        let loaded = Arc::clone(self.users_session().stage.loaded());
+        self.adding = Job::start(format!("Adding {}", name_of(&path)), move |progress| {
+            let fitted = opening::fit_file(&path, Keys::default(), &setup, &loaded, progress)?;
+            Ok((stem_of(&path), fitted))
+        });
+    }
+
+    fn add_model(&mut self, kind: Kind, path: &Path) -> Result<()> {
+        let bounds = io::load_surface(path)?.bounds();
+        self.add(|session| {
+            session.add_model(
+                kind,
+                &stem_of(path),
+                session.setup().name_for(path)?,
+                bounds,
+            );
+            Ok(())
+        })
+    }
+
+    fn assign_coords(&mut self, path: &Path) -> Result<()> {
+        let texturing = Texturing::find(path, Some(path), None)?;
+        self.session.assign(
+            "Assign wedge coords",
+            &texturing,
+            &self.workspace.new_folder()?,
+        )
+    }
+
+    fn assign_albedo(&mut self, path: &Path) -> Result<()> {
+        self.session.require_body()?;
+        Texture::load(path)?;
+        match self.session.body_entry() {
+            Some(body) => set_file(&mut self.session, body, "albedo", path),
+            None => Ok(()),
+        }
     }
 
     fn import_uvs(&mut self, path: &Path, method: Option<ParticleImport>) -> Result<()> {
-        self.change_world(|session| session.import_uvs(path, method))?;
+        self.session
+            .import_uvs(path, method, &self.workspace.new_folder()?)?;
         if method.is_none() {
-            self.announce("Imported the UVs. Make > Bake UVs paints a texture for them".to_owned());
+            self.messages
+                .tell("Imported the UVs. Make > Bake UVs paints a texture for them".to_owned());
         }
         Ok(())
     }
 
-    /// Gives the selected body UVs and textures.
-    pub(super) fn assign(&mut self, texturing: &Texturing) -> Result<()> {
-        self.change_world(|session| session.assign(texturing))
+    fn tell_of_file(&mut self, path: &Path) {
+        self.messages.tell(format!("Wrote {}", path.display()));
     }
 
     /// Takes the results of background jobs that have ended, and shows the progress of the others.
     pub(super) fn poll_jobs(&mut self, ctx: &egui::Context) {
-        if let Some(result) = self.opening.finished(ctx)
-            && let Some(file) = self.report(result)
+        if let Some(opened) = self
+            .opening
+            .finished(ctx)
+            .and_then(|result| self.judge_choice(result))
         {
-            self.recent.add(&file.path);
             self.dialog = None;
-            self.leave(Leaving::For(Box::new(file.opened)));
+            let opened = match opened {
+                OpenedFile::Chosen(opened, path) => {
+                    self.recent.add(&path);
+                    opened
+                }
+                OpenedFile::Recovered(opened, work) => {
+                    self.replace_session(opened.session);
+                    self.workspace.adopt(work);
+                    return;
+                }
+            };
+            self.leave(Leaving::For(Box::new(opened)));
         }
-        match self.writing.finished(ctx) {
-            Some(Ok(path)) => self.announce(format!("Wrote {}", path.display())),
-            Some(Err(error)) => {
-                // If the app was about to quit, it stays open so that the error can be read.
-                self.leaving = None;
-                self.dialog = Some(Dialog::Failure(error));
+        if let Some(written) = self.writing.finished(ctx) {
+            // If the app was about to quit, it stays open so that an error can be read.
+            self.leaving.take_if(|_| written.is_err());
+            if let Some(path) = self.judge_choice(written) {
+                self.tell_of_file(&path);
             }
-            None => {}
         }
-        if let Some(result) = self.adding.finished(ctx)
-            && let Some(asset) = self.report(result)
+        if let Some((word, fitted)) = self
+            .adding
+            .finished(ctx)
+            .and_then(|result| self.judge_choice(result))
         {
-            self.add(|session| session.add_body(asset));
+            let added = self.add(|session| {
+                session.notes.extend(
+                    fitted
+                        .note
+                        .into_iter()
+                        .chain(fitted.refusal.map(|error| error.to_string())),
+                );
+                session.add_body(&word, fitted.keys, fitted.bounds);
+                Ok(())
+            });
+            self.report(added);
         }
-        if self.opening.is_running() || self.adding.is_running() || self.writing.has_begun() {
-            self.show_progress(ctx);
+        self.show_progress(ctx);
+    }
+
+    fn judge_choice<T>(&mut self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => {
+                self.last_choice = None;
+                Some(value)
+            }
+            Err(error) => {
+                self.fail_choice(error);
+                None
+            }
         }
     }
 
     fn show_progress(&self, ctx: &egui::Context) {
-        let area = egui::Area::new(egui::Id::unique("opening"))
-            .anchor(egui::Align2::CENTER_TOP, [0.0, 40.0]);
-        area.show(ctx, |ui| {
-            ui.set_width(260.0);
+        let building = self.session.build_job();
+        if !(self.opening.is_slow()
+            || self.adding.is_slow()
+            || self.writing.is_slow()
+            || building.is_slow())
+        {
+            return;
+        }
+        let area = egui::Area::new(egui::Id::unique("progress"))
+            .anchor(egui::Align2::CENTER_TOP, [0.0, 90.0]);
+        area.order(egui::Order::Foreground).show(ctx, |ui| {
+            ui.set_width(320.0);
             egui::Frame::popup(ui.style()).show(ui, |ui| {
                 self.opening.show(ui);
                 self.adding.show(ui);
-                if self.writing.has_begun() {
-                    self.writing.show(ui);
-                }
+                self.writing.show(ui);
+                building.show(ui);
             });
         });
     }

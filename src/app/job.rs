@@ -1,15 +1,18 @@
 //! Long work on threads of its own, so that frames keep coming.
 
 use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use eframe::egui::{self, ProgressBar, Ui};
+use eframe::egui::{self, Ui};
 
+use super::widgets::progress_bar;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 
 /// How soon a frame is asked for while a job runs, to look for its result and move its bar.
 const POLL: Duration = Duration::from_millis(30);
+/// Work that takes less than this gets no progress bar, which would only flicker.
+const NOTICEABLE: Duration = Duration::from_millis(400);
 
 /// At most one piece of work. Dropping it, or starting another, cancels it.
 pub(super) struct Job<T> {
@@ -17,6 +20,9 @@ pub(super) struct Job<T> {
 }
 
 struct Running<T> {
+    /// What it is doing, for its progress bar.
+    label: String,
+    began: Instant,
     progress: Progress,
     result: Receiver<Result<T>>,
 }
@@ -36,7 +42,10 @@ impl<T> Drop for Job<T> {
 }
 
 impl<T: Send + 'static> Job<T> {
-    pub fn start(work: impl FnOnce(Progress) -> Result<T> + Send + 'static) -> Self {
+    pub fn start(
+        label: impl Into<String>,
+        work: impl FnOnce(Progress) -> Result<T> + Send + 'static,
+    ) -> Self {
         let progress = Progress::default();
         let watched = progress.clone();
         let (sender, result) = mpsc::channel();
@@ -52,7 +61,12 @@ impl<T: Send + 'static> Job<T> {
             }
         });
         Self {
-            running: Some(Running { progress, result }),
+            running: Some(Running {
+                label: label.into(),
+                began: Instant::now(),
+                progress,
+                result,
+            }),
         }
     }
 
@@ -68,9 +82,9 @@ impl<T: Send + 'static> Job<T> {
         self.running.is_some()
     }
 
-    /// Whether it is running, and has told of any progress.
-    pub fn has_begun(&self) -> bool {
-        (self.running.as_ref()).is_some_and(|running| running.progress.fraction() > 0.0)
+    /// Whether it has been running for long enough to be worth a progress bar.
+    pub fn is_slow(&self) -> bool {
+        (self.running.as_ref()).is_some_and(|running| running.began.elapsed() > NOTICEABLE)
     }
 
     /// Gives the result once, when the work has ended. Work that was cancelled has none.
@@ -93,17 +107,10 @@ impl<T: Send + 'static> Job<T> {
 
     /// Shows a progress bar and a Cancel button, while there is work.
     pub fn show(&self, ui: &mut Ui) {
-        let Some(Running { progress, .. }) = &self.running else {
-            return;
-        };
-        ui.horizontal(|ui| {
-            if ui
-                .add_sized([70.0, 26.0], egui::Button::new("Cancel"))
-                .clicked()
-            {
-                progress.cancel();
-            }
-            ui.add(ProgressBar::new(progress.fraction()).show_percentage());
-        });
+        if let Some(running) = &self.running
+            && progress_bar(ui, &running.label, running.progress.fraction())
+        {
+            running.progress.cancel();
+        }
     }
 }

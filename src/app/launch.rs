@@ -9,10 +9,11 @@ use eframe::{NativeOptions, egui};
 
 use super::opening;
 use super::recent::Recent;
-use super::rescue::{self, WatchedApp};
+use super::rescue::WatchedApp;
 use super::state::App;
 use super::viewport::Viewport;
 use super::widgets::ACCENT;
+use super::workspace::Workspace;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::render::{DeviceWatch, Gpu, NO_ADAPTER};
@@ -56,7 +57,12 @@ pub(crate) fn run(file: &Path, up: Option<Up>) -> Result<()> {
         Gpu::check_usable(&state.adapter, &state.device)?;
         let device = DeviceWatch::over(&state.device);
         restore_hook(Some(device.clone()));
-        let app = App::new(opened, recent, Viewport::new(Some(state)));
+        let app = App::new(
+            opened,
+            recent,
+            Workspace::of_user(),
+            Viewport::new(Some(state)),
+        );
         Ok(Box::new(WatchedApp {
             app,
             device,
@@ -68,7 +74,7 @@ pub(crate) fn run(file: &Path, up: Option<Up>) -> Result<()> {
     }));
     restore_hook(None);
     if let Ok(rescued) = rescues.try_recv() {
-        return Err(rescued.save(&rescue::folder(), &mut Recent::load()));
+        return Err(rescued);
     }
 
     let cause = match outcome {

@@ -2,44 +2,40 @@
 
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Rgba, vec2};
 
+use super::axes;
 use super::session::Session;
-use crate::skin::{Look, Overlay};
+use crate::skin::Overlay;
 
-pub(super) const OVERLAYS: [(Option<Overlay>, &str); 5] = [
-    (None, "None"),
-    (Some(Overlay::Strain), "Strain"),
-    (Some(Overlay::Displacement), "Displacement"),
-    (Some(Overlay::SmoothingVolume), "Smoothing volume"),
-    (Some(Overlay::Stress), "Von Mises stress"),
+/// Each heat map, with its word in a scene file and its title.
+const OVERLAYS: [(Overlay, &str, &str); 4] = [
+    (Overlay::Strain, "strain", "Strain"),
+    (Overlay::Displacement, "displacement", "Displacement"),
+    (
+        Overlay::SmoothingVolume,
+        "smoothing-volume",
+        "Smoothing volume",
+    ),
+    (Overlay::Stress, "stress", "Von Mises stress"),
 ];
 /// The bar is drawn as this many cells, each of one colour.
 const STEPS: u8 = 48;
 
-pub(super) fn next_overlay(look: &mut Look) {
-    look.overlay = OVERLAYS
+/// The word for the heat map after this one. After the last there is none.
+pub(super) fn next_overlay(present: Option<Overlay>) -> Option<&'static str> {
+    let place = OVERLAYS
         .iter()
-        .skip_while(|&&(overlay, _)| overlay != look.overlay)
-        .nth(1)
-        .and_then(|&(overlay, _)| overlay);
-}
-
-pub(super) fn overlay_name(overlay: Option<Overlay>) -> &'static str {
-    OVERLAYS
-        .iter()
-        .find(|&&(known, _)| known == overlay)
-        .map_or("", |&(_, name)| name)
+        .position(|&(overlay, ..)| Some(overlay) == present);
+    let &(_, word, _) = OVERLAYS.get(place.map_or(0, |place| place + 1))?;
+    Some(word)
 }
 
 /// Paints the scale of the selected body's heat map, if it has one.
 pub(super) fn paint(painter: &Painter, session: &Session) {
-    let Some((_, skin)) = session
-        .scene
-        .skins()
-        .find(|(id, _)| Some(*id) == session.selected)
-    else {
+    let Some(skin) = session.skin() else {
         return;
     };
-    let Some(overlay) = skin.look.overlay else {
+    let is_shown = |(overlay, ..): &(Overlay, _, _)| skin.look.overlay == Some(*overlay);
+    let Some((overlay, _, name)) = OVERLAYS.into_iter().find(is_shown) else {
         return;
     };
     let range = skin.overlay_range();
@@ -50,7 +46,7 @@ pub(super) fn paint(painter: &Painter, session: &Session) {
         Overlay::SmoothingVolume => (1.0, ""),
     };
     let frame = Rect::from_min_size(
-        painter.clip_rect().right_top() + vec2(-212.0, 12.0),
+        painter.clip_rect().right_top() + vec2(-208.0, axes::SIZE),
         vec2(200.0, 66.0),
     );
     let bar = Rect::from_min_size(frame.min + vec2(14.0, 28.0), vec2(172.0, 12.0));
@@ -59,7 +55,6 @@ pub(super) fn paint(painter: &Painter, session: &Session) {
     let write = |at, anchor, text: String| {
         painter.text(at, anchor, text, FontId::proportional(13.0), Color32::WHITE)
     };
-    let name = overlay_name(Some(overlay));
     write(
         frame.min + vec2(14.0, 7.0),
         Align2::LEFT_TOP,

@@ -1,140 +1,180 @@
 //! The menu bar.
 
 use std::path::Path;
-use std::time::Duration;
 
-use eframe::egui::{self, Button};
+use eframe::egui::{self, Ui};
 
 use super::commands;
 use super::dialog::Action;
-use super::objects::RegionKind;
-use super::session::Session;
+use super::session::{Face, Form, Session, Solid};
 use super::state::App;
 use super::tools::Tool;
+use super::viewport::{QUALITIES, VIEWS};
 use crate::error::Result;
-use crate::scene::{Asset, Request, Scene, builtin_model};
-use crate::sim::Shape;
-
-const ANNOUNCEMENT_LASTS: Duration = Duration::from_secs(5);
+use crate::scene::Scene;
+use crate::scene::setup::Kind;
 
 impl App {
-    pub(super) fn menu_bar(&mut self, ui: &mut egui::Ui) {
+    pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
         egui::MenuBar::new().ui(ui, |ui| {
-            ui.menu_button("File", |ui| {
-                self.menu_items(ui, &[commands::OPEN]);
-                ui.add_enabled_ui(!self.recent.files.is_empty(), |ui| {
-                    ui.menu_button("Open Recent", |ui| self.recent_menu(ui))
-                });
-                self.menu_items(ui, commands::FILE);
-                ui.separator();
-                ui.checkbox(
-                    &mut self.viewport.has_clear_pngs,
-                    "Clear background in PNGs",
-                );
+            ui.menu_button("File", |ui| scrolled(ui, |ui| self.file_menu(ui)));
+            ui.menu_button("Edit", |ui| {
+                self.groups(
+                    ui,
+                    &[commands::HISTORY, commands::SELECTION, commands::PLAY],
+                )
             });
-            ui.menu_button("Edit", |ui| self.menu_items(ui, commands::EDIT));
-            ui.menu_button("Scenes", |ui| {
-                for name in Scene::builtin_names() {
-                    if ui.button(name).clicked() {
-                        self.open(Path::new(&format!("builtin:{name}")));
-                    }
-                }
-            });
-            ui.menu_button("Make", |ui| self.menu_items(ui, commands::MAKE));
             ui.add_enabled_ui(!self.is_previewing(), |ui| {
                 ui.menu_button("Add", |ui| self.add_menu(ui))
             });
-            ui.menu_button("View", |ui| self.menu_items(ui, commands::VIEW));
+            ui.menu_button("Make", |ui| self.menu_items(ui, commands::MAKE));
+            ui.menu_button("View", |ui| scrolled(ui, |ui| self.view_menu(ui)));
+            ui.menu_button("Scenes", |ui| scrolled(ui, |ui| self.scenes_menu(ui)));
             ui.menu_button("Help", |ui| self.menu_items(ui, commands::HELP));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                self.status(ui);
+                let state = if self.is_unsaved() { ", not saved" } else { "" };
+                let status = egui::RichText::new(format!("{}{state}", self.users_session().stem()));
+                ui.add(egui::Label::new(status.weak()).truncate());
             });
         });
     }
 
-    fn recent_menu(&mut self, ui: &mut egui::Ui) {
-        let mut chosen = None;
-        for path in &self.recent.files {
+    fn groups(&mut self, ui: &mut Ui, groups: &[&[commands::Command]]) {
+        for (index, group) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            self.menu_items(ui, group);
+        }
+    }
+
+    fn file_menu(&mut self, ui: &mut Ui) {
+        self.menu_items(ui, commands::OPEN);
+        ui.add_enabled_ui(!self.recent.files.is_empty(), |ui| {
+            ui.menu_button("Open Recent", |ui| self.recent_menu(ui))
+        });
+        ui.separator();
+        self.groups(ui, &[commands::SAVE, commands::EXPORT]);
+        ui.checkbox(
+            &mut self.viewport.has_clear_pngs,
+            "Clear background in PNGs",
+        );
+        ui.separator();
+        self.menu_items(ui, commands::QUIT);
+    }
+
+    fn recent_menu(&mut self, ui: &mut Ui) {
+        for path in self.recent.files.clone() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let button = ui.button(name).on_hover_text(path.display().to_string());
-            if button.clicked() {
-                chosen = Some(path.clone());
+            if ui
+                .button(name)
+                .on_hover_text(path.display().to_string())
+                .clicked()
+            {
+                self.open(&path);
             }
-        }
-        if let Some(path) = chosen {
-            self.open(&path);
         }
     }
 
-    fn status(&mut self, ui: &mut egui::Ui) {
-        if let Some(recorder) = &self.recorder {
-            let text = format!("Stop recording, at {:.1} s", recorder.seconds());
-            if ui.add(Button::new(text).selected(true)).clicked() {
-                self.stop_recording();
+    fn scenes_menu(&mut self, ui: &mut Ui) {
+        for name in Scene::builtin_names() {
+            if ui.button(name).clicked() {
+                self.open(Path::new(&format!("builtin:{name}")));
             }
-            if ui.button("Cancel recording").clicked() {
-                self.recorder = None;
+        }
+    }
+
+    fn view_menu(&mut self, ui: &mut Ui) {
+        ui.menu_button("Quality", |ui| {
+            for (quality, name) in QUALITIES {
+                ui.radio_value(&mut self.viewport.quality, quality, name);
             }
-        } else if self.writing.is_running() {
-            ui.weak("Writing…");
-        } else if let Some(announcement) = &self.announcement
-            && announcement.since.elapsed() < ANNOUNCEMENT_LASTS
+        });
+        ui.menu_button("Shading", |ui| {
+            for (view, name) in VIEWS {
+                ui.radio_value(&mut self.viewport.view, view, name);
+            }
+        });
+        self.groups(ui, &[commands::VIEW, commands::CAMERA, commands::LOOK]);
+    }
+
+    fn add_menu(&mut self, ui: &mut Ui) {
+        ui.menu_button("Body", |ui| {
+            for form in [Form::Box, Form::Ball, Form::Rod] {
+                self.add_item(ui, &format!("{form:?}"), |session| {
+                    session.add_form(form);
+                    Ok(())
+                });
+            }
+            self.file_item(ui, Action::AddBody);
+        });
+        ui.menu_button("Region", |ui| {
+            for solid in Solid::ALL {
+                self.add_item(ui, &format!("{solid:?}"), |session| {
+                    session.add_region(Some(solid))
+                });
+            }
+            self.add_item(ui, "Layer Under the Skin", |session| {
+                session.add_region(None)
+            });
+        });
+        ui.menu_button("Pin", |ui| {
+            for face in Face::ALL {
+                self.add_item(ui, &format!("{face:?}"), |session| session.add_pin(face));
+            }
+        });
+        ui.menu_button("Collider", |ui| {
+            for solid in Solid::ALL {
+                self.add_item(ui, &format!("{solid:?}"), |session| {
+                    session.add_collider(solid);
+                    Ok(())
+                });
+            }
+            self.add_item(ui, "Bowl", Session::add_bowl);
+            self.file_item(ui, Action::AddModel(Kind::Collider));
+        });
+        self.add_item(ui, "Force", Session::add_force);
+        self.add_item(ui, "Noise Field", |session| {
+            session.add_field();
+            Ok(())
+        });
+        if ui
+            .button("Prop…")
+            .on_hover_text("A model that is only drawn")
+            .clicked()
         {
-            ui.add(egui::Label::new(&announcement.text).truncate());
-            ui.ctx().request_repaint_after(ANNOUNCEMENT_LASTS);
-        } else if self.is_unsaved() {
-            ui.weak("Not saved");
+            self.ask(Action::AddModel(Kind::Prop));
         }
     }
 
-    fn add_menu(&mut self, ui: &mut egui::Ui) {
-        for name in ["watermelon", "cube", "cylinder", "slab"] {
-            if ui.button(format!("Body: {name}")).clicked() {
-                self.add(|session| session.add_body(Asset::builtin(name, &Request::default())?));
-            }
+    fn file_item(&mut self, ui: &mut Ui, action: Action) {
+        if ui.button("From a File…").clicked() {
+            self.ask(action);
         }
-        if ui.button("Body from a file…").clicked() {
-            self.ask(Action::AddBody);
-        }
-        ui.separator();
-        type Maker = fn() -> Result<Shape>;
-        let shapes: [(_, Maker); 4] = [
-            ("sphere", || Ok(Shape::Sphere(0.08))),
-            ("capsule", || {
-                Ok(Shape::Capsule {
-                    radius: 0.04,
-                    height: 0.3,
-                })
-            }),
-            ("box", || Ok(Shape::Box([0.2, 0.1, 0.2].into()))),
-            ("bowl", || builtin_model("bowl").map(Shape::Mesh)),
-        ];
-        for (name, make_shape) in shapes {
-            if ui.button(format!("Collider: {name}")).clicked() {
-                self.add(|session| session.add_collider(make_shape()?));
-            }
-        }
-        if ui.button("Collider from a file…").clicked() {
-            self.ask(Action::AddCollider);
-        }
-        ui.separator();
-        if ui.button("Noise field").clicked() {
-            self.add(Session::add_field);
-        }
-        ui.separator();
-        for (name, kind) in RegionKind::ALL {
-            if ui.button(format!("Region: {name}")).clicked() {
-                self.add(|session| session.add_region(kind));
-            }
+    }
+
+    fn add_item(&mut self, ui: &mut Ui, text: &str, add: impl FnOnce(&mut Session) -> Result<()>) {
+        if ui.button(text).clicked() {
+            let added = self.add(add);
+            self.report(added);
         }
     }
 
     /// Adds something to the user's scene, and switches to the Move tool so that it can be placed.
-    pub(super) fn add(&mut self, add: impl FnOnce(&mut Session) -> Result<()>) {
+    pub(super) fn add(&mut self, add: impl FnOnce(&mut Session) -> Result<()>) -> Result<()> {
         self.close_window();
-        let added = self.change_world(add);
-        if self.report(added).is_some() {
-            self.tools.tool = Tool::Move;
-        }
+        self.idle_session().finish_building();
+        add(&mut self.session)?;
+        self.tools.tool = Tool::Move;
+        Ok(())
     }
+}
+
+/// A long menu scrolls in a low window.
+fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let height = ui.ctx().content_rect().height() - 50.0;
+    egui::ScrollArea::vertical()
+        .max_height(height)
+        .min_scrolled_height(height)
+        .show(ui, content);
 }

@@ -4,19 +4,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{self, Slider, Ui};
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 
 use super::job::Job;
 use super::opening;
-use super::picker::PathField;
+use super::picker::{self, Files, PathField};
 use super::session::Session;
 use super::state::{App, OpenedFile};
-use super::upright;
 use super::widgets::{error_label, footer, main_button, row, slider, warnings};
+use super::workspace::Workspace;
 use crate::error::Result;
+use crate::io::{FileTransaction, Welded};
 use crate::mesh::TetMesh;
 use crate::mesh::geometry::{area_vector, mean};
 use crate::meshing::{self, Meshed};
+use crate::scene::setup::{Keys, Setup};
 use crate::scene::{Camera, Origin, Prop, Scene, Style, Up};
 use crate::skin::Skin;
 use crate::surface::{Shading, Surface};
@@ -96,7 +98,11 @@ impl MeshingWindow {
         {
             window.take_model(&origin.file);
             window.skipped.clone_from(&origin.skipped);
-            window.up = session.up_axis().unwrap_or_default();
+            window.up = session
+                .body_entry()
+                .and_then(|body| session.keys(body))
+                .map(Keys::up)
+                .unwrap_or_default();
         }
         window
     }
@@ -168,7 +174,7 @@ impl MeshingWindow {
         else {
             return;
         };
-        self.meshing = Job::start(move |progress| {
+        self.meshing = Job::start("Meshing", move |progress| {
             let whole = io::load_surface(&path)?;
             let mut model = whole
                 .without_parts(&skipped)
@@ -196,11 +202,23 @@ impl MeshingWindow {
         egui::Grid::new("meshing")
             .min_col_width(100.0)
             .show(ui, |ui| {
-                self.model
-                    .show(ui, "Model", "OBJ, glTF, FBX, STL, PLY, VTK");
-                self.output.show(ui, "Save as", "a .vtu beside the model");
+                self.model.show(
+                    ui,
+                    picker::Request::to_read("Model", Files::Model),
+                    "OBJ, glTF, FBX, STL, PLY, VTK",
+                );
+                self.output.show(
+                    ui,
+                    picker::Request::to_write("Save as", &["vtu", "msh", "mesh", "node"]),
+                    "a .vtu beside the model",
+                );
                 row(ui, "Model's up", |ui| {
-                    self.up = upright::axis_buttons(ui, Some(self.up)).unwrap_or(self.up);
+                    ui.spacing_mut().item_spacing.x = 1.0;
+                    for (name, up) in Up::ALL {
+                        ui.selectable_value(&mut self.up, up, name).on_hover_text(
+                            "Which of the file's axes is up. Blender, CAD and most scans have z",
+                        );
+                    }
                 });
                 ui.label("Budget");
                 ui.add(slider(&mut self.tets, 100..=500_000, "tets").logarithmic(true));
@@ -260,7 +278,8 @@ impl MeshingWindow {
             let verb = if path.exists() { "Replace" } else { "Save" };
             let name = path.file_name().unwrap_or_default().display();
             if main_button(ui, &format!("{verb} {name} and open it")) {
-                app.opening = save_and_open(Arc::clone(made), path, self.wedge_uvs);
+                let job = save_and_open(Arc::clone(made), path, self.wedge_uvs, &mut app.workspace);
+                app.opening = app.report(job).unwrap_or_default();
             }
         } else if main_button(ui, "Tetrahedralize") {
             self.start();
@@ -283,24 +302,43 @@ impl MeshingWindow {
         } else {
             Camera::framing(mesh.bounds(), 0.9)
         });
-        app.begin_preview(Session::new(scene));
+        if let Some(preview) = app.report(Session::preview(scene)) {
+            app.begin_preview(preview);
+        }
     }
 }
 
-fn save_and_open(made: Arc<Made>, path: PathBuf, with_uvs: bool) -> Job<OpenedFile> {
-    Job::start(move |progress| {
+fn save_and_open(
+    made: Arc<Made>,
+    path: PathBuf,
+    with_uvs: bool,
+    workspace: &mut Workspace,
+) -> Result<Job<OpenedFile>> {
+    // A skin must be in its mesh's coordinates, so a model that has been stood upright is written again.
+    let is_turned = made.own_skin && made.origin.placement != DAffine3::IDENTITY;
+    let folder = is_turned.then(|| workspace.new_folder()).transpose()?;
+    Ok(Job::start("Saving the tets", move |progress| {
         let notes = jobs::save_meshed(&made.meshed.mesh, &made.model, &path, with_uvs, &progress)?;
-        let mut opened = if made.own_skin {
-            opening::open_under(&made.model, &path, progress)?
-        } else {
-            opening::open(&path, None, progress)?
-        };
-        opened.session.notes.extend(notes);
-        if let Some(body) = opened.session.selected {
-            opened.session.set_original(body, made.origin.clone());
+        let names = Setup::new(Setup::folder_of(&path)?);
+        let mut keys = Keys::default();
+        if let Some(folder) = folder {
+            let skin = folder.join("skin.glb");
+            let mut transaction = FileTransaction::sparing(&[]);
+            Welded::of(&made.model).stage(&skin, &mut transaction)?;
+            transaction.commit()?;
+            keys.set("skin", names.name_for(&skin)?);
+        } else if made.own_skin {
+            keys.set("skin", names.name_for(&made.origin.file)?);
+            if !made.origin.skipped.is_empty() {
+                keys.set("skip", made.origin.skipped.clone());
+            }
         }
-        Ok(OpenedFile { path, opened })
-    })
+        let mut opened = opening::open_bare(&path, keys, progress)?;
+        opened.session.notes.extend(notes);
+        opened.session.set_original(made.origin.clone());
+        opened.session.playing = true;
+        Ok(OpenedFile::Chosen(opened, path))
+    }))
 }
 
 /// The faces that show once the tets beyond a plane are taken away.

@@ -15,6 +15,10 @@ const MAX_FILES: usize = 10;
 pub(super) struct Recent {
     format: u32,
     pub files: Vec<PathBuf>,
+    /// The one that a file was last chosen in, and whether that was in this run of the app.
+    pub folder: Option<PathBuf>,
+    #[serde(skip)]
+    pub has_chosen: bool,
     /// Where it is kept. A list that was not loaded is kept nowhere.
     #[serde(skip)]
     path: Option<PathBuf>,
@@ -42,18 +46,30 @@ impl Recent {
         Self { path, ..list }
     }
 
-    /// Puts a file at the top of the list, and gives `None` if the list was not saved. The list is
-    /// read again first, since another window may have added to it.
-    pub fn add(&mut self, file: &Path) -> Option<()> {
-        let file = std::path::absolute(file)
-            .ok()
-            .filter(|file| file.is_file() && file.to_str().is_some())?;
-        if self.path.is_some() {
-            *self = Self::load();
+    /// Puts a file at the top of the list.
+    pub fn add(&mut self, file: &Path) {
+        if let Some(file) = storable(file).filter(|file| file.is_file()) {
+            self.change(|recent| {
+                recent.files.retain(|known| *known != file);
+                recent.files.insert(0, file);
+                recent.files.truncate(MAX_FILES);
+            });
         }
-        self.files.retain(|known| *known != file);
-        self.files.insert(0, file);
-        self.files.truncate(MAX_FILES);
+    }
+
+    pub fn set_folder(&mut self, folder: Option<&Path>) {
+        self.has_chosen = true;
+        self.change(|recent| recent.folder = folder.and_then(storable));
+    }
+
+    /// Gives `None` if the list was not saved. It is read again first, since another window may have added to it.
+    fn change(&mut self, edit: impl FnOnce(&mut Self)) -> Option<()> {
+        if self.path.is_some() {
+            let stored = Self::load();
+            self.format = stored.format;
+            self.files = stored.files;
+        }
+        edit(self);
         // A later version's list is left as it is.
         if self.format > FORMAT {
             return None;
@@ -64,4 +80,10 @@ impl Recent {
         std::fs::create_dir_all(path.parent()?).ok()?;
         io::write_whole(path, |out| out.write_all(text.as_bytes())).ok()
     }
+}
+
+fn storable(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path)
+        .ok()
+        .filter(|path| path.to_str().is_some())
 }

@@ -6,6 +6,8 @@ use eframe::egui::{self, ViewportCommand};
 
 use super::dialog::{Action, Dialog, choose};
 use super::state::{App, Leaving};
+use crate::error::Result;
+use crate::io::FileTransaction;
 
 impl App {
     pub(super) fn is_unsaved(&self) -> bool {
@@ -15,26 +17,44 @@ impl App {
     pub(super) fn save(&mut self) {
         self.close_window();
         match self.session.file.clone() {
-            Some(path) => self.save_as(&path),
+            Some(path) => self.act(Action::Save, &path),
             None => self.ask(Action::Save),
         }
     }
 
-    pub(super) fn save_as(&mut self, path: &Path) {
+    /// Saves the setup with its timeline.
+    pub(super) fn save_as(&mut self, path: &Path) -> Result<()> {
         self.close_window();
-        self.session.scene.camera = Some(self.session.camera);
-        let saved = self.session.scene.save(path);
-        if self.report(saved).is_some() {
-            self.session.file = Some(path.to_owned());
-            self.session.mark_saved();
-            self.recent.add(path);
-            self.announce(format!("Saved {}", path.display()));
-        }
+        self.session.finish_building();
+        let setup = self.session.setup_to_save();
+        setup.save(path, self.workspace.folder(), &self.session.scene().inputs)?;
+        self.session.file = Some(path.to_owned());
+        self.session.mark_saved();
+        self.recent.add(path);
+        self.messages.tell(format!("Saved {}", path.display()));
+        Ok(())
+    }
+
+    /// Saves the scene as it is now, with its cuts and its motion. The work goes on in the setup that led there.
+    pub(super) fn save_state(&mut self, path: &Path) -> Result<()> {
+        self.close_window();
+        self.session.arrive();
+        let mut scene = self.session.scene().clone();
+        scene.camera = Some(self.session.camera);
+        // The setup's own file, and those that it names, are what it is made from.
+        let mut spared = scene.inputs.clone();
+        spared.extend(self.session.file.clone());
+        scene.export_in(path, FileTransaction::sparing(&spared))?;
+        self.recent.add(path);
+        self.messages.tell(format!(
+            "Saved {}. File > Open Recent starts from there",
+            path.display()
+        ));
+        Ok(())
     }
 
     /// Asks to leave the scene. It happens in `poll_leaving`, once any unsaved work is dealt with.
     pub(super) fn leave(&mut self, leaving: Leaving) {
-        self.stop_recording();
         self.leaving = Some(leaving);
         if self.is_unsaved() && self.dialog.is_none() {
             self.dialog = Some(Dialog::Unsaved);
@@ -63,7 +83,7 @@ impl App {
             self.dialog = None;
             self.leave(Leaving::Quit);
         }
-        if self.dialog.is_some() || self.writing.is_running() {
+        if self.leaving.is_none() || self.dialog.is_some() || self.writing.is_running() {
             return;
         }
         if self.is_unsaved() {
@@ -78,7 +98,7 @@ impl App {
         match self.leaving.take() {
             Some(Leaving::For(opened)) => {
                 self.close_window();
-                self.session = opened.session;
+                self.replace_session(opened.session);
                 self.dialog = opened.refusal.map(Dialog::Failure);
             }
             // A file that is being written is finished first. The scene is marked as saved so that
@@ -90,6 +110,7 @@ impl App {
             }
             Some(Leaving::Quit) => {
                 self.may_close = true;
+                self.workspace.close();
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
             None => {}

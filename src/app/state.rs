@@ -1,24 +1,25 @@
 //! All that the app keeps from one frame to the next.
 
 use std::path::PathBuf;
-use std::time::Instant;
-
-use eframe::egui;
 
 use super::dialog::{Action, Dialog};
 use super::input_queue::InputQueue;
+use super::inspector::Inspector;
 use super::job::Job;
-use super::objects::Inspector;
-use super::opening::Opened;
+use super::messages::Messages;
+use super::objects::Gizmo;
+use super::opening::{Fitted, Opened};
 use super::picker::Picker;
+use super::plot::Plot;
 use super::recent::Recent;
-use super::recorder::Recorder;
+use super::recovery::Autosave;
 use super::session::Session;
+use super::shot::Shot;
 use super::tools::Tools;
 use super::viewport::Viewport;
 use super::window::Window;
+use super::workspace::{Abandoned, Workspace};
 use crate::error::Result;
-use crate::scene::Asset;
 
 pub(super) struct App {
     /// The session in the viewport, which is the user's own unless a window is showing a preview.
@@ -26,31 +27,37 @@ pub(super) struct App {
     /// The user's session, while a window's preview has taken its place.
     pub user_session: Option<Session>,
     pub tools: Tools,
+    pub gizmo: Gizmo,
     pub viewport: Viewport,
+    pub inspector: Inspector,
+    pub plot: Plot,
+    pub shows_panel: bool,
     pub window: Option<Window>,
     pub dialog: Option<Dialog>,
+    pub messages: Messages,
+    pub input: InputQueue,
+
     pub opening: Job<OpenedFile>,
-    /// Loads a body that is to be added to the scene.
-    pub adding: Job<Asset>,
+    /// Loads a body that is to be added to the scene, and gives a word for it.
+    pub adding: Job<(String, Fitted)>,
     /// Gives the file that it wrote.
     pub writing: Job<PathBuf>,
-    pub recorder: Option<Recorder>,
+    /// The last file that was chosen, until it is known to have been a good choice.
+    pub last_choice: Option<(Action, Picker)>,
+    /// The settings of the last shot that was recorded.
+    pub shot: Option<Shot>,
     /// What is to be done once the scene is saved or given up.
     pub leaving: Option<Leaving>,
     /// Until this is set, a request to close the window is held back, in case of unsaved work.
     pub may_close: bool,
     pub recent: Recent,
-    pub announcement: Option<Announcement>,
-    pub shows_panel: bool,
-    pub inspector: Inspector,
-    pub input: InputQueue,
-    /// The widget that had the keyboard at the end of the last frame.
-    pub focused: Option<egui::Id>,
+    pub workspace: Workspace,
+    pub autosave: Autosave,
 }
 
-pub(super) struct OpenedFile {
-    pub path: PathBuf,
-    pub opened: Opened,
+pub(super) enum OpenedFile {
+    Chosen(Opened, PathBuf),
+    Recovered(Opened, Abandoned),
 }
 
 /// Something that would lose the open scene.
@@ -60,34 +67,36 @@ pub(super) enum Leaving {
     For(Box<Opened>),
 }
 
-/// A line that the menu bar shows for a while.
-pub(super) struct Announcement {
-    pub text: String,
-    pub since: Instant,
-}
-
 impl App {
-    pub fn new(opened: Opened, recent: Recent, viewport: Viewport) -> Self {
-        Self {
+    pub fn new(opened: Opened, recent: Recent, workspace: Workspace, viewport: Viewport) -> Self {
+        let mut app = Self {
             session: opened.session,
             user_session: None,
             tools: Tools::default(),
+            gizmo: Gizmo::default(),
             viewport,
+            inspector: Inspector::default(),
+            plot: Plot::default(),
+            shows_panel: true,
             window: None,
             dialog: opened.refusal.map(Dialog::Failure),
+            messages: Messages::default(),
+            input: InputQueue::default(),
             opening: Job::default(),
             adding: Job::default(),
             writing: Job::default(),
-            recorder: None,
+            last_choice: None,
+            shot: None,
             leaving: None,
             may_close: false,
             recent,
-            announcement: None,
-            shows_panel: true,
-            inspector: Inspector::default(),
-            input: InputQueue::default(),
-            focused: None,
+            workspace,
+            autosave: Autosave::default(),
+        };
+        if app.dialog.is_none() {
+            app.look_for_abandoned_work();
         }
+        app
     }
 
     /// Whether the viewport shows a window's preview in place of the user's scene.
@@ -100,29 +109,25 @@ impl App {
         self.user_session.as_ref().unwrap_or(&self.session)
     }
 
-    /// Runs a command, as an undo step of its own even if a slow frame brings several. A gesture
-    /// refers to things that the command may remove, so it is ended first.
-    pub fn change_world<T>(&mut self, command: impl FnOnce(&mut Session) -> T) -> T {
+    /// Gives the session for a command. A gesture refers to things that the command may remove, so it is ended first.
+    pub fn idle_session(&mut self) -> &mut Session {
         self.tools.end_gesture(&mut self.session);
-        self.session.end_step();
-        self.session.watch();
-        let result = command(&mut self.session);
-        self.session.end_step();
-        self.session.watch();
-        result
+        &mut self.session
     }
 
-    pub fn announce(&mut self, text: String) {
-        self.announcement = Some(Announcement {
-            text,
-            since: Instant::now(),
-        });
+    /// Puts another scene in place of the user's, whether that is saved or not.
+    pub fn replace_session(&mut self, mut session: Session) {
+        session.set_max_bytes(self.users_session().max_bytes());
+        self.session = session;
+        self.shot = None;
+        self.viewport.invalidate();
+        self.workspace.forget_autosave();
+        self.autosave.written = None;
     }
 
     /// Asks the user to choose a file for an action.
     pub fn ask(&mut self, action: Action) {
-        let suggestion = self.users_session().suggest_path(action);
-        let picker = Picker::new(action.title(), &suggestion);
+        let picker = Picker::new(action.request(), &self.suggest_path(action));
         self.dialog = Some(Dialog::Pick(action, picker));
     }
 

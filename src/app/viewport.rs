@@ -1,19 +1,22 @@
-//! The picture of the scene, and the pointer over it.
+//! The picture of the scene.
 
-use eframe::egui::{self, Color32, FontId, Pos2, Rect};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, Color32, Pos2, Rect};
 use eframe::egui_wgpu::RenderState;
 
-use super::projection::Projection;
 use super::session::Session;
-use super::tools::{Tool, Tools};
-use super::{legend, orbit};
 use crate::error::{Error, ErrorKind, Result};
-use crate::render::{Gpu, Renderer, View};
-use crate::sim::FRAME;
+use crate::render::{Gpu, Quality, Renderer, View};
+use crate::scene::{Camera, Item};
 use crate::surface::Texture;
 
 /// The weight of the latest frame in the moving average of their times.
 const FRAME_TIME_WEIGHT: f32 = 0.1;
+/// While the scene is on its way to the playhead, the picture is left as it is for this long at a time.
+const CATCHING_UP_INTERVAL: Duration = Duration::from_millis(600);
+/// A software adapter draws at its best once nothing has changed for this long.
+const SETTLING: Duration = Duration::from_millis(700);
 
 pub(super) const VIEWS: [(View, &str); 4] = [
     (View::Shaded, "Shaded"),
@@ -21,31 +24,55 @@ pub(super) const VIEWS: [(View, &str); 4] = [
     (View::Normals, "Normals"),
     (View::Checker, "UVs"),
 ];
+pub(super) const QUALITIES: [(Option<Quality>, &str); 3] = [
+    (None, "Automatic"),
+    (Some(Quality::Fast), "Fast"),
+    (Some(Quality::Best), "Best"),
+];
 
 pub(super) struct Viewport {
     pub view: View,
     pub wireframe: bool,
+    /// `None` is the best, but for a software adapter while anything moves.
+    pub quality: Option<Quality>,
+    pub shows_pins: bool,
     /// Whether screenshots and sequences leave out the floor and the sky.
     pub has_clear_pngs: bool,
-    /// Whether the scene is slowed down when frames come late, rather than taking several steps at once.
-    pub shows_every_frame: bool,
     pub frame_ms: f32,
     /// In pixels.
     pub size: [u32; 2],
+    /// What was last drawn, and when that was last something new.
+    subject: Option<Subject>,
+    changed_at: Instant,
     /// Without these the app works as usual, but its picture is blank. Tests of the panels run so.
     graphics: Option<Graphics>,
 }
 
+/// All that a picture depends on, but for its quality.
+#[derive(Clone, Copy, PartialEq)]
+struct Subject {
+    changes: u64,
+    camera: Camera,
+    size: [u32; 2],
+    view: View,
+    wireframe: bool,
+    outlined: Option<Item>,
+}
+
 struct Graphics {
     renderer: Renderer,
+    is_software: bool,
     state: RenderState,
     shown: Option<Target>,
+    /// How many of the renderer's warnings the user has been given.
+    warnings_told: usize,
 }
 
 /// The renderer's target, which is made anew whenever its size changes, and egui's name for it.
 struct Target {
     view: wgpu::TextureView,
     id: egui::TextureId,
+    quality: Quality,
 }
 
 impl Viewport {
@@ -53,117 +80,108 @@ impl Viewport {
         Self {
             view: View::default(),
             wireframe: false,
+            quality: None,
+            shows_pins: true,
             has_clear_pngs: false,
-            shows_every_frame: false,
             frame_ms: 0.0,
             size: [1; 2],
+            subject: None,
+            changed_at: Instant::now(),
             graphics: state.map(Graphics::new),
         }
     }
 
-    /// What could not be drawn as it is.
-    pub fn warnings(&self) -> &[String] {
-        self.graphics
-            .as_ref()
-            .map_or(&[], |graphics| graphics.renderer.warnings())
+    /// What could not be drawn as it is, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.graphics.as_mut().map_or(Vec::new(), |graphics| {
+            let all = graphics.renderer.warnings();
+            all[std::mem::replace(&mut graphics.warnings_told, all.len())..].to_vec()
+        })
     }
 
     pub fn next_view(&mut self) {
-        let now = VIEWS
-            .iter()
-            .position(|&(view, _)| view == self.view)
-            .unwrap_or(0);
-        let (next, _) = VIEWS[(now + 1) % VIEWS.len()];
-        self.view = next;
+        let now = VIEWS.iter().position(|&(view, _)| view == self.view);
+        (self.view, _) = VIEWS[now.map_or(0, |now| now + 1) % VIEWS.len()];
     }
 
-    /// Handles the pointer, advances the scene and draws it. Gives `None` if there is no room to
-    /// draw.
-    pub fn show(
-        &mut self,
-        ui: &mut egui::Ui,
-        session: &mut Session,
-        tools: &mut Tools,
-    ) -> Option<Projection> {
-        let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::drag());
-        // A minimised window has no size.
-        if rect.size().min_elem() < 1.0 {
-            return None;
-        }
+    /// Has the next frame drawn afresh.
+    pub fn invalidate(&mut self) {
+        self.subject = None;
+    }
 
-        // The tools see the camera as it was in the picture that the user acted on.
-        let projection = Projection {
-            camera: session.camera,
-            rect,
-        };
-        tools.handle(&response, projection, session);
-        orbit::steer(&mut session.camera, &response, !tools.is_busy());
-
-        let elapsed = ui.input(|input| input.stable_dt);
-        self.frame_ms += FRAME_TIME_WEIGHT * (1e3 * elapsed - self.frame_ms);
-        let ring_capacity = self
-            .graphics
-            .as_ref()
-            .map_or(0, |graphics| graphics.renderer.ring_capacity());
-        let longest = if self.shows_every_frame {
-            FRAME
-        } else {
-            f64::INFINITY
-        };
-        session.play(longest.min(elapsed.into()), tools, ring_capacity);
-
+    /// Draws the scene if it has changed, and shows the picture.
+    pub fn show(&mut self, ui: &egui::Ui, rect: Rect, session: &mut Session, is_moving: bool) {
+        self.frame_ms +=
+            FRAME_TIME_WEIGHT * (1e3 * ui.input(|input| input.stable_dt) - self.frame_ms);
         let pixels = (rect.size() * ui.pixels_per_point()).round();
         self.size = [pixels.x as u32, pixels.y as u32];
-        let painter = ui.painter_at(rect);
-        let size = self.size;
-        if let Some(graphics) = self.graphics_in_view() {
-            let whole = Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0));
-            painter.image(graphics.draw(session, size), rect, whole, Color32::WHITE);
-        }
-        let projection = Projection {
+        let subject = Subject {
+            changes: session.changes,
             camera: session.camera,
-            rect,
+            size: self.size,
+            view: self.view,
+            wireframe: self.wireframe,
+            outlined: session.selected_item(),
         };
-        tools.paint(&painter, projection, session);
-        legend::paint(&painter, session);
-        let usable_tool = session.selected.is_some().then_some(tools.tool);
-        paint_hint(&painter, rect, usable_tool);
-        Some(projection)
+        let may_wait = !session.is_ready()
+            && self.changed_at.elapsed() < CATCHING_UP_INTERVAL
+            && self.subject.is_some_and(|last| last.size == self.size);
+        let is_new = self.subject != Some(subject) && !may_wait;
+        if is_new {
+            self.subject = Some(subject);
+            let capacity = self
+                .graphics
+                .as_ref()
+                .map_or(0, |graphics| graphics.renderer.ring_capacity());
+            session.stage.scene.rebuild_for(capacity);
+        }
+        if is_new || is_moving && session.is_ready() {
+            self.changed_at = Instant::now();
+        }
+
+        let Some(graphics) = &mut self.graphics else {
+            return;
+        };
+        let unsettled = SETTLING.checked_sub(self.changed_at.elapsed());
+        let automatic = match unsettled {
+            Some(wait) if graphics.is_software => {
+                ui.ctx().request_repaint_after(wait);
+                Quality::Fast
+            }
+            _ => Quality::Best,
+        };
+        let quality = self.quality.unwrap_or(automatic);
+        // A picture that is still right is not drawn again only to be coarser.
+        let is_stale = |shown: &Target| {
+            shown.quality != quality && (quality == Quality::Best || self.quality.is_some())
+        };
+        if is_new || session.is_ready() && graphics.shown.as_ref().is_none_or(is_stale) {
+            graphics.draw(session, subject, quality);
+        }
+        if let Some(shown) = &graphics.shown {
+            let whole = Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0));
+            ui.painter_at(rect)
+                .image(shown.id, rect, whole, Color32::WHITE);
+        }
     }
 
     /// Draws the scene from the user's camera, for a file.
-    pub fn photograph(&mut self, session: &mut Session, size: [u32; 2]) -> Result<Texture> {
-        let [width, height] = size;
-        session.scene.camera = Some(session.camera);
-        let Some(graphics) = self.graphics_in_view() else {
-            return Err(Error::new(
-                ErrorKind::Graphics,
-                "there is no graphics adapter",
-            ));
-        };
-        graphics.renderer.render(&mut session.scene, width, height)
-    }
-
-    /// As [`photograph`](Self::photograph), with a clear background if that is chosen.
-    pub fn photograph_as_png(&mut self, session: &mut Session, size: [u32; 2]) -> Result<Texture> {
-        self.set_transparent(self.has_clear_pngs);
-        let picture = self.photograph(session, size);
-        self.set_transparent(false);
-        picture
-    }
-
-    fn set_transparent(&mut self, is_transparent: bool) {
-        if let Some(graphics) = &mut self.graphics {
-            graphics.renderer.transparent = is_transparent;
-        }
-    }
-
-    /// The graphics, set to draw the chosen view.
-    fn graphics_in_view(&mut self) -> Option<&mut Graphics> {
-        let graphics = self.graphics.as_mut()?;
-        graphics.renderer.view = self.view;
-        graphics.renderer.wireframe = self.wireframe;
-        Some(graphics)
+    pub fn photograph(
+        &mut self,
+        session: &mut Session,
+        size: [u32; 2],
+        is_clear: bool,
+    ) -> Result<Texture> {
+        self.invalidate();
+        let no_adapter = || Error::new(ErrorKind::Graphics, "there is no graphics adapter");
+        let renderer = &mut self.graphics.as_mut().ok_or_else(no_adapter)?.renderer;
+        renderer.view = self.view;
+        renderer.wireframe = self.wireframe;
+        renderer.quality = self.quality.unwrap_or_default();
+        renderer.outlined = None;
+        renderer.transparent = is_clear;
+        session.stage.scene.camera = Some(session.camera);
+        renderer.render(&mut session.stage.scene, size[0], size[1])
     }
 }
 
@@ -172,44 +190,39 @@ impl Graphics {
         let gpu = Gpu::new(&state.adapter, state.device.clone(), state.queue.clone());
         Self {
             renderer: Renderer::on(gpu),
+            is_software: state.adapter.get_info().device_type == wgpu::DeviceType::Cpu,
             state,
             shown: None,
+            warnings_told: 0,
         }
     }
 
-    fn draw(&mut self, session: &Session, size: [u32; 2]) -> egui::TextureId {
-        let color = &self
-            .renderer
-            .draw(&session.scene, &session.camera, size)
+    fn draw(&mut self, session: &Session, subject: Subject, quality: Quality) {
+        let renderer = &mut self.renderer;
+        renderer.view = subject.view;
+        renderer.wireframe = subject.wireframe;
+        renderer.quality = quality;
+        renderer.outlined = subject.outlined;
+        renderer.transparent = false;
+        let color = &renderer
+            .draw_live(session.scene(), &subject.camera, subject.size)
             .color;
         let mut egui_renderer = self.state.renderer.write();
         if let Some(stale) = self.shown.take_if(|shown| shown.view != *color) {
             egui_renderer.free_texture(&stale.id);
         }
-        let register = || Target {
-            id: egui_renderer.register_native_texture(
-                &self.state.device,
-                color,
-                wgpu::FilterMode::Nearest,
-            ),
-            view: color.clone(),
+        // Blending gives the mean of four texels where the picture is twice the size.
+        let is_doubled = color.texture().width() > subject.size[0];
+        let filter = if is_doubled {
+            wgpu::FilterMode::Linear
+        } else {
+            wgpu::FilterMode::Nearest
         };
-        self.shown.get_or_insert_with(register).id
+        let register = || Target {
+            id: egui_renderer.register_native_texture(&self.state.device, color, filter),
+            view: color.clone(),
+            quality,
+        };
+        self.shown.get_or_insert_with(register).quality = quality;
     }
-}
-
-/// Says along the bottom of the picture what the mouse does.
-fn paint_hint(painter: &egui::Painter, rect: Rect, tool: Option<Tool>) {
-    let text = match tool {
-        Some(tool) => format!("{}   ·   Right-drag orbits, the wheel zooms", tool.hint()),
-        None => "Drag orbits, the wheel zooms".to_owned(),
-    };
-    let hint = painter.layout(
-        text,
-        FontId::proportional(15.0),
-        Color32::from_gray(225),
-        rect.width() - 24.0,
-    );
-    let corner = rect.center_bottom() - egui::vec2(hint.size().x / 2.0, hint.size().y + 16.0);
-    painter.galley(corner, hint, Color32::WHITE);
 }

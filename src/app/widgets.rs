@@ -6,6 +6,8 @@ use glam::DVec3;
 use crate::error::Error;
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(0xe8, 0x4a, 0x55);
+/// That of what is selected, in the picture and on the timeline.
+pub(super) const SELECTED: Color32 = Color32::from_rgb(0xff, 0xa8, 0x2e);
 /// The size of a box that holds one number, in points. Three fit side by side.
 pub(super) const NUMBER_BOX: [f32; 2] = [60.0, 18.0];
 
@@ -68,23 +70,35 @@ pub(super) fn error_label(ui: &mut Ui, error: &Error) {
     ui.colored_label(ui.visuals().error_fg_color, error.to_string());
 }
 
-/// A checkbox, and a slider for the value while there is one.
-pub(super) fn optional<T: egui::emath::Numeric>(
-    ui: &mut Ui,
-    value: &mut Option<T>,
-    name: &str,
-    initial: T,
-    range: std::ops::RangeInclusive<T>,
-) -> egui::Response {
+/// Says what is being done, and how much of it. Gives whether Cancel was clicked.
+pub(super) fn progress_bar(ui: &mut Ui, label: &str, fraction: f32) -> bool {
     let row = ui.horizontal(|ui| {
-        let mut on = value.is_some();
-        let checkbox = ui.checkbox(&mut on, name);
-        *value = on.then(|| value.unwrap_or(initial));
-        if let Some(value) = value {
-            let is_positive = range.start().to_f64() > 0.0;
-            ui.add(slider(value, range, "").logarithmic(is_positive));
-        }
-        checkbox
+        let cancel = ui.add_sized([70.0, 26.0], egui::Button::new("Cancel"));
+        let text = format!("{label}: {:.0}%", 100.0 * fraction);
+        ui.add(egui::ProgressBar::new(fraction).text(text));
+        cancel.clicked()
     });
     row.inner
+}
+
+/// A linear colour as a scene file has it: `#rrggbb`.
+pub(super) fn color_value([red, green, blue]: [f32; 3]) -> toml::Value {
+    let [red, green, blue, _] = Color32::from(egui::Rgba::from_rgb(red, green, blue)).to_array();
+    format!("#{red:02x}{green:02x}{blue:02x}").into()
+}
+
+/// Paints text on a dark ground, so that it can be read over any picture. Gives where that is.
+pub(super) fn paint_caption(
+    painter: &egui::Painter,
+    bottom: egui::Pos2,
+    text: String,
+    width: f32,
+) -> egui::Rect {
+    const MARGIN: egui::Vec2 = egui::vec2(9.0, 4.0);
+    let font = egui::FontId::proportional(13.0);
+    let galley = painter.layout(text, font, Color32::from_gray(235), width - 2.0 * MARGIN.x);
+    let ground = egui::Align2::CENTER_BOTTOM.anchor_size(bottom, galley.size() + 2.0 * MARGIN);
+    painter.rect_filled(ground, 6.0, Color32::from_black_alpha(190));
+    painter.galley(ground.min + MARGIN, galley, Color32::WHITE);
+    ground
 }

@@ -3,15 +3,62 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use image::codecs::hdr::HdrDecoder;
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ImageBuffer, ImageError, ImageFormat, ImageReader, Limits};
+use image::{
+    DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits,
+};
 use tiff::decoder::DecodingResult;
 
 use super::files::read_file;
 use super::whole_file::write_whole;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::limits::IMAGE_BYTES;
-use crate::surface::Texture;
+use crate::surface::{Environment, Panorama, Texture};
+
+/// In texels. Reflections in flesh show no more, so a wider panorama is scaled down.
+const MAX_PANORAMA_WIDTH: usize = 1024;
+
+impl Environment {
+    /// Reads a Radiance `.hdr` panorama, by longitude and latitude. Its middle is toward -Z.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = read_file(path)?;
+        let panorama = decode_panorama(&file).map_err(|error| error.in_file(path))?;
+        Ok(Self {
+            panorama: panorama.into(),
+            file: file.into(),
+        })
+    }
+}
+
+fn decode_panorama(bytes: &[u8]) -> Result<Panorama> {
+    ensure!(bytes.starts_with(b"#?"), "it is not a Radiance .hdr image");
+    // The strict decoder refuses the signature that some programs write, `#?RGBE`.
+    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    IMAGE_BYTES.check(decoder.total_bytes())?;
+    ensure!(
+        height > 0 && u64::from(width).abs_diff(2 * u64::from(height)) <= 2,
+        "a panorama is twice as wide as it is high, and this is {width}x{height}"
+    );
+    let image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    let channels = image.into_rgb32f().into_raw();
+    let mut panorama = Panorama {
+        width: width as usize,
+        height: height as usize,
+        texels: channels
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&rgb| rgb.into())
+            .collect(),
+    };
+    while panorama.width > MAX_PANORAMA_WIDTH {
+        panorama = panorama.halved();
+    }
+    Ok(panorama)
+}
 
 impl Texture {
     /// Reads a PNG, JPEG, TIFF, BMP, TGA or WebP file.
@@ -106,6 +153,6 @@ fn recognise(bytes: &[u8]) -> Option<ImageFormat> {
     let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
     image::guess_format(bytes)
         .ok()
-        .filter(ImageFormat::reading_enabled)
+        .filter(|format| format.reading_enabled() && *format != ImageFormat::Hdr)
         .or(tga)
 }

@@ -3,13 +3,24 @@
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::proj::directx::{orthographic, perspective_infinite_reverse};
 use glam::camera::rh::view::look_to_mat4;
-use glam::{DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 
+use super::sky::Sky;
 use crate::scene::{Camera, Scene};
 
 /// The side of the sun's shadow map, in texels.
 pub(super) const SUN_MAP_SIZE: u32 = 1024;
-const TO_SUN: Vec3 = Vec3::new(-0.42, 0.8, 0.43);
+/// The floor's map has room for the shadows of a sun whose height has this sine, and no lower.
+const MIN_SUN_HEIGHT: f32 = 0.3;
+/// How far off flesh may be and still hide the sky, as a share of the picture's height at the camera's target.
+const OCCLUSION_REACH: f32 = 0.17;
+
+/// The bits of `Frame::flags` in common.wgsl.
+const HAS_FLOOR: u32 = 1;
+const HAS_GRID: u32 = 2;
+const HAS_BACKGROUND: u32 = 4;
+const HAS_WIREFRAME: u32 = 8;
+const IS_BEST: u32 = 16;
 
 /// Keeps the projection finite when the eye is at the camera's target.
 const MIN_DISTANCE: f32 = 1e-9;
@@ -44,6 +55,28 @@ pub enum View {
     Checker,
 }
 
+/// How carefully a picture is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// One sample of the light for each pixel, and coarse occlusion. It suits a software adapter.
+    Fast,
+    /// Four samples for each pixel, softer shadows, and light that spreads under the skin.
+    #[default]
+    Best,
+}
+
+/// How a scene is to be drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Shot<'a> {
+    pub camera: &'a Camera,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub view: View,
+    pub quality: Quality,
+    pub wireframe: bool,
+}
+
 /// `Frame` in common.wgsl, which says what each field is.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -62,80 +95,121 @@ pub(super) struct FrameUniform {
     grid_offset: Vec2,
     grid_spacing: f32,
     ground: f32,
-    has_ground: u32,
+    sun_color: Vec3,
+    sun_depth: f32,
+    sky: [Vec4; 9],
+    floor_color: [f32; 3],
+    ambient: f32,
+    sky_on_floor: Vec3,
+    exposure: f32,
+    sky_turn: Vec2,
+    size: Vec2,
+    near: f32,
+    occlusion_radius: f32,
     view: u32,
-    wireframe: u32,
-    padding: u32,
+    flags: u32,
 }
 
 impl FrameUniform {
-    pub fn new(
-        scene: &Scene,
-        camera: &Camera,
-        [width, height]: [u32; 2],
-        view: View,
-        wireframe: bool,
-    ) -> Self {
+    pub fn new(scene: &Scene, sky: &Sky, shot: Shot) -> Self {
+        let mut uniform = Self::zeroed();
+        uniform.set_lighting(scene, sky);
+        uniform.set_camera(shot);
+        uniform.aim_shadow_maps(scene);
+        let lighting = &scene.lighting;
+        let has_floor = lighting.floor && scene.world.settings().ground.is_some();
+        let flag = |bit: u32, is_set: bool| if is_set { bit } else { 0 };
+        uniform.view = shot.view as u32;
+        uniform.flags = flag(HAS_FLOOR, has_floor)
+            | flag(HAS_GRID, lighting.grid)
+            | flag(HAS_BACKGROUND, lighting.background)
+            | flag(HAS_WIREFRAME, shot.wireframe)
+            | flag(IS_BEST, shot.quality == Quality::Best);
+        uniform
+    }
+
+    fn set_lighting(&mut self, scene: &Scene, sky: &Sky) {
+        let lighting = &scene.lighting;
+        let turn = lighting.turn.to_radians() as f32;
+        let own_sun = (Quat::from_rotation_y(turn) * sky.sun.direction).normalize();
+        let chosen_sun = lighting.sun.and_then(DVec3::try_normalize);
+        self.to_sun = chosen_sun.map_or(own_sun, |way| way.as_vec3());
+        self.sun_color = sky.sun.color * lighting.sun_strength as f32;
+        self.ambient = lighting.ambient as f32;
+        self.sky = sky.harmonics.map(|factor| factor * self.ambient);
+        self.sky_on_floor = sky.on(Vec3::Y) * self.ambient;
+        self.sky_turn = Vec2::from_angle(turn);
+        self.floor_color = lighting.floor_color;
+        self.exposure = lighting.exposure.exp2() as f32;
+    }
+
+    fn set_camera(&mut self, shot: Shot) {
+        let camera = shot.camera;
         // Positions are measured from the camera's target, so that single precision is enough.
         let origin = camera.target.as_vec3();
-        let local = |point: DVec3| (point - origin.as_dvec3()).as_vec3();
-
-        // The camera.
-        let eye = local(camera.eye);
+        self.origin = origin.extend(0.0);
+        let eye = self.local(camera.eye);
         let axes = camera.axes().as_mat3();
         let distance = eye.length().max(MIN_DISTANCE);
         let slope = camera.slope() as f32;
-        let aspect = width as f32 / height as f32;
-        let near = distance / TARGET_TO_NEAR;
-        let lens = perspective_infinite_reverse(camera.fov.to_radians() as f32, aspect, near);
+        self.size = shot.size.map(|side| side as f32).into();
+        let aspect = self.size.x / self.size.y;
+        self.near = distance / TARGET_TO_NEAR;
+        let lens = perspective_infinite_reverse(camera.fov.to_radians() as f32, aspect, self.near);
 
-        // The sphere that the shadow maps cover.
+        self.camera = lens * look_to_mat4(eye, -axes.z_axis, axes.y_axis);
+        self.eye = eye.extend(0.0);
+        self.right = (axes.x_axis * slope * aspect).extend(0.0);
+        self.up = (axes.y_axis * slope).extend(0.0);
+        self.forward = -axes.z_axis.extend(0.0);
+        self.occlusion_radius = OCCLUSION_REACH * 2.0 * slope * distance;
+        // The floor's grid is never so fine as to shimmer, nor so coarse as to say nothing of size.
+        self.grid_spacing = 10f32.powf((distance / 2.0).log10().floor());
+        self.grid_offset = origin.xz() % self.grid_spacing;
+    }
+
+    /// It needs the camera and the sun.
+    fn aim_shadow_maps(&mut self, scene: &Scene) {
+        // The sphere that they cover.
+        let distance = self.eye.length().max(MIN_DISTANCE);
         let bounds = scene.bounds();
         let reach = Vec3::splat(MAX_SHADOW_REACH * distance);
-        let low = local(bounds.min).clamp(-reach, reach);
-        let high = local(bounds.max).clamp(-reach, reach);
+        let low = self.local(bounds.min).clamp(-reach, reach);
+        let high = self.local(bounds.max).clamp(-reach, reach);
         let center = low.midpoint(high);
         let radius = (low.distance(high) / 2.0).max(MIN_SHADOW_RADIUS * distance);
 
-        // The sun looks at that sphere, and the floor looks up at it.
-        let to_sun = TO_SUN.normalize();
+        // The sun looks at that sphere.
+        let to_sun = self.to_sun;
         let sun_half_side = SUN_HALF_SIDE * radius;
-        let sun_lens = square_lens(sun_half_side, -radius, radius);
+        let sun_view = look_to_mat4(center, -to_sun, to_sun.any_orthonormal_vector());
+        self.sun = square_lens(sun_half_side, -radius, radius) * sun_view;
+        self.sun_texel = 2.0 * sun_half_side / SUN_MAP_SIZE as f32;
+        self.sun_depth = 2.0 * radius;
+
+        // The floor looks up at it.
+        let ground = scene.world.settings().ground;
+        self.ground = ground.map_or(0.0, |height| self.local(DVec3::Y * height).y);
+        let floor = center.with_y(self.ground);
         let underside_lens = square_lens(
             UNDERSIDE_HALF_SIDE * radius,
             UNDERSIDE_NEAR * radius,
             UNDERSIDE_FAR * radius,
         );
+        self.underside = underside_lens * look_to_mat4(floor, Vec3::Y, Vec3::Z);
 
         // The floor's map covers the spot under the sphere, and the spot where its shadow falls.
-        let ground = scene.world.settings().ground;
-        let floor = center.with_y(ground.map_or(0.0, |height| local(DVec3::Y * height).y));
-        let to_shadow = (to_sun * (floor.y - center.y) / to_sun.y).with_y(0.0);
-        let patch_center = (floor + to_shadow / 2.0).xz();
-        let patch_half_side = FLOOR_HALF_SIDE * radius + to_shadow.length() / 2.0;
-        // The floor's grid is never so fine as to shimmer, nor so coarse as to say nothing of size.
-        let grid_spacing = 10f32.powf((distance / 2.0).log10().floor());
+        let sun_height = to_sun.y.max(MIN_SUN_HEIGHT);
+        let to_shadow = to_sun.xz() * (floor.y - center.y) / sun_height;
+        let half_side = (FLOOR_HALF_SIDE * radius).max(sun_half_side / sun_height);
+        let patch_center = floor.xz() + to_shadow / 2.0;
+        self.floor_patch = patch_center
+            .extend(half_side + to_shadow.length() / 2.0)
+            .extend(0.0);
+    }
 
-        Self {
-            camera: lens * look_to_mat4(eye, -axes.z_axis, axes.y_axis),
-            sun: sun_lens * look_to_mat4(center, -to_sun, Vec3::Y),
-            underside: underside_lens * look_to_mat4(floor, Vec3::Y, Vec3::Z),
-            origin: origin.extend(0.0),
-            eye: eye.extend(0.0),
-            right: (axes.x_axis * slope * aspect).extend(0.0),
-            up: (axes.y_axis * slope).extend(0.0),
-            forward: -axes.z_axis.extend(0.0),
-            floor_patch: patch_center.extend(patch_half_side).extend(0.0),
-            to_sun,
-            sun_texel: 2.0 * sun_half_side / SUN_MAP_SIZE as f32,
-            grid_offset: origin.xz() % grid_spacing,
-            grid_spacing,
-            ground: floor.y,
-            has_ground: ground.is_some().into(),
-            view: view as u32,
-            wireframe: wireframe.into(),
-            padding: 0,
-        }
+    fn local(&self, point: DVec3) -> Vec3 {
+        (point - self.origin.truncate().as_dvec3()).as_vec3()
     }
 }
 

@@ -1,10 +1,11 @@
-//! Textures on the adapter: maps with their mipmaps and samplers, and the depth grid.
+//! Textures on the adapter: maps with their mipmaps and samplers, the depth grid, and the sky.
 
 use half::f16;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
 
 use super::gpu::{Gpu, texture};
+use super::sky::{self, Sky};
 use crate::skin::DepthGrid;
 use crate::surface::{Encoding, Filter, Texture, Wrap};
 
@@ -80,6 +81,19 @@ pub(super) fn upload_depths(gpu: &Gpu, grid: &DepthGrid) -> wgpu::TextureView {
         .iter()
         .flat_map(|depth| f16::from_f32(depth / grid.deepest).to_le_bytes());
     upload(gpu, &descriptor, &shares.collect::<Vec<_>>())
+}
+
+pub(super) fn upload_sky(gpu: &Gpu, sky: &Sky) -> wgpu::TextureView {
+    let usage = TextureUsages::TEXTURE_BINDING;
+    let mut descriptor = texture([sky::SIDE; 2], TextureFormat::Rgba16Float, usage);
+    descriptor.size.depth_or_array_layers = 6;
+    descriptor.mip_level_count = sky::LEVELS;
+    let order = TextureDataOrder::MipMajor;
+    let cube = (gpu.device).create_texture_with_data(&gpu.queue, &descriptor, order, &sky.texels);
+    cube.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::Cube),
+        ..Default::default()
+    })
 }
 
 fn upload(gpu: &Gpu, descriptor: &wgpu::TextureDescriptor, bytes: &[u8]) -> wgpu::TextureView {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::gpu::Gpu;
@@ -41,6 +41,7 @@ struct LookUniform {
     seeds: f32,
     deepest: f32,
     flags: u32,
+    scatter: Vec4,
     layers: [LayerUniform; Interior::MAX_LAYERS],
 }
 
@@ -75,6 +76,7 @@ impl LookUniform {
             seeds: interior.seeds,
             deepest: grid.deepest,
             flags,
+            scatter: interior.scatter_distances().extend(0.0),
             layers,
         }
     }
@@ -115,7 +117,7 @@ impl Bindings {
             TextureView(&images::upload_map(gpu, albedo, Encoding::Srgb)),
             Sampler(&sampler(look.filter)),
             TextureView(&images::upload_depths(gpu, grid)),
-            Sampler(&pipelines.grid_sampler),
+            Sampler(&pipelines.samplers.clamped),
             TextureView(&images::upload_map(gpu, normal_map, Encoding::Linear)),
             TextureView(&images::upload_map(gpu, orm_map, Encoding::Linear)),
             Sampler(&sampler(Filter::Linear)),

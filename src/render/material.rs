@@ -32,6 +32,8 @@ pub(super) struct Placing {
     pub style: Style,
     /// Whether its triangles share vertices. Otherwise those are three in a row.
     pub shares_vertices: bool,
+    /// How far red, green and blue light go in the body that it is the skin of.
+    pub scatter: Vec3,
 }
 
 impl Placing {
@@ -39,7 +41,7 @@ impl Placing {
         Self {
             transform: prop.placement,
             style: prop.style,
-            shares_vertices: false,
+            ..Self::default()
         }
     }
 }
@@ -57,6 +59,7 @@ struct MaterialUniform {
     normal_strength: f32,
     orm_high: Vec3,
     cutoff: f32,
+    scatter: Vec4,
     layer: f32,
     flags: u32,
     maps: u32,
@@ -93,6 +96,7 @@ impl MaterialUniform {
             normal_strength: material.normal.as_ref().map_or(1.0, |map| map.strength),
             orm_high: orm_at(1.0),
             cutoff: cutoff(material.alpha.mode),
+            scatter: placing.scatter.extend(0.0),
             layer: part.layer as f32,
             flags,
             maps,

@@ -17,14 +17,17 @@ mod props;
 mod renderer;
 mod ring_pipelines;
 mod rings;
+mod screen_pipelines;
 mod shaders;
+mod sky;
+mod studio;
 mod target;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "app")]
 mod watch;
 
-pub use frame::View;
+pub use frame::{Quality, View};
 #[cfg(feature = "app")]
 pub(crate) use gpu::Gpu;
 #[cfg(feature = "app")]

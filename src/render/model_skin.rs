@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use wgpu::BufferUsages as Usage;
 
@@ -47,7 +47,14 @@ impl ModelBuffers {
     }
 
     /// Sends what has changed.
-    pub fn follow(&mut self, skin: &ModelSkin, eye: DVec3, wireframe: bool, gpu: &Gpu) {
+    pub fn follow(
+        &mut self,
+        skin: &ModelSkin,
+        scatter: Vec3,
+        eye: DVec3,
+        wireframe: bool,
+        gpu: &Gpu,
+    ) {
         // A shader knows where a triangle's edges are only if its vertices are its own.
         let parts = skin.binding().parts();
         let mut maps = parts
@@ -67,6 +74,7 @@ impl ModelBuffers {
         }
         let placing = Placing {
             shares_vertices,
+            scatter,
             ..Placing::default()
         };
         for ((buffers, part), material) in self.parts.iter_mut().zip(parts).zip(skin.materials()) {

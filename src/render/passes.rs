@@ -1,87 +1,161 @@
 //! The passes that draw one picture, in order.
 
-use super::buffers::Buffers;
-use super::pipelines::Pipelines;
-use super::props::Props;
-use super::shaders::{FRAME_GROUP, OBJECT_GROUP, SHADOW_GROUP};
-use super::target::{Target, begin_pass};
+use std::collections::BTreeMap;
 
-/// What is in a picture.
-pub(super) struct Contents<'a> {
-    pub bodies: Vec<&'a Buffers>,
+use super::buffers::Buffers;
+use super::pipelines::{Pipelines, Viewpoint};
+use super::props::Props;
+use super::screen_pipelines::{Effect, ScreenPipelines};
+use super::shaders::{FRAME_GROUP, LIGHT_GROUP, OBJECT_GROUP};
+use super::target::{Target, begin_pass, cleared_depth};
+use crate::scene::Item;
+use crate::world::BodyId;
+
+/// What is in a picture, and what draws it.
+pub(super) struct Passes<'a> {
+    pub pipelines: &'a Pipelines,
+    pub effects: &'a mut ScreenPipelines,
+    pub lights: wgpu::BindGroup,
+    pub bodies: &'a BTreeMap<BodyId, Buffers>,
     pub props: Option<&'a mut Props>,
     /// The floor, and the haze behind it.
     pub has_backdrop: bool,
+    /// Whether the bodies are lit, and so need their occlusion.
+    pub is_lit: bool,
+    pub selection: Option<Selection>,
 }
 
-pub(super) fn record(
-    encoder: &mut wgpu::CommandEncoder,
-    pipelines: &Pipelines,
-    mut contents: Contents,
-    target: &Target,
-) {
-    draw_shadow_maps(encoder, pipelines, &mut contents);
-    draw_floor_map(encoder, pipelines);
-    draw_picture(target.begin(encoder), pipelines, &mut contents);
-    if let Some(layers) = &target.layers
-        && let Some(props) = contents.props
-    {
-        let mut pass = target.begin_in_front(encoder, layers);
-        bind_lights(&mut pass, pipelines);
-        props.draw_translucent(&mut pass);
-        drop(pass);
-        props.composite(&mut begin_pass(encoder, &target.color, None, None), layers);
+/// What is to be outlined, and a map for its depths.
+pub(super) struct Selection {
+    pub item: Item,
+    pub depths: wgpu::TextureView,
+}
+
+impl Passes<'_> {
+    pub fn record(mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
+        self.draw_depths(encoder, Viewpoint::Sun, &self.pipelines.sun_map);
+        self.draw_depths(encoder, Viewpoint::Floor, &self.pipelines.underside_map);
+        self.draw_floor_map(encoder);
+        if self.is_lit {
+            self.draw_occlusion(encoder, target);
+        }
+        self.draw_solids(target.begin(encoder));
+        self.draw_translucent(encoder, target);
+        if let Some(picture) = &target.jagged {
+            let pass = begin_pass(encoder, &target.color, None, None);
+            (self.effects).draw(pass, Effect::SmoothEdges { picture }, self.pipelines);
+        }
+        self.draw_outline(encoder, target);
     }
-}
 
-/// Draws the depths of all that casts shadows, as the sun sees them and as the floor does.
-fn draw_shadow_maps(
-    encoder: &mut wgpu::CommandEncoder,
-    pipelines: &Pipelines,
-    contents: &mut Contents,
-) {
-    for shadow in &pipelines.shadows {
-        let mut pass = shadow.begin(encoder);
-        pass.set_bind_group(FRAME_GROUP, &pipelines.frame, &[]);
-        for body in &contents.bodies {
+    fn begin_depths<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        viewpoint: Viewpoint,
+        map: &wgpu::TextureView,
+    ) -> wgpu::RenderPass<'a> {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            depth_stencil_attachment: Some(cleared_depth(map, 1.0)),
+            ..Default::default()
+        });
+        pass.set_pipeline(self.pipelines.depths_from(viewpoint));
+        pass.set_bind_group(FRAME_GROUP, &self.pipelines.frame, &[]);
+        pass
+    }
+
+    fn draw_depths(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        viewpoint: Viewpoint,
+        map: &wgpu::TextureView,
+    ) {
+        let mut pass = self.begin_depths(encoder, viewpoint, map);
+        for body in self.bodies.values() {
             body.draw_depth(&mut pass);
         }
-        if let Some(props) = &mut contents.props {
-            props.draw_depths(&mut pass, shadow.viewpoint);
+        if let Some(props) = &mut self.props {
+            props.draw_depths(&mut pass, viewpoint);
         }
     }
-}
 
-/// Works out the shade on the floor in a small map, which costs less than doing so at each pixel.
-fn draw_floor_map(encoder: &mut wgpu::CommandEncoder, pipelines: &Pipelines) {
-    let mut pass = begin_pass(encoder, &pipelines.floor_map, None, None);
-    bind_lights(&mut pass, pipelines);
-    draw_full_screen(&mut pass, &pipelines.floor_shade);
-}
+    /// Works out the shade on the floor in a small map, which costs less than doing so at each pixel.
+    fn draw_floor_map(&self, encoder: &mut wgpu::CommandEncoder) {
+        let mut pass = begin_pass(encoder, &self.pipelines.floor_map, None, None);
+        self.bind_lights(&mut pass);
+        draw_full_screen(&mut pass, &self.pipelines.floor_shade);
+    }
 
-/// Draws all but the translucent parts.
-fn draw_picture(mut pass: wgpu::RenderPass, pipelines: &Pipelines, contents: &mut Contents) {
-    bind_lights(&mut pass, pipelines);
-    for body in &contents.bodies {
-        body.draw(&mut pass, pipelines);
+    fn draw_occlusion(&mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
+        let maps = &target.occlusion;
+        let depths = &maps.depths;
+        let noisy = &maps.noisy;
+        self.draw_depths(encoder, Viewpoint::Eye, depths);
+        let pass = begin_pass(encoder, noisy, None, None);
+        (self.effects).draw(pass, Effect::Occlusion { depths }, self.pipelines);
+        let pass = begin_pass(encoder, &maps.smooth, None, None);
+        (self.effects).draw(
+            pass,
+            Effect::SmoothOcclusion { depths, noisy },
+            self.pipelines,
+        );
     }
-    if let Some(props) = &mut contents.props {
-        props.draw_solid(&mut pass);
-    }
-    // The backdrop comes after the solids, so that it is shaded only where none is.
-    if contents.has_backdrop {
-        pass.set_bind_group(OBJECT_GROUP, &pipelines.floor, &[]);
-        draw_full_screen(&mut pass, &pipelines.backdrop);
-    }
-    if let Some(props) = &mut contents.props {
-        props.draw_ghosts(&mut pass);
-    }
-}
 
-/// Binds the camera, the lights and their shadow maps.
-fn bind_lights(pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
-    pass.set_bind_group(FRAME_GROUP, &pipelines.frame, &[]);
-    pass.set_bind_group(SHADOW_GROUP, &pipelines.shadow_maps, &[]);
+    /// Draws all but the translucent parts.
+    fn draw_solids(&mut self, mut pass: wgpu::RenderPass) {
+        self.bind_lights(&mut pass);
+        for body in self.bodies.values() {
+            body.draw(&mut pass, self.pipelines);
+        }
+        if let Some(props) = &mut self.props {
+            props.draw_solid(&mut pass);
+        }
+        // The backdrop comes after the solids, so that it is shaded only where none is.
+        if self.has_backdrop {
+            pass.set_bind_group(OBJECT_GROUP, &self.pipelines.floor, &[]);
+            draw_full_screen(&mut pass, &self.pipelines.backdrop);
+        }
+        if let Some(props) = &mut self.props {
+            props.draw_ghosts(&mut pass);
+        }
+    }
+
+    fn draw_translucent(&mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
+        let Some(layers) = &target.layers else {
+            return;
+        };
+        let mut pass = target.begin_in_front(encoder, layers);
+        self.bind_lights(&mut pass);
+        if let Some(props) = &mut self.props {
+            props.draw_translucent(&mut pass);
+            drop(pass);
+            let mut pass = begin_pass(encoder, target.first_draft(), None, None);
+            props.composite(&mut pass, layers);
+        }
+    }
+
+    fn draw_outline(&mut self, encoder: &mut wgpu::CommandEncoder, target: &Target) {
+        let Some(Selection { item, depths }) = self.selection.take() else {
+            return;
+        };
+        let mut pass = self.begin_depths(encoder, Viewpoint::Eye, &depths);
+        if let Item::Body(id) = item
+            && let Some(body) = self.bodies.get(&id)
+        {
+            body.draw_depth(&mut pass);
+        }
+        if let Some(props) = &mut self.props {
+            props.draw_selection(&mut pass, item);
+        }
+        drop(pass);
+        let outline = Effect::Outline { depths: &depths };
+        (self.effects).draw(target.begin_over(encoder), outline, self.pipelines);
+    }
+
+    /// Binds the camera, the lights and their maps.
+    fn bind_lights(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_bind_group(FRAME_GROUP, &self.pipelines.frame, &[]);
+        pass.set_bind_group(LIGHT_GROUP, &self.lights, &[]);
+    }
 }
 
 /// Draws one triangle, which the pipeline's vertex stage makes cover the whole target.

@@ -11,9 +11,9 @@ use super::frame::{FrameUniform, SUN_MAP_SIZE};
 use super::gpu::{COLOR, DEPTH, Gpu, texture};
 use super::ring_pipelines::RingPipelines;
 use super::shaders::{
-    COMPARISON, DEPTH_MAP, FILTER, GRID, IMAGE, Input, Output, Shaders, UNIFORM, attribute, layout,
+    COMPARISON, CUBE, DEPTH_MAP, DEPTH_VALUES, FILTER, GRID, IMAGE, Input, Output, Shaders,
+    UNIFORM, attribute, layout,
 };
-use super::target::cleared_depth;
 use crate::skin::Vertex;
 
 /// The side of the map of undersides, in texels. It is coarse because its filtering is most of the blur.
@@ -26,6 +26,7 @@ const SHADERS: &str = concat!(
     include_str!("../../shaders/screen.wgsl"),
     include_str!("../../shaders/look.wgsl"),
     include_str!("../../shaders/shadow.wgsl"),
+    include_str!("../../shaders/sunlight.wgsl"),
     include_str!("../../shaders/lighting.wgsl"),
     include_str!("../../shaders/backdrop.wgsl"),
     include_str!("../../shaders/interior.wgsl"),
@@ -51,11 +52,12 @@ pub(super) struct Pipelines {
     /// Holds a [`FrameUniform`], and is bound by `frame`.
     pub frame_buffer: wgpu::Buffer,
     pub frame: wgpu::BindGroup,
-    /// The sun's and the floor's, whose maps are bound by `shadow_maps`.
-    pub shadows: [Shadow; 2],
-    pub shadow_maps: wgpu::BindGroup,
+    /// Each draws bodies' depths from a [`Viewpoint`], in that type's order.
+    depths: [wgpu::RenderPipeline; 3],
+    pub sun_map: wgpu::TextureView,
+    pub underside_map: wgpu::TextureView,
     pub layouts: Layouts,
-    pub grid_sampler: wgpu::Sampler,
+    pub samplers: Samplers,
     /// Draws the outside of a body.
     pub skin: wgpu::RenderPipeline,
     /// Draws the faces that cuts exposed.
@@ -70,11 +72,12 @@ pub(super) struct Pipelines {
     pub rings: OnceLock<RingPipelines>,
 }
 
-/// Where a shadow map is seen from.
+/// Where a map of depths is seen from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Viewpoint {
     Sun,
     Floor,
+    Eye,
 }
 
 impl Viewpoint {
@@ -83,27 +86,8 @@ impl Viewpoint {
         match self {
             Self::Sun => "from_sun",
             Self::Floor => "from_floor",
+            Self::Eye => "from_eye",
         }
-    }
-}
-
-/// A shadow map, and the pipeline that draws bodies into it.
-pub(super) struct Shadow {
-    pub viewpoint: Viewpoint,
-    pipeline: wgpu::RenderPipeline,
-    map: wgpu::TextureView,
-}
-
-impl Shadow {
-    /// Begins a pass that clears the map and draws into it.
-    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
-        let depth_stencil_attachment = Some(cleared_depth(&self.map, 1.0));
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            depth_stencil_attachment,
-            ..Default::default()
-        });
-        pass.set_pipeline(&self.pipeline);
-        pass
     }
 }
 
@@ -117,24 +101,10 @@ impl Pipelines {
         let frame_buffer = gpu.buffer(size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM);
         let frame = gpu.bind(&layouts.frame, &[frame_buffer.as_entire_binding()]);
 
-        let shadow = |viewpoint: Viewpoint, size| {
+        let depths = [Viewpoint::Sun, Viewpoint::Floor, Viewpoint::Eye].map(|viewpoint| {
             let input = Input::Vertices(VERTICES, viewpoint.vertex_stage());
-            Shadow {
-                viewpoint,
-                pipeline: shaders.pipeline(&[Some(&layouts.frame)], input, Output::Depth),
-                map: square_map(device, size, DEPTH),
-            }
-        };
-        let sun = shadow(Viewpoint::Sun, SUN_MAP_SIZE);
-        let underside = shadow(Viewpoint::Floor, UNDERSIDE_MAP_SIZE);
-        let shadow_maps = gpu.bind(
-            &layouts.shadows,
-            &[
-                TextureView(&sun.map),
-                TextureView(&underside.map),
-                Sampler(&samplers.comparing),
-            ],
-        );
+            shaders.pipeline(&[Some(&layouts.frame)], input, Output::Depth)
+        });
 
         let floor_map = square_map(device, FLOOR_MAP_SIZE, COLOR);
         let floor = gpu.bind(
@@ -142,9 +112,9 @@ impl Pipelines {
             &[TextureView(&floor_map), Sampler(&samplers.clamped)],
         );
 
-        let shade_groups = [&layouts.frame, &layouts.shadows].map(Some);
-        let backdrop_groups = [&layouts.frame, &layouts.shadows, &layouts.floor].map(Some);
-        let body_groups = [&layouts.frame, &layouts.shadows, &layouts.look].map(Some);
+        let shade_groups = [&layouts.frame, &layouts.lights].map(Some);
+        let backdrop_groups = [&layouts.frame, &layouts.lights, &layouts.floor].map(Some);
+        let body_groups = [&layouts.frame, &layouts.lights, &layouts.look].map(Some);
         let for_bodies =
             |output| shaders.pipeline(&body_groups, Input::Vertices(VERTICES, "corner"), output);
         Self {
@@ -162,14 +132,38 @@ impl Pipelines {
             ),
             frame_buffer,
             frame,
-            shadows: [sun, underside],
-            shadow_maps,
+            depths,
+            sun_map: square_map(device, SUN_MAP_SIZE, DEPTH),
+            underside_map: square_map(device, UNDERSIDE_MAP_SIZE, DEPTH),
             floor_map,
             floor,
             layouts,
-            grid_sampler: samplers.clamped,
+            samplers,
             rings: OnceLock::new(),
         }
+    }
+
+    pub fn depths_from(&self, viewpoint: Viewpoint) -> &wgpu::RenderPipeline {
+        &self.depths[viewpoint as usize]
+    }
+
+    /// The bind group of all the maps of light and shade.
+    pub fn lights(
+        &self,
+        gpu: &Gpu,
+        sky: &wgpu::TextureView,
+        occlusion: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
+        let resources = [
+            TextureView(&self.sun_map),
+            TextureView(&self.underside_map),
+            Sampler(&self.samplers.comparing),
+            TextureView(&self.sun_map),
+            TextureView(sky),
+            Sampler(&self.samplers.clamped),
+            TextureView(occlusion),
+        ];
+        gpu.bind(&self.layouts.lights, &resources)
     }
 }
 
@@ -181,8 +175,8 @@ fn square_map(device: &wgpu::Device, size: u32, format: wgpu::TextureFormat) -> 
         .create_view(&Default::default())
 }
 
-struct Samplers {
-    clamped: wgpu::Sampler,
+pub(super) struct Samplers {
+    pub clamped: wgpu::Sampler,
     /// For shadow maps.
     comparing: wgpu::Sampler,
 }
@@ -195,7 +189,10 @@ impl Samplers {
             ..Default::default()
         };
         Self {
-            clamped: gpu.device.create_sampler(&linear),
+            clamped: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..linear.clone()
+            }),
             comparing: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 compare: Some(CompareFunction::LessEqual),
                 ..linear
@@ -207,7 +204,7 @@ impl Samplers {
 /// The layouts of the bind groups that the shaders declare.
 pub(super) struct Layouts {
     pub frame: wgpu::BindGroupLayout,
-    pub shadows: wgpu::BindGroupLayout,
+    pub lights: wgpu::BindGroupLayout,
     pub look: wgpu::BindGroupLayout,
     floor: wgpu::BindGroupLayout,
 }
@@ -217,7 +214,18 @@ impl Layouts {
         let look = [UNIFORM, IMAGE, FILTER, GRID, FILTER, IMAGE, IMAGE, FILTER];
         Self {
             frame: layout(device, &[UNIFORM]),
-            shadows: layout(device, &[DEPTH_MAP, DEPTH_MAP, COMPARISON]),
+            lights: layout(
+                device,
+                &[
+                    DEPTH_MAP,
+                    DEPTH_MAP,
+                    COMPARISON,
+                    DEPTH_VALUES,
+                    CUBE,
+                    FILTER,
+                    IMAGE,
+                ],
+            ),
             look: layout(device, &look),
             floor: layout(device, &[IMAGE, FILTER]),
         }

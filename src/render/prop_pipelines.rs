@@ -15,6 +15,7 @@ use crate::skin::{MAP_COUNT, PartVertex};
 const SHADERS: &str = concat!(
     include_str!("../../shaders/common.wgsl"),
     include_str!("../../shaders/screen.wgsl"),
+    include_str!("../../shaders/sunlight.wgsl"),
     include_str!("../../shaders/lighting.wgsl"),
     include_str!("../../shaders/edges.wgsl"),
     include_str!("../../shaders/finish.wgsl"),
@@ -59,7 +60,7 @@ pub(super) enum Job {
 pub(super) struct PropPipelines {
     pub material_layout: wgpu::BindGroupLayout,
     frame_layout: wgpu::BindGroupLayout,
-    shadows_layout: wgpu::BindGroupLayout,
+    lights_layout: wgpu::BindGroupLayout,
     layers_layout: wgpu::BindGroupLayout,
     gpu: Gpu,
     shaders: Shaders,
@@ -73,7 +74,7 @@ impl PropPipelines {
         Self {
             material_layout: layout(&gpu.device, &material),
             frame_layout: layouts.frame.clone(),
-            shadows_layout: layouts.shadows.clone(),
+            lights_layout: layouts.lights.clone(),
             layers_layout: layout(&gpu.device, &[IMAGE, IMAGE]),
             gpu: gpu.clone(),
             shaders: Shaders::new(gpu, SHADERS),
@@ -99,7 +100,7 @@ impl PropPipelines {
         let frame = Some(&self.frame_layout);
         let material = Some(&self.material_layout);
         let for_picture = |output| {
-            let groups = [frame, Some(&self.shadows_layout), material];
+            let groups = [frame, Some(&self.lights_layout), material];
             let input = Input::Vertices(VERTICES, "corner");
             self.shaders.pipeline(&groups, input, output)
         };

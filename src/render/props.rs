@@ -13,7 +13,7 @@ use super::part_buffers::PartBuffers;
 use super::pipelines::{Layouts, Viewpoint};
 use super::prop_pipelines::{Job, PropPipelines};
 use super::target::Layers;
-use crate::scene::Scene;
+use crate::scene::{Item, Scene};
 use crate::skin::{Part, PartVertex};
 use crate::surface::AlphaMode;
 use crate::world::BodyId;
@@ -32,6 +32,8 @@ struct Parts {
 }
 
 struct PropPart {
+    /// What its prop stands in for.
+    item: Option<Item>,
     /// What its vertex buffer holds.
     sent: Arc<[PartVertex]>,
     buffers: PartBuffers,
@@ -56,6 +58,7 @@ impl PropPart {
         );
         buffers.set_vertices(Some(vertices), &part.vertices);
         Self {
+            item: None,
             sent: part.vertices.clone(),
             buffers,
         }
@@ -79,23 +82,25 @@ impl Props {
 
         // Props have no ids, so each part is offered the buffers that had its place in the list.
         let mut offered = earlier.of_props.into_iter();
-        for prop in scene.all_props() {
+        for (item, prop) in scene.visible_props() {
             for part in &prop.parts {
                 let is_same = |earlier: &PropPart| Arc::ptr_eq(&earlier.sent, &part.vertices);
                 let same = offered.next().filter(is_same);
                 let mut sent = same.unwrap_or_else(|| PropPart::new(part, bind(part), gpu));
                 (sent.buffers).follow(Placing::of(prop), part, &part.vertices, eye, gpu);
+                sent.item = item;
                 self.parts.of_props.push(sent);
             }
         }
-        for (id, skin) in scene.skins() {
+        for (id, skin) in scene.visible_skins() {
             if let Some(model) = skin.shown_model() {
                 let same = earlier
                     .of_bodies
                     .remove(&id)
                     .filter(|same| same.is_for(model));
                 let mut buffers = same.unwrap_or_else(|| ModelBuffers::new(model, &mut bind));
-                buffers.follow(model, eye, wireframe, gpu);
+                let scatter = skin.look.interior.scatter_distances();
+                buffers.follow(model, scatter, eye, wireframe, gpu);
                 self.parts.of_bodies.insert(id, buffers);
             }
         }
@@ -110,12 +115,33 @@ impl Props {
 
     /// Draws into a shadow map.
     pub fn draw_depths(&mut self, pass: &mut wgpu::RenderPass, viewpoint: Viewpoint) {
-        for part in self.parts.iter().filter(|part| !part.is_ghost) {
+        // Glass casts a faint shadow, but hides too little of the sky to count.
+        let counts = |part: &&PartBuffers| match viewpoint {
+            Viewpoint::Eye => part.has_solid(),
+            Viewpoint::Sun | Viewpoint::Floor => !part.is_ghost,
+        };
+        for part in self.parts.iter().filter(counts) {
             let job = match part.alpha_mode {
                 AlphaMode::Opaque => Job::Shadow(viewpoint),
                 _ => Job::CutOutShadow(viewpoint),
             };
             self.pipelines.set(pass, job);
+            part.draw(pass);
+        }
+    }
+
+    /// Draws one item into a map of depths from the eye.
+    pub fn draw_selection(&mut self, pass: &mut wgpu::RenderPass, item: Item) {
+        let Parts {
+            of_props,
+            of_bodies,
+        } = &self.parts;
+        let of_body = (of_bodies.iter())
+            .filter(|&(&id, _)| item == Item::Body(id))
+            .flat_map(|(_, model)| &model.parts);
+        let of_prop = of_props.iter().filter(|part| part.item == Some(item));
+        for part in of_body.chain(of_prop.map(|part| &part.buffers)) {
+            self.pipelines.set(pass, Job::Shadow(Viewpoint::Eye));
             part.draw(pass);
         }
     }

@@ -1,24 +1,30 @@
 //! The renderer: sends a scene to the adapter, and records the passes that draw it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::buffers::Buffers;
-use super::frame::{FrameUniform, View};
+use super::frame::{FrameUniform, Quality, Shot, View};
 use super::gpu::Gpu;
+use super::images;
 use super::output::{self, Conversion, Output};
-use super::passes;
+use super::passes::{Passes, Selection};
 use super::pipelines::Pipelines;
 use super::props::Props;
 use super::ring_pipelines::RingPipelines;
-use super::target::Target;
+use super::screen_pipelines::ScreenPipelines;
+use super::sky::Sky;
+use super::target::{Plan, Target};
 use crate::error::{ErrorKind, Result, ensure};
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Item, Scene};
 use crate::skin::maps_of;
-use crate::surface::{Encoding, Texture};
+use crate::surface::{Encoding, Environment, Texture};
 use crate::world::BodyId;
 
 /// The longest side to draw at when supersampling, which bounds its time and memory.
 const MAX_SUPERSAMPLED_SIZE: u32 = 4096;
+/// At the fast quality, each texel of the map of occlusion is this many pixels wide.
+const COARSE_OCCLUSION: u32 = 3;
 
 /// Draws scenes.
 ///
@@ -40,8 +46,14 @@ pub struct Renderer {
     pub compute_rings: bool,
     /// Whether to leave out the floor and the sky, so that the picture is clear there. It is off at first.
     pub transparent: bool,
+    /// It is the best at first.
+    pub quality: Quality,
+    /// What to draw an outline round.
+    pub(crate) outlined: Option<Item>,
     gpu: Gpu,
     pipelines: Pipelines,
+    effects: ScreenPipelines,
+    sky: Option<SentSky>,
     /// The most vertices of a skin whose rings the adapter can run.
     max_ring_vertices: usize,
     target: Option<Target>,
@@ -50,6 +62,13 @@ pub struct Renderer {
     /// Made when a scene first has a prop, or a model's skin.
     props: Option<Props>,
     warnings: Vec<String>,
+}
+
+/// An environment on the adapter.
+struct SentSky {
+    environment: Option<Environment>,
+    sky: Arc<Sky>,
+    map: wgpu::TextureView,
 }
 
 impl Renderer {
@@ -100,6 +119,10 @@ impl Renderer {
             wireframe: false,
             compute_rings: true,
             transparent: false,
+            quality: Quality::default(),
+            outlined: None,
+            effects: ScreenPipelines::new(&gpu),
+            sky: None,
             max_ring_vertices: RingPipelines::capacity(&gpu),
             gpu,
             pipelines,
@@ -183,16 +206,17 @@ impl Renderer {
         // What the adapter failed to make, as for want of memory, would fail every later picture too.
         if matches!(&result, Err(error) if error.kind() == ErrorKind::Graphics) {
             self.target = None;
+            self.sky = None;
             self.bodies.clear();
             self.props = None;
         }
         result
     }
 
-    /// Whether a picture is drawn at twice its size and halved, which stands in for MSAA.
+    /// Whether a picture is drawn at twice its size and halved.
     fn supersamples(&self, width: u32, height: u32) -> bool {
         let limit = self.gpu.max_size().min(MAX_SUPERSAMPLED_SIZE);
-        self.gpu.samples == 1 && width.max(height) <= limit / 2
+        self.quality == Quality::Best && width.max(height) <= limit / 2
     }
 
     /// Draws from the scene's own camera. The target is twice the size if the picture is supersampled.
@@ -202,14 +226,17 @@ impl Renderer {
             width.min(height) > 0 && width.max(height) <= limit,
             "a picture's sides must be from 1 to {limit} on this adapter"
         );
-        let scale = if self.supersamples(width, height) {
-            2
-        } else {
-            1
-        };
         let camera = scene.view(f64::from(width) / f64::from(height));
         scene.rebuild_for(self.ring_capacity());
-        Ok(self.draw(scene, &camera, [width * scale, height * scale]))
+        let is_supersampled = self.supersamples(width, height);
+        Ok(self.draw(scene, &camera, [width, height], is_supersampled))
+    }
+
+    /// Draws for a window, where MSAA takes the place of supersampling. The texture may be twice the size.
+    #[cfg(feature = "app")]
+    pub(crate) fn draw_live(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
+        let is_supersampled = self.gpu.samples == 1 && self.supersamples(size[0], size[1]);
+        self.draw(scene, camera, size, is_supersampled)
     }
 
     /// What could not be drawn as it is, so far.
@@ -220,8 +247,8 @@ impl Renderer {
     fn warn_of_large_textures(&mut self, scene: &Scene) {
         let models = scene.skins().filter_map(|(_, skin)| skin.shown_model());
         let of_props = scene
-            .all_props()
-            .flat_map(|prop| &prop.parts)
+            .visible_props()
+            .flat_map(|(_, prop)| &prop.parts)
             .chain(models.flat_map(|model| model.binding().parts()))
             .flat_map(|part| maps_of(&part.material))
             .flatten()
@@ -256,44 +283,95 @@ impl Renderer {
     }
 
     /// Draws the skins as they were last rebuilt.
-    pub(crate) fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
+    fn draw(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        size: [u32; 2],
+        is_supersampled: bool,
+    ) -> &Target {
         self.warn_of_large_textures(scene);
         self.upload_bodies(scene);
         self.upload_props(scene, camera);
+        let size = size.map(|side| side.clamp(1, self.gpu.max_size()));
+        let plan = self.plan(size, is_supersampled);
+        let is_lit = self.is_lit();
 
         let gpu = &self.gpu;
-        let size = size.map(|side| side.clamp(1, gpu.max_size()));
-        self.target.take_if(|target| target.size != size);
-        let target = self.target.get_or_insert_with(|| Target::new(gpu, size));
-        let uniform = FrameUniform::new(scene, camera, size, self.view, self.wireframe);
-        gpu.write(&self.pipelines.frame_buffer, &[uniform]);
+        let environment = &scene.lighting.environment;
+        self.sky.take_if(|sent| sent.environment != *environment);
+        let sent = self.sky.get_or_insert_with(|| {
+            let sky = Sky::of(environment.as_ref());
+            SentSky {
+                environment: environment.clone(),
+                map: images::upload_sky(gpu, &sky),
+                sky,
+            }
+        });
+        let shot = Shot {
+            camera,
+            size: plan.size,
+            view: self.view,
+            quality: self.quality,
+            wireframe: self.wireframe,
+        };
+        gpu.write(
+            &self.pipelines.frame_buffer,
+            &[FrameUniform::new(scene, &sent.sky, shot)],
+        );
 
-        let is_layered = self.props.as_ref().is_some_and(Props::has_translucent);
-        target.set_layered(gpu, is_layered);
-        let contents = passes::Contents {
-            bodies: self.bodies.values().collect(),
+        self.target.take_if(|target| target.plan != plan);
+        let target = self.target.get_or_insert_with(|| Target::new(gpu, plan));
+        target.set_layered(gpu, self.props.as_ref().is_some_and(Props::has_translucent));
+        let passes = Passes {
+            pipelines: &self.pipelines,
+            effects: &mut self.effects,
+            lights: self
+                .pipelines
+                .lights(gpu, &sent.map, &target.occlusion.smooth),
+            bodies: &self.bodies,
             props: self.props.as_mut(),
             has_backdrop: !self.transparent,
+            is_lit,
+            selection: self.outlined.map(|item| Selection {
+                item,
+                depths: target.selection(gpu, size),
+            }),
         };
         let mut encoder = gpu.encoder();
-        passes::record(&mut encoder, &self.pipelines, contents, target);
+        passes.record(&mut encoder, target);
         gpu.queue.submit([encoder.finish()]);
         target
     }
 
+    fn is_lit(&self) -> bool {
+        matches!(self.view, View::Shaded | View::Checker)
+    }
+
+    fn plan(&self, size: [u32; 2], is_supersampled: bool) -> Plan {
+        let scale = if is_supersampled { 2 } else { 1 };
+        Plan {
+            size: size.map(|side| side * scale),
+            occlusion_size: match self.quality {
+                Quality::Fast => size.map(|side| side.div_ceil(COARSE_OCCLUSION)),
+                Quality::Best => size,
+            },
+            // The other views are for reading values from, and a wireframe's lines are smooth already.
+            smooths_edges: self.gpu.samples == 1 && self.is_lit() && !self.wireframe,
+        }
+    }
+
     fn upload_bodies(&mut self, scene: &Scene) {
-        self.bodies.retain(|&id, _| scene.world.get(id).is_some());
-        for (id, skin) in scene.skins() {
-            let earlier = self.bodies.remove(&id);
-            if let Some(buffers) = Buffers::of_skin(earlier, skin, &self.gpu, &self.pipelines) {
-                self.bodies.insert(id, buffers);
-            }
+        let mut earlier = std::mem::take(&mut self.bodies);
+        for (id, skin) in scene.visible_skins() {
+            let buffers = Buffers::of_skin(earlier.remove(&id), skin, &self.gpu, &self.pipelines);
+            self.bodies.extend(buffers.map(|buffers| (id, buffers)));
         }
     }
 
     fn upload_props(&mut self, scene: &Scene, camera: &Camera) {
         let has_model = scene.skins().any(|(_, skin)| skin.shown_model().is_some());
-        if self.props.is_none() && (has_model || scene.all_props().next().is_some()) {
+        if self.props.is_none() && (has_model || scene.visible_props().next().is_some()) {
             self.props = Some(Props::new(&self.gpu, &self.pipelines.layouts));
         }
         if let Some(props) = &mut self.props {

@@ -9,8 +9,8 @@ use super::gpu::{COLOR, DEPTH, Gpu, LINEAR_COLOR};
 
 /// The index of the bind group that holds the camera and the lights.
 pub(super) const FRAME_GROUP: u32 = 0;
-/// That of the shadow maps.
-pub(super) const SHADOW_GROUP: u32 = 1;
+/// That of the maps of light and shade.
+pub(super) const LIGHT_GROUP: u32 = 1;
 /// That of what is being drawn: a look, a material, or the floor's map.
 pub(super) const OBJECT_GROUP: u32 = 2;
 
@@ -23,6 +23,12 @@ pub(super) const IMAGE: BindingType = texture(FILTERABLE, TextureViewDimension::
 pub(super) const GRID: BindingType = texture(FILTERABLE, TextureViewDimension::D3);
 pub(super) const DEPTH_MAP: BindingType =
     texture(TextureSampleType::Depth, TextureViewDimension::D2);
+pub(super) const CUBE: BindingType = texture(FILTERABLE, TextureViewDimension::Cube);
+/// A map of depths that is read, which OpenGL cannot do to one that is bound for comparing.
+pub(super) const DEPTH_VALUES: BindingType = texture(
+    TextureSampleType::Float { filterable: false },
+    TextureViewDimension::D2,
+);
 pub(super) const FILTER: BindingType = BindingType::Sampler(SamplerBindingType::Filtering);
 pub(super) const COMPARISON: BindingType = BindingType::Sampler(SamplerBindingType::Comparison);
 
@@ -84,7 +90,7 @@ pub(super) enum Input {
 }
 
 /// What a pipeline draws into, with the name of the fragment stage that does it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Output {
     /// A shadow map, which needs no fragment stage.
     Depth,
@@ -92,6 +98,8 @@ pub(super) enum Output {
     CutOutDepth(&'static str),
     /// A colour map, with no depth test.
     Map(&'static str),
+    /// The same, blended over what is there.
+    OverMap(&'static str),
     Picture(&'static str),
     /// The picture, but blended over what is there, and leaving its depth alone.
     Blended(&'static str),
@@ -105,6 +113,7 @@ impl Output {
             Self::Depth => None,
             Self::CutOutDepth(name)
             | Self::Map(name)
+            | Self::OverMap(name)
             | Self::Picture(name)
             | Self::Blended(name)
             | Self::Translucent(name) => Some(name),
@@ -114,7 +123,7 @@ impl Output {
     fn depth_test(self) -> Option<wgpu::DepthStencilState> {
         let compare = match self {
             Self::Depth | Self::CutOutDepth(_) => CompareFunction::Less,
-            Self::Map(_) => return None,
+            Self::Map(_) | Self::OverMap(_) => return None,
             // The picture's depth is reversed.
             Self::Picture(_) | Self::Blended(_) | Self::Translucent(_) => {
                 CompareFunction::GreaterEqual
@@ -130,14 +139,17 @@ impl Output {
     }
 
     fn blend(self) -> Option<wgpu::BlendState> {
-        let blends = matches!(self, Self::Blended(_) | Self::Translucent(_));
+        let blends = matches!(
+            self,
+            Self::OverMap(_) | Self::Blended(_) | Self::Translucent(_)
+        );
         blends.then_some(wgpu::BlendState::ALPHA_BLENDING)
     }
 
     fn color_target(self) -> Option<wgpu::ColorTargetState> {
         let format = match self {
             Self::Depth | Self::CutOutDepth(_) => return None,
-            Self::Map(_) | Self::Picture(_) | Self::Blended(_) => COLOR,
+            Self::Map(_) | Self::OverMap(_) | Self::Picture(_) | Self::Blended(_) => COLOR,
             Self::Translucent(_) => LINEAR_COLOR,
         };
         Some(wgpu::ColorTargetState {
@@ -148,7 +160,7 @@ impl Output {
 
     fn samples(self, gpu: &Gpu) -> u32 {
         match self {
-            Self::Depth | Self::CutOutDepth(_) | Self::Map(_) => 1,
+            Self::Depth | Self::CutOutDepth(_) | Self::Map(_) | Self::OverMap(_) => 1,
             Self::Picture(_) | Self::Blended(_) | Self::Translucent(_) => gpu.samples,
         }
     }

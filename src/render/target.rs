@@ -8,10 +8,33 @@ use crate::surface::Texture;
 
 const BYTES_PER_PIXEL: u32 = 4;
 
+/// What a picture needs besides its own texture.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Plan {
+    /// In pixels.
+    pub size: [u32; 2],
+    /// That of the maps of occlusion, which may be coarser.
+    pub occlusion_size: [u32; 2],
+    /// Whether it is drawn into another texture first, and copied with its edges smoothed.
+    pub smooths_edges: bool,
+}
+
+/// The share of the sky that each pixel sees, and what that is worked out from.
+pub(super) struct OcclusionMaps {
+    pub depths: wgpu::TextureView,
+    pub noisy: wgpu::TextureView,
+    pub smooth: wgpu::TextureView,
+}
+
 /// The attachments of one picture.
 pub(crate) struct Target {
-    pub size: [u32; 2],
+    pub(super) plan: Plan,
     pub color: wgpu::TextureView,
+    /// The picture before its edges are smoothed, if they are to be.
+    pub(super) jagged: Option<wgpu::TextureView>,
+    pub(super) occlusion: OcclusionMaps,
+    /// The depths of what is outlined. It is made when something first is.
+    selection: Option<wgpu::TextureView>,
     /// With MSAA, this is drawn into, and then resolved to `color`.
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
@@ -31,10 +54,18 @@ pub(super) struct Layers {
 }
 
 impl Target {
-    pub(super) fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+    pub(super) fn new(gpu: &Gpu, plan: Plan) -> Self {
+        let size = plan.size;
         let usage = Usage::TEXTURE_BINDING | Usage::COPY_SRC;
         Self {
-            size,
+            plan,
+            jagged: plan.smooths_edges.then(|| map(gpu, size, COLOR)),
+            occlusion: OcclusionMaps {
+                depths: map(gpu, plan.occlusion_size, DEPTH),
+                noisy: map(gpu, plan.occlusion_size, COLOR),
+                smooth: map(gpu, plan.occlusion_size, COLOR),
+            },
+            selection: None,
             color: attachment(gpu, texture(size, COLOR, usage), 1),
             multisampled: multisampled(gpu, size, COLOR),
             depth: attachment(gpu, texture(size, DEPTH, Usage::empty()), gpu.samples),
@@ -47,12 +78,42 @@ impl Target {
         if is_layered == self.layers.is_some() {
             return;
         }
-        let layer = |format| attachment(gpu, texture(self.size, format, Usage::TEXTURE_BINDING), 1);
+        let layer = |format| map(gpu, self.plan.size, format);
         self.layers = is_layered.then(|| Layers {
             behind: layer(COLOR),
             in_front: layer(LINEAR_COLOR),
-            multisampled: multisampled(gpu, self.size, LINEAR_COLOR),
+            multisampled: multisampled(gpu, self.plan.size, LINEAR_COLOR),
         });
+    }
+
+    /// Where the whole picture first is.
+    pub(super) fn first_draft(&self) -> &wgpu::TextureView {
+        self.jagged.as_ref().unwrap_or(&self.color)
+    }
+
+    pub(super) fn selection(&mut self, gpu: &Gpu, size: [u32; 2]) -> wgpu::TextureView {
+        let make = || map(gpu, size, DEPTH);
+        self.selection.get_or_insert_with(make).clone()
+    }
+
+    /// Begins a pass that draws over the finished picture.
+    pub(super) fn begin_over<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+    ) -> wgpu::RenderPass<'a> {
+        let color = wgpu::RenderPassColorAttachment {
+            view: &self.color,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Load,
+                store: wgpu::StoreOp::Store,
+            },
+        };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(color)],
+            ..Default::default()
+        })
     }
 
     /// Begins a pass that clears the picture, or the layer behind if it has layers, and draws into it.
@@ -61,7 +122,7 @@ impl Target {
         // Depth is reversed, so 0 is infinitely far.
         begin_pass(
             encoder,
-            behind.unwrap_or(&self.color),
+            behind.unwrap_or(self.first_draft()),
             self.multisampled.as_ref(),
             Some(cleared_depth(&self.depth, 0.0)),
         )
@@ -87,7 +148,7 @@ impl Target {
 
     /// Waits for the picture, and copies it from the adapter.
     pub(super) fn read(&self, gpu: &Gpu) -> Result<Texture> {
-        let [width, height] = self.size;
+        let [width, height] = self.plan.size;
         // The copy pads each row, and the padding is taken off again below.
         let row_bytes = BYTES_PER_PIXEL * width;
         let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -118,6 +179,11 @@ impl Target {
             .collect();
         Texture::from_rgba(width, height, rows.concat())
     }
+}
+
+/// A texture that one pass draws and a later one reads.
+fn map(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
+    attachment(gpu, texture(size, format, Usage::TEXTURE_BINDING), 1)
 }
 
 /// A texture to draw into, with so many samples a pixel.

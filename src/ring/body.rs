@@ -102,18 +102,6 @@ impl Body {
         }
     }
 
-    /// Takes the rings of what this body later became, whole again and slack, under the same ids.
-    #[cfg(feature = "app")]
-    pub(crate) fn take_rings_from(&mut self, later: &Self) {
-        let own: Vec<_> = self.rings().map(|(id, _)| id).collect();
-        for id in own {
-            self.remove_ring(id);
-        }
-        for (id, attached) in later.constraints_of_kind::<AttachedRing>() {
-            self.insert_constraint(id, self.attach(attached.ring.clone(), attached.progress));
-        }
-    }
-
     /// Runs something on the skin at rest.
     pub(crate) fn with_welded_surface<T>(&self, work: impl FnOnce(WeldedSurface) -> T) -> T {
         work(RestSkin::of(self.mesh()).surface())

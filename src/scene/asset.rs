@@ -21,6 +21,7 @@ const PLAUSIBLE_LENGTH: f64 = 20.0;
 const SHRUNK_VOLUME: f64 = 0.5;
 
 /// A tet mesh with its look, loaded and ready to become a body.
+#[derive(Clone)]
 pub(crate) struct Asset {
     /// For messages.
     pub name: String,
@@ -47,6 +48,10 @@ pub(crate) struct Request {
     pub skip: Vec<String>,
     /// In place of the `.tetuv` beside the mesh.
     pub wedge_coords: Option<PathBuf>,
+    /// Whether to leave out the files beside a tet mesh.
+    pub is_bare: bool,
+    /// For a built-in shape that takes a size.
+    pub sides: Option<DVec3>,
     /// In place of the image beside the mesh, or of a model's own textures.
     pub albedo: Option<PathBuf>,
 }
@@ -57,6 +62,11 @@ impl Asset {
         match io::load(path)? {
             Model::Tets(mut mesh) => {
                 request.refuse_parts()?;
+                if request.is_bare {
+                    let mut asset = Self::plain(mesh, path);
+                    asset.take_albedo(request)?;
+                    return Ok(asset);
+                }
                 let texturing = request.texture(&mut mesh, path)?;
                 let mut asset = Self::plain(mesh, path);
                 dress(&mut asset.look, &texturing);
@@ -73,6 +83,14 @@ impl Asset {
     pub fn plain(mesh: TetMesh, file: &Path) -> Self {
         let origin = Origin::of_tets(mesh.clone(), file);
         Self::with_origin(mesh, origin)
+    }
+
+    fn take_albedo(&mut self, request: &Request) -> Result<()> {
+        if let Some(file) = &request.albedo {
+            self.look.albedo = Some(Texture::load(file)?);
+            self.inputs.push(file.clone());
+        }
+        Ok(())
     }
 
     fn with_origin(mesh: TetMesh, origin: Origin) -> Self {
@@ -109,27 +127,14 @@ impl Asset {
             asset.origin = None;
             return Ok(asset);
         }
-        let (mesh, look) = builtin::body(name)?;
+        let (mesh, look) = builtin::body(name, request.sides, request.meshing.tets)?;
         Self::of_bare_tets(mesh, look, &format!("{}{name}", builtin::PREFIX), request)
     }
 
     /// A mesh that has no file, and so nothing beside it.
-    fn of_bare_tets(
-        mut mesh: TetMesh,
-        mut look: Look,
-        name: &str,
-        request: &Request,
-    ) -> Result<Self> {
+    fn of_bare_tets(mesh: TetMesh, look: Look, name: &str, request: &Request) -> Result<Self> {
         request.refuse_parts()?;
-        let mut inputs = Vec::from_iter(request.albedo.clone());
-        if let Some(coords) = &request.wedge_coords {
-            let texturing = request.texture(&mut mesh, coords)?;
-            dress(&mut look, &texturing);
-            inputs = texturing.files;
-        } else if let Some(albedo) = &request.albedo {
-            look.albedo = Some(Texture::load(albedo)?);
-        }
-        Ok(Self {
+        let mut asset = Self {
             name: name.to_owned(),
             mesh,
             look,
@@ -137,8 +142,16 @@ impl Asset {
             rigged: None,
             origin: None,
             warnings: Vec::new(),
-            inputs,
-        })
+            inputs: Vec::new(),
+        };
+        if let Some(coords) = &request.wedge_coords {
+            let texturing = request.texture(&mut asset.mesh, coords)?;
+            dress(&mut asset.look, &texturing);
+            asset.inputs = texturing.files;
+        } else {
+            asset.take_albedo(request)?;
+        }
+        Ok(asset)
     }
 
     fn of_model(mut model: Surface, path: &Path, request: &Request) -> Result<Self> {
@@ -237,19 +250,6 @@ impl Asset {
 }
 
 impl Request {
-    /// The app's request, in which a model keeps its own skin. It reports to `progress`.
-    #[cfg(feature = "app")]
-    pub fn watched(progress: Progress) -> Self {
-        Self {
-            meshing: meshing::Options {
-                cage: true,
-                progress,
-                ..Default::default()
-            },
-            ..Self::default()
-        }
-    }
-
     fn chooses_parts(&self) -> bool {
         !(self.parts.is_empty() && self.skip.is_empty())
     }

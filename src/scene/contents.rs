@@ -1,12 +1,15 @@
 //! What a scene holds, and how it is added to, stepped and drawn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use glam::DAffine3;
 
 use super::asset::{Asset, dress, mesh_warnings};
 use super::camera::Camera;
+use super::items::Item;
+use super::lighting::Lighting;
 use super::object::Object;
 use super::origin::Origin;
 use super::prop::Prop;
@@ -44,6 +47,10 @@ pub struct Scene {
     pub world: World,
     /// `None` frames whatever there is.
     pub camera: Option<Camera>,
+    /// How it is lit, and what is behind it.
+    pub lighting: Lighting,
+    /// The frames that the app plays and records, and at whose end `tetskin run` stops. Stepping takes no notice of it.
+    pub range: Option<Range<u64>>,
     pub(super) skins: BTreeMap<BodyId, Skin>,
     pub(crate) origins: BTreeMap<BodyId, Origin>,
     /// Where the regions that can be moved are. One that a model gave its shape is known only by its tets.
@@ -55,6 +62,9 @@ pub struct Scene {
     pub(super) timeline: Timeline,
     /// A name outlasts its object, so that a trace keeps its columns and a rewind finds it again.
     pub(super) names: BTreeMap<Object, String>,
+    /// The names of the items that report nothing.
+    pub(super) labels: BTreeMap<Item, String>,
+    pub(super) hidden: BTreeSet<Item>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -69,6 +79,7 @@ impl Scene {
         let mut scene = Self::default();
         scene.add_asset(asset, material)?;
         scene.warn_of_stiffness();
+        scene.measure_depths();
         Ok(scene)
     }
 
@@ -162,6 +173,11 @@ impl Scene {
         Some(skin)
     }
 
+    /// A skin measures depth from the first shape that it sees, which must be the uncut one.
+    pub(super) fn measure_depths(&mut self) {
+        self.rebuild_on_cpu();
+    }
+
     /// Rebuilds the skins that are shown in full, leaving no rings to a graphics adapter.
     pub(crate) fn rebuild_on_cpu(&mut self) {
         self.rebuild_for(0);
@@ -184,11 +200,21 @@ impl Scene {
             .filter_map(|(id, _)| Some((id, self.skins.get(&id)?)))
     }
 
-    /// The props, and those that stand in for colliders and rings as of the last rebuild.
+    /// The skins of the bodies that are not hidden.
     #[cfg(feature = "render")]
-    pub(crate) fn all_props(&self) -> impl Iterator<Item = &Prop> {
-        let stand_ins = self.stand_ins.all().map(|(_, prop)| prop);
-        self.props.iter().chain(stand_ins)
+    pub(crate) fn visible_skins(&self) -> impl Iterator<Item = (BodyId, &Skin)> {
+        self.skins()
+            .filter(|&(id, _)| self.is_visible(Item::Body(id)))
+    }
+
+    /// The props that are not hidden, and those that stand in for items as of the last rebuild.
+    #[cfg(feature = "render")]
+    pub(crate) fn visible_props(&self) -> impl Iterator<Item = (Option<Item>, &Prop)> {
+        let props = self.props.iter().filter(|prop| prop.is_visible);
+        let stand_ins = (self.stand_ins.all())
+            .filter(|&(object, _)| self.is_visible(object.into()))
+            .map(|(object, prop)| (Some(object.into()), prop));
+        props.map(|prop| (None, prop)).chain(stand_ins)
     }
 
     /// Makes this frame's cuts, moves its pins and colliders, and steps the world.
@@ -206,14 +232,6 @@ impl Scene {
     pub fn advance(&mut self, elapsed: f64) -> u32 {
         self.world
             .advance_with(elapsed, |world| self.timeline.apply(world))
-    }
-
-    /// Goes back to the frame of `start`, with each body as it is there.
-    #[cfg(feature = "app")]
-    pub(crate) fn restart(&mut self, start: &World) {
-        self.timeline
-            .rewind_colliders(&mut self.world, start.frame());
-        self.world.restart(start);
     }
 
     /// What was odd about the input, though not wrong enough to stop it.

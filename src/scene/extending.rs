@@ -100,9 +100,8 @@ impl Scene {
         }
         let mut added = self.items();
         added.retain(|&item| !before.has(item));
-        // A skin measures depth from the first shape that it sees, which must be the uncut one.
         if added.iter().any(|item| matches!(item, Item::Body(_))) {
-            self.rebuild_on_cpu();
+            self.measure_depths();
         }
         Ok(added)
     }

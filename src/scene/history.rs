@@ -112,7 +112,7 @@ fn update_depth_grids(scene: &mut Scene) {
 
 /// A scene, less all that a rebuild makes again.
 #[derive(Clone, Debug)]
-pub(crate) struct SceneSnapshot {
+struct SceneSnapshot {
     /// Its skins have only their looks and their models' bindings, and it has no stand-ins.
     scene: Scene,
     /// These are of the uncut bodies, so they cannot be made again after a cut.
@@ -120,7 +120,7 @@ pub(crate) struct SceneSnapshot {
 }
 
 impl SceneSnapshot {
-    pub fn of(scene: &Scene) -> Self {
+    fn of(scene: &Scene) -> Self {
         let bare_skins = scene.skins.iter().map(|(&id, skin)| (id, skin.bare()));
         let depth_grids = scene
             .skins()
@@ -129,6 +129,8 @@ impl SceneSnapshot {
             scene: Scene {
                 world: scene.world.clone(),
                 camera: scene.camera,
+                lighting: scene.lighting.clone(),
+                range: scene.range.clone(),
                 skins: bare_skins.collect(),
                 origins: scene.origins.clone(),
                 zones: scene.zones.clone(),
@@ -137,6 +139,8 @@ impl SceneSnapshot {
                 inputs: scene.inputs.clone(),
                 timeline: scene.timeline.clone(),
                 names: scene.names.clone(),
+                labels: scene.labels.clone(),
+                hidden: scene.hidden.clone(),
                 warnings: scene.warnings.clone(),
             },
             depth_grids: depth_grids.collect(),
@@ -144,7 +148,7 @@ impl SceneSnapshot {
     }
 
     /// Makes `scene` what this was taken of.
-    pub fn restore(self, scene: &mut Scene) {
+    fn restore(self, scene: &mut Scene) {
         // The next rebuild keeps those stand-ins that still fit.
         let stand_ins = std::mem::take(&mut scene.stand_ins);
         *scene = Scene {
@@ -204,7 +208,9 @@ fn timeline_bytes(timeline: &Timeline) -> usize {
     let of_pins = (timeline.pins()).flat_map(|(_, _, script)| [&script.motion, &script.turning]);
     let of_colliders =
         (timeline.colliders()).flat_map(|(_, script)| [&script.motion, &script.turning]);
-    let motions: usize = of_pins.chain(of_colliders).map(motion_bytes).sum();
+    let of_grabs = timeline.grabs().map(|(_, grab)| &grab.motion);
+    let motions = of_pins.chain(of_colliders).chain(of_grabs);
+    let motions: usize = motions.map(motion_bytes).sum();
     let cuts: usize = timeline.cuts().map(|(_, cut)| size_of_val(cut)).sum();
     let ties: usize = timeline.ties().map(|(_, tie)| size_of_val(tie)).sum();
     motions + cuts + ties

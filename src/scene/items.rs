@@ -17,15 +17,15 @@ pub enum Item {
     Body(BodyId),
     /// The tets of this body that have this tag, and a material of their own.
     Region(BodyId, Tag),
-    /// A pin of this body.
+    /// A pin of this body, which may be yet to be made.
     Pin(BodyId, PinId),
-    /// A grab of this body.
+    /// A grab of this body, likewise.
     Grab(BodyId, GrabId),
     /// A sustained force on this body.
     Force(BodyId, ForceId),
     /// A ring on this body.
     Ring(BodyId, RingId),
-    /// A collider.
+    /// A collider, which may be yet to appear.
     Collider(ColliderId),
     /// A noise field.
     Field(FieldId),
@@ -80,7 +80,8 @@ impl Scene {
         }
         items.extend(world.colliders().map(|(id, _)| Item::Collider(id)));
         items.extend(world.fields().map(|(id, _)| Item::Field(id)));
-        items.extend(world.ties().chain(self.coming_ties()).map(Item::Tie));
+        items.extend(world.ties().map(Item::Tie));
+        items.extend(self.items_to_come());
         items.extend(self.timeline.cuts().map(|(id, _)| Item::Cut(id)));
         items.sort();
         items.dedup();
@@ -91,7 +92,7 @@ impl Scene {
     pub fn has(&self, item: Item) -> bool {
         let world = &self.world;
         let on = |id: BodyId| world.get(id).into_iter();
-        match item {
+        let is_there = match item {
             Item::Body(id) => world.get(id).is_some(),
             Item::Region(id, tag) => on(id).any(|body| body.regions().contains_key(&tag)),
             Item::Pin(id, pin) => on(id).flat_map(|body| body.pins()).any(|own| own == pin),
@@ -102,14 +103,15 @@ impl Scene {
             Item::Ring(id, ring) => on(id).any(|body| body.ring(ring).is_some()),
             Item::Collider(id) => world.collider(id).is_some(),
             Item::Field(id) => world.field(id).is_some(),
-            Item::Tie(id) => world.tie(id).is_some() || self.coming_ties().any(|own| own == id),
+            Item::Tie(id) => world.tie(id).is_some(),
             Item::Cut(id) => self.timeline.cuts().any(|(own, _)| own == id),
-        }
+        };
+        is_there || self.items_to_come().any(|own| own == item)
     }
 
     /// The first of its [`items`](Self::items) that has this name. If none has, the error lists the names.
     pub fn find(&self, name: &str) -> Result<Item> {
-        let name_of = |item: &Item| self.name(item.object()?);
+        let name_of = |item: &Item| self.name_of(*item);
         let items = self.items();
         let found = items.iter().find(|item| name_of(item) == Some(name));
         found.copied().ok_or_else(|| {
@@ -137,8 +139,11 @@ impl Scene {
         }
         if let Some(object) = item.object() {
             self.remove_script(object);
-            self.remove_name(object);
         }
+        if let Item::Grab(_, grab) = item {
+            self.timeline.remove_grab(grab);
+        }
+        self.rename(item, None);
         let world = &mut self.world;
         match item {
             Item::Body(id) => _ = world.remove(id),
@@ -161,12 +166,54 @@ impl Scene {
         }
     }
 
-    /// The ties that the timeline has yet to make.
-    fn coming_ties(&self) -> impl Iterator<Item = TieId> {
-        let frame = self.world.frame();
-        let ties = self.timeline.ties();
-        let coming =
-            ties.filter(move |&(id, tie)| tie.frame >= frame && !self.world.has_had_tie(id));
-        coming.map(|(id, _)| id)
+    /// Whether it is drawn.
+    pub fn is_visible(&self, item: Item) -> bool {
+        !self.hidden.contains(&item)
+    }
+
+    /// Shows or hides a body, a collider or a tie, as a scene file's `visible` does. One that is hidden is left out of
+    /// pictures and of [`raycast`](Self::raycast). It is still simulated and exported.
+    pub fn set_visible(&mut self, item: Item, is_visible: bool) {
+        if is_visible {
+            self.hidden.remove(&item);
+        } else {
+            self.hidden.insert(item);
+        }
+    }
+
+    /// The pins, grabs, colliders and ties that the timeline has yet to make.
+    pub(super) fn items_to_come(&self) -> impl Iterator<Item = Item> {
+        let Self {
+            world, timeline, ..
+        } = self;
+        let now = world.frame();
+        let pins = (timeline.pins())
+            .filter(move |(_, _, script)| script.patch.is_some() && script.frame >= now)
+            .map(|(body, pin, _)| (body, Item::Pin(body, pin)));
+        let grabs = (timeline.grabs())
+            .filter(move |(_, grab)| grab.frame >= now)
+            .map(|(id, grab)| (grab.body, Item::Grab(grab.body, id)));
+        let on_bodies = (pins.chain(grabs))
+            .filter(|&(body, _)| world.get(body).is_some())
+            .map(|(_, item)| item);
+        let colliders = (timeline.colliders())
+            .filter(move |&(id, script)| script.frame >= now && timeline.visitor(id).is_some())
+            .map(|(id, _)| Item::Collider(id));
+        let ties = (timeline.ties())
+            .filter(move |&(id, tie)| tie.frame >= now && !world.has_had_tie(id))
+            .map(|(id, _)| Item::Tie(id));
+        on_bodies.chain(colliders).chain(ties)
+    }
+}
+
+impl From<Object> for Item {
+    fn from(object: Object) -> Self {
+        match object {
+            Object::Pin(body, pin) => Self::Pin(body, pin),
+            Object::Ring(body, ring) => Self::Ring(body, ring),
+            Object::Collider(collider) => Self::Collider(collider),
+            Object::Tie(tie) => Self::Tie(tie),
+            Object::Cut(cut) => Self::Cut(cut),
+        }
     }
 }

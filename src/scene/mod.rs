@@ -7,10 +7,13 @@ mod asset;
 mod builtin;
 mod camera;
 mod contents;
+#[cfg(feature = "app")]
+mod event;
 mod export;
 mod extending;
 mod history;
 mod items;
+mod lighting;
 mod models;
 mod motion;
 mod names;
@@ -18,12 +21,16 @@ mod object;
 mod open;
 mod origin;
 mod placing;
+mod playback;
+mod playing;
 mod prop;
 mod regions;
 mod reports;
 mod save;
 mod scripting;
 mod scripts;
+#[cfg(feature = "app")]
+pub(crate) mod setup;
 mod spelling;
 mod stand_ins;
 mod steering;
@@ -36,7 +43,7 @@ mod up;
 pub(crate) use asset::Asset;
 pub(crate) use asset::{Request, dress, mesh_warnings};
 #[cfg(feature = "app")]
-pub(crate) use builtin::model as builtin_model;
+pub(crate) use builtin::{look_for_material, look_names, model as builtin_model, takes_sides};
 pub use camera::Camera;
 #[cfg(feature = "render")]
 pub(crate) use camera::RunBounds;
@@ -45,9 +52,8 @@ pub use export::AnimationExport;
 pub(crate) use export::ExportFormat;
 pub use extending::Tables;
 pub use history::SceneHistory;
-#[cfg(feature = "app")]
-pub(crate) use history::SceneSnapshot;
 pub use items::Item;
+pub use lighting::Lighting;
 pub use motion::{Keyframe, Motion};
 pub use object::{CutId, Object};
 #[cfg(feature = "app")]
@@ -55,11 +61,14 @@ pub(crate) use origin::Origin;
 pub(crate) use placing::placement;
 #[cfg(feature = "app")]
 pub(crate) use placing::{degrees_of, turn};
-#[cfg(feature = "app")]
-pub(crate) use prop::STEEL_COLOR;
+pub use playback::Playback;
 #[cfg(feature = "render")]
 pub(crate) use prop::{Prop, Style};
-pub use scripts::{ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledTie};
+pub use scripts::{
+    ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledGrab, ScheduledTie,
+};
 pub use steering::Load;
+#[cfg(feature = "app")]
+pub(crate) use tables::{Loaded, editing::linear_color};
 pub use timeline::Timeline;
 pub use up::Up;

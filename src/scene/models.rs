@@ -1,6 +1,7 @@
 //! The bodies that are drawn with a model's own skin.
 
 use super::contents::Scene;
+use super::items::Item;
 use crate::error::{Error, Result};
 use crate::sim::{Hit, Ray};
 use crate::skin::ModelSkin;
@@ -44,6 +45,9 @@ impl Scene {
     pub fn raycast(&mut self, ray: Ray) -> Option<(BodyId, Hit)> {
         let mut hits = Vec::new();
         for (id, body) in self.world.bodies() {
+            if self.hidden.contains(&Item::Body(id)) {
+                continue;
+            }
             let skin = self.skins.entry(id).or_default();
             if skin.shown_model().is_some() {
                 skin.rebuild_for(body, 0);

@@ -134,8 +134,13 @@ impl Motion {
         matches!(self, Self::Steady(velocity) if *velocity != DVec3::ZERO)
     }
 
+    /// How far it moves in this frame's step.
+    pub(super) fn shift_in(&self, frame: u64, time_step: f64) -> DVec3 {
+        self.offset_after(frame, time_step) - self.offset_before(frame, time_step)
+    }
+
     /// The offset before this frame's step, had every step taken `time_step` seconds.
-    pub(super) fn offset_before(&self, frame: u64, time_step: f64) -> DVec3 {
+    pub(crate) fn offset_before(&self, frame: u64, time_step: f64) -> DVec3 {
         self.offset_at(frame as f64, time_step)
     }
 
@@ -157,6 +162,10 @@ impl Motion {
                     return from.offset;
                 };
                 debug_assert!(from.frame < to.frame, "a checked path rises");
+                // A blend of two equal offsets is not always equal to them.
+                if from.offset == to.offset {
+                    return from.offset;
+                }
                 let share = (frame - from.frame) / (to.frame - from.frame);
                 from.offset.lerp(to.offset, share)
             }

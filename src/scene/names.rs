@@ -1,6 +1,7 @@
 //! The names of a scene's objects.
 
 use super::contents::Scene;
+use super::items::Item;
 use super::object::Object;
 use crate::error::{Result, ensure};
 
@@ -48,6 +49,24 @@ impl Scene {
         self.names()
             .filter(move |&(_, other)| other == name)
             .map(|(object, _)| object)
+    }
+
+    /// The name of any kind of item.
+    pub(super) fn name_of(&self, item: Item) -> Option<&str> {
+        match item.object() {
+            Some(object) => self.name(object),
+            None => self.labels.get(&item).map(String::as_str),
+        }
+    }
+
+    /// Gives any kind of item a name, or takes its name away.
+    pub(super) fn rename(&mut self, item: Item, name: Option<&str>) {
+        match (item.object(), name.map(str::to_owned)) {
+            (Some(object), Some(name)) => self.names.insert(object, name),
+            (Some(object), None) => self.names.remove(&object),
+            (None, Some(name)) => self.labels.insert(item, name),
+            (None, None) => self.labels.remove(&item),
+        };
     }
 
     /// Refuses an object that the scene knows nothing of. One that has left the world can still be

@@ -24,12 +24,18 @@ impl Scene {
         if io::extension(path) == "toml" {
             return Self::open_scene_file(path);
         }
+        Self::check_is_no_misspelt_name(path)?;
+        Self::open_bare(path, DAffine3::IDENTITY)
+    }
+
+    /// A word that names no file was probably meant for a built-in scene.
+    pub(crate) fn check_is_no_misspelt_name(path: &Path) -> Result<()> {
         if path.extension().is_none() && !path.exists() {
             let names = Self::builtin_names().collect::<Vec<_>>().join(", ");
             let cause = format!("there is no such file; the built-in scenes are {names}");
             return Err(Error::io(path, "read", cause));
         }
-        Self::open_bare(path, DAffine3::IDENTITY)
+        Ok(())
     }
 
     fn open_bare(path: &Path, placement: DAffine3) -> Result<Self> {
@@ -42,15 +48,20 @@ impl Scene {
         let Some(up) = up else {
             return Self::open(path);
         };
+        Self::check_takes_up(path)?;
+        Self::open_bare(path, up.to_upright())
+    }
+
+    pub(crate) fn check_takes_up(path: &Path) -> Result<()> {
         if Self::is_described(path) {
             let cause = "--up is for a mesh or a model; in a scene file, each body takes an `up`";
             return Err(Error::invalid(cause).in_file(path));
         }
-        Self::open_bare(path, up.to_upright())
+        Ok(())
     }
 
     /// Whether a name is that of a scene file or a built-in scene.
-    fn is_described(path: &Path) -> bool {
+    pub(crate) fn is_described(path: &Path) -> bool {
         builtin::scene(path).is_some() || io::extension(path) == "toml"
     }
 
@@ -72,11 +83,5 @@ impl Scene {
     /// The names of the scenes that are compiled in.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         builtin::scene_names()
-    }
-
-    /// Whether [`open`](Self::open) takes this for a bare mesh or model.
-    #[cfg(feature = "app")]
-    pub(crate) fn is_bare_mesh(path: &Path) -> bool {
-        !Self::is_described(path) && path.exists()
     }
 }

@@ -20,9 +20,8 @@ use crate::skin::{Part, PartVertex};
 use crate::surface::Surface;
 
 /// For colliders.
-pub(crate) const STEEL_COLOR: Vec3 = Vec3::new(0.42, 0.5, 0.58);
 const STEEL: Finish = Finish {
-    color: STEEL_COLOR,
+    color: Vec3::new(0.42, 0.5, 0.58),
     roughness: 0.35,
 };
 /// For rings.
@@ -46,6 +45,8 @@ pub(crate) struct Prop {
     /// It scales alike on every axis.
     pub placement: DAffine3,
     pub style: Style,
+    pub is_visible: bool,
+    pub(super) name: Option<String>,
     /// Before the placement.
     bounds: Bounds,
     /// What saves and exports write.
@@ -70,6 +71,8 @@ impl Prop {
             parts: Part::all_of(model),
             placement: DAffine3::IDENTITY,
             style,
+            is_visible: true,
+            name: None,
             bounds: model.bounds(),
             model: Arc::new(model.clone()),
             is_saved: false,

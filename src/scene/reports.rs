@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::contents::Scene;
 use super::object::{CutId, Object};
+use crate::cut::Blade;
 use crate::ring::RingMode;
 use crate::world::World;
 
@@ -72,11 +73,13 @@ impl Scene {
     }
 
     fn force_on_blade(&self, id: CutId) -> Option<DVec3> {
-        let sweeps = self
-            .timeline
-            .cut(id)?
-            .sweeps_at(self.world.frame().checked_sub(1)?);
-        Some(self.world.blade_force(sweeps.last()?))
+        Some(self.world.blade_force(&self.latest_sweep(id)?))
+    }
+
+    /// That of the last step, if the cut was under way in it.
+    pub(crate) fn latest_sweep(&self, id: CutId) -> Option<Blade> {
+        let last_frame = self.world.frame().checked_sub(1)?;
+        self.timeline.cut(id)?.latest_sweep(last_frame)
     }
 }
 

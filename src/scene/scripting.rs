@@ -1,12 +1,16 @@
 //! Editing a scene's timeline. Scene files go through these calls too.
 
 use super::contents::Scene;
+use super::items::Item;
 use super::object::{CutId, Object};
-use super::scripts::{ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledTie};
+use super::playing::take_hold;
+use super::scripts::{
+    ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledGrab, ScheduledTie,
+};
 use super::timeline::Timeline;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::ring::RingId;
-use crate::sim::{PinId, TieId, next_constraint_id};
+use crate::sim::{Collider, GrabId, PinId, TieId, next_constraint_id};
 use crate::world::{BodyId, ColliderId};
 
 impl Scene {
@@ -46,7 +50,8 @@ impl Scene {
             if frame > 0 {
                 body.set_pin_offset(pin, script.motion.offset_before(frame, time_step));
             }
-            if script.frame > frame || script.bounds.is_some() && script.frame == frame {
+            let takes_more = script.bounds.is_some() || script.patch.is_some();
+            if script.frame > frame || takes_more && script.frame == frame {
                 body.put_off_pin(pin);
             }
         }
@@ -129,7 +134,77 @@ impl Scene {
     /// ```
     pub fn schedule_cut(&mut self, cut: ScheduledCut) -> Result<CutId> {
         cut.check()?;
-        Ok(self.timeline.add_cut(cut))
+        let id = self.timeline.reserve_cut_id();
+        self.timeline.set_cut(id, cut);
+        Ok(id)
+    }
+
+    /// Puts a grab on the timeline. If its frame has passed, it takes hold at once.
+    ///
+    /// Fails if its body is not in the scene, or if a number is out of range.
+    ///
+    /// ```
+    /// use tetskin::{Motion, Patch, Scene, ScheduledGrab};
+    ///
+    /// let mut scene = Scene::open("cube")?;
+    /// let (cube, body) = scene.world.bodies().next().unwrap();
+    /// let mut lift = ScheduledGrab::new(cube, Patch::at_rest(body.bounds().max, 0.2), 5);
+    /// lift.motion = Motion::path([(5.0, [0.0; 3]), (25.0, [0.0, 0.5, 0.0])]);
+    /// scene.schedule_grab(lift)?;
+    /// for _ in 0..30 {
+    ///     scene.step();
+    /// }
+    /// assert!(scene.world.body(cube).bounds().min.y > 0.05);
+    /// # Ok::<(), tetskin::Error>(())
+    /// ```
+    pub fn schedule_grab(&mut self, grab: ScheduledGrab) -> Result<GrabId> {
+        grab.check()?;
+        self.require(Item::Body(grab.body))?;
+        let id = GrabId(next_constraint_id());
+        let frame = self.world.frame();
+        if frame > grab.frame && !grab.has_let_go(frame) {
+            take_hold(self.world.body_mut(grab.body), id, &grab);
+        }
+        self.timeline.set_grab(id, grab);
+        Ok(id)
+    }
+
+    /// Puts a pin on the timeline, which makes it from the script's `patch` at the script's `frame`.
+    ///
+    /// Fails as [`script_pin`](Self::script_pin) does, if it has no patch, or if that frame has passed.
+    pub fn schedule_pin(&mut self, body: BodyId, script: PinScript) -> Result<PinId> {
+        script.check()?;
+        self.require(Item::Body(body))?;
+        ensure!(script.patch.is_some(), "a scheduled pin needs a patch");
+        self.check_to_come(script.frame)?;
+        let id = PinId(next_constraint_id());
+        self.timeline.set_pin(body, id, script);
+        Ok(id)
+    }
+
+    /// Puts a collider on the timeline, which adds it to the world at the script's `frame`.
+    ///
+    /// Fails as [`script_collider`](Self::script_collider) does, or if that frame has passed.
+    pub fn schedule_collider(
+        &mut self,
+        collider: Collider,
+        script: ColliderScript,
+    ) -> Result<ColliderId> {
+        script.check()?;
+        self.check_to_come(script.frame)?;
+        let id = self.world.reserve_collider_id();
+        self.timeline.set_visitor(id, collider);
+        self.timeline.set_collider(id, script);
+        Ok(id)
+    }
+
+    fn check_to_come(&self, frame: u64) -> Result<()> {
+        let now = self.world.frame();
+        ensure!(
+            frame >= now,
+            "`frame` is {frame}, and the scene is at {now} already"
+        );
+        Ok(())
     }
 
     /// Puts a tie on the timeline. If its frame has come, it is made at once. Fails as
@@ -156,7 +231,7 @@ impl Scene {
         if frame >= tie.frame && !tie.has_let_go(frame) {
             self.world.insert_tie(id, &tie.tie)?;
         }
-        self.timeline.add_tie(id, tie);
+        self.timeline.set_tie(id, tie);
         Ok(id)
     }
 

@@ -1,4 +1,4 @@
-//! What a timeline holds: a script for each kind of object, cuts, and ties.
+//! What a timeline holds: a script for each kind of object, cuts, grabs and ties.
 
 use glam::DVec3;
 
@@ -6,6 +6,7 @@ use super::motion::{Motion, MotionKeys};
 use crate::cut::{Blade, CutMode};
 use crate::error::{Result, ensure};
 use crate::mesh::{Bounds, MAX_COORDINATE};
+use crate::sim::Patch;
 use crate::world::{BodyId, Tie, check_length};
 
 /// How a pin moves, and when it takes hold and lets go. The default holds it still for ever.
@@ -24,6 +25,10 @@ pub struct PinScript {
     pub frame: u64,
     /// If it has yet to take hold, it then takes all that is in this box too.
     pub bounds: Option<Bounds>,
+    /// Likewise, all of this patch.
+    pub patch: Option<Patch>,
+    /// For a pin that the [timeline makes](crate::Scene::schedule_pin): what it turns about, if not its middle.
+    pub pivot: Option<DVec3>,
 }
 
 impl PinScript {
@@ -40,6 +45,7 @@ impl PinScript {
             (self.bounds).is_none_or(|bounds| bounds.min.is_finite() && bounds.max.is_finite()),
             "`min` and `max` must be finite"
         );
+        self.patch.iter().try_for_each(Patch::check)?;
         self.motion.check(MotionKeys::MOVING)?;
         self.turning.check(MotionKeys::TURNING)
     }
@@ -59,6 +65,10 @@ pub struct ColliderScript {
     pub motion: Motion,
     /// How it turns about its [pivot](crate::Collider::pivot), in degrees.
     pub turning: Motion,
+    /// A collider that the [timeline makes](crate::Scene::schedule_collider) appears before this frame's step.
+    pub frame: u64,
+    /// It is taken out of the world before this frame's step.
+    pub until: Option<u64>,
 }
 
 impl ColliderScript {
@@ -73,6 +83,55 @@ impl ColliderScript {
     pub(super) fn check(&self) -> Result<()> {
         self.motion.check(MotionKeys::MOVING)?;
         self.turning.check(MotionKeys::TURNING)
+    }
+
+    pub(super) fn has_left(&self, frame: u64) -> bool {
+        has_reached(frame, self.until)
+    }
+}
+
+/// A hand that takes hold at a set frame, and pulls the flesh by a spring: a scene file's `[[grab]]`.
+///
+/// See [`Scene::schedule_grab`](crate::Scene::schedule_grab) for an example.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScheduledGrab {
+    /// The body that it holds.
+    pub body: BodyId,
+    /// What it takes hold of, which has one point.
+    pub patch: Patch,
+    /// It takes hold before this frame's step, and follows its motion from there on.
+    pub frame: u64,
+    /// How the hand moves.
+    pub motion: Motion,
+    /// It lets go before this frame's step.
+    pub until: Option<u64>,
+}
+
+impl ScheduledGrab {
+    /// A hand that keeps still, and never lets go.
+    pub fn new(body: BodyId, patch: Patch, frame: u64) -> Self {
+        Self {
+            body,
+            patch,
+            frame,
+            motion: Motion::default(),
+            until: None,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.patch.check()?;
+        ensure!(
+            self.patch.points.len() == 1,
+            "a grab takes hold at one point, not {}",
+            self.patch.points.len()
+        );
+        self.motion.check(MotionKeys::MOVING)
+    }
+
+    pub(super) fn has_let_go(&self, frame: u64) -> bool {
+        has_reached(frame, self.until)
     }
 }
 
@@ -130,6 +189,10 @@ pub struct ScheduledCut {
     pub frame: u64,
     /// How many frames the stroke is spread over: at least 1.
     pub frames: u32,
+    /// In place of a steady speed over `frames`: for each move of the edge, how many frames after `frame` it is made.
+    pub arrivals: Vec<u32>,
+    /// Whether [tough flesh](crate::Material::toughness) holds it back. If not, it cuts that at once too.
+    pub is_resisted: bool,
     /// The only bodies that it cuts, or `None` for all. Any that are not in the world are passed over.
     pub bodies: Option<Vec<BodyId>>,
 }
@@ -143,6 +206,8 @@ impl ScheduledCut {
             mode: CutMode::default(),
             frame,
             frames: 1,
+            arrivals: Vec::new(),
+            is_resisted: true,
             bodies: None,
         }
     }
@@ -163,6 +228,13 @@ impl ScheduledCut {
             self.blade.finished,
             "a scheduled `blade` is a whole stroke, and cannot be unfinished"
         );
+        let moves = self.via.len() + 1;
+        ensure!(
+            self.arrivals.is_empty() || self.arrivals.len() == moves,
+            "`arrivals` needs a number for each of the edge's {moves} moves, and has {}",
+            self.arrivals.len()
+        );
+        ensure!(self.arrivals.is_sorted(), "`arrivals` must not fall");
         check_duration(self.frames)
     }
 
@@ -173,12 +245,34 @@ impl ScheduledCut {
 
     /// The sweeps that are made before this frame's step.
     pub(super) fn sweeps_at(&self, frame: u64) -> Vec<Blade> {
-        match frame.checked_sub(self.frame) {
-            Some(index) if !self.is_over(frame) => {
-                self.blade.part_via(&self.via, index as u32, self.frames)
-            }
-            _ => Vec::new(),
+        if frame < self.frame || self.is_over(frame) {
+            return Vec::new();
         }
+        let index = (frame - self.frame) as u32;
+        if self.arrivals.is_empty() {
+            return self.blade.part_via(&self.via, index, self.frames);
+        }
+        let mut sweeps = self.sweeps_up_to(index);
+        sweeps.split_off(self.arrivals.partition_point(|&arrival| arrival < index))
+    }
+
+    /// The sweep that the blade last made, if its stroke was under way in this frame.
+    pub(super) fn latest_sweep(&self, frame: u64) -> Option<Blade> {
+        if self.arrivals.is_empty() || self.is_over(frame) {
+            return self.sweeps_at(frame).pop();
+        }
+        let index = frame.checked_sub(self.frame)?;
+        self.sweeps_up_to(index as u32).pop()
+    }
+
+    /// The moves that have arrived so many frames after the first. Only the last of all finishes the stroke.
+    pub(super) fn sweeps_up_to(&self, index: u32) -> Vec<Blade> {
+        let mut sweeps = self.stretches();
+        for sweep in &mut sweeps[..self.via.len()] {
+            *sweep = sweep.unfinished();
+        }
+        sweeps.truncate(self.arrivals.partition_point(|&arrival| arrival <= index));
+        sweeps
     }
 
     pub(super) fn cuts(&self, body: BodyId) -> bool {
@@ -189,7 +283,13 @@ impl ScheduledCut {
 
     /// Whether the whole stroke belongs to earlier frames.
     pub(super) fn is_over(&self, frame: u64) -> bool {
-        frame.saturating_sub(self.frame) >= u64::from(self.frames)
+        frame.saturating_sub(self.frame) >= self.duration()
+    }
+
+    /// In frames.
+    pub(super) fn duration(&self) -> u64 {
+        let last = self.arrivals.last();
+        last.map_or(self.frames.into(), |&last| u64::from(last) + 1)
     }
 }
 

@@ -139,14 +139,4 @@ impl StandIns {
         let ties = (self.ties.iter()).map(|(&id, made)| (Object::Tie(id), &made.prop));
         colliders.chain(rings).chain(ties)
     }
-
-    #[cfg(feature = "app")]
-    pub fn of_collider(&self, collider: ColliderId) -> Option<&Prop> {
-        self.colliders.get(&collider).map(|made| &made.prop)
-    }
-
-    #[cfg(feature = "app")]
-    pub fn of_rings(&self) -> impl Iterator<Item = ((BodyId, RingId), &Prop)> {
-        self.rings.iter().map(|(&key, made)| (key, &made.prop))
-    }
 }

@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::contents::Scene;
 use super::items::Item;
 use super::motion::Motion;
+use super::object::Object;
 use super::reports::{tension_in, torque_on};
 use crate::error::{Error, Result, ensure};
 use crate::mesh::MAX_COORDINATE;
@@ -83,14 +84,18 @@ impl Scene {
     /// What something felt in the last step. It fails if that has been removed.
     pub fn load_on(&self, item: Item) -> Result<Load> {
         self.require(item)?;
-        let Some(object) = item.object() else {
-            return Ok(Load::default());
-        };
-        Ok(Load {
+        Ok(item
+            .object()
+            .map(|object| self.load_of(object))
+            .unwrap_or_default())
+    }
+
+    pub(crate) fn load_of(&self, object: Object) -> Load {
+        Load {
             force: self.force_on(object).unwrap_or_default(),
             torque: torque_on(object, &self.world).unwrap_or_default(),
             tension: tension_in(object, &self.world).unwrap_or_default(),
-        })
+        }
     }
 
     fn is_moved_by_script(&self, item: Item) -> bool {
@@ -98,6 +103,7 @@ impl Scene {
         let motion = match item {
             Item::Pin(body, pin) => timeline.pin(body, pin).map(|script| &script.motion),
             Item::Collider(id) => timeline.collider(id).map(|script| &script.motion),
+            Item::Grab(_, id) => timeline.grab(id).map(|grab| &grab.motion),
             _ => None,
         };
         motion.is_some_and(|motion| *motion != Motion::Steady(DVec3::ZERO))

@@ -245,7 +245,7 @@ impl Collider {
 
     pub(crate) fn set_own_pivot(&mut self, pivot: DVec3) {
         self.pivot = pivot;
-        self.mark_changed();
+        self.revision = Revision::next();
     }
 
     /// The colour that a scene draws it in, in linear light, if that is not steel's or its model's own.
@@ -326,17 +326,6 @@ impl Collider {
 
     pub(crate) fn is_sheet(&self) -> bool {
         self.mesh.topology.is_sheet
-    }
-
-    /// Where it will be after the next step, and how it will be turned.
-    #[cfg(feature = "app")]
-    pub(crate) fn target_pose(&self) -> (DVec3, DQuat) {
-        (self.target, self.target_rotation)
-    }
-
-    /// Follows a change that the app's undo is to notice.
-    pub(crate) fn mark_changed(&mut self) {
-        self.revision = Revision::next();
     }
 
     /// It stays the same only while the collider has neither moved nor changed.

@@ -69,6 +69,8 @@ pub struct Interior {
     pub seeds: f32,
     /// How much it glistens, from 0 to 1.
     pub wetness: f32,
+    /// In metres: how far light goes in it before most is lost. Thinner flesh glows against the light. At 0 it is opaque.
+    pub scatter: f32,
     /// Linear RGB for the tets with these tags, in place of the layers' colours.
     pub region_colors: BTreeMap<Tag, [f32; 3]>,
 }
@@ -87,45 +89,86 @@ impl Interior {
             Layer::veined(0.1, 0xd61e2c, 0xee4f56, [0.0045; 3]),
         ];
         Self {
-            layers,
             seeds: 0.9,
-            wetness: 0.8,
-            region_colors: BTreeMap::new(),
+            ..Self::new(layers, 0.8, 0.007)
         }
     }
 
     /// Skin, fat, and muscle with its fibres along X.
     pub fn flesh() -> Self {
-        let layers = vec![
-            Layer::veined(0.002, 0xd9988a, 0xc9706a, [0.001; 3]),
-            Layer::veined(0.007, 0xeecb78, 0xd98f55, [0.004; 3]),
-            Layer::veined(0.1, 0x8a141c, 0xc2504e, [0.035, 0.0035, 0.0035]),
-        ];
-        Self {
-            layers,
-            seeds: 0.0,
-            wetness: 0.9,
-            region_colors: BTreeMap::new(),
-        }
+        Self::new(vec![dermis(), fat(), muscle()], 0.9, 0.004)
     }
 
     /// One pale colour.
     pub fn plain() -> Self {
+        Self::new(vec![Layer::new(0.1, hex(0xe8b9a0))], 0.2, 0.002)
+    }
+
+    pub(crate) fn fat() -> Self {
+        Self::new(vec![fat()], 0.9, 0.005)
+    }
+
+    pub(crate) fn muscle() -> Self {
+        Self::new(vec![muscle()], 0.9, 0.004)
+    }
+
+    pub(crate) fn liver() -> Self {
+        Self::new(
+            vec![Layer::veined(0.1, 0x6b1c18, 0x84372a, [0.0016; 3])],
+            0.95,
+            0.002,
+        )
+    }
+
+    pub(crate) fn jelly() -> Self {
+        Self::new(vec![Layer::new(0.1, hex(0xe0481a))], 1.0, 0.04)
+    }
+
+    pub(crate) fn foam() -> Self {
+        Self::new(
+            vec![Layer::veined(0.1, 0xbfa850, 0xf0e29a, [0.0015; 3])],
+            0.0,
+            0.003,
+        )
+    }
+
+    pub(crate) fn rubber() -> Self {
+        Self::new(vec![Layer::new(0.1, hex(0x303338))], 0.1, 0.0)
+    }
+
+    fn new(layers: Vec<Layer>, wetness: f32, scatter: f32) -> Self {
         Self {
-            layers: vec![Layer::new(0.1, hex(0xe8b9a0))],
+            layers,
             seeds: 0.0,
-            wetness: 0.2,
+            wetness,
+            scatter,
             region_colors: BTreeMap::new(),
         }
     }
 
     /// Each preset with its name in scene files.
-    pub(crate) fn presets() -> [(&'static str, Self); 3] {
+    pub(crate) fn presets() -> [(&'static str, Self); 9] {
         [
             ("watermelon", Self::watermelon()),
             ("flesh", Self::flesh()),
             ("plain", Self::plain()),
+            ("fat", Self::fat()),
+            ("muscle", Self::muscle()),
+            ("liver", Self::liver()),
+            ("jelly", Self::jelly()),
+            ("foam", Self::foam()),
+            ("rubber", Self::rubber()),
         ]
+    }
+
+    /// How far red, green and blue light go. The colour of its bulk goes furthest.
+    #[cfg(feature = "render")]
+    pub(crate) fn scatter_distances(&self) -> glam::Vec3 {
+        /// Light that has been through flesh is less saturated than the flesh's colour would have it.
+        const TINT_POWER: f32 = 0.4;
+        let bulk = self.drawn_layers().last().unwrap_or(&GREY_LAYER);
+        let color = glam::Vec3::from(bulk.color).max(glam::Vec3::splat(1e-3));
+        (color / color.max_element()).powf(TINT_POWER) * self.scatter
     }
 
     /// The layers that are drawn: the first [`MAX_LAYERS`](Self::MAX_LAYERS), or a grey one if
@@ -137,6 +180,20 @@ impl Interior {
             &self.layers[..self.layers.len().min(Self::MAX_LAYERS)]
         }
     }
+}
+
+fn dermis() -> Layer {
+    Layer::veined(0.002, 0xe0a898, 0xcf7f76, [0.001; 3])
+}
+
+/// Yellow lobules, with pink walls between them.
+fn fat() -> Layer {
+    Layer::veined(0.007, 0xf0c75a, 0xd8824a, [0.0045, 0.0035, 0.0045])
+}
+
+/// Bundles of fibres along X, in pale sheaths.
+fn muscle() -> Layer {
+    Layer::veined(0.1, 0x86121a, 0xb8504e, [0.06, 0.003, 0.003])
 }
 
 /// Linear RGB, from sRGB as `0xrrggbb`.

@@ -2,7 +2,7 @@
 //!
 //! It follows `shaders/interior.wgsl` step by step. A test compares the two, so change both together.
 
-use glam::{FloatExt, Mat3A, UVec3, Vec2, Vec3A, vec3a};
+use glam::{FloatExt, Mat3A, UVec3, Vec3A, vec3a};
 
 use super::depth::DepthGrid;
 use super::interior::{Interior, Layer};
@@ -13,15 +13,16 @@ const ASKEW: Mat3A = Mat3A::from_cols(
     vec3a(-0.8, 0.6, 0.0),
     vec3a(0.48, 0.64, 0.6),
 );
-/// The wavelengths, in metres, of the two noises that disturb every pattern.
+/// The wavelength, in metres, of the noise that disturbs every pattern.
 const BROAD_WAVELENGTH: f32 = 0.021;
-const FINE_WAVELENGTH: f32 = 0.0037;
+/// How many waves of the finer noise there are in a cell.
+const FINE_FREQUENCY: f32 = 2.3;
 /// Half the width of the blend between two layers, as a share of the border's depth.
 const BORDER_BLUR: f32 = 0.16;
 /// The width of a vein, in cells.
-const VEIN_WIDTH: f32 = 0.28;
+const VEIN_WIDTH: f32 = 0.2;
 /// The share of the surface that veins cover, which is all that shows of them from afar.
-const MEAN_VEIN: f32 = 0.3;
+const MEAN_VEIN: f32 = 0.22;
 /// How far a cell's nucleus may be from its lattice point: the side of a cube, in cells.
 const CELL_JITTER: f32 = 0.7;
 const DRY_ROUGHNESS: f32 = 0.65;
@@ -32,11 +33,12 @@ const SEED_SPACING: f32 = 0.017;
 /// Seeds lie halfway to the greatest depth, give or take this share of it.
 const SEED_BAND: f32 = 0.17;
 /// A seed's size, in metres.
-const SEED_HALF_LENGTH: f32 = 0.006;
-const SEED_HALF_WIDTH: f32 = 0.0034;
+const SEED_HALF_LENGTH: f32 = 0.0055;
+const SEED_HALF_WIDTH: f32 = 0.0032;
 /// How much wider a seed is toward its outer end, which makes it a teardrop.
 const SEED_TAPER: f32 = 0.35;
-const SEED_COLOR: Vec3A = vec3a(0.014, 0.007, 0.004);
+const SEED_COLOR: Vec3A = vec3a(0.012, 0.006, 0.004);
+const SEED_RIM_COLOR: Vec3A = vec3a(0.09, 0.025, 0.008);
 
 /// How the inside looks at one point.
 pub(crate) struct Tissue {
@@ -71,37 +73,48 @@ impl<'a> Inside<'a> {
     pub fn tissue(&self, rest: Vec3A, footprint: f32) -> Tissue {
         let point = rest - self.center;
         let broad = noise(point / BROAD_WAVELENGTH);
-        let fine = noise(ASKEW.transpose() * point / FINE_WAVELENGTH);
 
         // Pick the layer, with its borders made wavy. The factors on the noises, here and below,
         // only set how uneven the result looks.
-        let wavy_depth = self.depth_at(point).max(0.0) * (1.0 + 0.25 * broad.x + 0.12 * fine.x);
+        let wavy_depth = self.depth_at(point).max(0.0) * (1.0 + 0.25 * broad.x);
         let (layer, last_layer_share) = self.layer_at(wavy_depth, footprint);
         let plain = Vec3A::from(layer.color);
         let vein_color = Vec3A::from(layer.vein_color);
         let grain = Vec3A::from(layer.grain);
 
-        // Draw veins along the walls of its cells, fading them as a texel nears a cell's size.
+        // Find its cell. Fibres run nearly straight, where round cells are pushed about.
         let finest = grain.min_element();
-        let cell = nearest_cell(ASKEW * (point / grain) + 1.3 * broad + 0.55 * fine);
-        let detail = 1.0 - smoothstep(0.2, 0.7, footprint / finest);
-        let sharp_vein = 1.0 - smoothstep(0.0, VEIN_WIDTH, cell.to_wall);
-        let vein = MEAN_VEIN.lerp(sharp_vein, detail) * saturate(0.65 + 1.3 * broad.y);
-        let color = plain.lerp(vein_color, vein) * (1.0 + 0.3 * broad.z + 0.2 * fine.y * detail);
+        let roundness = finest / grain.max_element();
+        let fine = noise(ASKEW.transpose() * (FINE_FREQUENCY * (point / grain)));
+        let push = (0.6 + 0.7 * roundness) * broad + 0.15 * fine;
+        let cell = nearest_cell(ASKEW * (point / grain) + push);
+        let blur = footprint / finest;
+        let detail = 1.0 - smoothstep(0.2, 0.6, blur);
+        let fine_detail = 1.0 - smoothstep(0.1, 0.35, blur);
+
+        // Draw veins along its walls. One that is blurred by a texel is wider, and as much fainter.
+        let width = VEIN_WIDTH + blur;
+        let inner = smoothstep(0.0, width, cell.to_wall);
+        let sharp_vein = (1.0 - inner) * VEIN_WIDTH / width;
+        let vein = MEAN_VEIN.lerp(sharp_vein, detail) * saturate(0.8 + 1.3 * broad.y);
+        let mottling = 0.4 * fine.y * fine_detail + 0.35 * cell.tint * inner * detail;
+        let color = plain.lerp(vein_color, vein) * (1.0 + 0.3 * broad.z + mottling);
 
         // Make each cell bulge. A layer of one colour is smooth.
         let relief = saturate(20.0 * plain.distance(vein_color));
-        let bumps = 0.3 * fine - 0.25 * (ASKEW.transpose() * cell.from_nucleus) * finest / grain;
-
-        // Lay smooth seeds over the last layer.
-        let seed = if last_layer_share > 0.0 {
-            self.seed(point, footprint) * last_layer_share
-        } else {
-            0.0
+        let dome = 0.5 * (ASKEW.transpose() * cell.from_nucleus) * inner * detail;
+        let bumps = 0.22 * fine * fine_detail - dome;
+        let flesh = Tissue {
+            color: plain.lerp(color, relief.max(0.3)),
+            slope: relief * (bumps * finest / grain + 0.3 * broad),
         };
-        Tissue {
-            color: plain.lerp(color, relief.max(0.3)).lerp(SEED_COLOR, seed),
-            slope: relief * (detail * bumps + 0.2 * broad) * (1.0 - seed),
+
+        match self
+            .offset_in_seed(point)
+            .filter(|_| last_layer_share > 0.0)
+        {
+            Some(offset) => flesh.with_seed(offset, last_layer_share, footprint),
+            None => flesh,
         }
     }
 
@@ -132,8 +145,8 @@ impl<'a> Inside<'a> {
         (blended, share)
     }
 
-    /// How much of a seed covers the point.
-    fn seed(&self, point: Vec3A, footprint: f32) -> f32 {
+    /// From the middle of the nearest seed, measured so that its outline is 1 away.
+    fn offset_in_seed(&self, point: Vec3A) -> Option<Vec3A> {
         // The seed is near the middle of its cube, so that no other cube need be looked at.
         let cell = (ASKEW * point / SEED_SPACING).floor();
         let center = ASKEW.transpose() * ((cell + 0.35 + 0.3 * random(cell)) * SEED_SPACING);
@@ -142,16 +155,29 @@ impl<'a> Inside<'a> {
         if chance.x >= self.interior.seeds
             || (self.depth_at(center) / self.grid.deepest - 0.5).abs() > SEED_BAND
         {
-            return 0.0;
+            return None;
         }
 
-        // It points roughly at the middle of the body, and its outline is blurred over a texel.
+        // It points roughly at the middle of the body.
         let axis = (center.normalize_or_zero() + 0.5 * (chance - 0.5)).normalize_or_zero();
         let height = (point - center).dot(axis) / SEED_HALF_LENGTH;
         let half_width = SEED_HALF_WIDTH * (1.0 + SEED_TAPER * height.clamp(-1.0, 1.0));
-        let width = (point - center).cross(axis).length() / half_width;
-        let metres_inside = (1.0 - Vec2::new(height, width).length()) * 0.003;
-        saturate(metres_inside / footprint + 0.5)
+        Some(axis * height + (point - center).reject_from_normalized(axis) / half_width)
+    }
+}
+
+impl Tissue {
+    /// A seed is a dome with a paler rim, in a hollow. Its outline is blurred over a texel.
+    fn with_seed(self, offset: Vec3A, strength: f32, footprint: f32) -> Self {
+        let out = offset.length();
+        let metres_inside = (1.0 - out) * 0.003;
+        let cover = saturate(metres_inside / footprint + 0.5) * strength;
+        let hollow = 1.0 - 0.45 * strength * (1.0 - smoothstep(1.0, 1.35, out));
+        let husk = SEED_COLOR.lerp(SEED_RIM_COLOR, smoothstep(0.6, 1.0, out));
+        Self {
+            color: (self.color * hollow).lerp(husk, cover),
+            slope: self.slope.lerp(-0.8 * offset, cover),
+        }
     }
 }
 
@@ -192,6 +218,8 @@ struct Cell {
     from_nucleus: Vec3A,
     /// How much further the second nearest nucleus is, which is 0 on the cell's wall.
     to_wall: f32,
+    /// From -0.5 to 0.5, and the same all over the cell.
+    tint: f32,
 }
 
 /// Cellular noise (Worley 1996), with one nucleus near each point of the unit lattice.
@@ -201,18 +229,22 @@ fn nearest_cell(point: Vec3A) -> Cell {
     let mut from_nucleus = Vec3A::splat(FAR);
     let mut nearest = FAR;
     let mut second = FAR;
+    let mut tint = 0.0;
     for cell in cube_corners().map(|corner| point.floor() + corner) {
-        let offset = point - cell - CELL_JITTER * (random(cell) - 0.5);
+        let chance = random(cell) - 0.5;
+        let offset = point - cell - CELL_JITTER * chance;
         let distance = offset.length();
         second = second.min(distance.max(nearest));
         if distance < nearest {
             from_nucleus = offset;
             nearest = distance;
+            tint = chance.x;
         }
     }
     Cell {
         from_nucleus,
         to_wall: second - nearest,
+        tint,
     }
 }
 

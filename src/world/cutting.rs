@@ -13,7 +13,6 @@ use crate::sim::BodyId;
 pub(crate) enum Toughness {
     Resists,
     /// It is cut at once, as other flesh is.
-    #[cfg(feature = "app")]
     Ignored,
 }
 

@@ -5,8 +5,6 @@ mod events;
 mod history;
 mod registry;
 mod reporting;
-#[cfg(feature = "app")]
-mod restart;
 mod settling;
 mod state;
 mod step;
@@ -23,7 +21,6 @@ pub use state::World;
 pub(crate) use stored::StoredResting;
 
 pub use crate::sim::{BodyId, ColliderId, FieldId, Settings};
-#[cfg(feature = "app")]
 pub(crate) use cutting::Toughness;
 pub(crate) use stored_tools::StoredTools;
 pub(crate) use tie::check_length;

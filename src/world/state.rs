@@ -39,8 +39,6 @@ pub struct World {
     pub(super) fields: Registry<FieldId, NoiseField>,
     body_ids: IdSource,
     other_ids: IdSource,
-    #[cfg(feature = "app")]
-    pub(super) placements: std::collections::BTreeMap<BodyId, Placement>,
 
     // What one step leaves for the next.
     pub(super) frame: u64,
@@ -82,14 +80,6 @@ impl Record {
 pub(super) struct Workspace {
     pub broad_phase: BroadPhase,
     pub islands: Islands,
-}
-
-/// All that a body has been moved and turned by hand.
-#[cfg(feature = "app")]
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Placement {
-    pub shift: glam::DVec3,
-    pub turn: glam::DQuat,
 }
 
 impl World {
@@ -250,10 +240,30 @@ impl World {
 impl World {
     /// Adds a collider.
     pub fn add_collider(&mut self, collider: Collider) -> ColliderId {
-        let id = ColliderId(self.other_ids.next());
-        self.wake_list.add_collider(&collider);
-        self.colliders.push(id, collider);
+        let id = self.reserve_collider_id();
+        self.insert_collider(id, collider);
         id
+    }
+
+    pub(crate) fn reserve_collider_id(&self) -> ColliderId {
+        ColliderId(self.other_ids.next())
+    }
+
+    /// Adds a collider under an id that has been set aside for it.
+    pub(crate) fn insert_collider(&mut self, id: ColliderId, collider: Collider) {
+        // Contacts name colliders by their places, so those that come after it are added afresh.
+        let mut queue = vec![(id, collider)];
+        let place = self.colliders.ids.partition_point(|&other| other < id);
+        while let Some(&later) = self.colliders.ids.get(place) {
+            queue.extend(
+                self.remove_collider(later)
+                    .map(|collider| (later, collider)),
+            );
+        }
+        for (id, collider) in queue {
+            self.wake_list.add_collider(&collider);
+            self.colliders.push(id, collider);
+        }
     }
 
     /// Takes a collider out, if it is there.

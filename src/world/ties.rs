@@ -164,22 +164,6 @@ impl World {
         }
     }
 
-    /// Gives a tie the length and the strength of another, at once.
-    #[cfg(feature = "app")]
-    pub(crate) fn configure_tie(&mut self, id: TieId, like: &Tie) -> Result<()> {
-        like.check()?;
-        self.tied().each(|tied, owner, own, thread| {
-            if own == id.0 {
-                thread.length = like.length.unwrap_or(thread.length);
-                thread.next_length = thread.length;
-                thread.stiffness = like.stiffness;
-                thread.break_force = like.break_force;
-                tied.wake(owner, thread);
-            }
-        });
-        Ok(())
-    }
-
     /// In newtons, averaged over the last step. It is 0 for a tie that is slack or gone.
     pub fn tie_tension(&self, id: TieId) -> f64 {
         let whole = self.thread(id).filter(|(_, thread)| thread.is_whole());

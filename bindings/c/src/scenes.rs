@@ -34,12 +34,7 @@ pub unsafe extern "C" fn tetskin_scene_open(
         // SAFETY: the caller has promised it.
         let path = unsafe { text(path, "path") }?;
         let scene = required(scene, "scene")?;
-        scene.write(register(|| {
-            let mut opened = Scene::open(path)?;
-            // A skin measures depth from the first shape that it sees, which must be the uncut one.
-            opened.rebuild_skins().count();
-            Ok(opened)
-        })?);
+        scene.write(register(|| Ok(Scene::open(path)?))?);
         Ok(())
     })
 }

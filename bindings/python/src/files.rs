@@ -71,8 +71,6 @@ impl World {
                 scene,
                 ..State::default()
             };
-            // A skin measures depth from the first shape that it sees, which must be the uncut one.
-            state.scene.rebuild_skins().count();
             Ok(())
         })?;
         self.tell_warnings(py)

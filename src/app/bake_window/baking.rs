@@ -8,7 +8,6 @@ use super::inputs::{Inputs, Settings, Target};
 use super::state::{BakeWindow, FinishedBake};
 use crate::app::dialog::choose;
 use crate::app::job::Job;
-use crate::app::opening::Opened;
 use crate::app::session::Session;
 use crate::app::state::{App, Leaving};
 use crate::app::widgets::{error_label, main_button};
@@ -86,7 +85,7 @@ impl BakeWindow {
         let files = self.files();
         let target = Target::find(user, &files, self.body);
         let settings = self.settings;
-        self.baking = Job::start(move |progress| {
+        self.baking = Job::start("Baking", move |progress| {
             // The files are read again, since an editor may have saved them since the preview.
             let inputs = Inputs::load(files, target)?;
             let baked = inputs.bake(settings, progress)?;
@@ -111,10 +110,9 @@ impl BakeWindow {
         self.hides_preview = true;
         self.preview_body = None;
         app.end_preview();
-        let in_scene = |&body: &BodyId| app.session.scene.world.get(body).is_some();
+        let in_scene = |&body: &BodyId| app.session.scene().world.get(body).is_some();
         if let Some(body) = finished.inputs.body.filter(in_scene) {
-            app.session.selected = Some(body);
-            app.change_world(|session| finished.put_on(session))?;
+            finished.put_on(&mut app.session, body, &app.workspace.new_folder()?)?;
         } else {
             open_alone(&finished, app)?;
         }
@@ -129,18 +127,18 @@ impl BakeWindow {
 }
 
 impl FinishedBake {
-    /// Gives the selected body the UVs and the maps, and has it remember where they came from.
-    fn put_on(&self, session: &mut Session) -> Result<()> {
-        let body = session.selected_body()?;
-        session.assign(&self.baked.texturing)?;
+    /// Gives a body the UVs and the maps, and has it remember where they came from.
+    fn put_on(&self, session: &mut Session, body: BodyId, folder: &Path) -> Result<()> {
+        let mut scene = session.textured(body, &self.baked.texturing)?;
         let mut original = self.inputs.origin.clone();
         original.placement = self.settings.alignment.transform();
-        session.set_original(body, original);
-        if self.settings.layout.mapping != Mapping::Keep {
-            session
-                .unwrapped
-                .take_if(|&mut unwrapped| unwrapped == body);
+        if let Some(origin) = scene.origins.get_mut(&body) {
+            origin.original = Some(Box::new(original));
         }
+        session.take_body_from("Bake UVs", scene, body, folder)?;
+        session.unwrapped = session
+            .selection
+            .filter(|_| self.settings.layout.mapping == Mapping::Keep);
         Ok(())
     }
 }
@@ -148,16 +146,12 @@ impl FinishedBake {
 /// Opens the mesh in place of the scene, which has no body that can take the bake.
 fn open_alone(finished: &FinishedBake, app: &mut App) -> Result<()> {
     let mut session = finished.inputs.lone_session()?;
-    session.watch();
-    finished.put_on(&mut session)?;
-    session.end_step();
+    let body = session.require_body()?;
+    finished.put_on(&mut session, body, &app.workspace.new_folder()?)?;
     if app.is_unsaved() {
-        app.leave(Leaving::For(Box::new(Opened {
-            session,
-            refusal: None,
-        })));
+        app.leave(Leaving::For(Box::new(session.into())));
     } else {
-        app.session = session;
+        app.replace_session(session);
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::inputs::{Inputs, Settings};
 use super::state::BakeWindow;
 use crate::app::handles::Alignment;
+use crate::app::picker::{Files, Request};
 use crate::app::widgets::{NUMBER_BOX, row, slider, vector};
 use crate::mesh::Bounds;
 use crate::progress::Progress;
@@ -44,10 +45,21 @@ impl BakeWindow {
             } else {
                 "a tet mesh"
             };
-            self.mesh.show(ui, "Simulation Mesh", mesh_hint);
-            self.original
-                .show(ui, "Original Mesh", "a model or a sculpt");
-            self.albedo.show(ui, "Source Albedo", "the original's own");
+            self.mesh.show(
+                ui,
+                Request::to_read("Simulation Mesh", Files::Tets),
+                mesh_hint,
+            );
+            self.original.show(
+                ui,
+                Request::to_read("Original Mesh", Files::Model),
+                "a model or a sculpt",
+            );
+            self.albedo.show(
+                ui,
+                Request::to_read("Source Albedo", Files::Image),
+                "the original's own",
+            );
             layout_rows(ui, &mut self.settings.layout);
             ray_rows(ui, &mut self.settings, bounds);
             row(ui, "Occlusion", |ui| {

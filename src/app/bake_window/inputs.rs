@@ -12,7 +12,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::io;
 use crate::mesh::{Bounds, TetMesh};
 use crate::progress::Progress;
-use crate::scene::{Asset, Origin, Prop, Style};
+use crate::scene::setup::Keys;
+use crate::scene::{Origin, Prop, Style};
 use crate::surface::{Surface, Texture};
 use crate::uv::{LayoutOptions, Mapping, WedgeCoords};
 use crate::world::BodyId;
@@ -65,7 +66,7 @@ impl Settings {
 /// A body of the user's scene that is to be baked.
 pub(super) struct Target {
     id: BodyId,
-    /// Its mesh as Reset would make it, and as it is now.
+    /// Its mesh at the start, and as it is now.
     start: TetMesh,
     present: TetMesh,
     /// From its rest shape to the coordinates of its file.
@@ -81,11 +82,11 @@ impl Target {
             Some(file) => session.body_from(file),
             None => given,
         }?;
-        let origin = session.scene.origins.get(&id);
+        let origin = session.scene().origins.get(&id);
         Some(Self {
             id,
-            start: session.start().get(id)?.mesh().clone(),
-            present: session.scene.world.get(id)?.mesh().clone(),
+            start: session.stage.start().get(id)?.mesh().clone(),
+            present: session.scene().world.get(id)?.mesh().clone(),
             model: origin.map(|origin| origin.original.as_deref().unwrap_or(origin).clone()),
             to_file: origin.map_or(DAffine3::IDENTITY, |origin| origin.placement.inverse()),
         })
@@ -156,7 +157,8 @@ impl Inputs {
     /// A session that has only the mesh, for when it is not in the user's scene.
     pub fn lone_session(&self) -> Result<Session> {
         let file = self.mesh_file.as_deref().ok_or_else(no_mesh)?;
-        opening::fitted(Asset::plain(self.mesh.clone(), file))
+        let bare = Keys::default().with("wedge_coords", "");
+        Ok(opening::open_bare(file, bare, Progress::default())?.session)
     }
 
     pub fn bake(&self, settings: Settings, progress: Progress) -> Result<Baked> {

@@ -45,6 +45,8 @@ pub(in crate::app) struct BakeWindow {
     /// The body that shows the preview in the viewport, and whether it has the latest one.
     pub(super) preview_body: Option<BodyId>,
     pub(super) is_preview_assigned: bool,
+    /// The mesh by itself, if it is not in the user's scene.
+    pub(super) lone: Option<Box<Session>>,
     /// That body's rotation from its rest shape.
     pub(super) turn: DQuat,
     /// From the coordinates of the mesh's file to where that body is now.
@@ -76,11 +78,11 @@ impl BakeWindow {
     /// Starts with all that is known of where the selected body came from.
     pub fn new(session: &Session) -> Self {
         let mut window = Self {
-            body: session.selected,
-            writes_files: session.selected.is_none(),
+            body: session.body_id(),
+            writes_files: session.body_id().is_none(),
             ..Self::default()
         };
-        if session.selected.is_some() && session.unwrapped == session.selected {
+        if session.unwrapped.is_some() && session.unwrapped == session.body_entry() {
             window.settings.layout.mapping = Mapping::Keep;
         }
         let Some(origin) = session.origin() else {

@@ -15,6 +15,11 @@ use crate::app::session::Session;
 use crate::app::state::App;
 use crate::app::widgets::{footer, warnings};
 use crate::error::Result;
+use crate::scene::Scene;
+use crate::world::BodyId;
+
+/// A ghost that has moved by less than this is not drawn again.
+const GHOST_TOLERANCE: f64 = 1e-9;
 
 impl BakeWindow {
     pub fn show(&mut self, ui: &mut Ui, app: &mut App) {
@@ -84,7 +89,7 @@ impl BakeWindow {
         let target = Target::find(user, &files, self.body);
         let has_mesh = files.mesh.is_some() || target.is_some();
         self.loading = if has_mesh && files.original.is_some() {
-            Job::start(|_| Inputs::load(files, target))
+            Job::start("Loading", |_| Inputs::load(files, target))
         } else {
             Job::default()
         };
@@ -111,7 +116,7 @@ impl BakeWindow {
         };
         self.previewed = Some(self.settings);
         let settings = self.settings.for_preview();
-        self.previewing = Job::start(move |progress| {
+        self.previewing = Job::start("Previewing", move |progress| {
             let baked = inputs.bake(settings, progress)?;
             let atlas = atlas::picture(&baked);
             Ok(Preview { baked, atlas })
@@ -130,51 +135,58 @@ impl BakeWindow {
                 return Ok(());
             }
         };
+        let inputs = Arc::clone(inputs);
         if self.preview_body.is_none() {
-            app.begin_preview(preview_session(&app.session, inputs)?);
-            self.preview_body = app.session.selected;
+            let is_in_scene = inputs
+                .body
+                .is_some_and(|body| app.session.scene().world.get(body).is_some());
+            self.lone = (!is_in_scene)
+                .then(|| inputs.lone_session().map(Box::new))
+                .transpose()?;
+            let source = self.lone.as_deref().unwrap_or(&app.session);
+            self.preview_body = inputs.body.filter(|_| is_in_scene).or(source.body_id());
+            let mut preview = Session::preview(with_ghost(source.stage.start_scene(), &inputs))?;
+            preview.camera = source.camera;
+            preview.frame_all();
+            app.begin_preview(preview);
             self.is_preview_assigned = false;
         }
-        app.session.selected = self.preview_body;
-        // Assigning UVs to a body that has been cut resets it, which must not happen under a tool.
+        let Some(body) = self.preview_body else {
+            return Ok(());
+        };
         if let Some(preview) = &self.preview
             && !self.is_preview_assigned
             && !app.tools.is_busy()
         {
             self.is_preview_assigned = true;
-            app.session.assign(&preview.baked.texturing)?;
-            // An undo would bring back a preview that the settings no longer describe.
-            app.session.forget_history();
+            let source = self.lone.as_deref().unwrap_or(app.users_session());
+            let scene = source.textured(body, &preview.baked.texturing)?;
+            app.session.set_base(with_ghost(scene, &inputs));
         }
-        self.place_ghost(&mut app.session)
+        self.place_ghost(&mut app.session, body);
+        Ok(())
     }
 
     /// Moves the ghost of the original along with the body.
-    fn place_ghost(&mut self, session: &mut Session) -> Result<()> {
-        let id = session.selected_body()?;
-        let scene = &mut session.scene;
+    fn place_ghost(&mut self, session: &mut Session, id: BodyId) -> Option<()> {
+        let scene = &mut session.stage.scene;
         let placement = scene
             .origins
             .get(&id)
             .map_or(DAffine3::IDENTITY, |origin| origin.placement);
-        self.to_world = pose::of(scene.world.body(id), &mut self.turn) * placement;
-        if let Some(ghost) = scene.props.last_mut() {
-            ghost.placement = self.to_world * self.settings.alignment.transform();
+        self.to_world = pose::of(scene.world.get(id)?, &mut self.turn) * placement;
+        let ghost = &mut scene.props.last_mut()?.placement;
+        let wanted = self.to_world * self.settings.alignment.transform();
+        if !ghost.abs_diff_eq(wanted, GHOST_TOLERANCE) {
+            *ghost = wanted;
+            session.changes += 1;
         }
-        Ok(())
+        Some(())
     }
 }
 
-/// A copy of the user's session if the mesh is in it, or else the mesh alone. Its last prop is the
-/// ghost of the original.
-fn preview_session(user: &Session, inputs: &Inputs) -> Result<Session> {
-    let mut session = match inputs
-        .body
-        .filter(|&body| user.scene.world.get(body).is_some())
-    {
-        Some(body) => user.fork(body),
-        None => inputs.lone_session()?,
-    };
-    session.scene.props.push(inputs.ghost.clone());
-    Ok(session)
+/// The ghost is its last prop.
+fn with_ghost(mut scene: Scene, inputs: &Inputs) -> Scene {
+    scene.props.push(inputs.ghost.clone());
+    scene
 }

@@ -1,16 +1,10 @@
-//! Adding, selecting, moving and deleting bodies, colliders, fields, rings, pins and ties.
+//! What is drawn over the viewport for the scene's objects, and the handles that move them.
 
-mod adding;
-mod editing;
+mod boxes;
 mod field_overlay;
-mod inspector;
+mod gizmo;
 mod overlay;
+mod placing;
 mod region_overlay;
-mod region_panel;
-mod regions;
-mod ring_panel;
-mod selection;
-mod tool_panel;
 
-pub(super) use inspector::Inspector;
-pub(super) use regions::RegionKind;
+pub(super) use gizmo::Gizmo;

@@ -1,101 +1,127 @@
-//! What is drawn over the viewport for objects: every field's box, regions, and the selection's handles.
+//! What is drawn over the picture for the things that are not in it: pins, regions, fields, paths and strokes.
 
-use eframe::egui::Ui;
-use glam::{DAffine3, DVec3};
+use eframe::egui::{Color32, Painter, Stroke, Ui};
+use glam::DVec3;
 
 use super::field_overlay;
 use super::region_overlay::RegionGhost;
-use super::regions::carrier_of;
-use crate::app::handles;
 use crate::app::projection::Projection;
-use crate::app::session::Object;
+use crate::app::session::Session;
 use crate::app::state::App;
 use crate::app::tools::Tool;
-use crate::mesh::Tag;
-use crate::world::BodyId;
-use crate::zone::Zone;
+use crate::app::widgets::SELECTED;
+use crate::mesh::geometry::area_vector;
+use crate::scene::Item;
+use crate::scene::setup::{Channel, Track};
 
 /// In linear RGB, for a region that has no colour of its own.
 const PLAIN_REGION: [f32; 3] = [0.7; 3];
+const PIN: Color32 = Color32::from_rgb(0x8f, 0xc8, 0xff);
+/// More dots than this for one pin would hide the body.
+const MAX_DOTS: usize = 150;
 
 impl App {
     pub(in crate::app) fn show_objects(&mut self, ui: &Ui, projection: Projection) {
-        let session = &mut self.session;
-        // Placing ends when the pointer's buttons are let go.
-        let is_dragging = ui.input(|input| input.pointer.any_down());
-        session.is_placing &= is_dragging;
-        if !is_dragging {
-            session.settle_region();
-        }
-        for (id, field) in session.scene.world.fields() {
-            let is_selected = session.object == Some(Object::Field(id));
-            field_overlay::paint(
-                &ui.painter_at(projection.rect),
-                projection,
-                field,
-                is_selected,
-            );
-        }
-        if self.tools.tool != Tool::Move || self.is_previewing() {
-            return;
-        }
-        for (body, tag) in self.session.regions() {
-            let ghost = self.ghost_of(body, tag);
-            ghost.paint(&ui.painter_at(projection.rect), projection);
-        }
-        if let Some(object) = self.session.object {
-            self.show_handles(ui, projection, object);
-        }
-    }
-
-    fn ghost_of(&self, id: BodyId, tag: Tag) -> RegionGhost<'_> {
+        let painter = ui.painter_at(projection.rect);
         let session = &self.session;
-        let body = session.scene.world.body(id);
-        let skin = session.scene.skins().find(|&(own, _)| own == id);
-        let color = skin.and_then(|(_, skin)| skin.look.interior.region_colors.get(&tag));
-        let is_selected = session.object == Some(Object::Region(id, tag));
-        let moved = session.moved_zone.as_ref().filter(|_| is_selected);
-        let shift = moved
-            .zip(session.scene.zones.get(&(id, tag)))
-            .map(|(to, from)| {
-                let carrier = carrier_of(body, tag);
-                let pose = |zone: &Zone| {
-                    carrier * DAffine3::from_rotation_translation(zone.rotation, zone.position)
-                };
-                pose(to) * pose(from).inverse()
-            });
-        RegionGhost {
-            body,
-            tag,
-            color: color.copied().unwrap_or(PLAIN_REGION),
-            is_selected,
-            shift: shift.unwrap_or_default(),
+        let is_moving = self.tools.tool == Tool::Move && !self.is_previewing();
+        for (id, field) in session.scene().world.fields() {
+            let is_selected = session.selected_item() == Some(Item::Field(id));
+            field_overlay::paint(&painter, projection, field, is_selected);
+        }
+        // A scene that is catching up is not the one in the picture.
+        if session.is_ready() {
+            paint_regions(&painter, projection, session, is_moving);
+            paint_pins(&painter, projection, session, self.viewport.shows_pins);
+        }
+        paint_stroke(&painter, projection, session);
+        self.paint_path(&painter, projection);
+        if is_moving {
+            self.gizmo.show(ui, projection, &mut self.session);
         }
     }
 
-    fn show_handles(&mut self, ui: &Ui, projection: Projection, object: Object) {
-        let session = &mut self.session;
-        if let Object::Field(id) = object
-            && self.inspector.edits_size
-        {
-            if let Some(field) = session.scene.world.field(id)
-                && let Some(resized) = field_overlay::resize(ui, projection, field.noise())
-            {
-                session.set_noise(id, resized);
-            }
-        } else if let Some(before) = session.pose(object) {
-            let mut after = before;
-            handles::show(
-                ui,
-                projection,
-                DAffine3::IDENTITY,
-                DVec3::ZERO,
-                &mut after,
-                false,
-            );
-            if after != before {
-                session.drag_to(object, after);
+    /// The keyframes of the selection, joined by a line.
+    fn paint_path(&mut self, painter: &Painter, projection: Projection) -> Option<()> {
+        let origin = self.gizmo.origin_of_path(&self.session)?;
+        let track = Track::of(self.session.keys(self.session.selection?)?, Channel::Moving);
+        let offsets = track.keyframes.iter().map(|keyframe| keyframe.offset);
+        let places = std::iter::once(DVec3::ZERO)
+            .chain(offsets)
+            .map(|offset| origin + offset);
+        let points: Vec<_> = places
+            .filter_map(|place| projection.project(place))
+            .collect();
+        for &point in &points[1.min(points.len())..] {
+            painter.circle_filled(point, 3.0, SELECTED);
+        }
+        painter.line(points, Stroke::new(1.5, SELECTED));
+        Some(())
+    }
+}
+
+fn paint_regions(painter: &Painter, projection: Projection, session: &Session, shows_all: bool) {
+    for (id, skin) in session.scene().visible_skins() {
+        let body = session.scene().world.body(id);
+        for &tag in body.regions().keys() {
+            let color = skin.look.interior.region_colors.get(&tag);
+            let ghost = RegionGhost {
+                body,
+                tag,
+                color: color.copied().unwrap_or(PLAIN_REGION),
+                is_selected: session.selected_item() == Some(Item::Region(id, tag)),
+            };
+            if shows_all || ghost.is_selected {
+                ghost.paint(painter, projection);
             }
         }
     }
+}
+
+/// Only the dots on the side that faces the eye are drawn, but for those of the selected pin.
+fn paint_pins(painter: &Painter, projection: Projection, session: &Session, shows_all: bool) {
+    for (id, _) in session.scene().visible_skins() {
+        let body = session.scene().world.body(id);
+        for pin in body.pins() {
+            let is_selected = session.selected_item() == Some(Item::Pin(id, pin));
+            if !shows_all && !is_selected {
+                continue;
+            }
+            let faces_eye = |particle| {
+                let to_eye = projection.camera.eye - body.positions()[particle];
+                let mut faces = body.mesh().boundary_around(particle);
+                faces.any(|face| {
+                    area_vector(body.mesh().face_corners(face).map(|p| body.positions()[p]))
+                        .dot(to_eye)
+                        > 0.0
+                })
+            };
+            let particles = body.pinned_particles(pin);
+            let sample = particles.iter().step_by(particles.len() / MAX_DOTS + 1);
+            let shown = sample.filter(|&&particle| is_selected || faces_eye(particle));
+            let color = if is_selected { SELECTED } else { PIN };
+            for at in shown.filter_map(|&p| projection.project(body.positions()[p])) {
+                painter.circle(at, 2.5, color, Stroke::new(1.0, Color32::from_gray(30)));
+            }
+        }
+    }
+}
+
+/// The places of the selected cut's edge.
+fn paint_stroke(painter: &Painter, projection: Projection, session: &Session) -> Option<()> {
+    let mut cuts = session.scene().timeline().cuts();
+    let (_, cut) = cuts.find(|&(id, _)| session.selected_item() == Some(Item::Cut(id)))?;
+    for sweep in cut.blade.stretches_via(&cut.via) {
+        let corners = [
+            sweep.before[0],
+            sweep.before[1],
+            sweep.after[1],
+            sweep.after[0],
+        ];
+        let points = corners
+            .into_iter()
+            .filter_map(|corner| projection.project(corner));
+        painter.line(points.collect(), Stroke::new(1.0, SELECTED));
+    }
+    Some(())
 }

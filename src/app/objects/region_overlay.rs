@@ -1,7 +1,7 @@
 //! A region seen through the skin: the faces of its border, drawn faintly over the picture.
 
 use eframe::egui::{Color32, Mesh, Painter, Rgba};
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use crate::app::projection::Projection;
 use crate::mesh::geometry::area_vector;
@@ -10,7 +10,7 @@ use crate::sim::Body;
 
 /// How opaque the selected region is, and any other.
 const SELECTED_ALPHA: f32 = 0.6;
-const ALPHA: f32 = 0.3;
+const ALPHA: f32 = 0.2;
 /// The share of its colour that a face keeps when it is seen edge on.
 const AMBIENT: f32 = 0.25;
 
@@ -20,8 +20,6 @@ pub(super) struct RegionGhost<'a> {
     /// Linear RGB.
     pub color: [f32; 3],
     pub is_selected: bool,
-    /// From where it is to where it is being taken.
-    pub shift: DAffine3,
 }
 
 impl RegionGhost<'_> {
@@ -34,7 +32,7 @@ impl RegionGhost<'_> {
         let mut shape = Mesh::default();
         for face in tets.flat_map(|tet| tet.faces()).filter(is_border) {
             let corners = mesh.face_corners(face);
-            let points = corners.map(|p| self.shift.transform_point3(self.body.positions()[p]));
+            let points = corners.map(|p| self.body.positions()[p]);
             self.add_face(&mut shape, points, projection);
         }
         painter.add(shape);

@@ -3,13 +3,14 @@
 use eframe::egui::Pos2;
 use glam::DVec3;
 
+use super::kinds::{Settings, Tool};
+use super::stroke::{Manner, Stroke};
 use crate::app::projection::Projection;
 use crate::app::session::Session;
-use crate::app::undo::Checkpoint;
-use crate::cut::{Blade, CutMode};
+use crate::mesh::Revision;
 use crate::scene::Scene;
+use crate::scene::setup::EntryId;
 use crate::sim::Ray;
-use crate::world::{Toughness, World};
 
 /// In points. Shorter moves are mostly the jitter of whole pixels, and would roughen the cut.
 const LEAST_MOVE: f32 = 6.0;
@@ -26,40 +27,56 @@ const MIN_RAY_SINE: f64 = 0.1;
 /// The scalpel starts above a cage by this many times its greatest gap, since it may meet that at a slant.
 const CAGE_CLEARANCE: f64 = 2.0;
 
-/// How a stroke cuts.
-#[derive(Clone, Copy)]
-pub(super) struct KnifeKind {
-    pub mode: CutMode,
-    /// A scalpel's depth. A knife has none.
-    pub depth: Option<f64>,
-    pub snap: Option<f64>,
-    pub push: f64,
-}
-
 pub(super) struct Knife {
-    kind: KnifeKind,
+    manner: Manner,
+    /// A scalpel's depth. A knife has none.
+    depth: Option<f64>,
     pointer: Pos2,
     /// The two ends of the blade's edge. A scalpel that is off the body has none.
     edge: Option<[DVec3; 2]>,
-    /// The latest sweep. It is held back until it is known whether another follows, since only the
-    /// last sweep of a stroke finishes the cut.
-    pending: Option<Blade>,
-    /// The latest sweep that tough flesh has resisted.
-    resisted: Option<Blade>,
-    /// The state before the stroke. It goes into the history when something is first cut.
-    before: Option<Checkpoint>,
+    /// A scalpel begins another each time that it comes back on to the body.
+    stroke: Option<Stroke>,
+    before: Wholeness,
+}
+
+/// What a stroke changes if it cuts anything.
+#[derive(PartialEq)]
+struct Wholeness {
+    meshes: Vec<Revision>,
+    ties: usize,
+}
+
+impl Wholeness {
+    fn of(scene: &Scene) -> Self {
+        Self {
+            meshes: scene
+                .world
+                .bodies()
+                .map(|(_, body)| body.mesh().revision())
+                .collect(),
+            ties: scene.world.ties().count(),
+        }
+    }
 }
 
 impl Knife {
-    pub fn new(at: Pos2, projection: Projection, kind: KnifeKind, session: &mut Session) -> Self {
+    pub fn new(
+        tool: Tool,
+        at: Pos2,
+        projection: Projection,
+        settings: &Settings,
+        session: &mut Session,
+    ) -> Self {
+        let is_scalpel = tool == Tool::Scalpel;
         let mut knife = Self {
-            kind,
+            manner: Manner::new(is_scalpel, settings, session),
+            depth: is_scalpel.then_some(settings.incision_mm / 1e3),
             pointer: at,
             edge: None,
-            pending: None,
-            resisted: None,
-            before: Some(session.history.checkpoint(&session.scene)),
+            stroke: None,
+            before: Wholeness::of(session.scene()),
         };
+        session.keep_frame();
         knife.edge = knife.edge_under(projection.ray(at), session);
         knife
     }
@@ -68,9 +85,13 @@ impl Knife {
         self.pointer
     }
 
-    /// In newtons, if it is a scalpel in tough flesh.
-    pub fn force(&self, world: &World) -> Option<f64> {
-        Some(world.blade_force(self.resisted.as_ref()?).length())
+    pub fn is_instant(&self) -> bool {
+        self.manner.instant.is_some()
+    }
+
+    /// Its table, if tough flesh is resisting it.
+    pub fn feeling_entry(&self) -> Option<EntryId> {
+        self.stroke.as_ref()?.entry.filter(|_| self.manner.is_felt)
     }
 
     pub fn draw_to(&mut self, to: Pos2, projection: Projection, session: &mut Session) {
@@ -79,63 +100,53 @@ impl Knife {
         if distance < LEAST_MOVE {
             return;
         }
-        let strides = if self.kind.depth.is_some() {
+        let strides = if self.depth.is_some() {
             (distance / SCALPEL_STRIDE).ceil()
         } else {
             1.0
         };
         for stride in 1..=strides as u32 {
-            let edge = self.edge_under(
-                projection.ray(from.lerp(to, stride as f32 / strides)),
-                session,
-            );
-            let next = self
-                .edge
-                .zip(edge)
-                .map(|(before, after)| Blade::sweep(before, after));
-            if let Some(blade) = std::mem::replace(&mut self.pending, next) {
-                let blade = if next.is_some() {
-                    blade.unfinished()
-                } else {
-                    blade
-                };
-                self.cut(blade, session);
+            let ray = projection.ray(from.lerp(to, stride as f32 / strides));
+            let edge = self.edge_under(ray, session);
+            match self.edge.zip(edge) {
+                Some((before, after)) => {
+                    let stroke = self
+                        .stroke
+                        .get_or_insert_with(|| Stroke::new(before, &self.manner, session));
+                    stroke.extend(after, &self.manner, session);
+                }
+                None => self.stroke = None,
             }
             self.edge = edge;
         }
         self.pointer = to;
     }
 
-    pub fn finish(mut self, session: &mut Session) {
-        if let Some(blade) = self.pending {
-            self.cut(blade, session);
+    /// Comes before each step.
+    pub fn drive(&mut self, session: &mut Session) {
+        if let Some(stroke) = &mut self.stroke {
+            stroke.hold_back(&self.manner, session);
         }
     }
 
-    fn cut(&mut self, blade: Blade, session: &mut Session) {
-        let blade = Blade {
-            snap: self.kind.snap,
-            push: self.kind.push,
-            ..blade
-        };
-        // A knife is swung in no time, and in a paused scene no step would come to resist a scalpel.
-        let world = &mut session.scene.world;
-        let is_tough = world.bodies().any(|(_, body)| body.is_tough());
-        self.resisted = (is_tough && session.playing && self.kind.depth.is_some()).then_some(blade);
-        let toughness = match self.resisted {
-            Some(_) => Toughness::Resists,
-            None => Toughness::Ignored,
-        };
-        let cuts = world.cut_bodies(&blade, self.kind.mode, toughness, |_| true);
-        let may_have_cut = !cuts.is_empty() || self.resisted.is_some();
-        if may_have_cut && let Some(before) = self.before.take() {
-            session.record(before);
+    /// A stroke that has cut nothing leaves no event.
+    pub fn finish(self, session: &mut Session) {
+        if self.manner.instant.is_none() {
+            session.seek(session.playhead() + 1);
+        }
+        session.catch_up();
+        let has_missed = session.is_ready() && Wholeness::of(session.scene()) == self.before;
+        if has_missed && !self.manner.is_felt {
+            session.cancel_step();
+            session.seek(self.manner.instant.unwrap_or(session.playhead()));
+        } else {
+            session.extend_range(&self.manner.step_name);
         }
     }
 
     fn edge_under(&self, ray: Ray, session: &mut Session) -> Option<[DVec3; 2]> {
-        match self.kind.depth {
-            Some(depth) => self.scalpel_edge(ray, depth, &mut session.scene),
+        match self.depth {
+            Some(depth) => self.scalpel_edge(ray, depth, &mut session.stage.scene),
             None => Some(knife_edge(ray, session)),
         }
     }
@@ -166,7 +177,7 @@ impl Knife {
 
 /// An edge along the ray, from just in front of the eye to beyond the whole scene.
 fn knife_edge(ray: Ray, session: &Session) -> [DVec3; 2] {
-    let bounds = session.scene.bounds();
+    let bounds = session.scene().bounds();
     let far = ray.origin.distance(bounds.center()) + bounds.size().length();
     [
         ray.origin + ray.direction * far * KNIFE_NEAR,

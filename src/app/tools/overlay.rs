@@ -7,12 +7,8 @@ use glam::DVec3;
 
 use crate::app::projection::Projection;
 use crate::app::widgets::ACCENT;
-use crate::world::World;
 
 const TRAIL_SECONDS: f64 = 0.9;
-const PIN: Color32 = Color32::from_rgb(0xff, 0xc8, 0x3c);
-/// More dots than this for one pin would hide the body.
-const MAX_DOTS: usize = 150;
 
 /// The blade's recent path, which fades.
 #[derive(Default)]
@@ -105,16 +101,5 @@ pub(super) fn thread(painter: &Painter, projection: Projection, ends: [DVec3; 2]
     }
     for end in ends {
         hand(painter, projection, end);
-    }
-}
-
-pub(super) fn pins(painter: &Painter, projection: Projection, world: &World) {
-    for (_, body) in world.bodies() {
-        for particles in body.pins().map(|pin| body.pinned_particles(pin)) {
-            let shown = particles.iter().step_by(particles.len() / MAX_DOTS + 1);
-            for at in shown.filter_map(|&p| projection.project(body.positions()[p])) {
-                painter.circle(at, 2.5, PIN, Stroke::new(1.0, Color32::from_gray(30)));
-            }
-        }
     }
 }

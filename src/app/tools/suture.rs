@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
+use super::touch::Touch;
 use crate::app::projection::Projection;
 use crate::app::session::Session;
-use crate::scene::{Object, ScheduledTie};
+use crate::scene::Item;
+use crate::scene::setup::{EntryId, Keys, Kind, number, point, rounded};
 use crate::sim::Ray;
-use crate::world::{Tie, TieEnd};
 
 /// A thread is drawn in over this long, so that it does not jerk the flesh.
 const DRAWING_SECONDS: f64 = 0.4;
@@ -14,60 +15,98 @@ const DRAWING_SECONDS: f64 = 0.4;
 const MIN_LENGTH: f64 = 0.1;
 
 pub(super) struct Suture {
-    /// It is in the rest shape, since the flesh moves on during the drag.
-    from: TieEnd,
-    to: TieEnd,
-    /// Where the button was pressed.
-    pub start: DVec3,
+    from: Touch,
+    to: End,
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    Flesh(Touch),
+    Collider(EntryId, DVec3),
+    Air(DVec3),
+}
+
+impl End {
+    fn point(&self) -> DVec3 {
+        match *self {
+            Self::Flesh(touch) => touch.hit.point,
+            Self::Collider(_, point) | Self::Air(point) => point,
+        }
+    }
+
+    fn keys(&self, session: &Session, size: f64) -> Keys {
+        let at = Keys::default().with("at", point(rounded(self.point(), size)));
+        match *self {
+            Self::Flesh(touch) => Keys::default()
+                .with("body", session.number_of(touch.body))
+                .with("rest", point(touch.rest)),
+            Self::Collider(entry, _) => at.with(
+                "collider",
+                session.setup().number_of(entry).unwrap_or_default() as i64,
+            ),
+            Self::Air(_) => at,
+        }
+    }
 }
 
 impl Suture {
     pub fn begin(ray: Ray, session: &mut Session) -> Option<Self> {
-        let (id, hit) = session.scene.raycast(ray)?;
-        session.selected = Some(id);
-        let rest = session.scene.world.body(id).rest_point_near(hit.point)?;
+        let from = Touch::under(ray, session)?;
         Some(Self {
-            from: TieEnd::Rest(id, rest),
-            to: TieEnd::Flesh(id, hit.point),
-            start: hit.point,
+            from,
+            to: End::Flesh(from),
         })
     }
 
-    pub fn end(&self) -> DVec3 {
-        self.to.point()
+    pub fn ends(&self) -> [DVec3; 2] {
+        [self.from.hit.point, self.to.point()]
     }
 
     /// The far end is on the nearest flesh or collider under the pointer, or else in the air.
     pub fn follow(&mut self, ray: Ray, projection: Projection, session: &mut Session) {
-        let scene = &mut session.scene;
-        let flesh = (scene.raycast(ray)).map(|(id, hit)| TieEnd::Flesh(id, hit.point));
-        let colliders = scene.world.colliders().filter_map(|(id, _)| {
-            let distance = scene.stand_ins.of_collider(id)?.raycast(ray)?;
-            Some(TieEnd::Collider(id, ray.origin + ray.direction * distance))
+        let flesh = Touch::under(ray, session).map(End::Flesh);
+        let colliders = session.scene().visible_props().filter_map(|(item, prop)| {
+            let entry = session
+                .stage
+                .entry_of(item.filter(|item| matches!(item, Item::Collider(_)))?)?;
+            session.setup().number_of(entry)?;
+            Some(End::Collider(
+                entry,
+                ray.origin + ray.direction * prop.raycast(ray)?,
+            ))
         });
-        let distance = |end: &TieEnd| end.point().distance(ray.origin);
+        let distance = |end: &End| end.point().distance(ray.origin);
         let nearest = colliders
             .chain(flesh)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        self.to = nearest.unwrap_or(TieEnd::World(projection.as_far_as(self.start, ray)));
+        self.to = nearest.unwrap_or(End::Air(projection.as_far_as(self.from.hit.point, ray)));
     }
 
     /// Ties it, and draws it in to this share of its length.
     pub fn tie(self, share: f64, session: &mut Session) -> Option<()> {
-        let world = &session.scene.world;
-        let length = self.start.distance(self.end());
-        if length < MIN_LENGTH * world.get(self.from.body()?)?.rest_metrics().edge {
+        let metrics = session.scene().world.get(self.from.body)?.rest_metrics();
+        let length = self.from.hit.point.distance(self.to.point());
+        if length < MIN_LENGTH * metrics.edge {
             return None;
         }
-        let scheduled = ScheduledTie {
-            length: Some(share * length),
-            frames: (DRAWING_SECONDS / world.settings().time_step).ceil() as u32,
-            ..ScheduledTie::new(Tie::new(self.from, self.to), world.frame())
-        };
-        let before = session.history.checkpoint(&session.scene);
-        let id = session.scene.schedule_tie(scheduled).ok()?;
-        session.name_as(Object::Tie(id), "stitch");
-        session.record(before);
+        let now = session.playhead();
+        let name = session.setup().fresh_name("stitch");
+        let mut keys = Keys::default()
+            .with("name", &*name)
+            .with("from", End::Flesh(self.from).keys(session, metrics.size).0)
+            .with("to", self.to.keys(session, metrics.size).0)
+            .with(
+                "length",
+                number(rounded(DVec3::X * share * length, metrics.size).x),
+            );
+        let frames = session.frames_in(DRAWING_SECONDS);
+        keys.set_whole("frame", now);
+        keys.set_whole("frames", frames);
+        let name = format!("Record {name}");
+        session.edit(&name, |setup| setup.add(Kind::Tie, None, keys));
+        // A scene that is paused goes on until the thread is drawn in, so that the next stitch can be judged.
+        session.seek(now + if session.playing { 0 } else { frames });
+        session.extend_range(&name);
         Some(())
     }
 }

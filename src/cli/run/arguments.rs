@@ -3,7 +3,11 @@
 use std::path::PathBuf;
 
 use crate::cli::upright::Upright;
+use crate::error::Result;
+use crate::limits::FRAMES;
+use crate::scene::Scene;
 
+const DEFAULT_FRAMES: u64 = 120;
 /// The longest side that `--size` accepts, in pixels.
 const MAX_SIDE: u32 = 8192;
 
@@ -11,9 +15,10 @@ const MAX_SIDE: u32 = 8192;
 pub(crate) struct Arguments {
     /// A scene (.toml), a tet mesh, a surface model or a built-in scene's name
     pub(super) scene: PathBuf,
-    /// How many frames to simulate; each takes the scene's time step, 1/60 s by default
-    #[arg(long, value_name = "N", default_value_t = 120)]
-    pub(super) frames: u64,
+    /// How many frames to simulate; each takes the scene's time step, 1/60 s by default [default: up to the end of
+    /// the scene's [timeline], or else 120]
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) threads: Option<u16>,
@@ -36,6 +41,9 @@ pub(crate) struct Arguments {
     /// Keeps every Nth frame wherever the whole run is written; a GIF keeps at most 50 a second
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     pub(super) every: u64,
+    /// How carefully the pictures are drawn
+    #[arg(long, value_enum, default_value_t, requires = "render")]
+    pub(super) quality: QualityName,
     /// The size of the pictures
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     pub(super) size: [u32; 2],
@@ -44,6 +52,24 @@ pub(crate) struct Arguments {
     pub(super) trace: Option<PathBuf>,
     #[command(flatten)]
     pub(super) upright: Upright,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum QualityName {
+    Fast,
+    #[default]
+    Best,
+}
+
+impl Arguments {
+    /// How many frames of this scene to simulate.
+    pub(super) fn frames_of(&self, scene: &Scene) -> Result<u64> {
+        let range = scene.range.as_ref();
+        let to_end = range.map(|range| range.end.saturating_sub(scene.world.frame()));
+        let frames = self.frames.or(to_end).unwrap_or(DEFAULT_FRAMES);
+        FRAMES.check(frames).map_err(|error| error.at("--frames"))?;
+        Ok(frames)
+    }
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -7,11 +7,9 @@ use std::time::Instant;
 use glam::DVec3;
 use serde_json::json;
 
+use crate::io::column_name;
 use crate::scene::Scene;
 use crate::sim::Body;
-
-/// A spreadsheet would take a cell that starts with one of these for a formula.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -114,16 +112,6 @@ fn trace_header(scene: &Scene) -> Vec<String> {
         columns.extend(["torque_x", "torque_y", "torque_z"].map(|part| column_name(name, part)));
     }
     columns
-}
-
-/// Names come from the scene's file, so one that looks like a formula is escaped with a quote.
-fn column_name(name: &str, part: &str) -> String {
-    let is_blank = |c: char| c.is_whitespace() || c.is_control();
-    let is_formula = name
-        .trim_start_matches(is_blank)
-        .starts_with(FORMULA_STARTS);
-    let escape = if is_formula { "'" } else { "" };
-    format!("{escape}{name}_{part}")
 }
 
 fn milliseconds_for(work: impl FnOnce()) -> f64 {

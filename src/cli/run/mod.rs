@@ -17,7 +17,7 @@ use super::console::{print, tell, warn, warn_all};
 use super::progress::with_bar;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::io::{self, FileTransaction, PngSequence, Series};
-use crate::limits::{FRAMES, SERIES_FILES};
+use crate::limits::SERIES_FILES;
 use crate::progress::Progress;
 use crate::scene::{AnimationExport, ExportFormat, Scene};
 use log::Log;
@@ -25,17 +25,13 @@ use pictures::PictureWriter;
 use schedule::Schedule;
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    // Whatever can be refused is refused before the work, not after it.
-    FRAMES
-        .check(arguments.frames)
-        .map_err(|error| error.at("--frames"))?;
-    let exports = Exports::plan(arguments)?;
     let pool = start_threads(arguments.threads)?;
     let mut scene = pool.install(|| Scene::open_upright(&arguments.scene, arguments.upright.up))?;
     warn_all(scene.warnings());
+    // Whatever can be refused is refused before the work, not after it.
+    let frames = arguments.frames_of(&scene)?;
+    let exports = Exports::plan(arguments, frames)?;
 
-    // The skins measure depth from the first shape that they see, which must be the uncut one.
-    pool.install(|| scene.rebuild_on_cpu());
     let guarded = pool.install(|| check_outputs(arguments, &exports, &mut scene))?;
     let mut outputs = Outputs::start(arguments, exports, guarded, &scene)?;
     if let Some(pictures) = &outputs.pictures {
@@ -45,12 +41,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     let mut log = Log::default();
     let progress = Progress::default();
     with_bar("Running", &progress, || -> Result<()> {
-        for frame in 0..=arguments.frames {
+        for frame in 0..=frames {
             if frame > 0 {
                 pool.install(|| log.step(&mut scene, arguments.trace.is_some()));
             }
             outputs.record(&mut scene, frame, &pool)?;
-            progress.reach((frame + 1) as f32 / (arguments.frames + 1) as f32)?;
+            progress.reach((frame + 1) as f32 / (frames + 1) as f32)?;
         }
         Ok(())
     })?;
@@ -97,7 +93,7 @@ struct Exports<'a> {
 }
 
 impl<'a> Exports<'a> {
-    fn plan(arguments: &'a Arguments) -> Result<Self> {
+    fn plan(arguments: &'a Arguments, frames: u64) -> Result<Self> {
         let mut series = Vec::new();
         let mut animations = Vec::new();
         let mut at_end = Vec::new();
@@ -115,7 +111,7 @@ impl<'a> Exports<'a> {
         );
         let schedule = Schedule {
             every: arguments.every,
-            last: arguments.frames,
+            last: frames,
         };
         for path in &series {
             schedule.check(&SERIES_FILES, path)?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, QualityName};
 use super::schedule::Schedule;
 use crate::cli::console::warn_all;
 use crate::cli::progress::with_bar;
@@ -11,7 +11,7 @@ use crate::io::{self, FileTransaction, PngSequence, Recording};
 use crate::limits::{GIF_PICTURES, SEQUENCE_PICTURES};
 use crate::mesh::Bounds;
 use crate::progress::Progress;
-use crate::render::Renderer;
+use crate::render::{Quality, Renderer};
 use crate::scene::{Camera, RunBounds, Scene};
 
 pub(super) struct PictureWriter {
@@ -42,7 +42,7 @@ impl PictureWriter {
         let size = arguments.size;
         let mut schedule = Schedule {
             every: arguments.every,
-            last: arguments.frames,
+            last: arguments.frames_of(scene)?,
         };
         let refuse = |cause| Err(Error::invalid(cause).in_file(&path));
         let medium = match io::extension(&path).as_str() {
@@ -62,6 +62,10 @@ impl PictureWriter {
         };
         let mut renderer = Renderer::new()?;
         renderer.transparent = arguments.transparent;
+        renderer.quality = match arguments.quality {
+            QualityName::Fast => Quality::Fast,
+            QualityName::Best => Quality::Best,
+        };
         Ok(Some(Self {
             renderer,
             path,

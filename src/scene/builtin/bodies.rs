@@ -3,10 +3,11 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
+use super::scenes::PREFIX;
 use super::{letters, patterns};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::mesh::{BoxBuilder, CylinderBuilder, EllipsoidBuilder, TetMesh};
 use crate::scene::placing::placement;
 use crate::scene::spelling::choose;
@@ -18,22 +19,92 @@ const CREASE_ANGLE: f32 = 60.0;
 /// How much of a box's side one repeat of the default texture covers.
 const TILE_LENGTH: f32 = 0.15;
 
-type Maker = fn() -> Result<(TetMesh, Look)>;
+/// The builders cut each cell of their lattices into this many tets.
+const TETS_PER_CELL: f64 = 6.0;
+pub(crate) const DEFAULT_SIDES: DVec3 = DVec3::splat(0.1);
 
-const BODIES: [(&str, Maker); 8] = [
-    ("watermelon", watermelon),
-    ("cube", cube),
-    ("cylinder", cylinder),
-    ("beam", beam),
-    ("slab", slab),
-    ("sheet", sheet),
-    ("frond", frond),
-    ("limb", limb),
+#[derive(Clone, Copy)]
+enum Maker {
+    Fixed(fn() -> Result<(TetMesh, Look)>),
+    /// It takes the sides of its box, and a budget of tets. It stands on the origin.
+    Sized(fn(DVec3, f64) -> Result<TetMesh>),
+}
+
+const BODIES: [(&str, Maker); 11] = [
+    ("watermelon", Maker::Fixed(watermelon)),
+    ("cube", Maker::Fixed(cube)),
+    ("cylinder", Maker::Fixed(cylinder)),
+    ("beam", Maker::Fixed(beam)),
+    ("slab", Maker::Fixed(slab)),
+    ("sheet", Maker::Fixed(sheet)),
+    ("frond", Maker::Fixed(frond)),
+    ("limb", Maker::Fixed(limb)),
+    ("box", Maker::Sized(sized_box)),
+    ("ball", Maker::Sized(sized_ball)),
+    ("rod", Maker::Sized(sized_rod)),
 ];
 
-pub(in crate::scene) fn body(name: &str) -> Result<(TetMesh, Look)> {
-    let make = choose("built-in mesh", name, &BODIES)?;
-    make()
+pub(in crate::scene) fn body(
+    name: &str,
+    sides: Option<DVec3>,
+    tets: usize,
+) -> Result<(TetMesh, Look)> {
+    match choose("built-in mesh", name, &BODIES)? {
+        Maker::Fixed(make) => make(),
+        Maker::Sized(make) => {
+            let sides = sides.unwrap_or(DEFAULT_SIDES);
+            ensure!(sides.min_element() > 0.0, "each of `sides` must be above 0");
+            let mut mesh = make(sides, tets as f64 / TETS_PER_CELL)?;
+            mesh.transform(DAffine3::from_translation(DVec3::Y * sides.y / 2.0))?;
+            Ok((mesh, flesh_look()))
+        }
+    }
+}
+
+/// Whether a body's `mesh` is a shape that is made to measure.
+pub(crate) fn takes_sides(mesh: &str) -> bool {
+    let name = mesh.strip_prefix(PREFIX);
+    let is_it =
+        |&(own, maker): &(&str, Maker)| Some(own) == name && matches!(maker, Maker::Sized(_));
+    BODIES.iter().any(is_it)
+}
+
+/// How many cells fit along each side, if there are to be about so many that are near to cubes.
+fn cell_counts(sides: DVec3, mut cells: f64) -> [u32; 3] {
+    let mut axes = [0, 1, 2];
+    axes.sort_by(|&a, &b| sides[a].total_cmp(&sides[b]));
+    // The shortest side goes first, so that the others make up for its rounding.
+    let mut counts = [1; 3];
+    for (done, &axis) in axes.iter().enumerate() {
+        let left = &axes[done..];
+        let measure: f64 = left.iter().map(|&axis| sides[axis]).product();
+        let edge = (measure / cells).powf(1.0 / left.len() as f64);
+        counts[axis] = ((sides[axis] / edge).round() as u32).max(1);
+        cells /= f64::from(counts[axis]);
+    }
+    counts
+}
+
+fn sized_box(sides: DVec3, cells: f64) -> Result<TetMesh> {
+    let (mesh, _) = flesh_box(sides.into(), cell_counts(sides, cells))?;
+    Ok(mesh)
+}
+
+fn sized_ball(sides: DVec3, cells: f64) -> Result<TetMesh> {
+    let across = 2 * (cells.cbrt() / 2.0).round().max(1.0) as u32;
+    EllipsoidBuilder::new(sides / 2.0).cells(across).build()
+}
+
+fn sized_rod(sides: DVec3, cells: f64) -> Result<TetMesh> {
+    let diameter = sides.x.midpoint(sides.z);
+    let [across, ..] = cell_counts(DVec3::new(diameter, sides.y, diameter), cells);
+    let across = across.next_multiple_of(2);
+    let along = (cells / f64::from(across).powi(2)).round().max(1.0) as u32;
+    let mut mesh = CylinderBuilder::new(0.5, 1.0)
+        .cells(across, along)
+        .build()?;
+    mesh.transform(DAffine3::from_scale(sides))?;
+    Ok(mesh)
 }
 
 /// For a mesh that comes with no texture.

@@ -80,6 +80,56 @@ pub(super) fn skin() -> Texture {
     })
 }
 
+/// Two `0xrrggbb` colours in blotches, of which about so many span the tile.
+pub(super) fn mottled(light: u32, dark: u32, frequency: f32) -> Texture {
+    let noise = fractal(2);
+    Texture::paint(256, 256, |uv| {
+        mix(
+            light,
+            dark,
+            smoothstep(-0.6, 0.7, tiling(&noise, uv, frequency)),
+        )
+    })
+}
+
+/// Yellow lobules, with a fine red vessel here and there between them.
+pub(super) fn fat() -> Texture {
+    let noise = fractal(1);
+    Texture::paint(512, 512, |uv| {
+        let lobule = tiling(&noise, uv, 14.0).abs();
+        let vessel = smoothstep(0.05, 0.0, lobule) * smoothstep(-0.1, 0.6, tiling(&noise, uv, 4.0));
+        mix(0xd9a03c, 0xf2cf68, smoothstep(0.0, 0.45, lobule)).lerp(hex(0xc0503a).into(), vessel)
+    })
+}
+
+/// Red fibres along U, with streaks of pale fascia.
+pub(super) fn muscle() -> Texture {
+    let noise = fractal(3);
+    let streaks = |at: Vec3| noise(at * vec3(0.06, 1.0, 1.0));
+    Texture::paint(512, 512, |uv| {
+        let fibres = mix(
+            0x6e0f16,
+            0x9c2226,
+            smoothstep(-0.6, 0.6, tiling(streaks, uv, 60.0)),
+        );
+        let fascia = smoothstep(0.35, 0.9, tiling(streaks, uv, 22.0));
+        fibres.lerp(hex(0xd9a8a0).into(), 0.4 * fascia)
+    })
+}
+
+/// A smooth brown capsule, through which the lobules show faintly.
+pub(super) fn liver() -> Texture {
+    let noise = fractal(3);
+    Texture::paint(384, 384, |uv| {
+        let shade = 1.0 + 0.16 * tiling(&noise, uv, 70.0);
+        mix(
+            0x7a2f26,
+            0x5e1f1e,
+            smoothstep(-0.8, 0.8, tiling(&noise, uv, 3.0)),
+        ) * shade
+    })
+}
+
 /// Noise that tiles the unit square. It is the sum of four copies, one centred on each corner and
 /// faded out toward the far sides.
 fn tiling(noise: impl Fn(Vec3) -> f32, uv: Vec2, frequency: f32) -> f32 {

@@ -6,3 +6,6 @@ mod scene_file;
 pub(super) mod side_files;
 mod skin_weights;
 pub(super) mod tetbody;
+
+#[cfg(feature = "app")]
+pub(super) use scene_file::HEADING;

@@ -9,7 +9,8 @@ use crate::scene::contents::Scene;
 use crate::scene::origin::Origin;
 use crate::scene::tables::SceneFile;
 
-const HEADING: &str = "# Saved by tetskin. It needs the files beside it that it names.\n";
+pub(in crate::scene) const HEADING: &str =
+    "# Saved by tetskin. It needs the files beside it that it names.\n";
 
 impl Scene {
     /// Writes a `.toml` that [`open`](Self::open) gives back as it is now, with its cuts, its

@@ -137,6 +137,13 @@ impl<'a> SideFiles<'a> {
         })
     }
 
+    /// Stages a file that is kept as it was read.
+    pub fn copy(&mut self, bytes: &[u8], ending: &str) -> Result<String> {
+        let CompanionFile { name, path } = self.companions.file(ending);
+        self.transaction.add(&path, |out| out.write_all(bytes))?;
+        Ok(name)
+    }
+
     pub(super) fn into_origin_copies(self) -> Vec<OriginCopy> {
         self.origins
     }

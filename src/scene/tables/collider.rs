@@ -6,9 +6,10 @@ use super::groups;
 use super::motion::{self, PathRow};
 use super::shape::{ShapeKeys, ShapeName};
 use super::source::Source;
-use super::values::{Color, Vector};
+use super::values::{Color, Vector, unless};
 use crate::error::Result;
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::motion::MotionKeys;
 use crate::scene::object::Object;
 use crate::scene::placing::{degrees_of, turn};
@@ -37,7 +38,10 @@ pub(super) struct ColliderTable {
     spin: Option<Vector>,
     turns: Option<Vec<PathRow>>,
     pivot: Option<Vector>,
+    frame: Option<u64>,
+    until: Option<u64>,
     name: Option<String>,
+    visible: Option<bool>,
     color: Option<Color>,
     friction: Option<f64>,
     bounce: Option<f64>,
@@ -46,7 +50,28 @@ pub(super) struct ColliderTable {
 }
 
 impl ColliderTable {
-    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<()> {
+    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<Item> {
+        let collider = self.collider(scene, source)?;
+        let script = self.script()?;
+        let id = if self.is_to_come(scene.world.frame()) {
+            scene.schedule_collider(collider, script)?
+        } else {
+            let id = scene.world.add_collider(collider);
+            scene.script_collider(id, script)?;
+            id
+        };
+        let item = Item::Collider(id);
+        scene.rename(item, self.name.as_deref());
+        scene.set_visible(item, self.visible.unwrap_or(true));
+        Ok(item)
+    }
+
+    /// Whether the timeline is to put it into the world.
+    pub fn is_to_come(&self, now: u64) -> bool {
+        self.frame.is_some_and(|frame| frame >= now)
+    }
+
+    pub fn collider(&self, scene: &mut Scene, source: &Source) -> Result<Collider> {
         let keys = ShapeKeys {
             shape: self.shape,
             radius: self.radius,
@@ -63,21 +88,31 @@ impl ColliderTable {
         collider.set_collision_groups(groups::read(self.groups, self.collides_with));
         collider.set_color(self.color.map(|color| color.linear.into()));
         collider.set_pivot(self.pivot.unwrap_or(self.position).into());
-        let script = ColliderScript {
+        Ok(collider)
+    }
+
+    pub fn script(&self) -> Result<ColliderScript> {
+        Ok(ColliderScript {
             motion: motion::read(self.velocity, self.path.as_deref(), MotionKeys::MOVING)?,
             turning: motion::read(self.spin, self.turns.as_deref(), MotionKeys::TURNING)?,
-        };
+            frame: self.frame.unwrap_or(0),
+            until: self.until,
+        })
+    }
 
-        let id = scene.world.add_collider(collider);
-        scene.script_collider(id, script)?;
-        if let Some(name) = &self.name {
-            scene.set_name(Object::Collider(id), name)?;
-        }
-        Ok(())
+    /// A table for each collider that is in the world, and then for each that is to come.
+    pub fn all_of(scene: &Scene, files: &mut SideFiles) -> Result<Vec<Self>> {
+        let to_come = scene.items_to_come().filter_map(|item| match item {
+            Item::Collider(id) => Some((id, scene.timeline.visitor(id)?)),
+            _ => None,
+        });
+        (scene.world.colliders().chain(to_come).enumerate())
+            .map(|(number, (id, collider))| Self::of(scene, id, collider, number, files))
+            .collect()
     }
 
     /// `number` is its place among the colliders, which names its model's file.
-    pub fn of(
+    fn of(
         scene: &Scene,
         id: ColliderId,
         collider: &Collider,
@@ -95,8 +130,10 @@ impl ColliderTable {
             Shape::Mesh(model) => Some(files.model(model, &format!("_collider{number}.glb"))?),
             _ => None,
         };
-        let motion = scene.timeline.collider(id).map(|script| &script.motion);
-        let turning = scene.timeline.collider(id).map(|script| &script.turning);
+        let script = scene.timeline.collider(id);
+        let motion = script.map(|script| &script.motion);
+        let turning = script.map(|script| &script.turning);
+        let to_come = script.filter(|_| scene.world.collider(id).is_none());
         Ok(Self {
             shape,
             radius,
@@ -116,6 +153,9 @@ impl ColliderTable {
             color: (collider.color()).map(|linear| Color {
                 linear: linear.into(),
             }),
+            frame: to_come.map(|script| script.frame),
+            until: script.and_then(|script| script.until),
+            visible: unless(true, scene.is_visible(Item::Collider(id))),
             name: scene.name(Object::Collider(id)).map(str::to_owned),
             friction: collider.friction(),
             bounce: collider.bounce(),

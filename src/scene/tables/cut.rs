@@ -3,11 +3,13 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::source::Warning;
-use super::values::Vector;
+use super::numbering::number_of;
+use super::source::Applied;
+use super::values::{Vector, unless};
 use crate::cut::{Blade, CutMode};
 use crate::error::{Error, Result, ensure};
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::object::Object;
 use crate::scene::scripts::ScheduledCut;
 use crate::world::{BodyId, World};
@@ -25,12 +27,35 @@ pub(super) struct CutTable {
     /// The corners go around the quad, so the edge's second place is listed backward.
     blade: Option<Vec<Vector>>,
     edges: Option<Vec<Vec<Vector>>>,
+    arrivals: Option<Vec<u32>>,
+    resisted: Option<bool>,
     snap: Option<f64>,
     push: Option<f64>,
 }
 
 impl CutTable {
-    pub fn apply(&self, scene: &mut Scene) -> Result<Option<Warning>> {
+    pub fn apply(&self, scene: &mut Scene) -> Result<Applied> {
+        let cut = self.scheduled(&scene.world)?;
+        let warning = if !cut.stretches().iter().any(Blade::has_area) {
+            Some("the blade sweeps no area, and cuts nothing")
+        } else if self.snap.is_some() && self.mode != CutMode::Exact {
+            Some("only an exact cut has a `snap`, so it is ignored")
+        } else {
+            None
+        };
+        let item = Item::Cut(scene.schedule_cut(cut)?);
+        scene.rename(item, self.name.as_deref());
+        Ok(Applied {
+            item,
+            warning: warning.map(str::to_owned),
+        })
+    }
+
+    pub fn scheduled(&self, world: &World) -> Result<ScheduledCut> {
+        ensure!(
+            self.frames.is_none() || self.arrivals.is_none(),
+            "give `frames` or `arrivals`, not both"
+        );
         let places = self.places()?;
         let [first, via @ .., last] = &places[..] else {
             return Err(Error::invalid(format_args!(
@@ -41,8 +66,8 @@ impl CutTable {
         let bodies = self
             .bodies
             .as_ref()
-            .map(|numbers| find_bodies(numbers, &scene.world));
-        let cut = ScheduledCut {
+            .map(|numbers| find_bodies(numbers, world));
+        Ok(ScheduledCut {
             blade: Blade {
                 snap: self.snap,
                 push: self.push.unwrap_or(0.0),
@@ -52,20 +77,10 @@ impl CutTable {
             mode: self.mode,
             frame: self.frame,
             frames: self.frames.unwrap_or(1),
+            arrivals: self.arrivals.clone().unwrap_or_default(),
+            is_resisted: self.resisted.unwrap_or(true),
             bodies: bodies.transpose()?,
-        };
-        let warning = if !cut.stretches().iter().any(Blade::has_area) {
-            Some("the blade sweeps no area, and cuts nothing")
-        } else if self.snap.is_some() && self.mode != CutMode::Exact {
-            Some("only an exact cut has a `snap`, so it is ignored")
-        } else {
-            None
-        };
-        let id = scene.schedule_cut(cut)?;
-        if let Some(name) = &self.name {
-            scene.set_name(Object::Cut(id), name)?;
-        }
-        Ok(warning.map(str::to_owned))
+        })
     }
 
     /// The places of the edge, in order.
@@ -104,11 +119,13 @@ impl CutTable {
         Self {
             name: name.map(str::to_owned),
             frame: cut.frame,
-            frames: Some(cut.frames),
+            frames: cut.arrivals.is_empty().then_some(cut.frames),
             mode: cut.mode,
             bodies: cut.bodies.as_ref().map(|ids| numbers_of(ids, world)),
             blade: is_straight.then(|| corners.map(Vector::from).to_vec()),
             edges: (!is_straight).then(|| edges.collect()),
+            arrivals: unless(Vec::new(), cut.arrivals.clone()),
+            resisted: unless(true, cut.is_resisted),
             snap: cut.blade.snap,
             push: (cut.blade.push > 0.0).then_some(cut.blade.push),
         }
@@ -139,7 +156,5 @@ fn find_bodies(numbers: &[usize], world: &World) -> Result<Vec<BodyId>> {
 
 /// Each body's place in the saved scene. Those that have been removed are left out.
 fn numbers_of(ids: &[BodyId], world: &World) -> Vec<usize> {
-    ids.iter()
-        .filter_map(|&id| world.bodies().position(|(other, _)| other == id))
-        .collect()
+    ids.iter().filter_map(|&id| number_of(id, world)).collect()
 }

@@ -7,11 +7,14 @@ use super::body::BodyTable;
 use super::camera::CameraTable;
 use super::collider::ColliderTable;
 use super::cut::CutTable;
+use super::grab::GrabTable;
+use super::lighting::LightingTable;
 use super::noise::NoiseTable;
 use super::prop::PropTable;
 use super::ring::RingTable;
 use super::source::Source;
 use super::tie::TieTable;
+use super::timeline::TimelineTable;
 use super::values::{all_unspanned, unspanned};
 use super::world::WorldTable;
 use crate::error::{Result, ensure};
@@ -20,7 +23,7 @@ use crate::scene::contents::Scene;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::save::tetbody;
 
-const FORMAT: u32 = 1;
+pub(in crate::scene) const FORMAT: u32 = 1;
 
 /// This is read first and alone, since a later format may have keys that this one would refuse.
 #[derive(Deserialize)]
@@ -33,7 +36,9 @@ struct Version {
 pub(in crate::scene) struct SceneFile {
     format: Option<u32>,
     world: Option<Spanned<WorldTable>>,
+    timeline: Option<Spanned<TimelineTable>>,
     camera: Option<Spanned<CameraTable>>,
+    lighting: Option<Spanned<LightingTable>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     body: Vec<Spanned<BodyTable>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -48,6 +53,8 @@ pub(in crate::scene) struct SceneFile {
     prop: Vec<Spanned<PropTable>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     tie: Vec<Spanned<TieTable>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    grab: Vec<Spanned<GrabTable>>,
 }
 
 impl SceneFile {
@@ -76,6 +83,7 @@ impl SceneFile {
     pub fn build(&self, source: &Source) -> Result<Scene> {
         let mut scene = Scene::default();
         self.apply(&mut scene, source)?;
+        scene.measure_depths();
         if self.body.is_empty() {
             scene.warnings.push("the scene has no [[body]]".to_owned());
         }
@@ -89,31 +97,29 @@ impl SceneFile {
             source.within(table, |table| table.apply(&mut scene.world))?;
         }
         let mut saved_states = Vec::new();
+        let mut saved_bodies = Vec::new();
         for table in &self.body {
             let added = BodyTable::apply(table, scene, source)?;
             if let Some(state) = added.saved_state {
                 saved_states.push((added.id, state));
+                saved_bodies.push((added.id, table.get_ref()));
             }
         }
-        for table in &self.collider {
+        source.apply_each(&self.collider, scene, |table, scene| {
+            table.apply(scene, source)
+        })?;
+        source.apply_each(&self.noise, scene, NoiseTable::apply)?;
+        source.apply_each(&self.ring, scene, |table, scene| table.apply(scene, source))?;
+        source.apply_each(&self.cut, scene, CutTable::apply)?;
+        source.apply_each(&self.tie, scene, TieTable::apply)?;
+        source.apply_each(&self.grab, scene, GrabTable::apply)?;
+        for table in &self.prop {
             source.within(table, |table| table.apply(scene, source))?;
         }
-        for table in &self.noise {
-            source.within(table, |table| table.apply(&mut scene.world))?;
+        if let Some(table) = &self.timeline {
+            source.within(table, |table| table.apply(scene))?;
         }
-        for table in &self.ring {
-            let warning = source.within(table, |table| table.apply(scene, source))?;
-            scene.warnings.extend(source.with_line(table, warning));
-        }
-        for table in &self.cut {
-            let warning = source.within(table, |table| table.apply(scene))?;
-            scene.warnings.extend(source.with_line(table, warning));
-        }
-        for table in &self.tie {
-            let warning = source.within(table, |table| table.apply(scene))?;
-            scene.warnings.extend(source.with_line(table, warning));
-        }
-        for table in &self.prop {
+        if let Some(table) = &self.lighting {
             source.within(table, |table| table.apply(scene, source))?;
         }
         if let Some(table) = &self.camera {
@@ -126,6 +132,9 @@ impl SceneFile {
             .warnings
             .extend(tetbody::resume(&mut scene.world, &saved_states, checksum)?);
 
+        for (id, table) in saved_bodies {
+            table.alter_saved(scene, id, source)?;
+        }
         if !self.body.is_empty() {
             scene.warn_of_stiffness();
         }
@@ -146,31 +155,28 @@ impl SceneFile {
                 rings.push(unspanned(table));
             }
         }
-        let mut colliders = Vec::new();
-        for (number, (id, collider)) in world.colliders().enumerate() {
-            colliders.push(unspanned(ColliderTable::of(
-                scene, id, collider, number, files,
-            )?));
-        }
         let mut props = Vec::new();
         for prop in scene.props.iter().filter(|prop| prop.is_saved) {
-            props.push(unspanned(PropTable::of(&prop.model, props.len(), files)?));
+            props.push(unspanned(PropTable::of(prop, props.len(), files)?));
         }
         let fields = world
             .fields()
-            .map(|(_, field)| unspanned(NoiseTable::of(field)));
+            .map(|(id, field)| unspanned(NoiseTable::of(scene, id, field)));
 
         Ok(Self {
             format: Some(FORMAT),
             world: Some(unspanned(WorldTable::of(world)?)),
+            timeline: TimelineTable::of(scene).map(unspanned),
             camera: scene.camera.map(CameraTable::of).map(unspanned),
+            lighting: LightingTable::of(&scene.lighting, files)?.map(unspanned),
             body: bodies,
             cut: all_unspanned(CutTable::all_of(scene)),
-            collider: colliders,
+            collider: all_unspanned(ColliderTable::all_of(scene, files)?),
             noise: fields.collect(),
             ring: rings,
             prop: props,
             tie: all_unspanned(TieTable::all_of(scene)),
+            grab: all_unspanned(GrabTable::all_of(scene)),
         })
     }
 }

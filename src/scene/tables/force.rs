@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::values::Vector;
 use crate::error::{Error, Result, ensure};
 use crate::mesh::{ParticleId, TetMesh};
-use crate::sim::Body;
+use crate::scene::contents::Scene;
+use crate::scene::items::Item;
+use crate::world::BodyId;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [[body.force]] table")]
 pub(super) struct ForceTable {
+    name: Option<String>,
     force: Vector,
     at: Option<Vector>,
     radius: Option<f64>,
@@ -20,27 +23,32 @@ pub(super) struct ForceTable {
 }
 
 impl ForceTable {
-    pub fn apply(&self, body: &mut Body) -> Result<()> {
-        match (self.at, self.radius, &self.particles, &self.weights) {
+    pub fn apply(&self, scene: &mut Scene, id: BodyId) -> Result<Item> {
+        let body = scene.world.body_mut(id);
+        let newtons = self.force.into();
+        let force = match (self.at, self.radius, &self.particles, &self.weights) {
             (Some(at), Some(radius), None, None) => {
                 ensure!(radius > 0.0, "`radius` must be above 0, not {radius}");
-                body.add_force(at.into(), radius, self.force.into());
+                body.add_force(at.into(), radius, newtons)
             }
             (None, None, Some(particles), Some(weights)) => {
                 let weights = weights_by_particle(particles, weights, body.mesh())?;
-                body.add_weighted_force(weights, self.force.into());
+                body.add_weighted_force(weights, newtons)
             }
             _ => {
                 return Err(Error::invalid(
                     "a force needs either `at` and `radius`, or `particles` and `weights`",
                 ));
             }
-        }
-        Ok(())
+        };
+        let item = Item::Force(id, force);
+        scene.rename(item, self.name.as_deref());
+        Ok(item)
     }
 
     /// A table for each of a body's forces that still has flesh to push.
-    pub fn all_of(body: &Body) -> Vec<Self> {
+    pub fn all_of(scene: &Scene, owner: BodyId) -> Vec<Self> {
+        let body = scene.world.body(owner);
         let mut tables = Vec::new();
         for (id, force) in body.forces() {
             let (particles, weights): (Vec<_>, Vec<_>) = body
@@ -50,6 +58,7 @@ impl ForceTable {
                 .unzip();
             if !particles.is_empty() {
                 tables.push(Self {
+                    name: scene.name_of(Item::Force(owner, id)).map(str::to_owned),
                     force: force.into(),
                     // The particles are listed, since a point and a radius would select others by now.
                     at: None,

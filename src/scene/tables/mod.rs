@@ -12,14 +12,21 @@ mod body;
 mod camera;
 mod collider;
 mod cut;
+#[cfg(feature = "app")]
+pub(super) mod editing;
 mod file;
 mod force;
+mod grab;
 mod groups;
 mod layer;
+mod lighting;
+mod loaded;
 mod model;
 mod motion;
 mod noise;
+mod numbering;
 mod origin;
+mod patch;
 mod pin;
 mod prop;
 mod region;
@@ -29,9 +36,14 @@ mod skin;
 mod source;
 mod tag;
 mod tie;
+mod timeline;
 mod values;
 mod world;
 
 pub(super) use body::BodyTable;
+#[cfg(feature = "app")]
+pub(super) use file::FORMAT;
 pub(super) use file::SceneFile;
+#[cfg(feature = "app")]
+pub(crate) use loaded::Loaded;
 pub(super) use source::Source;

@@ -4,13 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::values::Vector;
 use crate::error::Result;
+use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::placing::{degrees_of, turn};
 use crate::sim::{Noise, NoiseField};
-use crate::world::World;
+use crate::world::FieldId;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [[noise]] table")]
 pub(super) struct NoiseTable {
+    name: Option<String>,
     position: Vector,
     rotation: Vector,
     size: Option<Vector>,
@@ -28,7 +31,7 @@ pub(super) struct NoiseTable {
 }
 
 impl NoiseTable {
-    pub fn apply(&self, world: &mut World) -> Result<()> {
+    pub fn apply(&self, scene: &mut Scene) -> Result<Item> {
         let defaults = Noise::default();
         let size = self.size.map_or(defaults.size, Into::into);
         // A small box must not be refused for a threshold that nobody gave.
@@ -48,13 +51,15 @@ impl NoiseTable {
             seed: self.seed as u64,
             mask: self.mask.unwrap_or(defaults.mask),
         })?;
-        world.add_field(field);
-        Ok(())
+        let item = Item::Field(scene.world.add_field(field));
+        scene.rename(item, self.name.as_deref());
+        Ok(item)
     }
 
-    pub fn of(field: &NoiseField) -> Self {
+    pub fn of(scene: &Scene, id: FieldId, field: &NoiseField) -> Self {
         let noise = field.noise();
         Self {
+            name: scene.name_of(Item::Field(id)).map(str::to_owned),
             position: noise.position.into(),
             rotation: degrees_of(noise.rotation).into(),
             size: Some(noise.size.into()),

@@ -3,16 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 use super::motion::{self, PathRow};
-use super::source::Warning;
+use super::patch::{self, Points};
+use super::source::Applied;
 use super::tag::TagKey;
 use super::values::Vector;
 use crate::error::{Result, ensure};
 use crate::mesh::{Bounds, ParticleId, TetMesh, distinct};
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::motion::MotionKeys;
 use crate::scene::object::Object;
 use crate::scene::scripts::PinScript;
-use crate::sim::PinId;
+use crate::sim::{Body, Patch, PinId};
 use crate::world::BodyId;
 
 /// The box grows by this share of the mesh's size, since a face that is meant to lie on its side
@@ -27,6 +29,9 @@ pub(super) struct PinTable {
     max: Option<Vector>,
     tag: Option<TagKey>,
     particles: Option<Vec<u32>>,
+    at: Option<Points>,
+    rest: Option<Points>,
+    radius: Option<f64>,
     velocity: Option<Vector>,
     path: Option<Vec<PathRow>>,
     spin: Option<Vector>,
@@ -37,16 +42,83 @@ pub(super) struct PinTable {
 }
 
 impl PinTable {
-    /// A saved body's box is in its rest shape. Any other's is around the flesh as it now is.
-    pub fn apply(&self, scene: &mut Scene, id: BodyId, is_saved: bool) -> Result<Option<Warning>> {
-        let frame = self.frame.unwrap_or(0);
-        // The box of a pin that takes hold later is for the flesh as it will be then.
-        let is_late = frame > 0 && frame >= scene.world.frame();
+    /// `is_saved` says whether its body is from a `.tetbody`.
+    pub fn apply(&self, scene: &mut Scene, id: BodyId, is_saved: bool) -> Result<Applied> {
+        let now = scene.world.frame();
         let body = scene.world.body_mut(id);
+        let script = self.script(body.mesh(), now)?;
+        let is_never = script.frame > 0 && script.has_let_go(script.frame);
+        let mut warning = is_never.then(|| "the pin lets go before it takes hold".to_owned());
+        let pin = if self.is_to_come(now) {
+            scene.schedule_pin(id, script)?
+        } else {
+            let particles = self.particles_now(body, is_saved, now)?;
+            // An empty list of `particles` is no mistake: it is how a pin that has let go is saved.
+            let takes_more = script.bounds.is_some() || script.patch.is_some();
+            if particles.is_empty() && self.particles.is_none() && !takes_more {
+                let Bounds { min, max } = body.bounds();
+                warning = Some(format!(
+                    "the pin holds nothing; the body spans {min:.4} to {max:.4}"
+                ));
+            }
+            let pin = body.pin(particles);
+            if self.is_late(now) {
+                body.put_off_pin(pin);
+            }
+            if let Some(pivot) = self.pivot {
+                body.set_pin_pivot(pin, pivot.into());
+            }
+            scene.script_pin(id, pin, script)?;
+            pin
+        };
+        let item = Item::Pin(id, pin);
+        scene.rename(item, self.name.as_deref());
+        Ok(Applied { item, warning })
+    }
+
+    /// Whether the timeline is to make it, since it has nothing but a patch to take hold of.
+    pub fn is_to_come(&self, now: u64) -> bool {
+        self.has_patch() && !self.has_other_flesh() && self.frame.is_some_and(|frame| frame >= now)
+    }
+
+    fn has_patch(&self) -> bool {
+        self.at.is_some() || self.rest.is_some()
+    }
+
+    fn has_other_flesh(&self) -> bool {
+        self.min.is_some() || self.tag.is_some() || self.particles.is_some()
+    }
+
+    /// The box and the patch of a pin that takes hold later are for the flesh as it will be then.
+    fn is_late(&self, now: u64) -> bool {
+        self.is_to_come(now) || self.frame.is_some_and(|frame| frame > 0 && frame >= now)
+    }
+
+    pub fn script(&self, mesh: &TetMesh, now: u64) -> Result<PinScript> {
+        let is_late = self.is_late(now);
+        Ok(PinScript {
+            bounds: self.bounds(mesh, is_late)?.filter(|_| is_late),
+            patch: self.patch()?.filter(|_| is_late),
+            motion: motion::read(self.velocity, self.path.as_deref(), MotionKeys::MOVING)?,
+            turning: motion::read(self.spin, self.turns.as_deref(), MotionKeys::TURNING)?,
+            frame: self.frame.unwrap_or(0),
+            until: self.until,
+            pivot: self.pivot.filter(|_| self.is_to_come(now)).map(Into::into),
+        })
+    }
+
+    fn patch(&self) -> Result<Option<Patch>> {
+        patch::read(self.at.as_ref(), self.rest.as_ref(), self.radius)
+    }
+
+    /// A saved body's box is in its rest shape. Any other's is around the flesh as it now is.
+    fn particles_now(&self, body: &Body, is_saved: bool, now: u64) -> Result<Vec<ParticleId>> {
         let mesh = body.mesh();
-        let bounds = self.bounds(mesh, is_late)?;
         let mut particles = self.listed(mesh)?;
-        if let Some(bounds) = bounds.filter(|_| !is_late) {
+        if self.is_late(now) {
+            return Ok(particles);
+        }
+        if let Some(bounds) = self.bounds(mesh, false)? {
             let positions = if is_saved {
                 mesh.positions()
             } else {
@@ -54,44 +126,17 @@ impl PinTable {
             };
             particles.extend(mesh.particles().filter(|&p| bounds.contains(positions[p])));
         }
-        let script = PinScript {
-            motion: motion::read(self.velocity, self.path.as_deref(), MotionKeys::MOVING)?,
-            turning: motion::read(self.spin, self.turns.as_deref(), MotionKeys::TURNING)?,
-            frame,
-            bounds: bounds.filter(|_| is_late),
-            until: self.until,
-        };
-        // An empty list of `particles` is no mistake: it is how a pin that has let go is saved.
-        let is_empty = particles.is_empty() && self.particles.is_none() && script.bounds.is_none();
-        let warning = if is_empty {
-            let Bounds { min, max } = body.bounds();
-            Some(format!(
-                "the pin holds nothing; the body spans {min:.4} to {max:.4}"
-            ))
-        } else {
-            let is_never = frame > 0 && script.has_let_go(frame);
-            is_never.then(|| "the pin lets go before it takes hold".to_owned())
-        };
-
-        let pin = body.pin(particles);
-        if is_late {
-            body.put_off_pin(pin);
+        if let Some(patch) = self.patch()? {
+            particles.extend(patch.particles_in(body));
         }
-        if let Some(pivot) = self.pivot {
-            body.set_pin_pivot(pin, pivot.into());
-        }
-        scene.script_pin(id, pin, script)?;
-        if let Some(name) = &self.name {
-            scene.set_name(Object::Pin(id, pin), name)?;
-        }
-        Ok(warning)
+        Ok(particles)
     }
 
     /// The particles with the tag, and those that are listed.
     fn listed(&self, mesh: &TetMesh) -> Result<Vec<ParticleId>> {
         ensure!(
-            self.min.is_some() || self.tag.is_some() || self.particles.is_some(),
-            "a pin needs a box, from `min` to `max`, or a `tag`"
+            self.has_patch() || self.has_other_flesh(),
+            "a pin needs a box, from `min` to `max`, or a `tag`, or a point with a `radius`"
         );
         let mut particles = match &self.tag {
             Some(tag) => tag.particles(mesh)?,
@@ -135,12 +180,12 @@ impl PinTable {
     /// trace keeps its columns.
     pub fn all_of(scene: &Scene, id: BodyId) -> Vec<Self> {
         let body = scene.world.body(id);
-        let named = scene.names().filter_map(|(object, _)| match object {
-            Object::Pin(owner, pin) if owner == id => Some(pin),
+        let named = scene.names().map(|(object, _)| object.into());
+        let others = (named.chain(scene.items_to_come())).filter_map(|item| match item {
+            Item::Pin(owner, pin) if owner == id => Some(pin),
             _ => None,
         });
-
-        distinct(body.pins().chain(named))
+        distinct(body.pins().chain(others))
             .into_iter()
             .map(|pin| Self::of(scene, id, pin))
             .collect()
@@ -152,7 +197,12 @@ impl PinTable {
         let script = scene.timeline.pin(id, pin);
         let motion = script.map(|script| &script.motion);
         let turning = script.map(|script| &script.turning);
-        let to_come = script.filter(|_| body.is_pin_waiting(pin));
+        let is_unmade = !body.has_pin(pin) && scene.has(Item::Pin(id, pin));
+        let to_come = script.filter(|_| is_unmade || body.is_pin_waiting(pin));
+        let patch = to_come.and_then(|script| script.patch.as_ref());
+        let pivot = body
+            .pin_pivot(pin)
+            .or(to_come.and_then(|script| script.pivot));
         let bounds = to_come.and_then(|script| script.bounds);
         Self {
             name: scene.name(Object::Pin(id, pin)).map(str::to_owned),
@@ -160,12 +210,15 @@ impl PinTable {
             min: bounds.map(|bounds| bounds.min.into()),
             max: bounds.map(|bounds| bounds.max.into()),
             tag: None,
-            particles: Some(particles.iter().map(|particle| particle.0).collect()),
+            particles: (!is_unmade).then(|| particles.iter().map(|particle| particle.0).collect()),
+            at: patch.and_then(patch::at_of),
+            rest: patch.and_then(patch::rest_of),
+            radius: patch.map(|patch| patch.radius),
             velocity: motion.and_then(motion::velocity_of),
             path: motion.and_then(motion::path_of),
             spin: turning.and_then(motion::velocity_of),
             turns: turning.and_then(motion::path_of),
-            pivot: body.pin_pivot(pin).map(Vector::from),
+            pivot: pivot.map(Vector::from),
             frame: to_come.map(|script| script.frame),
             until: script.and_then(|script| script.until),
         }

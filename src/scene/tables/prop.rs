@@ -4,17 +4,19 @@ use serde::{Deserialize, Serialize};
 
 use super::model;
 use super::source::Source;
-use super::values::Vector;
+use super::values::{Vector, unless};
 use crate::error::Result;
 use crate::scene::contents::Scene;
 use crate::scene::placing::placement;
+use crate::scene::prop::Prop;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::up::Up;
-use crate::surface::Surface;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [[prop]] table")]
 pub(super) struct PropTable {
+    name: Option<String>,
+    visible: Option<bool>,
     mesh: String,
     up: Option<Up>,
     scale: Option<f64>,
@@ -30,14 +32,19 @@ impl PropTable {
         model
             .transform(placement(1.0, rotation.into(), position.into()))
             .map_err(|error| error.at("`position`"))?;
-        scene.show(&model);
+        let mut prop = Prop::kept(&model);
+        prop.name.clone_from(&self.name);
+        prop.is_visible = self.visible.unwrap_or(true);
+        scene.props.push(prop);
         Ok(())
     }
 
     /// `number` is its place among the props, which names its model's file.
-    pub fn of(model: &Surface, number: usize, files: &mut SideFiles) -> Result<Self> {
+    pub fn of(prop: &Prop, number: usize, files: &mut SideFiles) -> Result<Self> {
         Ok(Self {
-            mesh: files.model(model, &format!("_prop{number}.glb"))?,
+            name: prop.name.clone(),
+            visible: unless(true, prop.is_visible),
+            mesh: files.model(&prop.model, &format!("_prop{number}.glb"))?,
             // The saved model is in its place already.
             up: None,
             scale: None,

@@ -10,6 +10,7 @@ use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{Tag, distinct};
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::placing::{degrees_of, turn};
 use crate::scene::spelling::choose;
 use crate::scene::up::Up;
@@ -24,6 +25,8 @@ const NEEDS_ONE_PLACE: &str =
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [[body.region]] table")]
 pub(super) struct RegionTable {
+    name: Option<String>,
+
     // Where it is. With a `tag` the tets have been split already, and a shape or a depth only says how.
     tag: Option<TagKey>,
     depth: Option<f64>,
@@ -66,7 +69,7 @@ impl RegionTable {
         id: BodyId,
         is_saved: bool,
         source: &Source,
-    ) -> Result<()> {
+    ) -> Result<Item> {
         self.check_keys(is_saved)?;
         let region = self.region()?;
         let tags = match (&self.tag, self.zone(scene, id, source)?) {
@@ -78,20 +81,21 @@ impl RegionTable {
                 }
                 tags
             }
-            (None, Some(zone)) => {
-                ensure!(
-                    !is_saved,
-                    "a saved body has the tets that it was saved with, so its regions need a `tag`"
-                );
-                vec![scene.add_region(id, &zone, region)?]
-            }
+            (None, Some(zone)) => vec![scene.add_region(id, &zone, region)?],
             (None, None) => return Err(Error::invalid(NEEDS_ONE_PLACE)),
         };
         if let Some(color) = self.color {
             let colors = &mut scene.look_mut(id).interior.region_colors;
-            colors.extend(tags.into_iter().map(|tag| (tag, color.linear)));
+            colors.extend(tags.iter().map(|&tag| (tag, color.linear)));
         }
-        Ok(())
+        let item = Item::Region(id, tags.first().copied().unwrap_or_default());
+        scene.rename(item, self.name.as_deref());
+        Ok(item)
+    }
+
+    /// Whether its tets are known already, so that none need be split.
+    pub fn has_tag(&self) -> bool {
+        self.tag.is_some()
     }
 
     fn check_keys(&self, is_saved: bool) -> Result<()> {
@@ -180,6 +184,7 @@ impl RegionTable {
         }
         let region = region.unwrap_or_default();
         Some(Self {
+            name: scene.name_of(Item::Region(id, tag)).map(str::to_owned),
             tag: Some(TagKey::Number(tag)),
             young: region.young,
             poisson: region.poisson,

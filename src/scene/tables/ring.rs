@@ -3,17 +3,19 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::source::{Source, Warning};
+use super::numbering::body_numbered;
+use super::source::{Applied, Source};
 use super::values::Vector;
 use crate::error::{Error, Result, ensure};
 use crate::ring::RingId;
 use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingMode, RingShape};
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::object::Object;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::scripts::RingScript;
 use crate::sim::Body;
-use crate::world::{BodyId, World};
+use crate::world::BodyId;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [[ring]] table")]
@@ -51,9 +53,9 @@ enum ShapeName {
 
 impl RingTable {
     /// Gives a warning if the ring touches nothing.
-    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<Option<Warning>> {
+    pub fn apply(&self, scene: &mut Scene, source: &Source) -> Result<Applied> {
         let shape = self.shape(scene, source)?;
-        let body = self.find_body(&scene.world)?;
+        let body = body_numbered(self.body, &scene.world)?;
         let ring = self.ring(shape, scene.world.body(body))?;
         let script = RingScript {
             frame: self.frame.unwrap_or(0),
@@ -64,24 +66,13 @@ impl RingTable {
 
         let id = scene.world.body_mut(body).add_ring(ring.clone())?;
         scene.script_ring(body, id, script)?;
-        if let Some(name) = &self.name {
-            scene.set_name(Object::Ring(body, id), name)?;
-        }
-        Ok(scene
-            .world
-            .body(body)
-            .with_welded_surface(|surface| ring.idle_warning(surface)))
-    }
-
-    fn find_body(&self, world: &World) -> Result<BodyId> {
-        match world.bodies().nth(self.body) {
-            Some((id, _)) => Ok(id),
-            None => Err(Error::invalid(format_args!(
-                "`body` is {}, but the scene has {}, counted from 0",
-                self.body,
-                world.bodies().count()
-            ))),
-        }
+        let item = Item::Ring(body, id);
+        scene.rename(item, self.name.as_deref());
+        let body = scene.world.body(body);
+        Ok(Applied {
+            item,
+            warning: body.with_welded_surface(|surface| ring.idle_warning(surface)),
+        })
     }
 
     /// Loads the model, if there is one, and tells the scene of its files.

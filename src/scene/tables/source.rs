@@ -3,18 +3,22 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::loaded::Loaded;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{self, Model};
 use crate::limits;
 use crate::progress::Progress;
 use crate::scene::builtin;
+use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::origin::Origin;
 use crate::scene::spelling::unknown;
-use crate::surface::{Surface, Texture};
+use crate::surface::{Environment, Surface, Texture};
 
 /// The parser's words for Rust's types, and what a user is told instead.
 const PLAIN_WORDS: [(&str, &str); 5] = [
@@ -31,6 +35,21 @@ const WINDOWS_PATH_HINT: &str =
 /// Something odd about a table, not yet with its line.
 pub(super) type Warning = String;
 
+/// What a table has added to a scene.
+pub(super) struct Applied {
+    pub item: Item,
+    pub warning: Option<Warning>,
+}
+
+impl From<Item> for Applied {
+    fn from(item: Item) -> Self {
+        Self {
+            item,
+            warning: None,
+        }
+    }
+}
+
 pub(in crate::scene) struct Source<'a> {
     pub(super) text: &'a str,
     folder: &'a Path,
@@ -39,10 +58,9 @@ pub(in crate::scene) struct Source<'a> {
     /// Whether errors and warnings say which line they are about.
     pub has_lines: bool,
     pub progress: Progress,
-    /// The images loaded so far.
-    textures: RefCell<BTreeMap<PathBuf, Texture>>,
-    /// The origins of the bodies so far, by their files.
-    origins: RefCell<BTreeMap<PathBuf, Origin>>,
+    pub loaded: Arc<Loaded>,
+    /// What each table has added, by its place in the text.
+    pub made: RefCell<BTreeMap<usize, Item>>,
 }
 
 impl<'a> Source<'a> {
@@ -53,8 +71,8 @@ impl<'a> Source<'a> {
             given: None,
             has_lines: true,
             progress: Progress::default(),
-            textures: RefCell::default(),
-            origins: RefCell::default(),
+            loaded: Arc::default(),
+            made: RefCell::default(),
         }
     }
 
@@ -80,38 +98,47 @@ impl<'a> Source<'a> {
         match (self.given(name), name.strip_prefix(builtin::PREFIX)) {
             (Some(given), _) => Ok(given.clone().into_surface(None)),
             (None, Some(name)) => builtin::model(name),
-            (None, None) => io::load_surface(self.path(name)),
+            (None, None) => {
+                (self.loaded.models).get(self.path(name), |path| io::load_surface(path))
+            }
         }
     }
 
     /// Loads an image. Bodies that name the same one share it, so that exports hold it once.
     pub(super) fn texture(&self, name: &str) -> Result<Texture> {
-        let path = self.path(name);
-        let mut textures = self.textures.borrow_mut();
-        if let Some(texture) = textures.get(&path) {
-            return Ok(texture.clone());
-        }
-        let texture = Texture::load(&path)?;
-        textures.insert(path, texture.clone());
-        Ok(texture)
+        (self.loaded.textures).get(self.path(name), |path| Texture::load(path))
+    }
+
+    pub(super) fn environment(&self, name: &str) -> Result<Environment> {
+        (self.loaded.environments).get(self.path(name), |path| Environment::load(path))
     }
 
     /// Loads what a saved body was made from. Bodies that name the same file share its contents.
     pub(super) fn origin(&self, name: &str) -> Result<Origin> {
-        let path = self.path(name);
-        if let Some(origin) = self.origins.borrow().get(&path) {
-            return Ok(origin.clone());
-        }
-        Ok(self.share_origin(Origin::load(&path)?))
+        (self.loaded.origins).get(self.path(name), |path| Origin::load(path))
     }
 
     /// The first origin that was read from this one's file, so that a save holds the file once.
-    pub(super) fn share_origin(&self, origin: Origin) -> Origin {
+    pub(super) fn share_origin(&self, origin: Origin) -> Result<Origin> {
         if !origin.skipped.is_empty() {
-            return origin;
+            return Ok(origin);
         }
-        let mut origins = self.origins.borrow_mut();
-        origins.entry(origin.file.clone()).or_insert(origin).clone()
+        self.loaded.origins.get(origin.file.clone(), |_| Ok(origin))
+    }
+
+    /// Applies tables in order, and notes what each adds and warns of.
+    pub(super) fn apply_each<'t, T: 't, A: Into<Applied>>(
+        &self,
+        tables: impl IntoIterator<Item = &'t Spanned<T>>,
+        scene: &mut Scene,
+        apply: impl Fn(&T, &mut Scene) -> Result<A>,
+    ) -> Result<()> {
+        for table in tables {
+            let Applied { item, warning } = self.within(table, |table| apply(table, scene))?.into();
+            self.made.borrow_mut().insert(table.span().start, item);
+            scene.warnings.extend(self.with_line(table, warning));
+        }
+        Ok(())
     }
 
     /// Runs `read` on a table. An error gets the line of the first key that it names in backticks,

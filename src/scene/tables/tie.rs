@@ -3,11 +3,13 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::source::Warning;
-use super::values::Vector;
+use super::numbering::{body_numbered, number_of};
+use super::source::{Applied, Warning};
+use super::values::{Vector, unless};
 use crate::error::{Error, Result, ensure};
 use crate::mesh::distinct;
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::object::Object;
 use crate::scene::scripts::ScheduledTie;
 use crate::sim::{TieId, next_constraint_id};
@@ -20,6 +22,7 @@ const NOTABLE_MISS: f64 = 0.5;
 #[serde(deny_unknown_fields, expecting = "a [[tie]] table")]
 pub(super) struct TieTable {
     name: Option<String>,
+    visible: Option<bool>,
     from: Option<EndTable>,
     to: Option<EndTable>,
     start_length: Option<f64>,
@@ -51,19 +54,33 @@ enum ColliderKey {
 }
 
 impl TieTable {
-    pub fn apply(&self, scene: &mut Scene) -> Result<Option<Warning>> {
+    pub fn apply(&self, scene: &mut Scene) -> Result<Applied> {
+        let scheduled = self.scheduled(scene)?;
+        let id = match scheduled {
+            Some(scheduled) => scene.schedule_tie(scheduled)?,
+            None => TieId(next_constraint_id()),
+        };
+        let item = Item::Tie(id);
+        scene.rename(item, self.name.as_deref());
+        scene.set_visible(item, self.visible.unwrap_or(true));
+        let warning = scheduled.and_then(|scheduled| {
+            if scheduled.has_let_go(scheduled.frame) {
+                return Some("the tie is taken out before it is made".to_owned());
+            }
+            miss_warning(&scheduled.tie, id, &scene.world)
+        });
+        Ok(Applied { item, warning })
+    }
+
+    /// `None` for a named tie that has parted, which is saved so that a trace keeps its columns.
+    pub fn scheduled(&self, scene: &Scene) -> Result<Option<ScheduledTie>> {
         let (Some(from), Some(to)) = (&self.from, &self.to) else {
-            // That is how a named tie that has parted is saved, so that a trace keeps its columns.
             ensure!(self.until == Some(0), "a tie needs both `from` and `to`");
-            let gone = Object::Tie(TieId(next_constraint_id()));
-            scene
-                .names
-                .extend(self.name.clone().map(|name| (gone, name)));
             return Ok(None);
         };
         check_length(self.start_length.unwrap_or(0.0))
             .map_err(|error| error.at("`start_length`"))?;
-        let scheduled = ScheduledTie {
+        Ok(Some(ScheduledTie {
             tie: Tie {
                 from: from.end(scene).map_err(|error| error.at("`from`"))?,
                 to: to.end(scene).map_err(|error| error.at("`to`"))?,
@@ -75,15 +92,7 @@ impl TieTable {
             frame: self.frame.unwrap_or(0),
             frames: self.frames.unwrap_or(1),
             until: self.until,
-        };
-        let id = scene.schedule_tie(scheduled)?;
-        if let Some(name) = &self.name {
-            scene.set_name(Object::Tie(id), name)?;
-        }
-        if scheduled.has_let_go(scheduled.frame) {
-            return Ok(Some("the tie is taken out before it is made".to_owned()));
-        }
-        Ok(miss_warning(&scheduled.tie, id, &scene.world))
+        }))
     }
 
     /// A table for each tie that holds, is yet to be made, or has a name.
@@ -114,6 +123,7 @@ impl TieTable {
         let tie = (world.tie_at_rest(id)).or(script.filter(is_to_come).map(|script| script.tie))?;
         Some(Self {
             name: None,
+            visible: unless(true, scene.is_visible(Item::Tie(id))),
             from: Some(EndTable::of(tie.from, world)?),
             to: Some(EndTable::of(tie.to, world)?),
             start_length: tie.length,
@@ -145,21 +155,12 @@ fn miss_warning(wanted: &Tie, id: TieId, world: &World) -> Option<Warning> {
 impl EndTable {
     fn end(&self, scene: &Scene) -> Result<TieEnd> {
         let at = self.at.map(DVec3::from);
-        let body_numbered = |number: usize| {
-            let (id, _) = scene.world.bodies().nth(number).ok_or_else(|| {
-                let count = scene.world.bodies().count();
-                Error::invalid(format_args!(
-                    "`body` is {number}, but the scene has {count}, counted from 0"
-                ))
-            })?;
-            Ok(id)
-        };
         match (self.body, &self.collider, at, self.rest) {
             (Some(number), None, Some(at), None) => {
-                body_numbered(number).map(|id| TieEnd::Flesh(id, at))
+                body_numbered(number, &scene.world).map(|id| TieEnd::Flesh(id, at))
             }
             (Some(number), None, None, Some(rest)) => {
-                body_numbered(number).map(|id| TieEnd::Rest(id, rest.into()))
+                body_numbered(number, &scene.world).map(|id| TieEnd::Rest(id, rest.into()))
             }
             (None, Some(key), Some(at), None) => Ok(TieEnd::Collider(key.find(scene)?, at)),
             (None, None, Some(at), None) => Ok(TieEnd::World(at)),
@@ -173,7 +174,7 @@ impl EndTable {
     fn of(end: TieEnd, world: &World) -> Option<Self> {
         let mut table = Self::default();
         if let Some(body) = end.body() {
-            table.body = Some(world.bodies().position(|(id, _)| id == body)?);
+            table.body = Some(number_of(body, world)?);
         }
         if let TieEnd::Collider(collider, _) = end {
             let number = world.colliders().position(|(id, _)| id == collider)?;

@@ -2,6 +2,7 @@
 
 mod edit;
 mod piece;
+mod placing;
 mod push;
 mod ray;
 mod rest;

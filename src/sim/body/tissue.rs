@@ -27,12 +27,6 @@ impl Body {
         self.reweigh_all();
     }
 
-    /// Settles it as a copy of it has been.
-    #[cfg(feature = "app")]
-    pub(crate) fn settle_like(&mut self, copy: &Self) {
-        self.set_settled_strains(copy.materials.strains.settled.clone());
-    }
-
     /// Whether it has a closed cavity, for its material's `pressure` to act in.
     pub fn has_cavity(&self) -> bool {
         !cavity_walls(&self.mesh).is_empty()

@@ -78,6 +78,22 @@ impl Body {
         Some(point.lerp(mean(mesh.tet_points(tet)), INSET))
     }
 
+    /// The tet that holds a point of the rest shape, or most nearly does.
+    pub(super) fn tet_at_rest(&self, point: DVec3) -> Option<TetId> {
+        Some(self.locate_at_rest(point)?.tet)
+    }
+
+    /// Where the flesh at a point of the rest shape is now.
+    pub(crate) fn present_point_of(&self, point: DVec3) -> Option<DVec3> {
+        let location = self.locate_at_rest(point)?;
+        Some(location.blend(self.mesh()).of(self.positions()))
+    }
+
+    fn locate_at_rest(&self, point: DVec3) -> Option<Location> {
+        let mesh = self.mesh();
+        Location::nearest(point, mesh.tets(), mesh, mesh.positions())
+    }
+
     /// The bite at a point of the rest shape, which is looked for among some tets. If the point is just
     /// outside them, it is moved in. Gives `None` if the flesh there is gone.
     pub(crate) fn bite_at(

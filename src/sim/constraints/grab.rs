@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::anchor::Anchor;
 use super::constraint::{Constraint, Context};
 use crate::sim::body::Body;
-use crate::sim::ids::id_type;
+use crate::sim::ids::{id_type, next_constraint_id};
 use crate::sim::substep::{Loads, Spring};
 
 /// In radians a second. A body that hangs from the spring stretches it by g / 50², or 4 mm.
@@ -89,6 +89,13 @@ impl Constraint for Grab {
 impl Body {
     /// Takes hold of the flesh within `radius` of the particle nearest `point`.
     pub fn grab(&mut self, point: DVec3, radius: f64) -> GrabId {
+        let id = GrabId(next_constraint_id());
+        self.insert_grab(id, point, radius);
+        id
+    }
+
+    /// The same, under an id that has been set aside for it.
+    pub(crate) fn insert_grab(&mut self, id: GrabId, point: DVec3, radius: f64) {
         let size = self.mesh().bounds().size().length();
         let effective_radius = radius.max(MIN_RADIUS * size).min(size);
         let grab = Grab {
@@ -98,7 +105,12 @@ impl Body {
             max_stride: MAX_STRIDE * size,
             min_stiffness: MIN_RELATIVE_STIFFNESS * self.material().young * effective_radius,
         };
-        GrabId(self.add_constraint(grab))
+        self.insert_constraint(id.0, grab);
+    }
+
+    /// Where a grab is pulling to. `None` if it has let go.
+    pub(crate) fn grab_target(&self, grab: GrabId) -> Option<DVec3> {
+        Some(self.constraint::<Grab>(grab.0)?.target)
     }
 
     /// Pulls the point that was grabbed toward `target`.

@@ -4,6 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::anchor::Anchor;
 use super::constraint::{Constraint, Stride};
+use super::patch::Patch;
 use crate::mesh::{Bounds, ParticleId, distinct};
 use crate::sim::body::Body;
 use crate::sim::ids::id_type;
@@ -26,32 +27,19 @@ struct Pin {
     pivot: Option<DVec3>,
     /// Whether it has yet to take hold. Its anchor follows cuts meanwhile.
     is_waiting: bool,
-    hand: HandMove,
 }
 
-/// What the app's handles have asked of a pin, on top of any script. It is done a little in each step.
-#[derive(Clone, Copy, Debug, Default)]
-struct HandMove {
-    /// What is still to be done. The turn is an axis that is as long as the angle.
-    shift: DVec3,
-    turn: DVec3,
-    /// The most of that shift in a step.
-    max_stride: f64,
-    /// All that it has been asked to turn.
-    #[cfg(feature = "app")]
-    rotation: DQuat,
-}
-
-impl HandMove {
-    /// In radians a step.
-    const MAX_TURN: f64 = 0.1;
-
-    fn next_shift(&self) -> DVec3 {
-        self.shift.clamp_length_max(self.max_stride)
-    }
-
-    fn next_turn(&self) -> DVec3 {
-        self.turn.clamp_length_max(Self::MAX_TURN)
+impl Pin {
+    fn new(anchor: Anchor) -> Self {
+        Self {
+            anchor,
+            offset: DVec3::ZERO,
+            next_offset: DVec3::ZERO,
+            rotation: DQuat::IDENTITY,
+            next_rotation: DQuat::IDENTITY,
+            pivot: None,
+            is_waiting: false,
+        }
     }
 }
 
@@ -74,13 +62,10 @@ impl Constraint for Pin {
     }
 
     fn kinematic_stride(&self) -> Option<Stride> {
-        let is_turning = self.next_rotation != self.rotation || self.hand.turn != DVec3::ZERO;
-        let turn = || {
-            let by_hand = DQuat::from_scaled_axis(self.hand.next_turn());
-            (by_hand * self.next_rotation * self.rotation.inverse()).normalize()
-        };
+        let is_turning = self.next_rotation != self.rotation;
+        let turn = || (self.next_rotation * self.rotation.inverse()).normalize();
         (!self.is_waiting).then(|| Stride {
-            shift: self.next_offset - self.offset + self.hand.next_shift(),
+            shift: self.next_offset - self.offset,
             turn: is_turning.then(turn),
             pivot: self.pivot.unwrap_or_default(),
         })
@@ -92,8 +77,6 @@ impl Constraint for Pin {
         }
         self.offset = self.next_offset;
         self.rotation = self.next_rotation;
-        self.hand.shift -= self.hand.next_shift();
-        self.hand.turn -= self.hand.next_turn();
     }
 }
 
@@ -103,13 +86,7 @@ impl Body {
         let anchor = self.sharp_anchor(particles);
         let pin = Pin {
             pivot: self.middle_of(&anchor),
-            anchor,
-            offset: DVec3::ZERO,
-            next_offset: DVec3::ZERO,
-            rotation: DQuat::IDENTITY,
-            next_rotation: DQuat::IDENTITY,
-            is_waiting: false,
-            hand: HandMove::default(),
+            ..Pin::new(anchor)
         };
         PinId(self.add_constraint(pin))
     }
@@ -139,18 +116,33 @@ impl Body {
         }
     }
 
+    /// Makes a pin that waits with no particles, under an id that has been set aside for it.
+    pub(crate) fn insert_waiting_pin(&mut self, id: PinId, pivot: Option<DVec3>) {
+        let pin = Pin {
+            pivot,
+            is_waiting: true,
+            ..Pin::new(Anchor::sharp(Vec::new()))
+        };
+        self.insert_constraint(id.0, pin);
+    }
+
+    pub(crate) fn has_pin(&self, pin: PinId) -> bool {
+        self.constraint::<Pin>(pin.0).is_some()
+    }
+
     pub(crate) fn is_pin_waiting(&self, pin: PinId) -> bool {
         (self.constraint::<Pin>(pin.0)).is_some_and(|pin| pin.is_waiting)
     }
 
-    /// Has a pin that is waiting hold its particles, and those that are now in a box.
-    pub(crate) fn take_hold(&mut self, id: PinId, bounds: Option<Bounds>) {
+    /// Has a pin that is waiting hold its particles, and those that are now in a box or in a patch.
+    pub(crate) fn take_hold(&mut self, id: PinId, bounds: Option<Bounds>, patch: Option<&Patch>) {
         if self.is_pin_waiting(id)
             && let Some(mut pin) = self.remove_constraint::<Pin>(id.0)
         {
             let is_within =
                 |&p: &ParticleId| bounds.is_some_and(|b| b.contains(self.positions()[p]));
-            let caught = self.mesh().particles().filter(is_within);
+            let in_patch = patch.into_iter().flat_map(|patch| patch.particles_in(self));
+            let caught = self.mesh().particles().filter(is_within).chain(in_patch);
             pin.anchor = self.sharp_anchor(caught.chain(pin.anchor.particles().iter().copied()));
             pin.pivot = pin.pivot.or(self.middle_of(&pin.anchor));
             pin.is_waiting = false;
@@ -214,31 +206,6 @@ impl Body {
             pin.pivot = Some(point);
             self.mark_moved();
         }
-    }
-
-    /// Where its pivot is being taken by hand, and all that it has been turned by hand.
-    #[cfg(feature = "app")]
-    pub(crate) fn pin_placement(&self, pin: PinId) -> Option<(DVec3, DQuat)> {
-        let pin = self
-            .constraint::<Pin>(pin.0)
-            .filter(|pin| !pin.is_waiting)?;
-        Some((pin.pivot? + pin.hand.shift, pin.hand.rotation))
-    }
-
-    #[cfg(feature = "app")]
-    pub(crate) fn place_pin(&mut self, id: PinId, pivot: DVec3, rotation: DQuat) -> Option<()> {
-        let (old_pivot, old_rotation) = self.pin_placement(id)?;
-        let max_stride = self.rest_metrics().edge;
-        let hand = &mut self.constraint_mut::<Pin>(id.0)?.hand;
-        let to_do = rotation * old_rotation.inverse() * DQuat::from_scaled_axis(hand.turn);
-        *hand = HandMove {
-            shift: hand.shift + pivot - old_pivot,
-            turn: crate::sim::shorter_turn(to_do),
-            max_stride,
-            rotation,
-        };
-        self.mark_changed();
-        Some(())
     }
 
     /// Says that a pin has turned this far already.

@@ -393,10 +393,21 @@ impl<'a> Search<'a> {
             };
             (flesh.mesh.faces_tree).visit(|bounds| bounds.meets(near), try_triangle);
         }
-        // The closest bear the load, and in doing so clear most of the others.
         if contacts.len() > earlier {
-            contacts.sort_unstable_by(|a, b| a.plane.gap.total_cmp(&b.plane.gap));
+            self.put_closest_first(contacts);
         }
+    }
+
+    /// The closest contacts bear the load, and in doing so clear most of the others. Those that
+    /// touch keep a fixed order. The one that is solved last ends closest, so ordering them by gap
+    /// would reverse them in every frame, and keep the flesh shaking.
+    fn put_closest_first(&self, contacts: &mut [Contact]) {
+        let touching = TOUCHING * self.geometry.slop;
+        let gap = |contact: &Contact| contact.plane.gap.max(touching);
+        contacts.sort_unstable_by(|a, b| {
+            let by_gap = gap(a).total_cmp(&gap(b));
+            by_gap.then_with(|| a.plane.particles.cmp(&b.plane.particles))
+        });
     }
 }
 

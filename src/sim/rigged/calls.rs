@@ -145,15 +145,6 @@ impl Body {
         self.rig.as_deref().filter(|rig| rig.is_driving())
     }
 
-    /// Stops its clip, with the flesh in the pose that the model's file has.
-    #[cfg(feature = "app")]
-    pub(crate) fn return_to_rest_pose(&mut self) {
-        if let Some(rig) = &mut self.rig {
-            rig.pose = rig.rig.rest_pose();
-            self.start(Driver::Nothing);
-        }
-    }
-
     fn give_some_hold(&mut self) {
         if !self.materials.has_hold() {
             self.materials.base.hold = DEFAULT_HOLD;

@@ -195,7 +195,6 @@ impl Body {
     }
 
     /// Takes the rig along when the body has been moved by hand.
-    #[cfg(feature = "app")]
     pub(crate) fn move_rig(&mut self, motion: glam::DAffine3) {
         let Some(rig) = &mut self.rig else {
             return;

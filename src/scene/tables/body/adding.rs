@@ -9,6 +9,7 @@ use crate::mesh::Bounds;
 use crate::scene::asset::{Asset, Request};
 use crate::scene::builtin;
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::placing::{placement, turn};
 use crate::scene::save::tetbody::{RunningState, SavedBody, SavedSkin};
 use crate::scene::tables::origin::OriginKeys;
@@ -35,6 +36,7 @@ impl BodyTable {
         let added = source.within(spanned, |table| table.add_body(scene, source))?;
         let table = spanned.get_ref();
         let id = added.id;
+        (source.made.borrow_mut()).insert(spanned.span().start, Item::Body(id));
 
         table.fill(scene, id, source)?;
         // Splitting its tets for the regions was part of making it, and is no event.
@@ -52,6 +54,45 @@ impl BodyTable {
                 .extend(source.with_line(spanned, Some(warning)));
         }
         Ok(added)
+    }
+
+    /// Moves a saved body, and splits it for new regions. Its state must have been restored first.
+    pub(in crate::scene) fn alter_saved(
+        &self,
+        scene: &mut Scene,
+        id: BodyId,
+        source: &Source,
+    ) -> Result<()> {
+        if self.position.is_some() || self.rotation.is_some() {
+            let shift = self.position.unwrap_or_default().into();
+            let turn = turn(self.rotation.unwrap_or_default().into());
+            scene.world.body_mut(id).move_rigidly(shift, turn);
+        }
+        let regions = (self.region.iter()).filter(|region| !region.get_ref().has_tag());
+        source.apply_each(regions, scene, |region, scene| {
+            region.apply(scene, id, true, source)
+        })
+    }
+
+    /// The look that its keys give, less its regions' colours.
+    #[cfg(feature = "app")]
+    pub(in crate::scene) fn whole_look(&self, source: &Source) -> Result<Look> {
+        let mut look = if self.is_saved() {
+            self.saved_look(source)?
+        } else {
+            self.load_asset(source)?.look
+        };
+        self.apply_look(&mut look, source)?;
+        self.apply_layers(&mut look, source)?;
+        Ok(look)
+    }
+
+    fn saved_look(&self, source: &Source) -> Result<Look> {
+        let albedo = self.albedo.as_ref().map(|name| source.texture(name));
+        Ok(Look {
+            albedo: albedo.transpose().map_err(|error| error.at("`albedo`"))?,
+            ..Look::default()
+        })
     }
 
     /// A saved body goes on from where it was in its clip, if that is the one named.
@@ -133,21 +174,10 @@ impl BodyTable {
     }
 
     fn add_saved_body(&self, scene: &mut Scene, source: &Source) -> Result<AddedBody> {
-        for (key, is_given) in [
-            ("parts", self.parts.is_some()),
-            ("skip", self.skip.is_some()),
-            ("up", self.up.is_some()),
-            ("scale", self.scale.is_some()),
-            ("size", self.size.is_some()),
-            ("rotation", self.rotation.is_some()),
-            ("position", self.position.is_some()),
-            ("center", self.center.is_some()),
-            ("wedge_coords", self.wedge_coords.is_some()),
-        ] {
-            ensure!(
-                !is_given,
+        if let Some(key) = self.shaping_key() {
+            return Err(Error::invalid(format_args!(
                 "a saved body is as it was saved, and takes no `{key}`"
-            );
+            )));
         }
         let path = source.path(&self.mesh);
         let mut saved = SavedBody::load(&path).map_err(|error| error.at("`mesh`"))?;
@@ -155,10 +185,7 @@ impl BodyTable {
             .body
             .set_material(self.material(Material::default())?)?;
 
-        let mut look = Look::default();
-        if let Some(name) = &self.albedo {
-            look.albedo = Some(source.texture(name).map_err(|error| error.at("`albedo`"))?);
-        }
+        let mut look = self.saved_look(source)?;
         self.apply_look(&mut look, source)?;
 
         for name in [&self.albedo, &self.normal_map, &self.orm_map]
@@ -225,7 +252,36 @@ impl BodyTable {
         }
     }
 
-    fn load_asset(&self, source: &Source) -> Result<Asset> {
+    /// The mesh with its look, before it is placed.
+    pub(in crate::scene) fn load_asset(&self, source: &Source) -> Result<Asset> {
+        let Self {
+            mesh,
+            tets,
+            parts,
+            skip,
+            skin,
+            ..
+        } = self;
+        let sides = self.sides.map(DVec3::from);
+        let files = [&self.wedge_coords, &self.albedo];
+        let recipe = format!("{mesh:?} {tets:?} {sides:?} {parts:?} {skip:?} {skin:?} {files:?}");
+        let mut asset = source
+            .loaded
+            .assets
+            .get(recipe, |_| self.make_asset(source))?;
+        for name in [&self.normal_map, &self.orm_map].into_iter().flatten() {
+            asset.inputs.push(source.path(name));
+        }
+        Ok(asset)
+    }
+
+    fn make_asset(&self, source: &Source) -> Result<Asset> {
+        ensure!(
+            self.sides.is_none() || builtin::takes_sides(&self.mesh),
+            "`sides` is for builtin:box, builtin:ball and builtin:rod; give any other mesh a `size`"
+        );
+        let is_bare = self.wedge_coords.as_deref() == Some("");
+        let wedge_coords = self.wedge_coords.as_ref().filter(|_| !is_bare);
         ensure!(
             self.parts.as_ref().is_none_or(|parts| !parts.is_empty()),
             "`parts` must name at least one part"
@@ -233,7 +289,9 @@ impl BodyTable {
         let mut request = Request {
             parts: self.parts.clone().unwrap_or_default(),
             skip: self.skip.clone().unwrap_or_default(),
-            wedge_coords: self.wedge_coords.as_ref().map(|name| source.path(name)),
+            wedge_coords: wedge_coords.map(|name| source.path(name)),
+            is_bare,
+            sides: self.sides.map(Into::into),
             albedo: self.albedo.as_ref().map(|name| source.path(name)),
             ..Request::default()
         };
@@ -256,10 +314,8 @@ impl BodyTable {
         };
         let mut asset =
             SkinKey::of(self.skin.as_deref(), source)?.load_asset(request, source, load)?;
-        asset.origin = asset.origin.map(|origin| source.share_origin(origin));
-        for name in [&self.normal_map, &self.orm_map].into_iter().flatten() {
-            asset.inputs.push(source.path(name));
-        }
+        let shared = asset.origin.map(|origin| source.share_origin(origin));
+        asset.origin = shared.transpose()?;
         Ok(asset)
     }
 

@@ -2,8 +2,8 @@
 
 use toml::Spanned;
 
-use super::keys::BodyTable;
-use crate::error::{Result, ensure};
+use super::keys::{BodyTable, first_given};
+use crate::error::{Error, Result};
 use crate::scene::contents::Scene;
 use crate::scene::tables::source::Source;
 use crate::world::BodyId;
@@ -51,26 +51,22 @@ impl BodyTable {
     }
 
     fn refuse_keys_of_making(&self) -> Result<()> {
-        for (key, is_given) in [
+        let making = first_given([
             ("mesh", !self.mesh.is_empty()),
             ("tets", self.tets.is_some()),
-            ("parts", self.parts.is_some()),
-            ("skip", self.skip.is_some()),
             ("source", self.source.is_some()),
             ("source_placement", self.source_placement.is_some()),
             ("original", self.original.is_some()),
             ("original_placement", self.original_placement.is_some()),
-            ("up", self.up.is_some()),
-            ("scale", self.scale.is_some()),
-            ("size", self.size.is_some()),
             ("rotation", self.rotation.is_some()),
             ("position", self.position.is_some()),
-            ("center", self.center.is_some()),
             ("skin", self.skin.is_some()),
-            ("wedge_coords", self.wedge_coords.is_some()),
-        ] {
-            ensure!(!is_given, "`{key}` can be given only as a body is added");
+        ]);
+        match making.or(self.shaping_key()) {
+            Some(key) => Err(Error::invalid(format_args!(
+                "`{key}` can be given only as a body is added"
+            ))),
+            None => Ok(()),
         }
-        Ok(())
     }
 }

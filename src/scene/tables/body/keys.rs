@@ -6,28 +6,32 @@ use toml::Spanned;
 
 use crate::error::{Result, ensure};
 use crate::io;
+use crate::scene::builtin;
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::spelling::choose;
 use crate::scene::tables::force::ForceTable;
 use crate::scene::tables::layer::LayerTable;
 use crate::scene::tables::pin::PinTable;
 use crate::scene::tables::region::{RegionTable, preset_named};
 use crate::scene::tables::source::Source;
-use crate::scene::tables::values::{Factors, Single, Vector};
+use crate::scene::tables::values::{Color, Factors, Single, Vector};
 use crate::scene::up::Up;
 use crate::sim::rigged::DEFAULT_HOLD;
 use crate::sim::{Body, CollisionGroups, Element, Material};
 use crate::skin::{Interior, Look, Overlay, Tangents, UvStorage};
-use crate::surface::Filter;
+use crate::surface::{Filter, Texture};
 use crate::world::BodyId;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a [[body]] table")]
 pub(in crate::scene) struct BodyTable {
+    pub(super) name: Option<String>,
     /// It is empty in keys that change a body.
     #[serde(default)]
     pub(super) mesh: String,
     pub(super) tets: Option<u32>,
+    pub(super) sides: Option<Vector>,
     pub(super) parts: Option<Vec<String>>,
     pub(super) skip: Option<Vec<String>>,
 
@@ -76,6 +80,9 @@ pub(in crate::scene) struct BodyTable {
     pub(super) spin: Option<Vector>,
 
     // How it looks.
+    pub(super) visible: Option<bool>,
+    pub(super) look: Option<String>,
+    pub(super) color: Option<Color>,
     pub(super) skin: Option<String>,
     pub(super) show_model: Option<bool>,
     pub(super) wedge_coords: Option<String>,
@@ -93,6 +100,7 @@ pub(in crate::scene) struct BodyTable {
     pub(super) interior: Option<String>,
     pub(super) wetness: Option<Single>,
     pub(super) seeds: Option<Single>,
+    pub(super) scatter: Option<Single>,
 
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) layer: Vec<Spanned<LayerTable>>,
@@ -107,6 +115,20 @@ pub(in crate::scene) struct BodyTable {
 impl BodyTable {
     pub(super) fn is_saved(&self) -> bool {
         io::extension(self.mesh.as_ref()) == "tetbody"
+    }
+
+    /// The first that is given of the keys that say which flesh a mesh has, and how large it is.
+    pub(super) fn shaping_key(&self) -> Option<&'static str> {
+        first_given([
+            ("parts", self.parts.is_some()),
+            ("skip", self.skip.is_some()),
+            ("sides", self.sides.is_some()),
+            ("up", self.up.is_some()),
+            ("scale", self.scale.is_some()),
+            ("size", self.size.is_some()),
+            ("center", self.center.is_some()),
+            ("wedge_coords", self.wedge_coords.is_some()),
+        ])
     }
 
     /// Its preset, or else `base`, with the keys that are given in place of that one's values.
@@ -153,6 +175,7 @@ impl BodyTable {
 
     /// Puts the keys that are given over the look that the mesh came with.
     pub(super) fn apply_look(&self, look: &mut Look, source: &Source) -> Result<()> {
+        self.apply_finish(look)?;
         if let Some(name) = &self.normal_map {
             look.normal_map = Some(
                 source
@@ -190,6 +213,7 @@ impl BodyTable {
         set_in_range(&mut look.roughness, "roughness", self.roughness, 1.0)?;
         set_in_range(&mut look.interior.wetness, "wetness", self.wetness, 1.0)?;
         set_in_range(&mut look.interior.seeds, "seeds", self.seeds, 1.0)?;
+        set_in_range(&mut look.interior.scatter, "scatter", self.scatter, 1.0)?;
         ensure!(
             self.layer.len() <= Interior::MAX_LAYERS,
             "a body has at most {} layers",
@@ -198,31 +222,61 @@ impl BodyTable {
         Ok(())
     }
 
-    /// Gives a body its layers and its regions.
-    pub(super) fn fill(&self, scene: &mut Scene, id: BodyId, source: &Source) -> Result<()> {
-        if !self.layer.is_empty() {
-            let layers = (self.layer.iter()).map(|layer| source.within(layer, LayerTable::layer));
-            scene.look_mut(id).interior.layers = layers.collect::<Result<_>>()?;
+    /// A preset's look, and a flat colour. An `albedo` takes the place of the skin of either.
+    fn apply_finish(&self, look: &mut Look) -> Result<()> {
+        let mut albedo = None;
+        if let Some(name) = &self.look {
+            let preset = builtin::look(name).map_err(|error| error.at("`look`"))?;
+            albedo = preset.albedo;
+            look.roughness = preset.roughness;
+            look.orm_map = None;
+            look.interior = preset.interior;
         }
-        for region in &self.region {
-            source.within(region, |region| {
-                region.apply(scene, id, self.is_saved(), source)
-            })?;
+        if let Some(color) = self.color {
+            albedo = Some(Texture::paint(1, 1, |_| color.linear.into()));
+        }
+        if albedo.is_some() && self.albedo.is_none() {
+            look.albedo = albedo;
         }
         Ok(())
     }
 
-    /// Gives a body its pins and its forces.
-    pub(super) fn load(&self, scene: &mut Scene, id: BodyId, source: &Source) -> Result<()> {
-        for pin in &self.pin {
-            let warning = source.within(pin, |pin| pin.apply(scene, id, self.is_saved()))?;
-            scene.warnings.extend(source.with_line(pin, warning));
-        }
-        for force in &self.force {
-            source.within(force, |force| force.apply(scene.world.body_mut(id)))?;
+    pub(super) fn apply_layers(&self, look: &mut Look, source: &Source) -> Result<()> {
+        if !self.layer.is_empty() {
+            let layers = (self.layer.iter()).map(|layer| source.within(layer, LayerTable::layer));
+            look.interior.layers = layers.collect::<Result<_>>()?;
         }
         Ok(())
     }
+
+    /// Gives a body its name, its layers and its regions, but for any that would split a saved body's tets.
+    pub(super) fn fill(&self, scene: &mut Scene, id: BodyId, source: &Source) -> Result<()> {
+        if self.name.is_some() {
+            scene.rename(Item::Body(id), self.name.as_deref());
+        }
+        if let Some(is_visible) = self.visible {
+            scene.set_visible(Item::Body(id), is_visible);
+        }
+        self.apply_layers(scene.look_mut(id), source)?;
+        let is_saved = self.is_saved();
+        let regions = (self.region.iter()).filter(|region| !is_saved || region.get_ref().has_tag());
+        source.apply_each(regions, scene, |region, scene| {
+            region.apply(scene, id, is_saved, source)
+        })
+    }
+
+    /// Gives a body its pins and its forces.
+    pub(super) fn load(&self, scene: &mut Scene, id: BodyId, source: &Source) -> Result<()> {
+        source.apply_each(&self.pin, scene, |pin, scene| {
+            pin.apply(scene, id, self.is_saved())
+        })?;
+        source.apply_each(&self.force, scene, |force, scene| force.apply(scene, id))
+    }
+}
+
+pub(super) fn first_given<const N: usize>(keys: [(&str, bool); N]) -> Option<&str> {
+    let (key, _) = keys.into_iter().find(|&(_, is_given)| is_given)?;
+    Some(key)
 }
 
 /// Sets a value if its key is given, and checks that it is from 0 to `max`.

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::keys::BodyTable;
 use crate::error::Result;
 use crate::scene::contents::Scene;
+use crate::scene::items::Item;
 use crate::scene::save::side_files::SideFiles;
 use crate::scene::tables::force::ForceTable;
 use crate::scene::tables::groups;
@@ -38,7 +39,9 @@ impl BodyTable {
         let original = origin.and_then(|origin| origin.original.as_deref());
         let layers = look.interior.layers.iter().take(Interior::MAX_LAYERS);
         Ok(Self {
+            name: scene.name_of(Item::Body(id)).map(str::to_owned),
             mesh: files.body(id, &label),
+            sides: None,
             tets: None,
             parts: None,
             skip: None,
@@ -88,6 +91,9 @@ impl BodyTable {
             spin: None,
             wedge_coords: None,
 
+            visible: unless(true, scene.is_visible(Item::Body(id))),
+            look: None,
+            color: None,
             skin: (skin.model())
                 .map(|skin| files.model(skin.model(), &format!("_{label}_skin.glb")))
                 .transpose()?,
@@ -107,10 +113,11 @@ impl BodyTable {
             wetness: Some(Single(look.interior.wetness)),
             seeds: Some(Single(look.interior.seeds)),
 
+            scatter: unless(Interior::flesh().scatter, look.interior.scatter).map(Single),
             layer: all_unspanned(layers.map(LayerTable::of)),
             region: all_unspanned(RegionTable::all_of(scene, id, look)),
             pin: all_unspanned(PinTable::all_of(scene, id)),
-            force: all_unspanned(ForceTable::all_of(body)),
+            force: all_unspanned(ForceTable::all_of(scene, id)),
         })
     }
 }
