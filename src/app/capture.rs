@@ -21,6 +21,9 @@ const RECORDING_BUDGET: Duration = Duration::from_millis(250);
 impl App {
     /// Exports a copy of the scene, so that it plays on while the interior is baked.
     pub(super) fn export(&mut self, path: &Path) {
+        if self.is_previewing() {
+            self.close_window();
+        }
         let path = path.to_owned();
         if io::extension(&path) == "obj" {
             self.session.exported_obj = Some(path.clone());

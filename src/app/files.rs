@@ -168,6 +168,7 @@ impl App {
                 OpenedFile::Recovered(opened, work) => {
                     self.replace_session(opened.session);
                     self.workspace.adopt(work);
+                    self.autosave.written = Some(self.session.version());
                     return;
                 }
             };

@@ -77,6 +77,7 @@ impl App {
     /// Handles the pointer, advances the scene, and draws it with all that lies over it.
     fn picture(&mut self, ui: &mut egui::Ui) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
         // A minimised window has no size.
         if rect.size().min_elem() < 1.0 {
             return;

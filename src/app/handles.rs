@@ -198,6 +198,13 @@ pub(super) fn knob(
             fill,
             Stroke::new(2.0, rim),
         );
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(
+                egui::Role::Button,
+                true,
+                format!("{name} handle {}", number + 1),
+            )
+        });
         response.on_hover_text(name).drag_delta()
     };
     area.show(ui.ctx(), knob).inner

@@ -12,6 +12,7 @@ use crate::scene::setup::{EntryId, Keys, Kind};
 const INDENT: f32 = 14.0;
 const ROW_HEIGHT: f32 = 18.0;
 const TICK_WIDTH: f32 = 34.0;
+const KIND_SIZE: f32 = 10.0;
 
 impl App {
     pub(super) fn outliner(&mut self, ui: &mut Ui) {
@@ -55,7 +56,7 @@ impl App {
         let label = self.session.label(id);
         let size = egui::vec2(ui.available_width() - TICK_WIDTH, ROW_HEIGHT);
         let button = Button::selectable(self.session.selection == Some(id), &label)
-            .right_text(egui::RichText::new(kind.name()).weak().small());
+            .right_text(egui::RichText::new(kind.name()).size(KIND_SIZE));
         let row = ui.add(button.truncate().min_size(size));
         if row.clicked() || row.secondary_clicked() {
             self.idle_session().selection = Some(id);

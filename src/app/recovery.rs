@@ -1,6 +1,6 @@
 //! Saving unsaved work by itself, and offering that after a crash.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eframe::egui;
 
@@ -52,7 +52,8 @@ impl App {
         let session = self.users_session();
         let stem = session.stem();
         let setup = session.setup_to_save();
-        self.workspace.autosave(&setup, &stem)
+        let home = session.home().map(Path::to_owned);
+        self.workspace.autosave(&setup, &stem, home.as_deref())
     }
 
     pub(super) fn look_for_abandoned_work(&mut self) {
@@ -88,6 +89,9 @@ impl App {
         self.opening = Job::start("Recovering your work", move |progress| {
             let mut opened = opening::open(&work.file, None, progress)?;
             let session = &mut opened.session;
+            // Save asks where, and suggests the file that the work came from.
+            session.file = None;
+            session.opened_from = work.home();
             session.mark_unsaved();
             // It shows the last thing that was done.
             session.pause_at(session.last_event());

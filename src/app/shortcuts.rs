@@ -11,7 +11,7 @@ const TWO_COLUMN_WIDTH: f32 = 700.0;
 /// What the list of shortcuts shows besides the commands and the tools.
 const OTHER_INPUTS: [(&str, &str); 4] = [
     ("Orbit", "Right-drag, Alt+drag"),
-    ("Pan", "Middle-drag"),
+    ("Pan", "Middle-drag, Shift+right-drag"),
     ("Zoom", "Wheel"),
     ("Size of the text", "Ctrl+Plus, Minus"),
 ];

@@ -102,3 +102,13 @@ pub(super) fn paint_caption(
     painter.galley(ground.min + MARGIN, galley, Color32::WHITE);
     ground
 }
+
+/// A step between ticks: 1, 2 or 5 times a power of ten, and at least `least`.
+pub(super) fn round_step(least: f64) -> f64 {
+    let power = 10f64.powf(least.log10().floor());
+    let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power);
+    steps
+        .into_iter()
+        .find(|&step| step >= least)
+        .unwrap_or(least)
+}

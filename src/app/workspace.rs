@@ -13,6 +13,8 @@ use crate::io;
 use crate::scene::setup::Setup;
 
 const LOCK: &str = "lock";
+/// It has the path of the file that the autosaved work came from.
+const HOME: &str = "home";
 
 pub(super) struct Workspace {
     root: PathBuf,
@@ -71,6 +73,11 @@ impl Claim {
 }
 
 impl Abandoned {
+    pub fn home(&self) -> Option<PathBuf> {
+        let text = fs::read_to_string(self.claim.folder.join(HOME)).ok()?;
+        (!text.is_empty()).then(|| text.into())
+    }
+
     pub fn discard(self) {
         self.claim.discard();
     }
@@ -111,11 +118,17 @@ impl Workspace {
     }
 
     /// Writes a setup in place of the last one, and says where.
-    pub fn autosave(&mut self, setup: &Setup, stem: &str) -> Result<PathBuf> {
+    pub fn autosave(&mut self, setup: &Setup, stem: &str, home: Option<&Path>) -> Result<PathBuf> {
         let text = setup.with_absolute_paths()?.to_toml();
         let claim = self.claim()?;
         let path = claim.folder.join(format!("{stem}.toml"));
         io::write_whole(&path, |out| out.write_all(text.as_bytes()))?;
+        let home = home
+            .and_then(|home| std::path::absolute(home).ok())
+            .unwrap_or_default();
+        io::write_whole(&claim.folder.join(HOME), |out| {
+            write!(out, "{}", home.display())
+        })?;
         for older in claim.autosaves().filter(|other| *other != path) {
             _ = fs::remove_file(older);
         }

@@ -14,6 +14,7 @@ use crate::app::widgets::{error_label, main_button};
 use crate::bake::{Baked, Texturing};
 use crate::error::Result;
 use crate::io::{self, FileTransaction, Grid};
+use crate::scene::Item;
 use crate::uv::Mapping;
 use crate::world::BodyId;
 
@@ -85,6 +86,7 @@ impl BakeWindow {
         let files = self.files();
         let target = Target::find(user, &files, self.body);
         let settings = self.settings;
+        let is_first_beside = home.is_some() && files.mesh.is_some() && self.replaced.is_empty();
         self.baking = Job::start("Baking", move |progress| {
             // The files are read again, since an editor may have saved them since the preview.
             let inputs = Inputs::load(files, target)?;
@@ -98,6 +100,7 @@ impl BakeWindow {
                 inputs,
                 settings,
                 destination,
+                is_first_beside,
             })
         });
     }
@@ -134,6 +137,13 @@ impl FinishedBake {
         original.placement = self.settings.alignment.transform();
         if let Some(origin) = scene.origins.get_mut(&body) {
             origin.original = Some(Box::new(original));
+        }
+        if let Some(entry) = session
+            .stage
+            .entry_of(Item::Body(body))
+            .filter(|_| self.is_first_beside)
+        {
+            session.ignore_side_files(entry);
         }
         session.take_body_from("Bake UVs", scene, body, folder)?;
         session.unwrapped = session

@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use crate::app::handles::Alignment;
+use crate::app::picker::MODEL_EXTENSIONS;
 use crate::bake::misalignment;
 use crate::io;
 use crate::mesh::Bounds;
 use crate::scene::Up;
-
-/// Those that hold most of a look come first.
-pub(super) const MODEL_EXTENSIONS: [&str; 7] = ["glb", "gltf", "fbx", "obj", "ply", "vtp", "stl"];
 
 /// The model with a mesh's stem. An OBJ with a `.uvmap` is our own export of it, and no original.
 pub(super) fn original_beside(mesh: &Path) -> Option<PathBuf> {

@@ -10,7 +10,7 @@ use super::guess;
 use super::inputs::{Files, Inputs, Settings};
 use crate::app::handles::Alignment;
 use crate::app::job::Job;
-use crate::app::picker::PathField;
+use crate::app::picker::{self, PathField};
 use crate::app::session::Session;
 use crate::bake::Baked;
 use crate::error::Result;
@@ -72,6 +72,8 @@ pub(super) struct FinishedBake {
     pub settings: Settings,
     /// Tells the user where it has gone.
     pub destination: &'static str,
+    /// Whether it wrote maps beside a mesh that had none.
+    pub is_first_beside: bool,
 }
 
 impl BakeWindow {
@@ -107,7 +109,7 @@ impl BakeWindow {
     /// Puts a dropped file in the field that its extension suggests.
     pub fn take_file(&mut self, path: &Path) {
         let field = match io::extension(path).as_str() {
-            extension if guess::MODEL_EXTENSIONS.contains(&extension) => &mut self.original,
+            extension if picker::MODEL_EXTENSIONS.contains(&extension) => &mut self.original,
             extension if io::IMAGE_EXTENSIONS.contains(&extension) => &mut self.albedo,
             _ => &mut self.mesh,
         };

@@ -145,9 +145,12 @@ impl BakeWindow {
                 .transpose()?;
             let source = self.lone.as_deref().unwrap_or(&app.session);
             self.preview_body = inputs.body.filter(|_| is_in_scene).or(source.body_id());
-            let mut preview = Session::preview(with_ghost(source.stage.start_scene(), &inputs))?;
+            let scene = source.stage.start_scene();
+            // The ghost is left out, since it has yet to be put on the body.
+            let bounds = scene.bounds();
+            let mut preview = Session::preview(with_ghost(scene, &inputs))?;
             preview.camera = source.camera;
-            preview.frame_all();
+            preview.frame(bounds);
             app.begin_preview(preview);
             self.is_preview_assigned = false;
         }

@@ -269,6 +269,11 @@ impl Field<'_> {
         let edit = ui.add(
             TextEdit::singleline(&mut text)
                 .id(id)
+                .hint_text(if self.key.name == "name" {
+                    "unnamed"
+                } else {
+                    ""
+                })
                 .desired_width(ui.available_width() - 8.0),
         );
         let edit = edit.labelled_by(self.label);

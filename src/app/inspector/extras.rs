@@ -19,9 +19,8 @@ const SLICE: usize = 64;
 const MEBIBYTE: usize = 1 << 20;
 
 impl App {
-    pub(super) fn extras(&mut self, ui: &mut Ui, id: EntryId, section: &str) {
+    pub(super) fn extras(&mut self, ui: &mut Ui, section: &str) {
         match section {
-            "material" => _ = offer_look(ui, &mut self.session, id),
             "inside"
                 if ui
                     .button("Edit the layers")
@@ -189,11 +188,12 @@ fn counts(bodies: Vec<&Body>) -> Vec<(&'static str, String)> {
     ]
 }
 
-fn offer_look(ui: &mut Ui, session: &mut Session, id: EntryId) -> Option<()> {
+pub(super) fn offer_look(ui: &mut Ui, session: &mut Session, id: EntryId) -> Option<()> {
     let keys = session.keys(id)?;
     let look = look_for_material(keys.text("material").unwrap_or_default());
     let is_new = keys.has("material") && keys.text("look") != Some(look);
     let button = egui::Button::new(format!("Use the look of {look}"));
+    label_cell(ui, "");
     if ui
         .add_enabled(is_new, button)
         .on_hover_text("The look that goes with the preset")

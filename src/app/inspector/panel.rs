@@ -4,6 +4,7 @@ use eframe::egui::{self, Align, Layout, Ui, vec2};
 
 use super::controls::{Field, Request, text_box_id};
 use super::editing::set_key;
+use super::extras::offer_look;
 use super::schema::{self, Bodies, Control, Key, Presets, Section};
 use super::values::values_of;
 use crate::app::dialog::Action;
@@ -90,8 +91,11 @@ impl App {
         let mut rows = |ui: &mut Ui| {
             for &key in &keys {
                 ui.push_id((subject.id, &key.name), |ui| self.key_row(ui, subject, key));
+                if subject.kind == Kind::Body && key.presets == Some(Presets::Material) {
+                    ui.horizontal(|ui| offer_look(ui, &mut self.session, subject.id));
+                }
             }
-            self.extras(ui, subject.id, name);
+            self.extras(ui, name);
         };
         match &section.title {
             None => rows(ui),
@@ -132,7 +136,7 @@ impl App {
                 });
             let meaning = key.unset.as_deref().unwrap_or("its default");
             let mut reset = || {
-                let button = ui.add(egui::Button::new("⟲").frame(false).small());
+                let button = ui.add(egui::Button::new("×").frame(false).small());
                 button.widget_info(|| {
                     egui::WidgetInfo::labeled(
                         egui::Role::Button,

@@ -32,7 +32,15 @@ impl App {
         // A scene that is catching up is not the one in the picture.
         if session.is_ready() {
             paint_regions(&painter, projection, session, is_moving);
-            paint_pins(&painter, projection, session, self.viewport.shows_pins);
+            let is_placing = is_moving || self.tools.tool == Tool::Pin;
+            let selected = session.selected_item().filter(|_| is_placing);
+            paint_pins(
+                &painter,
+                projection,
+                session,
+                selected,
+                self.viewport.shows_pins,
+            );
         }
         paint_stroke(&painter, projection, session);
         self.paint_path(&painter, projection);
@@ -79,11 +87,17 @@ fn paint_regions(painter: &Painter, projection: Projection, session: &Session, s
 }
 
 /// Only the dots on the side that faces the eye are drawn, but for those of the selected pin.
-fn paint_pins(painter: &Painter, projection: Projection, session: &Session, shows_all: bool) {
+fn paint_pins(
+    painter: &Painter,
+    projection: Projection,
+    session: &Session,
+    selected: Option<Item>,
+    shows_all: bool,
+) {
     for (id, _) in session.scene().visible_skins() {
         let body = session.scene().world.body(id);
         for pin in body.pins() {
-            let is_selected = session.selected_item() == Some(Item::Pin(id, pin));
+            let is_selected = selected == Some(Item::Pin(id, pin));
             if !shows_all && !is_selected {
                 continue;
             }

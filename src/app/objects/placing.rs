@@ -9,7 +9,7 @@ use crate::app::inspector;
 use crate::app::projection::Projection;
 use crate::app::session::Session;
 use crate::app::widgets::SELECTED;
-use crate::scene::setup::{EntryId, Keys, Kind, number, point, rounded};
+use crate::scene::setup::{self, EntryId, Keys, Kind, point, rounded};
 use crate::scene::{Item, degrees_of, turn};
 
 /// The keys that the middle handle scales, of each kind that has any.
@@ -138,7 +138,7 @@ pub(super) fn show(
             (_, Some(size)) => changes.set(name, point(rounded(size * factor, size.length()))),
             (size, None) => {
                 let size = size.unwrap_or(1.0);
-                changes.set(name, number(rounded(DVec3::X * size * factor, size).x));
+                changes.set(name, setup::length(size * factor, size));
             }
         }
     }

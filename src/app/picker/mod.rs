@@ -7,4 +7,4 @@ mod system;
 
 pub(super) use browser::{Answer, Picker};
 pub(super) use field::PathField;
-pub(super) use request::{Files, Request};
+pub(super) use request::{Files, MODEL_EXTENSIONS, Request};

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::io;
 
-const MODELS: [&str; 7] = ["glb", "gltf", "fbx", "obj", "ply", "stl", "vtp"];
-const TETS: [&str; 8] = ["vtu", "vtk", "msh", "mesh", "meshb", "node", "ele", "inp"];
+/// Those that hold most of a look come first.
+pub(in crate::app) const MODEL_EXTENSIONS: [&str; 7] =
+    ["glb", "gltf", "fbx", "obj", "ply", "vtp", "stl"];
+const TET_EXTENSIONS: [&str; 8] = ["vtu", "vtk", "msh", "mesh", "meshb", "node", "ele", "inp"];
 
 /// A kind of file to read.
 #[derive(Clone, Copy, serde::Deserialize)]
@@ -33,10 +35,10 @@ pub(in crate::app) struct Request {
 impl Request {
     pub fn to_read(title: &str, files: Files) -> Self {
         let extensions = match files {
-            Files::Scene => [&["toml"][..], &MODELS, &TETS].concat(),
-            Files::Mesh => [&MODELS[..], &TETS].concat(),
-            Files::Model => MODELS.to_vec(),
-            Files::Tets => TETS.to_vec(),
+            Files::Scene => [&["toml"][..], &MODEL_EXTENSIONS, &TET_EXTENSIONS].concat(),
+            Files::Mesh => [&MODEL_EXTENSIONS[..], &TET_EXTENSIONS].concat(),
+            Files::Model => MODEL_EXTENSIONS.to_vec(),
+            Files::Tets => TET_EXTENSIONS.to_vec(),
             Files::Image => io::IMAGE_EXTENSIONS.to_vec(),
             Files::Panorama => vec!["hdr"],
             Files::Coords => vec!["tetuv"],

@@ -9,13 +9,18 @@ use super::curve::{Curve, Quantity, Sample, Signal};
 use crate::app::dialog::Action;
 use crate::app::session::Session;
 use crate::app::state::App;
-use crate::app::tools::Tools;
-use crate::app::widgets::ACCENT;
+use crate::app::tools::{Tool, Tools};
+use crate::app::widgets::{ACCENT, round_step};
 use crate::error::{Error, Result};
 use crate::scene::setup::EntryId;
 
 /// In points.
-const SIZE: egui::Vec2 = egui::vec2(350.0, 190.0);
+const SIZE: egui::Vec2 = egui::vec2(340.0, 260.0);
+/// In points: the spacings between which the grid fades in, and those at which the axes show their labels in full.
+const LEAST_GRID_SPACING: f32 = 8.0;
+const MOST_GRID_SPACING: f32 = 300.0;
+const X_LABEL_SPACING: f64 = 70.0;
+const Y_LABEL_SPACING: f64 = 28.0;
 const PARTS: [&str; 4] = ["size", "X", "Y", "Z"];
 
 #[derive(Default)]
@@ -34,13 +39,15 @@ impl Plot {
         self.entry = Some(entry);
     }
 
-    /// Opens on a tool that has begun to feel a force.
+    /// Turns to a tool that has begun to feel a force. It opens by itself only for the probe, which is for
+    /// nothing else, since it covers part of the picture.
     pub fn follow(&mut self, tools: &Tools) {
         if let Some(entry) = tools
             .feeling_entry()
             .filter(|&entry| self.entry != Some(entry))
         {
-            self.open_on(entry);
+            self.entry = Some(entry);
+            self.is_open |= tools.tool == Tool::Probe;
         }
     }
 
@@ -75,32 +82,17 @@ impl Plot {
             return false;
         };
         let curve = Curve::of(signal, session);
-        let export = ui.horizontal_wrapped(|ui| {
-            self.choosers(ui, signal, session);
+        ui.horizontal_wrapped(|ui| self.choosers(ui, signal, session));
+        let frame = session.scene().world.frame();
+        let present = curve.samples.iter().find(|sample| sample.frame == frame);
+        let export = ui.horizontal(|ui| {
             let button =
                 ui.add_enabled(!curve.samples.is_empty(), egui::Button::new("Export CSV…"));
-            button
-                .on_hover_text("Every frame that has been simulated, with its time and its depth")
-                .clicked()
+            ui.label(summary(&curve, present));
+            let tip = "Every frame that has been simulated, with its time and its depth";
+            button.on_hover_text(tip).clicked()
         });
-        let present = curve
-            .samples
-            .iter()
-            .find(|sample| sample.frame == session.scene().world.frame());
         let unit = signal.quantity.unit();
-        let peak = curve
-            .samples
-            .iter()
-            .map(|sample| sample.value.length())
-            .fold(0.0, f64::max);
-        ui.label(match curve.samples.len() {
-            0 => "Play the scene to draw it.".to_owned(),
-            _ => format!(
-                "Now {:.3} {unit}, peak {peak:.3} {unit}",
-                present.map_or(0.0, |now| now.value.length())
-            ),
-        });
-
         let points: Vec<_> = curve
             .samples
             .iter()
@@ -115,7 +107,13 @@ impl Plot {
                     "Time, s"
                 })
                 .y_axis_label(format!("{:?}, {unit}", signal.quantity))
-                .grid_spacing(12.0..=60.0)
+                .x_grid_spacer(egui_plot::uniform_grid_spacer(|input| {
+                    grid_steps(input, X_LABEL_SPACING)
+                }))
+                .y_grid_spacer(egui_plot::uniform_grid_spacer(|input| {
+                    grid_steps(input, Y_LABEL_SPACING)
+                }))
+                .grid_spacing(LEAST_GRID_SPACING..=MOST_GRID_SPACING)
                 .include_y(0.0);
         plot.show(ui, |plot| {
             plot.line(
@@ -180,6 +178,24 @@ impl Plot {
             axis.map_or(sample.value.length(), |axis| sample.value[axis]),
         ])
     }
+}
+
+fn summary(curve: &Curve, present: Option<&Sample>) -> String {
+    if curve.samples.is_empty() {
+        return "Play the scene to draw it.".to_owned();
+    }
+    let unit = curve.quantity.unit();
+    let sizes = curve.samples.iter().map(|sample| sample.value.length());
+    let peak = sizes.fold(0.0, f64::max);
+    let now = present.map_or(0.0, |now| now.value.length());
+    format!("Now {now:.3} {unit}, peak {peak:.3} {unit}")
+}
+
+/// The usual grid has only powers of ten, which can leave a small plot with one label.
+fn grid_steps(input: egui_plot::GridInput, points: f64) -> [f64; 3] {
+    let per_point = input.base_step_size / f64::from(LEAST_GRID_SPACING);
+    let step = round_step(per_point * points);
+    [step / 2.0, step, 10.0 * step]
 }
 
 fn signals_of(session: &Session) -> Vec<Signal> {

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::mesh::Bounds;
 use crate::mesh::geometry::mean;
 use crate::scene::builtin_model;
-use crate::scene::setup::{Entry, EntryId, Keys, Kind, Setup, number, point, rounded};
+use crate::scene::setup::{self, Entry, EntryId, Keys, Kind, Setup, number, point, rounded};
 use crate::sim::{Body, Ray};
 use crate::skin::Layer;
 
@@ -297,10 +297,7 @@ impl Session {
             .with("body", self.number_of(id))
             .with("position", point(rounded(ring.position, ring.radius)))
             .with("axis", point(rounded(ring.axis, 1.0)))
-            .with(
-                "radius",
-                number(rounded(DVec3::X * ring.radius, ring.radius).x),
-            );
+            .with("radius", setup::length(ring.radius, ring.radius));
         let name = self.setup().fresh_name("ring");
         let add = |setup: &mut Setup| setup.add(Kind::Ring, None, keys.with("name", &*name));
         self.selection = Some(self.command(&format!("Add {name}"), add));

@@ -165,7 +165,7 @@ impl Session {
         self.frame(self.scene().bounds());
     }
 
-    pub(super) fn frame(&mut self, bounds: Bounds) {
+    pub fn frame(&mut self, bounds: Bounds) {
         let framing = Camera::framing(bounds, 1.0);
         let distance = framing.eye.distance(framing.target) * framing.slope() / self.camera.slope();
         self.camera.eye = framing.target + self.camera.axes().z_axis * distance;

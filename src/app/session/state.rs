@@ -15,8 +15,6 @@ use crate::progress::Progress;
 use crate::scene::setup::{EntryId, Keys, Kind, Setup, Stage, point, rounded};
 use crate::scene::{Camera, Item, Origin, Scene};
 
-const DEFAULT_MAX_BYTES: usize = 512 << 20;
-
 pub(in crate::app) struct Session {
     present: Version,
     history: History,
@@ -77,7 +75,7 @@ impl Session {
             staged_number: 0,
             building: Job::default(),
             building_number: 0,
-            max_bytes: DEFAULT_MAX_BYTES,
+            max_bytes: stage.playback.max_bytes(),
             known_origins: BTreeMap::new(),
             playhead: stage.start().frame(),
             playing: false,
@@ -247,11 +245,28 @@ impl Session {
     /// Puts another scene under a preview's own tables, in every step of its history.
     pub fn set_base(&mut self, scene: Scene) {
         let base = Some(Arc::new(scene));
+        self.change_every_version(|setup| setup.base.clone_from(&base));
+    }
+
+    /// Has a body go on without the UVs and the maps that have just been written beside its mesh. An undo of the bake
+    /// would otherwise find them there.
+    pub fn ignore_side_files(&mut self, body: EntryId) {
+        self.change_every_version(|setup| {
+            setup.change_keys(body, |keys| {
+                if !keys.has("wedge_coords") && !keys.is_saved_body() {
+                    keys.set("wedge_coords", "");
+                }
+            });
+        });
+    }
+
+    /// It is no step of undo.
+    fn change_every_version(&mut self, change: impl Fn(&mut Setup)) {
         let History { past, future, .. } = &mut self.history;
         for step in past.iter_mut().chain(future) {
-            step.version.setup.base.clone_from(&base);
+            change(&mut step.version.setup);
         }
-        self.present.setup.base = base;
+        change(&mut self.present.setup);
         self.follow_setup();
     }
 

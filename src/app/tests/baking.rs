@@ -9,7 +9,6 @@ use glam::{DAffine3, DVec3, Vec2};
 use super::driver::Driver;
 use super::samples::{write_model, write_picture};
 use crate::io;
-use crate::scene::Scene;
 use crate::surface::{Surface, Texture};
 
 /// The colour of the samples' picture.
@@ -49,15 +48,15 @@ fn finish_bake(app: &mut Driver, destination: &str) {
 
 /// Meshes the tower upright, and opens `tower.vtu`.
 fn tetrahedralize(folder: &Path) -> Driver {
-    let mut app = Driver::new(Scene::default());
+    let mut app = Driver::new("[world]");
     app.press_with_ctrl(Key::T);
-    app.enter_in_row("Budget", 0, "100");
-    app.click("+Z");
+    app.enter("Budget", "100");
+    app.click("z");
     app.enter_path("Model", &write_tower(folder));
     app.wait_for("the preview", |app| app.app().is_previewing());
     app.click("Save tower.vtu and open it");
     app.wait_for("the new scene", |app| app.app().window.is_none());
-    app.session_mut().playing = false;
+    app.go_to(0);
     assert_eq!(app.body().mesh().bounds().size().max_position(), 1);
     app
 }
@@ -76,8 +75,8 @@ fn a_model_that_was_opened_is_stood_upright_and_baked_with_no_file_written() {
     let before = files();
 
     let mut app = Driver::opening(&scene);
-    app.edit(|app| app.click("+Z"));
-    app.click("Reset");
+    app.select("tower");
+    app.edit(|app| app.choose("File's up", "z"));
     let bounds = app.body().bounds();
     assert!(bounds.size().distance(DVec3::new(0.1, 0.2, 0.1)) < 1e-3);
     assert!((bounds.min.y - 0.95).abs() < 1e-3);
@@ -108,18 +107,16 @@ fn a_saved_mesh_knows_its_original_and_bake_asks_before_it_replaces_files() {
 
     // The scene's own copy of the original serves when it is opened again.
     let saved = folder.path().join("saved.toml");
-    app.app_mut().save_as(&saved);
+    app.app_mut().save_as(&saved).unwrap();
     let mut reopened = Driver::opening(&saved);
     open_window(&mut reopened);
 
     // The mesh alone has no record of it, but finds it by its stem.
     let mut alone = Driver::opening(&folder.path().join("tower.vtu"));
-    alone.edit(|app| {
-        open_window(app);
-        app.click("Bake");
-        app.click("Replace");
-        finish_bake(app, "Baked beside the mesh");
-    });
+    open_window(&mut alone);
+    alone.click("Bake");
+    alone.click("Replace");
+    finish_bake(&mut alone, "Baked beside the mesh");
     assert_eq!(width_on_disk(), 256);
 }
 
@@ -127,9 +124,9 @@ fn a_saved_mesh_knows_its_original_and_bake_asks_before_it_replaces_files() {
 fn the_round_trip_needs_no_typed_path_and_keeps_the_new_uvs() {
     let folder = tempfile::tempdir().unwrap();
     let mut app = tetrahedralize(folder.path());
-    app.toggle_section("UVs and Textures");
+    app.toggle_section("UVs and textures");
     app.click("Export OBJ…");
-    app.click("OK");
+    app.click("Save");
     let exported = folder.path().join("tower_skin.obj");
     app.wait_for("the export", |app| app.shows("Wrote "));
 
@@ -145,7 +142,7 @@ fn the_round_trip_needs_no_typed_path_and_keeps_the_new_uvs() {
     io::save_surface(&model, folder.path().join("edited.obj")).unwrap();
     app.click_in_row("Round trip", "Import…");
     app.click("edited.obj");
-    app.click("OK");
+    app.click("Open");
     let uvs = |app: &Driver| {
         let mesh = app.body().mesh();
         mesh.boundary()

@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::driver::Driver;
+use crate::io;
 use crate::mesh::{BoxBuilder, TetMesh};
-use crate::scene::Scene;
-use crate::sim::{Body, Material};
-use crate::skin::Look;
 use crate::surface::Texture;
 
 /// A cube of 0.2 m about the origin, with the whole texture on each side.
@@ -23,22 +21,103 @@ pub fn cube(cells: u32) -> TetMesh {
     BoxBuilder::new([0.2; 3]).cells([cells; 3]).build().unwrap()
 }
 
-/// That cube, with no floor to stop it falling.
-pub fn cube_scene() -> Scene {
-    let mut scene = Scene::default();
-    scene
-        .world
-        .configure(|settings| settings.ground = None)
-        .unwrap();
-    scene.add(
-        Body::new(cube(2), Material::default()).unwrap(),
-        Look::default(),
-    );
-    scene
+/// That cube as a scene, with no floor to stop it falling.
+pub const CUBE: &str = "
+[world]
+ground = false
+[[body]]
+name = 'cube'
+mesh = 'builtin:box'
+sides = [0.2, 0.2, 0.2]
+tets = 100
+position = [0, -0.1, 0]
+";
+
+/// A slab on the floor that is pinned by its base, and seen from above and in front. Its top is at y = 0.04.
+pub const SLAB: &str = "
+[camera]
+eye = [0, 0.3, 0.2]
+target = [0, 0.02, 0]
+[[body]]
+name = 'slab'
+mesh = 'builtin:box'
+sides = [0.12, 0.04, 0.08]
+tets = 400
+young = 2e4
+[[body.pin]]
+name = 'base'
+min = [-1, -1, -1]
+max = [1, 0.001, 1]
+";
+
+/// One table of every kind.
+pub const EVERYTHING: &str = "
+[world]
+substeps = 4
+[camera]
+eye = [0, 0.3, 0.2]
+target = [0, 0.02, 0]
+[[body]]
+name = 'slab'
+mesh = 'builtin:box'
+sides = [0.12, 0.04, 0.08]
+tets = 150
+layer = [{ color = '#aa3344', thickness = 0.01 }]
+region = [{ name = 'lump', shape = 'sphere', radius = 0.015, position = [0.02, 0.02, 0], young = 2e5 }]
+pin = [{ name = 'base', min = [-1, -1, -1], max = [1, 0.001, 1] }]
+force = [{ name = 'push', force = [0.1, 0, 0], at = [0, 0.04, 0], radius = 0.05 }]
+[[collider]]
+name = 'ball'
+shape = 'sphere'
+radius = 0.01
+position = [0, 0.051, 0]
+path = [[0, 0, 0, 0], [20, 0, -0.005, 0]]
+[[noise]]
+name = 'wind'
+[[ring]]
+name = 'band'
+position = [-0.03, 0.02, 0]
+axis = [1, 0, 0]
+radius = 0.04
+detail = 0
+[[prop]]
+name = 'dish'
+mesh = 'builtin:bowl'
+position = [1, 0, 0]
+[[cut]]
+name = 'slice'
+frame = 1
+blade = [[0.045, -1, -1], [0.045, 1, -1], [0.045, 1, 1], [0.045, -1, 1]]
+[[tie]]
+name = 'thread'
+from = { body = 0, rest = [-0.05, 0.04, 0] }
+to = { at = [-0.05, 0.1, 0] }
+[[grab]]
+name = 'hand'
+rest = [0, 0.04, 0.03]
+radius = 0.02
+velocity = [0, 0.05, 0]
+";
+
+/// What the outliner lists.
+pub fn names_in(app: &Driver) -> Vec<String> {
+    let session = app.session();
+    session
+        .setup()
+        .entries()
+        .map(|(id, _)| session.label(id))
+        .collect()
 }
 
 pub fn app_with_cube() -> Driver {
-    Driver::new(cube_scene())
+    Driver::new(CUBE)
+}
+
+/// Writes the cube's tets, and opens them.
+pub fn app_with_cube_file(folder: &Path) -> Driver {
+    let path = folder.join("cube.vtu");
+    io::save_tets(&cube(2), &path).unwrap();
+    Driver::opening(&path)
 }
 
 pub fn write_model(folder: &Path) -> PathBuf {

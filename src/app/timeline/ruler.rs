@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align2, Color32, FontId, Rangef, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use crate::app::session::Session;
-use crate::app::widgets::ACCENT;
+use crate::app::widgets::{ACCENT, round_step};
 
 /// In points.
 const HEIGHT: f32 = 22.0;
@@ -53,16 +53,10 @@ impl Scale {
         self.first as f64 + f64::from(share) * (self.last - self.first) as f64
     }
 
-    /// 1, 2 or 5 times a power of ten.
     fn tick_step(&self) -> u64 {
         let least =
             (self.last - self.first) as f64 * f64::from(MIN_TICK_SPACING / self.span().span());
-        let power = 10f64.powf(least.log10().floor());
-        let step = [1.0, 2.0, 5.0, 10.0]
-            .map(|factor| factor * power)
-            .into_iter()
-            .find(|&step| step >= least);
-        (step.unwrap_or(least) as u64).max(1)
+        (round_step(least) as u64).max(1)
     }
 }
 

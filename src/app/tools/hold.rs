@@ -8,7 +8,7 @@ use super::touch::Touch;
 use crate::app::projection::Projection;
 use crate::app::session::Session;
 use crate::scene::Item;
-use crate::scene::setup::{Channel, EntryId, Keys, Kind, number, point, rounded};
+use crate::scene::setup::{self, Channel, EntryId, Keys, Kind, number, point, rounded};
 use crate::sim::Ray;
 
 /// In sizes of the body a second. A pin gives way to nothing, so a jump of the pointer would tear the flesh.
@@ -72,7 +72,7 @@ impl Hold {
                     settings.reach_percent / 100.0 * flesh.mesh().bounds().size().max_element();
                 keys.set("body", session.number_of(body));
                 keys.set("rest", point(rest));
-                keys.set("radius", number(rounded(DVec3::X * reach, size).x));
+                keys.set("radius", setup::length(reach, size));
                 Kind::Grab
             }
         };

@@ -6,7 +6,7 @@ use super::touch::Touch;
 use crate::app::projection::Projection;
 use crate::app::session::Session;
 use crate::scene::Item;
-use crate::scene::setup::{EntryId, Keys, Kind, number, point, rounded};
+use crate::scene::setup::{self, EntryId, Keys, Kind, point, rounded};
 use crate::sim::Ray;
 
 /// A thread is drawn in over this long, so that it does not jerk the flesh.
@@ -95,10 +95,7 @@ impl Suture {
             .with("name", &*name)
             .with("from", End::Flesh(self.from).keys(session, metrics.size).0)
             .with("to", self.to.keys(session, metrics.size).0)
-            .with(
-                "length",
-                number(rounded(DVec3::X * share * length, metrics.size).x),
-            );
+            .with("length", setup::length(share * length, metrics.size));
         let frames = session.frames_in(DRAWING_SECONDS);
         keys.set_whole("frame", now);
         keys.set_whole("frames", frames);

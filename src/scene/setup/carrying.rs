@@ -5,10 +5,22 @@ use toml::Value;
 
 use super::document::Setup;
 use super::entry::{EntryId, Kind};
-use super::keys::{Keys, point};
+use super::keys::{Keys, number, point};
 use crate::mesh::Bounds;
 use crate::scene::builtin::DEFAULT_SIDES;
 use crate::scene::placing::{degrees_of, placement, turn};
+
+/// The keys that are lengths of what rides on a body.
+const LENGTHS: [&str; 6] = [
+    "radius",
+    "height",
+    "depth",
+    "thickness",
+    "falloff",
+    "bulge_width",
+];
+/// A turn or a scaling that is less than this is only rounding.
+const TOLERANCE: f64 = 1e-9;
 
 impl Setup {
     pub(super) fn carry(&mut self, body: EntryId, before: &Keys, after: &Keys) {
@@ -65,8 +77,13 @@ fn move_keys(keys: &mut Keys, kind: Kind, motion: DAffine3) {
         keys.set("min", point(bounds.min));
         keys.set("max", point(bounds.max));
     }
-    let (_, rotation, _) = motion.to_scale_rotation_translation();
-    if rotation.normalize().abs_diff_eq(DQuat::IDENTITY, 1e-9) {
+    let (scale, rotation, _) = motion.to_scale_rotation_translation();
+    // New sides stretch a body unevenly, which a radius cannot follow.
+    let is_even = scale.max_element() - scale.min_element() < TOLERANCE;
+    if is_even && (scale.x - 1.0).abs() > TOLERANCE {
+        scale_lengths(keys, scale.x);
+    }
+    if rotation.normalize().abs_diff_eq(DQuat::IDENTITY, TOLERANCE) {
         return;
     }
     if kind == Kind::Ring {
@@ -77,6 +94,17 @@ fn move_keys(keys: &mut Keys, kind: Kind, motion: DAffine3) {
     } else if keys.has("shape") {
         let own = turn(keys.vector("rotation").unwrap_or_default());
         keys.set("rotation", point(degrees_of(rotation.normalize() * own)));
+    }
+}
+
+fn scale_lengths(keys: &mut Keys, factor: f64) {
+    for name in LENGTHS {
+        if let Some(length) = keys.number(name) {
+            keys.set(name, number(factor * length));
+        }
+    }
+    if let Some(size) = keys.vector("size") {
+        keys.set("size", point(factor * size));
     }
 }
 

@@ -146,8 +146,12 @@ impl Setup {
             Kind::Collider => self.follow_renaming(id, &before.keys, &after.keys),
             _ => {}
         }
+        let is_renumbered = before.keys.has("frame") != after.keys.has("frame");
         self.entries.insert(id, Arc::new(after));
         self.verbatim = None;
+        if before.kind == Kind::Collider && is_renumbered {
+            self.follow_renumbering(id);
+        }
     }
 
     pub fn change_keys(&mut self, id: EntryId, edit: impl FnOnce(&mut Keys)) {
@@ -255,6 +259,27 @@ impl Setup {
             self.remove(id);
         } else if own > gone {
             self.change_keys(id, |keys| keys.set_whole(key, own - 1));
+        }
+    }
+
+    /// Keeps ties on their colliders, once one has gained or lost its number.
+    fn follow_renumbering(&mut self, changed: EntryId) {
+        let had_number = |&id: &EntryId| self.number_of(id).is_some() != (id == changed);
+        let numbered: Vec<_> = self
+            .ids_of(Kind::Collider)
+            .into_iter()
+            .filter(had_number)
+            .collect();
+        for tie in self.ids_of(Kind::Tie) {
+            for key in COLLIDER_KEYS {
+                let old = self.entries[&tie].keys.whole(key);
+                let Some(&collider) = old.and_then(|old| numbered.get(old as usize)) else {
+                    continue;
+                };
+                // A collider that appears later cannot be tied. A number that none has gets the edit refused.
+                let new = self.number_of(collider).unwrap_or(numbered.len() as u64);
+                self.change_keys(tie, |keys| keys.set_whole(key, new));
+            }
         }
     }
 

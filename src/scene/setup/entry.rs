@@ -43,6 +43,11 @@ impl Kind {
         Self::Grab,
     ];
 
+    /// Whether it happens at some frame, even if its table gives none.
+    fn is_event(self) -> bool {
+        matches!(self, Self::Cut | Self::Tie | Self::Grab)
+    }
+
     /// Its table's name, which is also its word in messages.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -82,9 +87,8 @@ impl Entry {
     pub fn span(&self) -> Option<Range<u64>> {
         let keys = &self.keys;
         let keyframes = self.keyframes();
-        let is_event = matches!(self.kind, Kind::Cut | Kind::Tie | Kind::Grab);
         let is_timed = keys.has("frame") || keys.has("until") || !keyframes.is_empty();
-        if self.kind == Kind::World || !(is_event || is_timed) {
+        if self.kind == Kind::World || !(self.kind.is_event() || is_timed) {
             return None;
         }
         let start = keys.whole("frame").unwrap_or(0);
@@ -101,8 +105,7 @@ impl Entry {
 
     /// Moves all that it does later, or earlier as far as it can go.
     pub fn shift(&mut self, frames: i64) {
-        let is_event = matches!(self.kind, Kind::Cut | Kind::Tie | Kind::Grab);
-        if is_event && !self.keys.has("frame") {
+        if self.kind.is_event() && !self.keys.has("frame") {
             self.keys.set("frame", 0);
         }
         let firsts = [

@@ -28,6 +28,11 @@ pub(crate) fn rounded(point: DVec3, size: f64) -> DVec3 {
     (point * per_unit).round() / per_unit
 }
 
+/// A length, rounded as a point is.
+pub(crate) fn length(length: f64, size: f64) -> Value {
+    number(rounded(DVec3::splat(length), size).x)
+}
+
 impl Keys {
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.set(name, value);

@@ -15,6 +15,6 @@ mod track;
 
 pub(crate) use document::Setup;
 pub(crate) use entry::{Entry, EntryId, Kind};
-pub(crate) use keys::{Keys, number, point, rounded};
+pub(crate) use keys::{Keys, length, number, point, rounded};
 pub(crate) use stage::Stage;
 pub(crate) use track::{Channel, Track};

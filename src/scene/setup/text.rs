@@ -95,3 +95,15 @@ fn laid_out(value: &Value) -> String {
     }
     text + "]"
 }
+
+#[cfg(test)]
+impl Setup {
+    /// The keys that a scene file takes in the table that some text opens, as its reader lists them.
+    pub fn keys_taken_after(text: &str) -> Vec<String> {
+        let read =
+            toml::from_str::<crate::scene::tables::SceneFile>(&format!("{text}\nunknown = 0"));
+        let error = read.err().expect("it has an unknown key");
+        let quoted = error.message().split('`').skip(3).step_by(2);
+        quoted.map(str::to_owned).collect()
+    }
+}

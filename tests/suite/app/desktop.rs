@@ -4,16 +4,16 @@
 
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use tetskin::Texture;
 
-// These columns and rows of the window show the scene, less the hint at its foot.
-const VIEW_COLUMNS: Range<usize> = 0..600;
-const VIEW_ROWS: Range<usize> = 30..550;
+// These columns and rows of the window show the scene, less the axes at its corner and the hint at its foot.
+const VIEW_COLUMNS: Range<usize> = 0..500;
+const VIEW_ROWS: Range<usize> = 80..460;
 const WIDTH: usize = 900;
 const HEIGHT: usize = 600;
 /// How long to wait for anything. It is generous, since the app may be drawing in software on a busy machine.
@@ -59,15 +59,9 @@ impl Screen {
         self.0[y * WIDTH + x]
     }
 
-    /// The pixels of a rectangle, with their places.
-    pub fn region(&self, columns: Range<usize>, rows: Range<usize>) -> Vec<([usize; 2], [u8; 3])> {
-        rows.flat_map(|y| columns.clone().map(move |x| ([x, y], self.at(x, y))))
-            .collect()
-    }
-
-    /// Whether the side panel has its own colour, which it does not while a dialog dims it.
+    /// Whether the menu bar has its own colour, which it does not while a dialog dims it.
     pub fn shows_panel(&self) -> bool {
-        self.at(WIDTH - 3, HEIGHT - 2) == [0x1c, 0x1e, 0x23]
+        self.at(WIDTH / 2, 4) == [0x1c, 0x1e, 0x23]
     }
 
     /// The row of each pixel that has the green of the melon's rind.
@@ -81,12 +75,12 @@ impl Screen {
             .len()
     }
 
-    /// The number of pixels in the view that differ.
+    /// The number of pixels in the view that differ by more than one quality does from another.
     pub fn changes_from(&self, other: &Self) -> usize {
-        self.view()
-            .zip(other.view())
-            .filter(|(a, b)| a != b)
-            .count()
+        let differ =
+            |a: [u8; 3], b: [u8; 3]| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 30);
+        let pairs = self.view().zip(other.view());
+        pairs.filter(|&((_, a), (_, b))| differ(a, b)).count()
     }
 
     fn save(&self, path: &Path) {
@@ -98,6 +92,14 @@ impl Screen {
         let picture = Texture::from_rgba(WIDTH as u32, HEIGHT as u32, rgba).unwrap();
         picture.save_png(path).unwrap();
     }
+}
+
+fn start_app(folder: &Path, display: &str, arguments: &[&str]) -> Running {
+    let mut app = crate::cli::tetskin(folder);
+    app.args(arguments)
+        .env("DISPLAY", display)
+        .env("WINIT_X11_SCALE_FACTOR", "1");
+    Running(app.spawn().unwrap())
 }
 
 impl Desktop {
@@ -129,29 +131,33 @@ impl Desktop {
             .unwrap()
             .unwrap();
         let display = format!(":{number}");
-        let mut app = crate::cli::tetskin(folder.path());
-        let app = Running(
-            app.args(arguments)
-                .env("DISPLAY", &display)
-                .env("WINIT_X11_SCALE_FACTOR", "1")
-                .spawn()
-                .unwrap(),
-        );
         let mut desktop = Self {
-            app,
+            app: start_app(folder.path(), &display, arguments),
             _server: server,
             display,
             folder,
         };
-        desktop.wait_for("open", |screen| {
-            screen.view().filter(|(_, color)| color[0] > 40).count() > 50_000
-        });
-        desktop.window(&format!(
-            "windowsize %1 {WIDTH} {HEIGHT} windowmove %1 0 0 windowfocus %1"
-        ));
-        // The panel's dark grey comes into sight once the window has its new size.
-        desktop.wait_for("resized", |screen| screen.shows_panel());
+        desktop.fit_window();
         desktop
+    }
+
+    /// Kills the app, and starts it again.
+    pub fn kill_and_restart(&mut self) {
+        self.app.0.kill().unwrap();
+        self.app.0.wait().unwrap();
+        self.app = start_app(self.folder.path(), &self.display, &["cube"]);
+        self.fit_window();
+    }
+
+    fn fit_window(&mut self) {
+        self.xdotool(&format!(
+            "search --sync --onlyvisible --name ^tetskin$ windowsize %1 {WIDTH} {HEIGHT} windowmove %1 0 0 windowfocus %1"
+        ));
+        // The side panel, which is darker than the floor, comes into sight once the window has its new size.
+        self.wait_for("open", |screen| {
+            let floor = screen.at(20, 450)[2];
+            floor > 40 && screen.at(WIDTH - 3, 450)[2] < floor / 2
+        });
     }
 
     pub fn xdotool(&self, commands: &str) {
@@ -213,26 +219,30 @@ impl Desktop {
         assert!(self.app.0.wait().unwrap().success());
     }
 
-    pub fn wait_until_still(&mut self, what: &str) -> Screen {
-        let mut last = self.screen();
-        let mut repeats = 0;
-        self.wait_for(what, |screen| {
-            repeats = if screen.changes_from(&last) == 0 {
-                repeats + 1
-            } else {
-                0
-            };
-            last = screen.clone();
-            repeats >= 10
-        })
+    /// Presses the keys that open the file dialog, and gives it a name.
+    #[track_caller]
+    pub fn choose_file(&mut self, keys: &str, name: &str) {
+        self.xdotool(keys);
+        self.wait_for("the file dialog", |screen| !screen.shows_panel());
+        self.enter(name);
+        self.wait_for("its end", Screen::shows_panel);
     }
 
-    pub fn click(&self, x: i32, y: i32) {
+    /// Has the app write a file, and waits for that.
+    #[track_caller]
+    pub fn write(&mut self, keys: &str, name: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        self.choose_file(keys, name);
+        self.wait_for(name, |_| path.exists());
+        path
+    }
+
+    pub fn click(&self, [x, y]: [i32; 2]) {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.5 click 1 sleep 0.5"));
     }
 
     /// Types into whatever has the focus, and then presses Return.
-    pub fn enter(&self, text: &str) {
+    fn enter(&self, text: &str) {
         self.xdotool(&format!("sleep 0.5 type {text}"));
         self.xdotool("sleep 0.5 key Return");
     }

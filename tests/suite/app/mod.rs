@@ -2,8 +2,5 @@
 
 mod desktop;
 mod files;
-mod instruments;
-mod objects;
-mod rings;
 mod tools;
 mod windows;
