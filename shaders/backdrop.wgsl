@@ -2,6 +2,8 @@
 
 // As a roughness: the environment is out of focus behind the scene.
 const BACKGROUND_BLUR = 0.1;
+// As a share of a cell of the grid.
+const LINE_WIDTH = 0.012;
 const HAZE = vec3f(0.030, 0.034, 0.045);
 
 @group(2) @binding(0) var floor_map: texture_2d<f32>;
@@ -31,6 +33,14 @@ fn floor_shade(pixel: Pixel) -> @location(0) vec4f {
     return vec4f(sunlight(position, vec3f(0.0), 9.0, 12u), open * open, 0.0, 1.0);
 }
 
+// The share of a pixel that the grid's lines cover, along each axis. It is the difference of their integral.
+fn line_cover(cells: vec2f, footprint: vec2f) -> vec2f {
+    let start = fract(cells) + (LINE_WIDTH - footprint) / 2.0;
+    let end = start + footprint;
+    let whole = (floor(end) - floor(start)) * LINE_WIDTH;
+    return (whole + min(fract(end), vec2f(LINE_WIDTH)) - min(fract(start), vec2f(LINE_WIDTH))) / footprint;
+}
+
 @fragment
 fn backdrop(pixel: Pixel) -> @location(0) vec4f {
     let ray = frame.forward.xyz + pixel.corner.x * frame.right.xyz + pixel.corner.y * frame.up.xyz;
@@ -38,7 +48,7 @@ fn backdrop(pixel: Pixel) -> @location(0) vec4f {
     let position = frame.eye.xz + ray.xz * distance;
     let cells = (position + frame.grid_offset) / frame.grid_spacing;
     let footprint = fwidth(cells) + 1e-6;
-    let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / footprint) * saturate(1.0 - 6.0 * footprint);
+    let lines = line_cover(cells, footprint);
     let albedo = frame.floor_color * (1.0 + 0.22 * max(lines.x, lines.y) * f32(frame_has(HAS_GRID)));
 
     let on_patch = (position - frame.floor_patch.xy) / frame.floor_patch.z;

@@ -48,7 +48,7 @@ const HAS_FLOOR = 1u;
 const HAS_GRID = 2u;
 const HAS_BACKGROUND = 4u;
 const HAS_WIREFRAME = 8u;
-const IS_BEST = 16u;
+const IS_FINE = 16u;
 
 fn frame_has(flag: u32) -> bool {
     return (frame.flags & flag) != 0u;

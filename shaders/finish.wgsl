@@ -52,7 +52,7 @@ fn finish(spot: Spot, surface: Surface) -> vec4f {
             var lit = surface;
             lit.roughness = roughness;
             lit.occlusion *= open_sky(spot, normal);
-            let sun = sunlight(spot.position, normal, 2.0, select(3u, 8u, frame_has(IS_BEST)));
+            let sun = sunlight(spot.position, normal, 2.0, select(3u, 8u, frame_has(IS_FINE)));
             color = develop(shade(lit, spot.position, sun, scattered_sunlight(spot.position, normal, surface.scatter)));
         }
     }

@@ -34,7 +34,7 @@ fn tangent_at(texel: vec2i, point: vec3f, way: vec2i) -> vec3f {
 
 // The angle from the eye to the highest flesh along a line of texels. It is no more than `lowest`.
 fn horizon(texel: vec2i, point: vec3f, reach: vec2f, lowest: f32, jitter: f32) -> f32 {
-    let steps = select(3u, 7u, frame_has(IS_BEST));
+    let steps = select(3u, 7u, frame_has(IS_FINE));
     let to_eye = normalize(-point);
     var highest = cos(lowest);
     for (var i = 0u; i < steps; i++) {
@@ -64,7 +64,7 @@ fn occlusion(pixel: Pixel) -> @location(0) vec4f {
     let radius = frame.occlusion_radius / (point.z * texel_slope().y);
     let jitter = dither(vec2u(texel).yx + vec2u(1u, 2u));
 
-    let slices = select(1u, 3u, frame_has(IS_BEST));
+    let slices = select(1u, 3u, frame_has(IS_FINE));
     var open = 0.0;
     var whole = 1e-6;
     for (var i = 0u; i < slices; i++) {

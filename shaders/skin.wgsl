@@ -3,7 +3,7 @@
 const DRY_ROUGHNESS = 0.65;
 const WET_ROUGHNESS = 0.08;
 const LOST_BUMP_ROUGHNESS = 0.1;
-const COAT_SMOOTHING = 0.3;
+const COAT_SMOOTHING = 0.5;
 const WET_DARKENING = 0.12;
 
 struct Corner {

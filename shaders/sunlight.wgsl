@@ -45,8 +45,8 @@ fn scattered_sunlight(position: vec3f, normal: vec3f, scatter: vec3f) -> vec3f {
         return vec3f(0.0);
     }
     let side = f32(textureDimensions(sun_depths).x);
-    let samples = select(1u, 8u, frame_has(IS_BEST));
-    let radius = select(0.0, min(reach, 24.0 * frame.sun_texel), frame_has(IS_BEST));
+    let samples = select(1u, 8u, frame_has(IS_FINE));
+    let radius = select(0.0, min(reach, 24.0 * frame.sun_texel), frame_has(IS_FINE));
     var sum = vec3f(0.0);
     var whole = 0.0;
     for (var i = 0u; i < samples; i++) {

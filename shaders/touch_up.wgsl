@@ -5,7 +5,7 @@
 @group(2) @binding(1) var picture_sampler: sampler;
 
 // An edge with less contrast than this shows no steps.
-const MIN_CONTRAST = 0.06;
+const MIN_CONTRAST = 0.09;
 // In pixels: the longest step that is smoothed.
 const MAX_SPAN = 8.0;
 const OUTLINE = vec3f(1.0, 0.66, 0.18);

@@ -14,6 +14,7 @@ use super::widgets::progress_bar;
 use crate::error::Result;
 use crate::io;
 use crate::progress::Progress;
+use crate::render::Quality;
 
 /// How long a recording runs between frames of the app.
 const RECORDING_BUDGET: Duration = Duration::from_millis(250);
@@ -37,8 +38,12 @@ impl App {
     pub(super) fn screenshot(&mut self, path: &Path) -> Result<()> {
         io::check_output(path, &self.session.scene().inputs)?;
         let viewport = &mut self.viewport;
-        let picture =
-            viewport.photograph(&mut self.session, viewport.size, viewport.has_clear_pngs)?;
+        let picture = viewport.photograph(
+            &mut self.session,
+            viewport.size,
+            viewport.has_clear_pngs,
+            Quality::Best,
+        )?;
         let path = path.to_owned();
         self.write(path.clone(), move |_| picture.save_png(path));
         Ok(())

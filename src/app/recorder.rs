@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::io::{FileTransaction, PngSequence, Recording, Series};
 use crate::limits::{GIF_PICTURES, SEQUENCE_PICTURES, SERIES_FILES};
 use crate::progress::Progress;
+use crate::render::Quality;
 use crate::scene::AnimationExport;
 
 pub(super) struct Recorder {
@@ -83,16 +84,20 @@ impl Recorder {
         self.done += 1;
         let size = self.shot.size;
         match &mut self.writer {
-            Writer::Gif(recording) => {
-                recording.add(viewport.photograph(session, size, false)?, seconds)
-            }
+            Writer::Gif(recording) => recording.add(
+                viewport.photograph(session, size, false, Quality::Good)?,
+                seconds,
+            ),
             Writer::Series(series) => series.add(session.scene().grid(), seconds),
             Writer::Animation(export) => {
                 export.add_at(&mut session.stage.scene, Some(session.camera), seconds)
             }
-            Writer::Pictures(sequence) => {
-                sequence.add(&viewport.photograph(session, size, viewport.has_clear_pngs)?)
-            }
+            Writer::Pictures(sequence) => sequence.add(&viewport.photograph(
+                session,
+                size,
+                viewport.has_clear_pngs,
+                Quality::Good,
+            )?),
         }
     }
 

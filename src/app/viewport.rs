@@ -15,7 +15,7 @@ use crate::surface::Texture;
 const FRAME_TIME_WEIGHT: f32 = 0.1;
 /// While the scene is on its way to the playhead, the picture is left as it is for this long at a time.
 const CATCHING_UP_INTERVAL: Duration = Duration::from_millis(600);
-/// A software adapter draws at its best once nothing has changed for this long.
+/// A software adapter draws carefully once nothing has changed for this long.
 const SETTLING: Duration = Duration::from_millis(700);
 
 pub(super) const VIEWS: [(View, &str); 4] = [
@@ -24,16 +24,17 @@ pub(super) const VIEWS: [(View, &str); 4] = [
     (View::Normals, "Normals"),
     (View::Checker, "UVs"),
 ];
-pub(super) const QUALITIES: [(Option<Quality>, &str); 3] = [
+pub(super) const QUALITIES: [(Option<Quality>, &str); 4] = [
     (None, "Automatic"),
     (Some(Quality::Fast), "Fast"),
+    (Some(Quality::Good), "Good"),
     (Some(Quality::Best), "Best"),
 ];
 
 pub(super) struct Viewport {
     pub view: View,
     pub wireframe: bool,
-    /// `None` is the best, but for a software adapter while anything moves.
+    /// `None` is `Good`, but `Fast` on a software adapter while anything moves, and `Best` for a screenshot.
     pub quality: Option<Quality>,
     pub shows_pins: bool,
     /// Whether screenshots and sequences leave out the floor and the sky.
@@ -148,12 +149,12 @@ impl Viewport {
                 ui.ctx().request_repaint_after(wait);
                 Quality::Fast
             }
-            _ => Quality::Best,
+            _ => Quality::Good,
         };
         let quality = self.quality.unwrap_or(automatic);
         // A picture that is still right is not drawn again only to be coarser.
         let is_stale = |shown: &Target| {
-            shown.quality != quality && (quality == Quality::Best || self.quality.is_some())
+            shown.quality != quality && (quality == Quality::Good || self.quality.is_some())
         };
         if is_new || session.is_ready() && graphics.shown.as_ref().is_none_or(is_stale) {
             graphics.draw(session, subject, quality);
@@ -171,13 +172,14 @@ impl Viewport {
         session: &mut Session,
         size: [u32; 2],
         is_clear: bool,
+        automatic: Quality,
     ) -> Result<Texture> {
         self.invalidate();
         let no_adapter = || Error::new(ErrorKind::Graphics, "there is no graphics adapter");
         let renderer = &mut self.graphics.as_mut().ok_or_else(no_adapter)?.renderer;
         renderer.view = self.view;
         renderer.wireframe = self.wireframe;
-        renderer.quality = self.quality.unwrap_or_default();
+        renderer.quality = self.quality.unwrap_or(automatic);
         renderer.outlined = None;
         renderer.transparent = is_clear;
         session.stage.scene.camera = Some(session.camera);

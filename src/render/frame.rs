@@ -20,7 +20,7 @@ const HAS_FLOOR: u32 = 1;
 const HAS_GRID: u32 = 2;
 const HAS_BACKGROUND: u32 = 4;
 const HAS_WIREFRAME: u32 = 8;
-const IS_BEST: u32 = 16;
+const IS_FINE: u32 = 16;
 
 /// Keeps the projection finite when the eye is at the camera's target.
 const MIN_DISTANCE: f32 = 1e-9;
@@ -56,13 +56,15 @@ pub enum View {
 }
 
 /// How carefully a picture is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Quality {
     /// One sample of the light for each pixel, and coarse occlusion. It suits a software adapter.
     Fast,
     /// Four samples for each pixel, softer shadows, and light that spreads under the skin.
     #[default]
+    Good,
+    /// The same with sixteen samples, for stills. It is no more than `Good` where the picture is not read back.
     Best,
 }
 
@@ -124,7 +126,7 @@ impl FrameUniform {
             | flag(HAS_GRID, lighting.grid)
             | flag(HAS_BACKGROUND, lighting.background)
             | flag(HAS_WIREFRAME, shot.wireframe)
-            | flag(IS_BEST, shot.quality == Quality::Best);
+            | flag(IS_FINE, shot.quality != Quality::Fast);
         uniform
     }
 
@@ -172,7 +174,7 @@ impl FrameUniform {
     fn aim_shadow_maps(&mut self, scene: &Scene) {
         // The sphere that they cover.
         let distance = self.eye.length().max(MIN_DISTANCE);
-        let bounds = scene.bounds();
+        let bounds = scene.visible_bounds();
         let reach = Vec3::splat(MAX_SHADOW_REACH * distance);
         let low = self.local(bounds.min).clamp(-reach, reach);
         let high = self.local(bounds.max).clamp(-reach, reach);

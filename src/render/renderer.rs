@@ -22,7 +22,7 @@ use crate::surface::{Encoding, Environment, Texture};
 use crate::world::BodyId;
 
 /// The longest side to draw at when supersampling, which bounds its time and memory.
-const MAX_SUPERSAMPLED_SIZE: u32 = 4096;
+const MAX_SUPERSAMPLED_SIZE: u32 = 5120;
 /// At the fast quality, each texel of the map of occlusion is this many pixels wide.
 const COARSE_OCCLUSION: u32 = 3;
 
@@ -137,23 +137,22 @@ impl Renderer {
     /// Rebuilds the scene's skins, and draws them from [`Scene::view`].
     pub fn render(&mut self, scene: &mut Scene, width: u32, height: u32) -> Result<Texture> {
         let gpu = self.gpu.clone();
-        let picture =
-            self.checked(|this| this.rebuild_and_draw(scene, width, height)?.read(&gpu))?;
-        let is_supersampled = self.supersamples(width, height);
+        let scale = self.scale_for(self.quality, [width, height]);
+        let picture = self.checked(|this| {
+            this.rebuild_and_draw(scene, [width, height], scale)?
+                .read(&gpu)
+        })?;
+        let reduced = |picture: Texture| {
+            (0..scale.ilog2()).fold(picture, |larger, _| larger.halved(Encoding::Srgb))
+        };
         if !self.transparent {
-            return Ok(if is_supersampled {
-                picture.halved(Encoding::Srgb)
-            } else {
-                picture
-            });
+            return Ok(reduced(picture));
         }
         // The adapter has multiplied the encoded colours by their alphas.
         let picture = picture.unpremultiplied(Encoding::Linear);
-        Ok(if is_supersampled {
-            let halved = picture.premultiplied().halved(Encoding::Srgb);
-            halved.unpremultiplied(Encoding::Srgb)
-        } else {
-            picture
+        Ok(match scale {
+            1 => picture,
+            _ => reduced(picture.premultiplied()).unpremultiplied(Encoding::Srgb),
         })
     }
 
@@ -187,12 +186,12 @@ impl Renderer {
         format: wgpu::TextureFormat,
     ) -> Result<()> {
         output::check(view.texture(), format)?;
-        let width = view.texture().width();
-        let height = view.texture().height();
-        let halves = self.supersamples(width, height);
+        let size = [view.texture().width(), view.texture().height()];
+        let scale = self.scale_for(self.quality.min(Quality::Good), size);
+        let halves = scale > 1;
         let gpu = self.gpu.clone();
         self.checked(|this| {
-            let picture = this.rebuild_and_draw(scene, width, height)?.color.clone();
+            let picture = this.rebuild_and_draw(scene, size, scale)?.color.clone();
             this.output
                 .copy(&gpu, &picture, view, Conversion { format, halves });
             Ok(())
@@ -213,14 +212,27 @@ impl Renderer {
         result
     }
 
-    /// Whether a picture is drawn at twice its size and halved.
-    fn supersamples(&self, width: u32, height: u32) -> bool {
+    /// How many times its size a picture is drawn at: 1, 2 or 4.
+    fn scale_for(&self, quality: Quality, [width, height]: [u32; 2]) -> u32 {
+        let wanted: u32 = match quality {
+            Quality::Fast => 1,
+            Quality::Good => 2,
+            // MSAA has four samples in each of those already.
+            Quality::Best if self.gpu.samples > 1 => 2,
+            Quality::Best => 4,
+        };
         let limit = self.gpu.max_size().min(MAX_SUPERSAMPLED_SIZE);
-        self.quality == Quality::Best && width.max(height) <= limit / 2
+        let fitting = limit / width.max(height).max(1);
+        1 << fitting.clamp(1, wanted).ilog2()
     }
 
-    /// Draws from the scene's own camera. The target is twice the size if the picture is supersampled.
-    fn rebuild_and_draw(&mut self, scene: &mut Scene, width: u32, height: u32) -> Result<&Target> {
+    /// Draws from the scene's own camera, into a target of `scale` times the size.
+    fn rebuild_and_draw(
+        &mut self,
+        scene: &mut Scene,
+        [width, height]: [u32; 2],
+        scale: u32,
+    ) -> Result<&Target> {
         let limit = self.gpu.max_size();
         ensure!(
             width.min(height) > 0 && width.max(height) <= limit,
@@ -228,15 +240,23 @@ impl Renderer {
         );
         let camera = scene.view(f64::from(width) / f64::from(height));
         scene.rebuild_for(self.ring_capacity());
-        let is_supersampled = self.supersamples(width, height);
-        Ok(self.draw(scene, &camera, [width, height], is_supersampled))
+        Ok(self.draw(scene, &camera, [width, height], scale))
     }
 
     /// Draws for a window, where MSAA takes the place of supersampling. The texture may be twice the size.
     #[cfg(feature = "app")]
     pub(crate) fn draw_live(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2]) -> &Target {
-        let is_supersampled = self.gpu.samples == 1 && self.supersamples(size[0], size[1]);
-        self.draw(scene, camera, size, is_supersampled)
+        let most = if self.gpu.samples > 1 {
+            Quality::Fast
+        } else {
+            Quality::Good
+        };
+        self.draw(
+            scene,
+            camera,
+            size,
+            self.scale_for(self.quality.min(most), size),
+        )
     }
 
     /// What could not be drawn as it is, so far.
@@ -283,18 +303,12 @@ impl Renderer {
     }
 
     /// Draws the skins as they were last rebuilt.
-    fn draw(
-        &mut self,
-        scene: &Scene,
-        camera: &Camera,
-        size: [u32; 2],
-        is_supersampled: bool,
-    ) -> &Target {
+    fn draw(&mut self, scene: &Scene, camera: &Camera, size: [u32; 2], scale: u32) -> &Target {
         self.warn_of_large_textures(scene);
         self.upload_bodies(scene);
         self.upload_props(scene, camera);
         let size = size.map(|side| side.clamp(1, self.gpu.max_size()));
-        let plan = self.plan(size, is_supersampled);
+        let plan = self.plan(size, scale);
         let is_lit = self.is_lit();
 
         let gpu = &self.gpu;
@@ -348,13 +362,12 @@ impl Renderer {
         matches!(self.view, View::Shaded | View::Checker)
     }
 
-    fn plan(&self, size: [u32; 2], is_supersampled: bool) -> Plan {
-        let scale = if is_supersampled { 2 } else { 1 };
+    fn plan(&self, size: [u32; 2], scale: u32) -> Plan {
         Plan {
             size: size.map(|side| side * scale),
             occlusion_size: match self.quality {
                 Quality::Fast => size.map(|side| side.div_ceil(COARSE_OCCLUSION)),
-                Quality::Best => size,
+                Quality::Good | Quality::Best => size,
             },
             // The other views are for reading values from, and a wireframe's lines are smooth already.
             smooths_edges: self.gpu.samples == 1 && self.is_lit() && !self.wireframe,

@@ -63,12 +63,13 @@ fn a_body_is_renamed_copied_with_its_pin_hidden_and_deleted() {
 fn handles_move_turn_and_scale_the_selection() {
     let mut app = app_with_cube();
     app.menu("Add > Collider > Box");
+    app.press(Key::F);
     let handle = |app: &Driver, name| app.only_named(name).rect().center();
     let start = collider(&app).bounds();
-    let above = start.center() + DVec3::Y * 0.05;
+    let above = start.center() + DVec3::Y * 0.02;
     let rise = app.on_screen(above) - app.on_screen(start.center());
     app.edit(|app| app.drag_by(handle(app, "Move handle 2"), rise));
-    assert!(collider(&app).position().distance(above) < 5e-3);
+    assert!(collider(&app).position().distance(above) < 3e-3);
     app.edit(|app| app.drag_by(handle(app, "Scale handle"), vec2(100.0, 0.0)));
     let growth = collider(&app).bounds().size().x / start.size().x;
     assert!((growth - 0.5_f64.exp()).abs() < 0.01, "{growth}");

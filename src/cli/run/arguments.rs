@@ -41,9 +41,9 @@ pub(crate) struct Arguments {
     /// Keeps every Nth frame wherever the whole run is written; a GIF keeps at most 50 a second
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     pub(super) every: u64,
-    /// How carefully the pictures are drawn
-    #[arg(long, value_enum, default_value_t, requires = "render")]
-    pub(super) quality: QualityName,
+    /// How carefully the pictures are drawn [default: best for one picture, good for a run]
+    #[arg(long, value_enum, requires = "render")]
+    pub(super) quality: Option<QualityName>,
     /// The size of the pictures
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     pub(super) size: [u32; 2],
@@ -54,10 +54,10 @@ pub(crate) struct Arguments {
     pub(super) upright: Upright,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum QualityName {
     Fast,
-    #[default]
+    Good,
     Best,
 }
 

@@ -63,8 +63,11 @@ impl PictureWriter {
         let mut renderer = Renderer::new()?;
         renderer.transparent = arguments.transparent;
         renderer.quality = match arguments.quality {
-            QualityName::Fast => Quality::Fast,
-            QualityName::Best => Quality::Best,
+            Some(QualityName::Fast) => Quality::Fast,
+            Some(QualityName::Good) => Quality::Good,
+            Some(QualityName::Best) => Quality::Best,
+            None if matches!(medium, Medium::Still) => Quality::Best,
+            None => Quality::Good,
         };
         Ok(Some(Self {
             renderer,

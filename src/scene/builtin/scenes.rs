@@ -34,7 +34,8 @@ const SCENES: &[BuiltinScene] = scenes![
     "tourniquet",
     "peach",
     "operation",
-    "rabbit"
+    "rabbit",
+    "backlit"
 ];
 
 pub(in crate::scene) fn scene_names() -> impl Iterator<Item = &'static str> {
