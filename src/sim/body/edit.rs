@@ -330,7 +330,7 @@ fn log_entry(
     entry
 }
 
-/// The particles whose mass an edit may have changed, in order.
+/// The particles whose mass an edit may have changed, or that it has brought to the skin, in order.
 fn particles_touched(mesh: &TetMesh, changes: &Changes) -> Vec<ParticleId> {
     let added = changes.tets_added.iter().map(|(tet, _)| tet);
     let tets = added
@@ -345,5 +345,9 @@ fn particles_touched(mesh: &TetMesh, changes: &Changes) -> Vec<ParticleId> {
     let mut touched = FixedBitSet::with_capacity(mesh.positions().len());
     touched.extend(corners.chain(parents).map(ParticleId::index));
     touched.extend(changes.particles_removed.iter().map(|p| p.index()));
+    // At the front of a cut, a face is exposed while its corners stay as they are.
+    for &face in &changes.faces_exposed {
+        touched.extend(mesh.face_corners(face).map(ParticleId::index));
+    }
     touched.ones().map(ParticleId::new).collect()
 }
