@@ -1,7 +1,7 @@
 //! Bodies against colliders, and against pinned bodies that stand in for them.
 
 use tetskin::glam::{DQuat, DVec3, dvec3};
-use tetskin::{Body, Collider, FRAME, Shape, Surface};
+use tetskin::{Body, Collider, FRAME, Scene, Shape, Surface};
 
 use crate::common::*;
 use crate::contact::{SIDE, cube, placed, stiff, world_of};
@@ -217,4 +217,28 @@ fn a_pin_feels_what_rests_on_its_body() {
     let pin = world.body_mut(ids[0]).pin_where(|_| true);
     run(&mut world, 180);
     assert_close(world.body(ids[0]).pin_force(pin).y, -G * 9.0, 0.01);
+}
+
+#[test]
+fn a_sphere_that_is_held_deep_in_soft_flesh_leaves_it_still() {
+    let text = "[world]\ngravity = [0, 0, 0]\nsleep = false
+        [[body]]\nmesh = 'builtin:box'\nsides = [0.1, 0.04, 0.06]\ntets = 4860\nmaterial = 'liver'
+        region = [{ shape = 'sphere', radius = 0.012, position = [0.025, 0.022, 0], young = 2e5 }]
+        pin = [{ name = 'base', min = [-1, -1, -1], max = [1, 0, 1] }]
+        [[collider]]\nname = 'probe'\nshape = 'sphere'\nradius = 0.01\nposition = [0.025, 0.05, 0]
+        path = [[60, 0, -0.008, 0]]";
+    let mut scene = Scene::from_toml(text, "").unwrap();
+    run_scene(&mut scene, 90);
+    let held = scene.forces()["probe"].y;
+    // With 120 substeps, where the order of the contacts matters little, it is 4.50 N.
+    assert_close(held, 4.5, 0.05);
+    for _ in 0..4 {
+        let before = first_body(&scene.world).positions().to_vec();
+        scene.step();
+        for (before, after) in before.iter().zip(first_body(&scene.world).positions()) {
+            assert!(before.distance(*after) < 2e-5, "{before} to {after}");
+        }
+        assert_close(scene.forces()["probe"].y, held, 1e-3);
+        assert_close(-scene.forces()["base"].y, held, 0.01);
+    }
 }

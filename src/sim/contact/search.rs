@@ -25,8 +25,9 @@ const THIN_CORE: f32 = 0.5;
 /// In edges: a core looks at least this far. Flesh that slips from under a thin tool snaps past it, much
 /// faster than it was going.
 const SNAP_REACH: f32 = 0.3;
-/// In slops: features that are nearer than this count as touching.
-const TOUCHING: f32 = 2.0;
+/// In slops: features that are nearer than this count as touching. One that bears a load in some substeps
+/// may end the last of them three slops clear.
+const TOUCHING: f32 = 4.0;
 /// In edges: how far flesh looks for other flesh that is not closing on it, in case either is struck.
 const SURPRISE_REACH: f32 = 0.2;
 /// Two edges of flesh that cross within this share of an end are left to the vertex there.
