@@ -27,6 +27,8 @@ const MEAN_VEIN: f32 = 0.22;
 const CELL_JITTER: f32 = 0.7;
 const DRY_ROUGHNESS: f32 = 0.65;
 const WET_ROUGHNESS: f32 = 0.16;
+/// The share of its colour that a wet face loses. skin.wgsl has the same.
+const WET_DARKENING: f32 = 0.12;
 
 /// The side, in metres, of the cubes that each hold one seed at most.
 const SEED_SPACING: f32 = 0.017;
@@ -67,6 +69,11 @@ impl<'a> Inside<'a> {
 
     pub fn roughness(&self) -> f32 {
         DRY_ROUGHNESS.lerp(WET_ROUGHNESS, self.interior.wetness)
+    }
+
+    /// A colour as the wetness leaves it.
+    pub fn wetted(&self, color: Vec3A) -> Vec3A {
+        color * (1.0 - WET_DARKENING * self.interior.wetness)
     }
 
     /// `footprint` is a texel's side on the surface: detail finer than that fades.

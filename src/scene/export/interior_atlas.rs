@@ -145,7 +145,7 @@ impl<'a> InteriorAtlas<'a> {
         )
         .normalize();
         [
-            Encoding::Srgb.encode(color),
+            Encoding::Srgb.encode(inside.wetted(color)),
             Encoding::Linear.encode(0.5 + 0.5 * normal),
             Encoding::Linear.encode(Vec3A::splat(inside.roughness())),
         ]
