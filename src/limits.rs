@@ -42,7 +42,7 @@ pub(crate) const SET_MEMBERS: Limit = Limit::count(100_000_000, "members of an .
 pub(crate) const TAG_NAMES: Limit = Limit::count(1_000_000, "names of tags in an .inp");
 pub(crate) const SCENE_TABLES: Limit = Limit::count(
     2000,
-    "bodies, colliders, fields, rings and props in a scene",
+    "bodies, colliders, fields, rings, props, ties and grabs in a scene",
 );
 
 pub(crate) const NODE_DEPTH: Limit = Limit::count(1000, "levels of nodes in a model");

@@ -39,7 +39,7 @@ fn decode_panorama(bytes: &[u8]) -> Result<Panorama> {
     let (width, height) = decoder.dimensions();
     IMAGE_BYTES.check(decoder.total_bytes())?;
     ensure!(
-        height > 0 && u64::from(width).abs_diff(2 * u64::from(height)) <= 2,
+        width.min(height) > 0 && u64::from(width).abs_diff(2 * u64::from(height)) <= 2,
         "a panorama is twice as wide as it is high, and this is {width}x{height}"
     );
     let image = DynamicImage::from_decoder(decoder).map_err(explain)?;

@@ -241,15 +241,26 @@ impl Scene {
 
     /// The box around all that is in it now.
     pub fn bounds(&self) -> Bounds {
+        self.bounds_of(|_| true, |_| true)
+    }
+
+    /// The same, less what is hidden.
+    #[cfg(feature = "render")]
+    pub(crate) fn visible_bounds(&self) -> Bounds {
+        self.bounds_of(|item| self.is_visible(item), |prop| prop.is_visible)
+    }
+
+    fn bounds_of(&self, counts: impl Fn(Item) -> bool, prop_counts: fn(&&Prop) -> bool) -> Bounds {
         let bodies = self
             .world
             .bodies()
-            .filter(|(_, body)| body.mesh().tet_count() > 0)
+            .filter(|&(id, body)| counts(Item::Body(id)) && body.mesh().tet_count() > 0)
             .map(|(_, body)| body.bounds());
-        let props = self.props.iter().map(Prop::bounds);
+        let props = self.props.iter().filter(prop_counts).map(Prop::bounds);
         let colliders = self
             .world
             .colliders()
+            .filter(|&(id, _)| counts(Item::Collider(id)))
             .map(|(_, collider)| collider.bounds());
         let boxes = bodies.chain(props).chain(colliders);
         Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))

@@ -3,9 +3,9 @@
 use glam::{DQuat, DVec3};
 
 use super::motion::Motion;
-use super::scripts::{PinScript, ScheduledGrab};
+use super::scripts::PinScript;
 use super::timeline::Timeline;
-use crate::sim::{Body, GrabId, PinId};
+use crate::sim::{Body, PinId};
 use crate::world::{Toughness, World};
 
 impl Timeline {
@@ -93,7 +93,7 @@ impl Timeline {
                 continue;
             }
             if frame == grab.frame {
-                take_hold(body, id, grab);
+                body.grab_patch(id, &grab.patch);
             }
             if let Some(target) = body.grab_target(id) {
                 body.move_grab(id, target + grab.motion.shift_in(frame, time_step));
@@ -116,12 +116,6 @@ impl Timeline {
                 world.set_tie_length(id, next);
             }
         }
-    }
-}
-
-pub(super) fn take_hold(body: &mut Body, id: GrabId, grab: &ScheduledGrab) {
-    if let Some(point) = grab.patch.center_in(body) {
-        body.insert_grab(id, point, grab.patch.radius);
     }
 }
 

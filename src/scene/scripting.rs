@@ -3,7 +3,6 @@
 use super::contents::Scene;
 use super::items::Item;
 use super::object::{CutId, Object};
-use super::playing::take_hold;
 use super::scripts::{
     ColliderScript, PinScript, RingScript, ScheduledCut, ScheduledGrab, ScheduledTie,
 };
@@ -163,7 +162,7 @@ impl Scene {
         let id = GrabId(next_constraint_id());
         let frame = self.world.frame();
         if frame > grab.frame && !grab.has_let_go(frame) {
-            take_hold(self.world.body_mut(grab.body), id, &grab);
+            self.world.body_mut(grab.body).grab_patch(id, &grab.patch);
         }
         self.timeline.set_grab(id, grab);
         Ok(id)

@@ -43,6 +43,7 @@ pub use body::{Body, Crumbs, Hit, Piece, Ray};
 pub(crate) use body::{Edit, Renaming, RestMetrics, SkinFit, StoredSleep, StoredState};
 pub(crate) use collider::shorter_turn;
 pub use collider::{Collider, Shape};
+pub(crate) use constraints::StoredGrab;
 pub use constraints::{ForceId, GrabId, Patch, PinId};
 pub use contact::CollisionGroups;
 pub use elements::Simd;

@@ -17,7 +17,9 @@ pub fn tetskin(folder: &Path) -> Command {
         .current_dir(folder)
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
-        .env("XDG_CONFIG_HOME", folder);
+        .env("TETSKIN_OWN_DIALOG", "1")
+        .env("XDG_CONFIG_HOME", folder)
+        .env("XDG_DATA_HOME", folder);
     command
 }
 

@@ -9,6 +9,7 @@ mod app;
 mod bake_alpha;
 mod bake_modes;
 mod baking;
+mod body_keys;
 mod bounce;
 mod clean_up;
 mod cli;
@@ -33,6 +34,7 @@ mod hold;
 mod instrument_scenes;
 mod islands;
 mod layouts;
+mod lighting;
 mod limits;
 #[cfg(feature = "render")]
 mod manual;
@@ -52,6 +54,7 @@ mod nothing_lost;
 mod obj_looks;
 mod operation;
 mod parts;
+mod performances;
 #[cfg(feature = "render")]
 mod pixels;
 mod posed_models;

@@ -5,19 +5,24 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use tetskin::bake::bake;
 use tetskin::glam::{DVec2, DVec3, dvec2, dvec3};
 use tetskin::mesh::BoxBuilder;
-use tetskin::render::{Renderer, View};
+use tetskin::render::{Quality, Renderer, View};
 use tetskin::{BodyId, Camera, CutMode, Interior, Layer, Look, Scene, Texture, UvStorage};
 
 use crate::common::*;
 use crate::models::globe;
 
-const SIZE: u32 = 200;
+pub const SIZE: u32 = 200;
 
 pub fn render(scene: &mut Scene, view: View) -> Texture {
+    render_at(scene, view, Quality::Good)
+}
+
+pub fn render_at(scene: &mut Scene, view: View, quality: Quality) -> Texture {
     static RENDERER: LazyLock<Mutex<Renderer>> =
         LazyLock::new(|| Mutex::new(Renderer::new().unwrap()));
     let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
     renderer.view = view;
+    renderer.quality = quality;
     renderer.render(scene, SIZE, SIZE).unwrap()
 }
 
@@ -396,12 +401,9 @@ fn each_channel_of_the_orm_map_does_its_work() {
             .map(|(from, to)| to - from)
             .collect::<Vec<_>>()
     };
-    assert!(
-        brightening(&matte, &occluded)
-            .iter()
-            .all(|&change| change <= 0)
-    );
-    assert!(occluded != matte);
+    // The smoothing of edges goes by contrast, so it may leave the outline one level brighter.
+    assert!(brightening(&matte, &occluded).into_iter().max() <= Some(1));
+    assert!(brightening(&matte, &occluded).into_iter().min() < Some(-50));
     // A highlight appears, and then the diffuse light goes.
     assert!(brightening(&matte, &glossy).into_iter().max() > Some(10));
     assert!(brightening(&glossy, &metal).into_iter().min() < Some(-50));

@@ -11,14 +11,14 @@ use crate::common::*;
 use crate::model_formats::{assert_is_the_box, copy_of_fixtures};
 
 const CUBE: &str = "[[body]]\nmesh = 'builtin:cube'\n";
-const WEIGHTLESS: &str = "[world]\nground = false\ngravity = [0, 0, 0]\n";
+pub const WEIGHTLESS: &str = "[world]\nground = false\ngravity = [0, 0, 0]\n";
 
-fn scene_of(parts: &[&str]) -> Scene {
+pub fn scene_of(parts: &[&str]) -> Scene {
     Scene::from_toml(&parts.concat(), "").unwrap()
 }
 
 #[track_caller]
-fn assert_refused(parts: &[&str], mentions: &[&str]) {
+pub fn assert_refused(parts: &[&str], mentions: &[&str]) {
     assert_mentions(Scene::from_toml(&parts.concat(), "").unwrap_err(), mentions);
 }
 

@@ -63,7 +63,7 @@ impl<'a> SideFiles<'a> {
                 skin: skin.model(),
             };
             self.transaction.add(&self.body_paths[&id], |out| {
-                tetbody::write(&scene.world, id, &uncut, checksum, out)
+                tetbody::write(scene, id, &uncut, checksum, out)
             })?;
         }
         Ok(())

@@ -12,8 +12,9 @@ use crate::error::{Error, Result, ensure};
 use crate::io;
 use crate::mesh::{StoredFrames, StoredMesh, StoredTopology, TetMesh};
 use crate::ring::StoredRing;
+use crate::scene::contents::Scene;
 use crate::sim::rigged::StoredRig;
-use crate::sim::{Body, Material, StoredPacking, StoredState, StoredStrains};
+use crate::sim::{Body, Material, StoredGrab, StoredPacking, StoredState, StoredStrains};
 use crate::skin::{DepthGrid, ModelSkin, StoredGrid};
 use crate::world::{BodyId, StoredResting, StoredTools, World};
 
@@ -64,6 +65,7 @@ pub(in crate::scene) struct RunningState {
     /// What the body rests on and whether it sleeps. That holds only in the scene with this checksum.
     resting: Option<StoredResting>,
     tools: Option<StoredTools>,
+    grabs: Option<Vec<StoredGrab>>,
     scene_checksum: Option<u32>,
 }
 
@@ -84,13 +86,13 @@ pub(in crate::scene) fn scene_checksum(text: &str) -> u32 {
 }
 
 pub(super) fn write(
-    world: &World,
+    scene: &Scene,
     id: BodyId,
     uncut: &Uncut,
     scene_checksum: u32,
     out: &mut dyn Write,
 ) -> std::io::Result<()> {
-    let chunks = chunks_of(world, id, uncut, scene_checksum);
+    let chunks = chunks_of(scene, id, uncut, scene_checksum);
     let payload = chunks
         .and_then(|chunks| postcard::to_stdvec(&chunks))
         .map_err(std::io::Error::other)?;
@@ -101,11 +103,12 @@ pub(super) fn write(
 }
 
 fn chunks_of(
-    world: &World,
+    scene: &Scene,
     id: BodyId,
     uncut: &Uncut,
     scene_checksum: u32,
 ) -> postcard::Result<Chunks> {
+    let world = &scene.world;
     let body = world.body(id);
     let wounds = world.wounds(id);
     let mut chunks = Chunks::default();
@@ -148,9 +151,21 @@ fn chunks_of(
         chunks.put("blades", Need::Optional, &blades)?;
     }
     chunks.put("tools", Need::Optional, &world.stored_tools(id))?;
+    let grabs = stored_grabs(scene, body);
+    if !grabs.is_empty() {
+        chunks.put("grabs", Need::Optional, &grabs)?;
+    }
     chunks.put("resting", Need::Optional, &world.stored_resting(id))?;
     chunks.put("scene", Need::Optional, &scene_checksum)?;
     Ok(chunks)
+}
+
+/// The timeline's grabs that hold a body, and will go on holding it.
+fn stored_grabs(scene: &Scene, body: &Body) -> Vec<StoredGrab> {
+    (scene.timeline.grabs())
+        .filter(|(_, grab)| !grab.has_let_go(scene.world.frame()))
+        .filter_map(|(id, _)| body.stored_grab(id))
+        .collect()
 }
 
 impl SavedBody {
@@ -197,6 +212,7 @@ impl SavedBody {
             strains: chunks.take("strains")?,
             blades: chunks.take("blades")?,
             tools: chunks.take("tools")?,
+            grabs: chunks.take("grabs")?,
             resting: chunks.take("resting")?,
             scene_checksum: chunks.take("scene")?,
         };
@@ -306,6 +322,10 @@ pub(in crate::scene) fn resume(
             .then(|| warning.to_owned()));
     }
     for (id, state) in saved {
+        if let Some(grabs) = &state.grabs {
+            (world.body_mut(*id).restore_grabs(grabs))
+                .map_err(|error| error.in_file(&state.file))?;
+        }
         if let Some(resting) = &state.resting {
             world
                 .restore_resting(*id, resting, state.tools.as_ref())

@@ -1,5 +1,7 @@
 //! The `[[collider]]` table.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::groups;
@@ -100,13 +102,14 @@ impl ColliderTable {
         })
     }
 
-    /// A table for each collider that is in the world, and then for each that is to come.
+    /// A table for each collider that is in the world or is to come, in the order that the world has them in.
     pub fn all_of(scene: &Scene, files: &mut SideFiles) -> Result<Vec<Self>> {
         let to_come = scene.items_to_come().filter_map(|item| match item {
             Item::Collider(id) => Some((id, scene.timeline.visitor(id)?)),
             _ => None,
         });
-        (scene.world.colliders().chain(to_come).enumerate())
+        let colliders: BTreeMap<_, _> = scene.world.colliders().chain(to_come).collect();
+        (colliders.into_iter().enumerate())
             .map(|(number, (id, collider))| Self::of(scene, id, collider, number, files))
             .collect()
     }

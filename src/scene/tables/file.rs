@@ -75,7 +75,8 @@ impl SceneFile {
             + file.noise.len()
             + file.ring.len()
             + file.prop.len()
-            + file.tie.len();
+            + file.tie.len()
+            + file.grab.len();
         limits::SCENE_TABLES.check(tables)?;
         Ok(file)
     }

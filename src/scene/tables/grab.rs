@@ -62,8 +62,11 @@ impl GrabTable {
 
     fn of(scene: &Scene, id: GrabId, grab: &ScheduledGrab) -> Option<Self> {
         let body = number_of(grab.body, &scene.world)?;
-        // One that holds already takes hold again where its hand now is.
+        // The saved body has its hold. If the file is edited, it takes hold again where its hand now is.
         let hand = scene.world.body(grab.body).grab_target(id);
+        if hand.is_none() && grab.frame < scene.world.frame() {
+            return None;
+        }
         let at = patch::at_of(&grab.patch);
         Some(Self {
             name: scene.name_of(Item::Grab(grab.body, id)).map(str::to_owned),

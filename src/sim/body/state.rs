@@ -497,12 +497,21 @@ impl Body {
 
     /// The flesh about the particle nearest `point`, in its piece, fading to nothing at `radius`.
     pub(crate) fn anchor_around(&self, point: DVec3, radius: f64) -> Anchor {
+        let particles: Vec<_> = self.mesh.particles().collect();
+        self.anchor_among(&particles, point, radius)
+    }
+
+    /// The same, of only these particles, which must be sorted and distinct.
+    pub(crate) fn anchor_among(
+        &self,
+        particles: &[ParticleId],
+        point: DVec3,
+        radius: f64,
+    ) -> Anchor {
         let positions = self.positions();
         let distance = |particle: &ParticleId| positions[*particle].distance_squared(point);
-        let nearest = self
-            .mesh
-            .particles()
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let nearest =
+            (particles.iter().copied()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
 
         let mut weights = Vec::new();
         if point.is_finite()
@@ -510,7 +519,7 @@ impl Body {
         {
             let labels = &self.pieces.labels;
             let radius_squared = (radius * radius).max(f64::MIN_POSITIVE);
-            for particle in self.mesh.particles() {
+            for &particle in particles {
                 let falloff =
                     1.0 - positions[particle].distance_squared(positions[nearest]) / radius_squared;
                 if falloff > 0.0 && labels.of_particle(particle) == labels.of_particle(nearest) {

@@ -48,6 +48,15 @@ impl Anchor {
         }
     }
 
+    /// An anchor that fades, from what [`grips`](Self::grips) gave.
+    pub(super) fn of_grips(grips: impl Iterator<Item = (ParticleId, Grip)>) -> Self {
+        let (particles, grips) = grips.unzip();
+        Self {
+            grips: Some(grips),
+            ..Self::sharp(particles)
+        }
+    }
+
     pub fn particles(&self) -> &[ParticleId] {
         &self.particles
     }

@@ -1,9 +1,13 @@
 //! Grabs: a damped spring from a patch of flesh to a moving hand.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
-use super::anchor::Anchor;
+use super::anchor::{Anchor, Grip};
 use super::constraint::{Constraint, Context};
+use super::patch::Patch;
+use crate::error::{Result, ensure};
+use crate::mesh::{MAX_COORDINATE, ParticleId, TetMesh};
 use crate::sim::body::Body;
 use crate::sim::ids::{id_type, next_constraint_id};
 use crate::sim::substep::{Loads, Spring};
@@ -90,16 +94,23 @@ impl Body {
     /// Takes hold of the flesh within `radius` of the particle nearest `point`.
     pub fn grab(&mut self, point: DVec3, radius: f64) -> GrabId {
         let id = GrabId(next_constraint_id());
-        self.insert_grab(id, point, radius);
+        self.insert_grab(id, self.anchor_around(point, radius), point, radius);
         id
     }
 
-    /// The same, under an id that has been set aside for it.
-    pub(crate) fn insert_grab(&mut self, id: GrabId, point: DVec3, radius: f64) {
+    /// Takes hold of a patch that has one point, under an id that has been set aside for it.
+    pub(crate) fn grab_patch(&mut self, id: GrabId, patch: &Patch) {
+        if let Some(point) = patch.center_in(self) {
+            let anchor = self.anchor_among(&patch.particles_in(self), point, patch.radius);
+            self.insert_grab(id, anchor, point, patch.radius);
+        }
+    }
+
+    fn insert_grab(&mut self, id: GrabId, anchor: Anchor, point: DVec3, radius: f64) {
         let size = self.mesh().bounds().size().length();
         let effective_radius = radius.max(MIN_RADIUS * size).min(size);
         let grab = Grab {
-            anchor: self.anchor_around(point, radius),
+            anchor,
             hand: point,
             target: point,
             max_stride: MAX_STRIDE * size,
@@ -130,5 +141,87 @@ impl Body {
     /// Lets go.
     pub fn release_grab(&mut self, grab: GrabId) {
         self.remove_constraint::<Grab>(grab.0);
+    }
+
+    /// `None` if it has let go.
+    pub(crate) fn stored_grab(&self, grab: GrabId) -> Option<StoredGrab> {
+        self.constraint(grab.0).map(StoredGrab::of)
+    }
+
+    /// Gives its grabs, in order, the holds that they had when it was saved.
+    pub(crate) fn restore_grabs(&mut self, stored: &[StoredGrab]) -> Result<()> {
+        let ids: Vec<_> = self.grabs().collect();
+        for (id, stored) in ids.into_iter().zip(stored) {
+            self.insert_constraint(id.0, stored.restore(self.mesh())?);
+        }
+        Ok(())
+    }
+}
+
+/// A grab's hold on a saved body. The order of the fields is the file's.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct StoredGrab {
+    grips: Vec<StoredGrip>,
+    hand: [f64; 3],
+    target: [f64; 3],
+    max_stride: f64,
+    min_stiffness: f64,
+}
+
+#[derive(Deserialize, Serialize)]
+struct StoredGrip {
+    particle: u32,
+    weight: f64,
+    offset: [f64; 3],
+}
+
+impl StoredGrab {
+    fn of(grab: &Grab) -> Self {
+        let grips = grab.anchor.grips().map(|(particle, grip)| StoredGrip {
+            particle: particle.0,
+            weight: grip.weight,
+            offset: grip.offset.into(),
+        });
+        Self {
+            grips: grips.collect(),
+            hand: grab.hand.into(),
+            target: grab.target.into(),
+            max_stride: grab.max_stride,
+            min_stiffness: grab.min_stiffness,
+        }
+    }
+
+    fn restore(&self, mesh: &TetMesh) -> Result<Grab> {
+        ensure!(self.is_sound(mesh), "a grab in it is out of range");
+        let grips = self.grips.iter().map(|stored| {
+            let grip = Grip {
+                weight: stored.weight,
+                offset: stored.offset.into(),
+            };
+            (ParticleId(stored.particle), grip)
+        });
+        Ok(Grab {
+            anchor: Anchor::of_grips(grips),
+            hand: self.hand.into(),
+            target: self.target.into(),
+            max_stride: self.max_stride,
+            min_stiffness: self.min_stiffness,
+        })
+    }
+
+    fn is_sound(&self, mesh: &TetMesh) -> bool {
+        let is_near = |point: [f64; 3]| point.iter().all(|part| part.abs() <= MAX_COORDINATE);
+        let is_positive = |value: f64| value > 0.0 && value.is_finite();
+        let holds_flesh = |grip: &StoredGrip| {
+            mesh.has_particle(ParticleId(grip.particle))
+                && is_positive(grip.weight)
+                && is_near(grip.offset)
+        };
+        self.grips.is_sorted_by(|a, b| a.particle < b.particle)
+            && self.grips.iter().all(holds_flesh)
+            && is_near(self.hand)
+            && DVec3::from(self.target).is_finite()
+            && is_positive(self.max_stride)
+            && is_positive(self.min_stiffness)
     }
 }

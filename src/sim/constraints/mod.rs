@@ -23,6 +23,7 @@ pub(crate) use constraint::{Constraint, Context};
 pub(crate) use edge::{CuttingEdge, Hold};
 pub use force::ForceId;
 pub use grab::GrabId;
+pub(crate) use grab::StoredGrab;
 pub(super) use list::Constraints;
 pub use patch::Patch;
 pub use pin::PinId;
