@@ -30,7 +30,7 @@ impl App {
             Dialog::Shot(shot) => self.ask_about_shot(ctx, shot),
             Dialog::Recording(recorder) => self.record(ctx, recorder),
             Dialog::Messages => {
-                self.dialog = self.messages.show_list(ctx).then_some(Dialog::Messages)
+                self.dialog = self.messages.show_list(ctx).then_some(Dialog::Messages);
             }
             Dialog::Shortcuts => self.dialog = show_shortcuts(ctx).then_some(Dialog::Shortcuts),
         }
@@ -66,7 +66,7 @@ impl App {
                 self.dialog = self
                     .last_choice
                     .take()
-                    .map(|(action, picker)| Dialog::Pick(action, picker))
+                    .map(|(action, picker)| Dialog::Pick(action, picker));
             }
             None => self.dialog = Some(Dialog::Replace(action, path)),
         }

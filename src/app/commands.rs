@@ -30,7 +30,7 @@ pub(super) const OPEN: &[Command] = &[
 pub(super) const SAVE: &[Command] = &[
     Command::new("Save", CTRL, Key::S, |app, _| app.save()),
     Command::new("Save As…", CTRL_SHIFT, Key::S, |app, _| {
-        app.ask(Action::Save)
+        app.ask(Action::Save);
     }),
     Command::new(
         "Save This Frame as a New Start…",
@@ -41,15 +41,15 @@ pub(super) const SAVE: &[Command] = &[
 ];
 pub(super) const EXPORT: &[Command] = &[
     Command::new("Export This Frame…", CTRL, Key::E, |app, _| {
-        app.ask(Action::Export)
+        app.ask(Action::Export);
     }),
     Command::new("Record a Shot…", CTRL, Key::R, |app, _| app.plan_shot()),
     Command::new("Screenshot…", PLAIN, Key::F12, |app, _| {
-        app.ask(Action::Screenshot)
+        app.ask(Action::Screenshot);
     }),
 ];
 pub(super) const QUIT: &[Command] = &[Command::new("Quit", CTRL, Key::Q, |app, _| {
-    app.leave(Leaving::Quit)
+    app.leave(Leaving::Quit);
 })];
 pub(super) const HISTORY: &[Command] = &[
     Command::new("Undo", CTRL, Key::Z, |app, _| app.undo()),
@@ -57,10 +57,10 @@ pub(super) const HISTORY: &[Command] = &[
 ];
 pub(super) const SELECTION: &[Command] = &[
     Command::new("Rename", PLAIN, Key::F2, |_, ctx| {
-        Inspector::start_renaming(ctx)
+        Inspector::start_renaming(ctx);
     }),
     Command::new("Duplicate", CTRL, Key::D, |app, _| {
-        app.idle_session().duplicate_selection()
+        app.idle_session().duplicate_selection();
     }),
     Command::new("Hide or Show", CTRL, Key::H, |app, _| {
         app.session
@@ -68,79 +68,79 @@ pub(super) const SELECTION: &[Command] = &[
             .and_then(|entry| toggle_visible(app.idle_session(), entry));
     }),
     Command::new("Delete", PLAIN, Key::Delete, |app, _| {
-        app.idle_session().delete_selection()
+        app.idle_session().delete_selection();
     }),
     Command::new("Add a Key", PLAIN, Key::I, |app, _| _ = app.add_keyframe()),
     Command::new("Select Nothing", PLAIN, Key::Escape, |app, _| {
-        app.session.selection = None
+        app.session.selection = None;
     }),
 ];
 pub(super) const PLAY: &[Command] = &[
     Command::new("Play or Pause", PLAIN, Key::Space, |app, _| {
-        app.session.playing ^= true
+        app.session.playing ^= true;
     }),
     Command::new("Step", PLAIN, Key::Period, |app, _| app.step_by(1)),
     Command::new("Step Back", PLAIN, Key::Comma, |app, _| app.step_by(-1)),
     Command::new("Rewind", PLAIN, Key::R, |app, _| {
-        app.idle_session().rewind()
+        app.idle_session().rewind();
     }),
 ];
 pub(super) const MAKE: &[Command] = &[
     Command::new("Tetrahedralize…", CTRL, Key::T, |app, _| {
-        app.open_meshing_window()
+        app.open_meshing_window();
     }),
     Command::new("Bake UVs…", CTRL, Key::B, |app, _| app.open_bake_window()),
 ];
 pub(super) const CAMERA: &[Command] = &[
     Command::new("Frame the Selection", PLAIN, Key::F, |app, _| {
-        app.session.frame_selection()
+        app.session.frame_selection();
     }),
     Command::new("Frame Everything", PLAIN, Key::Home, |app, _| {
-        app.session.frame_all()
+        app.session.frame_all();
     }),
     Command::new("Front", PLAIN, Key::Num1, |app, _| {
-        look_from(&mut app.session.camera, DVec3::Z)
+        look_from(&mut app.session.camera, DVec3::Z);
     }),
     Command::new("Side", PLAIN, Key::Num3, |app, _| {
-        look_from(&mut app.session.camera, DVec3::X)
+        look_from(&mut app.session.camera, DVec3::X);
     }),
     Command::new("Top", PLAIN, Key::Num7, |app, _| {
-        look_from(&mut app.session.camera, DVec3::Y)
+        look_from(&mut app.session.camera, DVec3::Y);
     }),
 ];
 pub(super) const VIEW: &[Command] = &[
     Command::new("Next View", PLAIN, Key::V, |app, _| {
-        app.viewport.next_view()
+        app.viewport.next_view();
     }),
     Command::new("Wireframe", PLAIN, Key::W, |app, _| {
-        app.viewport.wireframe ^= true
+        app.viewport.wireframe ^= true;
     }),
     Command::new("Show or Hide Pins", PLAIN, Key::D, |app, _| {
-        app.viewport.shows_pins ^= true
+        app.viewport.shows_pins ^= true;
     }),
     Command::new("Panel", PLAIN, Key::F9, |app, _| app.shows_panel ^= true),
 ];
 /// These set keys of the selected body.
 pub(super) const LOOK: &[Command] = &[
     Command::new("Smooth Normals", PLAIN, Key::N, |app, _| {
-        _ = app.toggle_look("smooth")
+        _ = app.toggle_look("smooth");
     }),
     Command::new("Per-Particle or Per-Wedge UVs", PLAIN, Key::U, |app, _| {
-        _ = app.toggle_look("uv_storage")
+        _ = app.toggle_look("uv_storage");
     }),
     Command::new("Before or After Rings", PLAIN, Key::A, |app, _| {
-        _ = app.toggle_look("show_rings")
+        _ = app.toggle_look("show_rings");
     }),
     Command::new("Next Heat Map", PLAIN, Key::H, |app, _| {
-        _ = app.show_next_heat_map()
+        _ = app.show_next_heat_map();
     }),
 ];
 pub(super) const HELP: &[Command] = &[
     Command::new("Shortcuts", PLAIN, Key::F1, |app, _| {
-        app.dialog = Some(Dialog::Shortcuts)
+        app.dialog = Some(Dialog::Shortcuts);
     }),
     Command::new("Messages", PLAIN, Key::F4, |app, _| {
-        app.dialog = Some(Dialog::Messages)
+        app.dialog = Some(Dialog::Messages);
     }),
 ];
 

@@ -26,7 +26,7 @@ impl App {
         egui::Panel::top("tools").show(ui, |ui| self.toolbar(ui));
         let timeline = egui::Panel::bottom("timeline").resizable(false);
         timeline.show(ui, |ui| {
-            timeline::show(ui, &mut self.session, &mut self.plot.is_open)
+            timeline::show(ui, &mut self.session, &mut self.plot.is_open);
         });
         egui::CentralPanel::no_frame().show(ui, |ui| self.picture(ui));
         self.poll_jobs(&ctx);

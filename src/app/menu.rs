@@ -22,7 +22,7 @@ impl App {
                 self.groups(
                     ui,
                     &[commands::HISTORY, commands::SELECTION, commands::PLAY],
-                )
+                );
             });
             ui.add_enabled_ui(!self.is_previewing(), |ui| {
                 ui.menu_button("Add", |ui| self.add_menu(ui))

@@ -139,7 +139,7 @@ impl App {
             ui.weak("It plays the timeline, as seen from here.");
             let session = &self.session;
             egui::Grid::new("shot").show(ui, |ui| {
-                shot.fields(ui, session.first_frame(), session.time_step())
+                shot.fields(ui, session.first_frame(), session.time_step());
             });
             ui.horizontal(|ui| {
                 [

@@ -133,7 +133,7 @@ fn follow_conditions(kind: Kind, before: &Keys, keys: &mut Keys, values: &Keys) 
         ) {
             (true, false, _) => keys.remove(&key.name),
             (false, true, Some(value)) if has_new_shape && is_size => {
-                keys.set(&key.name, value.clone())
+                keys.set(&key.name, value.clone());
             }
             _ => {}
         }

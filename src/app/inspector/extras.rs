@@ -147,7 +147,7 @@ impl App {
                 format!("{:.2} mN m", 1e3 * load.torque.length()),
             )),
             Some(Item::Tie(_) | Item::Ring(..)) => {
-                rows.push(("Tension now", format!("{:.3} N", load.tension)))
+                rows.push(("Tension now", format!("{:.3} N", load.tension)));
             }
             _ => {}
         }

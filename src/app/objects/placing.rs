@@ -72,7 +72,7 @@ fn seat_of(session: &Session, id: EntryId) -> Option<Seat> {
     };
     match session.stage.item(id)? {
         Item::Ring(body, ring) => {
-            seat.to_world = session.scene().world.get(body)?.ring_carrier(ring)
+            seat.to_world = session.scene().world.get(body)?.ring_carrier(ring);
         }
         Item::Body(body) => {
             let body = session.stage.start().get(body)?;

@@ -73,7 +73,7 @@ impl Session {
     pub fn delete_selection(&mut self) {
         if let Some(entry) = self.selection {
             self.command(&format!("Delete {}", self.label(entry)), |setup| {
-                setup.remove(entry)
+                setup.remove(entry);
             });
         }
     }

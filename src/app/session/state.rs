@@ -119,7 +119,7 @@ impl Session {
     pub fn setup_to_save(&self) -> Setup {
         let mut setup = self.setup().clone();
         setup.change_keys(setup.settings(Kind::Camera), |keys| {
-            *keys = self.camera_keys()
+            *keys = self.camera_keys();
         });
         let range = self.range();
         setup.change_keys(setup.settings(Kind::Timeline), |keys| {

@@ -110,7 +110,7 @@ fn show_bar(ui: &Ui, scale: Scale, session: &mut Session, bar: &Bar, place: Rect
     let frames = dragged_frames(ui, &response, scale);
     if frames != 0 {
         session.edit(&format!("Move {label} in time"), |setup| {
-            setup.change(bar.id, |entry| entry.shift(frames))
+            setup.change(bar.id, |entry| entry.shift(frames));
         });
     }
     response.on_hover_text(format!(

@@ -173,7 +173,7 @@ impl Tools {
             Some(Gesture::Holding(hold)) => hold.end(session),
             Some(Gesture::Cutting(knife)) => knife.finish(session),
             Some(Gesture::Stitching(suture)) => {
-                _ = suture.tie(self.settings.stitch_percent / 100.0, session)
+                _ = suture.tie(self.settings.stitch_percent / 100.0, session);
             }
             Some(Gesture::Pinning(_)) => {}
             None => return,
@@ -185,10 +185,10 @@ impl Tools {
         self.trail.paint(painter);
         match &self.gesture {
             Some(Gesture::Holding(hold)) if !hold.is_probe() => {
-                overlay::hand(painter, projection, hold.target)
+                overlay::hand(painter, projection, hold.target);
             }
             Some(Gesture::Cutting(knife)) => {
-                overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife)
+                overlay::blade(painter, knife.pointer(), self.tool == Tool::Knife);
             }
             Some(Gesture::Stitching(suture)) => overlay::thread(painter, projection, suture.ends()),
             _ => {}

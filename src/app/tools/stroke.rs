@@ -103,7 +103,7 @@ impl Stroke {
             Some(entry) => session.edit_keys(&manner.step_name, entry, |old| *old = keys),
             None => {
                 self.entry =
-                    Some(session.edit(&manner.step_name, |setup| setup.add(Kind::Cut, None, keys)))
+                    Some(session.edit(&manner.step_name, |setup| setup.add(Kind::Cut, None, keys)));
             }
         }
     }
