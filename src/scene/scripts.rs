@@ -45,7 +45,9 @@ impl PinScript {
             (self.bounds).is_none_or(|bounds| bounds.min.is_finite() && bounds.max.is_finite()),
             "`min` and `max` must be finite"
         );
-        self.patch.iter().try_for_each(Patch::check)?;
+        if let Some(patch) = &self.patch {
+            patch.check()?;
+        }
         self.motion.check(MotionKeys::MOVING)?;
         self.turning.check(MotionKeys::TURNING)
     }

@@ -34,7 +34,7 @@ pub unsafe extern "C" fn tetskin_scene_open(
         // SAFETY: the caller has promised it.
         let path = unsafe { text(path, "path") }?;
         let scene = required(scene, "scene")?;
-        scene.write(register(|| Ok(Scene::open(path)?))?);
+        scene.write(register(|| Scene::open(path))?);
         Ok(())
     })
 }
