@@ -467,7 +467,7 @@ mod own_device {
         let mut reference = Renderer::new().unwrap();
         let mut scene = cut_cube();
         // A software adapter supersamples the first size. The second is too wide for that.
-        for (width, height) in [(128, 96), (2112, 24)] {
+        for (width, height) in [(128, 96), (2624, 24)] {
             let expected = reference.render(&mut scene, width, height).unwrap();
             for format in [
                 TextureFormat::Rgba8Unorm,
@@ -480,7 +480,7 @@ mod own_device {
                 let texture = engine.device.create_texture(&flat(width, height, format));
                 draw(&mut renderer, &mut scene, &texture).unwrap();
                 let bytes = engine.read(&texture);
-                if format == TextureFormat::Rgba8Unorm && width == 2112 {
+                if format == TextureFormat::Rgba8Unorm && width == 2624 {
                     assert!(bytes == expected.rgba(), "a plain copy is exact");
                 }
                 // Otherwise the adapter and the processor each round once.
