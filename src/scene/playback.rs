@@ -63,6 +63,11 @@ impl Playback {
         self.thin_out(self.start.frame());
     }
 
+    /// The cap on the memory of its snapshots.
+    pub fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
     /// About how much memory the snapshots take, besides the start.
     pub fn bytes(&self) -> usize {
         self.snapshots.values().map(|snapshot| snapshot.bytes).sum()
