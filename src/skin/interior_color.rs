@@ -26,6 +26,7 @@ const MEAN_VEIN: f32 = 0.22;
 /// How far a cell's nucleus may be from its lattice point: the side of a cube, in cells.
 const CELL_JITTER: f32 = 0.7;
 const DRY_ROUGHNESS: f32 = 0.65;
+/// It is more than the shader's, which has bumps to break up its highlights.
 const WET_ROUGHNESS: f32 = 0.16;
 /// The share of its colour that a wet face loses. skin.wgsl has the same.
 const WET_DARKENING: f32 = 0.12;

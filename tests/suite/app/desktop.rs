@@ -219,6 +219,20 @@ impl Desktop {
         assert!(self.app.0.wait().unwrap().success());
     }
 
+    pub fn wait_until_still(&mut self, what: &str) -> Screen {
+        let mut last = self.screen();
+        let mut repeats = 0;
+        self.wait_for(what, |screen| {
+            repeats = if screen.changes_from(&last) == 0 {
+                repeats + 1
+            } else {
+                0
+            };
+            last = screen.clone();
+            repeats >= 6
+        })
+    }
+
     /// Presses the keys that open the file dialog, and gives it a name.
     #[track_caller]
     pub fn choose_file(&mut self, keys: &str, name: &str) {

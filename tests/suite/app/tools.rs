@@ -29,7 +29,7 @@ fn every_view_and_camera_move_changes_the_picture() {
     let scene =
         "[world]\ngravity = [0, 0, 0]\n[[body]]\nmesh = 'builtin:cube'\nposition = [0, 0.15, 0]";
     let mut desktop = Desktop::open(folder_with(&[("cube.toml", scene)]), &["cube.toml"]);
-    let mut last = desktop.screen();
+    let mut last = desktop.wait_until_still("open");
     let drag = |button| {
         format!("mousedown {button} sleep 0.2 mousemove_relative 40 20 sleep 0.2 mouseup {button}")
     };
@@ -45,10 +45,14 @@ fn every_view_and_camera_move_changes_the_picture() {
         ("framed", "key Home"),
     ] {
         desktop.xdotool(commands);
-        last = desktop.wait_for(what, |screen| screen.changes_from(&last) > 1000);
+        desktop.wait_for(what, |screen| screen.changes_from(&last) > 1000);
+        last = desktop.wait_until_still(what);
     }
 
+    let is_colorful = |[r, g, _]: [i32; 3]| (r - g).abs() > 15;
     // A window with no room for the picture, or out of sight, is no trouble.
     desktop.window("windowsize %1 1 1 sleep 0.5 windowunmap %1 sleep 0.5 windowmap %1 windowsize %1 900 600 sleep 0.5 windowfocus %1");
-    desktop.wait_for("restored", |screen| screen.changes_from(&last) < 5000);
+    desktop.wait_for("restored", |screen| {
+        screen.shows_panel() && screen.rows_where(is_colorful).len() > 5000
+    });
 }
