@@ -141,11 +141,11 @@ impl Desktop {
         desktop
     }
 
-    /// Kills the app, and starts it again.
+    /// Kills the app, and starts it again on the melon.
     pub fn kill_and_restart(&mut self) {
         self.app.0.kill().unwrap();
         self.app.0.wait().unwrap();
-        self.app = start_app(self.folder.path(), &self.display, &["cube"]);
+        self.app = start_app(self.folder.path(), &self.display, &[]);
         self.fit_window();
     }
 
