@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::face::Face;
 use super::original::Original;
+use crate::mesh::geometry::GOLDEN_ANGLE;
 use crate::surface::Nearest;
 
 /// The side of the tile, in texels.
@@ -18,8 +19,6 @@ const TILE: usize = 4;
 const REACH: f64 = 0.25;
 /// Rays start this share of the original's size above it, so that they do not meet their own triangle.
 const CLEARANCE: f64 = 1e-5;
-/// Turning by this between directions spreads them evenly, however many there are.
-const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 /// A sum of cosines is stored in steps of one over this. The sums are under 16, so they fit.
 const STEPS: f32 = 4096.0;
 

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 use crate::mesh::geometry::{area_vector, blend, closest_weights, mix};
 use crate::surface::{
-    AlphaMode, Bvh, CornerFrames, Encoding, Map, Nearest, Sampler, Surface, SurfaceMaterial,
+    ALPHA_CHANNEL, AlphaMode, Bvh, CornerFrames, Encoding, Map, Nearest, Sampler, Surface,
+    SurfaceMaterial,
 };
 
 /// The model that is baked, made ready for rays and for sampling.
@@ -43,7 +44,9 @@ impl Maps {
             |map: &Option<Map>| map.as_ref().map(|map| Sampler::new(map, Encoding::Linear));
         let is_own_alpha = |albedo: &Map| {
             let alpha = material.alpha.map.as_ref();
-            alpha.is_some_and(|alpha| alpha.texture == albedo.texture && alpha.channel == 3)
+            alpha.is_some_and(|alpha| {
+                alpha.texture == albedo.texture && alpha.channel == ALPHA_CHANNEL
+            })
         };
         let is_premultiplied = material.alpha.mode != AlphaMode::Opaque
             && material.albedo.as_ref().is_some_and(is_own_alpha);

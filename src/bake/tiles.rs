@@ -25,7 +25,8 @@ pub(super) fn wrapped(faces: &[Face], size: usize) -> Vec<Face> {
         for y in first.y..=last.y {
             for x in first.x..=last.x {
                 let offset = dvec2(x as f64, y as f64) * side;
-                copies.push((offset != DVec2::ZERO, face.moved(-offset)));
+                let is_moved = offset != DVec2::ZERO;
+                copies.push((is_moved, face.moved(-offset)));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use glam::DVec3;
 
-use crate::mesh::{Cell, Tag, TagName, TetMesh};
+use crate::mesh::{Cell, SURFACE, Tag, TagName, TetMesh};
 
 /// One or more tet meshes that are ready to be written. VTK calls this an unstructured grid.
 #[derive(Default)]
@@ -94,7 +94,7 @@ impl Grid {
     /// Leaves only tets, so that data for each tet is data for each cell.
     pub fn drop_surfaces(&mut self) {
         self.triangles.clear();
-        self.tag_names.retain(|name| name.dimension != 2);
+        self.tag_names.retain(|name| name.dimension != SURFACE);
     }
 
     /// Appends to a named array, which must get a value for each point that is added.

@@ -85,7 +85,7 @@ impl Texture {
         };
         // The decoder counts a grey image's own bytes, and not the four for each pixel that it becomes.
         let (width, height) = reader().into_dimensions().map_err(explain)?;
-        IMAGE_BYTES.check(4 * u128::from(width) * u128::from(height))?;
+        check_rgba_size(width, height)?;
         let image = reader().decode().map_err(explain)?;
         Self::from_rgba(image.width(), image.height(), image.into_rgba8().into_raw())
     }
@@ -100,6 +100,11 @@ impl Texture {
             .write_with_encoder(PngEncoder::new(out))
             .map_err(io::Error::other)
     }
+}
+
+/// Fails if an image would be over the limit at four bytes for each pixel.
+fn check_rgba_size(width: u32, height: u32) -> Result<()> {
+    IMAGE_BYTES.check(4 * u128::from(width) * u128::from(height))
 }
 
 fn explain(cause: ImageError) -> Error {
@@ -130,7 +135,7 @@ fn grey_tiff_with_alpha(bytes: &[u8]) -> Result<Option<Texture>> {
         return Ok(None);
     };
     let (width, height) = decoder.dimensions().map_err(damaged)?;
-    IMAGE_BYTES.check(4 * u128::from(width) * u128::from(height))?;
+    check_rgba_size(width, height)?;
     let mut limits = tiff::decoder::Limits::default();
     limits.decoding_buffer_size = IMAGE_BYTES.most as usize;
     let image = match decoder.with_limits(limits).read_image().map_err(damaged)? {

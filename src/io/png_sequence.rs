@@ -115,6 +115,7 @@ impl PngSequence {
             next,
             ..
         } = self;
-        (self.pattern).with_file_name(format!("{before}{next:0digits$}{after}"))
+        self.pattern
+            .with_file_name(format!("{before}{next:0digits$}{after}"))
     }
 }

@@ -13,7 +13,9 @@ use crate::surface::{Corner, Surface};
 const HEADER: usize = 80;
 /// The bytes in a triangle's record: its normal, three corners and an attribute.
 const RECORD: usize = 50;
+/// The bytes of the normal, with which a record starts.
 const NORMAL: usize = 12;
+/// The bytes of the attribute, with which it ends.
 const ATTRIBUTE: usize = 2;
 
 /// A binary file may start with `solid` too, so its length decides.

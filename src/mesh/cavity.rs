@@ -12,7 +12,7 @@ use super::tet_mesh::TetMesh;
 /// Stands for all that is outside the mesh, as the fourth corner of a tet on each boundary face.
 const OUTSIDE: ParticleId = ParticleId(u32::MAX);
 
-/// Its memory is kept from one core to the next.
+/// The tets around one core. Its memory is kept from one core to the next.
 #[derive(Default)]
 pub(crate) struct Cavity {
     pub(super) core: SmallVec<[ParticleId; 3]>,
@@ -118,8 +118,9 @@ impl Cavity {
             let corners = with_outside(mesh.face_corners(face));
             core_link.extend(self.core.iter().map(|&end| without(corners, end)));
         }
-        let (shared, others): (Vec<_>, Vec<_>) =
-            (core_link.iter()).partition(|triangle| triangle.contains(&apex));
+        let (shared, others): (Vec<_>, Vec<_>) = core_link
+            .iter()
+            .partition(|triangle| triangle.contains(&apex));
         let is_in = |triangles: &[&[ParticleId; 3]], part: &[ParticleId]| {
             let has_part = |triangle: &&[ParticleId; 3]| part.iter().all(|p| triangle.contains(p));
             triangles.iter().any(has_part)
@@ -151,7 +152,9 @@ impl Cavity {
         let has_core = |corners: &[ParticleId]| self.core.iter().all(|end| corners.contains(end));
         mesh.tets_around(apex).all(|tet| {
             let corners = mesh.corners(tet);
-            let open_faces = (tet.faces().into_iter())
+            let open_faces = tet
+                .faces()
+                .into_iter()
                 .filter(|&face| mesh.neighbor(face).is_none() && corners[face.side()] != apex)
                 .map(|face| with_outside(mesh.face_corners(face)));
             std::iter::once(corners)

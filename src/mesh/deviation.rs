@@ -87,7 +87,10 @@ impl Cavity {
                 if end == particle || end == apex {
                     continue;
                 }
-                let mut beside = (self.surface.iter().copied())
+                let mut beside = self
+                    .surface
+                    .iter()
+                    .copied()
                     .filter(|&other| other != face && mesh.face_corners(other).contains(&end));
                 let is_smooth = |other| is_seamless(mesh, [face, other], &[particle, end]);
                 if beside.clone().any(is_smooth) {
@@ -120,5 +123,7 @@ fn is_seamless(mesh: &TetMesh, [a, b]: [FaceId; 2], edge: &[ParticleId]) -> bool
     let lengths = (first.length_squared() * second.length_squared()).sqrt();
     are_of_one_surface(mesh, a, b)
         && first.dot(second) > CREASE_COSINE * lengths
-        && (edge.iter()).all(|&end| mesh.faces_agree_at(a, b, mesh.positions[end]))
+        && edge
+            .iter()
+            .all(|&end| mesh.faces_agree_at(a, b, mesh.positions[end]))
 }

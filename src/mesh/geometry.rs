@@ -7,6 +7,8 @@ use glam::{DAffine3, DMat3, DVec3, Mat3A, Vec2, Vec3, Vec3A};
 /// The corners at the ends of a tet's six edges.
 pub(crate) const TET_EDGES: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
 
+/// Turning by this between directions spreads them evenly, however many there are.
+pub(crate) const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 /// Below this [`quality`], single precision cannot tell a tet's volume from zero.
 const FLAT_QUALITY: f64 = 1e-5;
 
@@ -332,7 +334,7 @@ pub(crate) fn largest_eigenvector(mut m: DMat3) -> DVec3 {
     const SQUARINGS: usize = 10;
     for _ in 0..SQUARINGS {
         // Dividing by the trace keeps the entries in range.
-        m = m * m / (m.x_axis.x + m.y_axis.y + m.z_axis.z).powi(2);
+        m = m * m / trace(m).powi(2);
     }
     m.col(DVec3::new(m.x_axis.x, m.y_axis.y, m.z_axis.z).max_position())
         .normalize_or(DVec3::X)
@@ -340,7 +342,7 @@ pub(crate) fn largest_eigenvector(mut m: DMat3) -> DVec3 {
 
 /// The largest eigenvalue of a symmetric matrix, in closed form (Smith 1961).
 pub(crate) fn largest_eigenvalue(m: DMat3) -> f64 {
-    let third = (m.x_axis.x + m.y_axis.y + m.z_axis.z) / 3.0;
+    let third = trace(m) / 3.0;
     let deviator = m - DMat3::IDENTITY * third;
     let spread = (deviator.to_cols_array().iter().map(|e| e * e).sum::<f64>() / 6.0).sqrt();
     // A multiple of the identity has no deviator to divide by.

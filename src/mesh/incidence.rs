@@ -39,7 +39,8 @@ impl Incidence {
         self.first
             .resize(self.first.len().max(particle.index() + 1), END);
         self.next.resize(self.next.len().max(link + 1), END);
-        self.next[link] = std::mem::replace(&mut self.first[particle], link as u32);
+        self.next[link] = self.first[particle];
+        self.first[particle] = link as u32;
         self.used.grow_and_insert(particle.index());
     }
 

@@ -49,5 +49,6 @@ pub(crate) use revision::Revision;
 pub(crate) use sets::{DisjointSets, Labels};
 pub use shapes::{BoxBuilder, CylinderBuilder, EllipsoidBuilder};
 pub(crate) use stored::{StoredFrames, StoredMesh, StoredTopology};
+pub(crate) use tags::{PARTICLES, REGION, SURFACE};
 pub use tags::{Tag, TagName};
 pub use tet_mesh::TetMesh;

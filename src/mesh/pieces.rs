@@ -87,10 +87,12 @@ impl Pieces {
         for &particle in &flood.queue {
             let root = flood.merged.root(flood.finders[&particle]);
             if flood.unvisited[root] == 0 {
-                self.of_particle[particle] = *new_labels[root].get_or_insert_with(|| {
+                // A search that finished has covered a whole piece, which gets a label of its own.
+                let label = *new_labels[root].get_or_insert_with(|| {
                     origins.push(self.of_particle(particle));
                     origins.len() as u32 - 1
                 });
+                self.of_particle[particle] = label;
             }
         }
         let mut lost_a_first = false;

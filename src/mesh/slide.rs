@@ -15,7 +15,8 @@ const GOOD_QUALITY: f64 = 0.3;
 const MIN_QUALITY: f64 = 1e-3;
 /// How far a slide may leave a face's plane, as a share of its length.
 pub(super) const MAX_BEND: f64 = 1e-3;
-/// A tenth of a texel at 1024, and far under one step of an 8-bit colour.
+/// UVs and colours that differ by no more than this agree. It is a tenth of a texel at 1024, and far
+/// under one step of an 8-bit colour.
 const MAX_ATTRIBUTE_ERROR: f32 = 1e-4;
 
 impl TetMesh {

@@ -59,7 +59,8 @@ struct StoredTagName {
 #[derive(Deserialize, Serialize)]
 pub(crate) struct StoredTopology {
     removed_tets: Vec<u32>,
-    /// For each particle, its tets in the order that the mesh lists them. Sums over them round by it.
+    /// For each particle, its tets in the order that the mesh lists them. That order decides how sums
+    /// over them are rounded.
     tets_around: Vec<Vec<u32>>,
 }
 
@@ -95,12 +96,9 @@ impl StoredTopology {
                 let corner = mesh
                     .corners(tet)
                     .iter()
-                    .position(|&corner| corner == particle);
-                mesh.incidence.insert(
-                    particle,
-                    tet,
-                    corner.ok_or_else(|| Error::invalid(DAMAGED))?,
-                );
+                    .position(|&corner| corner == particle)
+                    .ok_or_else(|| Error::invalid(DAMAGED))?;
+                mesh.incidence.insert(particle, tet, corner);
             }
         }
         mesh.particle_count = mesh.particles().count();
@@ -135,7 +133,7 @@ impl StoredFrames {
 
     pub fn restore(&self, mesh: &mut TetMesh) -> Result<()> {
         for stored in &self.0 {
-            let face = FaceId::new(TetId(stored.face / 4), stored.face as usize % 4);
+            let face = face_numbered(stored.face);
             let frames: [_; 3] = std::array::from_fn(|corner| WedgeFrame {
                 normal: stored.normals[corner].into(),
                 tangent: stored.tangents[corner].into(),
@@ -265,6 +263,11 @@ impl StoredMesh {
             number as usize / 4 < self.tets.len(),
             "face {number} is out of range"
         );
-        Ok(FaceId::new(TetId(number / 4), number as usize % 4))
+        Ok(face_numbered(number))
     }
+}
+
+/// The face that has this number in a file. The mesh may have no such face.
+fn face_numbered(number: u32) -> FaceId {
+    FaceId::new(TetId(number / 4), number as usize % 4)
 }

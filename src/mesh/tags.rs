@@ -1,9 +1,9 @@
 //! The numbers and names that mark parts of a mesh.
 
 // The values of `TagName::dimension`.
-pub(super) const PARTICLES: u8 = 0;
-pub(super) const SURFACE: u8 = 2;
-pub(super) const REGION: u8 = 3;
+pub(crate) const PARTICLES: u8 = 0;
+pub(crate) const SURFACE: u8 = 2;
+pub(crate) const REGION: u8 = 3;
 
 /// A number that marks a region, a surface or some particles. 0 means none.
 pub type Tag = i32;

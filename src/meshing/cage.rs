@@ -26,11 +26,13 @@ const SPACING: f64 = 0.15;
 const REACH: f64 = 1.0;
 /// In cells: a point that is less deep than this may come out as the skin moves, and is still watched.
 const WATCHED_DEPTH: f64 = 0.2;
-/// Growing leaves each tet this quality, which is 12 degrees. Tets under the second are worked on.
+/// Growing leaves each tet this quality, which is 12 degrees.
 const POOR: f64 = 0.21;
+/// Tets under this quality are improved after each round.
 const FAIR: f64 = 0.3;
 /// In cells: the furthest that a vertex moves in one round.
 const MAX_STEP: f64 = 0.15;
+/// After so many rounds, whatever is still outside is left so.
 const MAX_ROUNDS: usize = 16;
 /// How many times each round goes through the points that are outside.
 const PASSES: usize = 3;
@@ -38,6 +40,10 @@ const PASSES: usize = 3;
 const ALIKE: f64 = 0.2;
 /// The thickness that a sheet is given, on a model whose diagonal is 1. Meshing thickens it further.
 const SHEET_THICKNESS: f64 = 1e-4;
+/// In degrees. A sheet's back stays joined across edges that turn by no more than this.
+const SHEET_CREASE_ANGLE: f32 = 90.0;
+/// The shares of its step that a vertex tries, in order.
+const STEP_SHARES: [f64; 3] = [1.0, 0.5, 0.2];
 
 /// The same solid, with a back on each sheet, which then has a volume and gets tets.
 pub(super) fn with_solid_sheets(solid: Solid) -> Solid {
@@ -53,7 +59,8 @@ pub(super) fn with_solid_sheets(solid: Solid) -> Solid {
     let back = |(corners, normals): (&[DVec3; 3], [glam::Vec3; 3])| {
         [0, 2, 1].map(|i| corners[i] - normals[i].as_dvec3() * SHEET_THICKNESS)
     };
-    let backs = sheets.iter().zip(smooth_normals(&sheets, 90.0)).map(back);
+    let normals = smooth_normals(&sheets, SHEET_CREASE_ANGLE);
+    let backs = sheets.iter().zip(normals).map(back);
     Solid::new(triangles.iter().copied().chain(backs).collect())
 }
 
@@ -93,11 +100,15 @@ pub(super) fn enclose(
             let requirement = skin.requirement(sample, REACH * plan.cell)?;
             (requirement.height > -WATCHED_DEPTH * plan.cell).then_some((*sample, requirement))
         };
-        let mut requirements: Vec<_>;
-        (watched, requirements) = watched.par_iter().filter_map(requirement).unzip();
+        let (still_watched, mut requirements): (Vec<_>, Vec<_>) =
+            watched.par_iter().filter_map(requirement).unzip();
+        watched = still_watched;
         requirements.extend(skin.dips(solid));
         requirements.retain(|requirement| requirement.height > -margin);
-        if (requirements.iter()).all(|requirement| requirement.height < -margin / 2.0) {
+        if requirements
+            .iter()
+            .all(|requirement| requirement.height < -margin / 2.0)
+        {
             break;
         }
 
@@ -168,8 +179,11 @@ fn mend(complex: &mut Complex) {
             let least = MIN_GAIN * quality;
             is_inner && complex.try_remove_edge(edge, least, Tolerance::Within(0.0), &mut patch)
         });
+        if is_flipped {
+            continue;
+        }
         for corner in corners {
-            if !is_flipped && !complex.is_on_skin(corner) {
+            if !complex.is_on_skin(corner) {
                 complex.try_climb(corner, 0.0, false);
             }
         }
@@ -212,6 +226,7 @@ impl Skin {
             for side in 0..3 {
                 let next = (side + 1) % 3;
                 solid.bvh.crossings([points[side], points[next]], &mut hits);
+                // An edge that crosses the model is tested at its start, and between each two crossings.
                 let middles = hits
                     .array_windows()
                     .map(|[a, b]| a.distance.midpoint(b.distance));
@@ -336,7 +351,7 @@ impl Skin {
                 .count()
         };
         let before = crossings(complex, start);
-        [1.0, 0.5, 0.2].into_iter().any(|share| {
+        STEP_SHARES.into_iter().any(|share| {
             let to = start + step * share;
             crossings(complex, to) <= before
                 && complex.try_move_above(vertex, to, least, f64::INFINITY)

@@ -157,7 +157,8 @@ impl Fit {
             self.first.resize(2 * cell as usize + 1, END);
         }
         let link = &mut self.links[index as usize];
-        link.next = std::mem::replace(&mut self.first[cell as usize], index);
+        link.next = self.first[cell as usize];
+        self.first[cell as usize] = index;
         link.weights = closest.weights.map(|weight| weight as f32);
         link.error = (weight(&link.sample) * closest.distance_squared.sqrt()) as f32;
     }

@@ -22,7 +22,7 @@ const UPRIGHT: f64 = 0.04;
 /// Closing a notch at the end may leave a poor tet, since mending follows.
 const AFTER_NOTCH: f64 = 0.7 * POOR;
 
-/// In so many rounds, the model's shape comes first.
+/// For the first so many rounds, the model's shape matters more than the tets' quality.
 const SHAPING_ROUNDS: usize = 3;
 /// This bounds each loop that may never reach its goal.
 const MAX_ROUNDS: usize = 30;
@@ -206,7 +206,8 @@ impl Improver<'_> {
 
     /// Flips and moves around each bad tet whose neighbourhood has changed since the last try.
     fn mend(&mut self, quality: f64, error: f64, may_leave_model: bool) {
-        let since = std::mem::replace(&mut self.mended, self.complex.now());
+        let since = self.mended;
+        self.mended = self.complex.now();
         for tet in self.worse_than(quality) {
             // An earlier change may have mended or removed it.
             let current = self.complex.quality(tet);

@@ -20,7 +20,7 @@ const PROBES: usize = 512;
 const MIN_COATED_SHARE: f64 = 0.1;
 /// The samples are never much further apart than this over the cube root of the budget.
 const SPACING_AT_ONE_TET: f64 = 0.45;
-/// Nor are the plan's rough samples further apart than this, on a model as compact as a cube.
+/// The plan's rough samples are no further apart than this, on a model as compact as a cube.
 const ROUGH_SPACING: f64 = 0.05;
 /// A part is tested for being buried at points that are about this far apart.
 const TEST_SPACING: f64 = 0.02;

@@ -114,9 +114,14 @@ fn estimate_volume(samples: &[Sample], area: f64) -> f64 {
 
 /// The least length, up to the model's own, that passes. It bisects on a logarithmic scale.
 fn least(passes: impl Fn(f64) -> bool) -> f64 {
-    let mut low: f64 = 1e-6;
+    /// The lower end of the search, which is far under any cell that a budget allows.
+    const SHORTEST: f64 = 1e-6;
+    /// This finds the length to about one part in 100,000.
+    const BISECTIONS: usize = 20;
+
+    let mut low = SHORTEST;
     let mut high = 1.0;
-    for _ in 0..20 {
+    for _ in 0..BISECTIONS {
         let middle = (low * high).sqrt();
         if passes(middle) {
             high = middle;

@@ -81,12 +81,10 @@ impl Solid {
             .iter()
             .filter(|part| solid.is_lining(part, &is_inverted));
         let dropped = distinct(linings.flat_map(|part| part.triangles.iter().copied()));
-        for (triangle, _) in triangles
-            .iter_mut()
-            .zip(is_inverted)
-            .filter(|&(_, is_inverted)| is_inverted)
-        {
-            triangle.swap(1, 2);
+        for (triangle, is_inverted) in triangles.iter_mut().zip(is_inverted) {
+            if is_inverted {
+                triangle.swap(1, 2);
+            }
         }
         if dropped.is_empty() {
             return Self::of(triangles, solid.parts);

@@ -43,8 +43,9 @@ impl SolidModel {
     pub fn moved(&self, from: &[DVec3], to: &[DVec3]) -> Self {
         let key = |local: DVec3| local.to_array().map(f64::to_bits);
         let pairs = from.iter().zip(to);
-        let places: FxHashMap<_, _> =
-            (pairs.map(|(&from, &to)| (key(self.local(from)), self.local(to)))).collect();
+        let places: FxHashMap<_, _> = pairs
+            .map(|(&from, &to)| (key(self.local(from)), self.local(to)))
+            .collect();
         Self {
             solid: self
                 .solid
@@ -84,7 +85,9 @@ impl SolidModel {
         };
         let triangles = self.solid.bvh.triangles().par_iter();
         let outer = triangles.zip(&self.solid.normals).filter(is_outer);
-        (outer.map(|(corners, _)| corners.map(|at| self.placed(at)))).collect()
+        outer
+            .map(|(corners, _)| corners.map(|at| self.placed(at)))
+            .collect()
     }
 
     /// Its volume. Where parts are open or overlap, that is found by sampling a mesh that is around it.
@@ -104,7 +107,8 @@ impl SolidModel {
         volumes.iter().sum()
     }
 
-    /// Halves a tet at its longest edge so many times, and tests a point of each part. The seed places those.
+    /// Halves a tet at its longest edge so many times, and tests a point of each part. The seed
+    /// chooses the points.
     fn share_inside(&self, tet: [DVec3; 4], halvings: u32, seed: usize) -> f64 {
         if halvings == 0 {
             return self.contains(scattered_in(tet, seed)).into();

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::boundary::Boundary;
 use super::depth::DepthGrid;
+use super::interior::exposed_color;
 use super::look::{Look, UvStorage};
 use super::smooth::Smoother;
 use super::vertex::Vertex;
@@ -79,10 +80,7 @@ fn face_uvs(mesh: &TetMesh, face: FaceId, look: &Look) -> [Vec2; 3] {
 /// The values for [`Vertex::color`] at a face's corners.
 fn face_colors(mesh: &TetMesh, face: FaceId, look: &Look) -> [Vec4; 3] {
     if mesh.is_exposed(face) {
-        let color = match look.interior.region_colors.get(&mesh.tet_tag(face.tet())) {
-            Some(&color) => Vec3::from(color).extend(1.0),
-            None => Vec4::ONE.with_w(0.0),
-        };
+        let color = exposed_color(&look.interior.region_colors, mesh.tet_tag(face.tet()));
         return [color; 3];
     }
     if let Some(own) = mesh.wedge_colors(face) {

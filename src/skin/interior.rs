@@ -196,6 +196,14 @@ fn muscle() -> Layer {
     Layer::veined(0.1, 0x86121a, 0xb8504e, [0.06, 0.003, 0.003])
 }
 
+/// The vertex colour of an exposed face in a region. Its alpha is 0 if the region has no colour.
+pub(super) fn exposed_color(region_colors: &BTreeMap<Tag, [f32; 3]>, region: Tag) -> glam::Vec4 {
+    match region_colors.get(&region) {
+        Some(&color) => glam::Vec3::from(color).extend(1.0),
+        None => glam::Vec4::ONE.with_w(0.0),
+    }
+}
+
 /// Linear RGB, from sRGB as `0xrrggbb`.
 pub(crate) fn hex(color: u32) -> [f32; 3] {
     [16, 8, 0].map(|shift| to_linear((color >> shift & 0xff) as f32 / 255.0))

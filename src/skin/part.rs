@@ -13,7 +13,8 @@ use crate::mesh::Bounds;
 use crate::mesh::geometry::area_vector;
 use crate::surface::{Alpha, AlphaMode, CornerFrames, Map, Surface, SurfaceMaterial};
 
-/// Twice this many, as a sheet has, fit the 256 MiB that every adapter allows a buffer.
+/// The most triangles in a part. Even with their backs added, they fit the 256 MiB that every adapter
+/// allows a buffer.
 const MAX_TRIANGLES: usize = 1 << 18;
 /// Each layer is drawn a little nearer the eye than the last, and too many would show through walls.
 const TOP_LAYER: u32 = 8;

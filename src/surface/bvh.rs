@@ -5,11 +5,10 @@
 use glam::{DVec3, Vec3A};
 
 use super::box_tree::{Aabb, BoxTree};
+use super::placed_tree::{MIN_SIZE, SLACK};
 use crate::mesh::Bounds;
 use crate::mesh::geometry::{blend, closest_on_triangle, closest_weights, ray_triangle};
 
-/// Boxes are in single precision, on a model of size 1, so they need this much room for rounding.
-const SLACK: f32 = 2e-6;
 /// A squared distance grows by this on its way to single precision, so that rounding never shrinks it.
 const ROUND_UP: f64 = 1.0001;
 
@@ -34,7 +33,7 @@ impl Bvh {
     pub fn new(triangles: Vec<[DVec3; 3]>) -> Self {
         let bounds = Bounds::around(triangles.as_flattened().iter().copied());
         let center = bounds.center();
-        let scale = bounds.size().max_element().max(1e-30).recip();
+        let scale = bounds.size().max_element().max(MIN_SIZE).recip();
         let box_of = |i: usize| {
             Aabb::around(triangles[i].map(|at| ((at - center) * scale).as_vec3a())).grown(SLACK)
         };

@@ -4,6 +4,8 @@ use glam::{Affine2, Vec3, Vec3A};
 
 use super::texture::{Encoding, Texture};
 
+/// The channel of an image that holds its alpha.
+pub(crate) const ALPHA_CHANNEL: usize = 3;
 /// The roughness of a material that gives none.
 pub(crate) const DEFAULT_ROUGHNESS: f32 = 0.45;
 
@@ -31,7 +33,7 @@ pub(crate) struct Alpha {
     pub mode: AlphaMode,
     /// It multiplies the map and the vertices' alphas.
     pub factor: f32,
-    /// Often the colour texture, with a `channel` of 3.
+    /// Often the colour texture, with [`ALPHA_CHANNEL`] as its `channel`.
     pub map: Option<Map>,
 }
 

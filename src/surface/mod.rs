@@ -22,7 +22,9 @@ pub(crate) use bvh::{Bvh, Nearest};
 pub use environment::Environment;
 pub(crate) use environment::Panorama;
 pub use material::Filter;
-pub(crate) use material::{Alpha, AlphaMode, DEFAULT_ROUGHNESS, Map, SurfaceMaterial, Wrap};
+pub(crate) use material::{
+    ALPHA_CHANNEL, Alpha, AlphaMode, DEFAULT_ROUGHNESS, Map, SurfaceMaterial, Wrap,
+};
 pub(crate) use model::Shading;
 pub use model::Surface;
 pub(crate) use parts::PartNode;

@@ -8,7 +8,7 @@ use crate::error::{Result, ensure};
 /// The most names that a message lists.
 const LISTED_NAMES: usize = 20;
 
-/// Only `*` is special. No name has the other character.
+/// Only `*` is special. The wildcard for a single character is set to NUL, which no name has.
 type Pattern = WildMatchPattern<'*', '\0'>;
 
 /// An object, a group or a node of a model's file.
@@ -104,7 +104,9 @@ impl Surface {
     }
 
     fn has_any(&self, nodes: &[bool]) -> bool {
-        (self.shading.iter()).any(|shading| nodes[shading.part as usize])
+        self.shading
+            .iter()
+            .any(|shading| nodes[shading.part as usize])
     }
 
     fn with_nodes(&self, is_kept: impl Fn(usize) -> bool) -> Result<Self> {

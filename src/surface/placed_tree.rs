@@ -6,7 +6,9 @@ use super::box_tree::{Aabb, BoxTree};
 use crate::mesh::Bounds;
 
 /// Boxes are in single precision, on items of size 1 in all, so they need this much room for rounding.
-const SLACK: f32 = 2e-6;
+pub(super) const SLACK: f32 = 2e-6;
+/// Items that span less than this are scaled as if they spanned it, which keeps the scale finite.
+pub(super) const MIN_SIZE: f64 = 1e-30;
 
 #[derive(Debug)]
 pub(crate) struct PlacedTree {
@@ -32,7 +34,7 @@ impl PlacedTree {
         let bounds = Bounds::around((0..count).flat_map(&corners));
         let frame = Frame {
             center: bounds.center(),
-            scale: bounds.size().max_element().max(1e-30).recip(),
+            scale: bounds.size().max_element().max(MIN_SIZE).recip(),
         };
         Self {
             tree: BoxTree::new(count, |item| frame.box_of(corners(item))),

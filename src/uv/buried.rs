@@ -4,13 +4,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::mesh::Bounds;
-use crate::mesh::geometry::{area_vector, blend};
+use crate::mesh::geometry::{GOLDEN_ANGLE, area_vector, blend};
 use crate::surface::Bvh;
 
 /// How many rays from a triangle must all be blocked for it to count as buried.
 const RAYS: u32 = 96;
-/// Turning by this between rays spreads them evenly, however many there are.
-const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 /// Rays start this share of the diagonal above their triangle, so that they do not hit it.
 const CLEARANCE: f64 = 1e-7;
 /// Rays start from each of these barycentric points in turn, so a triangle that is only partly covered is seen.

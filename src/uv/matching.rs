@@ -25,6 +25,12 @@ enum Match {
     Lost,
 }
 
+/// Where the exported triangles may lie in the model.
+struct Placement {
+    center: DVec3,
+    scale: f64,
+}
+
 /// Each triangle's UVs in the model. One so small that it was welded away has none.
 pub(super) fn uvs_of(exported: &[[DVec3; 3]], model: &Surface) -> Result<Vec<Option<[Vec2; 3]>>> {
     ensure!(model.has_uvs(), "{}", Surface::NO_UVS);
@@ -37,13 +43,16 @@ pub(super) fn uvs_of(exported: &[[DVec3; 3]], model: &Surface) -> Result<Vec<Opt
     };
 
     // The model may be where it was exported, or else moved and scaled, as by an editor's change of units.
-    let in_place = (exported_bounds.center(), 1.0);
-    let fitted = (
-        model_bounds.center(),
-        model_bounds.size().length() / diagonal,
-    );
+    let in_place = Placement {
+        center: exported_bounds.center(),
+        scale: 1.0,
+    };
+    let fitted = Placement {
+        center: model_bounds.center(),
+        scale: model_bounds.size().length() / diagonal,
+    };
     let mut fewest_lost = exported.len();
-    for (center, scale) in [in_place, fitted] {
+    for Placement { center, scale } in [in_place, fitted] {
         let tolerance = WELDING * scale * diagonal + ROUNDING;
         let find = |(index, triangle): (usize, &[DVec3; 3])| {
             let moved = triangle.map(|at| center + (at - exported_bounds.center()) * scale);

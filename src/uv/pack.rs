@@ -18,6 +18,8 @@ const BISECTION_STEPS: u32 = 6;
 const GAP_COST: f32 = 3.0;
 /// Heights are in single precision, which is several times quicker, and so need this much room for rounding.
 const SLACK: f32 = 1e-6;
+/// Keeps a padding of a whole number of columns from rounding up to one more.
+const COLUMN_SLACK: f64 = 1e-9;
 
 /// All that packing needs to know of a chart.
 pub(super) struct Outline {
@@ -108,7 +110,7 @@ impl Skyline {
             heights: vec![padding as f32 + SLACK; columns],
             padding,
             column_width,
-            padding_columns: (padding / column_width - 1e-9).ceil() as usize,
+            padding_columns: (padding / column_width - COLUMN_SLACK).ceil() as usize,
         }
     }
 

@@ -39,7 +39,8 @@ pub unsafe extern "C" fn tetskin_scene_add(
     guard(|| {
         // SAFETY: the caller has promised it.
         let tables = Tables::new(unsafe { text(toml, "toml") }?);
-        offer(item, work(scene, |state| state.add(&tables))?);
+        let added = work(scene, |state| state.add(&tables))?;
+        offer(item, added);
         Ok(())
     })
 }
@@ -75,10 +76,10 @@ pub unsafe extern "C" fn tetskin_scene_add_tets(
         let mut tables = Tables::new(format!("[[body]]\nmesh = '{GIVEN_MESH}'\n{keys}"));
         tables.has_lines = false;
         let added = work(scene, |state| {
-            tables.models.insert(
-                GIVEN_MESH.to_owned(),
-                Model::Tets(TetMesh::new(&points, tets)?),
-            );
+            let mesh = TetMesh::new(&points, tets)?;
+            tables
+                .models
+                .insert(GIVEN_MESH.to_owned(), Model::Tets(mesh));
             state.add(&tables)
         })?;
         offer(body, added);
@@ -117,8 +118,9 @@ pub extern "C" fn tetskin_scene_body_count(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> TetskinStatus {
     guard(|| {
-        required(count, "count")?
-            .write(peek(scene, |state| Ok(state.scene.world.bodies().count()))?);
+        let count = required(count, "count")?;
+        let bodies = peek(scene, |state| Ok(state.scene.world.bodies().count()))?;
+        count.write(bodies);
         Ok(())
     })
 }

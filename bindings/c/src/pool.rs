@@ -36,9 +36,8 @@ impl Pool {
         }
         let mut joiner = Joiner(Vec::new());
         let builder = ThreadPoolBuilder::new().spawn_handler(|worker| {
-            joiner
-                .0
-                .push(thread::Builder::new().spawn(|| worker.run())?);
+            let thread = thread::Builder::new().spawn(|| worker.run())?;
+            joiner.0.push(thread);
             Ok(())
         });
         let threads = builder

@@ -90,10 +90,8 @@ pub extern "C" fn tetskin_scene_advance(
                 "`seconds` must be finite and at least 0, not {seconds}"
             )));
         }
-        offer(
-            steps,
-            work(scene, |state| Ok(state.scene.advance(seconds)))?,
-        );
+        let taken = work(scene, |state| Ok(state.scene.advance(seconds)))?;
+        offer(steps, taken);
         Ok(())
     })
 }
@@ -105,7 +103,9 @@ pub extern "C" fn tetskin_scene_frame(
     frame: Option<&mut MaybeUninit<u64>>,
 ) -> TetskinStatus {
     guard(|| {
-        required(frame, "frame")?.write(peek(scene, |state| Ok(state.scene.world.frame()))?);
+        let frame = required(frame, "frame")?;
+        let taken = peek(scene, |state| Ok(state.scene.world.frame()))?;
+        frame.write(taken);
         Ok(())
     })
 }

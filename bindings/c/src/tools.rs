@@ -136,7 +136,7 @@ pub extern "C" fn tetskin_scene_raycast(
             origin: origin.finite("origin")?,
             direction: direction.finite("direction")?,
         };
-        hit.write(work(scene, |state| {
+        let nearest = work(scene, |state| {
             Ok(match state.scene.world.raycast(ray) {
                 Some((id, found)) => TetskinHit {
                     body: state.number_of(Item::Body(id)),
@@ -146,7 +146,8 @@ pub extern "C" fn tetskin_scene_raycast(
                 },
                 None => TetskinHit::default(),
             })
-        })?);
+        })?;
+        hit.write(nearest);
         Ok(())
     })
 }
@@ -168,11 +169,12 @@ pub extern "C" fn tetskin_body_grab(
                 "`radius` must be at least 0, not {radius}"
             )));
         }
-        grab.write(work(scene, |state| {
+        let number = work(scene, |state| {
             let id = state.body(body)?;
             let made = state.scene.world.body_mut(id).grab(point, radius);
             Ok(state.number_of(Item::Grab(id, made)))
-        })?);
+        })?;
+        grab.write(number);
         Ok(())
     })
 }

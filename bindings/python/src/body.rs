@@ -226,13 +226,8 @@ impl Body {
         keys.set_item("damping", material.damping)?;
         keys.set_item("drag", material.drag)?;
         keys.set_item("tear_strain", material.tear_strain)?;
-        keys.set_item(
-            "element",
-            toml::Value::try_from(material.element)
-                .ok()
-                .as_ref()
-                .and_then(toml::Value::as_str),
-        )?;
+        let element = toml::Value::try_from(material.element).ok();
+        keys.set_item("element", element.as_ref().and_then(toml::Value::as_str))?;
         keys.set_item("rigid", material.rigid)?;
         keys.set_item("relaxation", material.relaxation)?;
         keys.set_item("relaxation_time", material.relaxation_time)?;
@@ -247,6 +242,7 @@ impl Body {
     /// Its pins, in the order that they were made.
     #[getter]
     fn pins<'py>(&self, py: Python<'py>) -> Result<Vec<Object<'py>>> {
+        // This fails if the body has been removed.
         self.peek(py, |_| ())?;
         handles(
             self.handle.world.bind(py),

@@ -29,6 +29,7 @@ impl Handle {
             world: world.clone().unbind(),
             item,
         };
+        // Python's base object is one handle, and a subclass that needs its own keeps a second.
         let handle = new();
         match item {
             Item::Body(id) => new().extend(py, Body { handle, id }),

@@ -87,6 +87,7 @@ impl<'a> Keys<'a> {
                 let value = self.value_of(&key, &object, depth)?;
                 table.insert(key, value);
             } else if key == "ground" {
+                // TOML has no None, so a scene file writes no floor as `false`. Other keys are left out.
                 table.insert(key, false.into());
             }
         }

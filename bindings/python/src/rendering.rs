@@ -42,10 +42,8 @@ impl World {
                 "`view` must be \"shaded\", \"albedo\", \"normals\" or \"checker\", not {other:?}"
             ),
         };
-        if OWNER
-            .compare_exchange(0, process::id(), Relaxed, Relaxed)
-            .is_err_and(|owner| owner != process::id())
-        {
+        let claimed = OWNER.compare_exchange(0, process::id(), Relaxed, Relaxed);
+        if claimed.is_err_and(|owner| owner != process::id()) {
             fail!(
                 "a graphics driver does not survive a fork; start this process with multiprocessing's \"spawn\""
             );

@@ -91,6 +91,7 @@ impl World {
         blade.check()?;
         let mut chosen = Vec::new();
         for body in bodies.iter().flatten() {
+            // This fails if the body has been removed, or is in another world.
             body.get().handle.number_in(slf.py(), slf.get())?;
             chosen.push(body.get().id);
         }

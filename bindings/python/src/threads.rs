@@ -16,21 +16,30 @@ pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a cancelled job gets to take its temporary files away.
 const TIME_TO_STOP: Duration = Duration::from_millis(500);
 
-/// The pool, with the process that made it. Rayon's global pool is not used, since a forked child would wait
-/// forever on threads that only its parent has.
-static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
+/// Rayon's global pool is not used, since a forked child would wait forever on threads that only its parent has.
+static POOL: Mutex<Option<OwnedPool>> = Mutex::new(None);
+
+struct OwnedPool {
+    /// The id of the process that made it.
+    owner: u32,
+    pool: Arc<ThreadPool>,
+}
 
 /// Asking for the GIL's token keeps a fork from finding the lock taken.
 pub fn pool(_: Python) -> Result<Arc<ThreadPool>> {
     let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((owner, pool)) = &*slot
+    if let Some(OwnedPool { owner, pool }) = &*slot
         && *owner == process::id()
     {
         return Ok(pool.clone());
     }
     let pool = Arc::new(ThreadPoolBuilder::new().build().map_err(Failure::new)?);
+    let inherited = slot.replace(OwnedPool {
+        owner: process::id(),
+        pool: pool.clone(),
+    });
     // Dropping a parent's pool would wake threads that do not exist here.
-    mem::forget(slot.replace((process::id(), pool.clone())));
+    mem::forget(inherited);
     Ok(pool)
 }
 

@@ -74,7 +74,10 @@ impl<'a> Scope<'a> {
                 None => {
                     let count = geometry.left_out.entry(name.to_uppercase()).or_default();
                     block.each_line(|line| {
-                        *count += usize::from(!ends_with_comma(line) || *count == 0);
+                        // A line that ends in a comma goes on in the next. The type is counted at least once.
+                        if !ends_with_comma(line) || *count == 0 {
+                            *count += 1;
+                        }
                         Ok(())
                     })?;
                 }

@@ -10,10 +10,10 @@ use super::scope::Geometry;
 use super::sets::{FACES_PER_ELEMENT, Kind, Set};
 use crate::error::Result;
 use crate::limits::TAG_NAMES;
-use crate::mesh::{RawMesh, Tag, TagName, distinct};
+use crate::mesh::{PARTICLES, REGION, RawMesh, SURFACE, Tag, TagName, distinct};
 
 /// Regions, surfaces and particles: the values of [`TagName::dimension`].
-const DIMENSIONS: [u8; 3] = [3, 2, 0];
+const DIMENSIONS: [u8; 3] = [REGION, SURFACE, PARTICLES];
 
 /// Some things of one dimension that have a name.
 struct Group {

@@ -7,9 +7,9 @@ use glam::{Affine2, Vec2};
 use super::convert::{affine, is_from_blender, rgb};
 use crate::io::find::Images;
 use crate::io::text::decode_text;
-use crate::surface::{Alpha, AlphaMode, Map, Surface, SurfaceMaterial, Texture, Wrap};
-
-const ALPHA_CHANNEL: usize = 3;
+use crate::surface::{
+    ALPHA_CHANNEL, Alpha, AlphaMode, Map, Surface, SurfaceMaterial, Texture, Wrap,
+};
 
 /// What a mesh needs to know of one of its materials.
 #[derive(Clone, Default)]

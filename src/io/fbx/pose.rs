@@ -51,7 +51,7 @@ impl Pose {
     }
 }
 
-/// A mesh with one node usually has, and so has one that several of Blender's rigs share.
+/// This is usually true of a mesh with one node, and also of one that several of Blender's rigs share.
 pub(super) fn has_a_skin_for_each_node(mesh: &ufbx::Mesh) -> bool {
     mesh.skin_deformers.len() == mesh.element.instances.len()
 }

@@ -25,7 +25,9 @@ impl RigReader {
     pub fn new(scene: &ufbx::Scene) -> Self {
         let node_of = |node: &ufbx::Node| Node {
             name: node.element.name.to_string(),
-            parent: (node.parent.as_ref())
+            parent: node
+                .parent
+                .as_ref()
                 .map(|parent| parent.element.typed_id as usize)
                 .filter(|&parent| parent < node.element.typed_id as usize),
             transform: Transform {

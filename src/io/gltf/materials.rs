@@ -13,14 +13,12 @@ use super::extensions::{TRANSMISSION, extension};
 use super::textures::{Slot, Textures};
 use crate::error::Result;
 use crate::io::find::Images;
-use crate::surface::{Alpha, AlphaMode, Map, Surface, SurfaceMaterial};
+use crate::surface::{ALPHA_CHANNEL, Alpha, AlphaMode, Map, Surface, SurfaceMaterial};
 
 /// glTF keeps roughness in a texture's green channel.
 pub(super) const ROUGHNESS_CHANNEL: usize = 1;
 /// glTF keeps metalness in the blue channel of the same texture.
 pub(super) const METAL_CHANNEL: usize = 2;
-/// glTF keeps alpha in the fourth channel of the colour texture.
-pub(super) const ALPHA_CHANNEL: usize = 3;
 /// How much roughness full glossiness takes away. It is under 1 because the glossiness texture is not read, and the
 /// factor alone, which is often 1, would make a mirror of everything.
 const GLOSSINESS_WEIGHT: f32 = 0.6;

@@ -90,6 +90,7 @@ fn topmost(root: &Root, nodes: &[Index<Node>]) -> Vec<Index<Node>> {
         let children = node.into_iter().flat_map(children);
         below.extend(children.filter(|&child| child != parent));
     }
+    // Adding each node to the set as it is taken also leaves out its repeats.
     let nodes = nodes.iter().copied();
     nodes.filter(|&node| below.insert(node)).collect()
 }

@@ -97,7 +97,9 @@ impl<'a> RigReader<'a> {
             let Some(accessor) = target.positions else {
                 continue;
             };
-            let added = (self.document.rows(accessor))
+            let added = self
+                .document
+                .rows(accessor)
                 .and_then(|rows| self.add_offsets(morph as u32, &rows, geometry, &mut all));
             if let Err(error) = added {
                 surface.warn(format!("a morph target is left out: {error}"));
@@ -160,11 +162,12 @@ impl<'a> RigReader<'a> {
                     "node {node}, a joint of skin {index}, is its own ancestor"
                 )));
             };
-            end = 1 + self.builder.add_joint(Joint {
+            let joint = self.builder.add_joint(Joint {
                 node,
                 inverse_bind,
                 skin: Some(number),
             });
+            end = joint + 1;
         }
         let joints = end - skin.joints.len() as u32..end;
         self.skins.insert(index, joints.clone());
@@ -185,11 +188,12 @@ impl<'a> RigReader<'a> {
             let mut end = 0;
             for (number, name) in names.iter().enumerate() {
                 let weight = weights.and_then(|weights| weights.get(number));
-                end = 1 + self.builder.add_morph(Morph {
+                let morph = self.builder.add_morph(Morph {
                     name: name.clone(),
                     node: place,
                     weight: weight.copied().unwrap_or(0.0).into(),
-                }) as usize;
+                });
+                end = morph as usize + 1;
             }
             end - names.len()..end
         };

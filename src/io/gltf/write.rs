@@ -136,8 +136,8 @@ impl<'a> Writer<'a> {
         let Self { model, buffer, .. } = self;
         let mut primitives = Vec::new();
         for triangles in group_into_primitives(model, triangles).values() {
-            let is_idle = model.surface.material(triangles[0]).normal.is_none();
-            let frames = if is_idle && buffer.is_compact {
+            let has_normal_map = model.surface.material(triangles[0]).normal.is_some();
+            let frames = if buffer.is_compact && !has_normal_map {
                 &[]
             } else {
                 &self.frames[..]
@@ -145,7 +145,8 @@ impl<'a> Writer<'a> {
             let (vertices, indices) = vertices(model, frames, triangles);
             let mut primitive = primitive(model, &vertices, &indices, !frames.is_empty(), buffer);
             if let Some(material) =
-                (self.materials).of_triangle(model.surface, triangles[0], buffer)?
+                self.materials
+                    .of_triangle(model.surface, triangles[0], buffer)?
             {
                 primitive["material"] = material.into();
             }

@@ -8,12 +8,12 @@ use image::RgbaImage;
 use serde_json::{Value, json};
 
 use super::extensions::TEXTURE_TRANSFORM;
-use super::materials::{ALPHA_CHANNEL, METAL_CHANNEL, ROUGHNESS_CHANNEL};
+use super::materials::{METAL_CHANNEL, ROUGHNESS_CHANNEL};
 use super::textures::FLIP_V;
 use super::write_buffer::{Buffer, push, set_list};
 use crate::surface::{
-    AlphaMode, DEFAULT_ROUGHNESS, Encoding, Filter, Map, Sampler, Surface, SurfaceMaterial,
-    Texture, Wrap,
+    ALPHA_CHANNEL, AlphaMode, DEFAULT_ROUGHNESS, Encoding, Filter, Map, Sampler, Surface,
+    SurfaceMaterial, Texture, Wrap,
 };
 
 // glTF takes these codes from OpenGL.

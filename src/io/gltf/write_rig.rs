@@ -249,7 +249,8 @@ fn add_weights(
             let place = |joint: u32| skin.partition_point(|&other| other < joint) as u16;
             in_set(vertex).map(|each| each.map_or(0, |each| place(each.joint)))
         });
-        let weights = (vertices.iter())
+        let weights = vertices
+            .iter()
             .map(|vertex| in_set(vertex).map(|each| each.map_or(0.0, |each| each.weight)));
         attributes[format!("JOINTS_{set}")] = buffer.add_joints(joints).into();
         attributes[format!("WEIGHTS_{set}")] = buffer.add_attribute::<4>(weights).into();

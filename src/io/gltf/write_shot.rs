@@ -91,6 +91,7 @@ impl Shot {
         let staged = transaction.add(path, |out| {
             self.contents(model, progress)?.write_as(path, out)
         });
+        // If it was cancelled, that is the error to report, and not the failed write.
         progress.reach(0.0).and(staged)
     }
 
@@ -187,6 +188,9 @@ fn targets_of(mesh: &ShotMesh, model: &Welded, source: &PrimitiveSource) -> Vec<
 
 /// For each of a mesh's times, a weight for each of its targets. It is empty if there are none.
 fn weights_of(mesh: &ShotMesh) -> Vec<Vec<f32>> {
+    if mesh.modes.is_empty() {
+        return Vec::new();
+    }
     let ranges: Vec<_> = mesh.modes.iter().map(Mode::range).collect();
     let at = |frame: usize| {
         let modes = mesh.modes.iter().zip(&ranges);
@@ -194,10 +198,7 @@ fn weights_of(mesh: &ShotMesh) -> Vec<Vec<f32>> {
             modes.map(|(mode, [least, most])| (mode.amounts[frame] - least) / (most - least));
         std::iter::once(1.0).chain(shares).collect()
     };
-    (0..mesh.times.len())
-        .filter(|_| !ranges.is_empty())
-        .map(at)
-        .collect()
+    (0..mesh.times.len()).map(at).collect()
 }
 
 fn add_weights(node: usize, mesh: &ShotMesh, animation: &mut Animation, buffer: &mut Buffer) {

@@ -5,7 +5,7 @@ use super::{version2, version4};
 use crate::error::Result;
 use crate::io::fields::{ByteOrder, Fields, INT, Scalar, unmarked};
 use crate::io::text::{opening, quoted};
-use crate::mesh::{RawMesh, Tag, TagName};
+use crate::mesh::{REGION, RawMesh, Tag, TagName};
 
 /// What the `$MeshFormat` section says.
 struct Format {
@@ -106,7 +106,11 @@ fn read_names(fields: &mut Fields, mesh: &mut RawMesh) -> Result<()> {
         // Version 2.0 gives no dimension.
         let first = fields.number("a group's dimension")?;
         let has_dimension = fields.peek().is_some_and(|word| !word.starts_with('"'));
-        let dimension = if has_dimension { first } else { 3.0 };
+        let dimension = if has_dimension {
+            first
+        } else {
+            f64::from(REGION)
+        };
         let tag = if has_dimension {
             fields.number("a group's tag")?
         } else {

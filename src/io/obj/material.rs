@@ -7,10 +7,7 @@ use glam::{Affine2, Vec2, Vec3};
 use crate::error::Result;
 use crate::io::find::Images;
 use crate::io::text::{Words, parse_number, quoted};
-use crate::surface::{Alpha, AlphaMode, Map, Surface, SurfaceMaterial, Wrap};
-
-/// The channel of an image that holds its alpha.
-const ALPHA_CHANNEL: usize = 3;
+use crate::surface::{ALPHA_CHANNEL, Alpha, AlphaMode, Map, Surface, SurfaceMaterial, Wrap};
 
 /// Who wrote a model. The format does not say how a map combines with a value or with vertex colours.
 #[derive(Clone, Copy, PartialEq, Eq)]

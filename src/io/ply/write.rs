@@ -139,6 +139,7 @@ fn encode_records(model: &Welded, textures: &[TextureFile], layout: &Layout) -> 
             }
         }
         if layout.uvs {
+            // The list's length: a u and a v for each corner.
             records.faces.push(6);
             for uv in surface.uvs(triangle).unwrap_or_default() {
                 records.faces.extend(uv.x.to_le_bytes());

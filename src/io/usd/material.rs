@@ -71,7 +71,7 @@ impl<'a> Network<'a> {
             shaders: Vec::new(),
         };
         network.add_color()?;
-        network.add_relief()?;
+        network.add_normal_and_occlusion()?;
         let material = &paint.material;
         network.add_value(
             "roughness",
@@ -85,7 +85,9 @@ impl<'a> Network<'a> {
             network.add_value("opacity", Some(alpha.factor), &alpha.map, 1.0)?;
         }
         if let AlphaMode::Mask { cutoff } = alpha.mode {
-            (network.inputs).push(format!("float inputs:opacityThreshold = {cutoff}"));
+            network
+                .inputs
+                .push(format!("float inputs:opacityThreshold = {cutoff}"));
         }
         Ok(network.text())
     }
@@ -118,7 +120,7 @@ impl<'a> Network<'a> {
         Ok(())
     }
 
-    fn add_relief(&mut self) -> Result<()> {
+    fn add_normal_and_occlusion(&mut self) -> Result<()> {
         if let Some(map) = &self.paint.material.normal {
             let reach = Vec4::new(map.strength, map.strength, 1.0, 0.0);
             let range = Range {
@@ -126,7 +128,7 @@ impl<'a> Network<'a> {
                 bias: Vec4::ZERO - reach,
             };
             let texture = self.add_texture("normal", map, range)?;
-            (self.inputs).push(format!(
+            self.inputs.push(format!(
                 "normal3f inputs:normal.connect = <{texture}.outputs:rgb>"
             ));
         }
@@ -153,7 +155,8 @@ impl<'a> Network<'a> {
                 self.add_channel(name, map, Range::times(Vec4::splat(factor.unwrap_or(1.0))))?;
             }
             None => {
-                (self.inputs).push(format!("float inputs:{name} = {}", factor.unwrap_or(usual)));
+                self.inputs
+                    .push(format!("float inputs:{name} = {}", factor.unwrap_or(usual)));
             }
         }
         Ok(())
@@ -162,7 +165,7 @@ impl<'a> Network<'a> {
     fn add_channel(&mut self, name: &str, map: &Map, range: Range) -> Result<()> {
         let texture = self.add_texture(name, map, range)?;
         let channel = CHANNELS[map.channel];
-        (self.inputs).push(format!(
+        self.inputs.push(format!(
             "float inputs:{name}.connect = <{texture}.outputs:{channel}>"
         ));
         Ok(())
@@ -176,7 +179,9 @@ impl<'a> Network<'a> {
             Filter::Linear => map.texture.clone(),
         };
         let label = self.path.rsplit('/').next().unwrap_or_default();
-        let file = (self.companions).image(&image, label, &format!("_{name}"), self.transaction)?;
+        let file = self
+            .companions
+            .image(&image, label, &format!("_{name}"), self.transaction)?;
         let space = if name == "color" { "sRGB" } else { "raw" };
         let [wrap_s, wrap_t] = map.wrap.map(|wrap| match wrap {
             Wrap::Repeat => "repeat",

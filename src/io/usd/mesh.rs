@@ -115,7 +115,8 @@ impl Mesh {
                 let colors = surface.shading[triangle].colors.unwrap_or([Vec3::ONE; 3]);
                 colors.map(|color| Tuple((color * surface.tint(triangle)).to_array()))
             };
-            (self.colors).set(array(triangles.iter().flat_map(colors_of)), moment, spool)?;
+            self.colors
+                .set(array(triangles.iter().flat_map(colors_of)), moment, spool)?;
         }
         Ok(())
     }

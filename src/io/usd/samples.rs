@@ -117,7 +117,8 @@ impl Samples {
         let record = spool.add(line.as_bytes())?;
         let [_, last] = self.spooled.get_or_insert([record; 2]);
         if *last != record {
-            spool.link(std::mem::replace(last, record), record)?;
+            let previous = std::mem::replace(last, record);
+            spool.link(previous, record)?;
         }
         Ok(())
     }

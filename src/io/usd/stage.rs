@@ -78,7 +78,9 @@ impl Stage {
 
     pub fn place_object(&mut self, object: ObjectId, placement: DAffine3) -> io::Result<()> {
         let moment = self.moment();
-        (self.objects[object.0].transform).set(matrix(placement), moment, &mut self.spool)
+        self.objects[object.0]
+            .transform
+            .set(matrix(placement), moment, &mut self.spool)
     }
 
     pub fn place_camera(&mut self, placement: DAffine3) -> io::Result<()> {
@@ -89,12 +91,13 @@ impl Stage {
     /// An object's mesh for the material of one of a surface's triangles, or with none for its inside.
     pub fn mesh(&mut self, object: ObjectId, painted: Option<(&Surface, usize)>) -> MeshId {
         let material = painted.map(|(surface, triangle)| self.add_paint(surface, triangle));
-        let is_it = |mesh: &Mesh| mesh.object == object.0 && mesh.material == material;
-        MeshId(self.meshes.iter().position(is_it).unwrap_or_else(|| {
-            self.meshes
-                .push(Mesh::new(object.0, material, self.moment()));
-            self.meshes.len() - 1
-        }))
+        let is_wanted = |mesh: &Mesh| mesh.object == object.0 && mesh.material == material;
+        if let Some(known) = self.meshes.iter().position(is_wanted) {
+            return MeshId(known);
+        }
+        let mesh = Mesh::new(object.0, material, self.moment());
+        self.meshes.push(mesh);
+        MeshId(self.meshes.len() - 1)
     }
 
     fn add_paint(&mut self, surface: &Surface, triangle: usize) -> usize {
@@ -152,7 +155,9 @@ impl Stage {
 
     /// Whether a mesh has both a texture and vertex colours, which the preview surface cannot multiply.
     pub fn loses_colors(&self) -> bool {
-        (self.paints.iter()).any(|paint| paint.has_colors && paint.material.albedo.is_some())
+        self.paints
+            .iter()
+            .any(|paint| paint.has_colors && paint.material.albedo.is_some())
     }
 
     /// Stages the file, with its images beside it. `inside` is the material of what cuts exposed, and `atlas`
@@ -238,6 +243,7 @@ impl Stage {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let mut names = Names::default();
+        // The stage's own prims have these names, so no object may take them.
         names.unique("Materials");
         names.unique("Camera");
         for (index, object) in self.objects.iter().enumerate() {

@@ -90,7 +90,7 @@ impl Document<'_> {
         // The header has the number of blocks, the plain sizes of a full block and of the last, and each compressed size.
         let blocks = self.header_word(&mut bytes)?;
         let full_size = self.header_word(&mut bytes)?;
-        self.header_word(&mut bytes)?;
+        let _last_size = self.header_word(&mut bytes)?;
         let lengths = (0..blocks)
             .map(|_| self.header_word(&mut bytes))
             .collect::<Result<Vec<_>>>()?;

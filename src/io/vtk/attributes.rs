@@ -36,6 +36,8 @@ const UV_NAMES: [&str; 3] = ["uv", "TCoords", "TextureCoordinates"];
 const COLOR_NAMES: [&str; 4] = ["RGB", "RGBA", "Colors", "Color"];
 /// So many arrays are tried for one purpose. It bounds the work on a file that is full of broken ones.
 const MAX_TRIES: usize = 4;
+/// The bit of a cell's `vtkGhostType` that marks it as a copy of another piece's.
+const DUPLICATE_CELL: Tag = 1;
 
 /// What an array has a tuple for.
 #[derive(Clone, Copy, PartialEq)]
@@ -128,7 +130,9 @@ impl Attributes {
 
     /// Whether a cell is a copy of another piece's.
     pub fn is_ghost(&self, cell: usize) -> bool {
-        self.ghost_types.get(cell).is_some_and(|bits| bits & 1 == 1)
+        self.ghost_types
+            .get(cell)
+            .is_some_and(|bits| bits & DUPLICATE_CELL != 0)
     }
 }
 

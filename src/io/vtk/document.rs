@@ -133,7 +133,9 @@ impl<'a> Document<'a> {
                         array.text.push_str(&text);
                     }
                 }
-                Event::End(_) => drop(open.pop()),
+                Event::End(_) => {
+                    open.pop();
+                }
                 Event::Eof => {
                     let Some(name) = open.last() else {
                         return Ok(());

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::mesh::geometry::area_vector;
 use crate::mesh::tet_mesh::TetMesh;
 
-/// Each side's right and up, seen from outside, in the order +Z, -Z, +X, -X, +Y, -Y.
+/// The directions of right and up on each side, seen from outside, in the order +Z, -Z, +X, -X, +Y, -Y.
 const SIDES: [(DVec3, DVec3); 6] = [
     (DVec3::X, DVec3::Y),
     (DVec3::NEG_X, DVec3::Y),

@@ -56,7 +56,10 @@ impl Anchors {
                 normals[point] += area;
             }
         }
-        let mut points: Vec<_> = (model.points.par_iter().zip(normals))
+        let mut points: Vec<_> = model
+            .points
+            .par_iter()
+            .zip(normals)
             .map(|(&point, normal)| volume.anchor(point + SHIFT * edge, normal.normalize_or_zero()))
             .collect();
 
@@ -134,7 +137,7 @@ impl<'a> Volume<'a> {
             0 => self
                 .across_gap(point, normal)
                 .or_else(|| self.boundary.nearest(point)),
-            1 => (self.across_gap(point, normal)).filter(is_over_face),
+            1 => self.across_gap(point, normal).filter(is_over_face),
             _ => return self.out_of_overlap(point, normal),
         };
         near.map_or(point, |near| self.under(&near, point))
@@ -150,7 +153,9 @@ impl<'a> Volume<'a> {
             return None;
         }
         let reach = nearest.distance + reach;
-        let own = (self.boundary).closest(point, reach, |face| facing(face) > ALIKE)?;
+        let own = self
+            .boundary
+            .closest(point, reach, |face| facing(face) > ALIKE)?;
         let height = (point - self.boundary.point(&own)).dot(self.face_normal(own.triangle));
         (height > 0.0).then_some(own)
     }

@@ -18,7 +18,7 @@ use crate::surface::{PlacedTree, Surface};
 const LONGEST_EDGE: f64 = 0.7;
 /// In edges: an anchor that is further than this from its point is worth a warning.
 const NOTABLE_OFFSET: f64 = 0.5;
-/// Fewer such points than this share are not.
+/// There is no warning unless more than this share of the points are so far from their anchors.
 const NOTABLE_SHARE: f64 = 0.01;
 /// A model that is more than this many times the size of its body is in other units.
 const MAX_SIZE_RATIO: f64 = 4.0;

@@ -165,7 +165,8 @@ impl Triangulated {
         // Rounding leaves the sites on a side not quite in line, so the side is made to go through each.
         for side in 0..3 {
             let along = |site: &Site| site.at.distance(Site::corner(side).at);
-            let mut sites: Vec<_> = (mesh.vertices())
+            let mut sites: Vec<_> = mesh
+                .vertices()
                 .filter(|site| site.data().sides & 1 << side != 0)
                 .collect();
             sites.sort_by(|a, b| along(a.data()).total_cmp(&along(b.data())));
@@ -241,7 +242,8 @@ fn inner_triangles(
         }
     }
     let is_on_one_side = |sites: [&Site; 3]| sites[0].sides & sites[1].sides & sites[2].sides != 0;
-    let mut faces: Vec<_> = (mesh.inner_faces())
+    let mut faces: Vec<_> = mesh
+        .inner_faces()
         .filter(|face| !is_on_one_side(face.vertices().each_ref().map(|site| site.data())))
         .collect();
 
@@ -249,10 +251,14 @@ fn inner_triangles(
     faces.sort_by(|a, b| b.area().total_cmp(&a.area()));
     let mut is_inside = FxHashMap::default();
     faces.retain(|face| {
-        *(is_inside.entry(regions.root(face.index()))).or_insert_with(|| {
-            let Point2 { x, y } = face.center();
-            (binding.solid).contains(blend(wall.corners, [1.0 - x - y, x, y]))
-        })
+        *is_inside
+            .entry(regions.root(face.index()))
+            .or_insert_with(|| {
+                let Point2 { x, y } = face.center();
+                binding
+                    .solid
+                    .contains(blend(wall.corners, [1.0 - x - y, x, y]))
+            })
     });
     let sites = faces.into_iter().map(|face| face.vertices());
     sites.map(|sites| sites.map(|site| site.fix())).collect()

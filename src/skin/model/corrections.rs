@@ -110,10 +110,12 @@ impl Corrections {
             return;
         }
         self.pose_corners(rigging, &driving.placed_joints, &driving.pose.morphs);
-        (self.at_targets).follow(body.mesh(), body.targets(), binding.center);
+        self.at_targets
+            .follow(body.mesh(), body.targets(), binding.center);
         let particles = (0..body.positions().len()).map(ParticleId::new);
         self.bearings.clear();
-        (self.bearings).extend(particles.map(|particle| body.bearing_at(particle) as f32));
+        self.bearings
+            .extend(particles.map(|particle| body.bearing_at(particle) as f32));
 
         let correct = |((vertex, rest), place): ((&mut Vertex, &RestVertex), &Option<Place>)| {
             let Some(Place { corners, weights }) = *place else {

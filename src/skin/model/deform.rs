@@ -71,6 +71,7 @@ impl Attachment {
         ParticleId(self.particles[0])
     }
 
+    /// A hash key that equal attachments share.
     pub fn bits(&self) -> [u32; 11] {
         let mut bits = [0; 11];
         bits[..4].copy_from_slice(&self.particles);
@@ -121,7 +122,8 @@ impl Transforms {
 
     /// Sets the positions, normals and tangents.
     pub fn move_vertices(&self, rest: &[RestVertex], vertices: &mut [Vertex]) {
-        let tasks = (vertices.par_chunks_mut(MIN_VERTICES_PER_TASK))
+        let tasks = vertices
+            .par_chunks_mut(MIN_VERTICES_PER_TASK)
             .zip(rest.par_chunks(MIN_VERTICES_PER_TASK));
         tasks.for_each(|(vertices, rest)| {
             for (vertex, rest) in vertices.iter_mut().zip(rest) {
@@ -157,7 +159,11 @@ impl Transforms {
             (blend.transform_point3a(rest.attachment.lever.into()) + self.origin).into();
 
         // Normals go by the cofactors, which keep them at right angles to the surface.
-        let [x, y, z] = [gradient.x_axis, gradient.y_axis, gradient.z_axis];
+        let Mat3A {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = gradient;
         let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let normal = Vec3A::from(rest.normal);
         let tangent = Vec3A::from(rest.tangent);

@@ -13,8 +13,10 @@ use crate::surface::Bvh;
 const MIN_FILL: f64 = 0.05;
 /// In edges: a particle sinks no further than this, or its tets would be no help in keeping things out.
 const MAX_INSET: f64 = 0.5;
-/// Nor further than this share of the way through the tets, so that a thin part keeps some thickness.
+/// A particle sinks no further than this share of the way through the tets, so that a thin part keeps some thickness.
 const MAX_THICKNESS_SHARE: f64 = 0.45;
+/// A ray through the tets starts this share of its length in, so that it misses its own particle's faces.
+const RAY_START_SHARE: f64 = 1e-3;
 /// How many times the insets are adjusted.
 const ROUNDS: usize = 6;
 
@@ -37,7 +39,7 @@ fn insets(solid: &SolidModel, mesh: &TetMesh, edge: f64) -> Vec<f32> {
             return 0.0;
         }
         let mut hits = Vec::new();
-        let start = rest[particle] + reach * 1e-3;
+        let start = rest[particle] + reach * RAY_START_SHARE;
         boundary.crossings([start, start + reach], &mut hits);
         MAX_INSET * edge * hits.first().map_or(1.0, |hit| hit.distance)
     };

@@ -111,14 +111,17 @@ impl Grooves {
     /// From the sources of the undivided triangles, those of their parts.
     pub fn divide_sources(&self, sources: &[Source]) -> Vec<Source> {
         let parts = self.deformer.skin.parts.iter();
-        (parts.map_while(|part| Some(sources.get(part.face)?.within(part.weights)))).collect()
+        parts
+            .map_while(|part| Some(sources.get(part.face)?.within(part.weights)))
+            .collect()
     }
 
     /// Presses the grooves into vertices that the tets have just moved.
     pub fn press(&mut self, layout: &mut Layout, body: &Body) {
         let position_of = |&v: &u32| Vec3::from(layout.vertices[v as usize].position).as_dvec3();
         self.given.clear();
-        (self.given).extend(self.vertex_of_point.iter().map(position_of));
+        self.given
+            .extend(self.vertex_of_point.iter().map(position_of));
         let progress = |index| {
             body.surface_rings()
                 .nth(index)
@@ -149,6 +152,7 @@ impl Grooves {
                 Some(place) => self.added[place].corners[0] as usize,
                 None => index,
             };
+            // A point has two normals: one among the model's triangles, and one among the caps.
             let kind = usize::from(original >= layout.first_cap_vertex);
             let turn = self.normals_after[point][kind] - self.normals_before[point][kind];
             let vertex = &mut layout.vertices[index];

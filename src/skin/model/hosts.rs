@@ -25,7 +25,7 @@ pub(super) struct Hosts {
 /// The points whose hosts an update changed.
 pub(super) struct Rehosted {
     pub all: FixedBitSet,
-    /// Those of them that had, or have, other than one.
+    /// Those of them that had, or now have, no host or several.
     pub irregular: FixedBitSet,
 }
 
@@ -53,17 +53,20 @@ impl Hosts {
         }
         for tet in changed.ones().map(TetId::new).filter(|&t| mesh.has_tet(t)) {
             let faces = tet.faces().map(|face| mesh.face_points(face));
-            (binding.point_tree).visit_near(mesh.tet_points(tet), |point| {
-                let anchor = binding.anchors[point];
-                if faces.iter().all(|&face| height(face, anchor) < 0.0) {
-                    let hosts = &mut self.of_point[point];
-                    if !all.put(point) {
-                        irregular.set(point, hosts.len() != 1);
+            binding
+                .point_tree
+                .visit_near(mesh.tet_points(tet), |point| {
+                    let anchor = binding.anchors[point];
+                    if faces.iter().all(|&face| height(face, anchor) < 0.0) {
+                        let hosts = &mut self.of_point[point];
+                        if !all.contains(point) {
+                            all.insert(point);
+                            irregular.set(point, hosts.len() != 1);
+                        }
+                        hosts.push(tet);
+                        hosts.sort_unstable();
                     }
-                    hosts.push(tet);
-                    hosts.sort_unstable();
-                }
-            });
+                });
         }
         irregular.extend(all.ones().filter(|&point| self.of(point).len() != 1));
         Rehosted { all, irregular }

@@ -22,6 +22,7 @@ use crate::mesh::geometry::area_vector;
 use crate::mesh::{ParticleId, Tag, TetMesh, distinct};
 use crate::sim::Body;
 use crate::skin::Vertex;
+use crate::skin::interior::exposed_color;
 use crate::skin::part::PartVertex;
 use crate::skin::smooth::EXPOSED_CREASE_ANGLE;
 
@@ -149,11 +150,13 @@ impl Layout {
         rehosted: &Rehosted,
     ) {
         for point in rehosted.irregular.ones() {
-            (binding.triangle_tree).visit_near([binding.anchors[point]], |triangle| {
-                if binding.divided.points_of(triangle).contains(&point) {
-                    touched.push(triangle as u32);
-                }
-            });
+            binding
+                .triangle_tree
+                .visit_near([binding.anchors[point]], |triangle| {
+                    if binding.divided.points_of(triangle).contains(&point) {
+                        touched.push(triangle as u32);
+                    }
+                });
         }
         // Whether these bridge a cut can change with an edit that is far from them.
         touched.extend(&binding.leaving);
@@ -161,8 +164,10 @@ impl Layout {
         touched.extend(makeshifts.map(|(&triangle, _)| triangle));
         let touched = distinct(touched);
 
-        let mut crossings: FxHashMap<u32, Vec<Crossing>> =
-            (touched.iter().map(|&triangle| (triangle, Vec::new()))).collect();
+        let mut crossings: FxHashMap<u32, Vec<Crossing>> = touched
+            .iter()
+            .map(|&triangle| (triangle, Vec::new()))
+            .collect();
         for CappedWall { wall, .. } in &self.walls.list {
             for segment in &wall.segments {
                 if let Some(list) = crossings.get_mut(&segment.triangle) {
@@ -197,11 +202,13 @@ impl Layout {
             let mut next = triangles.start;
             for (&triangle, patch) in patches.range(triangles.start as u32..triangles.end as u32) {
                 let triangle = triangle as usize;
-                (self.indices).extend(divided.triangles[next..triangle].as_flattened());
+                self.indices
+                    .extend(divided.triangles[next..triangle].as_flattened());
                 self.push_patch(binding, triangle, patch);
                 next = triangle + 1;
             }
-            (self.indices).extend(divided.triangles[next..triangles.end].as_flattened());
+            self.indices
+                .extend(divided.triangles[next..triangles.end].as_flattened());
             self.materials.push(MaterialRange {
                 name: part.material.name.clone(),
                 indices: first_index..self.indices.len(),
@@ -253,10 +260,7 @@ impl Layout {
                 continue;
             }
             let first = self.vertices.len() as u32;
-            let color = match region_colors.get(&mesh.tet_tag(wall.face.tet())) {
-                Some(&color) => Vec3::from(color).extend(1.0),
-                None => Vec4::ONE.with_w(0.0),
-            };
+            let color = exposed_color(region_colors, mesh.tet_tag(wall.face.tet()));
             let normals = normals.at_corners(wall);
             let along = (wall.corners[1] - wall.corners[0]).as_vec3();
             for vertex in &cap.vertices {
@@ -302,8 +306,11 @@ impl WallNormals {
         let own = area_vector(wall.corners).normalize_or_zero();
         let [a, b, c] = wall.particles.map(|particle| {
             let first = self.areas.partition_point(|&(other, _)| other < particle);
-            let here = (self.areas[first..].iter()).take_while(|&&(other, _)| other == particle);
-            let alike = (here.map(|&(_, area)| area))
+            let here = self.areas[first..]
+                .iter()
+                .take_while(|&&(other, _)| other == particle);
+            let alike = here
+                .map(|&(_, area)| area)
                 .filter(|area| area.dot(own) > least_cosine * area.length());
             alike.sum::<DVec3>().normalize_or(own).as_vec3()
         });

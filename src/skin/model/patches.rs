@@ -18,7 +18,7 @@ use crate::sim::Body;
 /// A side is shorter than an edge of the uncut mesh, so it passes through far fewer tets than this.
 const MAX_STEPS: usize = 256;
 
-/// It is empty if the triangle's flesh is gone.
+/// The triangles that are drawn in place of one. There are none if its flesh is gone.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Patch {
     pub vertices: Vec<PatchVertex>,
@@ -226,7 +226,8 @@ impl<'a> Patcher<'a> {
         };
         let wall = (0..self.crossings.len()).find(leaves_here);
         let host = self.hosts.of(self.points[next]).first();
-        (wall.map(Station::Start)).or(host.map(|&tet| Station::Corner(next, tet)))
+        wall.map(Station::Start)
+            .or(host.map(|&tet| Station::Corner(next, tet)))
     }
 
     fn corner_in(&self, corner: usize, tet: TetId) -> PatchVertex {
@@ -281,13 +282,17 @@ impl<'a> Patcher<'a> {
                 let middle = outline.iter().map(|&i| places[i]).sum::<DVec2>();
                 places[hole[0]].distance(middle / outline.len() as f64)
             };
-            let around = (outers.iter_mut()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let around = outers
+                .iter_mut()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
             if let Some(outline) = around {
                 ear_clipping::bridge(outline, &hole, &places);
             }
         }
         for outline in outers.into_iter().chain(islands) {
-            (patch.triangles).extend(ear_clipping::triangulate(outline, &places));
+            patch
+                .triangles
+                .extend(ear_clipping::triangulate(outline, &places));
         }
         patch
     }

@@ -123,8 +123,10 @@ impl ModelSkin {
         }
         if self.pose != Some(body.pose()) {
             self.pose = Some(body.pose());
-            (self.transforms).follow(body.mesh(), body.positions(), self.binding.center);
-            (self.transforms).move_vertices(&self.layout.rest, &mut self.layout.vertices);
+            self.transforms
+                .follow(body.mesh(), body.positions(), self.binding.center);
+            self.transforms
+                .move_vertices(&self.layout.rest, &mut self.layout.vertices);
             if let Some(corrections) = &mut self.corrections {
                 corrections.apply(&mut self.layout, &self.binding, body);
             }
@@ -195,7 +197,9 @@ impl ModelSkin {
 
         let piece = self.piece_of(triangle[0] as usize, body);
         let mesh = body.mesh();
-        let faces = (mesh.boundary()).filter(|&f| body.piece_of(mesh.face_corners(f)[0]) == piece);
+        let faces = mesh
+            .boundary()
+            .filter(|&f| body.piece_of(mesh.face_corners(f)[0]) == piece);
         let hit_on = |face| {
             let corners = mesh.face_corners(face).map(|p| body.positions()[p]);
             let weights = closest_weights(point, corners);

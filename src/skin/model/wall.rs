@@ -82,7 +82,9 @@ impl Wall {
                 let [from, to] = ends;
                 let share = share_at_plane([anchors[from], anchors[to]], self.corners);
                 let anchor = anchors[from].lerp(anchors[to], share);
-                let offset = (binding.offset(points[from])).lerp(binding.offset(points[to]), share);
+                let offset = binding
+                    .offset(points[from])
+                    .lerp(binding.offset(points[to]), share);
                 let weights = closest_weights(anchor, self.corners);
                 let weights = self.particles.into_iter().zip(weights);
                 Junction {

@@ -44,7 +44,9 @@ impl Walls {
         }
 
         let walls = self.list.iter_mut().zip(is_new);
-        let mut new: Vec<_> = (walls.filter_map(|(wall, is_new)| is_new.then_some(wall))).collect();
+        let mut new: Vec<_> = walls
+            .filter_map(|(wall, is_new)| is_new.then_some(wall))
+            .collect();
         let tasks = new.par_iter_mut().with_min_len(MIN_WALLS_PER_TASK);
         tasks.for_each(|CappedWall { wall, cap }| {
             wall.measure(binding);
