@@ -64,11 +64,8 @@ impl App {
 
     pub(super) fn start_recording(&mut self, path: &Path) -> Result<()> {
         if let Some(shot) = self.shot {
-            self.dialog = Some(Dialog::Recording(Box::new(Recorder::start(
-                path,
-                shot,
-                &self.session,
-            )?)));
+            let recorder = Recorder::start(path, shot, &self.session)?;
+            self.dialog = Some(Dialog::Recording(Box::new(recorder)));
         }
         Ok(())
     }

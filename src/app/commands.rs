@@ -63,9 +63,9 @@ pub(super) const SELECTION: &[Command] = &[
         app.idle_session().duplicate_selection();
     }),
     Command::new("Hide or Show", CTRL, Key::H, |app, _| {
-        app.session
-            .selection
-            .and_then(|entry| toggle_visible(app.idle_session(), entry));
+        if let Some(entry) = app.session.selection {
+            toggle_visible(app.idle_session(), entry);
+        }
     }),
     Command::new("Delete", PLAIN, Key::Delete, |app, _| {
         app.idle_session().delete_selection();
@@ -304,13 +304,8 @@ impl App {
                 format!("{}: {step}", command.name)
             });
             let is_enabled = step.is_some() || self.is_enabled(command);
-            if ui
-                .add_enabled(
-                    is_enabled,
-                    Button::new(text).shortcut_text(command.keys(ui)),
-                )
-                .clicked()
-            {
+            let button = Button::new(text).shortcut_text(command.keys(ui));
+            if ui.add_enabled(is_enabled, button).clicked() {
                 (command.run)(self, ui.ctx());
             }
         }

@@ -54,10 +54,8 @@ impl App {
         let openable = paths
             .iter()
             .find(|path| matches!(Action::for_dropped(path), Action::Open));
-        if let Some(path) = openable
-            .or(paths.first())
-            .filter(|_| !matches!(self.dialog, Some(Dialog::Recording(_))))
-        {
+        let is_recording = matches!(self.dialog, Some(Dialog::Recording(_)));
+        if !is_recording && let Some(path) = openable.or(paths.first()) {
             self.last_choice = None;
             self.act(Action::for_dropped(path), path);
         }
@@ -78,9 +76,7 @@ impl App {
             }
             Action::AssignCoords => self.assign_coords(path),
             Action::AssignAlbedo => self.assign_albedo(path),
-            Action::SaveCoords => (self.session.require_body()).and_then(|id| {
-                WedgeCoords::of(self.session.scene().world.body(id).mesh()).save(path)
-            }),
+            Action::SaveCoords => self.save_coords(path),
             Action::ImportUvs(method) => self.import_uvs(path, method),
             Action::Save => self.save_as(path),
             Action::SaveState => self.save_state(path),
@@ -129,6 +125,11 @@ impl App {
         )
     }
 
+    fn save_coords(&self, path: &Path) -> Result<()> {
+        let id = self.session.require_body()?;
+        WedgeCoords::of(self.session.scene().world.body(id).mesh()).save(path)
+    }
+
     fn assign_albedo(&mut self, path: &Path) -> Result<()> {
         self.session.require_body()?;
         Texture::load(path)?;
@@ -154,10 +155,8 @@ impl App {
 
     /// Takes the results of background jobs that have ended, and shows the progress of the others.
     pub(super) fn poll_jobs(&mut self, ctx: &egui::Context) {
-        if let Some(opened) = self
-            .opening
-            .finished(ctx)
-            .and_then(|result| self.judge_choice(result))
+        if let Some(result) = self.opening.finished(ctx)
+            && let Some(opened) = self.judge_choice(result)
         {
             self.dialog = None;
             let opened = match opened {
@@ -176,23 +175,21 @@ impl App {
         }
         if let Some(written) = self.writing.finished(ctx) {
             // If the app was about to quit, it stays open so that an error can be read.
-            self.leaving.take_if(|_| written.is_err());
+            if written.is_err() {
+                self.leaving = None;
+            }
             if let Some(path) = self.judge_choice(written) {
                 self.tell_of_file(&path);
             }
         }
-        if let Some((word, fitted)) = self
-            .adding
-            .finished(ctx)
-            .and_then(|result| self.judge_choice(result))
+        if let Some(result) = self.adding.finished(ctx)
+            && let Some((word, fitted)) = self.judge_choice(result)
         {
             let added = self.add(|session| {
-                session.notes.extend(
-                    fitted
-                        .note
-                        .into_iter()
-                        .chain(fitted.refusal.map(|error| error.to_string())),
-                );
+                session.notes.extend(fitted.note);
+                session
+                    .notes
+                    .extend(fitted.refusal.map(|error| error.to_string()));
                 session.add_body(&word, fitted.keys, fitted.bounds);
                 Ok(())
             });
@@ -201,6 +198,7 @@ impl App {
         self.show_progress(ctx);
     }
 
+    /// Gives a job's value, or else takes the user back to the file dialog with its error.
     fn judge_choice<T>(&mut self, result: Result<T>) -> Option<T> {
         match result {
             Ok(value) => {

@@ -9,8 +9,11 @@ use super::{axes, dock, inspector, legend, orbit, timeline};
 
 /// The narrowest viewport that the side panel may leave beside a docked window, in points.
 const MIN_VIEWPORT_WIDTH: f32 = 200.0;
-/// The outliner's share of the side panel's height, at first.
+/// The outliner's share of the side panel's height, at first and at most.
 const OUTLINER_SHARE: f32 = 0.3;
+const MAX_OUTLINER_SHARE: f32 = 0.6;
+/// In points.
+const MIN_OUTLINER_HEIGHT: f32 = 70.0;
 /// In points, around what floats over the viewport.
 const MARGIN: f32 = 8.0;
 
@@ -68,7 +71,7 @@ impl App {
                 .frame(egui::Frame::new().inner_margin(egui::Margin::symmetric(0, 4)))
                 .resizable(true)
                 .default_size(OUTLINER_SHARE * height)
-                .size_range(70.0..=0.6 * height);
+                .size_range(MIN_OUTLINER_HEIGHT..=MAX_OUTLINER_SHARE * height);
             outliner.show(ui, |ui| self.outliner(ui));
             self.show_inspector(ui);
         });
@@ -138,12 +141,8 @@ impl App {
     }
 
     fn pass_on_notes(&mut self) {
-        for note in self
-            .session
-            .notes
-            .drain(..)
-            .chain(self.viewport.take_warnings())
-        {
+        let warnings = self.viewport.take_warnings();
+        for note in self.session.notes.drain(..).chain(warnings) {
             self.messages.warn(note);
         }
     }

@@ -84,7 +84,9 @@ impl<T: Send + 'static> Job<T> {
 
     /// Whether it has been running for long enough to be worth a progress bar.
     pub fn is_slow(&self) -> bool {
-        (self.running.as_ref()).is_some_and(|running| running.began.elapsed() > NOTICEABLE)
+        self.running
+            .as_ref()
+            .is_some_and(|running| running.began.elapsed() > NOTICEABLE)
     }
 
     /// Gives the result once, when the work has ended. Work that was cancelled has none.

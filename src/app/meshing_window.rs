@@ -132,7 +132,8 @@ impl MeshingWindow {
             if let Ok(made) = &made {
                 self.parts.clone_from(&made.parts);
             }
-            let earlier = self.made.replace(made.map(Arc::new)).and_then(Result::ok);
+            let earlier = self.made.take().and_then(Result::ok);
+            self.made = Some(made.map(Arc::new));
             let keeps_camera = earlier.is_some_and(|earlier| {
                 self.is_of_chosen_model(&earlier)
                     && earlier.origin.placement == self.up.to_upright()
@@ -262,7 +263,9 @@ impl MeshingWindow {
                 let mut is_used = !self.skipped.contains(name);
                 if ui.checkbox(&mut is_used, name).changed() {
                     self.skipped.retain(|other| other != name);
-                    self.skipped.extend((!is_used).then(|| name.clone()));
+                    if !is_used {
+                        self.skipped.push(name.clone());
+                    }
                 }
             }
         });

@@ -30,11 +30,11 @@ impl App {
         });
         ui.separator();
         let entries = self.session.setup().in_order();
-        let rows: Vec<_> = (entries
+        let rows: Vec<_> = entries
             .iter()
-            .filter(|(_, entry)| !Kind::SETTINGS.contains(&entry.kind)))
-        .map(|&(id, _)| id)
-        .collect();
+            .filter(|(_, entry)| !Kind::SETTINGS.contains(&entry.kind))
+            .map(|&(id, _)| id)
+            .collect();
         let list = egui::ScrollArea::vertical()
             .auto_shrink(false)
             .min_scrolled_height(ROW_HEIGHT);
@@ -51,7 +51,7 @@ impl App {
     fn outliner_row(&mut self, ui: &mut Ui, id: EntryId) -> Option<()> {
         let entry = self.session.setup().get(id)?;
         let kind = entry.kind;
-        let is_visible = entry.keys.flag("visible").unwrap_or(true);
+        let is_visible = entry.keys.is_visible();
         ui.add_space(if entry.parent.is_some() { INDENT } else { 0.0 });
         let label = self.session.label(id);
         let size = egui::vec2(ui.available_width() - TICK_WIDTH, ROW_HEIGHT);
@@ -65,7 +65,7 @@ impl App {
             Inspector::start_renaming(ui.ctx());
         }
         row.context_menu(|ui| self.menu_items(ui, commands::SELECTION));
-        if schema::keys_of(kind).any(|key| key.name == "visible") {
+        if can_be_hidden(kind) {
             let tick = ui.add(egui::Checkbox::without_text(&mut is_visible.clone()));
             tick.widget_info(|| {
                 egui::WidgetInfo::selected(
@@ -83,10 +83,16 @@ impl App {
     }
 }
 
+fn can_be_hidden(kind: Kind) -> bool {
+    schema::keys_of(kind).any(|key| key.name == "visible")
+}
+
 pub(super) fn toggle_visible(session: &mut Session, id: EntryId) -> Option<()> {
     let entry = session.setup().get(id)?;
-    schema::keys_of(entry.kind).find(|key| key.name == "visible")?;
-    let is_visible = entry.keys.flag("visible").unwrap_or(true);
+    if !can_be_hidden(entry.kind) {
+        return None;
+    }
+    let is_visible = entry.keys.is_visible();
     let name = format!(
         "{} {}",
         if is_visible { "Hide" } else { "Show" },

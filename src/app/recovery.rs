@@ -39,8 +39,9 @@ impl App {
             ctx.request_repaint_after_secs((due - now) as f32);
             return;
         } else if let Err(error) = self.autosave_now()
-            && !std::mem::replace(&mut self.autosave.has_failed, true)
+            && !self.autosave.has_failed
         {
+            self.autosave.has_failed = true;
             self.messages
                 .warn(format!("Your work is not being autosaved: {error}"));
         }
@@ -65,11 +66,15 @@ impl App {
     pub(super) fn ask_about_recovering(&mut self, ctx: &egui::Context, work: Abandoned) {
         let name = work.file.file_stem().unwrap_or_default().display();
         let minutes = work.saved_at.elapsed().unwrap_or_default().as_secs() / 60;
-        let age = match minutes {
-            0..2 => "a moment".to_owned(),
-            2..120 => format!("{minutes} minutes"),
-            120..2880 => format!("{} hours", minutes / 60),
-            _ => format!("{} days", minutes / 1440),
+        let hours = minutes / 60;
+        let age = if minutes < 2 {
+            "a moment".to_owned()
+        } else if hours < 2 {
+            format!("{minutes} minutes")
+        } else if hours < 48 {
+            format!("{hours} hours")
+        } else {
+            format!("{} days", hours / 24)
         };
         let text = format!("tetskin was ended with unsaved changes to \"{name}\", {age} ago.");
         match choose(

@@ -9,6 +9,9 @@ use super::tools::{Settings, Tool};
 use super::widgets::paint_caption;
 use crate::cut::CutMode;
 
+/// What the snap distance is when its box is ticked.
+const FIRST_SNAP_MM: f64 = 2.0;
+
 impl App {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
         ui.add_space(2.0);
@@ -133,7 +136,7 @@ fn snap_distance(ui: &mut Ui, millimetres: &mut Option<f64>) {
     const TIP: &str = "A stroke joins an earlier cut that is this near. Unset, it goes by the mesh";
     let mut is_set = millimetres.is_some();
     ui.checkbox(&mut is_set, "Set snap").on_hover_text(TIP);
-    *millimetres = is_set.then(|| millimetres.unwrap_or(2.0));
+    *millimetres = is_set.then(|| millimetres.unwrap_or(FIRST_SNAP_MM));
     if let Some(millimetres) = millimetres {
         amount(ui, "Within", millimetres, " mm", 0.0..=100.0, TIP);
     }

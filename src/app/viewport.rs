@@ -96,13 +96,16 @@ impl Viewport {
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.graphics.as_mut().map_or(Vec::new(), |graphics| {
             let all = graphics.renderer.warnings();
-            all[std::mem::replace(&mut graphics.warnings_told, all.len())..].to_vec()
+            let new = all[graphics.warnings_told..].to_vec();
+            graphics.warnings_told = all.len();
+            new
         })
     }
 
     pub fn next_view(&mut self) {
         let now = VIEWS.iter().position(|&(view, _)| view == self.view);
-        (self.view, _) = VIEWS[now.map_or(0, |now| now + 1) % VIEWS.len()];
+        let next = now.map_or(0, |now| now + 1) % VIEWS.len();
+        (self.view, _) = VIEWS[next];
     }
 
     /// Has the next frame drawn afresh.
@@ -136,7 +139,7 @@ impl Viewport {
                 .map_or(0, |graphics| graphics.renderer.ring_capacity());
             session.stage.scene.rebuild_for(capacity);
         }
-        if is_new || is_moving && session.is_ready() {
+        if is_new || (is_moving && session.is_ready()) {
             self.changed_at = Instant::now();
         }
 
@@ -156,7 +159,7 @@ impl Viewport {
         let is_stale = |shown: &Target| {
             shown.quality != quality && (quality == Quality::Good || self.quality.is_some())
         };
-        if is_new || session.is_ready() && graphics.shown.as_ref().is_none_or(is_stale) {
+        if is_new || (session.is_ready() && graphics.shown.as_ref().is_none_or(is_stale)) {
             graphics.draw(session, subject, quality);
         }
         if let Some(shown) = &graphics.shown {

@@ -49,7 +49,8 @@ fn hangup() -> Option<c_int> {
         .find_map(|line| line.strip_prefix("SigIgn:"))?;
     let ignored = u128::from_str_radix(mask.trim(), 16).ok()?;
     // The lowest bit stands for signal 1.
-    (ignored & 1 << (SIGHUP - 1) == 0).then_some(SIGHUP)
+    let bit = 1 << (SIGHUP - 1);
+    (ignored & bit == 0).then_some(SIGHUP)
 }
 
 #[cfg(not(target_os = "linux"))]

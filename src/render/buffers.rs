@@ -77,8 +77,9 @@ impl Buffers {
     ) -> Option<Self> {
         let corners = &model.indices()[model.exposed()];
         let grid = skin.depth_grid().filter(|_| !corners.is_empty())?;
-        let is_sent =
-            (earlier.as_ref()).is_some_and(|earlier| earlier.revision == model.revision());
+        let is_sent = earlier
+            .as_ref()
+            .is_some_and(|earlier| earlier.revision == model.revision());
         let (vertices, bindings) = earlier.map(Self::into_reusable).unzip();
         let vertices = match vertices {
             Some(sent) if is_sent => sent,

@@ -89,7 +89,9 @@ pub(super) fn upload_sky(gpu: &Gpu, sky: &Sky) -> wgpu::TextureView {
     descriptor.size.depth_or_array_layers = 6;
     descriptor.mip_level_count = sky::LEVELS;
     let order = TextureDataOrder::MipMajor;
-    let cube = (gpu.device).create_texture_with_data(&gpu.queue, &descriptor, order, &sky.texels);
+    let cube = gpu
+        .device
+        .create_texture_with_data(&gpu.queue, &descriptor, order, &sky.texels);
     cube.create_view(&wgpu::TextureViewDescriptor {
         dimension: Some(wgpu::TextureViewDimension::Cube),
         ..Default::default()

@@ -92,7 +92,8 @@ impl PartBuffers {
         self.distance = (outside + inside) * placing.transform.matrix3.x_axis.length();
 
         let eye = eye.as_vec3();
-        if self.sorted_from.replace(eye) != Some(eye) {
+        if self.sorted_from != Some(eye) {
+            self.sorted_from = Some(eye);
             gpu.write(buffer, &far_to_near(&self.indices, vertices, eye));
         }
     }

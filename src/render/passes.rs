@@ -43,7 +43,8 @@ impl Passes<'_> {
         self.draw_translucent(encoder, target);
         if let Some(picture) = &target.jagged {
             let pass = begin_pass(encoder, &target.color, None, None);
-            (self.effects).draw(pass, Effect::SmoothEdges { picture }, self.pipelines);
+            self.effects
+                .draw(pass, Effect::SmoothEdges { picture }, self.pipelines);
         }
         self.draw_outline(encoder, target);
     }
@@ -91,9 +92,10 @@ impl Passes<'_> {
         let noisy = &maps.noisy;
         self.draw_depths(encoder, Viewpoint::Eye, depths);
         let pass = begin_pass(encoder, noisy, None, None);
-        (self.effects).draw(pass, Effect::Occlusion { depths }, self.pipelines);
+        self.effects
+            .draw(pass, Effect::Occlusion { depths }, self.pipelines);
         let pass = begin_pass(encoder, &maps.smooth, None, None);
-        (self.effects).draw(
+        self.effects.draw(
             pass,
             Effect::SmoothOcclusion { depths, noisy },
             self.pipelines,
@@ -148,7 +150,8 @@ impl Passes<'_> {
         }
         drop(pass);
         let outline = Effect::Outline { depths: &depths };
-        (self.effects).draw(target.begin_over(encoder), outline, self.pipelines);
+        self.effects
+            .draw(target.begin_over(encoder), outline, self.pipelines);
     }
 
     /// Binds the camera, the lights and their maps.

@@ -87,7 +87,8 @@ impl Props {
                 let is_same = |earlier: &PropPart| Arc::ptr_eq(&earlier.sent, &part.vertices);
                 let same = offered.next().filter(is_same);
                 let mut sent = same.unwrap_or_else(|| PropPart::new(part, bind(part), gpu));
-                (sent.buffers).follow(Placing::of(prop), part, &part.vertices, eye, gpu);
+                sent.buffers
+                    .follow(Placing::of(prop), part, &part.vertices, eye, gpu);
                 sent.item = item;
                 self.parts.of_props.push(sent);
             }
@@ -136,7 +137,8 @@ impl Props {
             of_props,
             of_bodies,
         } = &self.parts;
-        let of_body = (of_bodies.iter())
+        let of_body = of_bodies
+            .iter()
             .filter(|&(&id, _)| item == Item::Body(id))
             .flat_map(|(_, model)| &model.parts);
         let of_prop = of_props.iter().filter(|part| part.item == Some(item));

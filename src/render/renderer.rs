@@ -46,7 +46,7 @@ pub struct Renderer {
     pub compute_rings: bool,
     /// Whether to leave out the floor and the sky, so that the picture is clear there. It is off at first.
     pub transparent: bool,
-    /// It is the best at first.
+    /// It is [`Quality::Good`] at first.
     pub quality: Quality,
     /// What to draw an outline round.
     pub(crate) outlined: Option<Item>,

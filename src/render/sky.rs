@@ -74,9 +74,13 @@ impl Sky {
 fn take_sun(panorama: &mut Panorama) -> Sun {
     let indices = 0..panorama.texels.len();
     let brightness = |index: usize| panorama.texels[index].max_element();
-    let power = (indices.clone()).map(|index| brightness(index) * panorama.solid_angle(index));
+    let power = indices
+        .clone()
+        .map(|index| brightness(index) * panorama.solid_angle(index));
     let limit = SUN_CONTRAST * power.sum::<f32>() / (2.0 * TAU);
-    let brightest = (indices.clone()).max_by(|&a, &b| brightness(a).total_cmp(&brightness(b)));
+    let brightest = indices
+        .clone()
+        .max_by(|&a, &b| brightness(a).total_cmp(&brightness(b)));
     let peak = panorama.direction(brightest.unwrap_or(0));
 
     let mut color = Vec3::ZERO;

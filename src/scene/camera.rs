@@ -62,6 +62,10 @@ impl RunBounds {
 }
 
 impl Camera {
+    /// The limits on a scene file's `fov`, in degrees.
+    pub(crate) const MIN_FOV: f64 = 1.0;
+    pub(crate) const MAX_FOV: f64 = 150.0;
+
     /// A camera with a field of view of 35 degrees.
     pub fn new(eye: impl Into<DVec3>, target: impl Into<DVec3>) -> Self {
         Self {

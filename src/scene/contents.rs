@@ -211,7 +211,9 @@ impl Scene {
     #[cfg(feature = "render")]
     pub(crate) fn visible_props(&self) -> impl Iterator<Item = (Option<Item>, &Prop)> {
         let props = self.props.iter().filter(|prop| prop.is_visible);
-        let stand_ins = (self.stand_ins.all())
+        let stand_ins = self
+            .stand_ins
+            .all()
             .filter(|&(object, _)| self.is_visible(object.into()))
             .map(|(object, prop)| (Some(object.into()), prop));
         props.map(|prop| (None, prop)).chain(stand_ins)

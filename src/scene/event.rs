@@ -163,8 +163,9 @@ fn first_sweep_unlike(one: &ScheduledCut, other: &ScheduledCut) -> Option<u64> {
         && one.bodies == other.bodies;
     let [moves, other_moves] =
         [one, other].map(|cut| cut.arrivals.iter().zip(cut.sweeps_up_to(u32::MAX)));
-    let (first, second) = moves.zip(other_moves).find(|(one, other)| one != other)?;
-    has_same_manner.then(|| one.frame + u64::from(*first.0.min(second.0)))
+    let ((arrival, _), (other_arrival, _)) =
+        moves.zip(other_moves).find(|(one, other)| one != other)?;
+    has_same_manner.then(|| one.frame + u64::from(*arrival.min(other_arrival)))
 }
 
 /// The last frame up to which two motions have the same offsets.

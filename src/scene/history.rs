@@ -205,9 +205,12 @@ impl Snapshot for SceneSnapshot {
 }
 
 fn timeline_bytes(timeline: &Timeline) -> usize {
-    let of_pins = (timeline.pins()).flat_map(|(_, _, script)| [&script.motion, &script.turning]);
-    let of_colliders =
-        (timeline.colliders()).flat_map(|(_, script)| [&script.motion, &script.turning]);
+    let of_pins = timeline
+        .pins()
+        .flat_map(|(_, _, script)| [&script.motion, &script.turning]);
+    let of_colliders = timeline
+        .colliders()
+        .flat_map(|(_, script)| [&script.motion, &script.turning]);
     let of_grabs = timeline.grabs().map(|(_, grab)| &grab.motion);
     let motions = of_pins.chain(of_colliders).chain(of_grabs);
     let motions: usize = motions.map(motion_bytes).sum();

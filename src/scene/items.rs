@@ -187,19 +187,23 @@ impl Scene {
             world, timeline, ..
         } = self;
         let now = world.frame();
-        let pins = (timeline.pins())
+        let pins = timeline
+            .pins()
             .filter(move |(_, _, script)| script.patch.is_some() && script.frame >= now)
             .map(|(body, pin, _)| (body, Item::Pin(body, pin)));
-        let grabs = (timeline.grabs())
+        let grabs = timeline
+            .grabs()
             .filter(move |(_, grab)| grab.frame >= now)
             .map(|(id, grab)| (grab.body, Item::Grab(grab.body, id)));
         let on_bodies = (pins.chain(grabs))
             .filter(|&(body, _)| world.get(body).is_some())
             .map(|(_, item)| item);
-        let colliders = (timeline.colliders())
+        let colliders = timeline
+            .colliders()
             .filter(move |&(id, script)| script.frame >= now && timeline.visitor(id).is_some())
             .map(|(id, _)| Item::Collider(id));
-        let ties = (timeline.ties())
+        let ties = timeline
+            .ties()
             .filter(move |&(id, tie)| tie.frame >= now && !world.has_had_tie(id))
             .map(|(id, _)| Item::Tie(id));
         on_bodies.chain(colliders).chain(ties)

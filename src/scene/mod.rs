@@ -2,6 +2,7 @@
 //!
 //! `contents` defines [`Scene`]. `open`, `scripting`, `names`, `reports`, `save` and `export` each
 //! add one group of its methods. `tables` is the scene file's schema, for reading and for writing.
+//! `setup` is a scene file as the app edits it.
 
 mod asset;
 mod builtin;
@@ -69,6 +70,6 @@ pub use scripts::{
 };
 pub use steering::Load;
 #[cfg(feature = "app")]
-pub(crate) use tables::{Loaded, editing::linear_color};
+pub(crate) use tables::{DEFAULT_HEIGHT, DEFAULT_RADIUS, Loaded, editing::linear_color};
 pub use timeline::Timeline;
 pub use up::Up;

@@ -58,6 +58,7 @@ impl Scene {
             };
             hits.extend(hit.map(|hit| (id, hit)));
         }
-        (hits.into_iter()).min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
+        hits.into_iter()
+            .min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
     }
 }

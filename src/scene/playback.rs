@@ -151,7 +151,10 @@ impl Playback {
             snapshot.work.as_secs_f64() / (frame.abs_diff(present) as f64).sqrt()
         };
         while self.bytes() > self.max_bytes {
-            let worths = (self.snapshots.iter()).map(|(&frame, kept)| (frame, worth(frame, kept)));
+            let worths = self
+                .snapshots
+                .iter()
+                .map(|(&frame, kept)| (frame, worth(frame, kept)));
             let least = worths.min_by(|(_, a), (_, b)| a.total_cmp(b));
             let Some((frame, dropped)) = least.and_then(|(at, _)| self.snapshots.remove_entry(&at))
             else {

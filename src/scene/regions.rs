@@ -32,7 +32,10 @@ impl Scene {
 
     /// Notes where a region is, unless its shape is a model's.
     pub(crate) fn remember_zone(&mut self, body: BodyId, tag: Tag, zone: Option<&Zone>) {
-        let is_model = |zone: &Zone| matches!(&zone.extent, Extent::Inside(shape) if matches!(**shape, Shape::Mesh(_)));
+        let is_model = |zone: &Zone| match &zone.extent {
+            Extent::Inside(shape) => matches!(**shape, Shape::Mesh(_)),
+            Extent::Depth(_) => false,
+        };
         match zone.filter(|zone| !is_model(zone)) {
             Some(zone) => self.zones.insert((body, tag), zone.clone()),
             None => self.zones.remove(&(body, tag)),

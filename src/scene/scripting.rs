@@ -50,7 +50,7 @@ impl Scene {
                 body.set_pin_offset(pin, script.motion.offset_before(frame, time_step));
             }
             let takes_more = script.bounds.is_some() || script.patch.is_some();
-            if script.frame > frame || takes_more && script.frame == frame {
+            if script.frame > frame || (takes_more && script.frame == frame) {
                 body.put_off_pin(pin);
             }
         }

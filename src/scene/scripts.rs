@@ -42,7 +42,8 @@ impl PinScript {
 
     pub(super) fn check(&self) -> Result<()> {
         ensure!(
-            (self.bounds).is_none_or(|bounds| bounds.min.is_finite() && bounds.max.is_finite()),
+            self.bounds
+                .is_none_or(|bounds| bounds.min.is_finite() && bounds.max.is_finite()),
             "`min` and `max` must be finite"
         );
         if let Some(patch) = &self.patch {

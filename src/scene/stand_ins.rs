@@ -8,8 +8,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::object::Object;
 use super::prop::{Prop, Style};
 use super::thread;
-use crate::ring::Ring;
-use crate::ring::RingId;
+use crate::ring::{Ring, RingId};
 use crate::sim::{Body, Shape, TieId};
 use crate::skin::{Look, Skin};
 use crate::world::{BodyId, ColliderId, World};
@@ -132,11 +131,18 @@ impl StandIns {
 
     /// Each prop, with what it stands in for.
     pub fn all(&self) -> impl Iterator<Item = (Object, &Prop)> {
-        let colliders =
-            (self.colliders.iter()).map(|(&id, made)| (Object::Collider(id), &made.prop));
-        let rings =
-            (self.rings.iter()).map(|(&(body, id), made)| (Object::Ring(body, id), &made.prop));
-        let ties = (self.ties.iter()).map(|(&id, made)| (Object::Tie(id), &made.prop));
+        let colliders = self
+            .colliders
+            .iter()
+            .map(|(&id, made)| (Object::Collider(id), &made.prop));
+        let rings = self
+            .rings
+            .iter()
+            .map(|(&(body, id), made)| (Object::Ring(body, id), &made.prop));
+        let ties = self
+            .ties
+            .iter()
+            .map(|(&id, made)| (Object::Tie(id), &made.prop));
         colliders.chain(rings).chain(ties)
     }
 }

@@ -138,10 +138,8 @@ impl FinishedBake {
         if let Some(origin) = scene.origins.get_mut(&body) {
             origin.original = Some(Box::new(original));
         }
-        if let Some(entry) = session
-            .stage
-            .entry_of(Item::Body(body))
-            .filter(|_| self.is_first_beside)
+        if self.is_first_beside
+            && let Some(entry) = session.stage.entry_of(Item::Body(body))
         {
             session.ignore_side_files(entry);
         }

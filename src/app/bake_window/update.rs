@@ -95,8 +95,8 @@ impl BakeWindow {
         };
     }
 
-    /// Bakes a preview whenever the settings change. One that is running is left to finish, so that a
-    /// long drag still shows some on its way.
+    /// Bakes a preview whenever the settings change. One that is running is left to finish, so that the
+    /// preview keeps changing during a long drag.
     fn update_preview(&mut self, ctx: &egui::Context) {
         match self.previewing.finished(ctx) {
             Some(Ok(Preview { baked, atlas })) => {

@@ -1,23 +1,35 @@
-//! The control for each kind of value.
+//! The control for each kind of value. Those for text and for keyframes have files of their own.
 
 use std::path::Path;
 
-use eframe::egui::{self, DragValue, Slider, SliderClamping, TextEdit, Ui};
+use eframe::egui::{self, DragValue, Slider, SliderClamping, Ui};
 use glam::DVec3;
 use toml::Value;
 
 use super::schema::{Control, Key};
 use crate::app::widgets::color_value;
 use crate::scene::linear_color;
-use crate::scene::setup::{Channel, Keys, Track, number, point};
+use crate::scene::setup::{number, point};
 
 /// In points.
-const HEIGHT: f32 = 18.0;
+pub(super) const HEIGHT: f32 = 18.0;
 const GAP: f32 = 3.0;
+const BUTTON_PADDING: f32 = 3.0;
 const NUMBER_WIDTH: f32 = 54.0;
+const MAX_CHOICES_HEIGHT: f32 = 300.0;
 /// Longer lists scroll, or are cut short.
-const MAX_ROWS: usize = 8;
-const MAX_RAW_LENGTH: usize = 400;
+pub(super) const MAX_ROWS: usize = 8;
+const MAX_POINT_ROWS: usize = MAX_ROWS / 2;
+
+/// How much a number changes for each point that its box is dragged: a whole one, one in millimetres or degrees, and
+/// any other.
+pub(super) const WHOLE_SPEED: f64 = 0.3;
+const COARSE_SPEED: f64 = 0.5;
+const FINE_SPEED: f64 = 0.01;
+/// Beside a slider, a drag of this many points crosses the range.
+const POINTS_PER_RANGE: f64 = 300.0;
+/// On a logarithmic scale, a drag of this many points multiplies the value by about e.
+const POINTS_PER_E_FOLD: f64 = 100.0;
 
 /// What the user has asked of a key.
 pub(super) enum Request {
@@ -28,23 +40,23 @@ pub(super) enum Request {
 
 pub(super) struct Field<'a> {
     pub key: &'a Key,
-    /// What it comes to.
+    /// Its value, whether that is given or a default.
     pub value: Option<&'a Value>,
     pub is_given: bool,
     /// The words that it may be.
     pub options: Vec<String>,
-    /// That of its row, by which a screen reader knows it.
+    /// The id of its row's label, by which a screen reader knows it.
     pub label: egui::Id,
 }
 
 impl Field<'_> {
     pub fn show(&self, ui: &mut Ui) -> Option<Request> {
-        ui.spacing_mut().item_spacing.x = GAP;
-        ui.spacing_mut().button_padding.x = 3.0;
+        tighten_spacing(ui);
         let Key { control, unset, .. } = self.key;
+        // A key that means something by being left out is a tick box until it is given.
         if let Some(meaning) = unset
-            .as_ref()
-            .filter(|_| *control != Control::Choice && !self.is_given)
+            && *control != Control::Choice
+            && !self.is_given
         {
             let is_ticked = ui
                 .checkbox(&mut false, egui::RichText::new(meaning).weak())
@@ -84,9 +96,9 @@ impl Field<'_> {
         ui.add(slider.clamping(SliderClamping::Never).show_value(false))
             .labelled_by(self.label);
         let speed = if self.key.log {
-            before.clamp(least, most) / 100.0
+            before.clamp(least, most) / POINTS_PER_E_FOLD
         } else {
-            (most - least) / 300.0
+            (most - least) / POINTS_PER_RANGE
         };
         // A drag stops at the slider's ends, but a number that is typed may be anything.
         let dragged = self.number_box(ui, &mut shown, speed, NUMBER_WIDTH);
@@ -102,11 +114,17 @@ impl Field<'_> {
         })
     }
 
-    fn number_box(&self, ui: &mut Ui, value: &mut f64, speed: f64, width: f32) -> egui::Response {
+    pub(super) fn number_box(
+        &self,
+        ui: &mut Ui,
+        value: &mut f64,
+        speed: f64,
+        width: f32,
+    ) -> egui::Response {
         let drag = DragValue::new(value)
             .speed(speed)
             .custom_formatter(|value, _| short(value))
-            // The 0 that "0.04" begins with is not meant.
+            // Otherwise, typing "0.04" would set the key to 0 on the way.
             .update_while_editing(false);
         ui.add_sized([width, HEIGHT], drag).labelled_by(self.label)
     }
@@ -115,7 +133,7 @@ impl Field<'_> {
         let before = self.value?.as_integer()?;
         let mut value = before;
         let drag = DragValue::new(&mut value)
-            .speed(0.3)
+            .speed(WHOLE_SPEED)
             .update_while_editing(false)
             .clamp_existing_to_range(false);
         let drag = match self.key.control {
@@ -131,12 +149,12 @@ impl Field<'_> {
     }
 
     /// Three boxes that share the width that is left, less some for what follows them.
-    fn vector(&self, ui: &mut Ui, before: DVec3, reserved: f32) -> Option<DVec3> {
+    pub(super) fn vector(&self, ui: &mut Ui, before: DVec3, reserved: f32) -> Option<DVec3> {
         let factor = self.key.factor();
         let width = (ui.available_width() - reserved - 2.0 * GAP) / 3.0;
         let speed = match self.key.unit.as_deref() {
-            Some("mm" | "°" | "°/s") => 0.5,
-            _ => 0.01,
+            Some("mm" | "°" | "°/s") => COARSE_SPEED,
+            _ => FINE_SPEED,
         };
         let mut after = before;
         for axis in 0..3 {
@@ -158,14 +176,14 @@ impl Field<'_> {
         let mut list = value.as_array()?.clone();
         let mut is_changed = false;
         ui.vertical(|ui| {
-            for item in list.iter_mut().take(MAX_ROWS / 2) {
+            for item in list.iter_mut().take(MAX_POINT_ROWS) {
                 if let Some(changed) = ui.horizontal(|ui| self.points(ui, item)).inner {
                     *item = changed;
                     is_changed = true;
                 }
             }
-            if list.len() > MAX_ROWS / 2 {
-                ui.weak(format!("and {} more", list.len() - MAX_ROWS / 2));
+            if list.len() > MAX_POINT_ROWS {
+                ui.weak(format!("and {} more", list.len() - MAX_POINT_ROWS));
             }
         });
         is_changed.then_some(Value::Array(list))
@@ -182,7 +200,7 @@ impl Field<'_> {
         let shown = before.unwrap_or(0.0) * self.key.factor();
         let mut height = shown;
         if is_there {
-            self.number_box(ui, &mut height, 0.5, NUMBER_WIDTH);
+            self.number_box(ui, &mut height, COARSE_SPEED, NUMBER_WIDTH);
         }
         let value = if is_there {
             number(height / self.key.factor())
@@ -204,13 +222,13 @@ impl Field<'_> {
         let mut request = None;
         let list = egui::ComboBox::from_id_salt(&self.key.name)
             .width(ui.available_width())
-            .height(300.0);
+            .height(MAX_CHOICES_HEIGHT);
         let list = list
             .selected_text(present.or(unset).unwrap_or_default())
             .show_ui(ui, |ui| {
-                if unset.is_some_and(|meaning| {
-                    ui.selectable_label(present.is_none(), meaning).clicked()
-                }) {
+                if let Some(meaning) = unset
+                    && ui.selectable_label(present.is_none(), meaning).clicked()
+                {
                     request = Some(Request::Unset);
                 }
                 for option in &self.options {
@@ -242,125 +260,26 @@ impl Field<'_> {
             return button.clicked().then_some(Request::Browse);
         }
         let menu = egui::Popup::menu(&button).show(|ui| {
-            let chosen = self
-                .options
-                .iter()
-                .find(|&option| ui.button(option).clicked());
-            let chosen = chosen.map(|option| Request::Set(option.as_str().into()));
-            ui.button("A file…")
-                .clicked()
-                .then_some(Request::Browse)
-                .or(chosen)
+            let mut request = None;
+            for option in &self.options {
+                if ui.button(option).clicked() {
+                    request = Some(Request::Set(option.as_str().into()));
+                    break;
+                }
+            }
+            if ui.button("A file…").clicked() {
+                request = Some(Request::Browse);
+            }
+            request
         });
         menu?.inner
     }
-
-    /// The text is kept aside while it is being typed, and is read once that is over.
-    fn text(&self, ui: &mut Ui) -> Option<Request> {
-        let before = self
-            .value
-            .map_or(String::new(), |value| spelled(value, self.key.control));
-        if before.len() > MAX_RAW_LENGTH {
-            ui.weak(format!("a list of {}", self.value?.as_array()?.len()));
-            return None;
-        }
-        let id = text_box_id(&self.key.name);
-        let mut text = ui.data(|data| data.get_temp(id)).unwrap_or(before.clone());
-        let edit = ui.add(
-            TextEdit::singleline(&mut text)
-                .id(id)
-                .hint_text(if self.key.name == "name" {
-                    "unnamed"
-                } else {
-                    ""
-                })
-                .desired_width(ui.available_width() - 8.0),
-        );
-        let edit = edit.labelled_by(self.label);
-        if edit.has_focus() {
-            ui.data_mut(|data| data.insert_temp(id, text));
-            return None;
-        }
-        ui.data_mut(|data| data.remove::<String>(id));
-        let is_given_up = ui.input(|input| input.key_pressed(egui::Key::Escape));
-        (edit.lost_focus() && text != before && !is_given_up)
-            .then(|| read(text.trim(), self.key.control))
-    }
-
-    /// A row for each keyframe, and a button that adds one at the playhead.
-    pub fn track(
-        &self,
-        ui: &mut Ui,
-        keys: &Keys,
-        playhead: u64,
-        time_step: f64,
-    ) -> Option<Request> {
-        let channel = Channel::BOTH
-            .into_iter()
-            .find(|channel| channel.key() == self.key.name)?;
-        let before = Track::of(keys, channel);
-        let mut track = before.clone();
-        let has_key = track.frames().any(|frame| frame == playhead as f64);
-        let add = egui::Button::new(format!("Add a key at frame {playhead}"));
-        if ui
-            .add_enabled(!has_key, add)
-            .on_hover_text(&self.key.tip)
-            .clicked()
-        {
-            track.set(
-                playhead as f64,
-                channel.offset_at(keys, playhead, time_step),
-            );
-        }
-        let count = before.keyframes.len();
-        let list = egui::ScrollArea::vertical()
-            .id_salt(&self.key.name)
-            .max_height(MAX_ROWS as f32 * (HEIGHT + 5.0));
-        list.show_rows(ui, HEIGHT, count, |ui, rows| {
-            for index in rows {
-                ui.horizontal(|ui| self.keyframe(ui, &before, index, &mut track));
-            }
-        });
-        let mut changed = Keys::default();
-        track.write(&mut changed, channel);
-        (track != before).then(|| {
-            changed
-                .get(channel.key())
-                .cloned()
-                .map_or(Request::Unset, Request::Set)
-        })
-    }
-
-    fn keyframe(&self, ui: &mut Ui, before: &Track, index: usize, track: &mut Track) {
-        const REMOVE_WIDTH: f32 = 24.0;
-        ui.spacing_mut().item_spacing.x = GAP;
-        ui.spacing_mut().button_padding.x = 3.0;
-        let keyframe = before.keyframes[index];
-        let mut frame = keyframe.frame;
-        ui.add_sized(
-            [50.0, HEIGHT],
-            egui::Label::new(egui::RichText::new(format!("Key {} at", index + 1)).weak()),
-        );
-        self.number_box(ui, &mut frame, 0.3, 42.0)
-            .on_hover_text("Its frame");
-        if frame != keyframe.frame {
-            track.retime(index, frame.round());
-        }
-        if let Some(offset) = self.vector(ui, keyframe.offset, REMOVE_WIDTH) {
-            track.keyframes[index].offset = offset;
-        }
-        if ui
-            .small_button("×")
-            .on_hover_text("Delete this key")
-            .clicked()
-        {
-            track.keyframes.remove(index);
-        }
-    }
 }
 
-pub(super) fn text_box_id(key: &str) -> egui::Id {
-    egui::Id::unique(("inspector text", key))
+/// Makes room for three number boxes in a row.
+pub(super) fn tighten_spacing(ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.x = GAP;
+    ui.spacing_mut().button_padding.x = BUTTON_PADDING;
 }
 
 /// To about four digits, which is what a box has room for.
@@ -369,25 +288,4 @@ fn short(value: f64) -> String {
     let text = format!("{value:.decimals$}");
     text.parse::<f64>()
         .map_or(text, |rounded| (rounded + 0.0).to_string())
-}
-
-fn spelled(value: &Value, control: Control) -> String {
-    match (value, control) {
-        (Value::String(text), _) => text.clone(),
-        (Value::Array(names), Control::Names) => names
-            .iter()
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join(", "),
-        _ => value.to_string(),
-    }
-}
-
-fn read(text: &str, control: Control) -> Request {
-    match control {
-        _ if text.is_empty() => Request::Unset,
-        Control::Names => Request::Set(text.split(',').map(str::trim).collect::<Vec<_>>().into()),
-        Control::Raw => Request::Set(text.parse().unwrap_or_else(|_| text.into())),
-        _ => Request::Set(text.into()),
-    }
 }

@@ -47,11 +47,8 @@ pub(in crate::app) fn set_file(
     path: &Path,
 ) -> Result<()> {
     let file = session.setup().name_for(path)?;
-    let kind = session.setup().get(id).map(|entry| entry.kind);
-    if let Some(key) = kind
-        .into_iter()
-        .flat_map(schema::keys_of)
-        .find(|own| own.name == key)
+    if let Some(entry) = session.setup().get(id)
+        && let Some(key) = schema::keys_of(entry.kind).find(|own| own.name == key)
     {
         session.end_step();
         set_key(session, id, key, Some(file.into()));
@@ -126,26 +123,28 @@ fn follow_conditions(kind: Kind, before: &Keys, keys: &mut Keys, values: &Keys) 
     }
     for key in schema::keys_of(kind) {
         let is_size = matches!(key.name.as_str(), "radius" | "height" | "size");
-        match (
-            key.applies(before),
-            key.applies(keys),
-            values.get(&key.name),
-        ) {
-            (true, false, _) => keys.remove(&key.name),
-            (false, true, Some(value)) if has_new_shape && is_size => {
-                keys.set(&key.name, value.clone());
-            }
-            _ => {}
+        let applied = key.applies(before);
+        let applies = key.applies(keys);
+        if applied && !applies {
+            keys.remove(&key.name);
+        } else if !applied
+            && applies
+            && has_new_shape
+            && is_size
+            && let Some(value) = values.get(&key.name)
+        {
+            keys.set(&key.name, value.clone());
         }
     }
 }
 
 fn set_camera(camera: &mut Camera, keys: &Keys) -> Option<()> {
-    let (eye, target) = keys
-        .vector("eye")
-        .zip(keys.vector("target"))
-        .filter(|(eye, target)| eye != target)?;
-    camera.fov = keys.number("fov")?.clamp(1.0, 150.0);
+    let eye = keys.vector("eye")?;
+    let target = keys.vector("target")?;
+    if eye == target {
+        return None;
+    }
+    camera.fov = keys.number("fov")?.clamp(Camera::MIN_FOV, Camera::MAX_FOV);
     camera.eye = eye;
     camera.target = target;
     Some(())

@@ -16,25 +16,28 @@ use crate::uv::ParticleImport;
 
 /// The side of the picture of a slice through a field, in pixels.
 const SLICE: usize = 64;
+/// The side that it is shown at, in points.
+const SLICE_SHOWN: f32 = 96.0;
 const MEBIBYTE: usize = 1 << 20;
+const MAX_MEBIBYTES: usize = 1 << 20;
 
 impl App {
     pub(super) fn extras(&mut self, ui: &mut Ui, section: &str) {
         match section {
-            "inside"
-                if ui
-                    .button("Edit the layers")
-                    .on_hover_text("Lists each in the outliner, or adds one")
-                    .clicked() =>
-            {
-                let added = self.session.add_layer();
-                self.report(added);
-            }
+            "inside" => self.layers_button(ui),
             "textures" => self.uv_buttons(ui),
             "timeline" => memory_rows(ui, &mut self.session),
             "field" => _ = ui.checkbox(&mut self.gizmo.edits_size, "Handles on its sides"),
             "noise" => _ = self.noise_slice(ui),
             _ => {}
+        }
+    }
+
+    fn layers_button(&mut self, ui: &mut Ui) {
+        let tip = "Lists each in the outliner, or adds one";
+        if ui.button("Edit the layers").on_hover_text(tip).clicked() {
+            let added = self.session.add_layer();
+            self.report(added);
         }
     }
 
@@ -78,8 +81,8 @@ impl App {
                 self.open_bake_window();
             }
             if ui.button("Clear wedge UVs").clicked() {
-                let cleared = (self.workspace.new_folder())
-                    .and_then(|folder| self.session.clear_wedge_coords(&folder));
+                let folder = self.workspace.new_folder();
+                let cleared = folder.and_then(|folder| self.session.clear_wedge_coords(&folder));
                 self.report(cleared);
             }
         });
@@ -106,7 +109,7 @@ impl App {
         let texture = inspector.slice.get_or_insert_with(load);
         texture.set(picture, Default::default());
         ui.horizontal(|ui| {
-            ui.image((texture.id(), egui::Vec2::splat(96.0)));
+            ui.image((texture.id(), egui::Vec2::splat(SLICE_SHOWN)));
             ui.add(slider(&mut inspector.slice_depth, 0.0..=1.0, "Slice").show_value(false));
         });
         Some(())
@@ -184,6 +187,7 @@ fn counts(bodies: Vec<&Body>) -> Vec<(&'static str, String)> {
             total(|body| body.mesh().particle_count()).to_string(),
         ),
         ("Pieces", pieces),
+        // An empty sum is -0, and adding zero turns that into 0.
         ("Mass", format!("{:.3} kg", mass + 0.0)),
     ]
 }
@@ -210,7 +214,7 @@ fn memory_rows(ui: &mut Ui, session: &mut Session) {
         let tip = "The most that is kept for scrubbing. With less, going back takes longer. It is not saved";
         let label = label_cell(ui, "Memory cap, MiB").on_hover_text(tip);
         let mut mebibytes = session.max_bytes() / MEBIBYTE;
-        let cap = egui::DragValue::new(&mut mebibytes).range(0..=1 << 20).update_while_editing(false);
+        let cap = egui::DragValue::new(&mut mebibytes).range(0..=MAX_MEBIBYTES).update_while_editing(false);
         if ui.add(cap).labelled_by(label.id).changed() {
             session.set_max_bytes(mebibytes.saturating_mul(MEBIBYTE));
         }

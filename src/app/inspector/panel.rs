@@ -2,10 +2,11 @@
 
 use eframe::egui::{self, Align, Layout, Ui, vec2};
 
-use super::controls::{Field, Request, text_box_id};
+use super::controls::{Field, Request};
 use super::editing::set_key;
 use super::extras::offer_look;
 use super::schema::{self, Bodies, Control, Key, Presets, Section};
+use super::text_box::text_box_id;
 use super::values::values_of;
 use crate::app::dialog::Action;
 use crate::app::session::Session;
@@ -52,12 +53,10 @@ impl App {
             .selection
             .unwrap_or(setup.settings(Kind::World));
         // A box that has just lost the keyboard gives its value in this frame, so its table is shown once more.
-        let last = self
-            .inspector
-            .shown
-            .replace(selected)
-            .filter(|&last| setup.get(last).is_some());
-        let id = last.unwrap_or(selected);
+        let last = self.inspector.shown.replace(selected);
+        let id = last
+            .filter(|&last| setup.get(last).is_some())
+            .unwrap_or(selected);
         if id != selected {
             ui.ctx().request_repaint();
         }
@@ -111,12 +110,10 @@ impl App {
     fn key_row(&mut self, ui: &mut Ui, subject: &Subject, key: &'static Key) {
         let session = &mut self.session;
         let is_given = subject.keys.has(&key.name);
+        let is_unset_choice = !is_given && key.unset.is_some() && key.control == Control::Choice;
         let mut field = Field {
             key,
-            value: subject
-                .values
-                .get(&key.name)
-                .filter(|_| is_given || key.unset.is_none() || key.control != Control::Choice),
+            value: subject.values.get(&key.name).filter(|_| !is_unset_choice),
             is_given,
             options: options_of(key, session),
             label: egui::Id::NULL,
@@ -134,21 +131,11 @@ impl App {
                     ui.set_min_width(size.x);
                     field.show(ui)
                 });
-            let meaning = key.unset.as_deref().unwrap_or("its default");
-            let mut reset = || {
-                let button = ui.add(egui::Button::new("×").frame(false).small());
-                button.widget_info(|| {
-                    egui::WidgetInfo::labeled(
-                        egui::Role::Button,
-                        true,
-                        format!("Reset {}", key.label),
-                    )
-                });
-                button.on_hover_text(format!("Back to {meaning}")).clicked()
-            };
-            (can_reset && reset())
-                .then_some(Request::Unset)
-                .or(control.inner)
+            if can_reset && reset_button(ui, key) {
+                Some(Request::Unset)
+            } else {
+                control.inner
+            }
         });
         let mut request = row.inner;
         if key.control == Control::Track {
@@ -164,6 +151,17 @@ impl App {
     }
 }
 
+/// Says whether it was clicked.
+fn reset_button(ui: &mut Ui, key: &Key) -> bool {
+    let button = ui.add(egui::Button::new("×").frame(false).small());
+    button.widget_info(|| {
+        let name = format!("Reset {}", key.label);
+        egui::WidgetInfo::labeled(egui::Role::Button, true, name)
+    });
+    let meaning = key.unset.as_deref().unwrap_or("its default");
+    button.on_hover_text(format!("Back to {meaning}")).clicked()
+}
+
 /// A label of a fixed width, so that the controls line up.
 pub(super) fn label_cell(ui: &mut Ui, text: &str) -> egui::Response {
     let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
@@ -176,14 +174,11 @@ pub(super) fn label_cell(ui: &mut Ui, text: &str) -> egui::Response {
 
 fn applies(key: &Key, subject: &Subject, session: &Session) -> bool {
     let mesh = subject.keys.text("mesh").unwrap_or_default();
-    let is_model =
-        || session.origin().is_some_and(|origin| origin.is_model) || subject.keys.has("skin");
+    let is_from_model = session.origin().is_some_and(|origin| origin.is_model);
     let suits_body = match key.bodies {
         Some(Bodies::Rigged) => !clips_of(session).is_empty(),
-        Some(Bodies::Model) => is_model(),
-        Some(Bodies::Meshed) => {
-            takes_sides(mesh) || session.origin().is_some_and(|origin| origin.is_model)
-        }
+        Some(Bodies::Model) => is_from_model || subject.keys.has("skin"),
+        Some(Bodies::Meshed) => is_from_model || takes_sides(mesh),
         _ => true,
     };
     suits_body && key.applies(&subject.keys)

@@ -62,10 +62,13 @@ pub(in crate::app) struct Key {
     pub brings: Vec<String>,
     /// Whether setting it makes `shape` a mesh.
     pub sets_shape: bool,
-    /// It applies only with one of these keys, with none of those, with one of these shapes, and to such bodies.
+    /// It applies only if its table has one of these keys.
     with: Vec<String>,
+    /// It applies only if its table has none of these.
     without: Vec<String>,
+    /// It applies only to these shapes.
     shapes: Vec<String>,
+    /// It applies only to such bodies.
     pub bodies: Option<Bodies>,
 }
 
@@ -107,16 +110,20 @@ pub(in crate::app) enum Presets {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(in crate::app) enum Bodies {
-    /// From a `.tetbody`, or not.
+    /// From a `.tetbody`.
     Saved,
+    /// Any other.
     New,
     /// From a tet mesh's or a model's file.
     File,
     /// Built in, and made to measure.
     Sized,
-    /// These three are known only from the scene: from a surface model, that or sized, and with clips.
+    // Only the built scene tells whether a body is one of these last three.
+    /// From a surface model, or with one as its skin.
     Model,
+    /// From a surface model, or made to measure.
     Meshed,
+    /// With clips to play.
     Rigged,
 }
 

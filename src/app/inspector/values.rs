@@ -8,14 +8,17 @@ use super::schema;
 use crate::app::session::Session;
 use crate::app::widgets::color_value;
 use crate::ring::Ring;
-use crate::scene::Item;
 use crate::scene::setup::{Entry, EntryId, Keys, Kind, point};
+use crate::scene::{DEFAULT_HEIGHT, DEFAULT_RADIUS, Item};
 use crate::sim::{Body, Material, Noise};
 use crate::skin::Look;
 use crate::world::World;
 
 /// A new shape for a collider or a region is about this share of the scene's length.
 const NEW_SHAPE_SHARE: f64 = 0.1;
+/// In metres. They keep that shape usable in a scene that is empty, or that has flown apart.
+const MIN_SCENE_LENGTH: f64 = 1e-3;
+const MAX_SCENE_LENGTH: f64 = 1e3;
 
 pub(in crate::app) fn values_of(session: &Session, id: EntryId) -> Keys {
     let mut values = Keys::default();
@@ -28,7 +31,11 @@ pub(in crate::app) fn values_of(session: &Session, id: EntryId) -> Keys {
         }
     }
     read_scene(&mut values, session, id, entry);
-    for key in schema::keys_of(entry.kind).filter(|_| entry.kind != Kind::Camera) {
+    // The camera's values are the user's present view, whatever its table says.
+    if entry.kind == Kind::Camera {
+        return values;
+    }
+    for key in schema::keys_of(entry.kind) {
         if let Some(own) = entry.keys.get(&key.name) {
             values.set(&key.name, own.clone());
         }
@@ -45,13 +52,8 @@ fn put(values: &mut Keys, name: &str, value: impl Serialize) {
 /// The defaults that depend on a preset, on a mesh or on other keys.
 fn read_scene(values: &mut Keys, session: &Session, id: EntryId, entry: &Entry) -> Option<()> {
     let start = session.stage.start();
-    put(
-        values,
-        "until",
-        session
-            .playhead()
-            .max(entry.keys.whole("frame").unwrap_or(0) + 1),
-    );
+    let first_frame = entry.keys.whole("frame").unwrap_or(0);
+    put(values, "until", session.playhead().max(first_frame + 1));
     match entry.kind {
         Kind::World => read_world(values, start),
         Kind::Camera => *values = session.camera_keys(),
@@ -64,7 +66,8 @@ fn read_scene(values: &mut Keys, session: &Session, id: EntryId, entry: &Entry) 
         Kind::Collider | Kind::Region => read_shape(values, session, &entry.keys),
         _ => {}
     }
-    match session.stage.item(id)? {
+    let item = session.stage.item(id)?;
+    match item {
         Item::Body(body) => {
             read_body(values, start.get(body)?);
             read_look(values, &session.skin_of(body)?.look);
@@ -72,13 +75,8 @@ fn read_scene(values: &mut Keys, session: &Session, id: EntryId, entry: &Entry) 
         Item::Region(body, tag) => {
             let flesh = start.get(body)?;
             read_material(values, flesh.regions().get(&tag)?.over(flesh.material()));
-            let color = session
-                .skin_of(body)?
-                .look
-                .interior
-                .region_colors
-                .get(&tag)?;
-            values.set("color", color_value(*color));
+            let colors = &session.skin_of(body)?.look.interior.region_colors;
+            values.set("color", color_value(*colors.get(&tag)?));
         }
         Item::Pin(body, _) | Item::Grab(body, _) => {
             let bounds = start.get(body)?.bounds();
@@ -88,7 +86,7 @@ fn read_scene(values: &mut Keys, session: &Session, id: EntryId, entry: &Entry) 
             put(values, "max", bounds.max);
             values.set("at", near.clone());
             values.set("rest", near);
-            if let Item::Pin(_, pin) = session.stage.item(id)? {
+            if let Item::Pin(_, pin) = item {
                 put(values, "frame", session.playhead());
                 put(values, "pivot", start.get(body)?.pin_pivot(pin));
             }
@@ -123,21 +121,16 @@ fn read_world(values: &mut Keys, world: &World) {
 
 /// The sizes of its own shape are those of a scene file. Those of another are what would suit a change to that.
 fn read_shape(values: &mut Keys, session: &Session, keys: &Keys) {
-    let of_scene = NEW_SHAPE_SHARE
-        * session
-            .scene()
-            .bounds()
-            .size()
-            .max_element()
-            .clamp(1e-3, 1e3);
+    let scene_length = session.scene().bounds().size().max_element();
+    let of_scene = NEW_SHAPE_SHARE * scene_length.clamp(MIN_SCENE_LENGTH, MAX_SCENE_LENGTH);
     let of_box = keys.vector("size").map(|size| size.min_element() / 2.0);
     let radius = match keys.text("shape") {
-        Some("sphere" | "capsule") => keys.number("radius").unwrap_or(0.2),
+        Some("sphere" | "capsule") => keys.number("radius").unwrap_or(DEFAULT_RADIUS),
         _ => of_box.unwrap_or(of_scene),
     };
     let is_box = keys.text("shape") == Some("box");
     put(values, "radius", radius);
-    put(values, "height", 4.0 * radius);
+    put(values, "height", DEFAULT_HEIGHT * radius);
     put(
         values,
         "size",
@@ -178,6 +171,7 @@ fn read_look(values: &mut Keys, look: &Look) {
         ("seeds", look.interior.seeds),
         ("scatter", look.interior.scatter),
     ] {
+        // By way of its text, an `f32` of 0.45 does not become 0.44999998807907104.
         put(values, name, value.to_string().parse::<f64>().ok());
     }
     put(values, "show_model", look.model);

@@ -46,12 +46,11 @@ pub(super) fn paint(
 fn paint_threshold(painter: &Painter, projection: Projection, noise: &Noise) {
     let size = (noise.size - 2.0 * noise.threshold).max(DVec3::ZERO);
     let stroke = Stroke::new(1.0, OUTLINE);
-    for ends in (Cuboid {
+    let inner = Cuboid {
         size,
         ..box_of(noise)
-    })
-    .edges(projection)
-    {
+    };
+    for ends in inner.edges(projection) {
         if ends[0].distance(ends[1]) < MAX_DASHED_LENGTH {
             painter.extend(Shape::dashed_line(&ends, stroke, 5.0, 5.0));
         }

@@ -60,7 +60,7 @@ impl App {
         let points: Vec<_> = places
             .filter_map(|place| projection.project(place))
             .collect();
-        for &point in &points[1.min(points.len())..] {
+        for &point in points.iter().skip(1) {
             painter.circle_filled(point, 3.0, SELECTED);
         }
         painter.line(points, Stroke::new(1.5, SELECTED));

@@ -29,14 +29,6 @@ fn size_keys(kind: Kind, keys: &Keys) -> Vec<&'static str> {
     names.to_vec()
 }
 
-fn position_key(keys: &Keys) -> &'static str {
-    if keys.has("center") {
-        "center"
-    } else {
-        "position"
-    }
-}
-
 /// A table's pose. Its scale is in proportion to its size.
 fn pose_of(kind: Kind, keys: &Keys, values: &Keys) -> Alignment {
     let axis = values.vector("axis").and_then(DVec3::try_normalize);
@@ -46,7 +38,7 @@ fn pose_of(kind: Kind, keys: &Keys, values: &Keys) -> Alignment {
             .or(values.vector(name).map(DVec3::length))
     });
     Alignment {
-        position: values.vector(position_key(keys)).unwrap_or_default(),
+        position: values.vector(keys.position_key()).unwrap_or_default(),
         rotation: match axis {
             Some(axis) => degrees_of(DQuat::from_rotation_arc(DVec3::Y, axis)),
             None => values.vector("rotation").unwrap_or_default(),
@@ -56,6 +48,7 @@ fn pose_of(kind: Kind, keys: &Keys, values: &Keys) -> Alignment {
 }
 
 /// Where the handles sit.
+#[derive(Default)]
 struct Seat {
     /// From the coordinates that the table's pose is in to the world's.
     to_world: DAffine3,
@@ -66,10 +59,7 @@ struct Seat {
 /// A ring's keys are in its body's rest shape, and a mesh's own origin may be far from it.
 fn seat_of(session: &Session, id: EntryId) -> Option<Seat> {
     let built = &session.stage.setup.get(id)?.keys;
-    let mut seat = Seat {
-        to_world: DAffine3::IDENTITY,
-        pivot: DVec3::ZERO,
-    };
+    let mut seat = Seat::default();
     match session.stage.item(id)? {
         Item::Ring(body, ring) => {
             seat.to_world = session.scene().world.get(body)?.ring_carrier(ring);
@@ -105,13 +95,13 @@ pub(super) fn show(
         kind,
         Kind::Body | Kind::Collider | Kind::Noise | Kind::Ring | Kind::Prop
     ) || entry.keys.has("shape");
+    if !is_placed {
+        return None;
+    }
     let sizes = size_keys(kind, &entry.keys);
-    let position_key = position_key(&entry.keys);
-    let before = Some(pose_of(kind, &entry.keys, &values)).filter(|_| is_placed)?;
-    let seat = seat_of(session, id).unwrap_or(Seat {
-        to_world: DAffine3::IDENTITY,
-        pivot: DVec3::ZERO,
-    });
+    let position_key = entry.keys.position_key();
+    let before = pose_of(kind, &entry.keys, &values);
+    let seat = seat_of(session, id).unwrap_or_default();
     let mut after = before;
     handles::show(
         ui,
@@ -133,11 +123,12 @@ pub(super) fn show(
     } else if after.rotation != before.rotation {
         changes.set("rotation", point(rounded(after.rotation, 360.0)));
     }
-    for name in sizes.into_iter().filter(|_| factor != 1.0) {
-        match (values.number(name), values.vector(name)) {
-            (_, Some(size)) => changes.set(name, point(rounded(size * factor, size.length()))),
-            (size, None) => {
-                let size = size.unwrap_or(1.0);
+    if factor != 1.0 {
+        for name in sizes {
+            if let Some(size) = values.vector(name) {
+                changes.set(name, point(rounded(size * factor, size.length())));
+            } else {
+                let size = values.number(name).unwrap_or(1.0);
                 changes.set(name, setup::length(size * factor, size));
             }
         }
@@ -165,9 +156,9 @@ pub(super) fn show_box(
             size: values.vector("size")?,
         },
         _ => {
-            let (min, max) = session
-                .keys(id)
-                .and_then(|keys| keys.vector("min").zip(keys.vector("max")))?;
+            let keys = session.keys(id)?;
+            let min = keys.vector("min")?;
+            let max = keys.vector("max")?;
             Cuboid {
                 center: min.midpoint(max),
                 rotation: DQuat::IDENTITY,

@@ -26,7 +26,8 @@ impl RegionGhost<'_> {
     pub fn paint(&self, painter: &Painter, projection: Projection) {
         let mesh = self.body.mesh();
         let is_border = |&face: &FaceId| {
-            (mesh.neighbor(face)).is_some_and(|other| mesh.tet_tag(other.tet()) != self.tag)
+            mesh.neighbor(face)
+                .is_some_and(|other| mesh.tet_tag(other.tet()) != self.tag)
         };
         let tets = mesh.tets().filter(|&tet| mesh.tet_tag(tet) == self.tag);
         let mut shape = Mesh::default();

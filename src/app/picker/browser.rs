@@ -80,7 +80,7 @@ impl Picker {
         }
     }
 
-    /// A folder is gone into, and a mistake is shown.
+    /// Accepts a path, unless it is a folder, which is opened, or a mistake, which is shown.
     fn judge(&mut self, path: &Path) -> Answer {
         let path = without_dots(path);
         self.mistake = None;
@@ -117,7 +117,10 @@ impl Picker {
         };
         self.system = None;
         match outcome {
-            Outcome::Chosen(path) => Answer::Chosen(self.confirmed.insert(path).clone()),
+            Outcome::Chosen(path) => {
+                self.confirmed = Some(path.clone());
+                Answer::Chosen(path)
+            }
             Outcome::Cancelled => Answer::Cancelled,
             Outcome::Missing => Answer::Waiting,
         }
@@ -130,16 +133,13 @@ impl Picker {
             field.request_focus();
             // A suggested name is selected, so that typing replaces it.
             let end = self.text.chars().count();
-            let name = self
-                .text
-                .rsplit(is_separator)
-                .next()
-                .filter(|_| self.is_suggestion);
-            select(
-                ui.ctx(),
-                field.id,
-                end - name.map_or(0, |name| name.chars().count())..end,
-            );
+            let name = self.text.rsplit(is_separator).next().unwrap_or_default();
+            let selected = if self.is_suggestion {
+                name.chars().count()
+            } else {
+                0
+            };
+            select(ui.ctx(), field.id, end - selected..end);
         }
         let opened = self.browse(ui);
         if let Some(mistake) = &self.mistake {
@@ -148,13 +148,12 @@ impl Picker {
         let mut is_accepted = opened || ui.input(|input| input.key_pressed(Key::Enter));
         let mut is_cancelled = false;
         ui.horizontal(|ui| {
-            is_accepted |= ui
-                .button(if self.request.is_to_write {
-                    "Save"
-                } else {
-                    "Open"
-                })
-                .clicked();
+            let verb = if self.request.is_to_write {
+                "Save"
+            } else {
+                "Open"
+            };
+            is_accepted |= ui.button(verb).clicked();
             is_cancelled = ui.button("Cancel").clicked();
             ui.checkbox(&mut self.shows_all, "All files");
             ui.add(egui::Label::new(egui::RichText::new(self.request.types()).weak()).truncate());
@@ -184,7 +183,8 @@ impl Picker {
         let suits = |name: &str| {
             self.shows_all || name.ends_with(is_separator) || self.request.suits(name.as_ref())
         };
-        let shown: Vec<_> = (names.iter())
+        let shown: Vec<_> = names
+            .iter()
             .filter(|name| suits(name) && (is_whole || name.to_lowercase().starts_with(&lower)))
             .collect();
 

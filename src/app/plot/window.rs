@@ -42,9 +42,8 @@ impl Plot {
     /// Turns to a tool that has begun to feel a force. It opens by itself only for the probe, which is for
     /// nothing else, since it covers part of the picture.
     pub fn follow(&mut self, tools: &Tools) {
-        if let Some(entry) = tools
-            .feeling_entry()
-            .filter(|&entry| self.entry != Some(entry))
+        if let Some(entry) = tools.feeling_entry()
+            && self.entry != Some(entry)
         {
             self.entry = Some(entry);
             self.is_open |= tools.tool == Tool::Probe;

@@ -29,6 +29,9 @@ const NEW_DEPTH: f64 = 0.05;
 const PIN_REACH: f64 = 0.45;
 /// A new field is this many times as long as the scene, so that the bodies are well inside it.
 const FIELD_MARGIN: f64 = 1.2;
+/// A new field's threshold, as a share of its size, and the speed at which its noise drifts along X.
+const FIELD_THRESHOLD: f64 = 0.125;
+const FIELD_DRIFT: f64 = 0.1;
 /// A new region is this many times as stiff as its body, so that it can be felt.
 const LUMP_STIFFENING: f64 = 10.0;
 
@@ -97,6 +100,7 @@ impl Solid {
     }
 }
 
+/// A variant's name in lower case, as a scene file has it.
 fn word(of: impl std::fmt::Debug) -> String {
     format!("{of:?}").to_lowercase()
 }
@@ -109,17 +113,11 @@ fn round_size(size: f64) -> f64 {
 /// Moves a new body or collider along X, clear of something that is so wide.
 pub(super) fn put_beside(setup: &mut Setup, id: EntryId, width: f64) {
     setup.change(id, |entry| {
-        let name = if entry.keys.has("center") {
-            "center"
-        } else {
-            "position"
-        };
         if matches!(entry.kind, Kind::Body | Kind::Collider) {
+            let name = entry.keys.position_key();
             let place = entry.keys.vector(name).unwrap_or_default();
-            entry.keys.set(
-                name,
-                point(place + DVec3::X * round_size((1.0 + GAP) * width)),
-            );
+            let shift = DVec3::X * round_size((1.0 + GAP) * width);
+            entry.keys.set(name, point(place + shift));
         }
     });
 }
@@ -185,7 +183,7 @@ impl Session {
     /// The shift that puts a box on the floor, to the right of all else.
     fn shift_beside(&self, bounds: Bounds) -> DVec3 {
         let floor = self.stage.start().settings().ground.unwrap_or(0.0);
-        let x = (self.start_bounds()).map_or(-bounds.center().x, |all| {
+        let x = self.start_bounds().map_or(-bounds.center().x, |all| {
             all.max.x - bounds.min.x + GAP * bounds.size().x
         });
         DVec3::new(x, floor - bounds.min.y, -bounds.center().z)
@@ -206,10 +204,8 @@ impl Session {
         let start = self.stage.start();
         let bodies = start.bodies().map(|(_, body)| body.bounds());
         let all = bodies.chain(start.colliders().map(|(_, collider)| collider.bounds()));
-        Some(Bounds::around(
-            all.flat_map(|bounds| [bounds.min, bounds.max]),
-        ))
-        .filter(|all| all.min.is_finite())
+        let around = Bounds::around(all.flat_map(|bounds| [bounds.min, bounds.max]));
+        around.min.is_finite().then_some(around)
     }
 
     fn start_body(&self) -> Result<&Body> {
@@ -238,7 +234,8 @@ impl Session {
         let body = self.start_body()?;
         let size = body.mesh().volume().cbrt();
         let keys = match solid {
-            Some(solid) => (solid.keys(round_size(NEW_RADIUS * size)))
+            Some(solid) => solid
+                .keys(round_size(NEW_RADIUS * size))
                 .with("position", point(rounded(middle_of(body), size))),
             None => Keys::default().with("depth", number(round_size(NEW_DEPTH * size))),
         };
@@ -282,8 +279,8 @@ impl Session {
         let keys = Keys::default()
             .with("position", point(rounded(center, length)))
             .with("size", point(size))
-            .with("threshold", point(size / 8.0))
-            .with("offset_speed", point(DVec3::X * 0.1));
+            .with("threshold", point(size * FIELD_THRESHOLD))
+            .with("offset_speed", point(DVec3::X * FIELD_DRIFT));
         self.add(Kind::Noise, "noise", keys);
     }
 
@@ -299,8 +296,10 @@ impl Session {
             .with("axis", point(rounded(ring.axis, 1.0)))
             .with("radius", setup::length(ring.radius, ring.radius));
         let name = self.setup().fresh_name("ring");
-        let add = |setup: &mut Setup| setup.add(Kind::Ring, None, keys.with("name", &*name));
-        self.selection = Some(self.command(&format!("Add {name}"), add));
+        let entry = self.command(&format!("Add {name}"), |setup| {
+            setup.add(Kind::Ring, None, keys.with("name", name))
+        });
+        self.selection = Some(entry);
         Ok(true)
     }
 

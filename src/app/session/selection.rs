@@ -46,7 +46,7 @@ impl Session {
         Some(skin)
     }
 
-    /// What tables call a body.
+    /// The number by which tables name a body.
     pub fn number_of(&self, body: BodyId) -> i64 {
         let mut bodies = self.scene().world.bodies();
         bodies.position(|(id, _)| id == body).unwrap_or_default() as i64
@@ -63,10 +63,8 @@ impl Session {
                 .setup()
                 .of_kind(entry.kind)
                 .filter(|(_, peer)| peer.parent == entry.parent);
-            label_of(
-                entry,
-                1 + peers.take_while(|&(other, _)| other != id).count(),
-            )
+            let earlier = peers.take_while(|&(other, _)| other != id).count();
+            label_of(entry, earlier + 1)
         })
     }
 
@@ -79,9 +77,12 @@ impl Session {
     }
 
     pub fn duplicate_selection(&mut self) {
-        let Some(entry) = self.selection.filter(|_| self.has_object_selected()) else {
+        let Some(entry) = self.selection else {
             return;
         };
+        if !self.has_object_selected() {
+            return;
+        }
         let width = self
             .bounds_of_selection()
             .map_or(0.0, |bounds| bounds.size().x);
@@ -109,15 +110,18 @@ impl Session {
         let mut hits = Vec::from_iter(flesh);
         for (item, prop) in self.scene().visible_props() {
             let entry = item.and_then(|item| self.stage.entry_of(item));
-            hits.extend(
-                entry
-                    .zip(prop.raycast(ray))
-                    .map(|(entry, distance)| (Some(entry), distance)),
-            );
+            if entry.is_some()
+                && let Some(distance) = prop.raycast(ray)
+            {
+                hits.push((entry, distance));
+            }
         }
         for ((entry, _), prop) in self.setup().of_kind(Kind::Prop).zip(&self.scene().props) {
-            let distance = prop.raycast(ray).filter(|_| prop.is_visible);
-            hits.extend(distance.map(|distance| (Some(entry), distance)));
+            if prop.is_visible
+                && let Some(distance) = prop.raycast(ray)
+            {
+                hits.push((Some(entry), distance));
+            }
         }
         let nearest = hits.into_iter().min_by(|(_, a), (_, b)| a.total_cmp(b));
         self.selection = nearest.and_then(|(entry, _)| entry);
@@ -145,7 +149,8 @@ impl Session {
             Item::Body(id) | Item::Grab(id, _) | Item::Force(id, _) => world.get(id)?.bounds(),
             item => {
                 let mut props = self.scene().visible_props();
-                props.find(|&(own, _)| own == Some(item))?.1.bounds()
+                let (_, prop) = props.find(|&(own, _)| own == Some(item))?;
+                prop.bounds()
             }
         };
         bounds.min.is_finite().then_some(bounds)

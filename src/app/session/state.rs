@@ -1,26 +1,25 @@
-//! Editing a setup, undoing that, and keeping the stage up with it.
+//! What a session holds, and how one is made.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eframe::egui;
-
-use super::history::{History, Step, Version};
+use super::history::{History, Version};
 use super::trace::Trace;
 use crate::app::job::Job;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::progress::Progress;
 use crate::scene::setup::{EntryId, Keys, Kind, Setup, Stage, point, rounded};
-use crate::scene::{Camera, Item, Origin, Scene};
+use crate::scene::{Camera, Origin, Scene};
 
 pub(in crate::app) struct Session {
-    present: Version,
-    history: History,
-    latest_number: u64,
+    pub(super) present: Version,
+    pub(super) history: History,
+    /// The greatest number that any version has had.
+    pub(super) latest_number: u64,
     /// The number of the version that is in `file`, or that was opened.
-    saved_number: Option<u64>,
+    pub(super) saved_number: Option<u64>,
     /// Where Save writes.
     pub file: Option<PathBuf>,
     /// The scene file that it came from, even if Save is not to write there.
@@ -28,11 +27,13 @@ pub(in crate::app) struct Session {
 
     /// It may lag behind the setup while that is being built.
     pub stage: Stage,
-    staged_number: u64,
-    building: Job<Stage>,
-    building_number: u64,
+    /// The number of the version that `stage` shows.
+    pub(super) staged_number: u64,
+    pub(super) building: Job<Stage>,
+    /// The number of the version that `building` is making a stage for.
+    pub(super) building_number: u64,
     /// The cap on the memory of the stage's snapshots.
-    max_bytes: usize,
+    pub(super) max_bytes: usize,
     /// What the app knows of its bodies' origins beyond what their files tell, by their `mesh` keys.
     pub(super) known_origins: BTreeMap<String, Origin>,
 
@@ -47,6 +48,7 @@ pub(in crate::app) struct Session {
     pub trace: Trace,
     /// It goes up whenever the scene may look different.
     pub changes: u64,
+    /// A moving average of how long a step takes.
     pub step_ms: f64,
 
     pub camera: Camera,
@@ -149,254 +151,5 @@ impl Session {
     pub fn set_max_bytes(&mut self, max_bytes: usize) {
         self.max_bytes = max_bytes;
         self.stage.playback.set_max_bytes(max_bytes);
-    }
-}
-
-/// Edits, and their history.
-impl Session {
-    /// Changes the setup. Edits of one name are one step of undo, until [`end_step`](Self::end_step).
-    pub fn edit<T>(&mut self, name: &str, change: impl FnOnce(&mut Setup) -> T) -> T {
-        let mut setup = self.present.setup.clone();
-        let result = change(&mut setup);
-        if !setup.is_same_as(&self.present.setup) {
-            let before = self.step_named(name.to_owned());
-            self.history.record(before);
-            self.latest_number += 1;
-            self.present = Version {
-                setup,
-                number: self.latest_number,
-            };
-            self.follow_setup();
-        }
-        result
-    }
-
-    pub fn edit_keys(&mut self, name: &str, entry: EntryId, change: impl FnOnce(&mut Keys)) {
-        self.edit(name, |setup| setup.change_keys(entry, change));
-    }
-
-    /// An edit that is a step of its own.
-    pub fn command<T>(&mut self, name: &str, change: impl FnOnce(&mut Setup) -> T) -> T {
-        self.end_step();
-        let result = self.edit(name, change);
-        self.end_step();
-        result
-    }
-
-    /// Only now is what could be redone forgotten, since a step that is open may yet come to nothing.
-    pub fn end_step(&mut self) {
-        if std::mem::take(&mut self.history.is_open) {
-            self.history.future.clear();
-        }
-    }
-
-    /// Takes back the open step, as if it had never been.
-    pub fn cancel_step(&mut self) {
-        if std::mem::take(&mut self.history.is_open)
-            && let Some(step) = self.history.past.pop_back()
-        {
-            self.present = step.version;
-            self.follow_setup();
-        }
-    }
-
-    pub fn undo_name(&self) -> Option<&str> {
-        Some(&self.history.past.back()?.name)
-    }
-
-    pub fn redo_name(&self) -> Option<&str> {
-        Some(&self.history.future.last()?.name)
-    }
-
-    /// Gives the name of what it has undone.
-    pub fn undo(&mut self) -> Option<String> {
-        self.end_step();
-        let step = self.history.past.pop_back()?;
-        self.history.future.push(self.step_named(step.name.clone()));
-        Some(self.go_to(step))
-    }
-
-    pub fn redo(&mut self) -> Option<String> {
-        self.end_step();
-        let step = self.history.future.pop()?;
-        self.history
-            .past
-            .push_back(self.step_named(step.name.clone()));
-        Some(self.go_to(step))
-    }
-
-    fn step_named(&self, name: String) -> Step {
-        Step {
-            name,
-            version: self.present.clone(),
-            playhead: self.playhead,
-            selection: self.selection,
-        }
-    }
-
-    fn go_to(&mut self, step: Step) -> String {
-        self.present = step.version;
-        self.playhead = step.playhead;
-        self.selection = step.selection;
-        self.follow_setup();
-        step.name
-    }
-
-    /// Puts another scene under a preview's own tables, in every step of its history.
-    pub fn set_base(&mut self, scene: Scene) {
-        let base = Some(Arc::new(scene));
-        self.change_every_version(|setup| setup.base.clone_from(&base));
-    }
-
-    /// Has a body go on without the UVs and the maps that have just been written beside its mesh. An undo of the bake
-    /// would otherwise find them there.
-    pub fn ignore_side_files(&mut self, body: EntryId) {
-        self.change_every_version(|setup| {
-            setup.change_keys(body, |keys| {
-                if !keys.has("wedge_coords") && !keys.is_saved_body() {
-                    keys.set("wedge_coords", "");
-                }
-            });
-        });
-    }
-
-    /// It is no step of undo.
-    fn change_every_version(&mut self, change: impl Fn(&mut Setup)) {
-        let History { past, future, .. } = &mut self.history;
-        for step in past.iter_mut().chain(future) {
-            change(&mut step.version.setup);
-        }
-        change(&mut self.present.setup);
-        self.follow_setup();
-    }
-
-    /// It changes with every edit, and an undo brings the earlier one back.
-    pub fn version(&self) -> u64 {
-        self.present.number
-    }
-
-    pub fn is_unsaved(&self) -> bool {
-        self.saved_number != Some(self.present.number)
-    }
-
-    pub fn mark_saved(&mut self) {
-        self.saved_number = Some(self.present.number);
-        self.present.setup.forget_text();
-        self.follow_setup();
-    }
-
-    pub fn mark_unsaved(&mut self) {
-        self.saved_number = None;
-    }
-}
-
-/// Keeping the stage up with the setup.
-impl Session {
-    pub fn is_building(&self) -> bool {
-        self.building.is_running()
-    }
-
-    pub fn build_job(&self) -> &Job<Stage> {
-        &self.building
-    }
-
-    fn follow_setup(&mut self) {
-        self.selection
-            .take_if(|&mut entry| self.present.setup.get(entry).is_none());
-        self.changes += 1;
-        if self.present.setup.is_same_as(&self.stage.setup) {
-            self.building = Job::default();
-            self.staged_number = self.present.number;
-        } else if self.is_building() {
-            // That build is left to finish, so that a long drag still shows some on its way.
-        } else if let Some(last_sound) = self.stage.revise(&self.present.setup) {
-            self.trace.forget_after(last_sound);
-            self.staged_number = self.present.number;
-        } else {
-            let setup = self.present.setup.clone();
-            let loaded = Arc::clone(self.stage.loaded());
-            self.building_number = self.present.number;
-            self.building = Job::start("Building the scene", |progress| {
-                Stage::build(setup, loaded, progress)
-            });
-        }
-    }
-
-    /// Takes a build that has ended.
-    pub fn poll_build(&mut self, ctx: &egui::Context) {
-        if self.is_building() {
-            let cancelled = Err(Error::new(ErrorKind::Cancelled, "it was cancelled"));
-            let built = self.building.finished(ctx);
-            if !self.is_building() {
-                self.take_build(built.unwrap_or(cancelled));
-            }
-        }
-    }
-
-    /// Waits until the stage is that of the setup.
-    pub fn finish_building(&mut self) {
-        while let Some(built) = std::mem::take(&mut self.building).wait().transpose() {
-            self.take_build(built);
-        }
-    }
-
-    fn take_build(&mut self, built: Result<Stage>) {
-        match built {
-            Ok(stage) => {
-                let is_new = |warning: &&String| {
-                    let mut known = self.stage.scene.warnings().iter();
-                    !known.any(|known| known.ends_with(*warning))
-                };
-                self.notes
-                    .extend(stage.scene.warnings().iter().filter(is_new).cloned());
-                self.stage = stage;
-                self.staged_number = self.building_number;
-                self.stage.playback.set_max_bytes(self.max_bytes);
-                self.trace = Trace::default();
-                self.catching_up = Duration::ZERO;
-                self.restore_origins();
-            }
-            // The user may have gone on to something that is right.
-            Err(_) if self.building_number != self.present.number => {}
-            Err(error) => self.refuse(&error),
-        }
-        self.follow_setup();
-    }
-
-    /// Goes back to the setup that was last built.
-    fn refuse(&mut self, error: &Error) {
-        let name = self.undo_name().unwrap_or("The change");
-        self.notes.push(format!("{name} was not done: {error}"));
-        let is_refused = |step: &mut Step| step.version.number >= self.staged_number;
-        while let Some(step) = self.history.past.pop_back_if(is_refused) {
-            self.selection = step.selection;
-            self.history.is_open = false;
-        }
-        self.present = Version {
-            setup: self.stage.setup.clone(),
-            number: self.staged_number,
-        };
-    }
-
-    pub(super) fn restore_origins(&mut self) {
-        for (id, entry) in self.stage.setup.of_kind(Kind::Body) {
-            let known = entry
-                .keys
-                .text("mesh")
-                .and_then(|mesh| self.known_origins.get(mesh));
-            if let Some(known) = known
-                && let Some(Item::Body(body)) = self.stage.item(id)
-                && let Some(origin) = self.stage.scene.origins.get_mut(&body)
-            {
-                let placement = origin.placement;
-                *origin = known.clone();
-                origin.placement = placement;
-                let originals = known.original.iter().flat_map(|original| original.files());
-                self.stage
-                    .scene
-                    .inputs
-                    .extend(originals.chain(known.files()));
-            }
-        }
     }
 }

@@ -160,7 +160,8 @@ impl Session {
         }
     }
 
-    /// `start` is a copy of the scene at its start. Cuts only add particles, so the present body has all of its.
+    /// `start` is a copy of the scene at its start. Cuts only add particles, so each of its particles is in the
+    /// present body too.
     fn import_particle_uvs(
         &mut self,
         id: BodyId,
@@ -190,7 +191,9 @@ impl Session {
         let warning = misalignment(bounds(points), model.bounds());
         self.notes.extend(warning);
 
-        (start.world.body_mut(id))
+        start
+            .world
+            .body_mut(id)
             .edit_attributes(|mesh| mesh.set_particle_uvs(|particle| uvs[particle]));
         let look = start.look_mut(id);
         look.uv_storage = UvStorage::PerParticle;

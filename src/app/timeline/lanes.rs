@@ -169,13 +169,13 @@ fn show_keyframes(
 /// The whole frames by which something has been dragged since the last call.
 fn dragged_frames(ui: &Ui, response: &egui::Response, scale: Scale) -> i64 {
     let origin = ui.input(|input| input.pointer.press_origin());
-    let Some((from, to)) = origin
-        .zip(response.interact_pointer_pos())
-        .filter(|_| response.dragged())
-    else {
+    let ends = origin.zip(response.interact_pointer_pos());
+    let Some((from, to)) = ends.filter(|_| response.dragged()) else {
         ui.data_mut(|data| data.remove::<i64>(response.id));
         return 0;
     };
     let total = (scale.frame_at(to.x) - scale.frame_at(from.x)).round() as i64;
-    total - ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(response.id), total))
+    let earlier: i64 = ui.data(|data| data.get_temp(response.id)).unwrap_or(0);
+    ui.data_mut(|data| data.insert_temp(response.id, total));
+    total - earlier
 }

@@ -64,19 +64,15 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Scale {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Playhead"));
-    // It keeps still during a drag, on the ruler or under it, or the drag would chase its own effect.
-    let held = ui
-        .data(|data| data.get_temp::<Scale>(response.id))
-        .filter(|_| {
-            ui.input(|input| input.pointer.primary_down()) && ui.ctx().dragged_id().is_some()
-        });
-    let is_near = ui
-        .ctx()
-        .pointer_interact_pos()
-        .is_some_and(|pointer| pointer.y >= rect.top());
-    let scale = held
-        .filter(|_| is_near || response.dragged())
-        .unwrap_or(Scale::new(rect, session));
+    // The scale keeps still during a drag, on the ruler or under it, or the drag would chase its own effect.
+    let is_dragging =
+        ui.input(|input| input.pointer.primary_down()) && ui.ctx().dragged_id().is_some();
+    let pointer = ui.ctx().pointer_interact_pos();
+    let is_near = pointer.is_some_and(|pointer| pointer.y >= rect.top());
+    let scale = match ui.data(|data| data.get_temp::<Scale>(response.id)) {
+        Some(earlier) if is_dragging && (is_near || response.dragged()) => earlier,
+        _ => Scale::new(rect, session),
+    };
     ui.data_mut(|data| data.insert_temp(response.id, scale));
     if let Some(pointer) = response.interact_pointer_pos() {
         session.pause_at((scale.frame_at(pointer.x).round() as u64).clamp(scale.first, scale.last));

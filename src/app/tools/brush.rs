@@ -14,7 +14,7 @@ const SPACING: f64 = 0.6;
 
 pub(super) struct Brush {
     entry: EntryId,
-    /// That of its step of undo.
+    /// The name of its step of undo.
     name: String,
     body: BodyId,
     radius: f64,

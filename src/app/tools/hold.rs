@@ -20,7 +20,7 @@ const PROBE_CLEARANCE: f64 = 0.1;
 
 pub(super) struct Hold {
     pub entry: EntryId,
-    /// That of its step of undo.
+    /// The name of its step of undo.
     name: String,
     /// The point of the skin that it started at, and where that is being taken.
     start: DVec3,
@@ -29,6 +29,7 @@ pub(super) struct Hold {
     speed: f64,
     /// A probe slides over the skin's tangent plane, and is pressed in by this.
     press: Option<DVec3>,
+    /// Whether it goes on holding once the button is let go.
     stays: bool,
 }
 
@@ -124,12 +125,11 @@ impl Hold {
 
     pub fn end(self, session: &mut Session) {
         let now = session.playhead();
-        if session
+        let first_frame = session
             .keys(self.entry)
-            .and_then(|keys| keys.whole("frame"))
-            >= Some(now)
-            && !self.stays
-        {
+            .and_then(|keys| keys.whole("frame"));
+        let has_never_held = first_frame.is_some_and(|frame| frame >= now);
+        if has_never_held && !self.stays {
             session.cancel_step();
             return;
         }

@@ -66,9 +66,9 @@ impl Suture {
     pub fn follow(&mut self, ray: Ray, projection: Projection, session: &mut Session) {
         let flesh = Touch::under(ray, session).map(End::Flesh);
         let colliders = session.scene().visible_props().filter_map(|(item, prop)| {
-            let entry = session
-                .stage
-                .entry_of(item.filter(|item| matches!(item, Item::Collider(_)))?)?;
+            let collider = item.filter(|item| matches!(item, Item::Collider(_)))?;
+            let entry = session.stage.entry_of(collider)?;
+            // A collider that appears later has no number, and cannot be tied.
             session.setup().number_of(entry)?;
             Some(End::Collider(
                 entry,

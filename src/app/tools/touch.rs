@@ -9,6 +9,8 @@ use crate::world::BodyId;
 
 /// In edges. The point is taken from just under the skin, so that rounding leaves it on its own side of a cut.
 const INSET: f64 = 0.03;
+/// In edges: the size for which the point is [`rounded`]. That moves it by much less than the inset.
+const ROUNDING_SIZE: f64 = 30.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
@@ -27,7 +29,7 @@ impl Touch {
         Some(Self {
             body: id,
             hit,
-            rest: rounded(rest, 30.0 * edge),
+            rest: rounded(rest, ROUNDING_SIZE * edge),
         })
     }
 }

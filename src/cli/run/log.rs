@@ -32,7 +32,8 @@ impl Log {
                 .flat_map(|force| force.to_array());
             let tensions = scene.tensions().into_values();
             let torques = scene.torques().into_values().flat_map(<[f64; 3]>::from);
-            (self.forces).push(forces.chain(tensions).chain(torques).collect());
+            self.forces
+                .push(forces.chain(tensions).chain(torques).collect());
         }
     }
 

@@ -138,7 +138,12 @@ fn check_outputs(
         .flatten()
         .filter(|path| !is_printed(path));
     let single_files: Vec<_> = text_files
-        .chain((arguments.render.iter()).filter(|path| !PngSequence::is_pattern(path)))
+        .chain(
+            arguments
+                .render
+                .iter()
+                .filter(|path| !PngSequence::is_pattern(path)),
+        )
         .chain(exports.series.iter().copied())
         .chain(exports.animations.iter().copied())
         .collect();
@@ -184,7 +189,9 @@ impl<'a> Outputs<'a> {
             .iter()
             .map(|path| Series::start(path, guarded.another()))
             .collect::<Result<_>>()?;
-        let animations = (exports.animations.iter())
+        let animations = exports
+            .animations
+            .iter()
             .map(|path| AnimationExport::start_in(path, scene, guarded.another()))
             .collect::<Result<_>>()?;
         let pictures = PictureWriter::start(arguments, scene, guarded.another())?;

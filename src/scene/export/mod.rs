@@ -48,8 +48,9 @@ impl Scene {
     /// `.vtu`, `.msh`, `.mesh` and `.node` hold the tets, and a `.pvd` is a series of this one
     /// frame. `.glb`, `.gltf`, `.obj`, `.ply` and `.stl` hold the skins as they are drawn, with what
     /// cuts exposed baked to a material named `interior`, and the ties. A `.toml` is as from
-    /// [`save`](Self::save), and a `.usda` as from an [`AnimationExport`] of this one frame. It needs no graphics adapter, writes all or nothing, and spares the
-    /// files that the scene was read from.
+    /// [`save`](Self::save), and a `.usda` as from an [`AnimationExport`] of this one frame.
+    ///
+    /// It needs no graphics adapter, writes all or nothing, and spares the files that the scene was read from.
     ///
     /// ```no_run
     /// let mut scene = tetskin::Scene::open("slices")?;

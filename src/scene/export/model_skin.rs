@@ -57,7 +57,9 @@ impl ExportedSkin {
                 ..source.map_or_else(Shading::default, shading_of)
             }
         });
-        let parts = (sources.iter()).map(|source| (source.triangle as usize, source.weights));
+        let parts = sources
+            .iter()
+            .map(|source| (source.triangle as usize, source.weights));
         let numbers = skin.point_numbers();
         let numbers_of = |corners: &[u32; 3]| corners.map(|index| numbers[index as usize]);
         Self {

@@ -106,7 +106,8 @@ impl<'a> MergedSkins<'a> {
         self.exposed.extend(first_exposed..count);
         if let Some(grid) = skin.depth_grid() {
             let inside = Inside::new(&skin.look.interior, grid);
-            (self.atlas).add(inside, &exported.exposed, &self.points[first_exposed..]);
+            self.atlas
+                .add(inside, &exported.exposed, &self.points[first_exposed..]);
         }
     }
 
@@ -114,10 +115,11 @@ impl<'a> MergedSkins<'a> {
     fn add(&mut self, own: &Surface, points: &[[u32; 3]], first_material: u32) {
         self.surface.materials.truncate(first_material as usize);
         self.surface.materials.extend_from_slice(&own.materials);
-        (self.surface).append(own, 0..own.triangles.len(), first_material);
+        self.surface
+            .append(own, 0..own.triangles.len(), first_material);
 
         let first_point = self.next_point;
-        (self.points).extend(
+        self.points.extend(
             points
                 .iter()
                 .map(|corners| corners.map(|point| first_point + point)),

@@ -162,7 +162,9 @@ fn chunks_of(
 
 /// The timeline's grabs that hold a body, and will go on holding it.
 fn stored_grabs(scene: &Scene, body: &Body) -> Vec<StoredGrab> {
-    (scene.timeline.grabs())
+    scene
+        .timeline
+        .grabs()
         .filter(|(_, grab)| !grab.has_let_go(scene.world.frame()))
         .filter_map(|(id, _)| body.stored_grab(id))
         .collect()

@@ -103,10 +103,12 @@ impl Setup {
         Some(body)
     }
 
-    /// What other tables call a body or a collider. A collider that appears later has no number.
+    /// The number by which other tables name a body or a collider. A collider that appears later has none.
     pub fn number_of(&self, id: EntryId) -> Option<u64> {
-        let mut numbered =
-            (self.of_kind(self.get(id)?.kind)).filter(|(_, entry)| !entry.keys.has("frame"));
+        let kind = self.get(id)?.kind;
+        let mut numbered = self
+            .of_kind(kind)
+            .filter(|(_, entry)| !entry.keys.has("frame"));
         Some(numbered.position(|(other, _)| other == id)? as u64)
     }
 
@@ -211,13 +213,13 @@ impl Setup {
         self.of_kind(kind).map(|(id, _)| id).collect()
     }
 
+    /// Removes the tables that cannot do without this body, and renumbers the references to later ones.
     fn forget_body(&mut self, number: u64) {
-        for id in [Kind::Ring, Kind::Grab]
-            .map(|kind| self.ids_of(kind))
-            .concat()
-        {
-            let own = self.entries[&id].keys.whole("body").unwrap_or(0);
-            self.renumber(id, "body", own, number);
+        for kind in [Kind::Ring, Kind::Grab] {
+            for id in self.ids_of(kind) {
+                let own = self.entries[&id].keys.whole("body").unwrap_or(0);
+                self.renumber(id, "body", own, number);
+            }
         }
         self.renumber_ties(["from.body", "to.body"], number);
         for id in self.ids_of(Kind::Cut) {
@@ -253,7 +255,7 @@ impl Setup {
         }
     }
 
-    /// Follows the removal of the thing with one number, in a table whose key names its `own`.
+    /// Follows the removal of the thing numbered `gone`, in a table whose `key` names the one numbered `own`.
     fn renumber(&mut self, id: EntryId, key: &str, own: u64, gone: u64) {
         if own == gone {
             self.remove(id);
@@ -276,7 +278,8 @@ impl Setup {
                 let Some(&collider) = old.and_then(|old| numbered.get(old as usize)) else {
                     continue;
                 };
-                // A collider that appears later cannot be tied. A number that none has gets the edit refused.
+                // A collider that appears later cannot be tied. Its ties get a number that no collider has, so that
+                // the build refuses the edit.
                 let new = self.number_of(collider).unwrap_or(numbered.len() as u64);
                 self.change_keys(tie, |keys| keys.set_whole(key, new));
             }

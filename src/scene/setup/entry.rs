@@ -92,7 +92,8 @@ impl Entry {
             return None;
         }
         let start = keys.whole("frame").unwrap_or(0);
-        let last_arrival = (keys.get("arrivals"))
+        let last_arrival = keys
+            .get("arrivals")
             .and_then(|arrivals| arrivals.as_array()?.last()?.as_integer())
             .map(|last| last as u64 + 1);
         let duration = keys.whole("frames").or(last_arrival).unwrap_or(1);

@@ -106,11 +106,10 @@ impl Setup {
         let mut transaction = FileTransaction::sparing(spared);
         needed.sort();
         needed.dedup();
-        for (scratch, name) in scratch
-            .iter()
-            .flat_map(|at| needed.iter().map(move |name| (at, name)))
-        {
-            copy_folder(&scratch.join(name), &copies.join(name), &mut transaction)?;
+        if let Some(scratch) = scratch {
+            for name in &needed {
+                copy_folder(&scratch.join(name), &copies.join(name), &mut transaction)?;
+            }
         }
         let text = format!("{HEADING}{}", setup.to_toml());
         transaction.add(path, |out| out.write_all(text.as_bytes()))?;
@@ -137,7 +136,7 @@ impl Setup {
     }
 }
 
-/// The way to a file from a folder. `..` leads out of where a link points, so it goes by their true places.
+/// The path to a file from a folder. Links are resolved first, since a `..` after one leads out of its target.
 fn relative(file: &Path, folder: &Path) -> PathBuf {
     if let Ok(inside) = file.strip_prefix(folder) {
         return inside.to_owned();

@@ -97,6 +97,20 @@ impl Keys {
         self.get(name)?.clone().try_into().ok()
     }
 
+    /// The key that says where the thing is. A body may have a `center` in place of a `position`.
+    pub fn position_key(&self) -> &'static str {
+        if self.has("center") {
+            "center"
+        } else {
+            "position"
+        }
+    }
+
+    /// What its `visible` comes to.
+    pub fn is_visible(&self) -> bool {
+        self.flag("visible").unwrap_or(true)
+    }
+
     pub fn up(&self) -> Up {
         let up = self.get("up").and_then(|up| up.clone().try_into().ok());
         up.unwrap_or_default()
@@ -112,6 +126,7 @@ impl Keys {
 
     /// Whether they are a body's, whose mesh is a `.tetbody`.
     pub fn is_saved_body(&self) -> bool {
-        (self.text("mesh")).is_some_and(|mesh| io::extension(mesh.as_ref()) == "tetbody")
+        self.text("mesh")
+            .is_some_and(|mesh| io::extension(mesh.as_ref()) == "tetbody")
     }
 }

@@ -62,7 +62,8 @@ impl Difference<'_> {
     /// Whether the table was there and still is, with no other change than to these keys and its labels.
     fn is_only_of(&self, names: &[&str]) -> bool {
         // A ring's `visible` is a setting of the ring itself.
-        let is_label = |name: &str| name == "name" || name == "visible" && self.kind != Kind::Ring;
+        let is_label =
+            |name: &str| name == "name" || (name == "visible" && self.kind != Kind::Ring);
         self.old.zip(self.new).is_some_and(|(old, new)| {
             let differing = old.keys.differing(&new.keys);
             differing
@@ -78,7 +79,7 @@ impl Stage {
     pub fn revise(&mut self, setup: &Setup) -> Option<u64> {
         let has_state = setup.entries().any(|(_, entry)| entry.keys.is_saved_body());
         let has_other_text = setup.verbatim.is_some() != self.setup.verbatim.is_some();
-        if !setup.has_base_of(&self.setup) || has_state && has_other_text {
+        if !setup.has_base_of(&self.setup) || (has_state && has_other_text) {
             return None;
         }
         let old = self.setup.clone();
@@ -97,18 +98,20 @@ impl Stage {
             }
         }
 
-        let mut last_sound = u64::MAX;
+        let mut last_valid_frame = u64::MAX;
         for (difference, change) in changes {
             if let Change::Event { first_effect, .. } = change {
-                last_sound = last_sound.min(first_effect);
+                last_valid_frame = last_valid_frame.min(first_effect);
             }
             self.make(change, difference);
         }
         self.setup = setup.clone();
-        self.playback.forget_after(&mut self.scene, last_sound);
-        Some(last_sound)
+        self.playback
+            .forget_after(&mut self.scene, last_valid_frame);
+        Some(last_valid_frame)
     }
 
+    /// `None` if this difference needs a build.
     fn change_for(&mut self, difference: Difference, setup: &Setup) -> Option<Change> {
         let entry = difference.new.or(difference.old)?;
         match difference.kind {
@@ -149,37 +152,40 @@ impl Stage {
         let layers: Vec<_> = layers
             .map(|(_, layer)| Value::from(layer.keys.0.clone()))
             .collect();
-        let text = setup
-            .get(body)?
-            .keys
-            .clone()
-            .with("layer", layers)
-            .0
-            .to_string();
+        let keys = setup.get(body)?.keys.clone().with("layer", layers);
+        let text = keys.0.to_string();
         let look = editing::look(&setup.source(&text, &self.loaded)).ok()?;
         Some(Change::Look(id, Box::new(look)))
     }
 
     fn event_change(&mut self, difference: Difference, setup: &Setup) -> Option<Change> {
         let start = self.start().frame();
-        let [old, new] = [difference.old, difference.new]
-            .map(|entry| entry.map(|entry| self.event_of(entry, setup)));
+        let old = match difference.old {
+            Some(entry) => Some(self.event_of(entry, setup)?),
+            None => None,
+        };
+        let new = match difference.new {
+            Some(entry) => Some(self.event_of(entry, setup)?),
+            None => None,
+        };
         let first_effect = match (&old, &new) {
-            (Some(None), _) | (_, Some(None)) | (None, None) => return None,
-            (Some(Some(old)), Some(Some(new))) if difference.is_only_of(&MOTION_KEYS) => {
+            (None, None) => return None,
+            (Some(old), Some(new)) if difference.is_only_of(&MOTION_KEYS) => {
                 old.first_motion_unlike(new, start)?
             }
-            (Some(Some(old)), Some(Some(new))) => old.first_frame_unlike(new, start)?,
-            (Some(Some(old)), None) => old.beginning(start)?,
-            (None, Some(Some(new))) => {
+            (Some(old), Some(new)) => old.first_frame_unlike(new, start)?,
+            (Some(old), None) => old.beginning(start)?,
+            (None, Some(new)) => {
                 // Events of one kind act in the order of their ids, and a new one gets the greatest.
-                let (last, _) = self.setup.of_kind(difference.kind).last().unzip();
-                new.beginning(start)
-                    .filter(|_| last < Some(difference.id))?
+                let mut peers = self.setup.of_kind(difference.kind);
+                if peers.any(|(id, _)| id >= difference.id) {
+                    return None;
+                }
+                new.beginning(start)?
             }
         };
         Some(Change::Event {
-            event: new.flatten().map(Box::new),
+            event: new.map(Box::new),
             first_effect,
         })
     }
@@ -198,8 +204,8 @@ impl Stage {
     fn make(&mut self, change: Change, difference: Difference) {
         let scene = &mut self.scene;
         let item = self.items.get(&difference.id).copied();
-        match (change, item) {
-            (Change::Scenery(scenery), _) => {
+        match change {
+            Change::Scenery(scenery) => {
                 scene.lighting = scenery.lighting;
                 scene.range = scenery.range;
                 scene.props = scenery.props;
@@ -207,31 +213,29 @@ impl Stage {
                 scene.inputs.sort();
                 scene.inputs.dedup();
             }
-            (Change::Look(id, mut look), _) => {
+            Change::Look(id, mut look) => {
                 let old = scene.look_mut(id);
                 look.interior.region_colors = std::mem::take(&mut old.interior.region_colors);
                 *old = *look;
             }
-            (Change::RegionColor(color), Some(Item::Region(id, tag))) => {
-                scene.look_mut(id).interior.region_colors.insert(tag, color);
+            Change::RegionColor(color) => {
+                if let Some(Item::Region(id, tag)) = item {
+                    scene.look_mut(id).interior.region_colors.insert(tag, color);
+                }
             }
-            (
-                Change::Event {
-                    event: Some(event), ..
-                },
-                _,
-            ) => {
-                self.items.insert(difference.id, event.put_on(scene, item));
+            Change::Event { event, .. } => {
+                if let Some(event) = event {
+                    self.items.insert(difference.id, event.put_on(scene, item));
+                } else if let Some(item) = item {
+                    Event::take_off(scene, item);
+                    self.items.remove(&difference.id);
+                }
             }
-            (Change::Event { event: None, .. }, Some(item)) => {
-                Event::take_off(scene, item);
-                self.items.remove(&difference.id);
-            }
-            _ => {}
+            Change::Nothing => {}
         }
         if let Some((&item, entry)) = self.items.get(&difference.id).zip(difference.new) {
             scene.rename(item, entry.keys.text("name"));
-            scene.set_visible(item, entry.keys.flag("visible").unwrap_or(true));
+            scene.set_visible(item, entry.keys.is_visible());
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Stage {
 }
 
 impl Setup {
-    /// For reading some text of its own, with no lines in the errors.
+    /// A source for text that was made from this setup. The user has not seen that text, so errors give no lines.
     pub(super) fn source<'a>(&'a self, text: &'a str, loaded: &Arc<Loaded>) -> Source<'a> {
         let mut source = Source::new(text, &self.folder);
         source.has_lines = false;

@@ -24,8 +24,10 @@ impl CameraTable {
         let fov = self.fov.unwrap_or(framing.fov);
         ensure!(eye != target, "`eye` and `target` must differ");
         ensure!(
-            (1.0..=150.0).contains(&fov),
-            "`fov` must be from 1 to 150 degrees, not {fov}"
+            (Camera::MIN_FOV..=Camera::MAX_FOV).contains(&fov),
+            "`fov` must be from {} to {} degrees, not {fov}",
+            Camera::MIN_FOV,
+            Camera::MAX_FOV
         );
         scene.camera = Some(Camera { eye, target, fov });
         Ok(())

@@ -109,7 +109,9 @@ impl ColliderTable {
             _ => None,
         });
         let colliders: BTreeMap<_, _> = scene.world.colliders().chain(to_come).collect();
-        (colliders.into_iter().enumerate())
+        colliders
+            .into_iter()
+            .enumerate()
             .map(|(number, (id, collider))| Self::of(scene, id, collider, number, files))
             .collect()
     }
@@ -153,7 +155,7 @@ impl ColliderTable {
             spin: turning.and_then(motion::velocity_of),
             turns: turning.and_then(motion::path_of),
             pivot: (collider.pivot() != collider.position()).then(|| collider.pivot().into()),
-            color: (collider.color()).map(|linear| Color {
+            color: collider.color().map(|linear| Color {
                 linear: linear.into(),
             }),
             frame: to_come.map(|script| script.frame),

@@ -54,7 +54,9 @@ impl GrabTable {
 
     /// A table for each grab of the timeline that has not let go.
     pub fn all_of(scene: &Scene) -> Vec<Self> {
-        (scene.timeline.grabs())
+        scene
+            .timeline
+            .grabs()
             .filter(|(_, grab)| !grab.has_let_go(scene.world.frame()))
             .filter_map(|(id, grab)| Self::of(scene, id, grab))
             .collect()

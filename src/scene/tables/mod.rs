@@ -46,4 +46,6 @@ pub(super) use file::FORMAT;
 pub(super) use file::SceneFile;
 #[cfg(feature = "app")]
 pub(crate) use loaded::Loaded;
+#[cfg(feature = "app")]
+pub(crate) use shape::{DEFAULT_HEIGHT, DEFAULT_RADIUS};
 pub(super) use source::Source;

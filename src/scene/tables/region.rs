@@ -135,7 +135,9 @@ impl RegionTable {
             tear_strain: self.tear_strain,
             rigid: self.rigid,
             relaxation: self.relaxation.or(living.map(|preset| preset.relaxation)),
-            relaxation_time: (self.relaxation_time).or(living.map(|preset| preset.relaxation_time)),
+            relaxation_time: self
+                .relaxation_time
+                .or(living.map(|preset| preset.relaxation_time)),
             yield_strain: self.yield_strain,
             prestretch: self.prestretch.map(Into::into),
             toughness: self.toughness.or(living.map(|preset| preset.toughness)),

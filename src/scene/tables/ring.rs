@@ -7,8 +7,9 @@ use super::numbering::body_numbered;
 use super::source::{Applied, Source};
 use super::values::Vector;
 use crate::error::{Error, Result, ensure};
-use crate::ring::RingId;
-use crate::ring::{BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingMesh, RingMode, RingShape};
+use crate::ring::{
+    BulgeSide, DEFAULT_SQUEEZE, Refinement, Ring, RingId, RingMesh, RingMode, RingShape,
+};
 use crate::scene::contents::Scene;
 use crate::scene::items::Item;
 use crate::scene::object::Object;

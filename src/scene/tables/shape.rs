@@ -12,9 +12,9 @@ use crate::scene::up::Up;
 use crate::sim::Shape;
 
 /// In metres, for a sphere or a capsule.
-const DEFAULT_RADIUS: f64 = 0.2;
+pub(crate) const DEFAULT_RADIUS: f64 = 0.2;
 /// A capsule's height from tip to tip, in radii.
-const DEFAULT_HEIGHT: f64 = 4.0;
+pub(crate) const DEFAULT_HEIGHT: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -98,24 +98,31 @@ impl<'a> Source<'a> {
         match (self.given(name), name.strip_prefix(builtin::PREFIX)) {
             (Some(given), _) => Ok(given.clone().into_surface(None)),
             (None, Some(name)) => builtin::model(name),
-            (None, None) => {
-                (self.loaded.models).get(self.path(name), |path| io::load_surface(path))
-            }
+            (None, None) => self
+                .loaded
+                .models
+                .get(self.path(name), |path| io::load_surface(path)),
         }
     }
 
     /// Loads an image. Bodies that name the same one share it, so that exports hold it once.
     pub(super) fn texture(&self, name: &str) -> Result<Texture> {
-        (self.loaded.textures).get(self.path(name), |path| Texture::load(path))
+        self.loaded
+            .textures
+            .get(self.path(name), |path| Texture::load(path))
     }
 
     pub(super) fn environment(&self, name: &str) -> Result<Environment> {
-        (self.loaded.environments).get(self.path(name), |path| Environment::load(path))
+        self.loaded
+            .environments
+            .get(self.path(name), |path| Environment::load(path))
     }
 
     /// Loads what a saved body was made from. Bodies that name the same file share its contents.
     pub(super) fn origin(&self, name: &str) -> Result<Origin> {
-        (self.loaded.origins).get(self.path(name), |path| Origin::load(path))
+        self.loaded
+            .origins
+            .get(self.path(name), |path| Origin::load(path))
     }
 
     /// The first origin that was read from this one's file, so that a save holds the file once.

@@ -118,8 +118,10 @@ impl Cast {
             let actor = of_body(name, earlier, scene.world.body(id), skin, number);
             self.actors.insert(ActorId::Body(id), actor);
         }
-        let stand_ins =
-            (scene.stand_ins.all()).map(|(object, prop)| (ActorId::StandIn(object), prop));
+        let stand_ins = scene
+            .stand_ins
+            .all()
+            .map(|(object, prop)| (ActorId::StandIn(object), prop));
         let props = scene
             .props
             .iter()

@@ -42,11 +42,18 @@ pub struct AnimationExport {
     transaction: FileTransaction,
     format: Format,
     cast: Cast,
-    /// The world's frame, and the time, at the latest state that was added.
-    last: Option<(u64, f64)>,
+    /// That of the latest state that was added.
+    last: Option<Moment>,
     /// The scene's own, as it last was.
     camera: Option<Camera>,
     bounds: RunBounds,
+}
+
+/// A frame of the world, and its time in the animation.
+#[derive(Clone, Copy)]
+struct Moment {
+    frame: u64,
+    seconds: f64,
 }
 
 enum Format {
@@ -108,18 +115,15 @@ impl AnimationExport {
     /// last as the world has taken, so frames may be left out. Fails if it has taken none.
     pub fn add(&mut self, scene: &mut Scene) -> Result<()> {
         let frame = scene.world.frame();
-        let Some((last_frame, last_time)) = self.last else {
+        let Some(last) = self.last else {
             return self.add_at(scene, scene.camera, 0.0);
         };
         ensure!(
-            frame > last_frame,
+            frame > last.frame,
             "the world must take a step between the frames of an animation"
         );
-        self.add_at(
-            scene,
-            scene.camera,
-            last_time + scene.seconds_for(frame - last_frame),
-        )
+        let seconds = last.seconds + scene.seconds_for(frame - last.frame);
+        self.add_at(scene, scene.camera, seconds)
     }
 
     /// As [`add`](Self::add), with a clock and a camera of the caller's.
@@ -132,7 +136,10 @@ impl AnimationExport {
         scene.rebuild_on_cpu();
         self.cast.follow(scene);
         self.bounds.add(scene.bounds());
-        self.last = Some((scene.world.frame(), seconds));
+        self.last = Some(Moment {
+            frame: scene.world.frame(),
+            seconds,
+        });
         self.camera = camera.or(self.camera);
         let placement = self.camera.map(|camera| camera.placement());
         let added = match &mut self.format {
@@ -168,7 +175,9 @@ impl AnimationExport {
         if self.last.is_none() {
             return Err(Error::io(path, "write", "nothing was recorded"));
         }
-        let camera = (self.camera).unwrap_or_else(|| Camera::framing(self.bounds.seen, ASPECT));
+        let camera = self
+            .camera
+            .unwrap_or_else(|| Camera::framing(self.bounds.seen, ASPECT));
         let distance = camera.eye.distance(camera.target);
         let lens = Lens {
             fov: camera.fov,

@@ -20,6 +20,8 @@ use crate::world::World;
 
 /// The share of the work at the end that finding the tracks is.
 const TRACKS_SHARE: f32 = 0.7;
+/// A blend of two frames by this share goes on for half a frame past the second.
+const HALF_A_FRAME_ON: f64 = 1.5;
 
 pub(super) struct GltfRun {
     spool: Spool,
@@ -204,15 +206,16 @@ impl<'a> ShotBuilder<'a> {
     fn add_mesh(&mut self, track: Track, added: &AddedShape) -> ShotMesh {
         let piece = &track.piece;
         let first = self.surface.triangles.len();
-        (self.surface).append(
+        self.surface.append(
             &piece.shape.skin.surface,
             piece.triangles.iter().copied(),
             added.first_material,
         );
-        (self.surface).transform_from(first, DAffine3::from_translation(-track.center));
+        self.surface
+            .transform_from(first, DAffine3::from_translation(-track.center));
         for (triangle, own) in (first..).zip(&piece.triangles) {
             let exposed = own.checked_sub(piece.shape.first_exposed());
-            (self.atlas_places)
+            self.atlas_places
                 .extend(exposed.map(|exposed| (triangle, added.atlas_places[exposed])));
         }
         let first_point = self.next_point;
@@ -247,10 +250,13 @@ impl<'a> ShotBuilder<'a> {
         let half_way = |inner: usize, edge: usize, outer: usize| {
             let from = placement_at(inner);
             let to = placement_at(edge);
-            let translation = from.translation.lerp(to.translation, 1.5);
+            let translation = from.translation.lerp(to.translation, HALF_A_FRAME_ON);
             let transform = Transform {
                 translation: translation - anchor_at(edge).midpoint(anchor_at(outer)),
-                rotation: from.rotation.slerp(to.rotation, 1.5).normalize(),
+                rotation: from
+                    .rotation
+                    .slerp(to.rotation, HALF_A_FRAME_ON)
+                    .normalize(),
                 scale: DVec3::ONE,
             };
             (self.times[edge].midpoint(self.times[outer]), transform)

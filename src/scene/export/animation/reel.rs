@@ -138,7 +138,9 @@ impl Reel {
 
     fn last_shape_began(&self) -> Option<f64> {
         let segment = self.segments.last()?;
-        let first = (segment.frames).partition_point(|frame| frame.shape < segment.earlier.len());
+        let first = segment
+            .frames
+            .partition_point(|frame| frame.shape < segment.earlier.len());
         Some(segment.frames.get(first)?.seconds)
     }
 

@@ -185,7 +185,9 @@ impl Piece {
             (number, bits(shape.rest[point as usize])).hash(&mut hasher);
             number
         };
-        let corners = (triangles.iter()).map(|&each| shape.skin.points[each].map(&mut own_number));
+        let corners = triangles
+            .iter()
+            .map(|&each| shape.skin.points[each].map(&mut own_number));
         Self {
             shape: shape.clone(),
             corners: corners.collect(),

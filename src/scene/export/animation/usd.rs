@@ -61,7 +61,10 @@ impl UsdRun {
                 staged.set_corners(actor, stage)?;
             }
         }
-        for (_, staged) in (self.objects.iter_mut()).filter(|(id, _)| !cast.actors.contains_key(id))
+        for (_, staged) in self
+            .objects
+            .iter_mut()
+            .filter(|(id, _)| !cast.actors.contains_key(id))
         {
             for mesh in std::mem::take(&mut staged.meshes).into_keys() {
                 stage.set_triangles(mesh, &Surface::empty(), &[], &[], &[])?;
@@ -92,7 +95,8 @@ impl UsdRun {
         let baked = self.exposed.bake()?;
         progress.reach(BAKING_SHARE)?;
         let (material, uvs) = baked.map(|baked| (baked.material, baked.uvs)).unzip();
-        (self.stage).stage(path, material, &uvs.unwrap_or_default(), lens, transaction)
+        self.stage
+            .stage(path, material, &uvs.unwrap_or_default(), lens, transaction)
     }
 }
 

@@ -36,7 +36,10 @@ impl BodyTable {
         let added = source.within(spanned, |table| table.add_body(scene, source))?;
         let table = spanned.get_ref();
         let id = added.id;
-        (source.made.borrow_mut()).insert(spanned.span().start, Item::Body(id));
+        source
+            .made
+            .borrow_mut()
+            .insert(spanned.span().start, Item::Body(id));
 
         table.fill(scene, id, source)?;
         // Splitting its tets for the regions was part of making it, and is no event.
@@ -68,7 +71,10 @@ impl BodyTable {
             let turn = turn(self.rotation.unwrap_or_default().into());
             scene.world.body_mut(id).move_rigidly(shift, turn);
         }
-        let regions = (self.region.iter()).filter(|region| !region.get_ref().has_tag());
+        let regions = self
+            .region
+            .iter()
+            .filter(|region| !region.get_ref().has_tag());
         source.apply_each(regions, scene, |region, scene| {
             region.apply(scene, id, true, source)
         })

@@ -46,7 +46,9 @@ impl BodyTable {
         }
         self.apply_look(look, source)?;
         let images = [&self.albedo, &self.normal_map, &self.orm_map];
-        (scene.inputs).extend(images.into_iter().flatten().map(|name| source.path(name)));
+        scene
+            .inputs
+            .extend(images.into_iter().flatten().map(|name| source.path(name)));
         Ok(())
     }
 

@@ -243,7 +243,10 @@ impl BodyTable {
 
     pub(super) fn apply_layers(&self, look: &mut Look, source: &Source) -> Result<()> {
         if !self.layer.is_empty() {
-            let layers = (self.layer.iter()).map(|layer| source.within(layer, LayerTable::layer));
+            let layers = self
+                .layer
+                .iter()
+                .map(|layer| source.within(layer, LayerTable::layer));
             look.interior.layers = layers.collect::<Result<_>>()?;
         }
         Ok(())
@@ -259,7 +262,10 @@ impl BodyTable {
         }
         self.apply_layers(scene.look_mut(id), source)?;
         let is_saved = self.is_saved();
-        let regions = (self.region.iter()).filter(|region| !is_saved || region.get_ref().has_tag());
+        let regions = self
+            .region
+            .iter()
+            .filter(|region| !is_saved || region.get_ref().has_tag());
         source.apply_each(regions, scene, |region, scene| {
             region.apply(scene, id, is_saved, source)
         })

@@ -94,7 +94,8 @@ impl BodyTable {
             visible: unless(true, scene.is_visible(Item::Body(id))),
             look: None,
             color: None,
-            skin: (skin.model())
+            skin: skin
+                .model()
                 .map(|skin| files.model(skin.model(), &format!("_{label}_skin.glb")))
                 .transpose()?,
             show_model: skin.model().map(|_| look.model),
