@@ -14,7 +14,7 @@ use crate::uv::WedgeCoords;
 pub(crate) fn check_meshed(model: &Surface, path: &Path, with_uvs: bool) -> Result<()> {
     let mut rehearsal = FileTransaction::sparing(&model.files).rehearsal();
     Grid::default().stage(path, &mut rehearsal)?;
-    if with_uvs && (model.has_uvs() || model.has_pattern()) {
+    if with_uvs && has_texturing(model) {
         Texturing::check_stem_is_free(path, || Vec::from_iter(Texturing::mesh_at(path)))?;
         Texturing::default().check_unrelated(path, &model.files)?;
     }
@@ -33,7 +33,7 @@ pub(crate) fn save_meshed(
     let mut transaction = FileTransaction::sparing(&model.files);
     let mut warnings = Vec::new();
     Grid::of(mesh).stage(path, &mut transaction)?;
-    if with_uvs && (model.has_uvs() || model.has_pattern()) {
+    if with_uvs && has_texturing(model) {
         let (texturing, note) = bake::keep_own_uvs(mesh, model, progress)?;
         warnings.extend(note);
         if texturing.albedo.is_none() {
@@ -56,6 +56,11 @@ pub(crate) fn save_meshed(
     progress.reach(1.0)?;
     transaction.commit()?;
     Ok(warnings)
+}
+
+/// Whether a model has anything to write beside its mesh.
+fn has_texturing(model: &Surface) -> bool {
+    model.has_uvs() || model.has_pattern()
 }
 
 /// Why the `.tetuv` beside a mesh will be refused, if it will be.

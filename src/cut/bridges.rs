@@ -124,8 +124,13 @@ fn faces_spanning(
 /// The fronts that are joined to a particle, all going the same way along their chain.
 fn chain_from(mesh: &TetMesh, first: ParticleId, seen: &mut FxHashSet<ParticleId>) -> Vec<Front> {
     let mut fronts: Vec<Front> = Vec::new();
-    let mut waiting = Vec::from_iter(seen.insert(first).then_some(first));
-    while let Some(particle) = waiting.pop().filter(|_| fronts.len() <= MAX_FRONTS) {
+    if !seen.insert(first) {
+        return fronts;
+    }
+    let mut waiting = vec![first];
+    while fronts.len() <= MAX_FRONTS
+        && let Some(particle) = waiting.pop()
+    {
         for front in Front::all_at(mesh, particle) {
             let walls = sorted([front.left, front.right]);
             if fronts
@@ -135,7 +140,9 @@ fn chain_from(mesh: &TetMesh, first: ParticleId, seen: &mut FxHashSet<ParticleId
                 continue;
             }
             let is_backward = fronts.iter().any(|known| known.from == particle);
-            waiting.extend(seen.insert(front.to).then_some(front.to));
+            if seen.insert(front.to) {
+                waiting.push(front.to);
+            }
             fronts.push(if is_backward { front.reversed() } else { front });
         }
     }
@@ -145,6 +152,7 @@ fn chain_from(mesh: &TetMesh, first: ParticleId, seen: &mut FxHashSet<ParticleId
 /// Whether the rim of these faces is all on the boundary, so that opening them starts no new cut.
 fn leaves_no_front(mesh: &TetMesh, faces: &[FaceId]) -> bool {
     rim_of(mesh, faces).into_iter().all(|[start, end]| {
-        (mesh.boundary_around(start)).any(|face| mesh.face_corners(face).contains(&end))
+        mesh.boundary_around(start)
+            .any(|face| mesh.face_corners(face).contains(&end))
     })
 }

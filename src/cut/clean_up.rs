@@ -133,7 +133,10 @@ impl Cleaner<'_, '_> {
     fn gather(&mut self, core: &[ParticleId]) -> bool {
         self.cavity.gather(self.edit.mesh(), core);
         !self.cavity.tets().is_empty()
-            && !(core.iter().chain(self.cavity.apexes())).any(|&corner| (self.is_frozen)(corner))
+            && !core
+                .iter()
+                .chain(self.cavity.apexes())
+                .any(|&corner| (self.is_frozen)(corner))
     }
 
     /// Takes away a sliver that a cut has left hanging by one face. No number of substeps that can be
@@ -149,7 +152,11 @@ impl Cleaner<'_, '_> {
         let is_flap = exposed.count() == 3
             && mesh.glued_tets(tet).count() == 1
             && flap.least_thickness < FLAP_TET * self.spacing(tip);
-        let is_free = (self.cavity.apexes().iter()).any(|&apex| self.edit.may_merge(tip, apex));
+        let is_free = self
+            .cavity
+            .apexes()
+            .iter()
+            .any(|&apex| self.edit.may_merge(tip, apex));
         if is_flap && is_free && self.is_within_budget(flap.volume, 0.0) {
             *self.volume_gain -= flap.volume;
             self.changed.extend(self.cavity.apexes());

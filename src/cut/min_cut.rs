@@ -53,7 +53,8 @@ impl<'a> Network<'a> {
         sinks: Vec<TetId>,
     ) -> Self {
         let is_within = |&face: &FaceId| {
-            (mesh.neighbor(face)).is_some_and(|other| region.binary_search(&other.tet()).is_ok())
+            mesh.neighbor(face)
+                .is_some_and(|other| region.binary_search(&other.tet()).is_ok())
         };
         let faces = region.iter().flat_map(|tet| tet.faces()).filter(is_within);
         Self::new(mesh, faces.map(|face| (face, 1.0)), sources, sinks)
@@ -85,7 +86,9 @@ impl<'a> Network<'a> {
                 return Some(entries);
             }
             for sink in sinks {
-                total += self.augment(Some(entries[&sink]?), &entries);
+                // A sink that no face leads to is a source as well, and no cut can part it from itself.
+                let last = entries[&sink]?;
+                total += self.augment(last, &entries);
             }
             if total > max_area {
                 return None;
@@ -118,9 +121,12 @@ impl<'a> Network<'a> {
     }
 
     /// Sends all that fits along the path that ends with this face, and says how much that is.
-    fn augment(&mut self, last: Option<FaceId>, entries: &Entries) -> f64 {
-        let path = std::iter::successors(last, |face| entries[&face.tet()]);
-        let flow = (path.clone().map(|face| self.room[&face])).fold(f64::INFINITY, f64::min);
+    fn augment(&mut self, last: FaceId, entries: &Entries) -> f64 {
+        let path = std::iter::successors(Some(last), |face| entries[&face.tet()]);
+        let flow = path
+            .clone()
+            .map(|face| self.room[&face])
+            .fold(f64::INFINITY, f64::min);
         for face in path {
             *self.room.entry(face).or_default() -= flow;
             if let Some(back) = self.mesh.neighbor(face) {

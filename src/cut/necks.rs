@@ -62,7 +62,10 @@ fn parts_of_shell(mesh: &TetMesh, inner: &[TetId], region: &[TetId]) -> Vec<Vec<
     let is_outside = |tet: TetId| region.binary_search(&tet).is_err();
     let mut parts = Vec::new();
     for first in shell {
-        let mut part = Vec::from_iter(unseen.take(first));
+        if !unseen.remove(first) {
+            continue;
+        }
+        let mut part = vec![*first];
         let mut visited = 0;
         while let Some(&tet) = part.get(visited) {
             visited += 1;

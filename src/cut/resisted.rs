@@ -85,8 +85,10 @@ impl Resisted {
 
     /// Takes the edge off the flesh after the step. Says whether that has held, so that nothing is to be cut.
     pub fn disengage(&mut self, body: &mut Body, settings: &Settings) -> bool {
-        let edge =
-            (self.constraint.take()).and_then(|id| body.remove_constraint::<CuttingEdge>(id));
+        let edge = self
+            .constraint
+            .take()
+            .and_then(|id| body.remove_constraint::<CuttingEdge>(id));
         let edge = edge.filter(|edge| edge.force().is_finite());
         self.force = edge.as_ref().map_or(DVec3::ZERO, CuttingEdge::force);
         let slip = edge.as_ref().map_or(0.0, CuttingEdge::slip);

@@ -49,15 +49,15 @@ impl Snap {
                 ahead: beside.max(LEAST_GAP * spacing),
             };
         }
+        let automatic = if is_scalpel {
+            SCALPEL_SNAP
+        } else if is_curved {
+            CURVED_SNAP
+        } else {
+            KNIFE_SNAP
+        };
         Self {
-            beside: spacing
-                * if is_scalpel {
-                    SCALPEL_SNAP
-                } else if is_curved {
-                    CURVED_SNAP
-                } else {
-                    KNIFE_SNAP
-                },
+            beside: spacing * automatic,
             spacing,
             is_scalpel,
             ahead: AUTOMATIC_GAP * spacing,

@@ -12,7 +12,7 @@ use crate::mesh::geometry::{closest_on_segment, mean};
 use crate::mesh::{Blend, ParticleId, TetId, put};
 use crate::sim::Body;
 
-/// A stroke is idle after more steps than this without a sweep. A moving blade sweeps at least once
+/// A stroke is idle after more frames than this without a sweep. A moving blade sweeps at least once
 /// in each call of `World::advance`, which may be several steps.
 pub(super) const MAX_FRAMES_BETWEEN_SWEEPS: u32 = 8;
 /// A stroke turns if the cosine between its normals is under this, which is 2.5 degrees.
@@ -47,7 +47,7 @@ pub(super) struct Stroke {
     pub is_finished: bool,
     /// Whether it has yet to complete a sweep, so that where it starts is part of the rim.
     pub is_first_sweep: bool,
-    /// Steps since its last sweep.
+    /// Frames since its last sweep. Steps that are shorter than a frame count for only their part of one.
     pub idle_frames: u32,
     /// The particles that lie on the cut near the edge, with the cut's normal there.
     pub on_cut: BTreeMap<ParticleId, DVec3>,
@@ -108,7 +108,9 @@ impl Stroke {
     /// Whether the cut near the edge lies at an angle to this sweep.
     pub fn turns(&self, blade: &Blade) -> bool {
         let normal = blade.normal();
-        (self.on_cut.values()).any(|own| own.dot(normal).abs() < STRAIGHT_COSINE)
+        self.on_cut
+            .values()
+            .any(|own| own.dot(normal).abs() < STRAIGHT_COSINE)
     }
 
     /// Whether the particle is on the part of the cut that the edge has passed.
@@ -292,5 +294,7 @@ fn is_near_edge(body: &Body, tet: TetId, edge: [DVec3; 2], range: f64) -> bool {
     let corners = body.tet_points(tet);
     let center = mean(corners);
     let gap = center.distance(closest_on_segment(center, edge));
-    (corners.iter()).any(|corner| range * corner.distance(center) >= gap)
+    corners
+        .iter()
+        .any(|corner| range * corner.distance(center) >= gap)
 }

@@ -135,7 +135,7 @@ impl Sweep<'_> {
     /// The points of a tet that are on the rim of the swept surface: where the edge lies as the
     /// stroke starts and finishes, and where the blade's tips pass through its faces.
     pub fn rim_points_in(&self, tet: TetId) -> impl Iterator<Item = Blend> + '_ {
-        let is_near = self.nearness_to(tet);
+        let is_near = self.proximity_test(tet);
         let on_edge = self
             .stroke_end_times()
             .filter(move |&time| is_near(self.blade.edge_at(time)))
@@ -145,7 +145,7 @@ impl Sweep<'_> {
 
     /// Whether a tip of the blade is in a tet at any time.
     pub fn has_tip_in(&self, tet: TetId) -> bool {
-        let is_near = self.nearness_to(tet);
+        let is_near = self.proximity_test(tet);
         let corners = self.mesh.corners(tet);
         let ends_inside = |&tip: &DVec3| {
             is_near([tip; 2])
@@ -157,7 +157,7 @@ impl Sweep<'_> {
     }
 
     /// A test of whether a segment meets a sphere around the tet's whole motion. It rules out most cheaply.
-    fn nearness_to(&self, tet: TetId) -> impl Fn([DVec3; 2]) -> bool + Copy + use<> {
+    fn proximity_test(&self, tet: TetId) -> impl Fn([DVec3; 2]) -> bool + Copy + use<> {
         let paths = self.mesh.corners(tet).map(|corner| self.path(corner));
         let [_, center] = paths[0];
         let radius_squared = paths

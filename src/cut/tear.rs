@@ -107,16 +107,17 @@ impl Cracks {
                 running.push((index, tips));
             }
         }
-        let start_load = if self.relief_frames > 0 || !running.is_empty() {
+        let is_running = self.relief_frames > 0 || !running.is_empty();
+        let start_load = if is_running {
             SECOND_CRACK_LOAD
         } else {
             START_LOAD
         };
         let mut starts = strain::loaded_particles(body, start_load);
-        let is_running = start_load > START_LOAD;
-        starts.retain(|&particle| {
-            !(self.has_tip(particle) || is_running && self.is_beside_tip(body, particle))
-        });
+        starts.retain(|&particle| !self.has_tip(particle));
+        if is_running {
+            starts.retain(|&particle| !self.is_beside_tip(body, particle));
+        }
 
         let changes = body.edit(|edit| {
             edit.drop_crumbs_under(CRUMB_TETS);
@@ -129,10 +130,11 @@ impl Cracks {
                     break;
                 }
             }
+            // Clean up the walls, as far as one ring of tets beyond those that have been parted.
             let mesh = edit.mesh();
             let tets = edit.changes().faces_exposed.iter().map(|face| face.tet());
-            let tets = distinct(tets.flat_map(|tet| mesh.corners(tet)));
-            let near = tets
+            let corners = distinct(tets.flat_map(|tet| mesh.corners(tet)));
+            let near = corners
                 .into_iter()
                 .flat_map(|particle| mesh.tets_around(particle));
             let mut near = distinct(near.flat_map(|tet| mesh.corners(tet)));

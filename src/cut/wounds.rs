@@ -150,10 +150,9 @@ impl Wounds {
             let mut corners = mesh.tets_around(particle).flat_map(|tet| mesh.corners(tet));
             !frozen.is_empty() && corners.any(is_frozen)
         };
-        let mut ready: Vec<_>;
-        (self.uncleaned, ready) = distinct(self.uncleaned.drain(..))
-            .into_iter()
-            .partition(must_wait);
+        let candidates = distinct(self.uncleaned.drain(..));
+        let (waiting, mut ready): (Vec<_>, Vec<_>) = candidates.into_iter().partition(must_wait);
+        self.uncleaned = waiting;
 
         bridges::sever(edit, &ready, snap, &is_frozen);
         ready.extend(particles_of(
@@ -332,5 +331,7 @@ fn frozen_by<'a>(strokes: impl IntoIterator<Item = &'a Stroke>) -> FxHashSet<Par
 
 /// The particles that were placed, and those that they were placed between.
 fn particles_of(placed: &[(ParticleId, Blend)]) -> impl Iterator<Item = ParticleId> {
-    (placed.iter()).flat_map(|(particle, from)| from.particles().chain([*particle]))
+    placed
+        .iter()
+        .flat_map(|(particle, from)| from.particles().chain([*particle]))
 }

@@ -92,7 +92,9 @@ impl Track {
 
     /// Before the first key and after the last, it holds their values. A rotation is not normalised.
     pub fn sample(&self, seconds: f64) -> DVec4 {
-        let next = (self.times).partition_point(|&time| f64::from(time) <= seconds);
+        let next = self
+            .times
+            .partition_point(|&time| f64::from(time) <= seconds);
         let key = next.saturating_sub(1);
         if next == 0 || next == self.times.len() {
             return self.value(key);
@@ -124,7 +126,9 @@ impl Track {
 
 /// A quaternion of any length as a rotation. Zero is none.
 pub(super) fn rotation_of(value: DVec4) -> DQuat {
-    (value.try_normalize()).map_or(DQuat::IDENTITY, DQuat::from_vec4)
+    value
+        .try_normalize()
+        .map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
 /// The cubic that has these values and slopes at 0 and 1.

@@ -67,7 +67,10 @@ impl Influences {
         if offset == Vec3::ZERO || !offset.is_finite() {
             return;
         }
-        match (self.morphs).binary_search_by_key(&morph, |known| known.morph) {
+        match self
+            .morphs
+            .binary_search_by_key(&morph, |known| known.morph)
+        {
             Ok(place) => self.morphs[place].offset += offset,
             Err(place) => self.morphs.insert(place, MorphOffset { morph, offset }),
         }

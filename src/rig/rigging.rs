@@ -34,8 +34,13 @@ impl Influences {
     /// Takes a point in a pose back to where it is before the morph targets and the joints move it. Joints that
     /// flatten it cannot be undone, and are left out.
     pub fn unposing(&self, pose: &Pose) -> DAffine3 {
-        let inverse = Some(self.matrix(&pose.joints).inverse()).filter(DAffine3::is_finite);
-        DAffine3::from_translation(-self.morph_offset(&pose.morphs)) * inverse.unwrap_or_default()
+        let inverse = self.matrix(&pose.joints).inverse();
+        let undo_joints = if inverse.is_finite() {
+            inverse
+        } else {
+            DAffine3::IDENTITY
+        };
+        DAffine3::from_translation(-self.morph_offset(&pose.morphs)) * undo_joints
     }
 }
 

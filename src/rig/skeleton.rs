@@ -96,9 +96,11 @@ impl Sampler {
     /// With no clip, it gives the pose that the file has.
     pub fn sample(&mut self, rig: &Rig, clip: Option<&Clip>, seconds: f64, pose: &mut Pose) {
         self.locals.clear();
-        (self.locals).extend(rig.nodes.iter().map(|node| node.transform));
+        self.locals
+            .extend(rig.nodes.iter().map(|node| node.transform));
         pose.morphs.clear();
-        (pose.morphs).extend(rig.morphs.iter().map(|morph| morph.weight));
+        pose.morphs
+            .extend(rig.morphs.iter().map(|morph| morph.weight));
         for track in clip.iter().flat_map(|clip| &clip.tracks) {
             let value = track.sample(seconds);
             match track.property {
@@ -111,7 +113,9 @@ impl Sampler {
 
         self.globals.clear();
         for (node, local) in rig.nodes.iter().zip(&self.locals) {
-            let parent = (node.parent).map_or(DAffine3::IDENTITY, |parent| self.globals[parent]);
+            let parent = node
+                .parent
+                .map_or(DAffine3::IDENTITY, |parent| self.globals[parent]);
             self.globals.push(parent * local.matrix());
         }
         let matrix_of = |joint: &Joint| self.globals[joint.node] * joint.inverse_bind;
@@ -124,7 +128,9 @@ impl Rig {
     /// The names of its joints: those of each skin in the file's order, and then each node that has a
     /// mesh with no skin.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = &str> {
-        (self.joints.iter()).map(|joint| self.nodes[joint.node].name.as_str())
+        self.joints
+            .iter()
+            .map(|joint| self.nodes[joint.node].name.as_str())
     }
 
     /// The names of its morph targets.
@@ -227,7 +233,13 @@ impl Rig {
     /// Whether a point has a joint, and names only what the rig has.
     pub(crate) fn can_move(&self, point: &Influences) -> bool {
         !point.joints.is_empty()
-            && (point.joints.iter()).all(|each| (each.joint as usize) < self.joints.len())
-            && (point.morphs.iter()).all(|each| (each.morph as usize) < self.morphs.len())
+            && point
+                .joints
+                .iter()
+                .all(|each| (each.joint as usize) < self.joints.len())
+            && point
+                .morphs
+                .iter()
+                .all(|each| (each.morph as usize) < self.morphs.len())
     }
 }

@@ -9,7 +9,7 @@ use glam::{DVec3, FloatExt};
 use serde::{Deserialize, Serialize};
 
 use super::section::{Crossing, Section, WeldedSurface};
-use super::settings::{Ring, RingMode};
+use super::settings::{MAX_TIGHTNESS, Ring, RingMode};
 use crate::mesh::{Changes, FaceId, ParticleId, TetMesh, distinct};
 use crate::sim::constraints::{Anchor, Constraint, Context, Cord, Knot, Loads, Strap};
 use crate::sim::particles::Particles;
@@ -19,8 +19,6 @@ const SPACING: f64 = 0.5;
 const MAX_STRINGS: usize = 64;
 /// How much closure it may gain in a frame. A jolt would crush the tets.
 const CLOSING_RATE: f64 = 0.05;
-/// No closure is greater than this, which is the greatest tightness.
-const MAX_CLOSURE: f64 = 2.0;
 /// How many directions the ring's inner radius is averaged over.
 const RADIUS_SAMPLES: u32 = 16;
 /// However tight the ring is, it keeps this share of its size.
@@ -117,10 +115,8 @@ impl AttachedRing {
             if let Some(path) = taut_path(&section, self.edge) {
                 let knots: Vec<_> = path.iter().map(knot_at).collect();
                 let sides = path.iter().zip(path.iter().cycle().skip(1));
-                self.strap.add_cord(
-                    &knots,
-                    sides.map(|(from, to)| from.at.distance(to.at)).sum(),
-                );
+                let girth = sides.map(|(from, to)| from.at.distance(to.at)).sum();
+                self.strap.add_cord(&knots, girth);
                 self.whole_strings.push(string);
             }
         }
@@ -172,7 +168,7 @@ impl AttachedRing {
     }
 
     pub fn restore(&mut self, stored: &StoredRing, mesh: &TetMesh) {
-        self.closure = if (0.0..=MAX_CLOSURE).contains(&stored.closure) {
+        self.closure = if (0.0..=MAX_TIGHTNESS).contains(&stored.closure) {
             stored.closure
         } else {
             0.0

@@ -2,6 +2,9 @@
 
 use glam::{DVec3, Vec3A};
 
+/// Keeps the division finite for a point on the axis.
+const MIN_RADIUS: f32 = 1e-20;
+
 /// Hermite's curve: 0 up to `from`, 1 beyond `to`, and level at both.
 pub(super) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let share = if value >= to {
@@ -22,5 +25,5 @@ pub(super) fn radius_of(local: DVec3) -> f64 {
 pub(super) fn radius_and_direction(at: Vec3A) -> (f32, Vec3A) {
     let flat = at.with_y(0.0);
     let radius = flat.length();
-    (radius, flat / radius.max(1e-20))
+    (radius, flat / radius.max(MIN_RADIUS))
 }

@@ -10,6 +10,9 @@ const MAX_ITERATIONS: f64 = 1000.0;
 /// How many times higher Taubin smoothing may make a ripple, over all of its iterations.
 const MAX_RIPPLE_GROWTH: f64 = 10.0;
 
+/// The ripple that grows most is looked for in this many steps across the range of frequencies.
+const FREQUENCY_STEPS: u32 = 40;
+
 /// Which vertices the later stages may move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -165,7 +168,8 @@ impl Refinement {
     fn ripple_growth(&self) -> f64 {
         // A pair of steps multiplies a ripple by (1 - λk)(1 - μk), where its frequency k is from 0 to 2.
         let gain = |k: f64| ((1.0 - self.lambda * k) * (1.0 - self.mu * k)).abs();
-        let frequencies = (0..=40).map(|step| f64::from(step) / 20.0);
+        let frequency_at = |step: u32| 2.0 * f64::from(step) / f64::from(FREQUENCY_STEPS);
+        let frequencies = (0..=FREQUENCY_STEPS).map(frequency_at);
         let worst = frequencies.map(gain).fold(0.0, f64::max);
         worst.powf(self.smoothing_iterations.into())
     }

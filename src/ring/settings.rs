@@ -11,6 +11,9 @@ use crate::mesh::MAX_COORDINATE;
 
 /// The share of a limb's radius that a ring takes off, unless it is given a radius.
 pub(crate) const DEFAULT_SQUEEZE: f64 = 0.2;
+
+/// The greatest `tightness`, and so the furthest that a physical ring's strings can close.
+pub(super) const MAX_TIGHTNESS: f64 = 2.0;
 /// At a `detail` of 1, this many edges span the falloff, so that the wall of the groove looks curved.
 const EDGES_PER_FALLOFF: f64 = 5.0;
 /// However wide the falloff is, edges stay short enough for the limb to look round.
@@ -120,7 +123,7 @@ impl Ring {
         }
         check_range("falloff", self.falloff, 0.0, MAX_COORDINATE)?;
         check_range("bulge_width", self.bulge_width, 0.0, MAX_COORDINATE)?;
-        check_range("tightness", self.tightness, 0.0, 2.0)?;
+        check_range("tightness", self.tightness, 0.0, MAX_TIGHTNESS)?;
         check_range("bulge", self.bulge, 0.0, 10.0)?;
         check_range("detail", self.detail, 0.0, 4.0)?;
         self.refine.check()

@@ -164,7 +164,9 @@ impl RestStrains {
             fits(strains.flows.len())
                 && fits(strains.settled.len())
                 && strains.axes.is_normalized()
-                && (strains.flows.iter())
+                && strains
+                    .flows
+                    .iter()
                     .all(|flow| is_shape(flow.plastic) && is_shape(flow.viscous))
                 && strains.settled.iter().all(DMat3::is_finite),
             "its strains do not fit its mesh"
@@ -243,9 +245,12 @@ fn deformation_that_bears(stress: DMat3, moduli: Moduli<f64>) -> DMat3 {
         }
     }
     let shape = with_unit_determinant(stress + DMat3::IDENTITY * pressure);
-    Some(cholesky(shape) * swelling.cbrt())
-        .filter(DMat3::is_finite)
-        .unwrap_or(DMat3::IDENTITY)
+    let deformation = cholesky(shape) * swelling.cbrt();
+    if deformation.is_finite() {
+        deformation
+    } else {
+        DMat3::IDENTITY
+    }
 }
 
 /// The lower triangular L for which L Lᵀ is this matrix. The solid is isotropic, so any root will do.

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-/// Working memory. It holds nothing that outlives a step, so a snapshot does not copy it.
+/// Working memory. The next step can work out again whatever it needs of it, so a snapshot does not copy it.
 #[derive(Default)]
 pub(crate) struct Transient<T>(T);
 

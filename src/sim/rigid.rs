@@ -2,6 +2,8 @@
 
 use glam::{DMat3, DVec3};
 
+use crate::mesh::geometry::trace;
+
 /// The share by which inertia is overstated, so that particles on one line have an inverse.
 const INERTIA_REGULARIZATION: f64 = 1e-12;
 
@@ -93,7 +95,7 @@ impl Moments {
     /// It is zero if the particles are all at one point.
     pub fn inverse_inertia(&self) -> DMat3 {
         let spread = self.spread();
-        let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
+        let trace = trace(spread);
         // It is scaled to about 1 while it is inverted, so that a tiny piece does not underflow.
         let inertia = DMat3::IDENTITY * (1.0 + INERTIA_REGULARIZATION) - spread / trace;
         let inverse = inertia.try_inverse().map(|inverse| inverse / trace);

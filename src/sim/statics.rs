@@ -10,7 +10,7 @@ use super::rigid::outer;
 use super::settings::Settings;
 use super::solver::cavity_walls;
 use crate::mesh::geometry::area_vector;
-use crate::mesh::{ParticleId, TetId};
+use crate::mesh::{ParticleId, Tag, TetId};
 
 /// In edges: a particle that is no higher than this rests on the floor.
 const FLOOR_MARGIN: f64 = 0.02;
@@ -53,6 +53,13 @@ struct Node {
     /// Of its whole tets.
     volume: f64,
     moduli: Moduli<f64>,
+}
+
+/// One of a particle's nodes, with the tag of the first tet that was added to it.
+#[derive(Clone, Copy)]
+struct TaggedNode {
+    tag: Tag,
+    node: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,11 +122,13 @@ impl Statics {
             displacements: vec![DVec3::ZERO; count],
             tet_slots: mesh.tet_slots(),
         };
-        let mut nodes_at = vec![Vec::new(); count];
+        let mut nodes_at: Vec<Vec<TaggedNode>> = vec![Vec::new(); count];
         for id in mesh.tets().filter(|&tet| !mesh.is_flat(tet)) {
             let tag = mesh.tet_tag(id);
             let mut material = body.materials.of(tag);
-            material.young *= if material.rigid { RIGID_FACTOR } else { 1.0 };
+            if material.rigid {
+                material.young *= RIGID_FACTOR;
+            }
             let mut tet = Tet {
                 id,
                 corners: mesh.corners(id),
@@ -131,13 +140,16 @@ impl Statics {
                 nodes: [0; 4],
             };
             for (place, corner) in tet.corners.into_iter().enumerate() {
-                let is_own = |&&(other, _): &&(_, usize)| {
-                    other == tag || material.is_continuous_with(&body.materials.of(other))
+                let is_own = |other: &&TaggedNode| {
+                    other.tag == tag || material.is_continuous_with(&body.materials.of(other.tag))
                 };
-                let known = nodes_at[corner].iter().find(is_own).map(|&(_, node)| node);
+                let known = nodes_at[corner].iter().find(is_own).map(|own| own.node);
                 tet.nodes[place] = known.unwrap_or(statics.nodes.len());
                 if known.is_none() {
-                    nodes_at[corner].push((tag, statics.nodes.len()));
+                    nodes_at[corner].push(TaggedNode {
+                        tag,
+                        node: statics.nodes.len(),
+                    });
                     statics.nodes.push(Node {
                         volume: 0.0,
                         moduli: Moduli::of_nodes(&material),
@@ -178,7 +190,11 @@ impl Statics {
 
     /// The forces that it takes to hold the particles at these displacements.
     fn forces(&self, displacements: &[DVec3]) -> Vec<DVec3> {
-        let strains: Vec<_> = (self.tets.iter().map(|tet| tet.strain(displacements))).collect();
+        let strains: Vec<_> = self
+            .tets
+            .iter()
+            .map(|tet| tet.strain(displacements))
+            .collect();
         let mut of_nodes = vec![DMat3::ZERO; self.nodes.len()];
         for (tet, &strain) in self.tets.iter().zip(&strains) {
             for node in tet.nodes {

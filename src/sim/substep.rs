@@ -13,6 +13,11 @@ use crate::mesh::ParticleId;
 /// too fast for the step, and hardly touches slow ones.
 pub(crate) const LOOKAHEAD: f32 = 0.1;
 
+/// The effective inverse mass of a point between particles is at least this share of what its most
+/// movable particle would give alone. A particle with little weight in the point would otherwise be
+/// levered far, just because the others are held.
+pub(crate) const MIN_INVERSE_MASS_SHARE: f32 = 0.3;
+
 /// A displacement grows through the step, and hides ever larger accelerations in its rounding: about 6e-8
 /// of the speed, times the count of substeps over their length. Beyond this ratio, that shakes soft flesh.
 const MAX_COUNT_PER_SECOND: f32 = 1.2e7;
@@ -135,7 +140,9 @@ impl SubstepParticles {
     #[inline]
     pub fn contact_displacement(&self, particle: ParticleId) -> Vec3A {
         let own = self.displacement(particle);
-        (self.rigid.of(particle)).map_or(own, |link| own + link.displacement())
+        self.rigid
+            .of(particle)
+            .map_or(own, |link| own + link.displacement())
     }
 
     pub fn is_finite(&self, particle: ParticleId) -> bool {

@@ -72,7 +72,9 @@ impl World {
 
     fn sweep(&mut self, index: usize, blade: &Blade, mode: CutMode) -> Changes {
         let body = &mut self.bodies.items[index];
-        let changes = (self.records[index].wounds).cut(body, blade, mode, &self.settings);
+        let changes = self.records[index]
+            .wounds
+            .cut(body, blade, mode, &self.settings);
         self.follow_edits(index, EventKind::Cut);
         changes
     }

@@ -88,7 +88,8 @@ impl World {
 /// The root of the sum of mass times squared length.
 fn weighed_length(body: &Body, moves: &[DVec3]) -> f64 {
     let squares = moves.iter().zip(body.masses());
-    (squares.map(|(moved, mass)| mass * moved.length_squared()))
+    squares
+        .map(|(moved, mass)| mass * moved.length_squared())
         .sum::<f64>()
         .sqrt()
 }

@@ -74,10 +74,10 @@ impl World {
         StoredTools {
             pin_torques: self.body(id).stored_pin_torques(),
             contact_torques: self.contact_cache.stored_torques(self.index_of(id)),
-            ties: (self
+            ties: self
                 .whole_threads(id)
-                .map(|(_, thread)| StoredTie::of(thread)))
-            .collect(),
+                .map(|(_, thread)| StoredTie::of(thread))
+                .collect(),
             colliders: colliders.collect(),
         }
     }
@@ -101,7 +101,8 @@ impl World {
         }
         let index = self.index_of(id);
         self.bodies.items[index].restore_pin_torques(&stored.pin_torques);
-        (self.contact_cache).restore_torques(index, &stored.contact_torques);
+        self.contact_cache
+            .restore_torques(index, &stored.contact_torques);
         Ok(())
     }
 }

@@ -56,7 +56,7 @@ impl World {
         Ok(())
     }
 
-    /// Gives the body that is to own it.
+    /// Fails if a tie cannot be made. Otherwise gives the body that is to own it.
     pub(crate) fn check_tie(&self, tie: &Tie) -> Result<BodyId> {
         tie.check()?;
         let is_missing = |end: TieEnd| match end {
@@ -67,7 +67,9 @@ impl World {
         if is_missing(tie.from) || is_missing(tie.to) {
             return Err(Error::invalid("what a tie is tied to is not in the world"));
         }
-        (tie.from.body().or(tie.to.body()))
+        tie.from
+            .body()
+            .or(tie.to.body())
             .ok_or_else(|| Error::invalid("a tie needs flesh at one end at least"))
     }
 
@@ -85,7 +87,9 @@ impl World {
             }
         };
         let body = self.body(id);
-        let mut anchor = (body.bite_at(&mut point, body.mesh().tets())).ok_or_else(no_flesh)?;
+        let mut anchor = body
+            .bite_at(&mut point, body.mesh().tets())
+            .ok_or_else(no_flesh)?;
         anchor.body = (id != owner).then_some(id);
         Ok((End::Flesh(point), anchor))
     }
@@ -175,14 +179,17 @@ impl World {
         self.thread(id).is_some()
     }
 
-    /// With the index of its body.
+    /// A tie's thread, with the index of the body that owns it.
     pub(super) fn thread(&self, id: TieId) -> Option<(usize, &Thread)> {
         let mut bodies = self.bodies.items.iter().enumerate();
         bodies.find_map(|(index, body)| Some((index, body.constraint(id.0)?)))
     }
 
     pub(super) fn thread_mut(&mut self, id: TieId) -> Option<&mut Thread> {
-        (self.bodies.items.iter_mut()).find_map(|body| body.constraint_mut(id.0))
+        self.bodies
+            .items
+            .iter_mut()
+            .find_map(|body| body.constraint_mut(id.0))
     }
 
     fn points_of(&self, thread: &Thread, owner: usize) -> [DVec3; 2] {

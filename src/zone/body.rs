@@ -5,7 +5,7 @@ use super::shape::Zone;
 use super::split::divide;
 use crate::cut::clean_up_around;
 use crate::error::{Error, Result, ensure};
-use crate::mesh::Tag;
+use crate::mesh::{Tag, distinct};
 use crate::sim::{Body, Region};
 
 /// In the mesh's mean edges. A thinner zone would need slivers that no number of substeps could serve.
@@ -48,7 +48,8 @@ impl Body {
         let named = mesh.tag_names().iter().map(|name| name.tag);
         let tags = of_tets.chain(of_faces).chain(of_particles).chain(named);
         let highest = tags.chain(self.regions().keys().copied()).fold(0, Tag::max);
-        (highest.checked_add(1))
+        highest
+            .checked_add(1)
             .ok_or_else(|| Error::invalid("the mesh has no tag left for another region"))
     }
 
@@ -114,7 +115,7 @@ impl Body {
         tags.sort_unstable();
         let most = tags.chunk_by(Tag::eq).max_by_key(|run| run.len());
         let heir = most.map_or(0, |run| run[0]);
-        let particles = crate::mesh::distinct(tets.iter().flat_map(|&tet| mesh.corners(tet)));
+        let particles = distinct(tets.iter().flat_map(|&tet| mesh.corners(tet)));
         self.remesh(|edit| {
             for tet in tets {
                 edit.set_tag(tet, heir);

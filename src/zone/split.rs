@@ -259,7 +259,8 @@ impl Splitter<'_, '_> {
         let mut total_area = f64::MIN_POSITIVE;
         let mut volume = 0.0;
         for face in inside.iter().flat_map(|tet| tet.faces()) {
-            if (mesh.neighbor(face))
+            if mesh
+                .neighbor(face)
                 .is_some_and(|other| inside.binary_search(&other.tet()).is_err())
             {
                 let corners @ [a, b, c] = mesh.face_points(face);

@@ -146,7 +146,10 @@ impl Cutter<'_, '_> {
     /// This leaves the cutter with the longer sweep, so it is the last phase that marks.
     pub fn retrace_for_others_edges(&mut self) {
         let mesh = self.edit.mesh();
-        let shared_tets: Vec<_> = (self.stroke.placed_by_others.iter())
+        let shared_tets: Vec<_> = self
+            .stroke
+            .placed_by_others
+            .iter()
             .flat_map(|&particle| mesh.tets_around(particle))
             .filter(|&tet| self.stroke.touches_cut(&mesh.corners(tet)))
             .collect();

@@ -26,7 +26,9 @@ impl Cutter<'_, '_> {
         let is_passed = |&particle: &ParticleId| {
             let path = sweep.path(particle);
             !self.stroke.is_on_cut(particle)
-                && (sweep.crossing(offsets.map(|offset| path.map(|at| at + offset)))).is_some()
+                && sweep
+                    .crossing(offsets.map(|offset| path.map(|at| at + offset)))
+                    .is_some()
                 && Front::is_at(mesh, particle)
         };
         let mut particles = distinct(tets.iter().flat_map(|&tet| mesh.corners(tet)));
@@ -42,8 +44,12 @@ impl Cutter<'_, '_> {
         let blade = self.blade;
         let starts_here = self.stroke.is_first_sweep || self.stroke.is_finished;
         let mut rim = vec![blade.tip_path(0), blade.tip_path(1)];
-        rim.extend(starts_here.then_some(blade.before));
-        rim.extend(blade.finished.then_some(blade.after));
+        if starts_here {
+            rim.push(blade.before);
+        }
+        if blade.finished {
+            rim.push(blade.after);
+        }
 
         let body = self.edit.body();
         let mut tets = self.sweep().tets_within(2.0 * reach);

@@ -71,7 +71,8 @@ impl Cutter<'_, '_> {
         let tets = distinct(marks.flat_map(|&particle| mesh.tets_around(particle)));
         let corners = self.corners_of(&tets);
         let side_of = |tet: TetId| side_by(mesh.corners(tet).map(|p| corners.get(&p).copied()));
-        let sides: FxHashMap<_, _> = (tets.iter())
+        let sides: FxHashMap<_, _> = tets
+            .iter()
             .filter_map(|&tet| Some((tet, side_of(tet)?)))
             .collect();
         let is_on_cut = |face: FaceId| {
@@ -87,19 +88,18 @@ impl Cutter<'_, '_> {
             };
             match [face, other].map(|side| sides.get(&side.tet())) {
                 [Some(Side::Either), Some(_)] | [Some(_), Some(Side::Either)] => {
-                    choices.push((
-                        face,
-                        if is_on_cut(face) {
-                            ON_CUT_DISCOUNT
-                        } else {
-                            1.0
-                        },
-                    ));
+                    let weight = if is_on_cut(face) {
+                        ON_CUT_DISCOUNT
+                    } else {
+                        1.0
+                    };
+                    choices.push((face, weight));
                 }
                 [Some(Side::Either), None] | [None, Some(Side::Either)] => {}
                 [Some(first), Some(second)] if first != second => opening.push(face),
                 // Where the stroke turns sharply, heights can put both tets of such a face on one side.
-                _ => opening.extend(is_on_cut(face).then_some(face)),
+                _ if is_on_cut(face) => opening.push(face),
+                _ => {}
             }
         }
 

@@ -70,7 +70,11 @@ impl Walls {
     /// Whether any is about parallel to the swept surface, and within reach of it.
     pub fn any_run_beside(&self, blade: &Blade, reach: f64) -> bool {
         let normal = blade.normal();
-        let is_near = |wall: &Wall| (wall.corners.iter()).any(|&at| blade.distance_to(at) <= reach);
+        let is_near = |wall: &Wall| {
+            wall.corners
+                .iter()
+                .any(|&at| blade.distance_to(at) <= reach)
+        };
         self.walls
             .iter()
             .any(|wall| wall.runs_beside(normal) && is_near(wall))

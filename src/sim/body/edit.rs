@@ -60,7 +60,9 @@ impl Edit<'_> {
 
     /// Whether the anchors let a particle be merged into a neighbour.
     pub fn may_merge(&self, particle: ParticleId, into: ParticleId) -> bool {
-        (self.body.constraints).allow_merge(particle, into, self.mesh())
+        self.body
+            .constraints
+            .allow_merge(particle, into, self.mesh())
     }
 
     /// Collapses an edge, or makes a flip.
@@ -164,8 +166,11 @@ impl Edit<'_> {
             lost_momenta,
             ..
         } = self;
-        (changes.faces_exposed).retain(|face| body.mesh.has_tet(face.tet()));
-        (body.constraints).finish_edit(&body.mesh, &changes, &mut body.particles);
+        changes
+            .faces_exposed
+            .retain(|face| body.mesh.has_tet(face.tet()));
+        body.constraints
+            .finish_edit(&body.mesh, &changes, &mut body.particles);
         body.materials.strains.follow(&changes);
         body.elements.follow(&changes);
         body.reweigh(touched.clone(), Repack::WhereMassChanged);
@@ -187,7 +192,8 @@ impl Edit<'_> {
         let mut found = Vec::new();
         for face in &self.changes.faces_exposed {
             let piece = body.piece_of(mesh.corners(face.tet())[0]);
-            if !std::mem::replace(&mut is_measured[piece], true) {
+            if !is_measured[piece] {
+                is_measured[piece] = true;
                 found.extend(piece_smaller_than(mesh, face.tet(), self.crumb_volume));
             }
         }
@@ -221,7 +227,10 @@ fn piece_smaller_than(mesh: &TetMesh, first: TetId, limit: f64) -> Option<Vec<Te
         if volume >= limit {
             return None;
         }
-        let neighbors = (mesh.corners(tet).into_iter()).flat_map(|p| mesh.tets_around(p));
+        let neighbors = mesh
+            .corners(tet)
+            .into_iter()
+            .flat_map(|p| mesh.tets_around(p));
         tets.extend(neighbors.filter(|&other| seen.insert(other)));
     }
     Some(tets)

@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::state::Body;
 use crate::sim::rigid::Moments;
 
-/// The pieces on one side of a cut.
-struct Side {
+/// Sums over the particles of one piece.
+struct PieceSums {
     moments: Moments,
     is_held: bool,
 }
@@ -23,21 +23,19 @@ impl Body {
         else {
             return;
         };
-        let mut pieces = Vec::from_iter(edit.origins.iter().map(|_| Side::new()));
-        let mut wholes = Vec::new();
-        wholes.resize_with(
-            edit.origins.iter().max().map_or(0, |last| last + 1),
-            Side::new,
-        );
+        // Sum each piece, and each whole: a piece as it was before the edit.
+        let mut pieces: Vec<_> = edit.origins.iter().map(|_| PieceSums::new()).collect();
+        let whole_count = edit.origins.iter().max().map_or(0, |last| last + 1);
+        let mut wholes: Vec<_> = (0..whole_count).map(|_| PieceSums::new()).collect();
         for particle in self.mesh.particles() {
             let piece = self.piece_of(particle);
-            for side in [&mut pieces[piece], &mut wholes[edit.origins[piece]]] {
-                side.moments.add(
+            for sums in [&mut pieces[piece], &mut wholes[edit.origins[piece]]] {
+                sums.moments.add(
                     self.masses()[particle],
                     self.positions()[particle],
                     DVec3::ZERO,
                 );
-                side.is_held |= self.particles.is_held(particle);
+                sums.is_held |= self.particles.is_held(particle);
             }
         }
 
@@ -56,7 +54,8 @@ impl Body {
                 (false, true) => 1.0,
                 (false, false) => opposite_mass / whole.moments.mass,
             };
-            normal * speed * if is_ahead(piece) { share } else { -share }
+            let signed_share = if is_ahead(piece) { share } else { -share };
+            normal * speed * signed_share
         };
         let pushes: Vec<_> = (0..pieces.len()).map(push_of).collect();
         for particle in self.mesh.particles() {
@@ -65,7 +64,7 @@ impl Body {
     }
 }
 
-impl Side {
+impl PieceSums {
     fn new() -> Self {
         Self {
             moments: Moments::about(DVec3::ZERO),

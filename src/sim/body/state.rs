@@ -248,7 +248,9 @@ impl Body {
 
     pub(crate) fn tear_strain(&self, tet: TetId) -> Option<f64> {
         let material = self.materials.of(self.mesh.tet_tag(tet));
-        (material.tear_strain).filter(|strain| strain.is_finite() && !material.rigid)
+        material
+            .tear_strain
+            .filter(|strain| strain.is_finite() && !material.rigid)
     }
 
     pub(in crate::sim) fn has_nodes(&self) -> bool {
@@ -510,8 +512,10 @@ impl Body {
     ) -> Anchor {
         let positions = self.positions();
         let distance = |particle: &ParticleId| positions[*particle].distance_squared(point);
-        let nearest =
-            (particles.iter().copied()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let nearest = particles
+            .iter()
+            .copied()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
 
         let mut weights = Vec::new();
         if point.is_finite()

@@ -19,7 +19,7 @@ pub(crate) struct Anchor {
 /// One particle's part in an anchor that fades.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grip {
-    /// From 0 to 1, but for a tie's, some of which are negative.
+    /// From 0 to 1, except in a tie's anchor, where some are negative.
     pub weight: f64,
     /// From the anchor's centre to the particle, as they were when the anchor was made.
     pub offset: DVec3,

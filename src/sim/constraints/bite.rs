@@ -129,13 +129,17 @@ impl Body {
 
 /// A quarter of the volume of the tets around a particle.
 fn volume_at(particle: ParticleId, mesh: &TetMesh) -> f64 {
-    (mesh.tets_around(particle).map(|tet| mesh.tet_volume(tet))).sum::<f64>() / 4.0
+    mesh.tets_around(particle)
+        .map(|tet| mesh.tet_volume(tet))
+        .sum::<f64>()
+        / 4.0
 }
 
 /// Hands each particle's share to the corners of its tets, by their volumes. That never crosses a cut.
 fn spread(shares: &BTreeMap<ParticleId, f64>, mesh: &TetMesh) -> BTreeMap<ParticleId, f64> {
     let mut spread = BTreeMap::new();
     for (&particle, share) in shares {
+        // Its tets have four times its own volume, and each divides its part among four corners.
         let per_volume = share / (16.0 * volume_at(particle, mesh));
         for tet in mesh.tets_around(particle) {
             for corner in mesh.corners(tet) {

@@ -91,7 +91,8 @@ impl Stride {
     #[inline]
     pub fn at(&self, point: DVec3) -> DVec3 {
         let arm = point - self.pivot;
-        (self.turn).map_or(self.shift, |turn| self.shift + (turn * arm - arm))
+        self.turn
+            .map_or(self.shift, |turn| self.shift + (turn * arm - arm))
     }
 }
 

@@ -12,13 +12,11 @@ use super::anchor::Anchor;
 use super::constraint::{Constraint, Context};
 use crate::mesh::{ParticleId, distinct};
 use crate::sim::parallel::lock;
-use crate::sim::substep::SubstepParticles;
+use crate::sim::substep::{MIN_INVERSE_MASS_SHARE, SubstepParticles};
 
 /// The holds share particles, so they are solved together by projected Gauss-Seidel, this many times
 /// over. Each substep starts from the last one's corrections.
 const ITERATIONS: usize = 4;
-/// A hold gives way at least this share as readily as its most movable corner would alone.
-const MIN_INVERSE_MASS_SHARE: f32 = 0.3;
 /// A correction that is this share of the greatest has reached it, but for rounding.
 const SATURATED: f32 = 0.999;
 
@@ -112,12 +110,15 @@ impl Grip {
         let Hold {
             corners, weights, ..
         } = self.hold;
-        let moves =
-            (corners.iter().zip(weights)).map(|(&p, weight)| state.displacement(p) * weight);
+        let moves = corners
+            .iter()
+            .zip(weights)
+            .map(|(&p, weight)| state.displacement(p) * weight);
         self.hold.stride * progress - moves.sum::<Vec3A>() - self.allowance
     }
 
     fn mass(&self, state: &SubstepParticles) -> f32 {
+        // The sum starts just above 0, so that the mass is finite even if every corner is held.
         let mut inverse_mass = f32::MIN_POSITIVE.sqrt();
         let mut most_movable = 0.0f32;
         for (&particle, weight) in self.hold.corners.iter().zip(self.hold.weights) {

@@ -53,7 +53,7 @@ impl Constraint for Pin {
     }
 
     fn is_driving(&self) -> bool {
-        (self.kinematic_stride())
+        self.kinematic_stride()
             .is_some_and(|stride| stride.shift != DVec3::ZERO || stride.turn.is_some())
     }
 
@@ -131,7 +131,8 @@ impl Body {
     }
 
     pub(crate) fn is_pin_waiting(&self, pin: PinId) -> bool {
-        (self.constraint::<Pin>(pin.0)).is_some_and(|pin| pin.is_waiting)
+        self.constraint::<Pin>(pin.0)
+            .is_some_and(|pin| pin.is_waiting)
     }
 
     /// Has a pin that is waiting hold its particles, and those that are now in a box or in a patch.

@@ -13,7 +13,7 @@ use crate::sim::substep::Loads;
 
 /// The ends give way at least this share as readily as they would if none of their flesh were held. A
 /// free particle with little weight would otherwise be levered far.
-const MIN_INVERSE_MASS_SHARE: f64 = 0.1;
+const MIN_SHARE_OF_UNHELD: f64 = 0.1;
 /// A pull draws the first end along the thread, and the second back.
 const SIGNS: [f64; 2] = [1.0, -1.0];
 
@@ -147,7 +147,7 @@ impl Thread {
             }
         }
         if free > 0.0 {
-            free.max(MIN_INVERSE_MASS_SHARE * unheld)
+            free.max(MIN_SHARE_OF_UNHELD * unheld)
         } else {
             0.0
         }
@@ -195,8 +195,9 @@ impl Constraint for Thread {
         let mut span = step.span + step.drift * progress;
         for (anchor, sign) in self.anchors.iter().zip(SIGNS) {
             let state = context.view_of(anchor).substep;
-            let moves =
-                (anchor.grips()).map(|(p, grip)| state.displacement(p) * grip.weight as f32);
+            let moves = anchor
+                .grips()
+                .map(|(p, grip)| state.displacement(p) * grip.weight as f32);
             span -= moves.sum::<Vec3A>().as_dvec3() * sign;
         }
 
@@ -220,9 +221,8 @@ impl Constraint for Thread {
 
     fn finish(&mut self) {
         self.length = self.next_length;
-        self.pull = Some(self.pull_so_far())
-            .filter(|pull| pull.is_finite())
-            .unwrap_or_default();
+        let pull = self.pull_so_far();
+        self.pull = if pull.is_finite() { pull } else { DVec3::ZERO };
         if self
             .break_force
             .is_some_and(|limit| self.pull.length() > limit)

@@ -63,7 +63,8 @@ impl Tied<'_> {
                     continue;
                 };
                 let Ok(index) = tied.collider_ids.binary_search(id) else {
-                    return tied.part(owner, thread);
+                    tied.part(owner, thread);
+                    return;
                 };
                 let expected = path[1];
                 *path = tied.colliders[index].path_of(*point);
@@ -78,15 +79,21 @@ impl Tied<'_> {
     pub fn follow_edit(&mut self, edited: usize) {
         self.each(|tied, owner, _, thread| {
             for side in 0..2 {
-                let is_in_edited = body_at(thread, side, owner, tied.body_ids) == edited;
+                if body_at(thread, side, owner, tied.body_ids) != edited {
+                    continue;
+                }
                 let anchor = &mut thread.anchors[side];
-                let (End::Flesh(point), true) = (&mut thread.ends[side], is_in_edited) else {
+                let End::Flesh(point) = &mut thread.ends[side] else {
                     continue;
                 };
                 let body = &tied.bodies[edited];
-                let near = (anchor.particles().iter()).flat_map(|&p| body.mesh().tets_around(p));
+                let near = anchor
+                    .particles()
+                    .iter()
+                    .flat_map(|&p| body.mesh().tets_around(p));
                 let Some(mut bite) = body.bite_at(point, distinct(near).into_iter()) else {
-                    return tied.part(owner, thread);
+                    tied.part(owner, thread);
+                    return;
                 };
                 bite.body = anchor.body;
                 *anchor = bite;
@@ -103,6 +110,7 @@ impl Tied<'_> {
         });
     }
 
+    /// Gives `None` if there is nothing to damp, as when the thread is slack or a piece of it sleeps.
     fn damp_thread(&mut self, owner: usize, thread: &Thread, settings: &Settings) -> Option<()> {
         let time_step = settings.time_step;
         let pull = thread.pull_so_far();

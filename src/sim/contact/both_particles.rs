@@ -3,10 +3,7 @@
 use glam::Vec3A;
 
 use super::features::{PairGeometry, Plane};
-use crate::sim::substep::SubstepParticles;
-
-/// The effective inverse mass is at least this share of what the most movable particle would have alone.
-const MIN_INVERSE_MASS_SHARE: f32 = 0.3;
+use crate::sim::substep::{MIN_INVERSE_MASS_SHARE, SubstepParticles};
 
 /// What a contact has done to its particles.
 pub(super) struct Push {
@@ -104,11 +101,10 @@ impl<'a> BothParticles<'a> {
 
     pub fn touches_rigid(self, plane: &Plane) -> bool {
         (0..4).any(|corner| {
-            (self
-                .holding(plane, corner)
+            self.holding(plane, corner)
                 .rigid
-                .of(plane.particles[corner]))
-            .is_some()
+                .of(plane.particles[corner])
+                .is_some()
         })
     }
 

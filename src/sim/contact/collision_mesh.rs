@@ -56,7 +56,9 @@ impl Collision {
             return;
         }
         // An edit leaves most pieces as they were, and their trees need not be built again.
-        let earlier: FxHashMap<_, _> = (self.meshes.iter())
+        let earlier: FxHashMap<_, _> = self
+            .meshes
+            .iter()
             .map(|own| (own.particles.first().copied(), own))
             .collect();
         let of_boundary = |boundary: Boundary| {

@@ -112,12 +112,14 @@ fn balls_under_vertices(mesh: &PosedCollisionMesh) -> Vec<Ball> {
         let outward = spreads[vertex].inverse() * normal_sums[vertex];
         let center = mesh.points[vertex] - outward.clamp_length_max(MAX_INSET) * depth;
         let is_inside = center.is_finite() && mesh.contains(center);
-        let radius = match is_inside.then(|| mesh.closest(center, depth, |_, _| true)) {
-            None => 0.0,
-            Some(None) => depth,
-            Some(Some(face)) => closest_on(center, mesh.corners(face))
+        let radius = if !is_inside {
+            0.0
+        } else if let Some(face) = mesh.closest(center, depth, |_, _| true) {
+            closest_on(center, mesh.corners(face))
                 .point
-                .distance(center),
+                .distance(center)
+        } else {
+            depth
         };
         Ball { center, radius }
     };

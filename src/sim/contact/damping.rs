@@ -5,6 +5,7 @@
 
 use glam::{DMat3, DVec3};
 
+use crate::mesh::geometry::trace;
 use crate::sim::rigid::{Moments, Response, RigidProxy};
 use crate::sim::settings::Settings;
 use crate::sim::wrench::Wrench;
@@ -100,8 +101,7 @@ impl ContactDamping {
         // Oppose twisting against the patch too. A patch that spins with them is sliding, and is left alone.
         let twist_lag = (patch_motion.spin - spin).dot(normal);
         let inverse_twist_inertia = relative_response(DVec3::ZERO, normal).spin.dot(normal);
-        let spread = patch.spread();
-        let radius_squared = (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z) / load;
+        let radius_squared = trace(patch.spread()) / load;
         let grip = self.friction * load * radius_squared.max(0.0).sqrt();
         if inverse_twist_inertia > 0.0 {
             let wanted = twist_lag * self.share / inverse_twist_inertia;

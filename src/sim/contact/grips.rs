@@ -76,7 +76,7 @@ impl Grip {
         let normal = plane.normal;
         let lack = self.target - particles.relative_displacement(plane);
         let earlier = self.correction;
-        let load = (normal.dot(earlier + lack * self.normal_mass)).max(0.0);
+        let load = normal.dot(earlier + lack * self.normal_mass).max(0.0);
         let traction = (earlier + lack * self.sliding_mass).reject_from_normalized(normal);
         let correction = normal * load + traction.clamp_length_max(self.friction * load);
         self.set_correction(correction, plane, particles, dt);

@@ -205,8 +205,10 @@ impl NarrowPhase {
         if self.poses.len() < self.proxies.len() {
             self.poses.resize_with(self.proxies.len(), Pose::default);
         }
-        let edges =
-            (self.proxies.iter()).filter_map(|&proxy| scene.broad_phase.proxies[proxy].edge);
+        let edges = self
+            .proxies
+            .iter()
+            .filter_map(|&proxy| scene.broad_phase.proxies[proxy].edge);
         let slop = SLOP * edges.fold(0.0, f64::max) as f32;
         let poses = self
             .proxies

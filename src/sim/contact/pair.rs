@@ -96,8 +96,13 @@ impl Pair {
             if *due <= substep {
                 contact.follow(geometry, particles, substep + 1, dt);
                 let acts = if has_rigid && particles.touches_rigid(&contact.plane) {
-                    let grip = contact.grip(index, particles, geometry, self.friction, dt);
-                    grip.map(|grip| self.grips.push(grip)).is_some()
+                    match contact.grip(index, particles, geometry, self.friction, dt) {
+                        Some(grip) => {
+                            self.grips.push(grip);
+                            true
+                        }
+                        None => false,
+                    }
                 } else if let Some(correction) =
                     contact.project(particles, geometry, self.friction, dt)
                 {

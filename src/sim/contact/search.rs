@@ -101,7 +101,9 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn may_reach(&self, vertex: Vertex) -> bool {
-        (self.axis.as_ref()).is_none_or(|axis| axis.may_reach(self.geometry, vertex))
+        self.axis
+            .as_ref()
+            .is_none_or(|axis| axis.may_reach(self.geometry, vertex))
     }
 
     /// How far from a vertex to look. Most go more slowly against the other body than the fastest.
@@ -303,7 +305,9 @@ impl<'a> Search<'a> {
                     self.add_crossing(contacts, [edge.side, side]);
                 }
             };
-            (second.creases_tree).visit(|bounds| bounds.meets(edge.near), try_crease);
+            second
+                .creases_tree
+                .visit(|bounds| bounds.meets(edge.near), try_crease);
         }
     }
 
@@ -312,7 +316,11 @@ impl<'a> Search<'a> {
     fn find_crossed_ridges(&self, contacts: &mut Vec<Contact>, body: usize) {
         let own = self.geometry.bodies[body].mesh;
         let other = self.geometry.bodies[1 - body].mesh;
-        let ridges = (own.topology.edges.iter()).filter(|&&side| own.is_ridge(side as usize));
+        let ridges = own
+            .topology
+            .edges
+            .iter()
+            .filter(|&&side| own.is_ridge(side as usize));
         for edge in ridges.filter_map(|&side| self.edge_in_reach(body, side)) {
             let try_sides = |triangle: usize| {
                 for side in 3 * triangle..3 * triangle + 3 {
@@ -325,7 +333,9 @@ impl<'a> Search<'a> {
                     }
                 }
             };
-            (other.faces_tree).visit(|bounds| bounds.meets(edge.near), try_sides);
+            other
+                .faces_tree
+                .visit(|bounds| bounds.meets(edge.near), try_sides);
         }
     }
 
@@ -394,7 +404,10 @@ impl<'a> Search<'a> {
             let try_triangle = |triangle: usize| {
                 self.try_add(contacts, Features::FaceCore { triangle, core }, keep);
             };
-            (flesh.mesh.faces_tree).visit(|bounds| bounds.meets(near), try_triangle);
+            flesh
+                .mesh
+                .faces_tree
+                .visit(|bounds| bounds.meets(near), try_triangle);
         }
         if contacts.len() > earlier {
             self.put_closest_first(contacts);

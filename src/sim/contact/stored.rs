@@ -109,12 +109,18 @@ impl ContactCache {
 
     /// The torque of each of a body's stored forces.
     pub fn stored_torques(&self, body: usize) -> Vec<[f64; 3]> {
-        let own = (self.forces.iter()).filter(|entry| entry.pair[0].body() == Some(body));
+        let own = self
+            .forces
+            .iter()
+            .filter(|entry| entry.pair[0].body() == Some(body));
         own.map(|entry| entry.load.torque.into()).collect()
     }
 
     pub fn restore_torques(&mut self, body: usize, torques: &[[f64; 3]]) {
-        let own = (self.forces.iter_mut()).filter(|entry| entry.pair[0].body() == Some(body));
+        let own = self
+            .forces
+            .iter_mut()
+            .filter(|entry| entry.pair[0].body() == Some(body));
         for (entry, &torque) in own.zip(torques) {
             entry.load.torque = torque.into();
         }

@@ -15,4 +15,4 @@ mod segments;
 mod slow_motion;
 mod spatial;
 
-pub(crate) use slow_motion::{HELD_WEIGHT, SlowMotion};
+pub(crate) use slow_motion::{HELD_WEIGHT, SlowMotion, weight_in_fit};

@@ -215,7 +215,8 @@ impl Graph {
         for index in 0..count {
             for tet in mesh.tets_around(ParticleId::new(index)) {
                 for corner in mesh.corners(tet) {
-                    if std::mem::replace(&mut last_seen_from[corner], index) != index {
+                    if last_seen_from[corner] != index {
+                        last_seen_from[corner] = index;
                         neighbors.push(corner);
                     }
                 }

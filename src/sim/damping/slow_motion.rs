@@ -14,6 +14,12 @@ pub(crate) const HELD_WEIGHT: f64 = 1e6;
 /// In edges: the radius of gyration of a particle in a seam. Without it, a seam of one or two would be a free hinge.
 const SEAM_GYRATION: f64 = 0.05;
 
+/// How many times its own mass a particle counts for in the fit of a rigid motion.
+#[inline]
+pub(crate) fn weight_in_fit(is_held: bool) -> f64 {
+    if is_held { HELD_WEIGHT } else { 1.0 }
+}
+
 /// The part of one body's wobble that damping leaves alone.
 pub(crate) struct SlowMotion {
     segments: Segments,
@@ -95,12 +101,7 @@ impl SlowMotion {
             let rigid = &body.pieces.state_of(particle).solved_motion;
             let position = particles.positions[particle];
             let wobble = particles.velocities[particle] - rigid.velocity_at(position);
-            let weight = if particles.is_held(particle) {
-                HELD_WEIGHT
-            } else {
-                1.0
-            };
-            let mass = particles.masses[particle] * weight;
+            let mass = particles.masses[particle] * weight_in_fit(particles.is_held(particle));
             let arm = position - rigid.center;
             let fit = &mut self.fits[segment as usize];
             fit.masses.add(mass, arm);

@@ -4,6 +4,7 @@ use std::ops::{Add, AddAssign, Mul};
 
 use glam::{DMat3, DVec3};
 
+use crate::mesh::geometry::trace;
 use crate::sim::rigid::outer;
 
 /// A spin and the velocity at the origin, or an angular and a linear momentum.
@@ -57,8 +58,8 @@ impl PointSum {
 
     /// What turns a rigid motion into momenta, if each point is a ball with this radius of gyration.
     pub fn inertia(&self, gyration: f64) -> Matrix6 {
-        let trace = self.second.x_axis.x + self.second.y_axis.y + self.second.z_axis.z;
-        let turning = DMat3::IDENTITY * (trace + self.weight * gyration * gyration) - self.second;
+        let diagonal = trace(self.second) + self.weight * gyration * gyration;
+        let turning = DMat3::IDENTITY * diagonal - self.second;
         let cross = DMat3::from_cols(
             self.first.cross(DVec3::X),
             self.first.cross(DVec3::Y),

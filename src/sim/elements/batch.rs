@@ -6,11 +6,12 @@
 use glam::{DMat3, DVec3};
 
 use super::scratch::Slot;
-use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, rms_edge};
+use crate::mesh::geometry::{edge_matrix, largest_eigenvalue, rms_edge, trace};
 use crate::mesh::{ParticleId, TetId, TetMesh};
 use crate::sim::material::{Material, Materials};
 use crate::sim::moduli::Moduli;
 use crate::sim::particles::Particles;
+use crate::sim::rigid::outer;
 
 /// Narrower instruction sets take a batch in parts, so all see the same order.
 pub(super) const LANES: usize = 16;
@@ -185,13 +186,10 @@ impl TetConstants {
             unheld_trace += weighted.dot(g);
             if !model.particles.is_held(particle) {
                 inverse_mass_sum += mass.recip();
-                effective_inverse_mass +=
-                    DMat3::from_cols(weighted * g.x, weighted * g.y, weighted * g.z);
+                effective_inverse_mass += outer(weighted, g);
             }
         }
-        let trace = effective_inverse_mass.x_axis.x
-            + effective_inverse_mass.y_axis.y
-            + effective_inverse_mass.z_axis.z;
+        let trace = trace(effective_inverse_mass);
 
         let products = [
             g1.dot(g1),

@@ -67,7 +67,8 @@ pub(super) fn nodes_at(particle: ParticleId, model: &Model) -> impl Iterator<Ite
         let tag = mesh.tet_tag(run[0]);
         let material = model.materials.of(tag);
         let moduli = Moduli::of_nodes(&material);
-        let known = (materials.iter())
+        let known = materials
+            .iter()
             .position(|sums| material.is_continuous_with(&model.materials.of(sums.tag)));
         let place = known.unwrap_or(materials.len());
         if known.is_none() {
@@ -114,7 +115,9 @@ impl Node {
             flowed: flowed / volume,
             settled: settled / volume,
         };
-        (materials.strains).deformation(mean, &material, Moduli::of_nodes(&material))
+        materials
+            .strains
+            .deformation(mean, &material, Moduli::of_nodes(&material))
     }
 }
 

@@ -173,8 +173,9 @@ impl Nodes {
             .iter()
             .flat_map(|&block| &self.blocks[block].particles)
         {
-            let area = self.shares[particle].iter().map(|share| share.area).sum();
-            if std::mem::replace(&mut self.areas[particle], area) != area {
+            let area: f32 = self.shares[particle].iter().map(|share| share.area).sum();
+            if self.areas[particle] != area {
+                self.areas[particle] = area;
                 changed.push(particle);
             }
         }

@@ -96,7 +96,9 @@ impl Elements {
 
     /// Takes afresh the relaxed shapes of the tets that pass a test, and of their nodes.
     pub fn reshape(&mut self, has_flowed: impl Fn(TetId) -> bool + Sync, model: &Model) {
-        (self.blocks.par_iter_mut()).for_each(|block| block.reshape(&has_flowed, model));
+        self.blocks
+            .par_iter_mut()
+            .for_each(|block| block.reshape(&has_flowed, model));
         self.nodes.reshape(&has_flowed, model);
     }
 
@@ -146,9 +148,10 @@ impl Elements {
 
     /// Orders the blocks, and makes the first that has each particle its owner.
     pub fn order_blocks(&mut self, particle_count: usize) {
-        if std::mem::replace(&mut self.is_ordered, true) {
+        if self.is_ordered {
             return;
         }
+        self.is_ordered = true;
         self.nodes.order_blocks(particle_count);
         let particles_of = |block: usize| {
             self.blocks[block]
@@ -172,7 +175,8 @@ impl Elements {
         }
     }
 
-    /// The tets of each block whose box, grown by a margin, passes a test. No other block's does.
+    /// The tets of each block whose box, grown by a margin, may pass a test. The box also grows by how
+    /// far the particles may have gone since it was measured, so no block that would pass is left out.
     pub fn tets_by_block(
         &self,
         particles: &Particles,

@@ -117,7 +117,7 @@ impl<P: Points + ?Sized> Kernel for MeasureStarts<'_, P> {
     }
 }
 
-/// The item need not exist.
+/// Asks for an item's cache lines. It is never read, so the pointer may be past the end of its list.
 #[inline(always)]
 fn prefetch<S: Simd, F: Transpose<S>, T>(simd: S, item: *const T) {
     for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {

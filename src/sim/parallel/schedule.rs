@@ -47,7 +47,7 @@ struct Entry<T> {
     dependencies: Range<usize>,
 }
 
-/// It has a cache line to itself.
+/// A count with a cache line to itself, so that threads do not contend for its neighbours.
 #[derive(Default)]
 #[repr(align(128))]
 struct Counter(AtomicUsize);
@@ -210,7 +210,7 @@ impl<T: Copy + Sync> Schedule<T> {
 }
 
 impl Run {
-    /// The last worker must stay.
+    /// Takes one worker out of the run, and says whether it may go. The last must stay.
     fn try_to_leave(&self) -> bool {
         let one_fewer = |count: usize| (count > 1).then(|| count - 1);
         self.workers_left

@@ -1,6 +1,6 @@
 //! A rig's part in a step: moving the targets and the goals, and tying the particles to those.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::bones::Bone;
 use super::hold::{ParticleHold, bearing_of, lag_of};
@@ -88,9 +88,11 @@ fn move_goals(body: &mut Body, time_step: f64) {
         }
         let own = &mut particles.rigged[particle];
         let target = rig.target(mesh.positions()[particle], &own.influences);
-        let mut shift = target - std::mem::replace(&mut particles.targets[particle], target);
+        let mut shift = target - particles.targets[particle];
+        particles.targets[particle] = target;
         let hold = holds.get(particle.index()).copied().unwrap_or_default();
-        if std::mem::replace(&mut last_hold, hold.hold) != hold.hold {
+        if hold.hold != last_hold {
+            last_hold = hold.hold;
             oscillator = hold.oscillator(time_step);
         }
         let Some(oscillator) = &oscillator else {
@@ -108,7 +110,8 @@ fn move_goals(body: &mut Body, time_step: f64) {
 
         oscillator.advance(&mut own.follower, shift / time_step);
         let lag = lag_of(own.follower.offset, own.bone_distance, rest.size);
-        own.stride = shift + lag - std::mem::replace(&mut own.lag, lag);
+        own.stride = shift + lag - own.lag;
+        own.lag = lag;
         if hold.is_full() && particles.holders[particle].is_none() {
             particles.velocities[particle] = shift / time_step;
         }
@@ -172,7 +175,9 @@ impl Body {
         };
         rig.follow_pose(|bone, _, _| bone.jump());
         let particles = self.mesh.positions().iter().zip(&self.particles.rigged);
-        (particles.map(|(&rest, own)| rig.target(rest, &own.influences))).collect()
+        particles
+            .map(|(&rest, own)| rig.target(rest, &own.influences))
+            .collect()
     }
 
     /// Moves the flesh that is driven, at once, by as much as the present pose differs from one with these targets.
@@ -195,7 +200,7 @@ impl Body {
     }
 
     /// Takes the rig along when the body has been moved by hand.
-    pub(crate) fn move_rig(&mut self, motion: glam::DAffine3) {
+    pub(crate) fn move_rig(&mut self, motion: DAffine3) {
         let Some(rig) = &mut self.rig else {
             return;
         };
@@ -213,7 +218,7 @@ impl Body {
 
     /// How much a particle follows its target: from 0, if it is limp, to 1.
     pub(crate) fn bearing_at(&self, particle: ParticleId) -> f64 {
-        let firmest = |tet| self.materials.of(self.mesh.tet_tag(tet)).hold;
+        let hold_of = |tet| self.materials.of(self.mesh.tet_tag(tet)).hold;
         if !self.mesh.has_particle(particle) || self.is_limp(self.piece_of(particle)) {
             return 0.0;
         }
@@ -222,7 +227,7 @@ impl Body {
         } else {
             self.mesh
                 .tets_around(particle)
-                .map(firmest)
+                .map(hold_of)
                 .fold(0.0, f64::max)
         };
         bearing_of(hold)

@@ -92,7 +92,8 @@ impl BodyRig {
 
     pub(super) fn sample(&mut self, clip: usize, seconds: f64) {
         let clip = Some(&self.rig.clips[clip]);
-        (self.sampler).sample(&self.rig, clip, seconds, &mut self.pose);
+        self.sampler
+            .sample(&self.rig, clip, seconds, &mut self.pose);
     }
 
     /// Gets ready to give the targets of the present pose. `advance` may first take each bone on by a step, given
@@ -139,7 +140,9 @@ impl BodyRig {
     #[inline]
     pub(super) fn target(&self, rest: DVec3, influences: &Influences) -> DVec3 {
         let morphed = rest + influences.morph_offset(&self.skinning.morph_changes);
-        (influences.matrix(&self.skinning.matrices)).transform_point3(morphed)
+        influences
+            .matrix(&self.skinning.matrices)
+            .transform_point3(morphed)
     }
 
     /// Follows an edit. `origins` has, for each piece, the one that it was part of. Of the parts of one piece,

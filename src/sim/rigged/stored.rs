@@ -85,6 +85,6 @@ impl StoredRig {
 impl Body {
     /// Its rig, with the transform from that to the rest shape.
     pub(crate) fn bound_rig(&self) -> Option<(Arc<Rig>, DAffine3)> {
-        (self.rig.as_ref()).map(|own| (own.rig.clone(), own.binding))
+        self.rig.as_ref().map(|own| (own.rig.clone(), own.binding))
     }
 }

@@ -113,7 +113,8 @@ fn diffuse(all: &mut [Option<Influences>], mesh: &TetMesh) {
     let mut inside = Vec::new();
     while let Some(particle) = waiting.pop_front() {
         for neighbor in neighbors_of(particle) {
-            if !std::mem::replace(&mut is_reached[neighbor], true) {
+            if !is_reached[neighbor] {
+                is_reached[neighbor] = true;
                 waiting.push_back(neighbor);
                 inside.push((neighbor, neighbors_of(neighbor)));
             }

@@ -162,8 +162,13 @@ fn size_integrator(body: &mut Body) {
         materials,
         particles,
     };
-    let clusters = (integrator.clusters).get_or_insert_with(|| Mutex::new(Clusters::of(&model)));
-    (integrator.particles.rigid).reset(count, lock(clusters).count());
+    let clusters = integrator
+        .clusters
+        .get_or_insert_with(|| Mutex::new(Clusters::of(&model)));
+    integrator
+        .particles
+        .rigid
+        .reset(count, lock(clusters).count());
 }
 
 fn load_body(body: &mut Body, fields: &[NoiseField], settings: &Settings) {
@@ -257,7 +262,10 @@ fn clearance(
 
 fn load_cavities(body: &mut Body) {
     if body.materials.base.pressure != 0.0 {
-        let cavities = (body.integrator.cavities).get_or_insert_with(|| Cavities::of(&body.mesh));
+        let cavities = body
+            .integrator
+            .cavities
+            .get_or_insert_with(|| Cavities::of(&body.mesh));
         let is_awake = |particle: ParticleId| !body.pieces.state_of(particle).is_asleep;
         cavities.load(&body.particles.positions, is_awake);
     }

@@ -8,8 +8,10 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::floor_contact::{FloorPoint, Response};
 use crate::mesh::ParticleId;
-use crate::sim::damping::HELD_WEIGHT;
+use crate::mesh::geometry::trace;
+use crate::sim::damping::weight_in_fit;
 use crate::sim::particles::Particles;
+use crate::sim::rigid::outer;
 use crate::sim::rigid_links::RigidLinks;
 use crate::sim::substep::SubstepParticles;
 
@@ -20,7 +22,7 @@ const FLOOR_ROUNDS: usize = 2;
 /// In metres: a point this near the floor may be tipped into it.
 const FLOOR_MARGIN: f64 = 1e-4;
 /// In metres: a depth that is only rounding.
-const FLOOR_SLOP: f64 = 1e-8;
+const ROUNDING_DEPTH: f64 = 1e-8;
 /// The share of its moments of inertia that is added to each, so that a row of held particles leaves a hinge.
 const REGULARIZATION: f64 = 1e-12;
 
@@ -84,12 +86,7 @@ impl Placement {
 impl Cluster {
     pub fn new(ids: &[ParticleId], rest: &[DVec3], particles: &Particles) -> Self {
         let weight_of = |&particle: &ParticleId| {
-            let factor = if particles.is_held(particle) {
-                HELD_WEIGHT
-            } else {
-                1.0
-            };
-            particles.masses[particle] * factor
+            particles.masses[particle] * weight_in_fit(particles.is_held(particle))
         };
         let weight: f64 = ids.iter().map(weight_of).sum();
         let moment: DVec3 = ids.iter().map(|id| rest[*id] * weight_of(id)).sum();
@@ -107,12 +104,12 @@ impl Cluster {
         };
         let members: Vec<_> = ids.iter().map(member).collect();
         let spread = sum_outer(&members, |member| member.rest_arm);
-        let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
+        let inertia = DMat3::IDENTITY * trace(spread) * (1.0 + REGULARIZATION) - spread;
         Self {
             members,
             weight,
             mass: ids.iter().map(|&id| particles.masses[id]).sum(),
-            inverse_inertia: (DMat3::IDENTITY * trace * (1.0 + REGULARIZATION) - spread).inverse(),
+            inverse_inertia: inertia.inverse(),
             center: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             unheld_moment: DVec3::ZERO,
@@ -144,8 +141,10 @@ impl Cluster {
         let gradient =
             sum_outer(&self.members, |member| member.start - self.center) * spread.inverse();
         let x = gradient.x_axis.normalize_or(DVec3::X);
-        let y =
-            (gradient.y_axis.reject_from_normalized(x)).normalize_or(x.any_orthonormal_vector());
+        let y = gradient
+            .y_axis
+            .reject_from_normalized(x)
+            .normalize_or(x.any_orthonormal_vector());
         self.rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y)));
         for _ in 0..START_FITS {
             self.fit(0.0, |_| DVec3::ZERO);
@@ -201,7 +200,7 @@ impl Cluster {
             if self
                 .floor_points
                 .iter()
-                .all(|point| point.wanted.y <= FLOOR_SLOP)
+                .all(|point| point.wanted.y <= ROUNDING_DEPTH)
             {
                 return;
             }
@@ -273,7 +272,7 @@ impl Cluster {
         }
     }
 
-    /// The held members come first.
+    /// Whether any member is held. Those that are come first.
     fn is_held(&self) -> bool {
         self.members[0].is_held
     }
@@ -315,10 +314,6 @@ impl Cluster {
 
 /// The sum of each member's weight, times a vector of it, times its rest arm transposed.
 fn sum_outer(members: &[Member], vector: impl Fn(&Member) -> DVec3) -> DMat3 {
-    let outer = |member: &Member| {
-        let weighted = vector(member) * member.weight;
-        let DVec3 { x, y, z } = member.rest_arm;
-        DMat3::from_cols(weighted * x, weighted * y, weighted * z)
-    };
-    members.iter().map(outer).sum()
+    let term = |member: &Member| outer(vector(member) * member.weight, member.rest_arm);
+    members.iter().map(term).sum()
 }

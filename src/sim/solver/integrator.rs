@@ -38,13 +38,14 @@ pub(crate) struct Integrator {
     pub(super) demand: Demand,
     pub(super) subcycles: Mutex<Subcycles>,
     pub(super) has_subcycles: bool,
-    /// It is `None` until a step needs it, and again after a change to the mesh, the pins or the materials.
+
+    // These four are `None` until a step needs them, and again after a change to the mesh, the pins
+    // or the materials.
     pub(in crate::sim) slow_motion: Option<SlowMotion>,
-    /// So is this.
     pub(in crate::sim) clusters: Option<Mutex<Clusters>>,
-    /// And this, which only a body with a pressure has.
+    /// Only a body with a pressure has them.
     pub(in crate::sim) cavities: Option<Cavities>,
-    /// And these: one for each particle, or none if no flesh has any hold.
+    /// One for each particle, or none if no flesh has any hold.
     pub(in crate::sim) holds: Option<Vec<ParticleHold>>,
     pub(super) shape_keeping: Mutex<ShapeKeeping>,
 }
@@ -308,7 +309,8 @@ impl OwnedParticles {
                 .iter()
                 .take_while(|spring| spring.particle == particle)
             {
-                (self.springs).push(OwnedSpring::new(spring, place, inverse_mass as f32, dt));
+                self.springs
+                    .push(OwnedSpring::new(spring, place, inverse_mass as f32, dt));
             }
         }
     }
@@ -323,7 +325,8 @@ impl OwnedParticles {
         }
     }
 
-    /// Finishes the substep before this one, if there is one, and predicts this one, likewise.
+    /// Finishes the substep before this one, unless this is the first. Then predicts this one, unless
+    /// the step is over.
     pub fn integrate(&mut self, mut store: impl Store, timing: Timing, drag: f32, friction: f32) {
         let dt = timing.substeps.dt;
         if timing.substep > 0 {

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec3, Mat3A, Quat, Vec3A};
 use crate::mesh::ParticleId;
 use crate::mesh::rigid_fit::{Correspondence, rigid_fit};
 use crate::sim::body::Body;
-use crate::sim::damping::HELD_WEIGHT;
+use crate::sim::damping::weight_in_fit;
 use crate::sim::rigged::firmness_of;
 use crate::sim::rigid::outer;
 use crate::sim::substep::SubstepParticles;
@@ -84,7 +84,8 @@ impl ShapeKeeping {
                 });
             }
         }
-        (self.members).sort_unstable_by_key(|member| (member.piece, member.particle));
+        self.members
+            .sort_unstable_by_key(|member| (member.piece, member.particle));
         for members in self.members.chunk_by_mut(|a, b| a.piece == b.piece) {
             self.fits.push(Fit::start(members, body));
         }
@@ -103,7 +104,7 @@ impl ShapeKeeping {
 impl Fit {
     fn start(members: &mut [Member], body: &Body) -> Self {
         let weight_of = |member: &Member| {
-            let factor = if member.is_held { HELD_WEIGHT } else { 1.0 };
+            let factor = weight_in_fit(member.is_held);
             body.masses()[member.particle] * f64::from(member.pull) * factor
         };
         let total: f64 = members.iter().map(weight_of).sum();

@@ -41,8 +41,15 @@ pub(crate) struct Subcycles {
     /// For each of the body's particles: the depth of its deepest node, and its place in `particles`.
     depths: Vec<u8>,
     slots: Vec<Option<u32>>,
-    tets: Vec<(TetId, u8)>,
+    tets: Vec<DeepTet>,
     areas: Vec<f32>,
+}
+
+/// A tet that is on a level.
+struct DeepTet {
+    tet: TetId,
+    /// The outermost level is at depth 1.
+    depth: u8,
 }
 
 #[derive(Default)]
@@ -101,7 +108,9 @@ impl Subcycles {
         }
         self.tets.clear();
         for block in &elements.blocks {
-            block.find_deep_tets(&self.depths, |tet, depth| self.tets.push((tet, depth)));
+            block.find_deep_tets(&self.depths, |tet, depth| {
+                self.tets.push(DeepTet { tet, depth });
+            });
         }
     }
 
@@ -138,7 +147,7 @@ impl Subcycles {
     fn add_tets(&mut self, depth: u8, model: &Model, dt: f32) {
         let level = &mut self.levels[usize::from(depth) - 1];
         let mesh = model.mesh;
-        for &(tet, _) in self.tets.iter().filter(|&&(_, own)| own == depth) {
+        for &DeepTet { tet, .. } in self.tets.iter().filter(|deep| deep.depth == depth) {
             let material = model.materials.of(mesh.tet_tag(tet));
             let corners = mesh.corners(tet);
             let points = model.relaxed_points(tet, corners, &material);

@@ -182,7 +182,10 @@ fn keep_shapes(body: &Body, dt: f32) {
 }
 
 fn has_clusters(body: &Body) -> bool {
-    (body.integrator.clusters.as_ref()).is_some_and(|clusters| lock(clusters).any_awake())
+    body.integrator
+        .clusters
+        .as_ref()
+        .is_some_and(|clusters| lock(clusters).any_awake())
 }
 
 fn with_clusters(body: &Body, work: impl FnOnce(&mut Clusters, &SubstepParticles)) {
