@@ -72,10 +72,9 @@ impl<T: Send + 'static> Job<T> {
 
     /// Blocks until there is a result, if there is any work.
     pub fn wait(self) -> Result<Option<T>> {
-        self.running
-            .as_ref()
-            .and_then(|running| running.result.recv().ok())
-            .transpose()
+        let result_of =
+            |running: &Running<T>| running.result.recv().unwrap_or_else(|_| Err(stopped()));
+        self.running.as_ref().map(result_of).transpose()
     }
 
     pub fn is_running(&self) -> bool {
@@ -95,9 +94,7 @@ impl<T: Send + 'static> Job<T> {
         ctx.request_repaint_after(POLL);
         let result = match result {
             Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => {
-                Err(Error::new(ErrorKind::Io, "the work stopped with no result"))
-            }
+            Err(TryRecvError::Disconnected) => Err(stopped()),
             Ok(result) => result,
         };
         self.running = None;
@@ -115,4 +112,8 @@ impl<T: Send + 'static> Job<T> {
             running.progress.cancel();
         }
     }
+}
+
+fn stopped() -> Error {
+    Error::new(ErrorKind::Io, "the work stopped with no result")
 }

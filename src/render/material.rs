@@ -11,7 +11,9 @@ use super::gpu::Gpu;
 use super::images;
 use crate::scene::{Prop, Style};
 use crate::skin::{MAP_COUNT, Part, maps_of};
-use crate::surface::{AlphaMode, Encoding, Filter, Map, SurfaceMaterial, Texture, Wrap};
+use crate::surface::{
+    ALPHA_CHANNEL, AlphaMode, Encoding, Filter, Map, SurfaceMaterial, Texture, Wrap,
+};
 
 /// The bits of `Material::flags` in material.wgsl.
 const IS_PREMULTIPLIED: u32 = 1;
@@ -22,7 +24,6 @@ const SHARES_VERTICES: u32 = 8;
 /// From this alpha up, a blended part is drawn as a solid, so that its depth sorts it exactly. Many
 /// exporters blend whole models that are nearly all opaque.
 const SOLID_ALPHA: f32 = 0.997;
-const ALPHA_CHANNEL: usize = 3;
 
 /// Where and how a part is drawn.
 #[derive(Clone, Copy, Default)]

@@ -363,14 +363,16 @@ impl Renderer {
     }
 
     fn plan(&self, size: [u32; 2], scale: u32) -> Plan {
+        // At four times the size, blurring the edges loses more than it gains.
+        let is_jagged = self.gpu.samples == 1 && scale < 4;
         Plan {
             size: size.map(|side| side * scale),
             occlusion_size: match self.quality {
                 Quality::Fast => size.map(|side| side.div_ceil(COARSE_OCCLUSION)),
-                Quality::Good | Quality::Best => size,
+                Quality::Good | Quality::Best => size.map(|side| side * scale.div_ceil(2)),
             },
             // The other views are for reading values from, and a wireframe's lines are smooth already.
-            smooths_edges: self.gpu.samples == 1 && self.is_lit() && !self.wireframe,
+            smooths_edges: is_jagged && self.is_lit() && !self.wireframe,
         }
     }
 

@@ -17,8 +17,10 @@ impl Field<'_> {
         let before = self
             .value
             .map_or(String::new(), |value| spelled(value, self.key.control));
-        if before.len() > MAX_RAW_LENGTH {
-            ui.weak(format!("a list of {}", self.value?.as_array()?.len()));
+        if let Some(list) = self.value.and_then(Value::as_array)
+            && before.len() > MAX_RAW_LENGTH
+        {
+            ui.weak(format!("a list of {}", list.len()));
             return None;
         }
         let id = text_box_id(&self.key.name);

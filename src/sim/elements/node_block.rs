@@ -305,5 +305,6 @@ impl NodeBlock {
             + size_of_val(&self.nodes[..])
             + size_of_val(&self.tet_frequencies[..])
             + size_of_val(&self.needs[..])
+            + size_of_val(&self.entitlements[..])
     }
 }
