@@ -99,6 +99,7 @@ impl DepthGrid {
         let skin = skin.map(|face| mesh.face_points(face));
         let mut grid = Self::all_outside(skin, mesh.bounds(), mean_edge);
         grid.flip_inside_nodes(mesh);
+        grid.flip_nodes_in_gaps();
         grid
     }
 
@@ -159,6 +160,26 @@ impl DepthGrid {
                     self.deepest = self.deepest.max(self.depths[index]);
                 }
             }
+        }
+    }
+
+    /// Cuts leave thin gaps in the rest shape, where a node is in no tet and would show as a spot of skin. One that
+    /// is over a cell from the skin must be on the same side of it as its neighbours.
+    fn flip_nodes_in_gaps(&mut self) {
+        let is_in_gap = |&node: &IVec3| {
+            let mut neighbours = IVec3::AXES
+                .into_iter()
+                .flat_map(|axis| [node - axis, node + axis]);
+            f64::from(self.depths[self.index(node)]) < -MARGIN * self.cell
+                && neighbours.any(|neighbour| self.depths[self.index(neighbour)] > 0.0)
+        };
+        let in_gaps: Vec<_> = nodes_between(IVec3::ONE, self.nodes - 2)
+            .filter(is_in_gap)
+            .collect();
+        for node in in_gaps {
+            let index = self.index(node);
+            self.depths[index] *= -1.0;
+            self.deepest = self.deepest.max(self.depths[index]);
         }
     }
 
@@ -234,4 +255,22 @@ impl DepthGrid {
 fn nodes_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
     let rows = (low.z..high.z + 1).flat_map(move |z| (low.y..high.y + 1).map(move |y| (y, z)));
     rows.flat_map(move |(y, z)| (low.x..high.x + 1).map(move |x| IVec3::new(x, y, z)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::BoxBuilder;
+    use crate::mesh::geometry::mean;
+
+    #[test]
+    fn gaps_deep_in_a_mesh_leave_its_depths_as_they_were() {
+        let mut mesh = BoxBuilder::new([0.2; 3]).cells([8; 3]).build().unwrap();
+        let whole = DepthGrid::of(&mesh, 0.037);
+        let is_deep = |&tet: &_| mean(mesh.tet_points(tet)).abs().max_element() < 0.05;
+        let gaps: Vec<_> = mesh.tets().filter(is_deep).step_by(29).collect();
+        assert!(gaps.len() > 10);
+        mesh.remove_tets(gaps);
+        assert!(DepthGrid::of(&mesh, 0.037).depths == whole.depths);
+    }
 }
