@@ -17,6 +17,8 @@ const FRAME_TIME_WEIGHT: f32 = 0.1;
 const CATCHING_UP_INTERVAL: Duration = Duration::from_millis(600);
 /// A software adapter draws carefully once nothing has changed for this long.
 const SETTLING: Duration = Duration::from_millis(700);
+/// Until then its picture is this share of the size, and so has half the pixels.
+const DRAFT_SCALE: f32 = 0.7;
 
 pub(super) const VIEWS: [(View, &str); 4] = [
     (View::Shaded, "Shaded"),
@@ -160,7 +162,10 @@ impl Viewport {
             shown.quality != quality && (quality == Quality::Good || self.quality.is_some())
         };
         if is_new || (session.is_ready() && graphics.shown.as_ref().is_none_or(is_stale)) {
-            graphics.draw(session, subject, quality);
+            let is_draft = self.quality.is_none() && quality == Quality::Fast;
+            let scale = if is_draft { DRAFT_SCALE } else { 1.0 };
+            let size = self.size.map(|side| (side as f32 * scale).ceil() as u32);
+            graphics.draw(session, Subject { size, ..subject }, quality);
         }
         if let Some(shown) = &graphics.shown {
             let whole = Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0));
@@ -216,13 +221,8 @@ impl Graphics {
         if let Some(stale) = self.shown.take_if(|shown| shown.view != *color) {
             egui_renderer.free_texture(&stale.id);
         }
-        // Blending gives the mean of four texels where the picture is twice the size.
-        let is_doubled = color.texture().width() > subject.size[0];
-        let filter = if is_doubled {
-            wgpu::FilterMode::Linear
-        } else {
-            wgpu::FilterMode::Nearest
-        };
+        // Blending gives the mean of four texels where the picture is twice the size, and smooths a draft.
+        let filter = wgpu::FilterMode::Linear;
         let register = || Target {
             id: egui_renderer.register_native_texture(&self.state.device, color, filter),
             view: color.clone(),

@@ -19,8 +19,8 @@ const SIZE: egui::Vec2 = egui::vec2(340.0, 260.0);
 /// In points: the spacings between which the grid fades in, and those at which the axes show their labels in full.
 const LEAST_GRID_SPACING: f32 = 8.0;
 const MOST_GRID_SPACING: f32 = 300.0;
-const X_LABEL_SPACING: f64 = 70.0;
-const Y_LABEL_SPACING: f64 = 28.0;
+const X_LABEL_SPACING: f64 = 65.0;
+const Y_LABEL_SPACING: f64 = 24.0;
 const PARTS: [&str; 4] = ["size", "X", "Y", "Z"];
 
 #[derive(Default)]
@@ -113,6 +113,8 @@ impl Plot {
                     grid_steps(input, Y_LABEL_SPACING)
                 }))
                 .grid_spacing(LEAST_GRID_SPACING..=MOST_GRID_SPACING)
+                .x_axis_formatter(|mark, _| tick_label(mark.value))
+                .y_axis_formatter(|mark, _| tick_label(mark.value))
                 .include_y(0.0);
         plot.show(ui, |plot| {
             plot.line(
@@ -194,7 +196,12 @@ fn summary(curve: &Curve, present: Option<&Sample>) -> String {
 fn grid_steps(input: egui_plot::GridInput, points: f64) -> [f64; 3] {
     let per_point = input.base_step_size / f64::from(LEAST_GRID_SPACING);
     let step = round_step(per_point * points);
-    [step / 2.0, step, 10.0 * step]
+    [step, step, 10.0 * step]
+}
+
+/// The usual label would round a tick at 0.5 to 0. Single precision drops the noise in its last digits.
+fn tick_label(value: f64) -> String {
+    (value as f32).to_string()
 }
 
 fn signals_of(session: &Session) -> Vec<Signal> {
