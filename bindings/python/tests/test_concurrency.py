@@ -68,6 +68,8 @@ def test_threads_share_a_world_or_have_their_own(moving):
     ],
 )
 def test_ctrl_c_stops_a_long_call(world, block, call):
+    # A shell has its background jobs ignore the signal, and this would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can fire only if the call has let go of the GIL.
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
